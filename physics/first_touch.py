@@ -1,0 +1,67 @@
+"""The sweep of a sphere along an arc against one triangle.
+
+The plane through the triangle's closest point, facing the centre, separates the two. The arc
+reaches that plane at the root of a quadratic, and never later than it reaches the triangle.
+Advancing to that root and repeating serves faces, edges and vertices alike.
+"""
+
+import math
+
+from .arcs import Arc, fall_time
+from .tolerances import TOUCH_PRECISION
+from .triangle import Triangle
+
+# An arc that hugs an edge takes about ten rounds, and any other two or three.
+_MOST_ROUNDS = 400
+
+
+def first_touch(
+    triangle: Triangle, arc: Arc, time: float, latest: float, radius: float, skin: float
+) -> tuple[float, float] | None:
+    """When the sphere first touches, from `time` to `latest`, and when it would be a skin deep.
+
+    None if it never gets that deep: a graze is no hit. A sphere that starts deeper than the skin
+    hits only if it goes deeper still.
+    """
+    (x0, y0, z0), (vx0, vy0, vz0), (ax, ay, az), duration, _ = arc
+    inner = radius - skin
+    touch = None
+    for _ in range(_MOST_ROUNDS):
+        half = 0.5 * time
+        dx, dy, dz, _ = triangle.offset_to(
+            x0 + (vx0 + ax * half) * time, y0 + (vy0 + ay * half) * time, z0 + (vz0 + az * half) * time
+        )
+        distance = math.hypot(dx, dy, dz)
+        if distance == 0.0:
+            break
+        if time == 0.0 and distance < inner + 0.25 * skin:
+            inner = distance - 0.25 * skin
+        elif distance < inner + 0.125 * skin:
+            break
+        rate = (dx * (vx0 + ax * time) + dy * (vy0 + ay * time) + dz * (vz0 + az * time)) / distance
+        pull = (dx * ax + dy * ay + dz * az) / distance
+        step = fall_time(distance - inner, rate, pull)
+        if time + step > duration:
+            return None
+        gap = distance - radius
+        if gap > TOUCH_PRECISION * skin:
+            touch = None
+            step = fall_time(gap, rate, pull)
+            if time + step > latest:
+                return None
+        elif rate > 0.0:
+            # It is leaving and will be pulled back: the touch that counts is on the way down.
+            landing = fall_time(gap, rate, pull)
+            if landing == math.inf:
+                landing = rate / -pull
+            if landing > 0.5 * step:
+                touch, step = None, landing
+            else:
+                touch = time + landing
+        elif touch is None:
+            touch = time
+        if time + step == time:
+            break
+        time += step
+    touch = time if touch is None else touch
+    return (touch, time) if touch <= latest else None

@@ -1,0 +1,71 @@
+"""Flight under gravity, and gliding without friction once the hops are too small to see."""
+
+import math
+
+from .arcs import Arc
+from .contacts import Contact
+from .guide import along, guided_arc
+from .planes import nearest_allowed
+from .sphere import Sphere
+from .state import State
+from .tolerances import HOP, KEPT_BY_A_GLANCE, LEVEL, ROUNDING
+from .triangle import FACE
+from .vectors import ZERO, Vec, dot, length, sub, with_length
+
+
+def redirected(velocity: Vec, projected: Vec) -> Vec:
+    """A slight change of course costs no speed; running into something does."""
+    speed = length(velocity)
+    return with_length(projected, speed) if length(projected) >= KEPT_BY_A_GLANCE * speed else projected
+
+
+class Gliding:
+    def __init__(self, sphere: Sphere, gravity: Vec) -> None:
+        self._sphere, self._gravity, self._weight = sphere, gravity, length(gravity)
+        self._hop = max(HOP * sphere.radius, sphere.skin)
+
+    def is_visible_hop(self, speed: float, pull: float) -> bool:
+        """For a speed off a surface and an acceleration back towards it."""
+        return pull <= ROUNDING * self._weight or speed * speed >= 2.0 * pull * self._hop
+
+    def plan(self, state: State, duration: float) -> Arc | None:
+        acceleration = self._take_hold(state)
+        if not state.supports:
+            return Arc(state.position, state.velocity, acceleration, duration, state.time)
+        if length(acceleration) < LEVEL * self._weight:
+            acceleration = ZERO
+            if length(state.velocity) <= LEVEL * math.sqrt(self._weight * self._sphere.radius):
+                return None
+        return guided_arc(self._sphere, state, acceleration, duration, self._steer)
+
+    def arrive(self, state: State, arc: Arc) -> None:
+        """An arc round an edge is approximate, so the speed at its end is taken from the energy."""
+        if all(support.feature == FACE for support in state.supports):
+            return
+        squared = dot(arc.velocity, arc.velocity) + 2.0 * dot(self._gravity, sub(state.position, arc.position))
+        state.velocity = with_length(along(state.supports, state.velocity), math.sqrt(max(squared, 0.0)))
+
+    def _take_hold(self, state: State) -> Vec:
+        """Lets the body lie on each surface that it could not visibly leave. Returns its acceleration."""
+        held: list[Contact] = []
+        acceleration, state.supports = self._gravity, []
+        while pressed := [
+            c for c in state.contacts if c not in held and self._presses(c, state.velocity, acceleration)
+        ]:
+            held.append(min(pressed, key=lambda contact: abs(dot(contact.push, state.velocity))))
+            state.velocity = redirected(state.velocity, along(held, state.velocity))
+            acceleration, holding = self._supported(held, state.velocity)
+            state.supports = [held[number] for number in holding]
+        return acceleration
+
+    def _presses(self, contact: Contact, velocity: Vec, acceleration: Vec) -> bool:
+        push, least = contact.acceleration_plane(velocity)
+        return not self.is_visible_hop(dot(push, velocity), least - dot(push, acceleration))
+
+    def _supported(self, contacts: list[Contact], velocity: Vec) -> tuple[Vec, tuple[int, ...]]:
+        planes = [contact.acceleration_plane(velocity) for contact in contacts if contact.leverage]
+        return nearest_allowed(self._gravity, planes) or (ZERO, tuple(range(min(len(planes), 3))))
+
+    def _steer(self, supports: list[Contact], expected: Vec) -> tuple[Vec, bool]:
+        velocity = along(supports, expected)
+        return velocity, len(self._supported(supports, velocity)[1]) == len(supports)

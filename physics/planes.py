@@ -1,0 +1,77 @@
+"""The nearest point that a set of planes allows. It serves positions, velocities and accelerations."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from math import dist
+
+from .tolerances import ROUNDING
+from .vectors import Vec, add_scaled, cross, dot, length
+
+#: A unit normal and an offset. It allows every x with `normal · x >= offset`.
+Plane = tuple[Vec, float]
+
+_MOST_ROUNDS = 100
+
+
+def nearest_on(target: Vec, planes: Sequence[Plane]) -> Vec | None:
+    """The nearest point on all of up to three planes, or None if they are not independent."""
+    if not planes:
+        return target
+    a, offset = planes[0]
+    to_a = offset - dot(a, target)
+    if len(planes) == 1:
+        return add_scaled(target, a, to_a)
+    b, offset = planes[1]
+    to_b = offset - dot(b, target)
+    crease = cross(a, b)
+    c, offset = planes[2] if len(planes) == 3 else (crease, dot(crease, target))
+    to_c = offset - dot(c, target)
+    volume = dot(crease, c)
+    if abs(volume) <= ROUNDING * ROUNDING:
+        return None
+    point = add_scaled(target, cross(b, c), to_a / volume)
+    point = add_scaled(point, cross(c, a), to_b / volume)
+    return add_scaled(point, crease, to_c / volume)
+
+
+def nearest_allowed(target: Vec, planes: Sequence[Plane]) -> tuple[Vec, tuple[int, ...]] | None:
+    """The nearest point that every plane allows and the planes that hold it, or None if there is none.
+
+    The answer lies on at most three planes. Each round takes in the worst offender and tries it
+    with those that held the last answer, which is exact even in the narrowest wedge.
+    """
+    slack = ROUNDING * length(target)
+    for _, offset in planes:
+        slack = max(slack, ROUNDING * abs(offset))
+    point = target
+    holding: tuple[int, ...] = ()
+    for _ in range(_MOST_ROUNDS):
+        worst, offender = slack, None
+        for number, (normal, offset) in enumerate(planes):
+            shortfall = offset - dot(normal, point)
+            if shortfall > worst and number not in holding:
+                worst, offender = shortfall, number
+        if offender is None:
+            return point, holding
+        found = _with_offender(target, planes, holding, offender, slack)
+        if found is None:
+            return None
+        point, holding = found
+    return None
+
+
+def _with_offender(
+    target: Vec, planes: Sequence[Plane], holding: tuple[int, ...], offender: int, slack: float
+) -> tuple[Vec, tuple[int, ...]] | None:
+    best = None
+    for count in range(min(len(holding), 2) + 1):
+        for others in combinations(holding, count):
+            chosen = (offender, *others)
+            point = nearest_on(target, [planes[number] for number in chosen])
+            if point is None or (best is not None and dist(point, target) >= dist(best[0], target)):
+                continue
+            if all(dot(planes[i][0], point) >= planes[i][1] - slack for i in holding if i not in others):
+                if not others:
+                    return point, chosen
+                best = point, chosen
+    return best

@@ -1,0 +1,32 @@
+"""The normal that a smooth-shaded surface shows at a contact."""
+
+import math
+
+from .contacts import Contact
+from .tolerances import SAME_SHADING, STEEPEST_SHADING
+from .triangle import FACE
+from .vectors import ZERO, Vec, across, add_scaled, dot, length, scale, unit
+from .world import World
+
+
+def shading_normal(world: World, contact: Contact, touches: list[Contact], skin: float) -> Vec:
+    """Towards the body. A sharp edge, a flat face's rim or a surface without shading gives the true normal."""
+    if contact.feature == FACE:
+        sharing = [contact]
+    else:
+        sharing = [t for t in touches if t.triangle.has_area and math.dist(t.point, contact.point) <= skin]
+    normals = [_interpolate(world, touch) for touch in sharing]
+    if not normals or any(math.dist(normal, normals[0]) > SAME_SHADING for normal in normals):
+        return contact.normal
+    return normals[0] if dot(normals[0], contact.normal) > math.cos(STEEPEST_SHADING) else contact.normal
+
+
+def _interpolate(world: World, contact: Contact) -> Vec:
+    triangle = contact.triangle
+    corners = world.shading_of(triangle)
+    if corners is None or all(length(across(normal, triangle.normal)) < SAME_SHADING for normal in corners):
+        return contact.normal
+    blend = ZERO
+    for normal, weight in zip(corners, triangle.weights(contact.point), strict=True):
+        blend = add_scaled(blend, normal, weight)
+    return scale(unit(blend), math.copysign(1.0, dot(blend, contact.normal)))

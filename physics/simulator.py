@@ -1,0 +1,139 @@
+"""The one loop: gather contacts, respond, plan an arc, sweep it to the next contact, record."""
+
+from collections.abc import Generator
+
+from .arcs import Arc
+from .contacts import without_seams
+from .guide import eased_out
+from .model import Body, Impact, Outcome, Reflect, Trajectory
+from .reflect import Reflecting
+from .slide import Sliding
+from .sphere import Hit, Sphere
+from .state import Mode, State
+from .tolerances import CRUSH_SKINS, LEAST_LEVERAGE, TOUCH_PRECISION, skin_for
+from .triangle import Triangle
+from .vectors import ZERO, add_scaled, length, magnitude, multiply
+from .world import World
+
+MOST_IMPACTS = 200_000
+MOST_STEPS = 1_000_000
+# Steps in a row that go nowhere before a body counts as stuck.
+_MOST_STALLS = 200
+_STEPS_BETWEEN_YIELDS = 32
+
+
+def simulate(world: World, body: Body, duration: float) -> Trajectory:
+    """The body's path for `duration` seconds. Raises `NoRoomError` if it has no room to start."""
+    simulation = Simulation(world, body, duration)
+    for _ in simulation.run():
+        pass
+    return simulation.trajectory
+
+
+class Simulation:
+    def __init__(self, world: World, body: Body, duration: float) -> None:
+        skin = skin_for(body.radius, magnitude(body.position), world.magnitude)
+        self.trajectory = Trajectory(skin)
+        self._body, self._duration = body, duration
+        self._sphere = sphere = Sphere(world, body.radius, skin, body.free)
+        self._state = state = State(body.position, multiply(body.velocity, body.free))
+        self._mode: Mode = (
+            Reflecting(sphere, body.mode)
+            if isinstance(body.mode, Reflect)
+            else Sliding(sphere, body.mode, state.velocity)
+        )
+        # Triangles that stopped the body here although they had passed for seams.
+        self._blockers: list[Triangle] = []
+        self._stalls = 0
+        if penetration := sphere.penetration(state.position, state.velocity):
+            state.position = add_scaled(state.position, penetration.direction, penetration.depth)
+            self.trajectory.pushed_out = penetration.depth
+
+    def run(self) -> Generator[float, None, None]:
+        """Fills `trajectory`, yielding the time reached now and then."""
+        outcome = Outcome.TOO_MANY_STEPS
+        for count in range(1, MOST_STEPS + 1):
+            if ending := self._step():
+                outcome = ending
+                break
+            if count % _STEPS_BETWEEN_YIELDS == 0:
+                yield self._state.time
+        state, trajectory = self._state, self.trajectory
+        trajectory.outcome, trajectory.outcome_time = outcome, state.time
+        if outcome is not Outcome.FINISHED or not trajectory.arcs:
+            trajectory.arcs.append(Arc(state.position, ZERO, ZERO, self._duration - state.time, state.time))
+
+    def _step(self) -> Outcome | None:
+        state = self._state
+        if not self._gather_contacts() or self._stalls > _MOST_STALLS:
+            return Outcome.STUCK
+        if ending := self._respond():
+            return ending
+        remaining = self._duration - state.time
+        if remaining <= 0.0:
+            return Outcome.FINISHED
+        arc = self._mode.plan(state, remaining)
+        if arc is None:
+            return Outcome.AT_REST
+        hit = self._sphere.sweep(arc)
+        self._advance(arc, hit)
+        return Outcome.FINISHED if hit is None and arc.duration == remaining else None
+
+    def _gather_contacts(self) -> bool:
+        """False if the body is wedged in too deep to go on."""
+        state, sphere = self._state, self._sphere
+        depth = self._look_around()
+        if depth > 0.5 * sphere.skin:
+            state.position = eased_out(sphere, state.position, state.contacts)
+            depth = self._look_around()
+        return depth <= CRUSH_SKINS * sphere.skin
+
+    def _look_around(self) -> float:
+        """Returns how deep the body is in the deepest triangle."""
+        state, sphere = self._state, self._sphere
+        state.touches = touches = sphere.touches(state.position)
+        contacts = [c for c in without_seams(touches, sphere.radius, sphere.skin) if c.leverage >= LEAST_LEVERAGE]
+        for triangle in self._blockers:
+            if all(contact.triangle.index != triangle.index for contact in contacts):
+                contact = sphere.contact_with(triangle, state.position)
+                if contact.leverage:
+                    contacts.append(contact)
+        state.contacts = contacts
+        return sphere.radius - min([touch.distance for touch in touches], default=sphere.radius)
+
+    def _respond(self) -> Outcome | None:
+        state, impacts = self._state, self.trajectory.impacts
+        struck = self._mode.respond(state) if state.contacts else None
+        if struck is None or state.just_struck:
+            return None
+        if len(impacts) == MOST_IMPACTS:
+            return Outcome.TOO_MANY_IMPACTS
+        contact, speed = struck
+        state.just_struck = True
+        surface = self._sphere.world.name_of(contact.triangle)
+        impacts.append(Impact(state.time, contact.point, contact.normal, speed, surface))
+        return Outcome.STOPPED if len(impacts) == self._body.max_impacts else None
+
+    def _advance(self, arc: Arc, hit: Hit | None) -> None:
+        state, skin = self._state, self._sphere.skin
+        time = arc.duration if hit is None else hit.time
+        pace = length(arc.velocity) + 0.5 * length(arc.acceleration) * time
+        self._stalls = self._stalls + 1 if pace * time < skin else 0
+        if hit is not None and pace * time <= TOUCH_PRECISION * skin:
+            blocker = hit.contact.triangle
+            if all(triangle.index != blocker.index for triangle in self._blockers):
+                self._blockers.append(blocker)
+                return
+            # Answering it changed nothing: the arc only curves into it later, so go that far.
+            time = hit.sunk_time
+        else:
+            self._blockers = []
+        if time > 0.0:
+            state.arc = arc = arc.cut(time)
+            self.trajectory.arcs.append(arc)
+            state.time += time
+            state.position, state.velocity = arc.position_at(time), arc.velocity_at(time)
+            if state.supports:
+                state.supports = [support.seen_from(state.position) for support in state.supports]
+                self._mode.arrive(state, arc)
+            state.just_struck = False

@@ -1,0 +1,63 @@
+"""Every tolerance of the simulation, with its reason.
+
+Lengths are shares of the sphere's radius and angles are radians. The promise allows 1 % of the
+radius: the simulation may use CRUSH_SKINS skins of that, and fitting and thinning keys the rest.
+"""
+
+import math
+
+FLOAT32_EPSILON = 2.0**-23
+
+# The skin. A path that goes no deeper than this only grazes, and a surface this near is touched.
+SKIN = 1e-4
+# Rounded vertices leave steps at seams, so the skin grows with the colliders' size, up to this.
+THICKEST_SKIN = 1e-3
+# A body this many skins deep, with no way out, is stuck.
+CRUSH_SKINS = 4.0
+# The sweep places a hit to this share of the skin.
+TOUCH_PRECISION = 1e-6
+
+# Rounding in a float64 solve, as a share of the values solved for.
+ROUNDING = 1e-9
+# Meeting a surface at less than this angle is gliding: float32 directions are not much truer.
+GLANCE = 1e-4
+# A slope gentler than this is a level floor with rounded vertices.
+LEVEL = 1e-5
+# A surface whose normal is this near a locked axis is one the body skims, not a wall.
+LEAST_LEVERAGE = 1e-3
+
+# A hop lower than this is too small to see, and becomes contact.
+HOP = 1e-3
+# A body that lands for good with too little speed to climb this high rests; a faster one glides.
+REST_CLIMB = 0.1
+# Rounding a crease keeps the speed if at least this share of it survives projection.
+KEPT_BY_A_GLANCE = 0.9
+# Slide stands still this near to head-on.
+HEAD_ON = math.radians(1.0)
+# A sliding body that meets a surface within this angle of the last one is still following it.
+SAME_WALL = math.radians(30.0)
+# A shading normal further than this from the true one belongs to the face, not to its rim.
+STEEPEST_SHADING = math.radians(60.0)
+# Shading normals within this angle of each other are the same.
+SAME_SHADING = 1e-2
+
+# Contact runs this far past the end of a face or edge, so that every step makes progress.
+OVERSHOOT = 1e-3
+# The longest and the shortest arc round an edge or a vertex.
+LONGEST_TURN = 0.1
+SHORTEST_TURN = 2e-3
+# Such an arc ends along the surface, to this share of its speed.
+TURN_ERROR = 0.01
+
+# How far a fitted span may stray from the arcs it replaces.
+FIT = 1e-3
+# A jump in velocity above this share of the speed always gets a key.
+KINK = 0.05
+# How deep a short cut between two keys may go.
+SHORT_CUT = 5e-3
+
+
+def skin_for(radius: float, body_magnitude: float = 0.0, world_magnitude: float = 0.0) -> float:
+    """The skin, given the largest coordinates of the body and of the colliders."""
+    seam_steps = min(2 * FLOAT32_EPSILON * world_magnitude, THICKEST_SKIN * radius)
+    return max(SKIN * radius, seam_steps, FLOAT32_EPSILON * body_magnitude)

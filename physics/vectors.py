@@ -1,0 +1,60 @@
+"""Three-vectors as tuples of floats, since `mathutils.Vector` is float32."""
+
+import math
+
+Vec = tuple[float, float, float]
+
+ZERO: Vec = (0.0, 0.0, 0.0)
+ONES: Vec = (1.0, 1.0, 1.0)
+
+
+def add(a: Vec, b: Vec) -> Vec:
+    return (a[0] + b[0], a[1] + b[1], a[2] + b[2])
+
+
+def sub(a: Vec, b: Vec) -> Vec:
+    return (a[0] - b[0], a[1] - b[1], a[2] - b[2])
+
+
+def scale(a: Vec, factor: float) -> Vec:
+    return (a[0] * factor, a[1] * factor, a[2] * factor)
+
+
+def add_scaled(a: Vec, b: Vec, factor: float) -> Vec:
+    return (a[0] + b[0] * factor, a[1] + b[1] * factor, a[2] + b[2] * factor)
+
+
+def multiply(a: Vec, b: Vec) -> Vec:
+    return (a[0] * b[0], a[1] * b[1], a[2] * b[2])
+
+
+def dot(a: Vec, b: Vec) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+def cross(a: Vec, b: Vec) -> Vec:
+    return (a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0])
+
+
+def length(a: Vec) -> float:
+    return math.hypot(*a)
+
+
+def magnitude(a: Vec) -> float:
+    """The largest coordinate, which is what decides float32 rounding."""
+    return max(abs(a[0]), abs(a[1]), abs(a[2]))
+
+
+def with_length(a: Vec, wanted: float) -> Vec:
+    """The zero vector stays zero."""
+    size = math.hypot(*a)
+    return (a[0] / size * wanted, a[1] / size * wanted, a[2] / size * wanted) if size else ZERO
+
+
+def unit(a: Vec) -> Vec:
+    return with_length(a, 1.0)
+
+
+def across(a: Vec, axis: Vec) -> Vec:
+    """The part of `a` at right angles to the unit vector `axis`."""
+    return add_scaled(a, axis, -dot(a, axis))

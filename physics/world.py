@@ -1,0 +1,137 @@
+"""The still triangles that bodies meet."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .tree import CandidateTree, Floats, Indices, longest_edges
+from .triangle import Triangle
+from .vectors import Vec
+
+# Larger worlds are cut into patches, and a patch gets its tree only when a body comes near.
+_PATCH_TRIANGLES = 2**17
+# Triangles this many times the usual size get a tree of their own: a tree's slack follows its largest.
+_SIZE_CLASS = 256.0
+_CACHED_TRIANGLES = 100_000
+
+
+@dataclass(frozen=True)
+class Surface:
+    name: str
+    points: Floats  # (n, 3), finite, in world space
+    triangles: Indices  # (m, 3), into points
+    shading: NDArray[np.float32] | None = None  # (m, 3, 3): a normal at each corner
+
+
+class _Patch:
+    def __init__(self, points: Floats, triangles: Indices, indices: Indices) -> None:
+        self._points, self._triangles, self._indices = points, triangles, indices
+        used = triangles[indices].ravel()
+        spans = [(float(column.min()), float(column.max())) for column in (axis[used] for axis in points.T)]
+        self.low, self.high = zip(*spans, strict=True)
+
+    def distance(self, point: Vec) -> float:
+        """To the patch's bounding box."""
+        (x, y, z), (x0, y0, z0), (x1, y1, z1) = point, self.low, self.high
+        return math.hypot(
+            x0 - x if x < x0 else x - x1 if x > x1 else 0.0,
+            y0 - y if y < y0 else y - y1 if y > y1 else 0.0,
+            z0 - z if z < z0 else z - z1 if z > z1 else 0.0,
+        )
+
+    @cached_property
+    def trees(self) -> list[CandidateTree]:
+        triangles = self._triangles[self._indices]
+        longest = longest_edges(self._points[triangles])
+        huge = longest > _SIZE_CLASS * np.median(longest)
+        return [
+            CandidateTree(self._points, triangles[group], self._indices[group], longest[group])
+            for group in (~huge, huge)
+            if group.any()
+        ]
+
+
+class World:
+    """Triangles are numbered through the surfaces, in order."""
+
+    def __init__(self, surfaces: Iterable[Surface] = ()) -> None:
+        solid = [surface for surface in surfaces if len(surface.triangles)]
+        self._names = [surface.name for surface in solid]
+        self._shading = [surface.shading for surface in solid]
+        self._firsts = list(accumulate((len(surface.triangles) for surface in solid), initial=0))
+        self._cache: dict[int, Triangle] = {}
+        self._points, self._triangles = _join(solid)
+        self.triangle_count = len(self._triangles)
+        self._patches = [_Patch(self._points, self._triangles, part) for part in self._parts()]
+        #: The largest coordinate.
+        self.magnitude: float = max((abs(x) for p in self._patches for x in p.low + p.high), default=0.0)
+        sample = longest_edges(self._points[self._triangles[:: 1 + self.triangle_count // 1000]])
+        #: The size of the smaller triangles.
+        self.detail = float(np.sort(sample)[len(sample) // 10]) if len(sample) else 0.0
+
+    def _parts(self) -> Iterator[Indices]:
+        pending = [np.arange(self.triangle_count, dtype=np.int32)] if self.triangle_count else []
+        while pending:
+            part = pending.pop()
+            if len(part) <= _PATCH_TRIANGLES:
+                yield part
+                continue
+            anchors = self._triangles[part, 0]
+            axis = np.ptp(self._points[anchors[:: len(part) // 1000]], axis=0).argmax()
+            order, half = np.argpartition(self._points[anchors, axis], len(part) // 2), len(part) // 2
+            pending += [part[order[:half]], part[order[half:]]]
+
+    def clearance(self, point: Vec, limit: float) -> float:
+        """A distance within which there is no triangle. It may stop looking at `limit`."""
+        least = math.inf
+        for patch in self._patches:
+            distance = patch.distance(point)
+            if distance >= min(limit, least):
+                least = min(least, distance)
+                continue
+            for tree in patch.trees:
+                least = min(least, tree.clearance(point, min(limit, least)))
+        return least
+
+    def near(self, point: Vec, reach: float) -> list[int]:
+        """The triangles within `reach`, in order, and perhaps some just beyond."""
+        found: set[int] = set()
+        for patch in self._patches:
+            if patch.distance(point) <= reach:
+                for tree in patch.trees:
+                    found |= tree.near(point, reach)
+        return sorted(found)
+
+    def triangles(self, indices: Sequence[int]) -> list[Triangle]:
+        cache = self._cache
+        if len(cache) > _CACHED_TRIANGLES:
+            cache.clear()
+        if missing := [index for index in indices if index not in cache]:
+            for index, corners in zip(missing, self._points[self._triangles[missing]].tolist(), strict=True):
+                cache[index] = Triangle(corners, index)
+        return [cache[index] for index in indices]
+
+    def name_of(self, triangle: Triangle) -> str:
+        return self._names[bisect_right(self._firsts, triangle.index) - 1]
+
+    def shading_of(self, triangle: Triangle) -> list[Vec] | None:
+        surface = bisect_right(self._firsts, triangle.index) - 1
+        shading = self._shading[surface]
+        if shading is None:
+            return None
+        return [tuple(normal) for normal in shading[triangle.index - self._firsts[surface]].tolist()]
+
+
+def _join(surfaces: list[Surface]) -> tuple[Floats, Indices]:
+    points, triangles, count = [np.empty((0, 3))], [np.empty((0, 3), np.int32)], 0
+    for surface in surfaces:
+        points.append(np.asarray(surface.points, np.float64))
+        triangles.append(np.asarray(surface.triangles, np.int32) + count)
+        count += len(surface.points)
+    return np.concatenate(points), np.concatenate(triangles)

@@ -1,0 +1,74 @@
+"""Operators that edit settings."""
+
+from typing import Any
+
+from bpy.props import IntProperty
+from bpy.types import Operator
+
+from ..scene.conflicts import check_editable
+from ..scene.messages import RefusalError, quoted
+from ..scene.settings import settings_of
+from .common import Result
+
+
+class CAROM_OT_copy_settings(Operator):
+    """Give the other selected objects the active one's settings, and make them bodies. Its colliders are left alone"""
+
+    bl_idname = "carom.copy_settings"
+    bl_label = "Copy Settings to Selected"
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        cls.poll_message_set("Select the objects to copy to, and then the one to copy from")
+        return bool(context.active_object and any(obj != context.active_object for obj in context.selected_objects))
+
+    def execute(self, context: Any) -> Result:
+        source = settings_of(context.active_object)
+        colliders = {item.object for item in source.remembered_colliders}
+        if source.collider_source == "COLLECTION" and source.collider_collection:
+            colliders.update(source.collider_collection.all_objects)
+        others = [obj for obj in context.selected_objects if obj != context.active_object]
+        targets = [obj for obj in others if settings_of(obj).enabled or obj not in colliders]
+        if not targets:
+            self.report({"INFO"}, "Only its colliders are selected, so nothing was copied")
+            return {"CANCELLED"}
+        try:
+            for obj in (context.active_object, *targets):
+                check_editable(obj)
+        except RefusalError as refusal:
+            self.report({"ERROR"}, str(refusal))
+            return {"CANCELLED"}
+        source.enabled = True
+        for obj in targets:
+            settings_of(obj).copy_from(source)
+        self.report({"INFO"}, f"Copied the settings to {quoted([obj.name for obj in targets])}")
+        return {"FINISHED"}
+
+
+class CAROM_OT_forget_collider(Operator):
+    """Take this object off the active body's remembered colliders"""
+
+    bl_idname = "carom.forget_collider"
+    bl_label = "Forget Collider"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    index: IntProperty(
+        name="Index", description="Its place in the list, or -1 for all", default=-1, min=-1, options={"SKIP_SAVE"}
+    )
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        return "Forget all of the active body's remembered colliders" if properties.index < 0 else str(cls.__doc__)
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(context.active_object and not context.active_object.library)
+
+    def execute(self, context: Any) -> Result:
+        remembered = settings_of(context.active_object).remembered_colliders
+        if self.index < 0:
+            remembered.clear()
+        elif self.index < len(remembered):
+            remembered.remove(self.index)
+        return {"FINISHED"}

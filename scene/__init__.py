@@ -1,0 +1,8 @@
+"""Between Blender's data and the physics: settings and colliders in, keys and events out."""
+
+from .record import BakeRecord
+from .settings import BodySettings, RememberedCollider, attach_settings, detach_settings
+
+CLASSES = (BakeRecord, RememberedCollider, BodySettings)
+
+__all__ = ["CLASSES", "attach_settings", "detach_settings"]

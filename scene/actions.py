@@ -1,0 +1,147 @@
+"""Finds and makes F-curves, in actions with slots (Blender 4.4 on) and without."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import bpy
+from bpy.types import Action, FCurve, Object
+
+from .key_tables import KeyTable, read_keys, write_keys
+
+_HAS_SLOTS = "slots" in Action.bl_rna.properties
+_GROUP = "Object Transforms"
+
+#: What holds `fcurves` and `groups`: a channel bag, or before slots the action itself.
+Bag = Any
+
+
+def _bag(user: Any) -> Bag | None:
+    """`user` is animation data or an NLA strip."""
+    return _bag_in(user.action, getattr(user, "action_slot", None)) if user and user.action else None
+
+
+def _bag_in(action: Any, slot: Any) -> Bag | None:
+    if not _HAS_SLOTS:
+        return action
+    for layer in action.layers if slot else ():
+        for strip in layer.strips:
+            return strip.channelbag(slot)
+    return None
+
+
+def active_curves(owner: Any) -> list[FCurve]:
+    bag = _bag(owner.animation_data)
+    return [] if bag is None else list(bag.fcurves)
+
+
+def curves_for(obj: Object, path: str) -> dict[int, FCurve]:
+    return {curve.array_index: curve for curve in active_curves(obj) if curve.data_path == path}
+
+
+def playing_strips(owner: Any) -> Iterator[tuple[Any, list[FCurve]]]:
+    """Each NLA strip that has an effect, with its curves."""
+    data = owner.animation_data
+    if not data or not data.use_nla:
+        return
+    pending = [strip for track in data.nla_tracks if not track.mute for strip in track.strips]
+    for strip in pending:
+        if not strip.mute:
+            pending += strip.strips
+            if (bag := _bag(strip)) is not None:
+                yield strip, list(bag.fcurves)
+
+
+def played_curves(owner: Any) -> list[FCurve]:
+    return active_curves(owner) + [curve for _, curves in playing_strips(owner) for curve in curves]
+
+
+def is_shared(obj: Any) -> bool:
+    """Whether a change to the object's curves would reach anything else, or be lost on saving."""
+    data = obj.animation_data
+    action = data.action
+    if action.library or action.override_library:
+        return True
+    if action.users - action.use_fake_user <= 1:
+        return False
+    if not _HAS_SLOTS or not data.action_slot:
+        return True
+    in_strips = any(strip.action == action for track in data.nla_tracks for strip in track.strips)
+    return in_strips or len(data.action_slot.users()) > 1
+
+
+def assign(obj: Any, action: Any) -> None:
+    """Swaps the action for a copy or an original of it, in the same slot."""
+    data = obj.animation_data
+    slot = data.action_slot.identifier if _HAS_SLOTS and data.action_slot else None
+    data.action = action
+    if _HAS_SLOTS:
+        data.action_slot = action.slots.get(slot) if slot else None
+
+
+def editable_bag(obj: Any) -> Bag:
+    """Gives the object an action of its own, if it has none or shares one."""
+    data = obj.animation_data or obj.animation_data_create()
+    if not data.action:
+        data.action = bpy.data.actions.new(f"{obj.name}Action")
+    elif is_shared(obj):
+        assign(obj, data.action.copy())
+        data.action.use_fake_user = False
+    if _HAS_SLOTS and not data.action_slot:
+        data.action_slot = data.action.slots.new("OBJECT", obj.name)
+    return _made_bag(data.action, getattr(data, "action_slot", None))
+
+
+def _made_bag(action: Any, slot: Any) -> Bag:
+    if not _HAS_SLOTS:
+        return action
+    layer = action.layers[0] if action.layers else action.layers.new("Layer")
+    strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
+    return strip.channelbag(slot, ensure=True)
+
+
+def ensure_curve(bag: Bag, path: str, index: int) -> FCurve:
+    curve: FCurve | None = bag.fcurves.find(path, index=index)
+    if curve is None:
+        curve = bag.fcurves.new(path, index=index)
+        curve.group = bag.groups.get(_GROUP) or bag.groups.new(_GROUP)
+    return curve
+
+
+def remove_curve(bag: Bag, curve: FCurve) -> None:
+    bag.fcurves.remove(curve)
+    group = bag.groups.get(_GROUP)
+    if group is not None and not group.channels:
+        bag.groups.remove(group)
+
+
+def is_empty(action: Any) -> bool:
+    if not _HAS_SLOTS:
+        return not action.fcurves
+    return not any(bag.fcurves for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
+
+
+def plays_like(obj: Any, other: Any) -> bool:
+    """Whether the action `other` has the same curves for the object as its own."""
+    slot = getattr(obj.animation_data, "action_slot", None)
+    bag = _bag_in(other, other.slots.get(slot.identifier) if slot else None)
+    return _summary(active_curves(obj)) == _summary([] if bag is None else bag.fcurves)
+
+
+def _summary(curves: Sequence[FCurve]) -> dict[tuple[str, int], object]:
+    return {
+        (c.data_path, c.array_index): (read_keys(c).tolist(), c.mute, c.extrapolation, [m.type for m in c.modifiers])
+        for c in curves
+    }
+
+
+def evaluate_keys(table: KeyTable, extrapolation: Any, frame: float) -> float:
+    """What Blender would play for keys that are in no curve."""
+    action: Any = bpy.data.actions.new("Carom scratch")
+    try:
+        bag = _made_bag(action, action.slots.new("OBJECT", "Scratch") if _HAS_SLOTS else None)
+        curve = bag.fcurves.new("location")
+        curve.extrapolation = extrapolation
+        write_keys(curve, table)
+        return float(curve.evaluate(frame))
+    finally:
+        bpy.data.actions.remove(action)

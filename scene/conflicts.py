@@ -1,0 +1,113 @@
+"""Finds whatever would keep a body from playing its baked keys."""
+
+from typing import Any
+
+from bpy.types import Object, Scene
+
+from .actions import active_curves, playing_strips
+from .messages import RefusalError
+from .motion import is_simulated, live_constraints, live_drivers
+from .selection import ancestors
+from .settings import settings_of
+
+_TURNING = {"COPY_ROTATION", "LIMIT_ROTATION", "TRACK_TO", "DAMPED_TRACK", "LOCKED_TRACK", "STRETCH_TO"}
+_SCALING = {"COPY_SCALE", "LIMIT_SCALE", "MAINTAIN_VOLUME"}
+
+
+def check_editable(obj: Object) -> None:
+    override = obj.override_library
+    if obj.library or (override and override.is_system_override):
+        raise RefusalError(
+            f'"{obj.name}" is linked from a library, so its keys could not be saved. '
+            "Make it local, or make an editable library override"
+        )
+    settings_of(obj).last_bake.check_readable()
+    if obj.animation_data and obj.animation_data.use_tweak_mode:
+        raise RefusalError(f'"{obj.name}" is tweaking an NLA strip. Leave tweak mode first')
+
+
+def reshaping_constraints(obj: Object) -> list[Any]:
+    """Those that turn or scale the object, and leave its origin where it is."""
+    return [c for c in live_constraints(obj) if _kind(c) in _TURNING | _SCALING]
+
+
+def parenting_constraints(obj: Object) -> list[Any]:
+    """Those that act exactly as a parent does."""
+    channels = [f"use_{part}_{axis}" for part in ("location", "rotation", "scale") for axis in "xyz"]
+    return [
+        c
+        for c in live_constraints(obj)
+        if c.type == "CHILD_OF" and c.influence in (0.0, 1.0) and all(getattr(c, name) for name in channels)
+    ]
+
+
+def _kind(constraint: Any) -> str:
+    return f"COPY_{constraint.map_to}" if constraint.type == "TRANSFORM" else str(constraint.type)
+
+
+def check_keys_will_play(obj: Object, scene: Scene, paths: list[str], bodies: set[Object]) -> list[str]:
+    """Refuses what would override keys on `paths`. Returns warnings about what they will override."""
+    world = scene.rigidbody_world
+    if is_simulated(obj) and world and world.enabled:
+        raise RefusalError(f'"{obj.name}" is an active rigid body, which ignores keys. Tick Animated, or remove it')
+    for driver in live_drivers(obj):
+        if driver.data_path in paths:
+            raise RefusalError(
+                f'"{obj.name}" has a driver on {driver.data_path} that overrides keys. Mute or delete it'
+            )
+    _check_constraints(obj, keys_rotation=len(paths) > 1)
+    _check_parents(obj, bodies)
+    _check_curves(obj, paths)
+    return _check_strips(obj, paths)
+
+
+def _check_constraints(obj: Object, keys_rotation: bool) -> None:
+    harmless = parenting_constraints(obj)
+    harmless += [c for c in reshaping_constraints(obj) if not keys_rotation or _kind(c) in _SCALING]
+    for constraint in live_constraints(obj):
+        if constraint not in harmless:
+            raise RefusalError(
+                f'"{obj.name}" has the constraint "{constraint.name}", which would override the keys. '
+                "Disable or apply it"
+            )
+
+
+def _check_parents(obj: Object, bodies: set[Object]) -> None:
+    targets = [c.target for c in parenting_constraints(obj) if c.target]
+    for carrier in (*ancestors(obj), *targets, *(a for target in targets for a in ancestors(target))):
+        if carrier in bodies:
+            raise RefusalError(
+                f'"{obj.name}" is carried by "{carrier.name}", which is being baked too. '
+                f'Bake "{carrier.name}" first, by itself'
+            )
+
+
+def _check_curves(obj: Object, paths: list[str]) -> None:
+    for curve in active_curves(obj):
+        if curve.data_path not in paths:
+            continue
+        problem = None
+        if curve.mute or (curve.group and curve.group.mute):
+            problem = "is muted. Unmute or delete it"
+        elif curve.sampled_points:
+            problem = "holds samples. Turn them into keys with Samples to Keys"
+        elif modifier := next((m for m in curve.modifiers if not m.mute), None):
+            problem = f"has a {modifier.type.title()} modifier, which would change the path. Mute or remove it"
+        if problem:
+            raise RefusalError(f'The {curve.data_path} F-curve of "{obj.name}" {problem}')
+
+
+def _check_strips(obj: Any, paths: list[str]) -> list[str]:
+    data, strips = obj.animation_data, list(playing_strips(obj))
+    if data and data.use_nla and (solo := next((track for track in data.nla_tracks if track.is_solo), None)):
+        raise RefusalError(f'"{obj.name}" plays only its NLA track "{solo.name}". Switch off Solo on that track')
+    if strips and (data.action_blend_type != "REPLACE" or data.action_influence < 1.0):
+        raise RefusalError(
+            f'"{obj.name}" blends its action with the NLA strip "{strips[0][0].name}". '
+            "Set the action's Blending to Replace and its Influence to 1"
+        )
+    return [
+        f'The baked keys of "{obj.name}" override its NLA strip "{strip.name}"'
+        for strip, curves in strips
+        if any(curve.data_path in paths for curve in curves)
+    ]

@@ -1,0 +1,124 @@
+"""Rotation that keeps an object pointing along its path."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from mathutils import Euler, Matrix, Quaternion
+
+from ..physics.spans import Shape, Span, Values
+from ..physics.tree import Floats
+from .rig import Pose, turn_matrix
+from .sampling import sampled_spans
+
+# In radians: how far the keyed rotation may stray, and how near the vertical a heading has no "up".
+_STRAY = 2e-3
+_VERTICAL = 1e-4
+
+
+class Facing:
+    def __init__(self, forward_axis: str, up_axis: str, pose_at: Callable[[float], Pose], start: Pose) -> None:
+        self._forward, self._up = "XYZ".index(forward_axis[-1]), "XYZ".index(up_axis)
+        self._sign = -1.0 if forward_axis.startswith("NEGATIVE") else 1.0
+        self._pose_at, self._mode = pose_at, start.rotation_mode
+        self._latest = start.rotation
+
+    def advance(self, path: Span, frame: float) -> Values:
+        """The rotation at a frame of this span of the path. Call it in time order."""
+        self._latest = self._rotation(path, frame)
+        return self._latest
+
+    def spans(self, path: list[Span], gap: float, steady: bool) -> list[Span]:
+        """An impact turns it at once: the span before holds, for `gap` frames if it was turning."""
+        spans: list[Span] = []
+        for part in path:
+            first = self.advance(part, part.start)
+            if spans and self._is_close(spans[-1].last, first):
+                self._latest = first = spans[-1].last
+            elif spans:
+                spans[-1:] = with_jump(spans[-1], first, gap)
+            if steady and part.shape is Shape.STRAIGHT:
+                spans.append(Span.held(part.start, part.end, first, first))
+            else:
+                spans += self._turning(part, first, gap, steady)
+        return spans
+
+    def _turning(self, part: Span, first: Values, gap: float, steady: bool) -> list[Span]:
+        spans: list[Span] = []
+
+        def rotation(frame: float) -> Values:
+            return self._latest if frame == (spans[-1].end if spans else part.start) else self._rotation(part, frame)
+
+        def is_close(frame: float, values: Values) -> bool:
+            return self._is_close(rotation(frame), values)
+
+        self._latest = first
+        for span in sampled_spans(rotation, part.start, part.end, is_close, gap, not steady):
+            spans.append(span)
+            self._latest = span.last
+        return spans
+
+    def _is_close(self, a: Values, b: Values) -> bool:
+        return bool(np.abs(turn_matrix(a, self._mode) - turn_matrix(b, self._mode)).max() <= _STRAY)
+
+    def _rotation(self, path: Span, frame: float) -> Values:
+        """The channel's values nearest to the latest. A body that stands still stays as it was."""
+        heading = _heading(path, frame)
+        if heading is None:
+            return self._latest
+        pose = self._pose_at(frame)
+        to_own = pose.delta_turn.T @ pose.to_parent
+        signs = np.where(pose.scale < 0.0, -1.0, 1.0)
+        forward = _unit(to_own @ heading) * self._sign * signs[self._forward]
+        up = _unit(to_own[:, 2]) * signs[self._up]
+        up -= forward * (up @ forward)
+        if np.linalg.norm(up) < _VERTICAL:
+            before = turn_matrix(self._latest, self._mode)
+            swing = Matrix(before.tolist()).col[self._forward].rotation_difference(forward.tolist())
+            up = np.array(swing.to_matrix(), np.float64) @ before[:, self._up]
+            up -= forward * (up @ forward)
+        axes = np.empty((3, 3))
+        axes[self._forward], axes[self._up] = forward, _unit(up)
+        side = 3 - self._forward - self._up
+        axes[side] = np.cross(axes[(side + 1) % 3], axes[(side + 2) % 3])
+        return _nearest_values(Matrix(axes.T.tolist()), self._mode, self._latest)
+
+
+def with_jump(span: Span, target: Values, gap: float) -> list[Span]:
+    """The span, ending in a hold of `gap` frames and a jump to `target`."""
+    if span.shape is Shape.HELD or span.end - span.start < 2 * gap:
+        return [Span.held(span.start, span.end, span.first, target)]
+    moving = span.between(span.start, span.end - gap)
+    return [moving, Span.held(moving.end, span.end, moving.last, target)]
+
+
+def _unit(vector: Floats) -> Floats:
+    return vector / math.hypot(*vector)
+
+
+def _heading(path: Span, frame: float) -> Floats | None:
+    """Where the speed is zero, as at the top of a throw, it is the heading a moment away."""
+    if path.end <= path.start or all(point == path.first for point in path.controls):
+        return None
+    duration = path.end - path.start
+    rate = path.rate_at(frame)
+    if math.hypot(*rate) * duration <= _VERTICAL * max(math.dist(point, path.first) for point in path.controls):
+        rate = path.rate_at(frame + math.copysign(1e-3 * duration, path.start + duration / 2 - frame))
+    return np.array(rate) if any(rate) else None
+
+
+def _nearest_values(turn: Matrix, mode: Any, latest: Values) -> Values:
+    if mode not in {"QUATERNION", "AXIS_ANGLE"}:
+        return tuple(turn.to_euler(mode, Euler(latest, mode))[:])
+    quaternion = turn.to_quaternion()
+    if quaternion.dot(Quaternion(latest) if mode == "QUATERNION" else Quaternion(latest[1:], latest[0])) < 0.0:
+        quaternion.negate()
+    if mode == "QUATERNION":
+        return tuple(quaternion[:])
+    sine = math.hypot(*quaternion[1:])
+    axis = _unit(np.array(quaternion[1:], np.float64)) if sine > _VERTICAL else np.array(latest[1:])
+    angle = 2.0 * math.atan2(sine, quaternion.w)
+    if axis @ latest[1:] < 0.0:
+        axis, angle = -axis, -angle
+    return (angle + 2 * math.tau * round((latest[0] - angle) / (2 * math.tau)), *axis.tolist())

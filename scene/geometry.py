@@ -1,0 +1,141 @@
+"""Reads evaluated geometry, instances included: colliders as surfaces, and bodies as bounds."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from bpy.types import Depsgraph, Object
+from numpy.typing import NDArray
+
+from ..physics import Surface
+from ..physics.tree import Floats
+from .limits import MOST_TRIANGLES
+from .messages import RefusalError
+
+# Geometry that is no mesh, but has bounds.
+_BOUNDED_TYPES = {"CURVES", "POINTCLOUD", "VOLUME", "GPENCIL", "GREASEPENCIL"}
+
+
+@dataclass
+class _Mesh:
+    points: NDArray[np.float32]
+    triangles: NDArray[np.uint32]
+    shading: NDArray[np.float32] | None
+
+
+def _instances(depsgraph: Any, owners: set[Object]) -> Iterator[tuple[Object, Any]]:
+    """Each mesh that one of `owners` shows, valid only until the next. Curves and text show as meshes too."""
+    for instance in depsgraph.object_instances:
+        owner = (instance.parent if instance.is_instance else instance.object).original
+        if owner in owners and instance.object.type == "MESH":
+            yield owner, instance
+
+
+@contextmanager
+def _mesh_of(evaluated: Any) -> Iterator[Any]:
+    if not evaluated.data.is_editmode:
+        yield evaluated.data
+        return
+    try:
+        yield evaluated.to_mesh()
+    finally:
+        evaluated.to_mesh_clear()
+
+
+def _read(collection: Any, name: str, kind: type, width: int = 3) -> NDArray[Any]:
+    values: NDArray[Any] = np.empty(len(collection) * width, kind)
+    collection.foreach_get(name, values)
+    return values.reshape(-1, width)
+
+
+def _points(mesh: Any) -> NDArray[np.float32]:
+    return _read(mesh.attributes["position"].data if len(mesh.vertices) else mesh.vertices, "vector", np.float32)
+
+
+def read_surfaces(
+    depsgraph: Depsgraph, colliders: Sequence[Object], with_shading: bool, is_body: Callable[[Object], bool]
+) -> dict[Object, list[Surface]]:
+    """Each collider's faces in world space. One without any is left out."""
+    owners = set(colliders)
+    _check_size(depsgraph, owners)
+    meshes: dict[int, _Mesh] = {}
+    placements: dict[tuple[Object, int], list[Any]] = {}
+    for owner, instance in _instances(depsgraph, owners):
+        source = instance.object
+        if instance.is_instance and is_body(source.original):
+            continue
+        key = source.data.as_pointer()
+        if key not in meshes:
+            with _mesh_of(source) as mesh:
+                meshes[key] = _read_mesh(mesh, with_shading)
+        placements.setdefault((owner, key), []).append(instance.matrix_world.copy())
+    surfaces: dict[Object, list[Surface]] = {}
+    for (owner, key), matrices in placements.items():
+        if len(meshes[key].triangles):
+            surfaces.setdefault(owner, []).append(_placed(owner.name, meshes[key], np.array(matrices, np.float64)))
+    return surfaces
+
+
+def _check_size(depsgraph: Depsgraph, owners: set[Object]) -> None:
+    per_mesh: dict[int, int] = {}
+    per_owner = dict.fromkeys(owners, 0)
+    total = 0
+    for owner, instance in _instances(depsgraph, owners):
+        key = instance.object.data.as_pointer()
+        if key not in per_mesh:
+            with _mesh_of(instance.object) as mesh:
+                per_mesh[key] = len(mesh.loops) - 2 * len(mesh.polygons)
+        per_owner[owner] += per_mesh[key]
+        total += per_mesh[key]
+        if total > MOST_TRIANGLES:
+            largest = max(per_owner, key=per_owner.__getitem__)
+            raise RefusalError(
+                f"The colliders have more than the limit of {MOST_TRIANGLES:,} triangles, counting instances; "
+                f'"{largest.name}" has the most. Collide with a simpler proxy'
+            )
+
+
+def _read_mesh(mesh: Any, with_shading: bool) -> _Mesh:
+    shading = None
+    if with_shading and len(mesh.polygons):
+        shading = _read(mesh.corner_normals, "vector", np.float32)[_read(mesh.loop_triangles, "loops", np.uint32)]
+    return _Mesh(_points(mesh), _read(mesh.loop_triangles, "vertices", np.uint32), shading)
+
+
+def _placed(name: str, mesh: _Mesh, matrices: Floats) -> Surface:
+    if not np.isfinite(mesh.points).all():
+        raise RefusalError(f'"{name}" has vertices that are infinite or not a number. Delete them, or leave it out')
+    if not np.isfinite(matrices).all():
+        raise RefusalError(f'"{name}" has a transform that is infinite or not a number. Reset it, or leave it out')
+    linear = matrices[:, :3, :3]
+    points = mesh.points @ linear.transpose(0, 2, 1) + matrices[:, None, :3, 3]
+    firsts = np.arange(len(matrices), dtype=np.uint32) * np.uint32(len(mesh.points))
+    shading = None
+    if mesh.shading is not None:
+        # Normals turn with the cofactors, which a flattened object has too.
+        columns = linear.transpose(0, 2, 1)
+        cofactors = np.cross(columns[:, (1, 2, 0)], columns[:, (2, 0, 1)])
+        turned = mesh.shading.reshape(-1, 3) @ cofactors
+        sizes = np.linalg.norm(turned, axis=-1, keepdims=True)
+        shading = (turned / np.where(sizes > 0.0, sizes, 1.0)).astype(np.float32).reshape(-1, 3, 3)
+    return Surface(name, points.reshape(-1, 3), (mesh.triangles + firsts[:, None, None]).reshape(-1, 3), shading)
+
+
+def read_bounds(depsgraph: Depsgraph, bodies: Sequence[Object]) -> dict[Object, tuple[Floats, Floats]]:
+    """The lowest and highest corner of each body's geometry, in its own space."""
+    corners: dict[Object, list[Floats]] = {}
+    for body in bodies:
+        if body.type in _BOUNDED_TYPES:
+            corners[body] = [np.array(body.evaluated_get(depsgraph).bound_box, np.float64)]
+    for body, instance in _instances(depsgraph, set(bodies)) if bodies else ():
+        with _mesh_of(instance.object) as mesh:
+            points = _points(mesh).astype(np.float64)
+        if instance.is_instance and instance.matrix_world != instance.parent.matrix_world:
+            within = np.array(instance.parent.matrix_world.inverted_safe() @ instance.matrix_world, np.float64)
+            points = points @ within[:3, :3].T + within[:3, 3]
+        if len(points):
+            corners.setdefault(body, []).append(np.array([points.min(axis=0), points.max(axis=0)]))
+    joined = {body: np.concatenate(parts) for body, parts in corners.items()}
+    return {body: (points.min(axis=0), points.max(axis=0)) for body, points in joined.items()}

@@ -1,0 +1,62 @@
+"""An F-curve's keys as the rows of an array, read and written in bulk."""
+
+import numpy as np
+from bpy.types import FCurve
+from numpy.typing import NDArray
+
+KeyTable = NDArray[np.float64]
+
+# Saved files hold rows in this layout.
+TIME, VALUE, LEFT_TIME, LEFT_VALUE, RIGHT_TIME, RIGHT_VALUE = range(6)
+INTERPOLATION, LEFT_TYPE, RIGHT_TYPE, KEY_TYPE = range(6, 10)
+_PROPERTIES = (
+    ("co", 2, np.float32),
+    ("handle_left", 2, np.float32),
+    ("handle_right", 2, np.float32),
+    ("interpolation", 1, np.int32),
+    ("handle_left_type", 1, np.int32),
+    ("handle_right_type", 1, np.int32),
+    ("type", 1, np.int32),
+    ("easing", 1, np.int32),
+    ("back", 1, np.float32),
+    ("amplitude", 1, np.float32),
+    ("period", 1, np.float32),
+    ("select_control_point", 1, np.bool_),
+    ("select_left_handle", 1, np.bool_),
+    ("select_right_handle", 1, np.bool_),
+)
+WIDTH = sum(width for _, width, _ in _PROPERTIES)
+
+# Blender's numbers for interpolations, a handle type and a key type.
+CONSTANT, LINEAR, BEZIER = 0, 1, 2
+FREE = 0
+GENERATED = 5
+
+
+def as_table(rows: list[list[float]]) -> KeyTable:
+    return np.array(rows, np.float64).reshape(-1, WIDTH)
+
+
+def read_keys(curve: FCurve) -> KeyTable:
+    keys = curve.keyframe_points
+    table, column = np.empty((len(keys), WIDTH)), 0
+    for name, width, kind in _PROPERTIES:
+        values = np.empty(len(table) * width, kind)
+        keys.foreach_get(name, values)
+        table[:, column : column + width] = values.reshape(-1, width)
+        column += width
+    return table
+
+
+def write_keys(curve: FCurve, table: KeyTable) -> None:
+    """Replaces the keys. It never calls `update()`, which would merge the close ones."""
+    keys, column = curve.keyframe_points, 0
+    keys.clear()
+    keys.add(len(table))
+    for name, width, kind in _PROPERTIES:
+        keys.foreach_set(name, table[:, column : column + width].astype(kind).ravel())
+        column += width
+
+
+def in_time_order(table: KeyTable) -> KeyTable:
+    return table[np.argsort(table[:, TIME], kind="stable")]

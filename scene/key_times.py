@@ -1,0 +1,116 @@
+"""Chooses key times that Blender can store, and plays back faithfully."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from itertools import pairwise
+
+from ..physics.spans import Shape, Span, Track, Values
+from . import float32
+
+#: Blender merges keys closer than this many frames whenever a curve is updated.
+MERGE_DISTANCE = 0.01
+# Within 1e-4 frame of a key Blender plays that key's value, so closer keys would hide each other.
+_FINEST_GAP = 2.0**-12
+# From about here a Bezier segment can play 0.0 unless all four of its times share one float32 grid.
+_COARSE_FRAME = 512.0
+
+
+def safe_gap(start: float, end: float) -> float:
+    """A gap that Blender will not merge, anywhere in the range, even after rounding."""
+    return 1.1 * MERGE_DISTANCE + 2 * float32.step(max(abs(start), abs(end)))
+
+
+def least_gap(time: float, shape: Shape) -> float:
+    """The shortest span that can be stored here. A curved one needs times for its handles."""
+    return max(_FINEST_GAP, float32.step(time) * (3 if shape is Shape.CURVED else 1))
+
+
+def first_crowded(spans: list[Span]) -> float | None:
+    return next((span.start for span in spans if span.end - span.start <= MERGE_DISTANCE), None)
+
+
+def thinned(spans: list[Span], is_clear: Callable[[Values, Values], bool]) -> list[Span]:
+    """Replaces keys that Blender would merge by a short cut across them, wherever that is clear.
+
+    The cut lasts under two safe gaps and never covers a whole frame. Elsewhere the path is unchanged.
+    """
+    gap = safe_gap(spans[0].start, spans[-1].end)
+    crowded = [time for span in spans if span.end - span.start < gap for time in (span.start, span.end)]
+    if not crowded:
+        return spans
+    track = Track(spans)
+    knots = track.knots
+    frames = {float(round(time)) for time in crowded if abs(time - round(time)) < 2 * gap}
+    kept = _spaced(knots, sorted(frames | {knots[0], knots[-1]}), gap)
+    cuts = {}
+    for start, end in pairwise(kept):
+        for a, b in _windows(start, end, knots[bisect_right(knots, start) : bisect_left(knots, end)], gap):
+            first, last = track.at(a), track.at(b)
+            if is_clear(first, last):
+                cuts[a] = Span.straight(a, b, first, last)
+    result, time = [], knots[0]
+    for cut in cuts.values():
+        if time < cut.start:
+            result += track.between(time, cut.start)
+        result.append(cut)
+        time = cut.end
+    return result + track.between(time, knots[-1]) if time < knots[-1] else result
+
+
+def _spaced(knots: list[float], anchors: list[float], gap: float) -> list[float]:
+    """Every anchor, and each knot that is a gap from those before it and from the next anchor."""
+    kept, upcoming = [anchors[0]], anchors[:0:-1]
+    for knot in knots:
+        while upcoming and upcoming[-1] <= knot:
+            kept.append(upcoming.pop())
+        if upcoming and knot - kept[-1] >= gap and upcoming[-1] - knot >= gap:
+            kept.append(knot)
+    return kept
+
+
+def _windows(start: float, end: float, dropped: list[float], gap: float) -> list[tuple[float, float]]:
+    """The stretches between two kept times that must be cut short to leave out the `dropped` knots."""
+    if not dropped:
+        return []
+    if end - start < 2 * gap:
+        return [(start, end)]
+    early, late = dropped[0] < start + gap, dropped[-1] > end - gap
+    if early and late and end - start < 3 * gap:
+        return [(start, start + gap), (start + gap, end)]
+    return [(start, start + gap)] * early + [(end - gap, end)] * late
+
+
+def storable(spans: list[Span]) -> list[Span] | None:
+    """Rounds the times, and parts keys that fall together. The path keeps its shape exactly.
+
+    None if there are more keys than the range has room for.
+    """
+    times = [spans[0].start]
+    for span, following in zip(spans, [*spans[1:], None], strict=True):
+        grid = float32.step(max(abs(span.end), 1.0))
+        if following and following.shape is Shape.CURVED:
+            grid = max(grid, _shared_grid(following))
+        earliest = times[-1] + least_gap(span.end, span.shape)
+        times.append(max(float32.on_grid(span.end, grid), math.ceil(earliest / grid) * grid))
+    # Whatever was pushed past the end is pushed back.
+    times[-1] = spans[-1].end
+    for number in range(len(spans) - 1, -1, -1):
+        latest = times[number + 1] - least_gap(times[number + 1], spans[number].shape)
+        if times[number] <= latest:
+            break
+        if number == 0:
+            return None
+        times[number] = latest
+    return [span.retimed(start, end) for span, (start, end) in zip(spans, pairwise(times), strict=True)]
+
+
+def handle_length(span: Span) -> float:
+    """A third of its time, on the grid that keeps Blender's solve for a frame exact."""
+    third, grid = (span.end - span.start) / 3, _shared_grid(span)
+    return float32.on_grid(third, grid) if grid else third
+
+
+def _shared_grid(span: Span) -> float:
+    farthest = max(abs(span.start), abs(span.end))
+    return float32.step(max(farthest, span.end - span.start)) if farthest >= _COARSE_FRAME else 0.0

@@ -1,0 +1,108 @@
+"""Tells from an object's set-up whether it may move or deform as the frame changes."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from bpy.types import FCurve, Object
+
+from .actions import played_curves
+from .key_tables import LEFT_VALUE, RIGHT_VALUE, VALUE, read_keys
+
+ROTATION_PATHS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
+DELTA_ROTATION_PATHS = ("delta_rotation_euler", "delta_rotation_quaternion")
+SCALE_PATHS = ("scale", "delta_scale")
+_TRANSFORM_PATHS = ("location", "delta_location", *ROTATION_PATHS, *DELTA_ROTATION_PATHS, *SCALE_PATHS)
+_SHAPE_PATHS = (*_TRANSFORM_PATHS, "modifiers", "pose")
+
+_TIMED_MODIFIERS = {"WAVE", "CLOTH", "SOFT_BODY", "OCEAN", "BUILD", "EXPLODE", "MESH_CACHE", "MESH_SEQUENCE_CACHE"}
+_TIMED_NODES = {"GeometryNodeInputSceneTime", "GeometryNodeSimulationOutput"}
+
+
+def _varies(curve: FCurve) -> bool:
+    if curve.mute:
+        return False
+    values = read_keys(curve)[:, (VALUE, LEFT_VALUE, RIGHT_VALUE)]
+    return bool(curve.modifiers or curve.sampled_points or (len(values) and np.ptp(values)))
+
+
+def live_drivers(owner: Any) -> list[FCurve]:
+    return [driver for driver in owner.animation_data.drivers if not driver.mute] if owner.animation_data else []
+
+
+def is_animated(owner: Any, paths: tuple[str, ...] = ("",)) -> bool:
+    """Whether keys or drivers change a property whose data path starts with one of `paths`."""
+    if not getattr(owner, "animation_data", None):
+        return False
+    if any(driver.data_path.startswith(paths) for driver in live_drivers(owner)):
+        return True
+    return any(curve.data_path.startswith(paths) and _varies(curve) for curve in played_curves(owner))
+
+
+def live_constraints(obj: Any) -> Iterator[Any]:
+    for constraint in obj.constraints:
+        if not constraint.is_valid:
+            continue
+        if (constraint.enabled and constraint.influence) or is_animated(obj, (constraint.path_from_id(),)):
+            yield constraint
+
+
+def is_simulated(obj: Object) -> bool:
+    rigid = obj.rigid_body
+    return bool(
+        rigid and rigid.type == "ACTIVE" and (not rigid.kinematic or is_animated(obj, ("rigid_body.kinematic",)))
+    )
+
+
+class Motion:
+    """Remembers its answers, since many bodies ask about the same objects."""
+
+    def __init__(self) -> None:
+        self._known: dict[Any, bool] = {}
+
+    def changes(self, obj: Any) -> bool:
+        """Whether its place or its shape may differ between frames."""
+        if obj is None:
+            return False
+        if obj not in self._known:
+            self._known[obj] = False  # objects can depend on each other in a circle
+            self._known[obj] = self._moves(obj) or self._deforms(obj)
+        return self._known[obj]
+
+    def _moves(self, obj: Any) -> bool:
+        if is_animated(obj, _SHAPE_PATHS) or is_simulated(obj) or self.changes(obj.parent):
+            return True
+        return any(self.follows_something(obj, constraint) for constraint in live_constraints(obj))
+
+    def follows_something(self, obj: Any, constraint: Any) -> bool:
+        if hasattr(constraint, "target"):
+            return self.changes(constraint.target) or is_animated(obj, (constraint.path_from_id(),))
+        return not constraint.type.startswith(("LIMIT_", "MAINTAIN_"))
+
+    def _deforms(self, obj: Any) -> bool:
+        if obj.type in {"MESH", "CURVE", "SURFACE", "FONT", "META", "LATTICE"} and (
+            is_animated(obj.data) or is_animated(getattr(obj.data, "shape_keys", None))
+        ):
+            return True
+        if obj.type == "ARMATURE" and any(
+            self.follows_something(obj, c) for b in obj.pose.bones for c in b.constraints
+        ):
+            return True
+        collection = obj.instance_collection if obj.instance_type == "COLLECTION" else None
+        if collection and any(self.changes(member) for member in collection.all_objects):
+            return True
+        return any(
+            modifier.type in _TIMED_MODIFIERS
+            or self.changes(getattr(modifier, "object", None))
+            or self._reads_time(getattr(modifier, "node_group", None))
+            for modifier in obj.modifiers
+            if modifier.show_viewport
+        )
+
+    def _reads_time(self, tree: Any) -> bool:
+        if tree is not None and tree not in self._known:
+            self._known[tree] = is_animated(tree) or any(
+                node.bl_idname in _TIMED_NODES or self._reads_time(getattr(node, "node_tree", None))
+                for node in tree.nodes
+            )
+        return self._known.get(tree, False)

@@ -1,0 +1,96 @@
+"""What a body keeps of its last bake: the result, and all that is needed to take the bake back."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
+from bpy.types import Action, PropertyGroup
+
+from .events import Event, unpack_events
+from .messages import RefusalError
+
+FORMAT_VERSION = 1
+
+#: For every stored property: it cannot be keyed, and a library override can change it.
+STORED: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
+
+
+@dataclass
+class Displaced:
+    """What the bake took from one F-curve, as rows of a key table."""
+
+    had_curve: bool
+    keys: list[list[float]]
+    #: The last key before the range, as it was before its handle was shortened.
+    neighbour: list[float] | None = None
+
+
+@dataclass
+class Channel:
+    """One baked property, such as the location."""
+
+    path: str
+    home: list[float]  # its value at the first frame, without the bake
+    first_key: list[float]  # as written; any other value there means that the user moved the body
+    displaced: list[Displaced]
+    #: For the location: how far turning to face the path moved the origin at the first frame.
+    swing: list[float] | None = None
+
+
+class BakeRecord(PropertyGroup):
+    format_version: IntProperty(description="0 when there is no bake", **STORED)
+    frame_start: IntProperty(**STORED)
+    frame_end: IntProperty(**STORED)
+    outcome: EnumProperty(
+        name="Outcome",
+        items=[
+            ("FINISHED", "Still moving", "", 0),
+            ("AT_REST", "At rest", "", 1),
+            ("STOPPED", "Stopped by Max Impacts", "", 2),
+            ("STUCK", "Stuck", "", 3),
+        ],
+        **STORED,
+    )
+    outcome_frame: FloatProperty(**STORED)
+    impact_count: IntProperty(**STORED)
+    key_count: IntProperty(**STORED)
+    warnings_json: StringProperty(**STORED)
+    events_json: StringProperty(**STORED)
+    channels_json: StringProperty(**STORED)
+    made_action: BoolProperty(description="The body had no action before", **STORED)
+    shared_action: PointerProperty(description="The action that the bake's own is a copy of", type=Action, **STORED)
+
+    def exists(self) -> bool:
+        return bool(self.format_version)
+
+    def is_readable(self) -> bool:
+        return bool(self.format_version <= FORMAT_VERSION)
+
+    def check_readable(self) -> None:
+        if not self.is_readable():
+            body: Any = self.id_data
+            raise RefusalError(f'"{body.name}" was baked by a newer Carom. Update the add-on')
+
+    def events(self) -> list[Event]:
+        self.check_readable()
+        return unpack_events(self.events_json) if self.exists() else []
+
+    def warnings(self) -> list[str]:
+        return json.loads(self.warnings_json) if self.exists() else []
+
+    def channels(self) -> dict[str, Channel]:
+        channels = [Channel(**fields) for fields in json.loads(self.channels_json or "[]")]
+        for channel in channels:
+            channel.displaced = [Displaced(**fields) for fields in channel.displaced]  # type: ignore[arg-type]
+        return {channel.path: channel for channel in channels}
+
+    def store(self, channels: list[Channel], warnings: list[str]) -> None:
+        self.format_version = FORMAT_VERSION
+        self.channels_json = json.dumps(channels, default=vars)
+        self.warnings_json = json.dumps(warnings)
+
+    def forget(self) -> None:
+        self.shared_action = None
+        for name in BakeRecord.__annotations__:
+            self.property_unset(name)

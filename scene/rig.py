@@ -1,0 +1,145 @@
+"""How a body's own channels place its sphere in the world, at any frame."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from mathutils import Euler, Quaternion
+
+from ..physics.tree import Floats
+from .conflicts import parenting_constraints, reshaping_constraints
+from .messages import RefusalError
+from .motion import DELTA_ROTATION_PATHS, ROTATION_PATHS, SCALE_PATHS, Motion, is_animated
+from .own_animation import OwnAnimation, rotation_path
+from .timeline import Timeline
+
+# The velocity at the first frame is a cubic's slope through samples this many frames apart.
+_VELOCITY_STEP = 0.25
+_SLOPE_WEIGHTS = np.array((-11.0, 18.0, -9.0, 2.0)) / 6.0
+
+
+@dataclass(frozen=True)
+class Pose:
+    """centre = parent @ (location + delta_location + delta_turn @ turn @ (scale * middle))"""
+
+    parent: Floats  # 4 x 4
+    location: Floats
+    delta_location: Floats
+    rotation: tuple[float, ...]  # the rotation channel's values
+    delta_turn: Floats  # 3 x 3
+    scale: Floats
+    rotation_mode: str
+
+    @cached_property
+    def to_parent(self) -> Floats:
+        """Turns a vector from the world's space into the location's."""
+        return np.asarray(np.linalg.inv(self.parent[:3, :3]), np.float64)
+
+    def arm(self, middle: Floats, rotation: tuple[float, ...] | None = None) -> Floats:
+        """From the location to the sphere's centre, in the location's space."""
+        if not middle.any():
+            return self.delta_location
+        turn = turn_matrix(rotation or self.rotation, self.rotation_mode)
+        arm: Floats = self.delta_location + self.delta_turn @ turn @ (self.scale * middle)
+        return arm
+
+    def centre(self, middle: Floats) -> Floats:
+        centre: Floats = self.parent[:3, :3] @ (self.location + self.arm(middle)) + self.parent[:3, 3]
+        return centre
+
+
+def turn_matrix(values: tuple[float, ...], mode: Any) -> Floats:
+    if mode == "QUATERNION":
+        turn: Any = Quaternion(values).normalized() if any(values) else Quaternion()
+    elif mode == "AXIS_ANGLE":
+        turn = Quaternion(values[1:], values[0])
+    else:
+        turn = Euler(values, mode)
+    return np.array(turn.to_matrix(), np.float64)
+
+
+class Rig:
+    def __init__(self, obj: Any, timeline: Timeline, motion: Motion) -> None:
+        self.obj, self._timeline, self._motion = obj, timeline, motion
+        self.own = OwnAnimation(obj)
+        self._poses: dict[float, Pose] = {}
+        self._child_of = parenting_constraints(obj)
+        parent = obj.parent
+        rides_a_path = parent and parent.type == "CURVE" and parent.data.use_path
+        self._plain_parent = not self._child_of and (not parent or (obj.parent_type == "OBJECT" and not rides_a_path))
+        if not self._plain_parent and (reshaping := reshaping_constraints(obj)):
+            raise RefusalError(
+                f'"{obj.name}" has the constraint "{reshaping[0].name}" as well as a parent that is not a plain '
+                "object. Disable the constraint for the bake"
+            )
+
+    def is_steady(self, off_centre: bool, faces_path: bool) -> bool:
+        """Whether one pose serves for every frame."""
+        obj, motion = self.obj, self._motion
+        if motion.changes(obj.parent) or any(motion.follows_something(obj, c) for c in self._child_of):
+            return False
+        paths: tuple[str, ...] = ("delta_location",)
+        if off_centre or faces_path:
+            paths += DELTA_ROTATION_PATHS
+        if off_centre:
+            paths += SCALE_PATHS if faces_path else SCALE_PATHS + ROTATION_PATHS
+        return not is_animated(obj, paths)
+
+    def show(self, values: dict[str, list[float]]) -> None:
+        """Sets channels until the timeline is restored."""
+        for path, value in values.items():
+            setattr(self.obj, path, value)
+
+    def shown_pose(self, frame: float, depsgraph: Any) -> Pose:
+        obj = self.obj
+        mode = obj.rotation_mode
+        delta = {"QUATERNION": obj.delta_rotation_quaternion, "AXIS_ANGLE": (0.0, 0.0, 0.0, 1.0)}
+        delta_rotation = tuple(delta.get(mode, obj.delta_rotation_euler))
+        pose = Pose(
+            self._parent_matrix(depsgraph),
+            np.array(obj.location[:]),
+            np.array(obj.delta_location[:]),
+            tuple(getattr(obj, rotation_path(obj))),
+            turn_matrix(delta_rotation, mode) if any(delta_rotation) else np.eye(3),
+            np.multiply(obj.scale[:], obj.delta_scale[:]),
+            mode,
+        )
+        if not np.isfinite(
+            pose.parent.sum() + (pose.location + pose.delta_location + pose.scale).sum() + sum(pose.rotation)
+        ):
+            raise RefusalError(f'"{obj.name}" has a transform that is infinite or not a number. Reset it')
+        if (obj.parent or self._child_of) and np.linalg.matrix_rank(pose.parent[:3, :3]) < 3:
+            raise RefusalError(
+                f'"{obj.name}" or its parent is scaled to zero at frame {frame:g}, so its place cannot be keyed. '
+                "Give it a scale, or clear the parent"
+            )
+        return pose
+
+    def _parent_matrix(self, depsgraph: Any) -> Floats:
+        obj = self.obj
+        if self._plain_parent:
+            if not obj.parent:
+                return np.eye(4)
+            outer, inner = obj.parent.evaluated_get(depsgraph).matrix_world, obj.matrix_parent_inverse
+            return np.array(outer, np.float64) @ np.array(inner, np.float64)
+        evaluated = obj.evaluated_get(depsgraph)
+        matrix: Floats = np.array(evaluated.matrix_world, np.float64)
+        return matrix @ np.linalg.pinv(np.array(evaluated.matrix_basis, np.float64))
+
+    def played_pose(self, frame: float) -> Pose:
+        """As the scene would play it without the last bake. It changes the scene's frame."""
+        if frame not in self._poses:
+            self._timeline.go_to(frame)
+            self.show({path: self.own.value(path, frame) for path in self.own.baked})
+            self._poses[frame] = self.shown_pose(frame, self._timeline.depsgraph())
+        return self._poses[frame]
+
+    def velocity(self, frame: int, middle: Floats) -> Floats:
+        """The centre's, per frame: on arriving at `frame`, or on leaving it if it stood still before."""
+        for step in (-_VELOCITY_STEP, _VELOCITY_STEP):
+            centres = np.array([self.played_pose(frame + i * step).centre(middle) for i in range(4)])
+            if (centres != centres[0]).any():
+                velocity: Floats = _SLOPE_WEIGHTS @ (centres - centres[0]) / step
+                return velocity
+        return np.zeros(3)

@@ -1,0 +1,75 @@
+"""Which objects are the bodies of a bake, and which are each one's colliders."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from bpy.types import Collection, Object, ViewLayer
+
+from .messages import RefusalError, quoted
+from .settings import settings_of
+
+_GEOMETRY_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD", "VOLUME"}
+
+
+def ancestors(obj: Object) -> Iterator[Object]:
+    while obj.parent:
+        obj = obj.parent
+        yield obj
+
+
+def is_deleted(collider: Object | None) -> bool:
+    """Deleting an object that a body remembers only takes it out of its collections."""
+    return collider is None or not collider.users_collection
+
+
+class Selection:
+    def __init__(self, view_layer: ViewLayer, selected: Sequence[Object], active: Object | None) -> None:
+        self._view_layer, self._selected = view_layer, selected
+        #: The selected bodies. Without any, the active object, which the bake makes one.
+        self.bodies = [obj for obj in selected if settings_of(obj).enabled] or ([active] if active else [])
+        self._new_body = active if self.bodies == [active] else None
+        self._in_collection: dict[Collection, list[Object]] = {}
+
+    def is_part_of_a_body(self, obj: Object) -> bool:
+        return any(o == self._new_body or settings_of(o).enabled for o in (obj, *ancestors(obj)))
+
+    def _colliders_among(self, objects: Sequence[Object]) -> list[Object]:
+        able = (o for o in objects if o.type in _GEOMETRY_TYPES or o.instance_type != "NONE")
+        return sorted((o for o in able if not self.is_part_of_a_body(o)), key=lambda o: o.name_full)
+
+    @cached_property
+    def selected_colliders(self) -> list[Object]:
+        return self._colliders_among(self._selected)
+
+    @cached_property
+    def _visible(self) -> list[Object]:
+        layer = self._view_layer
+        return self._colliders_among([obj for obj in layer.objects if obj.visible_get(view_layer=layer)])
+
+    def colliders_of(self, body: Object) -> list[Object]:
+        """In order of name, so that the order of selection changes nothing."""
+        settings = settings_of(body)
+        if settings.collider_source == "VISIBLE":
+            return self._visible
+        if settings.collider_source == "COLLECTION":
+            collection = settings.collider_collection
+            if collection and collection not in self._in_collection:
+                self._in_collection[collection] = self._colliders_among(collection.all_objects)
+            return self._in_collection.get(collection, [])
+        if self.selected_colliders:
+            return self.selected_colliders
+        remembered = settings.remembered_colliders
+        if gone := [item.name for item in remembered if self._is_gone(item.object)]:
+            raise RefusalError(
+                f'"{body.name}" was baked against {quoted(gone)}, since deleted. '
+                "Select its colliders and bake again, or remove the entry under Colliders"
+            )
+        return self._colliders_among([item.object for item in remembered])
+
+    @cached_property
+    def _in_view_layer(self) -> set[Object]:
+        return set(self._view_layer.objects)
+
+    def _is_gone(self, collider: Object | None) -> bool:
+        # `users_collection` searches every collection, so it is asked last.
+        return collider not in self._in_view_layer and is_deleted(collider)

@@ -1,0 +1,266 @@
+"""`Object.carom`: a body's settings. A .blend stores these names and the enums' numbers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from bpy.props import (
+    BoolProperty,
+    BoolVectorProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Collection, Object, PropertyGroup
+
+from .events import Event
+from .record import STORED, BakeRecord
+
+_LAST_FRAME = 1_048_574
+_AXES = [("X", "X", "", 0), ("Y", "Y", "", 1), ("Z", "Z", "", 2)]
+_NEGATIVE_AXES = [("NEGATIVE_X", "-X", "", 3), ("NEGATIVE_Y", "-Y", "", 4), ("NEGATIVE_Z", "-Z", "", 5)]
+
+
+class RememberedCollider(PropertyGroup):
+    # `name` outlives the object, so that a message can say which one was deleted.
+    name: StringProperty(**STORED)
+    object: PointerProperty(type=Object, **STORED)
+
+
+class BodySettings(PropertyGroup):
+    enabled: BoolProperty(
+        name="Body",
+        description="Make this object a body that Bake moves. A body and its children are never colliders",
+        **STORED,
+    )
+    mode: EnumProperty(
+        name="Mode",
+        description="What the body does when it meets a surface",
+        items=[
+            ("REFLECT", "Reflect", "Bounce off at the angle of arrival, like a bullet or a laser", 0),
+            ("SLIDE", "Slide", "Follow the surface and keep heading the same way, like a character or a drone", 1),
+        ],
+        default="REFLECT",
+        **STORED,
+    )
+    use_auto_radius: BoolProperty(
+        name="Automatic Radius",
+        description="Centre the sphere on the object's bounds, with half their largest side as radius. "
+        "An object without geometry uses Radius",
+        default=True,
+        **STORED,
+    )
+    radius: FloatProperty(
+        name="Radius",
+        description="Radius of the sphere about the object's origin, in world space",
+        default=0.5,
+        min=1e-6,
+        soft_min=0.0005,
+        soft_max=10.0,
+        precision=4,
+        subtype="DISTANCE",
+        **STORED,
+    )
+    margin: FloatProperty(
+        name="Margin",
+        description="Gap that the sphere keeps from every surface",
+        min=0.0,
+        soft_max=1.0,
+        step=0.1,
+        precision=4,
+        subtype="DISTANCE",
+        **STORED,
+    )
+    direction: FloatVectorProperty(
+        name="Direction",
+        description="Which way the body is launched. The length does not matter",
+        default=(1.0, 0.0, 0.0),
+        precision=3,
+        subtype="XYZ",
+        **STORED,
+    )
+    direction_space: EnumProperty(
+        name="Space",
+        description="The axes that Direction is measured along",
+        items=[
+            ("WORLD", "World", "Along the world's axes", 0),
+            ("LOCAL", "Local", "Along the object's own axes, so that turning it aims the shot", 1),
+        ],
+        default="WORLD",
+        **STORED,
+    )
+    speed: FloatProperty(
+        name="Speed",
+        description="Speed at launch",
+        default=10.0,
+        min=0.0,
+        soft_max=1000.0,
+        step=10,
+        unit="VELOCITY",
+        **STORED,
+    )
+    inherit_velocity: BoolProperty(
+        name="Inherit Velocity",
+        description="Add the velocity that the object's own or its parent's animation has at the first frame",
+        **STORED,
+    )
+    use_gravity: BoolProperty(
+        name="Gravity",
+        description="Fall under the scene's gravity",
+        **STORED,
+    )
+    lock_axes: BoolVectorProperty(
+        name="Lock Axes",
+        description="World axes along which the body never moves",
+        subtype="XYZ",
+        **STORED,
+    )
+    bounciness: FloatProperty(
+        name="Bounciness",
+        description="Share of the whole speed that is left after each impact",
+        default=1.0,
+        min=0.0,
+        max=1.0,
+        subtype="FACTOR",
+        **STORED,
+    )
+    keep_speed: BoolProperty(
+        name="Keep Speed",
+        description="Slide along surfaces at full speed. When off, the part of the speed that is blocked is lost",
+        default=True,
+        **STORED,
+    )
+    normals: EnumProperty(
+        name="Normals",
+        description="The normal that an impact reflects about",
+        items=[
+            ("FACE", "Face", "The true normal at the contact", 0),
+            ("SMOOTH", "Smooth", "The collider's shading normal, so that smooth-shaded facets act as a curve", 1),
+        ],
+        default="FACE",
+        **STORED,
+    )
+    max_bounces: IntProperty(
+        name="Max Impacts",
+        description="Stop the body at this impact. 0 is no limit",
+        min=0,
+        soft_max=100,
+        **STORED,
+    )
+    use_scene_range: BoolProperty(
+        name="Scene Range",
+        description="Bake from the scene's start frame to its end frame",
+        default=True,
+        **STORED,
+    )
+    frame_start: IntProperty(
+        name="Frame Start",
+        description="Frame on which the body is launched",
+        default=1,
+        min=-_LAST_FRAME,
+        max=_LAST_FRAME,
+        **STORED,
+    )
+    frame_end: IntProperty(
+        name="Frame End",
+        description="Last frame to bake",
+        default=250,
+        min=-_LAST_FRAME,
+        max=_LAST_FRAME,
+        **STORED,
+    )
+    collider_source: EnumProperty(
+        name="Source",
+        description="Which objects the body collides with",
+        items=[
+            ("SELECTED", "Selected", "The selected objects that are not bodies, remembered for later bakes", 0),
+            ("COLLECTION", "Collection", "Everything in a collection, hidden objects too", 1),
+            ("VISIBLE", "Visible", "Everything that is visible", 2),
+        ],
+        default="SELECTED",
+        **STORED,
+    )
+    collider_collection: PointerProperty(
+        name="Collection",
+        description="Collection that holds the colliders",
+        type=Collection,
+        **STORED,
+    )
+    remembered_colliders: CollectionProperty(
+        name="Remembered Colliders",
+        description="Colliders for a bake that has none selected",
+        type=RememberedCollider,
+        options=set(),
+        override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"},
+    )
+    collide_bodies: BoolProperty(
+        name="Collide with Bodies",
+        description="Reserved. Bodies pass through each other whatever its value",
+        default=True,
+        **STORED,
+    )
+    key_mode: EnumProperty(
+        name="Keys",
+        description="Where the bake puts its keys",
+        items=[
+            ("EXACT", "Exact", "Only where the motion changes, between frames too", 0),
+            ("FRAMES", "Every Frame", "One on each whole frame, for export. Corners between frames are cut", 1),
+        ],
+        default="EXACT",
+        **STORED,
+    )
+    face_path: BoolProperty(
+        name="Face Along Path",
+        description="Key the rotation too, so that the object points the way it is going",
+        **STORED,
+    )
+    forward_axis: EnumProperty(
+        name="Forward",
+        description="The object's axis that points along the path",
+        items=_AXES + _NEGATIVE_AXES,
+        default="X",
+        **STORED,
+    )
+    up_axis: EnumProperty(
+        name="Up",
+        description="The object's axis that stays nearest to the world's Z",
+        items=_AXES,
+        default="Z",
+        **STORED,
+    )
+    last_bake: PointerProperty(type=BakeRecord, **STORED)
+
+    def events(self) -> list[Event]:
+        """The last bake's events in time order."""
+        events: list[Event] = self.last_bake.events()
+        return events
+
+    def copy_from(self, other: "BodySettings") -> None:
+        """Takes every setting, but not the other's bake."""
+        for name in BodySettings.__annotations__.keys() - {"last_bake", "remembered_colliders"}:
+            setattr(self, name, getattr(other, name))
+        self.remember([(item.name, item.object) for item in other.remembered_colliders])
+
+    def remember(self, colliders: Sequence[tuple[str, Object | None]]) -> None:
+        if list(colliders) == [(item.name, item.object) for item in self.remembered_colliders]:
+            return
+        self.remembered_colliders.clear()
+        for name, collider in colliders:
+            item = self.remembered_colliders.add()
+            item.name, item.object = name, collider
+
+
+def settings_of(obj: Any) -> BodySettings:
+    settings: BodySettings = obj.carom
+    return settings
+
+
+def attach_settings() -> None:
+    Object.carom = PointerProperty(name="Carom", type=BodySettings, **STORED)  # type: ignore[attr-defined, func-returns-value]
+
+
+def detach_settings() -> None:
+    del Object.carom  # type: ignore[attr-defined]

@@ -1,0 +1,152 @@
+"""One body's part in a bake: its settings and its start, read into a body for the simulator."""
+
+import math
+from typing import Any
+
+import numpy as np
+from bpy.types import Depsgraph, Object, Scene
+
+from ..physics import Body, Reflect, Slide, World
+from ..physics.tolerances import SKIN
+from ..physics.tree import Floats
+from ..physics.vectors import ZERO, Vec, add, magnitude, multiply, with_length
+from . import float32
+from .conflicts import check_keys_will_play, reshaping_constraints
+from .limits import COARSEST_ROUNDING, MOST_FRAMES
+from .messages import RefusalError
+from .motion import SCALE_PATHS, Motion, is_animated
+from .own_animation import rotation_path
+from .path_keys import as_vec
+from .rig import Pose, Rig
+from .settings import settings_of
+from .splice import bends_approach
+from .timeline import Clock, Timeline, time_stretch
+
+
+def clock_of(obj: Object, scene: Scene) -> Clock:
+    settings = settings_of(obj)
+    start, end = settings.frame_start, settings.frame_end
+    if settings.use_scene_range:
+        start, end = scene.frame_start, max(scene.frame_end, math.ceil(scene.frame_end * time_stretch(scene)))
+    if end <= start:
+        raise RefusalError(f'"{obj.name}" is to be baked from frame {start} to {end}. Set the end after the start')
+    if end - start >= MOST_FRAMES:
+        raise RefusalError(
+            f'"{obj.name}" is to be baked for {end - start + 1:,} frames, over the limit of {MOST_FRAMES:,}. '
+            "Shorten its range"
+        )
+    return Clock(start, end, scene.render.fps / scene.render.fps_base)
+
+
+class Shot:
+    """Made while the scene is as the user left it. `read_start` and `launch` complete it."""
+
+    pose: Pose  # at the start
+    middle: Floats  # the sphere's centre in the object's own space
+    radius: float
+    world: World
+    body: Body
+    _turn: Floats  # the object's axes in the world, at the start
+
+    def __init__(self, obj: Object, timeline: Timeline, motion: Motion, bodies: set[Object]) -> None:
+        self.obj, self.name, self.settings = obj, obj.name, settings_of(obj)
+        self._scene = timeline.scene
+        self.clock = clock_of(obj, timeline.scene)
+        #: The properties that get keys.
+        self.paths = ["location", rotation_path(obj)] if self.settings.face_path else ["location"]
+        self._check_settings()
+        self.warnings = check_keys_will_play(obj, timeline.scene, self.paths, bodies)
+        self.rig = Rig(obj, timeline, motion)
+        self.start_values = self.rig.own.start_values(self.clock.start, timeline.now)
+        own_keys = (self.rig.own.keys(path, index) for path in self.paths for index in range(4))
+        if any(keys is not None and bends_approach(keys, self.clock.start) for keys in own_keys):
+            self.warnings.append(
+                f'"{self.name}" starts in the middle of an easing curve, whose pace changes before frame '
+                f"{self.clock.start}. Start the bake on a key"
+            )
+
+    def _check_settings(self) -> None:
+        settings = self.settings
+        numbers = (*settings.direction, settings.speed, settings.radius, settings.margin, settings.bounciness)
+        if not all(map(math.isfinite, numbers)):
+            raise RefusalError(f'"{self.name}" has a setting that is infinite or not a number. Type it in again')
+        if settings.face_path and settings.forward_axis[-1] == settings.up_axis:
+            raise RefusalError(f'"{self.name}" has the same axis as Forward and Up. Choose another for one of them')
+
+    def read_start(self, depsgraph: Depsgraph, bounds: tuple[Floats, Floats] | None) -> None:
+        """The scene must show the body at its start."""
+        self.pose = self.rig.shown_pose(self.clock.start, depsgraph)
+        axes = np.array(self.obj.evaluated_get(depsgraph).matrix_world, np.float64)[:3, :3]
+        sizes = np.sqrt((axes * axes).sum(axis=0))
+        self._turn = axes / np.where(sizes > 0.0, sizes, 1.0)
+        self.middle, self.radius = np.zeros(3), self.settings.radius
+        if bounds is not None:
+            self._fit_sphere(*bounds, sizes)
+
+    def _fit_sphere(self, low: Floats, high: Floats, sizes: Floats) -> None:
+        radius = float(((high - low) * sizes).max()) / 2
+        if not math.isfinite(radius):
+            raise RefusalError(
+                f'"{self.name}" has vertices that are infinite or not a number. '
+                "Delete them, or switch off Automatic Radius"
+            )
+        if not radius:
+            return
+        self.radius, middle = radius, (low + high) / 2
+        if np.abs(middle * sizes).max() > SKIN * radius:
+            self.middle = middle
+            if reshaping := reshaping_constraints(self.obj):
+                raise RefusalError(
+                    f'The constraint "{reshaping[0].name}" would swing "{self.name}" about an origin that is off '
+                    "centre. Disable it, or switch off Automatic Radius"
+                )
+        if is_animated(self.obj, SCALE_PATHS):
+            self.warnings.append(
+                f'"{self.name}" has animated scale, but its sphere keeps the size it has at frame {self.clock.start}'
+            )
+
+    def launch(self) -> None:
+        """Makes `body`. Inheriting a velocity changes the scene's frame."""
+        settings, pose = self.settings, self.pose
+        free = as_vec(tuple(0.0 if locked else 1.0 for locked in settings.lock_axes))
+        velocity = self._launch_velocity(free)
+        if settings.inherit_velocity:
+            inherited = self.rig.velocity(self.clock.start, self.middle) * self.clock.fps
+            velocity = add(velocity, as_vec(inherited.tolist()))
+        centre = as_vec(pose.centre(self.middle).tolist())
+        self.check_precision(centre, self.clock.start)
+        self.check_precision(as_vec(pose.parent[:3, 3].tolist()), self.clock.start, "has a parent")
+        self.body = Body(centre, velocity, self.radius + settings.margin, self._mode(), free, settings.max_bounces)
+
+    def _launch_velocity(self, free: Vec) -> Vec:
+        settings = self.settings
+        direction = as_vec(settings.direction[:])
+        if settings.speed and direction == ZERO:
+            raise RefusalError(f'"{self.name}" has a speed but no direction. Set Direction, or set Speed to 0')
+        if settings.direction_space == "LOCAL":
+            direction = as_vec((self._turn @ direction).tolist())
+        allowed = multiply(direction, free)
+        if settings.speed and magnitude(allowed) <= SKIN * magnitude(direction):
+            raise RefusalError(
+                f'"{self.name}" has no direction along an axis that it can move on. Change Direction or Lock Axes'
+            )
+        return with_length(allowed, settings.speed)
+
+    def _mode(self) -> Reflect | Slide:
+        settings, scene = self.settings, self._scene
+        if settings.mode == "SLIDE":
+            if settings.use_gravity:
+                self.warnings.append(f'"{self.name}" is in Slide mode, which ignores its Gravity')
+            return Slide(settings.keep_speed)
+        if settings.use_gravity and not scene.use_gravity:
+            self.warnings.append(f'"{self.name}" uses gravity, but the scene has it switched off')
+        gravity: Any = scene.gravity[:] if settings.use_gravity and scene.use_gravity else ZERO
+        return Reflect(settings.bounciness, gravity, settings.normals == "SMOOTH")
+
+    def check_precision(self, point: Vec, frame: float, verb: str = "is") -> None:
+        distance = magnitude(point)
+        if distance and float32.step(distance) > COARSEST_ROUNDING * self.radius:
+            raise RefusalError(
+                f'"{self.name}" {verb} {distance:,.0f} units from the origin at frame {frame:.6g}, too far for keys to '
+                f"hold a radius of {self.radius:.3g}. Move the scene nearer the origin, or use a larger radius"
+            )

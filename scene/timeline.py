@@ -1,0 +1,119 @@
+"""Frames and seconds, and visiting other frames without disturbing the scene."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, cast
+
+import bpy
+from bpy.types import ID, Depsgraph, Scene, ViewLayer
+
+from .actions import played_curves
+
+_CUSTOM_PROPERTY = re.compile(r'\["((?:[^"\\]|\\.)*)"\]$')
+
+
+@dataclass(frozen=True)
+class Clock:
+    """A body's range, in the frames that keys are on. Time 0 is its start."""
+
+    start: int
+    end: int
+    fps: float
+
+    @property
+    def duration(self) -> float:
+        return (self.end - self.start) / self.fps
+
+    def frame(self, time: float) -> float:
+        return self.start + time * self.fps
+
+
+def time_stretch(scene: Scene) -> float:
+    """How many of the keys' frames pass in one of the scene's."""
+    return scene.render.frame_map_old / scene.render.frame_map_new
+
+
+class Timeline:
+    """`frame_set` discards unkeyed edits of animated properties, so this keeps and restores them."""
+
+    def __init__(self, scene: Scene, view_layer: ViewLayer) -> None:
+        self.scene, self.view_layer = scene, view_layer
+        view_layer.update()
+        self._frame, self._subframe = scene.frame_current, scene.frame_subframe
+        self._stretch = time_stretch(scene)
+        #: The frame that the user is looking at.
+        self.now = (self._frame + self._subframe) * self._stretch
+        self._values = {
+            (owner, path): value
+            for owner in _animated()
+            for path in {curve.data_path for curve in played_curves(owner)}
+            if (value := _read(owner, path)) is not None
+        }
+        self._disturbed = False
+
+    def depsgraph(self) -> Depsgraph:
+        self.view_layer.update()
+        return cast(Depsgraph, self.view_layer.depsgraph)
+
+    def go_to(self, frame: float) -> None:
+        """Shows the scene as it plays at this frame."""
+        if frame == self.now and not self._values and not self._disturbed:
+            return
+        self._disturbed = True
+        frame /= self._stretch
+        self.scene.frame_set(math.floor(frame), subframe=frame % 1.0)
+
+    def release(self, owner: ID, path: str) -> None:
+        """The property has new keys, which `restore` is to play."""
+        self._values.pop((owner, path), None)
+        self._disturbed = True
+
+    def restore(self) -> None:
+        if not self._disturbed:
+            return
+        self._disturbed = False
+        self.scene.frame_set(self._frame, subframe=self._subframe)
+        edits = [(owner, path, value) for (owner, path), value in self._values.items() if _read(owner, path) != value]
+        for edit in edits:
+            _write(*edit)
+        if edits:
+            self.view_layer.update()
+
+
+def _animated() -> Iterator[Any]:
+    for collection in bpy.data.bl_rna.properties:
+        if collection.type != "COLLECTION" or collection.identifier == "all_ids":
+            continue
+        for block in getattr(bpy.data, collection.identifier):
+            for owner in (block, getattr(block, "node_tree", None)):
+                if getattr(owner, "animation_data", None):
+                    yield owner
+
+
+def _read(owner: ID, path: str) -> Any:
+    try:
+        value = owner.path_resolve(path)
+    except ValueError:
+        return None  # the curve outlived its property
+    if isinstance(value, bool | int | float | str | set):
+        return value
+    try:
+        return tuple(value)
+    except TypeError:
+        return None
+
+
+def _write(owner: Any, path: str, value: Any) -> None:
+    if custom := _CUSTOM_PROPERTY.search(path):
+        holder = owner.path_resolve(path[: custom.start()]) if custom.start() else owner
+        key = bpy.utils.unescape_identifier(custom[1])
+        if isinstance(value, tuple):
+            holder[key][:] = value
+        else:
+            holder[key] = value
+        owner.update_tag()
+    else:
+        holder_path, _, name = path.rpartition(".")
+        setattr(owner.path_resolve(holder_path) if holder_path else owner, name, value)

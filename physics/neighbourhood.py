@@ -7,8 +7,8 @@ from .vectors import ZERO, Vec
 from .world import World
 
 # The padding follows the mesh's density, to keep the count of triangles between these two.
-_FEW, _MANY = 12, 40
-_CROWD = 8 * _MANY
+_FEW, _MANY = 6, 16
+_CROWD = 200
 # The least padding, as a share of the reach.
 _LEAST_PADDING = 0.02
 
@@ -22,7 +22,7 @@ class Neighbourhood:
         self._centre, self._room = ZERO, -1.0
         self._least_padding = _LEAST_PADDING * reach
         self._most_padding = max(2.0 * reach, 4.0 * world.detail)
-        self._padding = min(reach, max(self._least_padding, world.detail))
+        self._padding = min(0.5 * reach, max(self._least_padding, world.detail))
 
     def cover(self, point: Vec, share: float = 0.0) -> float:
         """Returns how far from `point` the triangles serve. Less than `share` of the room renews them."""

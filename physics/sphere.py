@@ -90,16 +90,18 @@ class Sphere:
                     height = nx * x + ny * y + nz * z - triangle.offset
                     if height < 0.0:
                         height, nx, ny, nz = -height, -nx, -ny, -nz
+                    earliest = time
                     if height > inner:
                         rate, sink = nx * vx + ny * vy + nz * vz, nx * ax + ny * ay + nz * az
                         if rate >= 0.0 and sink >= 0.0:
                             continue
                         if height > radius:
-                            if time + fall_time(height - radius, rate, sink) > latest:
+                            earliest += fall_time(height - radius, rate, sink)
+                            if earliest > latest:
                                 continue
                         elif time + fall_time(height - inner, rate, sink) > duration:
                             continue
-                    times = first_touch(triangle, arc, time, latest, radius, skin)
+                    times = first_touch(triangle, arc, earliest, latest, radius, skin)
                     if times is not None and (first is None or times < first[0]):
                         latest, first = times[0], (times, triangle)
                 if room < math.inf:

@@ -24,16 +24,21 @@ _SLACK = 32 * FLOAT32_EPSILON
 _LEAST_WIDTH = 4 * FLOAT32_EPSILON
 
 
-def longest_edges(corners: Floats) -> Floats:
-    """For corners of shape (n, 3, 3)."""
-    edges = corners[:, (1, 2, 0)] - corners
-    squared = np.einsum("ijk,ijk->ij", edges, edges)
-    longest: Floats = np.sqrt(np.maximum(np.maximum(squared[:, 0], squared[:, 1]), squared[:, 2]))
-    return longest
+def measure(points: Floats, triangles: Indices) -> tuple[Floats, Floats]:
+    """Each triangle's longest edge, and its width across that edge."""
+    a, b, c = (points.take(triangles[:, i], axis=0) for i in range(3))
+    ab, bc, ca = (_squared(edge) for edge in (b - a, c - b, a - c))
+    longest = np.sqrt(np.maximum(np.maximum(ab, bc), ca))
+    return longest, np.sqrt(_squared(np.cross(b - a, c - a))) / np.where(longest > 0.0, longest, 1.0)
+
+
+def _squared(vectors: Floats) -> Floats:
+    squared: Floats = np.einsum("ij,ij->i", vectors, vectors)
+    return squared
 
 
 class CandidateTree:
-    def __init__(self, points: Floats, triangles: Indices, indices: Indices, longest: Floats) -> None:
+    def __init__(self, points: Floats, triangles: Indices, indices: Indices, longest: Floats, width: Floats) -> None:
         """`triangles` index `points`; queries answer with their `indices`."""
         used = np.zeros(len(points), bool)
         used[triangles] = True
@@ -44,11 +49,8 @@ class CandidateTree:
         self._origin: Vec = tuple(origin.tolist())
         self._longest = float(longest.max())
 
-        a, b, c = (points[triangles[:, i]] for i in range(3))
-        normals = np.cross(b - a, c - a)
-        double_area = np.sqrt(np.einsum("ij,ij->i", normals, normals))
-        rounding = _LEAST_WIDTH * np.sqrt(np.einsum("ij,ij->i", a, a))
-        thin = double_area <= longest * np.maximum(longest / _THINNEST, _THINNEST * rounding)
+        rounding = _LEAST_WIDTH * np.sqrt(_squared(points))[triangles[:, 0]]
+        thin = width <= np.maximum(longest / _THINNEST, _THINNEST * rounding)
         if thin.any():
             stand_ins = _right_angled_halves(points[triangles[thin]])
             quads = len(points) + np.arange(4 * len(stand_ins)).reshape(-1, 4)
@@ -68,10 +70,11 @@ class CandidateTree:
         distance = self._tree.find_nearest(local, limit + slack)[3]
         return limit if distance is None else distance - slack
 
-    def near(self, point: Vec, reach: float) -> set[int]:
+    def near(self, point: Vec, reach: float) -> list[tuple[float, int]]:
+        """Rough distances, and indices. A thin triangle may be listed twice."""
         local, slack = self._localise(point, reach)
         indices = self._indices
-        return {indices[found[2]] for found in self._tree.find_nearest_range(local, reach + slack)}
+        return [(found[3], indices[found[2]]) for found in self._tree.find_nearest_range(local, reach + slack)]
 
 
 def _rows(array: Floats | Indices) -> list[tuple[Any, ...]]:

@@ -10,7 +10,7 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from .tree import CandidateTree, Floats, Indices, longest_edges
+from .tree import CandidateTree, Floats, Indices, measure
 from .triangle import Triangle
 from .vectors import Vec
 
@@ -48,10 +48,10 @@ class _Patch:
     @cached_property
     def trees(self) -> list[CandidateTree]:
         triangles = self._triangles[self._indices]
-        longest = longest_edges(self._points[triangles])
+        longest, width = measure(self._points, triangles)
         huge = longest > _SIZE_CLASS * np.median(longest)
         return [
-            CandidateTree(self._points, triangles[group], self._indices[group], longest[group])
+            CandidateTree(self._points, triangles[group], self._indices[group], longest[group], width[group])
             for group in (~huge, huge)
             if group.any()
         ]
@@ -71,7 +71,7 @@ class World:
         self._patches = [_Patch(self._points, self._triangles, part) for part in self._parts()]
         #: The largest coordinate.
         self.magnitude: float = max((abs(x) for p in self._patches for x in p.low + p.high), default=0.0)
-        sample = longest_edges(self._points[self._triangles[:: 1 + self.triangle_count // 1000]])
+        sample, _ = measure(self._points, self._triangles[:: 1 + self.triangle_count // 1000])
         #: The size of the smaller triangles.
         self.detail = float(np.sort(sample)[len(sample) // 10]) if len(sample) else 0.0
 
@@ -100,13 +100,14 @@ class World:
         return least
 
     def near(self, point: Vec, reach: float) -> list[int]:
-        """The triangles within `reach`, in order, and perhaps some just beyond."""
-        found: set[int] = set()
+        """The triangles within `reach`, nearest first, and perhaps some just beyond."""
+        found: list[tuple[float, int]] = []
         for patch in self._patches:
             if patch.distance(point) <= reach:
                 for tree in patch.trees:
-                    found |= tree.near(point, reach)
-        return sorted(found)
+                    found += tree.near(point, reach)
+        found.sort()
+        return list({index: None for _, index in found})
 
     def triangles(self, indices: Sequence[int]) -> list[Triangle]:
         cache = self._cache

@@ -44,8 +44,11 @@ class OwnAnimation:
         """The recorded channels that have no curves any more."""
         return {path: channel for path, channel in self._recorded.items() if not self._present(path)}
 
-    def keys(self, path: str, index: int) -> KeyTable | None:
-        """The user's own keys. None where there is no curve but for the bake."""
+    def tables(self, path: str) -> list[KeyTable | None]:
+        """The user's own keys for each component. None where there is no curve but for the bake."""
+        return [self._keys(path, index) for index in range(len(getattr(self._obj, path)))]
+
+    def _keys(self, path: str, index: int) -> KeyTable | None:
         table, channel = self._present(path).get(index), self.baked.get(path)
         if table is None or channel is None:
             return table
@@ -57,7 +60,7 @@ class OwnAnimation:
         """Of a baked channel, as the user's own keys would play it."""
         values = list(self.baked[path].home)
         for index, curve in curves_for(self._obj, path).items():
-            own = self.keys(path, index)
+            own = self._keys(path, index)
             if own is not None and len(own):
                 values[index] = evaluate_keys(own, curve.extrapolation, frame)
         return values

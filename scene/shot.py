@@ -58,7 +58,7 @@ class Shot:
         self.warnings = check_keys_will_play(obj, timeline.scene, self.paths, bodies)
         self.rig = Rig(obj, timeline, motion)
         self.start_values = self.rig.own.start_values(self.clock.start, timeline.now)
-        own_keys = (self.rig.own.keys(path, index) for path in self.paths for index in range(4))
+        own_keys = (table for path in self.paths for table in self.rig.own.tables(path))
         if any(keys is not None and bends_approach(keys, self.clock.start) for keys in own_keys):
             self.warnings.append(
                 f'"{self.name}" starts in the middle of an easing curve, whose pace changes before frame '

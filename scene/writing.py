@@ -49,15 +49,15 @@ def write_bake(shot: Shot, baked: dict[str, KeyTable], swing: list[float] | None
         record.made_action = not before
         record.shared_action = before if before != obj.animation_data.action else None
     for path in own.baked.keys() - baked.keys():
-        _give_back(obj, bag, path, [own.keys(path, i) for i in range(len(own.baked[path].home))], timeline)
+        _give_back(obj, bag, path, own.tables(path), timeline)
         setattr(obj, path, shot.start_values[path])
     homes = {"location": shot.pose.location.tolist(), rotation_path(obj): list(shot.pose.rotation)}
     channels = []
     for path, tables in baked.items():
         first_key = tables[:, 0, keys.VALUE].astype(np.float32).tolist()
         channel = Channel(path, homes[path], first_key, [], swing if path == "location" else None)
-        for index, table in enumerate(tables):
-            spliced, displaced = splice(own.keys(path, index), table)
+        for index, (table, own_table) in enumerate(zip(tables, own.tables(path), strict=True)):
+            spliced, displaced = splice(own_table, table)
             write_keys(ensure_curve(bag, path, index), spliced)
             channel.displaced.append(displaced)
         channels.append(channel)
@@ -67,32 +67,38 @@ def write_bake(shot: Shot, baked: dict[str, KeyTable], swing: list[float] | None
 
 
 def clear_bakes(bodies: Sequence[Object], timeline: Timeline) -> None:
-    spare = {action for body in bodies if (action := _clear(body, timeline))}
+    # All keys first: bodies that shared an action can share it again only once it is whole.
+    restored = [body for body in bodies if _restore_keys(body, timeline)]
+    spare = {action for body in restored if (action := _give_up_action(body))}
+    for body in bodies:
+        settings_of(body).last_bake.forget()
     bpy.data.batch_remove([action for action in spare if not action.users])
 
 
-def _clear(obj: Any, timeline: Timeline) -> Action | None:
-    """Returns the bake's action if the body no longer needs it."""
+def _restore_keys(obj: Any, timeline: Timeline) -> bool:
+    """False if the object's action holds nothing of the bake."""
     own, record = OwnAnimation(obj), settings_of(obj).last_bake
-    restored = {path: [own.keys(path, i) for i in range(len(c.home))] for path, c in own.baked.items()}
+    restored = {path: own.tables(path) for path in own.baked}
     for path, channel in own.deleted().items():
         restored[path] = [as_table(d.keys) if d.had_curve else None for d in channel.displaced]
-    channels, made_action, shared_action = record.channels(), record.made_action, record.shared_action
     if not restored:
-        record.forget()
-        return None
-    made_action |= not (obj.animation_data and obj.animation_data.action)
-    bag = editable_bag(obj)
+        return False
+    record.made_action |= not (obj.animation_data and obj.animation_data.action)
+    bag, channels = editable_bag(obj), record.channels()
     for path, tables in restored.items():
         _give_back(obj, bag, path, tables, timeline)
         setattr(obj, path, channels[path].home)
-    record.forget()
-    data = obj.animation_data
+    obj.animation_data.action.update_tag()
+    return True
+
+
+def _give_up_action(obj: Any) -> Action | None:
+    """Returns the bake's action, if the body no longer needs it."""
+    record, data = settings_of(obj).last_bake, obj.animation_data
     action: Action = data.action
-    action.update_tag()
-    if shared_action and plays_like(obj, shared_action):
-        assign(obj, shared_action)
-    elif made_action and is_empty(action):
+    if record.shared_action and plays_like(obj, record.shared_action):
+        assign(obj, record.shared_action)
+    elif record.made_action and is_empty(action):
         data.action = None
         if not data.drivers and not data.nla_tracks:
             obj.animation_data_clear()

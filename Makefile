@@ -1,0 +1,52 @@
+# Every target sets up what it needs under .venv/. docs/contributing.md has the plain commands.
+
+PYTHON ?= $(shell sh tools/find_python.sh 3.11)
+PYTHON_5_2 ?= $(shell sh tools/find_python.sh 3.13)
+BLENDER ?= blender
+PIP_INSTALL = -m pip install --quiet --disable-pip-version-check
+
+.PHONY: demo test test-4.2 test-4.5 test-5.2 test-all test-app test-ui zip lint bench clean
+
+demo: .venv/4.5/ready
+	.venv/4.5/bin/python examples/demo.py build/demo
+
+test: test-4.5
+
+test-all: test-4.2 test-4.5 test-5.2
+
+test-4.2 test-4.5 test-5.2: test-%: .venv/%/ready
+	.venv/$*/bin/python -m pytest $(ARGS)
+
+test-app: .venv/app/ready
+	$(BLENDER) --background --factory-startup --python-exit-code 1 --python tools/pytest_in_blender.py -- $(ARGS)
+
+test-ui: zip
+	BLENDER_USER_RESOURCES=$$(mktemp -d) $(BLENDER) --factory-startup --enable-event-simulate -p 0 0 1600 1000 \
+		--python tests/interface/press_bake.py
+
+zip: .venv/4.5/ready
+	.venv/4.5/bin/python tools/build_zip.py dist
+
+# mypy wants the root folder to have the package's name.
+lint: .venv/lint/ready
+	.venv/lint/bin/ruff check .
+	.venv/lint/bin/ruff format --check .
+	mkdir -p .venv/lint/source && ln -sfn ../../.. .venv/lint/source/carom
+	cd .venv/lint/source && ../bin/mypy --config-file carom/pyproject.toml --package carom
+
+bench: .venv/4.5/ready
+	.venv/4.5/bin/python benchmarks/race.py
+	.venv/4.5/bin/python benchmarks/large_mesh.py
+
+clean:
+	rm -rf .venv build dist *.egg-info
+
+.venv/%/ready: tools/requirements/%.txt tools/requirements/test.txt
+	$(or $(if $(filter 5.2,$*),$(PYTHON_5_2),$(PYTHON)),$(error No suitable Python was found)) -m venv .venv/$*
+	.venv/$*/bin/python $(PIP_INSTALL) -r $<
+	touch $@
+
+.venv/app/ready: tools/requirements/test.txt
+	$(PYTHON) -m venv .venv/app
+	.venv/app/bin/python $(PIP_INSTALL) --upgrade --target .venv/app/packages -r $<
+	touch $@

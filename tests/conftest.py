@@ -1,0 +1,30 @@
+import os
+import tempfile
+
+import pytest
+
+_profile = tempfile.TemporaryDirectory()
+os.environ["BLENDER_USER_RESOURCES"] = _profile.name
+pytest.register_assert_rewrite("support")
+
+import bpy  # noqa: E402  (it reads the profile's place when it is imported)
+
+import checkout  # noqa: E402
+
+bpy.context.preferences.use_preferences_save = False
+checkout.enable()
+
+
+def pytest_report_header():
+    return f"Blender {bpy.app.version_string}"
+
+
+def pytest_unconfigure():
+    checkout.disable()
+
+
+@pytest.fixture(autouse=True)
+def blank_scene():
+    """24 frames a second, for two seconds from frame 1."""
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.context.scene.frame_end = 49

@@ -1,0 +1,153 @@
+"""The add-on as a package: its layers, its life cycle, its zip and its wheel."""
+
+import ast
+import importlib
+import re
+import shutil
+import subprocess
+import sys
+import tomllib
+import zipfile
+
+import bpy
+import pytest
+
+import checkout
+from support import internal
+from support.build import bake, wall_at
+from support.processes import run_in_blender
+from support.rebound import WALL_X, rebounder, rebounds
+
+LAYERS = ["physics", "scene", "operators", "ui"]
+SOURCES = sorted(path for layer in LAYERS for path in (checkout.ROOT / layer).glob("*.py"))
+MANIFEST = tomllib.loads((checkout.ROOT / "blender_manifest.toml").read_text())
+
+BAKE_A_REBOUND = """
+bpy.ops.wm.read_homefile(use_empty=True)
+bpy.ops.mesh.primitive_cube_add(location=(7, 0, 0))
+wall = bpy.context.object
+bpy.ops.mesh.primitive_uv_sphere_add()
+wall.select_set(True)
+bpy.ops.carom.bake()
+bpy.context.scene.frame_set(19)
+print("x =", round(bpy.context.object.location.x, 4))
+"""
+
+needs_the_wheel = pytest.mark.skipif(bool(bpy.app.binary_path), reason="needs a Python that can import bpy")
+
+
+def imports_of(path):
+    """Pairs of how many dots an import has, and its first name."""
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from ((0, alias.name.split(".")[0]) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield node.level, (node.module or node.names[0].name).split(".")[0]
+
+
+def test_imports_run_one_way_and_only_to_what_blender_bundles():
+    for path in SOURCES:
+        layer = path.parent.name
+        bundled = {"mathutils", "numpy"} | (set() if layer == "physics" else {"bpy", "blf"})
+        for level, name in imports_of(path):
+            if level == 0:
+                assert name in bundled | sys.stdlib_module_names - {"threading", "socket", "subprocess"}, path
+            elif level == 2:
+                assert name in LAYERS[: LAYERS.index(layer)], path
+
+
+def test_the_manifest_and_the_wheel_agree_on_the_version():
+    assert tomllib.loads((checkout.ROOT / "pyproject.toml").read_text())["project"]["version"] == MANIFEST["version"]
+
+
+def test_disabling_leaves_nothing_and_loses_nothing():
+    shot = rebounder()
+    bake(shot, wall_at(WALL_X))
+    checkout.disable()
+    try:
+        assert not hasattr(shot, "carom")
+        assert not [name for name in dir(bpy.types) if name.startswith("CAROM_")]
+        assert rebounds(shot)
+    finally:
+        checkout.enable()
+    assert (shot.carom.speed, len(shot.carom.events())) == (2, 1)
+
+
+def test_reloading_renews_every_module(tmp_path):
+    code = f"""
+import importlib, sys
+import bpy
+sys.path.insert(0, {str(checkout.ROOT / "tools")!r})
+import checkout
+checkout.enable()
+def classes():
+    modules = [module for name, module in sys.modules.items() if name.startswith(checkout.MODULE + ".")]
+    found = [value for module in modules for value in vars(module).values() if isinstance(value, type)]
+    return {{cls for cls in found if cls.__module__.startswith(checkout.MODULE)}}
+old = classes()
+checkout.disable()
+importlib.reload(sys.modules[checkout.MODULE])
+checkout.enable()
+print("stale:", len(old & classes()), "renewed:", len(classes()) == len(old) > 20)
+{BAKE_A_REBOUND}
+"""
+    output = run_in_blender(code, tmp_path)
+    assert "stale: 0 renewed: True" in output and "x = 2.5" in output
+
+
+def test_every_setting_has_a_tooltip_and_a_line_in_the_manual():
+    manual = (checkout.ROOT / "docs/settings.md").read_text()
+    for prop in internal("scene.settings").BodySettings.bl_rna.properties:
+        if prop.identifier not in {"rna_type", "name", "last_bake"}:
+            assert prop.description and f"`{prop.identifier}`" in manual, prop.identifier
+
+
+def test_enums_keep_the_numbers_that_files_store():
+    properties = internal("scene.settings").BodySettings.bl_rna.properties
+    assert {p.identifier: {i.identifier: i.value for i in p.enum_items} for p in properties if p.type == "ENUM"} == {
+        "mode": {"REFLECT": 0, "SLIDE": 1},
+        "direction_space": {"WORLD": 0, "LOCAL": 1},
+        "normals": {"FACE": 0, "SMOOTH": 1},
+        "collider_source": {"SELECTED": 0, "COLLECTION": 1, "VISIBLE": 2},
+        "key_mode": {"EXACT": 0, "FRAMES": 1},
+        "forward_axis": {"X": 0, "Y": 1, "Z": 2, "NEGATIVE_X": 3, "NEGATIVE_Y": 4, "NEGATIVE_Z": 5},
+        "up_axis": {"X": 0, "Y": 1, "Z": 2},
+    }
+
+
+def test_the_zip_holds_only_the_add_on_and_bakes_in_a_clean_profile(tmp_path):
+    archive = importlib.import_module("build_zip").build(tmp_path)
+    assert archive.name == f"carom-{MANIFEST['version']}.zip"
+    expected = {path.relative_to(checkout.ROOT).as_posix() for path in SOURCES}
+    files = {name for name in zipfile.ZipFile(archive).namelist() if not name.endswith("/")}
+    assert files == expected | {"__init__.py", "blender_manifest.toml", "LICENSE"}
+    install = f"bpy.ops.extensions.package_install_files(filepath={str(archive)!r}, repo='user_default', enable_on_install=True)"
+    assert "x = 2.5" in run_in_blender(f"import bpy\n{install}\n{BAKE_A_REBOUND}", tmp_path)
+
+
+@needs_the_wheel
+def test_pip_installs_a_package_that_registers(tmp_path):
+    source = tmp_path / "source"
+    shutil.copytree(checkout.ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "dist", "*.egg-info"))
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-build-isolation", "--no-index"]
+    subprocess.run([*pip, "--target", tmp_path / "site", source], check=True)
+    code = f"import carom\ncarom.register()\nimport bpy\n{BAKE_A_REBOUND}\ncarom.unregister()"
+    assert "x = 2.5" in run_in_blender(code, tmp_path, PYTHONPATH=str(tmp_path / "site"))
+
+
+def test_the_demo_writes_a_blend_and_a_picture(tmp_path):
+    run_in_blender(checkout.ROOT / "examples/demo.py", tmp_path, str(tmp_path), "--draft")
+    assert bpy.data.images.load(str(tmp_path / "demo.png")).size[0] > 100
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "demo.blend"))
+    bodies = [obj for obj in bpy.data.objects if obj.carom.enabled]
+    assert len(bodies) == 3 and all(body.carom.events() and not body.carom.last_bake.warnings() for body in bodies)
+
+
+@pytest.mark.parametrize("page", ["scripting.md", "physics.md"])
+def test_the_manuals_examples_print_what_they_say(page, capsys):
+    text = (checkout.ROOT / "docs" / page).read_text()
+    examples = re.findall(r"```python\n(.*?)```\s+```text\n(.*?)```", text, re.DOTALL)
+    assert examples
+    for code, printed in examples:
+        exec(code.replace("from carom.", f"from {checkout.MODULE}."), {})
+        assert printed in capsys.readouterr().out

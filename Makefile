@@ -21,7 +21,7 @@ test-app: .venv/app/ready
 	$(BLENDER) --background --factory-startup --python-exit-code 1 --python tools/pytest_in_blender.py -- $(ARGS)
 
 test-ui: zip
-	BLENDER_USER_RESOURCES=$$(mktemp -d) $(BLENDER) --factory-startup --enable-event-simulate -p 0 0 1600 1000 \
+	BLENDER_USER_RESOURCES=$$(mktemp -d) $(BLENDER) --enable-event-simulate -p 0 0 1600 1000 \
 		--python tests/interface/press_bake.py
 
 zip: .venv/4.5/ready

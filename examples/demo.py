@@ -43,12 +43,12 @@ def build_yard():
     bpy.context.view_layer.active_layer_collection = bpy.context.view_layer.layer_collection.children["Yard"]
     for side in (-1, 1):
         add("cube", "Floor", FLOOR, location=(3 * side, 0, -0.1), size=(3, 3.5, 0.1))
-        add("cube", "Wall", location=(6.1 * side, 0, 0.15), size=(0.1, 3.7, 0.35))
-        add("cube", "Wall", location=(0, 3.6 * side, 0.15), size=(6, 0.1, 0.35))
+        add("cube", "Wall", location=(6.1 * side, 0, 0.05), size=(0.1, 3.7, 0.25))
+        add("cube", "Wall", location=(0, 3.6 * side, 0.05), size=(6, 0.1, 0.25))
     for step in range(4):
         add("cube", "Step", location=(-5.5 + step, 2.6, 0.8 - 0.2 * step), size=(0.5, 0.9, 0.8 - 0.2 * step))
-    add("cylinder", "Pillar", location=(-2.2, -1.6, 0.4), radius=0.8, depth=0.8, vertices=64)
-    add("cube", "Fence", location=(1.6, -0.9, 0.3), rotation=(0, 0, 0.75), size=(1.4, 0.08, 0.3))
+    add("cylinder", "Pillar", location=(-2.4, 0, 0.25), radius=0.9, depth=0.5, vertices=64)
+    add("cube", "Fence", location=(1.4, -0.9, 0.2), rotation=(0, 0, -0.7), size=(1.3, 0.08, 0.2))
     bpy.context.view_layer.active_layer_collection = bpy.context.view_layer.layer_collection
     return yard
 
@@ -81,7 +81,7 @@ def draw_path(body, colour):
 
 def set_up_render(draft):
     scene = bpy.context.scene
-    bpy.ops.object.camera_add(location=(0, -15.5, 12.6), rotation=(math.radians(50.6), 0, 0))
+    bpy.ops.object.camera_add(location=(0, -14.6, 13.6), rotation=(math.radians(47), 0, 0))
     scene.camera = bpy.context.object
     scene.camera.data.lens = 46
     bpy.ops.object.light_add(type="SUN", rotation=(0.6, 0.45, 0))
@@ -100,13 +100,13 @@ def main(folder, draft):
     checkout.enable()
     scene, yard = bpy.context.scene, build_yard()
     scene.frame_end = 72
-    bullet = {"direction": (1, 0.9, 0), "speed": 300, "max_bounces": 6}
-    ball = {"direction": (1, 0, 0.4), "speed": 2.4, "use_gravity": True, "bounciness": 0.92}
-    drone = {"direction": (1, 0, 0), "speed": 3.9, "mode": "SLIDE"}
+    bullet = {"direction": (1, 0.62, 0), "speed": 300, "max_bounces": 6}
+    ball = {"direction": (1, 0, 0.4), "speed": 3.2, "use_gravity": True, "bounciness": 0.92}
+    drone = {"direction": (1, 0, 0), "speed": 3.6, "mode": "SLIDE"}
     bodies = {
-        add_body("Bullet", ORANGE, (-5.2, -2.8, 0.2), 0.12, yard, **bullet): ORANGE,
+        add_body("Bullet", ORANGE, (-3.6, -2.9, 0.15), 0.12, yard, **bullet): ORANGE,
         add_body("Ball", BLUE, (-5.6, 2.6, 2.3), 0.2, yard, **ball): BLUE,
-        add_body("Drone", GREEN, (-5.3, -1.45, 0.25), 0.25, yard, **drone): GREEN,
+        add_body("Drone", GREEN, (-5.3, -0.15, 0.25), 0.25, yard, **drone): GREEN,
     }
     for body in bodies:
         body.select_set(True)

@@ -1,11 +1,16 @@
 """Three-vectors as tuples of floats, since `mathutils.Vector` is float32."""
 
 import math
+from collections.abc import Sequence
 
 Vec = tuple[float, float, float]
 
 ZERO: Vec = (0.0, 0.0, 0.0)
 ONES: Vec = (1.0, 1.0, 1.0)
+
+
+def as_vec(values: Sequence[float]) -> Vec:
+    return (values[0], values[1], values[2])
 
 
 def add(a: Vec, b: Vec) -> Vec:

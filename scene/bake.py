@@ -13,7 +13,7 @@ from .events import pack_events
 from .key_tables import KeyTable
 from .key_times import first_crowded
 from .messages import RefusalError, quoted
-from .path_keys import exact_spans, keyable_spans
+from .path_keys import exact_spans
 from .reading import read_shots
 from .selection import Selection
 from .shot import Shot
@@ -78,11 +78,7 @@ def _solve(shot: Shot, solved: list[_Solved]) -> Iterator[float]:
     path, keyer = exact_spans(trajectory, radius, clock), Keyer(shot)
     if max(abs(x) for span in path for x in span.last) > float32.LARGEST:
         raise RefusalError(f'"{shot.name}" flies further than a key can hold. Lower its speed')
-    if shot.settings.key_mode == "FRAMES":
-        keying = keyer.on_frames(path)
-    else:
-        keying = keyer.exact(keyable_spans(path, shot.world, radius, shot.name, shot.warnings))
-    for _ in keying:
+    for _ in keyer.on_frames(path) if shot.settings.key_mode == "FRAMES" else keyer.exact(path):
         yield 1.0
     if (frame := first_crowded(keyer.keys.spans["location"])) is not None:
         shot.warnings.append(
@@ -128,6 +124,7 @@ def _write(solved: list[_Solved], selection: Selection, timeline: Timeline) -> S
         record.frame_start, record.frame_end = shot.clock.start, shot.clock.end
         record.outcome, record.outcome_frame = result.outcome.name, result.outcome_frame
         record.events_json, record.impact_count = result.events, result.impact_count
+        record.radius = shot.radius
         record.key_count = result.tables["location"].shape[1]
         settings.enabled = True
         if chosen and settings.collider_source == "SELECTED":

@@ -1,6 +1,7 @@
 """From the path of the sphere's centre to the values of a body's own channels."""
 
 import math
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -8,14 +9,17 @@ from itertools import pairwise
 import numpy as np
 
 from ..physics.spans import Shape, Span, Track, Values
-from ..physics.tolerances import FIT, FLOAT32_EPSILON
+from ..physics.tolerances import FIT, FLOAT32_EPSILON, SHORT_CUT
 from ..physics.tree import Floats
 from . import float32
-from .facing import Facing, with_jump
-from .key_times import least_gap, safe_gap
+from .facing import Facing
+from .key_times import least_gap, played, safe_gap
+from .path_keys import keyable_spans
 from .rig import Pose
 from .sampling import sampled_spans
 from .shot import Shot
+
+_MOST_KEYS_A_FRAME = 32
 
 
 @dataclass
@@ -31,8 +35,11 @@ class Keyer:
     def __init__(self, shot: Shot) -> None:
         self.keys = Keys()
         self._shot, self._off_centre = shot, bool(shot.middle.any())
-        settings = shot.settings
+        settings, clock = shot.settings, shot.clock
+        self._gap = float32.on_grid(safe_gap(clock.start, clock.end), float32.step(max(-clock.start, clock.end)))
         self._steady = shot.rig.is_steady(self._off_centre, settings.face_path)
+        # How far sampled keys may miss the path, as a share of the radius.
+        self._stray = FIT
         self._facing = None
         if settings.face_path:
             self._facing = Facing(settings.forward_axis, settings.up_axis, self._pose_at, shot.pose)
@@ -58,7 +65,7 @@ class Keyer:
         for frame in frames:
             span = path[track.number_at(frame)]
             rotation = self._facing.advance(span, frame) if self._facing else None
-            locations.append(tuple(self._locations(np.array(span.at(frame)), self._pose_at(frame), rotation).tolist()))
+            locations.append(self._location(span.at(frame), frame, rotation))
             rotations += [rotation] if rotation else []
             yield
         for path_name, values in zip(self._shot.paths, (locations, rotations), strict=False):
@@ -69,42 +76,49 @@ class Keyer:
 
     def exact(self, path: list[Span]) -> Iterator[None]:
         """Keys where the motion changes."""
-        shot, turning = self._shot, None
-        gap = safe_gap(shot.clock.start, shot.clock.end)
-        self._gap = float32.on_grid(gap, float32.step(max(abs(shot.clock.start), abs(shot.clock.end))))
+        shot = self._shot
+        path = keyable_spans(path, shot, may_curve=not self._steady)
         locations = self.keys.spans["location"] = []
         if self._facing:
-            turning = self.keys.spans[shot.paths[1]] = self._facing.spans(path, self._gap, self._steady)
-        if turning and self._off_centre:
-            track = Track(path)
-            for turn in turning:
-                for part in track.between(turn.start, turn.end):
-                    self._append(locations, self._swung(part, turn))
-                    yield
+            self.keys.spans[shot.paths[1]] = self._facing.spans(path, self._gap, self._steady)
+        if self._facing and self._off_centre:
+            spans = self._swung(Track(path), self.keys.spans[shot.paths[1]])
         elif self._steady:
-            locations += self._mapped(path, None)
+            spans = iter(self._mapped(path, None))
         else:
-            for part in path:
-                for span in self._sampled(part, None):
-                    locations.append(span)
-                    yield
+            spans = (span for part in path for span in self._sampled(part, None))
+        for span in spans:
+            locations.append(span)
+            yield
         self._note_swing()
 
-    def _append(self, locations: list[Span], spans: list[Span]) -> None:
-        """When the object turns at once about its centre, its origin jumps at the same instant."""
-        if locations and math.dist(locations[-1].last, spans[0].first) > FIT * self._local_radius():
-            locations[-1:] = with_jump(locations[-1], spans[0].first, self._gap)
-        locations += spans
+    def _location(self, centre: Values, frame: float, rotation: Values | None) -> Values:
+        return tuple(self._locations(np.array(centre), self._pose_at(frame), rotation).tolist())
 
-    def _local_radius(self) -> float:
-        return self._shot.radius / float(np.linalg.norm(self._shot.pose.parent[:3, :3], 2))
+    def _swung(self, path: Track, turning: list[Span]) -> Iterator[Span]:
+        """The origin of an object that turns about its sphere's centre. It jumps when the rotation does."""
+        for turn in turning:
+            held = turn.shape is Shape.HELD
+            stop = self._pause_start(turn, path) if held and turn.last != turn.first else turn.end
+            for part in path.between(turn.start, stop) if stop > turn.start else ():
+                if held and self._steady:
+                    yield from self._mapped([part], turn.first)
+                else:
+                    yield from self._sampled(part, turn._replace(last=turn.first) if held else turn)
+            if stop < turn.end:
+                before = self._location(path.at(stop), stop, turn.first)
+                yield Span.held(stop, turn.end, before, self._location(path.at(turn.end), turn.end, turn.last))
 
-    def _swung(self, part: Span, turn: Span) -> list[Span]:
-        if turn.shape is Shape.HELD:
-            turn = Span.held(turn.start, turn.end, turn.first, turn.first)
-            if self._steady:
-                return self._mapped([part], turn.first)
-        return list(self._sampled(part, turn))
+    def _pause_start(self, turn: Span, path: Track) -> float:
+        """The location holds before a jump, but not for so long that a parent carries the body off."""
+        pause = self._gap if turn.end - turn.start >= 2 * self._gap else turn.end - turn.start
+        centre = path.at(turn.end)
+        at_end = self._location(centre, turn.end, turn.first)
+        while pause >= 2 * least_gap(turn.end, Shape.HELD):
+            if self._is_close(float32.rounded(turn.end - pause), at_end, centre, turn.first):
+                break
+            pause /= 2
+        return float32.rounded(turn.end - pause)
 
     def _mapped(self, path: list[Span], rotation: Values | None) -> list[Span]:
         """Under a steady pose, mapping the control points maps the whole span."""
@@ -115,19 +129,40 @@ class Keyer:
         ]
 
     def _sampled(self, part: Span, turn: Span | None) -> Iterator[Span]:
-        radius = self._shot.radius
+        def wanted(frame: float) -> tuple[Values, Values | None]:
+            return part.at(frame), played(turn, frame) if turn else None
 
         def location(frame: float) -> Values:
-            rotation = turn.at(frame) if turn else None
-            return tuple(self._locations(np.array(part.at(frame)), self._pose_at(frame), rotation).tolist())
+            centre, rotation = wanted(frame)
+            return self._location(centre, frame, rotation)
 
         def is_close(frame: float, values: Values) -> bool:
-            parent = self._pose_at(frame).parent[:3]
-            rounding = 8 * FLOAT32_EPSILON * (np.abs(parent) @ np.abs((*values, 1.0))).max()
-            return bool(np.linalg.norm(parent[:, :3] @ np.subtract(values, location(frame))) <= FIT * radius + rounding)
+            return self._is_close(frame, values, *wanted(frame))
 
-        shortest = least_gap(max(abs(part.start), abs(part.end)), Shape.CURVED)
-        return sampled_spans(location, part.start, part.end, is_close, shortest, not self._steady)
+        shortest = least_gap(max(abs(part.start), abs(part.end)), Shape.STRAIGHT)
+        recent: deque[float] = deque(maxlen=_MOST_KEYS_A_FRAME)
+        for span in sampled_spans(location, part.start, part.end, is_close, shortest, not self._steady):
+            recent.append(span.start)
+            if len(recent) == _MOST_KEYS_A_FRAME and span.start - recent[0] < 1.0:
+                recent.clear()
+                self._loosen(span.start)
+            yield span
+
+    def _is_close(self, frame: float, location: Values, centre: Values, rotation: Values | None) -> bool:
+        """Whether this location puts the sphere at `centre`."""
+        linear = self._pose_at(frame).parent[:3, :3]
+        miss = linear @ np.subtract(location, self._location(centre, frame, rotation))
+        return math.hypot(*miss) <= self._stray * self._shot.radius + FLOAT32_EPSILON * math.hypot(*centre)
+
+    def _loosen(self, frame: float) -> None:
+        """Keys this dense are chasing the rounding in a parent's animation, and would never end."""
+        shot = self._shot
+        if self._stray <= SHORT_CUT < 2 * self._stray:
+            shot.warnings.append(
+                f'The parent or own animation of "{shot.name}" is too fast or too jittery to cancel out from frame '
+                f"{frame:.2f}, so it may stray from its path. Clear its parent for the bake"
+            )
+        self._stray *= 2
 
     def _note_swing(self) -> None:
         shot = self._shot

@@ -32,13 +32,9 @@ def reshaping_constraints(obj: Object) -> list[Any]:
 
 
 def parenting_constraints(obj: Object) -> list[Any]:
-    """Those that act exactly as a parent does."""
+    """Those that act exactly as a parent does, at full influence."""
     channels = [f"use_{part}_{axis}" for part in ("location", "rotation", "scale") for axis in "xyz"]
-    return [
-        c
-        for c in live_constraints(obj)
-        if c.type == "CHILD_OF" and c.influence in (0.0, 1.0) and all(getattr(c, name) for name in channels)
-    ]
+    return [c for c in live_constraints(obj) if c.type == "CHILD_OF" and all(getattr(c, name) for name in channels)]
 
 
 def _kind(constraint: Any) -> str:

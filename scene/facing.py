@@ -9,6 +9,7 @@ from mathutils import Euler, Matrix, Quaternion
 
 from ..physics.spans import Shape, Span, Values
 from ..physics.tree import Floats
+from . import float32
 from .rig import Pose, turn_matrix
 from .sampling import sampled_spans
 
@@ -37,7 +38,7 @@ class Facing:
             if spans and self._is_close(spans[-1].last, first):
                 self._latest = first = spans[-1].last
             elif spans:
-                spans[-1:] = with_jump(spans[-1], first, gap)
+                spans[-1:] = _with_jump(spans[-1], first, gap)
             if steady and part.shape is Shape.STRAIGHT:
                 spans.append(Span.held(part.start, part.end, first, first))
             else:
@@ -85,11 +86,11 @@ class Facing:
         return _nearest_values(Matrix(axes.T.tolist()), self._mode, self._latest)
 
 
-def with_jump(span: Span, target: Values, gap: float) -> list[Span]:
+def _with_jump(span: Span, target: Values, gap: float) -> list[Span]:
     """The span, ending in a hold of `gap` frames and a jump to `target`."""
     if span.shape is Shape.HELD or span.end - span.start < 2 * gap:
         return [Span.held(span.start, span.end, span.first, target)]
-    moving = span.between(span.start, span.end - gap)
+    moving = span.between(span.start, float32.rounded(span.end - gap))
     return [moving, Span.held(moving.end, span.end, moving.last, target)]
 
 

@@ -81,22 +81,24 @@ def _windows(start: float, end: float, dropped: list[float], gap: float) -> list
     return [(start, start + gap)] * early + [(end - gap, end)] * late
 
 
-def storable(spans: list[Span]) -> list[Span] | None:
+def storable(spans: list[Span], may_curve: bool) -> list[Span] | None:
     """Rounds the times, and parts keys that fall together. The path keeps its shape exactly.
 
-    None if there are more keys than the range has room for.
+    None if there are more keys than the range has room for. `may_curve` leaves room for handles
+    in straight spans too.
     """
+    shapes = [Shape.CURVED if may_curve else span.shape for span in spans] + [Shape.HELD]
     times = [spans[0].start]
-    for span, following in zip(spans, [*spans[1:], None], strict=True):
+    for number, span in enumerate(spans):
         grid = float32.step(max(abs(span.end), 1.0))
-        if following and following.shape is Shape.CURVED:
-            grid = max(grid, _shared_grid(following))
-        earliest = times[-1] + least_gap(span.end, span.shape)
+        if shapes[number + 1] is Shape.CURVED:
+            grid = max(grid, _shared_grid(spans[number + 1]))
+        earliest = times[-1] + least_gap(span.end, shapes[number])
         times.append(max(float32.on_grid(span.end, grid), math.ceil(earliest / grid) * grid))
     # Whatever was pushed past the end is pushed back.
     times[-1] = spans[-1].end
     for number in range(len(spans) - 1, -1, -1):
-        latest = times[number + 1] - least_gap(times[number + 1], spans[number].shape)
+        latest = times[number + 1] - least_gap(times[number + 1], shapes[number])
         if times[number] <= latest:
             break
         if number == 0:
@@ -109,6 +111,20 @@ def handle_length(span: Span) -> float:
     """A third of its time, on the grid that keeps Blender's solve for a frame exact."""
     third, grid = (span.end - span.start) / 3, _shared_grid(span)
     return float32.on_grid(third, grid) if grid else third
+
+
+def played_share(span: Span, time: float) -> float:
+    """How far along its curve Blender plays the span at this time, with its handles' times rounded."""
+    duration = span.end - span.start
+    u = share = (time - span.start) / duration
+    if span.shape is Shape.CURVED and (lead := 3 * handle_length(span) / duration - 1):
+        for _ in range(6):
+            u = share - lead * u * (1 - u) * (1 - 2 * u)
+    return u
+
+
+def played(span: Span, time: float) -> Values:
+    return span.at(span.start + played_share(span, time) * (span.end - span.start))
 
 
 def _shared_grid(span: Span) -> float:

@@ -7,8 +7,9 @@ from ..physics import Arc, Sphere, Trajectory, World
 from ..physics.fitting import fitted_spans
 from ..physics.spans import Shape, Span, Values
 from ..physics.tolerances import FLOAT32_EPSILON, SHORT_CUT
-from ..physics.vectors import ZERO, Vec, magnitude, sub
+from ..physics.vectors import ZERO, as_vec, magnitude, sub
 from .key_times import safe_gap, storable, thinned
+from .shot import Shot
 from .timeline import Clock
 
 # How far Blender's float32 evaluation strays towards a span's end, as a share of the span's size.
@@ -17,18 +18,15 @@ _PLAYBACK_ERROR = {Shape.STRAIGHT: 2 * FLOAT32_EPSILON, Shape.CURVED: 8 * FLOAT3
 _LATE = 0.5
 
 
-def as_vec(values: Values) -> Vec:
-    return (values[0], values[1], values[2])
-
-
 def exact_spans(trajectory: Trajectory, radius: float, clock: Clock) -> list[Span]:
     spans = [span.retimed(clock.frame(span.start), clock.frame(span.end)) for span in fitted_spans(trajectory, radius)]
     spans[-1] = spans[-1].retimed(spans[-1].start, clock.end)
     return spans
 
 
-def keyable_spans(spans: list[Span], world: World, radius: float, name: str, warnings: list[str]) -> list[Span]:
+def keyable_spans(spans: list[Span], shot: Shot, may_curve: bool) -> list[Span]:
     """The same path, with key times that Blender can store and, where possible, will not merge."""
+    world, radius, name, warnings = shot.world, shot.body.radius, shot.name, shot.warnings
     sphere = Sphere(world, radius * (1.0 - SHORT_CUT))
 
     def is_clear(first: Values, last: Values) -> bool:
@@ -36,14 +34,14 @@ def keyable_spans(spans: list[Span], world: World, radius: float, name: str, war
 
     gap = safe_gap(spans[0].start, spans[-1].end)
     wanted = [part for span in thinned(spans, is_clear) for part in _split_far_approach(span, world, radius, gap)]
-    stored = storable(wanted)
+    stored = storable(wanted, may_curve)
     if stored is None:
         frame = next(span.start for span in wanted if span.end - span.start < gap)
         warnings.append(
             f'"{name}" turns more often than keys can be stored, and may pass through surfaces from frame '
             f"{frame:.2f}. Lower its speed, or bake it earlier in the timeline"
         )
-        return storable(thinned(spans, lambda _first, _last: True)) or spans
+        return storable(thinned(spans, lambda _first, _last: True), may_curve) or spans
     late = next((a.start for a, b in zip(wanted, stored, strict=True) if abs(a.start - b.start) > _LATE), None)
     if late is not None:
         warnings.append(

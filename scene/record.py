@@ -53,6 +53,9 @@ class BakeRecord(PropertyGroup):
         **STORED,
     )
     outcome_frame: FloatProperty(**STORED)
+    radius: FloatProperty(
+        name="Last Bake", description="Radius that the last bake used", precision=4, subtype="DISTANCE", **STORED
+    )
     impact_count: IntProperty(**STORED)
     key_count: IntProperty(**STORED)
     warnings_json: StringProperty(**STORED)

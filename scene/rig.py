@@ -8,6 +8,7 @@ import numpy as np
 from mathutils import Euler, Quaternion
 
 from ..physics.tree import Floats
+from .actions import curves_for
 from .conflicts import parenting_constraints, reshaping_constraints
 from .messages import RefusalError
 from .motion import DELTA_ROTATION_PATHS, ROTATION_PATHS, SCALE_PATHS, Motion, is_animated
@@ -84,7 +85,9 @@ class Rig:
             paths += DELTA_ROTATION_PATHS
         if off_centre:
             paths += SCALE_PATHS if faces_path else SCALE_PATHS + ROTATION_PATHS
-        return not is_animated(obj, paths)
+        # Even a constant rotation key undoes an unkeyed turn, and so moves an origin that is off centre.
+        turned_back = off_centre and not faces_path and curves_for(obj, rotation_path(obj))
+        return not turned_back and not is_animated(obj, paths)
 
     def show(self, values: dict[str, list[float]]) -> None:
         """Sets channels until the timeline is restored."""
@@ -113,6 +116,11 @@ class Rig:
             raise RefusalError(
                 f'"{obj.name}" or its parent is scaled to zero at frame {frame:g}, so its place cannot be keyed. '
                 "Give it a scale, or clear the parent"
+            )
+        if partial := next((c for c in self._child_of if c.enabled and 0.0 < c.influence < 1.0), None):
+            raise RefusalError(
+                f'"{obj.name}" is partly held by the constraint "{partial.name}" at frame {frame:g}. '
+                "Keep its Influence at 0 or 1, with Constant interpolation"
             )
         return pose
 

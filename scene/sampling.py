@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ..physics.spans import Span, Values
+from ..physics.spans import Shape, Span, Values
 from . import float32
+from .key_times import played, played_share
 
 # A fit is checked here, and on every half frame.
 _CHECKED_SHARES = (0.02, 1 / 6, 0.5, 5 / 6, 0.98)
@@ -32,7 +33,7 @@ def sampled_spans(
         trial, refinements = _end_near(start, start + length, end, shortest), _REFINEMENTS
         while good < trial < bad and refinements >= 0:
             span = _through_samples(motion, start, trial)
-            if all(is_close(time, span.at(time)) for time in _check_times(start, trial, check_frames)):
+            if all(is_close(time, played(span, time)) for time in _check_times(start, trial, check_frames)):
                 good, best = trial, _straightened(span, is_close, check_frames)
             else:
                 bad = trial
@@ -62,9 +63,10 @@ def _through_samples(motion: Callable[[float], Values], start: float, end: float
     """The cubic through four samples, taken at times that Blender can go to."""
     times = [float32.rounded(start + share * (end - start)) for share in (1 / 3, 2 / 3)]
     first, last = motion(start), motion(end)
+    straight = Span.straight(start, end, first, last)
     if not start < times[0] < times[1] < end:
-        return Span.straight(start, end, first, last)
-    u = (np.array(times)[:, None] - start) / (end - start)
+        return straight
+    u = np.array([[played_share(straight._replace(shape=Shape.CURVED), time)] for time in times])
     offsets = np.subtract([motion(time) for time in times], first) - u**3 * np.subtract(last, first)
     handles = np.linalg.solve(np.hstack([3 * u * (1 - u) ** 2, 3 * u**2 * (1 - u)]), offsets) + first
     leaving, arriving = handles.tolist()

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import bpy
+from bpy.app.handlers import persistent
 from bpy.props import (
     BoolProperty,
     BoolVectorProperty,
@@ -258,9 +260,19 @@ def settings_of(obj: Any) -> BodySettings:
     return settings
 
 
+@persistent  # type: ignore[untyped-decorator]
+def _prepare_overrides(*_: Any) -> None:
+    """Blender 5 saves an override's changes only in groups that its reference has too. Reading makes them."""
+    for obj in bpy.data.objects:
+        if obj.override_library and obj.override_library.reference and obj.is_property_set("carom"):
+            settings_of(obj.override_library.reference).last_bake.exists()
+
+
 def attach_settings() -> None:
+    bpy.app.handlers.save_pre.append(_prepare_overrides)
     Object.carom = PointerProperty(name="Carom", type=BodySettings, **STORED)  # type: ignore[attr-defined, func-returns-value]
 
 
 def detach_settings() -> None:
+    bpy.app.handlers.save_pre.remove(_prepare_overrides)
     del Object.carom  # type: ignore[attr-defined]

@@ -9,14 +9,13 @@ from bpy.types import Depsgraph, Object, Scene
 from ..physics import Body, Reflect, Slide, World
 from ..physics.tolerances import SKIN
 from ..physics.tree import Floats
-from ..physics.vectors import ZERO, Vec, add, magnitude, multiply, with_length
+from ..physics.vectors import ZERO, Vec, add, as_vec, magnitude, multiply, with_length
 from . import float32
 from .conflicts import check_keys_will_play, reshaping_constraints
 from .limits import COARSEST_ROUNDING, MOST_FRAMES
 from .messages import RefusalError
 from .motion import SCALE_PATHS, Motion, is_animated
 from .own_animation import rotation_path
-from .path_keys import as_vec
 from .rig import Pose, Rig
 from .settings import settings_of
 from .splice import bends_approach

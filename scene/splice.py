@@ -70,11 +70,16 @@ def _keep_approach(previous: KeyTable, following: KeyTable | None, first: KeyTab
     """Sets the handles between the rows `previous` and `first` to play what led to `following`."""
     if previous[INTERPOLATION] != BEZIER:
         return
-    duration = first[TIME] - previous[TIME]
+    if following is not None and following[TIME] < first[TIME] + MERGE_DISTANCE:
+        first[_LEFT] = following[_LEFT] + first[_KEY] - following[_KEY]
+        return
     if following is None:
         # Past its last key the curve ran straight to where the body starts.
-        third = np.array((duration, first[VALUE] - previous[VALUE])) / 3
-        previous[_RIGHT], first[_LEFT] = previous[_KEY] + third, first[_KEY] - third
+        third = (first[_KEY] - previous[_KEY]) / 3
+        first[_LEFT] = first[_KEY] - third
+        if previous[RIGHT_VALUE] == previous[VALUE] == first[VALUE]:
+            return
+        previous[_RIGHT] = previous[_KEY] + third
     else:
         leaving, arriving, reached = _first_part(previous, following, first[TIME])
         previous[_RIGHT], first[_LEFT] = leaving, arriving + first[_KEY] - reached
@@ -86,10 +91,10 @@ def _first_part(previous: KeyTable, following: KeyTable, time: float) -> tuple[K
     """The last three control points of the Bezier segment between two rows, cut off at `time`."""
     a, d = previous[_KEY], following[_KEY]
     # Blender shortens a handle that reaches past the other key.
-    b, c = (key + arm * min(1.0, (d[0] - a[0]) / max(abs(arm[0]), MERGE_DISTANCE))
-            for key, arm in ((a, previous[_RIGHT] - a), (d, following[_LEFT] - d)))  # fmt: skip
-    if d[0] < time + MERGE_DISTANCE:
-        return b, c, d
+    b, c = (
+        key + arm * min(1.0, (d[0] - a[0]) / max(abs(arm[0]), MERGE_DISTANCE))
+        for key, arm in ((a, previous[_RIGHT] - a), (d, following[_LEFT] - d))
+    )
     low, high = 0.0, 1.0
     for _ in range(50):
         u = (low + high) / 2

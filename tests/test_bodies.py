@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from mathutils import Matrix
 
-from support.build import add, bake, ball, block, choose, collection, key, launch, primitive, scene, wall_at
+from support.build import add, bake, ball, block, choose, collection, key, launch, primitive, refusal, scene, wall_at
 from support.playback import about, after, key_times, on_frame, trail
 from support.rebound import OFF_CENTRE, WALL_X, centred, off_centre_ball, rebounder, rebounds
 
@@ -214,3 +214,31 @@ def test_copy_settings_makes_bodies_of_all_but_the_colliders():
     assert not wall.carom.enabled
     bake(other)
     assert rebounds(other)
+
+
+def test_a_parent_that_jumps_does_not_take_the_body_along():
+    shot = rebounder()
+    shot.parent = add("Parent")
+    key(shot.parent, "location", {1: (0, 0, 0), 7: (0, 5, 0), 20.3: (3, 0, 0)}, "CONSTANT")
+    assert "jittery" not in bake(shot, wall_at(WALL_X))
+    assert trail(shot, 0, 2, 193) == about([(1 - abs(2 * t - 1), 0, 0) for t in np.linspace(0, 2, 193)], 5e-4)
+
+
+def test_a_parent_whose_rounding_cannot_be_cancelled_is_named():
+    shot = ball((50, 0, 0), (0, 1, 0), 0.001)
+    shot.parent = add("Wheel")
+    key(shot.parent, "rotation_euler", {1: (0, 0, 1000), 49: (0, 0, 1010)})
+    assert '"Ball" is too fast or too jittery' in bake(shot)
+    assert after(shot, 2) - after(shot, 0) == about((0, 2, 0), 0.02)
+
+
+def test_a_ball_let_go_by_a_child_of_constraint_is_thrown():
+    shot, hand = ball(inherit_velocity=True, use_scene_range=False, frame_start=25, frame_end=49), add("Hand")
+    key(hand, "location", {1: (0, 0, 0), 49: (6, 0, 0)})
+    grip = shot.constraints.new("CHILD_OF")
+    grip.target = hand
+    key(grip, "influence", {1: 1, 26: 0})
+    assert "partly held" in refusal(shot)
+    key(grip, "influence", {1: 1, 26: 0}, "CONSTANT")
+    bake(shot)
+    assert trail(shot, 0, 2, 49) == about([(frame / 8, 0, 0) for frame in range(49)], 5e-4)

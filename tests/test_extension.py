@@ -121,7 +121,8 @@ def test_the_zip_holds_only_the_add_on_and_bakes_in_a_clean_profile(tmp_path):
     expected = {path.relative_to(checkout.ROOT).as_posix() for path in SOURCES}
     files = {name for name in zipfile.ZipFile(archive).namelist() if not name.endswith("/")}
     assert files == expected | {"__init__.py", "blender_manifest.toml", "LICENSE"}
-    install = f"bpy.ops.extensions.package_install_files(filepath={str(archive)!r}, repo='user_default', enable_on_install=True)"
+    arguments = f"filepath={str(archive)!r}, repo='user_default', enable_on_install=True"
+    install = f"bpy.ops.extensions.package_install_files({arguments})"
     assert "x = 2.5" in run_in_blender(f"import bpy\n{install}\n{BAKE_A_REBOUND}", tmp_path)
 
 

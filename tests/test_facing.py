@@ -1,10 +1,9 @@
 """Face Along Path."""
 
-
 import numpy as np
 import pytest
 
-from support.build import add, bake, ball, block, key, launch, primitive, wall_at
+from support.build import add, bake, ball, block, key, launch, primitive, scene, wall_at
 from support.judge import keeps_the_promise
 from support.playback import about, key_times, matrix_on, pace, trail
 from support.rebound import OFF_CENTRE, WALL_X, off_centre_ball
@@ -63,3 +62,12 @@ def test_facing_turns_about_the_spheres_centre(settings, moving_parent):
     assert trail(obj, 0, 2, 100, OFF_CENTRE) == about(trail(twin, 0, 2, 100), 0.01)
     heading = pace(twin, 0.03, 0.01)
     assert axis_of(obj, 0.03, 0) == about(heading / np.linalg.norm(heading), 5e-3)
+
+
+@pytest.mark.parametrize("start", [1, 90_000])
+def test_facing_keeps_a_small_ball_clear_through_quick_turns(start):
+    scene().frame_end, scene().frame_start = start + 48, start
+    room, obj = block((0, 0, 0), 0.6), off_centre_ball()
+    launch(obj, (0.05, 0.02, 0), use_gravity=True, face_path=True)
+    bake(obj, room)
+    assert keeps_the_promise(obj, 0.25, [room], OFF_CENTRE)

@@ -127,6 +127,15 @@ def test_own_keys_play_as_before_up_to_the_range_and_come_back_whole(frames, int
     assert (key_dump(shot), shot.animation_data.action) == (own, action)
 
 
+@pytest.mark.parametrize("frames", [(1, 10, 25, 40), (1, 10)], ids=str)
+def test_keys_before_the_range_are_not_even_reshaped_where_they_need_not_be(frames):
+    shot = rebounder(**LATE)
+    key(shot, "location", {frame: (0, np.sin(frame), frame / 9) for frame in frames}, "BEZIER")
+    own = key_dump(shot)
+    bake(shot)
+    assert all(keys[:2] == own[channel][:2] for channel, keys in key_dump(shot).items())
+
+
 def test_a_start_inside_an_easing_curve_is_named():
     shot = rebounder(**LATE)
     key(shot, "location", {1: (0, 0, 0), 40: (0, 5, 0)}, "BOUNCE")

@@ -246,7 +246,7 @@ def test_what_does_not_override_the_keys_is_let_be():
         added = shot.constraints.new(kind)
         added.target = wall
         setattr(added, name, value)
-    shot.driver_add("scale", 0).driver.expression = "2"
+    shot.driver_add("rotation_euler", 0).driver.expression = "2"
     rigid_body(shot, wall)
     shot.rigid_body.kinematic = True
     assert not bake(shot, wall)
@@ -264,8 +264,8 @@ def test_an_nla_strip_is_overridden_named_and_back_after_clear():
 
 @pytest.fixture
 def linked(tmp_path):
-    """A body with keys of its own and a wall, both linked from a library."""
-    shot = rebounder()
+    """An object with keys of its own and a wall, both linked from a library."""
+    shot = add("Ball")
     key(shot, "scale", {1: (1, 1, 1)})
     bpy.data.libraries.write(str(tmp_path / "library.blend"), {shot, wall_at(WALL_X)})
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
@@ -287,10 +287,11 @@ def test_a_linked_body_is_refused_but_a_linked_collider_serves(linked):
 
 def test_a_library_override_bakes_and_survives_reopening(linked, tmp_path):
     shot = linked[0].override_hierarchy_create(scene(), bpy.context.view_layer, do_fully_editable=True)
-    shot.carom.max_bounces = 5
-    bake(shot, linked[1])
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
-    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+    bake(launch(shot, (2, 0, 0), radius=0.25, max_bounces=5), linked[1])
+    for _ in range(2):
+        bpy.ops.ed.undo_push()
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
     shot = bpy.data.objects["Ball", None]
     assert rebounds(shot) and len(shot.carom.events()) == 1 and shot.carom.max_bounces == 5
     bake(shot)

@@ -3,7 +3,7 @@
 from .colliders import CAROM_PT_colliders
 from .main import CAROM_PT_main
 from .result import CAROM_PT_result
-from .settings import CAROM_PT_facing, CAROM_PT_keys, CAROM_PT_launch, CAROM_PT_response, CAROM_PT_sphere
+from .settings import CAROM_PT_copy, CAROM_PT_facing, CAROM_PT_keys, CAROM_PT_launch, CAROM_PT_response, CAROM_PT_sphere
 
 CLASSES = (
     CAROM_PT_main,
@@ -14,4 +14,5 @@ CLASSES = (
     CAROM_PT_sphere,
     CAROM_PT_keys,
     CAROM_PT_facing,
+    CAROM_PT_copy,
 )

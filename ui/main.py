@@ -45,4 +45,3 @@ class CAROM_PT_main(SidebarPanel):
         clear = row.row(align=True)
         clear.enabled = bool(baked_bodies(context))
         clear.operator("carom.clear", icon="X")
-        layout.operator("carom.copy_settings", icon="COPYDOWN")

@@ -50,6 +50,10 @@ class CAROM_PT_sphere(SubPanel):
         has_geometry = obj.instance_type != "NONE" or (obj.type != "ARMATURE" and any(obj.dimensions))
         row.active = not (settings.use_auto_radius and has_geometry)
         row.prop(settings, "radius")
+        if not row.active and settings.last_bake.exists():
+            row = column.row()
+            row.enabled = False
+            row.prop(settings.last_bake, "radius")
         column.prop(settings, "margin")
 
 
@@ -79,3 +83,11 @@ class CAROM_PT_facing(SubPanel):
         column.active = settings.face_path
         column.prop(settings, "forward_axis")
         column.prop(settings, "up_axis")
+
+
+class CAROM_PT_copy(SubPanel):
+    bl_label = "Copy"
+    bl_options = {"HIDE_HEADER"}
+
+    def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
+        layout.operator("carom.copy_settings", icon="COPYDOWN")

@@ -1,0 +1,135 @@
+"""Installs the zip in the Blender application and uses the sidebar with simulated input: `make test-ui`.
+
+Where ImageMagick's `import` is found, it leaves screenshots in build/screenshots.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+import traceback
+from pathlib import Path
+
+import bpy
+
+ROOT = Path(__file__).resolve().parents[2]
+# The middle of the row with Bake and Clear, in pixels below the sidebar's top.
+BUTTON_ROW = 103
+
+
+def window():
+    return bpy.context.window_manager.windows[0]
+
+
+def viewport():
+    return next(area for area in window().screen.areas if area.type == "VIEW_3D")
+
+
+def sidebar():
+    return next(region for region in viewport().regions if region.type == "UI")
+
+
+def ball():
+    return bpy.data.objects["Ball"]
+
+
+def photograph(name):
+    for _ in range(2):
+        viewport().tag_redraw()
+        yield 0.6
+    if shutil.which("import"):
+        (ROOT / "build/screenshots").mkdir(parents=True, exist_ok=True)
+        subprocess.run(["import", "-window", "root", ROOT / f"build/screenshots/{name}.png"], check=True)
+
+
+def press(key, across=0.25, down=BUTTON_ROW, **modifiers):
+    region = sidebar()
+    place = {"x": round(region.x + across * region.width), "y": region.y + region.height - down}
+    for kind, value in (("MOUSEMOVE", "NOTHING"), (key, "PRESS"), (key, "RELEASE")):
+        window().event_simulate(kind, value, **place, **modifiers)
+        yield 0.3
+
+
+def is_baking():
+    return any(operator.bl_idname == "CAROM_OT_bake" for operator in window().modal_operators)
+
+
+def set_up():
+    version = tomllib.loads((ROOT / "blender_manifest.toml").read_text())["version"]
+    archive = str(ROOT / f"dist/carom-{version}.zip")
+    bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
+    bpy.data.batch_remove(list(bpy.data.objects))
+    viewport().spaces.active.show_region_ui = True
+    yield 1.5
+    sidebar().active_panel_category = "Carom"
+    yield from photograph("nothing_selected")
+    bpy.ops.mesh.primitive_cube_add(size=6)
+    room = bpy.context.view_layer.objects.active
+    room.name, room.display_type = "Room", "WIRE"
+    bpy.ops.mesh.primitive_monkey_add(location=(0, 1, -2))
+    monkey = bpy.context.view_layer.objects.active
+    monkey.modifiers.new("Subdivision", "SUBSURF")
+    bpy.ops.mesh.primitive_uv_sphere_add(radius=0.3, location=(0, -1, 1))
+    bpy.context.view_layer.objects.active.name = "Ball"
+    ball().carom.direction = (1, 0.7, -0.5)
+    room.select_set(True)
+    monkey.select_set(True)
+    bpy.ops.ed.undo_push()
+    yield from photograph("before")
+
+
+def steps():
+    yield from set_up()
+
+    yield from press("LEFTMOUSE")
+    impacts = len(ball().carom.events())
+    assert ball().carom.enabled and impacts > 10, "Bake did nothing"
+    yield from photograph("baked")
+    yield from press("Z", ctrl=True)
+    assert not ball().carom.enabled and not ball().animation_data, "undo left the bake"
+    yield from press("Z", ctrl=True, shift=True)
+    assert len(ball().carom.events()) == impacts, "redo lost the bake"
+
+    ball().carom.speed = 40_000
+    yield from press("LEFTMOUSE")
+    assert is_baking(), "a long bake did not hand control back"
+    yield from photograph("progress")
+    yield from press("ESC")
+    assert not is_baking() and len(ball().carom.events()) == impacts, "Esc changed the bake"
+
+    ball().carom.speed, ball().location.z = 5000, 2.9
+    yield from press("LEFTMOUSE")
+    while is_baking():
+        yield 0.5
+    assert len(ball().carom.events()) > 1000, "a long bake did not finish"
+    bpy.data.objects.remove(bpy.data.objects["Suzanne"])
+    bpy.data.objects["Room"].select_set(False)
+    yield from photograph("warnings")
+    yield from press("LEFTMOUSE")
+    yield from photograph("refused")
+    yield from press("ESC")
+
+    yield from press("LEFTMOUSE", across=0.7)
+    assert not ball().animation_data and not ball().carom.events(), "Clear did nothing"
+    ball().carom.mode = "SLIDE"
+    yield from photograph("slide")
+
+
+def advance():
+    try:
+        return next(RUNNING)
+    except StopIteration:
+        print("The interface test passed")
+        status = 0
+    except Exception:
+        traceback.print_exc()
+        status = 1
+    sys.stdout.flush()
+    # Blender's own quit has no exit status.
+    os._exit(status)
+
+
+RUNNING = steps()
+bpy.context.preferences.view.show_splash = False
+bpy.app.timers.register(advance, first_interval=1.0)

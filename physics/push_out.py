@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 # In radii: the longest push (out of a wedge of about one degree), and how far off other tries begin.
 _FARTHEST = 128.0
-_TRIES_AT = (0.01, 0.5, 1.5)
+_TRIES_AT = (0.01, 0.5, 1.5, 3.0)
 _MOST_ROUNDS = 60
 
 
@@ -30,17 +30,21 @@ def way_out(sphere: "Sphere", centre: Vec, heading: Vec) -> Vec:
     overlapped = [touch for touch in sphere.touches(centre) if touch.distance < sphere.radius - sphere.skin]
     deepest = min(touch.distance for touch in overlapped)
     # A centre on a face has two sides to choose from.
-    if deepest > sphere.skin and (shift := _descend(sphere, centre, ZERO)) is not None:
-        return shift
-    # The contacts pull against each other (a hoop, two bars), so begin a little way off as well.
+    direct = _descend(sphere, centre, ZERO) if deepest > sphere.skin else None
+    if direct is not None and length(direct) <= sphere.radius:
+        return direct
+    # The contacts pull against each other (a hoop, two bars, a slot), so begin a little way off as well.
+    shifts = [] if direct is None else [direct]
     steps = product((0.0, 1.0, -1.0), repeat=3)
     directions = sorted({unit(multiply((x, y, z), sphere.free)) for x, y, z in steps} - {ZERO})
-    for share in _TRIES_AT:
-        starts = (with_length(direction, share * sphere.radius) for direction in directions)
-        shifts = [shift for start in starts if (shift := _descend(sphere, centre, start)) is not None]
-        if shifts:
-            return _preferred(shifts, heading, sphere.skin)
-    raise NoRoomError(sorted({sphere.world.name_of(touch.triangle) for touch in overlapped}))
+    for distance in (share * sphere.radius for share in _TRIES_AT):
+        if shifts and min(map(length, shifts)) <= max(distance, sphere.radius + sphere.skin):
+            break
+        starts = (with_length(direction, distance) for direction in directions)
+        shifts += [shift for start in starts if (shift := _descend(sphere, centre, start)) is not None]
+    if not shifts:
+        raise NoRoomError(sorted({sphere.world.name_of(touch.triangle) for touch in overlapped}))
+    return _preferred(shifts, heading, sphere.skin)
 
 
 def _preferred(shifts: list[Vec], heading: Vec, skin: float) -> Vec:

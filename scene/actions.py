@@ -83,6 +83,10 @@ def editable_bag(obj: Any) -> Bag:
     data = obj.animation_data or obj.animation_data_create()
     if not data.action:
         data.action = bpy.data.actions.new(f"{obj.name}Action")
+        if _HAS_SLOTS:
+            # This makes the slot without the walk over every object that `slots.new` takes.
+            curve = data.action.fcurve_ensure_for_datablock(obj, "location")
+            _made_bag(data.action, data.action_slot).fcurves.remove(curve)
     elif is_shared(obj):
         assign(obj, data.action.copy())
         data.action.use_fake_user = False

@@ -2,8 +2,9 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -38,14 +39,12 @@ class Keyer:
         settings, clock = shot.settings, shot.clock
         self._gap = float32.on_grid(safe_gap(clock.start, clock.end), float32.step(max(-clock.start, clock.end)))
         self._steady = shot.rig.is_steady(self._off_centre, settings.face_path)
+        self._pose_at: Callable[[float], Pose] = (lambda _: shot.pose) if self._steady else cache(shot.rig.played_pose)
         # How far sampled keys may miss the path, as a share of the radius.
         self._stray = FIT
         self._facing = None
         if settings.face_path:
             self._facing = Facing(settings.forward_axis, settings.up_axis, self._pose_at, shot.pose)
-
-    def _pose_at(self, frame: float) -> Pose:
-        return self._shot.pose if self._steady else self._shot.rig.played_pose(frame)
 
     def _locations(self, centres: Floats, pose: Pose, rotation: Values | None) -> Floats:
         """Measured from the start, so that a coordinate which the body keeps is keyed exactly as it was."""

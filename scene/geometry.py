@@ -1,5 +1,7 @@
 """Reads evaluated geometry, instances included: colliders as surfaces, and bodies as bounds."""
 
+from array import array
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -61,7 +63,7 @@ def read_surfaces(
     owners = set(colliders)
     _check_size(depsgraph, owners)
     meshes: dict[int, _Mesh] = {}
-    placements: dict[tuple[Object, int], list[Any]] = {}
+    placements: defaultdict[tuple[Object, int], array[float]] = defaultdict(lambda: array("d"))
     for owner, instance in _instances(depsgraph, owners):
         source = instance.object
         if instance.is_instance and is_body(source.original):
@@ -70,31 +72,33 @@ def read_surfaces(
         if key not in meshes:
             with _mesh_of(source) as mesh:
                 meshes[key] = _read_mesh(mesh, with_shading)
-        placements.setdefault((owner, key), []).append(instance.matrix_world.copy())
+        matrix = instance.matrix_world
+        placements[owner, key].extend(matrix[0][:] + matrix[1][:] + matrix[2][:])
     surfaces: dict[Object, list[Surface]] = {}
     for (owner, key), matrices in placements.items():
         if len(meshes[key].triangles):
-            surfaces.setdefault(owner, []).append(_placed(owner.name, meshes[key], np.array(matrices, np.float64)))
+            surfaces.setdefault(owner, []).append(
+                _placed(owner.name, meshes[key], np.array(matrices).reshape(-1, 3, 4))
+            )
     return surfaces
 
 
 def _check_size(depsgraph: Depsgraph, owners: set[Object]) -> None:
     per_mesh: dict[int, int] = {}
     per_owner = dict.fromkeys(owners, 0)
-    total = 0
+    # Counted to the end, since Blender leaks the instances of a walk that is broken off.
     for owner, instance in _instances(depsgraph, owners):
         key = instance.object.data.as_pointer()
         if key not in per_mesh:
             with _mesh_of(instance.object) as mesh:
                 per_mesh[key] = len(mesh.loops) - 2 * len(mesh.polygons)
         per_owner[owner] += per_mesh[key]
-        total += per_mesh[key]
-        if total > MOST_TRIANGLES:
-            largest = max(per_owner, key=per_owner.__getitem__)
-            raise RefusalError(
-                f"The colliders have more than the limit of {MOST_TRIANGLES:,} triangles, counting instances; "
-                f'"{largest.name}" has the most. Collide with a simpler proxy'
-            )
+    if (total := sum(per_owner.values())) > MOST_TRIANGLES:
+        largest = max(per_owner, key=per_owner.__getitem__)
+        raise RefusalError(
+            f"The colliders have {total:,} triangles counting instances, over the limit of {MOST_TRIANGLES:,}. "
+            f'"{largest.name}" has the most: collide with a simpler proxy'
+        )
 
 
 def _read_mesh(mesh: Any, with_shading: bool) -> _Mesh:

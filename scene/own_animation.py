@@ -97,8 +97,10 @@ class OwnAnimation:
     def _first_key(self, path: str, values: list[float]) -> list[float]:
         values = list(values)
         for index, table in self._present(path).items():
-            others = [row[TIME] for row in self.baked[path].displaced[index].keys if row[KEY_TYPE] == GENERATED]
-            ours = (table[:, KEY_TYPE] == GENERATED) & ~np.isin(table[:, TIME], others)
+            ours = table[:, KEY_TYPE] == GENERATED
+            for row in self.baked[path].displaced[index].keys:
+                if row[KEY_TYPE] == GENERATED:
+                    ours &= table[:, TIME] != row[TIME]
             candidates = table[ours | (table[:, TIME] == self._record.frame_start)]
             if len(candidates):
                 values[index] = float(candidates[0, VALUE])

@@ -64,7 +64,6 @@ class Rig:
     def __init__(self, obj: Any, timeline: Timeline, motion: Motion) -> None:
         self.obj, self._timeline, self._motion = obj, timeline, motion
         self.own = OwnAnimation(obj)
-        self._poses: dict[float, Pose] = {}
         self._child_of = parenting_constraints(obj)
         parent = obj.parent
         rides_a_path = parent and parent.type == "CURVE" and parent.data.use_path
@@ -137,11 +136,9 @@ class Rig:
 
     def played_pose(self, frame: float) -> Pose:
         """As the scene would play it without the last bake. It changes the scene's frame."""
-        if frame not in self._poses:
-            self._timeline.go_to(frame)
-            self.show({path: self.own.value(path, frame) for path in self.own.baked})
-            self._poses[frame] = self.shown_pose(frame, self._timeline.depsgraph())
-        return self._poses[frame]
+        self._timeline.go_to(frame)
+        self.show({path: self.own.value(path, frame) for path in self.own.baked})
+        return self.shown_pose(frame, self._timeline.depsgraph())
 
     def velocity(self, frame: int, middle: Floats) -> Floats:
         """The centre's, per frame: on arriving at `frame`, or on leaving it if it stood still before."""

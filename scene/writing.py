@@ -19,6 +19,8 @@ from .shot import Shot
 from .splice import splice
 from .timeline import Timeline
 
+# Removing an action takes Blender a walk over every object. More than this are left for it to drop on saving.
+_MOST_ACTIONS_REMOVED = 2000
 _INTERPOLATIONS = {Shape.HELD: keys.CONSTANT, Shape.STRAIGHT: keys.LINEAR, Shape.CURVED: keys.BEZIER}
 
 
@@ -72,7 +74,8 @@ def clear_bakes(bodies: Sequence[Object], timeline: Timeline) -> None:
     spare = {action for body in restored if (action := _give_up_action(body))}
     for body in bodies:
         settings_of(body).last_bake.forget()
-    bpy.data.batch_remove([action for action in spare if not action.users])
+    if len(spare) <= _MOST_ACTIONS_REMOVED:
+        bpy.data.batch_remove([action for action in spare if not action.users])
 
 
 def _restore_keys(obj: Any, timeline: Timeline) -> bool:

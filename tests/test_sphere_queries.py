@@ -114,6 +114,12 @@ def test_a_sphere_between_two_blades_slips_out_sideways():
     assert np.multiply(direction, depth) == about((0, 0, 0.8), 1e-6)
 
 
+def test_a_sphere_in_too_narrow_a_slot_leaves_by_its_mouth():
+    cheeks = [[(side * 0.6, -50, 2), (side * 0.6, 50, 2), (side * 0.6, 0, -50)] for side in (1, -1)]
+    direction, depth = Sphere(world_of(cheeks), 1).penetration((0.1, 0, 0))
+    assert np.multiply(direction, depth) == about((-0.1, 0, 2.8), 1e-6)
+
+
 def test_no_room_between_two_sheets_but_room_in_an_exact_fit():
     with pytest.raises(physics.NoRoomError, match="Thing"):
         Sphere(world_of(upright(-0.9) + upright(0.9)), 1).penetration((0.1, 0, 0))

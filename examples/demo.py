@@ -101,7 +101,7 @@ def main(folder, draft):
     scene, yard = bpy.context.scene, build_yard()
     scene.frame_end = 72
     bullet = {"direction": (1, 0.62, 0), "speed": 300, "max_bounces": 6}
-    ball = {"direction": (1, 0, 0.4), "speed": 3.2, "use_gravity": True, "bounciness": 0.92}
+    ball = {"direction": (1, 0, 0.4), "speed": 2.8, "use_gravity": True, "bounciness": 0.92}
     drone = {"direction": (1, 0, 0), "speed": 3.6, "mode": "SLIDE"}
     bodies = {
         add_body("Bullet", ORANGE, (-3.6, -2.9, 0.15), 0.12, yard, **bullet): ORANGE,

@@ -17,11 +17,6 @@ def ancestors(obj: Object) -> Iterator[Object]:
         yield obj
 
 
-def is_deleted(collider: Object | None) -> bool:
-    """Deleting an object that a body remembers only takes it out of its collections."""
-    return collider is None or not collider.users_collection
-
-
 class Selection:
     def __init__(self, view_layer: ViewLayer, selected: Sequence[Object], active: Object | None) -> None:
         self._view_layer, self._selected = view_layer, selected
@@ -59,7 +54,7 @@ class Selection:
         if self.selected_colliders:
             return self.selected_colliders
         remembered = settings.remembered_colliders
-        if gone := [item.name for item in remembered if self._is_gone(item.object)]:
+        if gone := [item.name for item in remembered if self.is_deleted(item.object)]:
             raise RefusalError(
                 f'"{body.name}" was baked against {quoted(gone)}, since deleted. '
                 "Select its colliders and bake again, or remove the entry under Colliders"
@@ -70,6 +65,7 @@ class Selection:
     def _in_view_layer(self) -> set[Object]:
         return set(self._view_layer.objects)
 
-    def _is_gone(self, collider: Object | None) -> bool:
+    def is_deleted(self, collider: Object | None) -> bool:
+        """Deleting an object that a body remembers only takes it out of its collections."""
         # `users_collection` searches every collection, so it is asked last.
-        return collider not in self._in_view_layer and is_deleted(collider)
+        return collider is None or (collider not in self._in_view_layer and not collider.users_collection)

@@ -6,7 +6,7 @@ from bpy.types import Object
 
 from ..operators.common import selection_in
 from ..scene.messages import counted
-from ..scene.selection import is_deleted
+from ..scene.selection import Selection
 from ..scene.settings import BodySettings
 from .common import SubPanel, paragraph
 
@@ -26,7 +26,7 @@ class CAROM_PT_colliders(SubPanel):
             and settings.remembered_colliders
             and not selection.selected_colliders
         ):
-            _draw_remembered(layout.box().column(align=True), settings)
+            _draw_remembered(layout.box().column(align=True), settings, selection)
         elif colliders := selection.colliders_of(context.active_object):
             _draw_objects(layout.box().column(align=True), colliders)
         else:
@@ -49,13 +49,13 @@ def _draw_objects(column: Any, colliders: list[Object]) -> None:
     _draw_rest(column, len(colliders))
 
 
-def _draw_remembered(column: Any, settings: BodySettings) -> None:
+def _draw_remembered(column: Any, settings: BodySettings, selection: Selection) -> None:
     items = settings.remembered_colliders
     heading = column.row()
     heading.label(text=f"Remembers {counted(len(items), 'collider')}")
     heading.operator("carom.forget_collider", text="", icon="TRASH", emboss=False)
     # Deleted ones go first, since they stop the bake.
-    entries = sorted((not is_deleted(item.object), index) for index, item in enumerate(items))
+    entries = sorted((not selection.is_deleted(item.object), index) for index, item in enumerate(items))
     for present, index in entries[:_ROWS]:
         row = column.row()
         row.alert = not present

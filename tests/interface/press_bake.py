@@ -16,6 +16,9 @@ import bpy
 ROOT = Path(__file__).resolve().parents[2]
 # The middle of the row with Bake and Clear, in pixels below the sidebar's top.
 BUTTON_ROW = 103
+# After a Slide bake: the headers of the three closed sub-panels from the bottom up, then of Motion and Launch.
+HEADER_ROWS = (701, 675, 649, 441, 258)
+ERRORS = []
 
 
 def window():
@@ -115,6 +118,14 @@ def steps():
     ball().carom.mode = "SLIDE"
     yield from photograph("slide")
 
+    bpy.ops.carom.forget_collider()
+    ball().carom.collider_source = "VISIBLE"
+    yield from press("LEFTMOUSE")
+    for down in HEADER_ROWS:
+        yield from press("LEFTMOUSE", across=0.6, down=down)
+    yield from photograph("sub_panels")
+    assert not ERRORS, "a panel failed to draw"
+
 
 def advance():
     try:
@@ -130,6 +141,12 @@ def advance():
     os._exit(status)
 
 
+def note_error(*error):
+    ERRORS.append(error)
+    traceback.print_exception(*error)
+
+
 RUNNING = steps()
+sys.excepthook = note_error
 bpy.context.preferences.view.show_splash = False
 bpy.app.timers.register(advance, first_interval=1.0)

@@ -98,7 +98,6 @@ def ball(location=(0, 0, 0), velocity=(0, 0, 0), radius=0.25, **settings):
 
 def key(owner, path, values, interpolation="LINEAR"):
     """Keys from {frame: value}."""
-    bpy.context.preferences.edit.keyframe_new_interpolation_type = interpolation
     for frame, value in values.items():
         setattr(owner, path, value)
         owner.keyframe_insert(path, frame=frame)

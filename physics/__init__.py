@@ -6,9 +6,10 @@ from .model import Body, Impact, Outcome, Reflect, Slide, Trajectory
 from .push_out import NoRoomError
 from .simulator import MOST_IMPACTS, MOST_STEPS, Simulation, simulate
 from .sphere import Hit, Penetration, Sphere
-from .world import Surface, World
+from .world import FARTHEST, Surface, World
 
 __all__ = [
+    "FARTHEST",
     "MOST_IMPACTS",
     "MOST_STEPS",
     "Arc",

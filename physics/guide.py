@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable
 
 from .arcs import Arc, fall_time, travel_time
-from .contacts import Contact
+from .contacts import Contact, seam_angle
 from .planes import nearest_allowed, nearest_on
 from .sphere import Sphere
 from .state import State
@@ -32,6 +32,12 @@ def along(supports: list[Contact], velocity: Vec) -> Vec:
             blocked.append(unit(direction))
             velocity = across(velocity, blocked[-1])
     return ZERO if len(blocked) == 3 else velocity
+
+
+def continues(contact: Contact, supports: list[Contact], sphere: Sphere) -> bool:
+    """Whether the contact is one of the supports going on, perhaps on another triangle."""
+    same = math.cos(seam_angle(sphere.radius, sphere.skin))
+    return any(dot(contact.push, support.push) > same for support in supports)
 
 
 def eased_out(sphere: Sphere, position: Vec, contacts: list[Contact]) -> Vec:

@@ -1,10 +1,9 @@
 """Reflect: angle out equals angle in, until the hops are too small to see."""
 
-import math
-
 from .arcs import Arc
-from .contacts import Contact, seam_angle
+from .contacts import Contact
 from .glide import Gliding, redirected
+from .guide import continues
 from .model import Reflect
 from .planes import Plane, nearest_allowed
 from .shading import shading_normal
@@ -22,7 +21,6 @@ class Reflecting:
         self._sphere, self._settings = sphere, settings
         self._gravity = multiply(settings.gravity, sphere.free)
         self._gliding = Gliding(sphere, self._gravity)
-        self._same_surface = math.cos(seam_angle(sphere.radius, sphere.skin))
 
     def respond(self, state: State) -> tuple[Contact, float] | None:
         velocity = state.velocity
@@ -56,7 +54,7 @@ class Reflecting:
             return False
         if self._gravity == ZERO:
             return True
-        if any(dot(contact.push, support.push) > self._same_surface for support in state.supports):
+        if continues(contact, state.supports, self._sphere):
             return False
         pull = -dot(contact.push, self._gravity)
         if state.arc is not None:

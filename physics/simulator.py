@@ -4,14 +4,14 @@ from collections.abc import Generator
 
 from .arcs import Arc
 from .contacts import without_seams
-from .guide import eased_out
+from .guide import continues, eased_out
 from .model import Body, Impact, Outcome, Reflect, Trajectory
 from .reflect import Reflecting
 from .slide import Sliding
 from .sphere import Hit, Sphere
 from .state import Mode, State
 from .tolerances import CRUSH_SKINS, LEAST_LEVERAGE, TOUCH_PRECISION, skin_for
-from .triangle import Triangle
+from .triangle import FACE, Triangle
 from .vectors import ZERO, add_scaled, length, magnitude, multiply
 from .world import World
 
@@ -45,6 +45,7 @@ class Simulation:
         # Triangles that stopped the body here although they had passed for seams.
         self._blockers: list[Triangle] = []
         self._stalls = 0
+        self._unstruck = False  # the last arc ran to its end
         if penetration := sphere.penetration(state.position, state.velocity):
             state.position = add_scaled(state.position, penetration.direction, penetration.depth)
             self.trajectory.pushed_out = penetration.depth
@@ -93,6 +94,9 @@ class Simulation:
         state, sphere = self._state, self._sphere
         state.touches = touches = sphere.touches(state.position)
         contacts = [c for c in without_seams(touches, sphere.radius, sphere.skin) if c.leverage >= LEAST_LEVERAGE]
+        if self._unstruck and state.supports:
+            # An edge that the body only brushes, as in a door of its own width, is for the sweep to judge.
+            contacts = [c for c in contacts if c.feature == FACE or continues(c, state.supports, sphere)]
         for triangle in self._blockers:
             if all(contact.triangle.index != triangle.index for contact in contacts):
                 contact = sphere.contact_with(triangle, state.position)
@@ -116,6 +120,7 @@ class Simulation:
 
     def _advance(self, arc: Arc, hit: Hit | None) -> None:
         state, skin = self._state, self._sphere.skin
+        self._unstruck = hit is None
         time = arc.duration if hit is None else hit.time
         pace = length(arc.velocity) + 0.5 * length(arc.acceleration) * time
         self._stalls = self._stalls + 1 if pace * time < skin else 0

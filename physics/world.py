@@ -14,6 +14,8 @@ from .tree import CandidateTree, Floats, Indices, measure
 from .triangle import Triangle
 from .vectors import Vec
 
+#: Beyond this coordinate, products in `BVHTree` overflow float32.
+FARTHEST = 1e9
 # Larger worlds are cut into patches, and a patch gets its tree only when a body comes near.
 _PATCH_TRIANGLES = 2**17
 # Triangles this many times the usual size get a tree of their own: a tree's slack follows its largest.
@@ -71,6 +73,8 @@ class World:
         self._patches = [_Patch(self._points, self._triangles, part) for part in self._parts()]
         #: The largest coordinate.
         self.magnitude: float = max((abs(x) for p in self._patches for x in p.low + p.high), default=0.0)
+        if not self.magnitude <= FARTHEST or not np.isfinite(self._points).all():
+            raise ValueError(f"A world's points must be finite, and within {FARTHEST:g} of the origin")
         sample, _ = measure(self._points, self._triangles[:: 1 + self.triangle_count // 1000])
         #: The size of the smaller triangles.
         self.detail = float(np.sort(sample)[len(sample) // 10]) if len(sample) else 0.0

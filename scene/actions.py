@@ -7,6 +7,7 @@ import bpy
 from bpy.types import Action, FCurve, Object
 
 from .key_tables import KeyTable, read_keys, write_keys
+from .record import FORMAT_VERSION
 
 _HAS_SLOTS = "slots" in Action.bl_rna.properties
 _GROUP = "Object Transforms"
@@ -51,8 +52,31 @@ def playing_strips(owner: Any) -> Iterator[tuple[Any, list[FCurve]]]:
                 yield strip, list(bag.fcurves)
 
 
+def strips_animate(owner: Any, path: str) -> bool:
+    return any(curve.data_path == path for _, curves in playing_strips(owner) for curve in curves)
+
+
 def played_curves(owner: Any) -> list[FCurve]:
     return active_curves(owner) + [curve for _, curves in playing_strips(owner) for curve in curves]
+
+
+def _note_name(data: Any) -> str:
+    slot = getattr(data, "action_slot", None)
+    return f"carom_v{FORMAT_VERSION}_{slot.handle if slot else 0}"
+
+
+def read_note(obj: Any) -> str:
+    """The text kept for the object on its action. It stays with the keys when actions are swapped."""
+    data = obj.animation_data
+    return str(data.action.get(_note_name(data), "")) if data and data.action else ""
+
+
+def write_note(obj: Any, text: str) -> None:
+    data = obj.animation_data
+    if text:
+        data.action[_note_name(data)] = text
+    else:
+        data.action.pop(_note_name(data), None)
 
 
 def is_shared(obj: Any) -> bool:

@@ -1,5 +1,6 @@
 """A bake from end to end: read the scene, simulate, and only then write."""
 
+import json
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 
@@ -15,6 +16,7 @@ from .key_times import first_crowded
 from .messages import RefusalError, quoted
 from .path_keys import exact_spans
 from .reading import read_shots
+from .record import FORMAT_VERSION
 from .selection import Selection
 from .shot import Shot
 from .timeline import Timeline
@@ -35,7 +37,6 @@ class _Solved:
 
     shot: Shot
     tables: dict[str, KeyTable]
-    swing: list[float] | None
     events: str
     impact_count: int
     outcome: Outcome
@@ -80,15 +81,15 @@ def _solve(shot: Shot, solved: list[_Solved]) -> Iterator[float]:
         raise RefusalError(f'"{shot.name}" flies further than a key can hold. Lower its speed')
     for _ in keyer.on_frames(path) if shot.settings.key_mode == "FRAMES" else keyer.exact(path):
         yield 1.0
-    if (frame := first_crowded(keyer.keys.spans["location"])) is not None:
+    if (frame := first_crowded(keyer.spans["location"])) is not None:
         shot.warnings.append(
             f'"{shot.name}" needs keys less than 0.01 frame apart near frame {frame:.2f}. They play correctly, '
             "but Blender may merge them if its curves are edited"
         )
-    tables = {name: tables_of(spans) for name, spans in keyer.keys.spans.items()}
+    tables = {name: tables_of(spans) for name, spans in keyer.spans.items()}
     events = [("IMPACT", clock.frame(i.time), i.point, i.normal, i.speed, i.surface) for i in trajectory.impacts]
     outcome = trajectory.outcome, clock.frame(trajectory.outcome_time)
-    solved.append(_Solved(shot, tables, keyer.keys.swing, pack_events(events), len(events), *outcome))
+    solved.append(_Solved(shot, tables, pack_events(events), len(events), *outcome))
 
 
 def _judge(shot: Shot, trajectory: Trajectory) -> None:
@@ -120,8 +121,8 @@ def _write(solved: list[_Solved], selection: Selection, timeline: Timeline) -> S
     for result in solved:
         shot = result.shot
         settings, record = shot.settings, shot.settings.last_bake
-        record.store(write_bake(shot, result.tables, result.swing, timeline), shot.warnings)
-        record.frame_start, record.frame_end = shot.clock.start, shot.clock.end
+        write_bake(shot, result.tables, timeline)
+        record.format_version, record.warnings_json = FORMAT_VERSION, json.dumps(shot.warnings)
         record.outcome, record.outcome_frame = result.outcome.name, result.outcome_frame
         record.events_json, record.impact_count = result.events, result.impact_count
         record.radius = shot.radius

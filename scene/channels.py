@@ -3,7 +3,6 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
 
@@ -23,18 +22,10 @@ from .shot import Shot
 _MOST_KEYS_A_FRAME = 32
 
 
-@dataclass
-class Keys:
-    """The spans for each of a body's baked properties."""
-
-    spans: dict[str, list[Span]] = field(default_factory=dict)
-    #: How far turning to face the path moves the origin at the first frame.
-    swing: list[float] | None = None
-
-
 class Keyer:
     def __init__(self, shot: Shot) -> None:
-        self.keys = Keys()
+        #: The result: the spans of each baked property.
+        self.spans: dict[str, list[Span]] = {}
         self._shot, self._off_centre = shot, bool(shot.middle.any())
         settings, clock = shot.settings, shot.clock
         self._gap = float32.on_grid(safe_gap(clock.start, clock.end), float32.step(max(-clock.start, clock.end)))
@@ -68,20 +59,19 @@ class Keyer:
             rotations += [rotation] if rotation else []
             yield
         for path_name, values in zip(self._shot.paths, (locations, rotations), strict=False):
-            self.keys.spans[path_name] = [
+            self.spans[path_name] = [
                 Span.straight(frame, frame + 1, a, b) for frame, (a, b) in zip(frames, pairwise(values), strict=False)
             ]
-        self._note_swing()
 
     def exact(self, path: list[Span]) -> Iterator[None]:
         """Keys where the motion changes."""
         shot = self._shot
         path = keyable_spans(path, shot, may_curve=not self._steady)
-        locations = self.keys.spans["location"] = []
+        locations = self.spans["location"] = []
         if self._facing:
-            self.keys.spans[shot.paths[1]] = self._facing.spans(path, self._gap, self._steady)
+            self.spans[shot.paths[1]] = self._facing.spans(path, self._gap, self._steady)
         if self._facing and self._off_centre:
-            spans = self._swung(Track(path), self.keys.spans[shot.paths[1]])
+            spans = self._swung(Track(path), self.spans[shot.paths[1]])
         elif self._steady:
             spans = iter(self._mapped(path, None))
         else:
@@ -89,7 +79,6 @@ class Keyer:
         for span in spans:
             locations.append(span)
             yield
-        self._note_swing()
 
     def _location(self, centre: Values, frame: float, rotation: Values | None) -> Values:
         return tuple(self._locations(np.array(centre), self._pose_at(frame), rotation).tolist())
@@ -162,9 +151,3 @@ class Keyer:
                 f"{frame:.2f}, so it may stray from its path. Clear its parent for the bake"
             )
         self._stray *= 2
-
-    def _note_swing(self) -> None:
-        shot = self._shot
-        if self._facing and self._off_centre:
-            faced = self.keys.spans[shot.paths[1]][0].first
-            self.keys.swing = (shot.pose.arm(shot.middle) - shot.pose.arm(shot.middle, faced)).tolist()

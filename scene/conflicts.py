@@ -52,7 +52,7 @@ def check_keys_will_play(obj: Object, scene: Scene, paths: list[str], bodies: se
                 f'"{obj.name}" has a driver on {driver.data_path} that overrides keys. Mute or delete it'
             )
     _check_constraints(obj, keys_rotation=len(paths) > 1)
-    _check_parents(obj, bodies)
+    _check_parents(obj, bodies, world)
     _check_curves(obj, paths)
     return _check_strips(obj, paths)
 
@@ -68,9 +68,14 @@ def _check_constraints(obj: Object, keys_rotation: bool) -> None:
             )
 
 
-def _check_parents(obj: Object, bodies: set[Object]) -> None:
+def _check_parents(obj: Object, bodies: set[Object], rigid_world: Any) -> None:
     targets = [c.target for c in parenting_constraints(obj) if c.target]
     for carrier in (*ancestors(obj), *targets, *(a for target in targets for a in ancestors(target))):
+        if is_simulated(carrier) and rigid_world and rigid_world.enabled and not rigid_world.point_cache.is_baked:
+            raise RefusalError(
+                f'"{obj.name}" is carried by the rigid body "{carrier.name}", whose motion is not known yet. '
+                "Bake the Rigid Body World's cache first"
+            )
         if carrier in bodies:
             raise RefusalError(
                 f'"{obj.name}" is carried by "{carrier.name}", which is being baked too. '
@@ -97,13 +102,17 @@ def _check_strips(obj: Any, paths: list[str]) -> list[str]:
     data, strips = obj.animation_data, list(playing_strips(obj))
     if data and data.use_nla and (solo := next((track for track in data.nla_tracks if track.is_solo), None)):
         raise RefusalError(f'"{obj.name}" plays only its NLA track "{solo.name}". Switch off Solo on that track')
-    if strips and (data.action_blend_type != "REPLACE" or data.action_influence < 1.0):
+    # Blender blends as soon as there is a strip, even a muted one.
+    any_strip = data and data.use_nla and next((s for track in data.nla_tracks for s in track.strips), None)
+    if any_strip and (data.action_blend_type != "REPLACE" or data.action_influence < 1.0):
         raise RefusalError(
-            f'"{obj.name}" blends its action with the NLA strip "{strips[0][0].name}". '
+            f'"{obj.name}" blends its action with the NLA strip "{any_strip.name}". '
             "Set the action's Blending to Replace and its Influence to 1"
         )
+    holds_backwards = data and data.action and data.action_extrapolation == "HOLD"
     return [
         f'The baked keys of "{obj.name}" override its NLA strip "{strip.name}"'
+        + (", before their range too" if holds_backwards else "")
         for strip, curves in strips
         if any(curve.data_path in paths for curve in curves)
     ]

@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from mathutils import Euler, Matrix, Quaternion
+from mathutils import Matrix
 
 from ..physics.spans import Shape, Span, Values
 from ..physics.tree import Floats
 from . import float32
-from .rig import Pose, turn_matrix
+from .rig import Pose
+from .rotations import nearest_values, turn_matrix
 from .sampling import sampled_spans
 
 # In radians: how far the keyed rotation may stray, and how near the vertical a heading has no "up".
@@ -83,7 +83,7 @@ class Facing:
         axes[self._forward], axes[self._up] = forward, _unit(up)
         side = 3 - self._forward - self._up
         axes[side] = np.cross(axes[(side + 1) % 3], axes[(side + 2) % 3])
-        return _nearest_values(Matrix(axes.T.tolist()), self._mode, self._latest)
+        return nearest_values(axes.T, self._mode, self._latest)
 
 
 def _with_jump(span: Span, target: Values, gap: float) -> list[Span]:
@@ -107,19 +107,3 @@ def _heading(path: Span, frame: float) -> Floats | None:
     if math.hypot(*rate) * duration <= _VERTICAL * max(math.dist(point, path.first) for point in path.controls):
         rate = path.rate_at(frame + math.copysign(1e-3 * duration, path.start + duration / 2 - frame))
     return np.array(rate) if any(rate) else None
-
-
-def _nearest_values(turn: Matrix, mode: Any, latest: Values) -> Values:
-    if mode not in {"QUATERNION", "AXIS_ANGLE"}:
-        return tuple(turn.to_euler(mode, Euler(latest, mode))[:])
-    quaternion = turn.to_quaternion()
-    if quaternion.dot(Quaternion(latest) if mode == "QUATERNION" else Quaternion(latest[1:], latest[0])) < 0.0:
-        quaternion.negate()
-    if mode == "QUATERNION":
-        return tuple(quaternion[:])
-    sine = math.hypot(*quaternion[1:])
-    axis = _unit(np.array(quaternion[1:], np.float64)) if sine > _VERTICAL else np.array(latest[1:])
-    angle = 2.0 * math.atan2(sine, quaternion.w)
-    if axis @ latest[1:] < 0.0:
-        axis, angle = -axis, -angle
-    return (angle + 2 * math.tau * round((latest[0] - angle) / (2 * math.tau)), *axis.tolist())

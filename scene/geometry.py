@@ -11,7 +11,7 @@ import numpy as np
 from bpy.types import Depsgraph, Object
 from numpy.typing import NDArray
 
-from ..physics import Surface
+from ..physics import FARTHEST, Surface
 from ..physics.tree import Floats
 from .limits import MOST_TRIANGLES
 from .messages import RefusalError
@@ -115,6 +115,10 @@ def _placed(name: str, mesh: _Mesh, matrices: Floats) -> Surface:
         raise RefusalError(f'"{name}" has a transform that is infinite or not a number. Reset it, or leave it out')
     linear = matrices[:, :3, :3]
     points = mesh.points @ linear.transpose(0, 2, 1) + matrices[:, None, :3, 3]
+    if max(-points.min(), points.max()) > FARTHEST:
+        raise RefusalError(
+            f'"{name}" reaches more than {FARTHEST:,.0f} units from the origin. Delete its stray vertices, or shrink it'
+        )
     firsts = np.arange(len(matrices), dtype=np.uint32) * np.uint32(len(mesh.points))
     shading = None
     if mesh.shading is not None:

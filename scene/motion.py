@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from bpy.types import FCurve, Object
+from bpy.types import Collection, FCurve, NodeTree, Object
 
 from .actions import played_curves
 from .key_tables import LEFT_VALUE, RIGHT_VALUE, VALUE, read_keys
+from .rotations import ROTATION_PATHS
+from .selection import ancestors
 
-ROTATION_PATHS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
 DELTA_ROTATION_PATHS = ("delta_rotation_euler", "delta_rotation_quaternion")
 SCALE_PATHS = ("scale", "delta_scale")
 _TRANSFORM_PATHS = ("location", "delta_location", *ROTATION_PATHS, *DELTA_ROTATION_PATHS, *SCALE_PATHS)
@@ -88,21 +89,47 @@ class Motion:
             self.follows_something(obj, c) for b in obj.pose.bones for c in b.constraints
         ):
             return True
-        collection = obj.instance_collection if obj.instance_type == "COLLECTION" else None
-        if collection and any(self.changes(member) for member in collection.all_objects):
+        if obj.instance_type == "COLLECTION" and self._drives(obj.instance_collection):
             return True
         return any(
-            modifier.type in _TIMED_MODIFIERS
-            or self.changes(getattr(modifier, "object", None))
-            or self._reads_time(getattr(modifier, "node_group", None))
+            modifier.type in _TIMED_MODIFIERS or any(map(self._drives, _inputs(modifier)))
             for modifier in obj.modifiers
             if modifier.show_viewport
         )
 
+    def resizes(self, obj: Any) -> bool:
+        """Whether its bounds may differ between frames, other than by moving and turning."""
+        scaled = any(is_animated(o, SCALE_PATHS) for o in (obj, *ancestors(obj)))
+        return scaled or is_animated(obj, ("modifiers",)) or self._deforms(obj)
+
+    def _drives(self, value: Any) -> bool:
+        """Whether the input of a modifier or a node may change."""
+        if isinstance(value, Collection):
+            return any(self.changes(member) for member in value.all_objects)
+        if isinstance(value, NodeTree):
+            return self._reads_time(value)
+        return isinstance(value, Object) and self.changes(value)
+
     def _reads_time(self, tree: Any) -> bool:
-        if tree is not None and tree not in self._known:
+        if tree not in self._known:
             self._known[tree] = is_animated(tree) or any(
-                node.bl_idname in _TIMED_NODES or self._reads_time(getattr(node, "node_tree", None))
+                node.bl_idname in _TIMED_NODES
+                or self._drives(getattr(node, "node_tree", None))
+                or any(self._drives(getattr(socket, "default_value", None)) for socket in node.inputs)
                 for node in tree.nodes
             )
-        return self._known.get(tree, False)
+        return self._known[tree]
+
+
+def _pointers(struct: Any) -> list[Any]:
+    return [getattr(struct, p.identifier) for p in struct.bl_rna.properties if p.type == "POINTER"]
+
+
+def _inputs(modifier: Any) -> list[Any]:
+    """All that a modifier points to. Blender 5.2 moved the inputs of geometry nodes."""
+    found = _pointers(modifier)
+    if modifier.type == "NODES" and not hasattr(modifier, "properties"):
+        found += modifier.values()
+    elif modifier.type == "NODES" and (inputs := getattr(modifier.properties, "inputs", None)):
+        found += [getattr(socket, "value", None) for socket in _pointers(inputs)]
+    return found

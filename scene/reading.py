@@ -49,11 +49,10 @@ def read_shots(selection: Selection, timeline: Timeline, shots: list[Shot]) -> I
     motion, all_bodies = Motion(), set(bodies)
     shots += [Shot(obj, timeline, motion, all_bodies) for obj in bodies]
     _check_key_count(shots)
-    colliders = {shot: selection.colliders_of(shot.obj) for shot in shots}
     worlds = _Worlds(selection, motion, any(shot.settings.normals == "SMOOTH" for shot in shots))
     for frame, together in groupby(sorted(shots, key=lambda s: s.clock.start), lambda s: s.clock.start):
         yield
-        _read_frame(frame, {shot: colliders[shot] for shot in together}, timeline, worlds)
+        _read_frame(frame, list(together), selection, timeline, worlds)
     for shot in shots:
         shot.launch()
         yield
@@ -83,11 +82,15 @@ def _check_key_count(shots: list[Shot]) -> None:
         )
 
 
-def _read_frame(frame: int, colliders: dict[Shot, list[Object]], timeline: Timeline, worlds: _Worlds) -> None:
+def _read_frame(frame: int, shots: list[Shot], selection: Selection, timeline: Timeline, worlds: _Worlds) -> None:
     """Reads the bodies that start on this frame, and their colliders."""
+    for shot in shots:
+        shot.start_values = shot.start.values()
     timeline.go_to(frame)
-    for shot in colliders:
-        shot.rig.show(shot.start_values)
+    selection.look_again()
+    colliders = {shot: selection.colliders_of(shot.obj) for shot in shots}
+    for shot in shots:
+        timeline.show(shot.obj, shot.start_values)
     # Most bodies share one list, and thousands may.
     lists = {id(objects): tuple(objects) for objects in colliders.values()}
     needed = {shot.obj for shot in colliders}.union(*lists.values())

@@ -24,6 +24,9 @@ class Displaced:
     keys: list[list[float]]
     #: The last key before the range, as it was before its handle was shortened.
     neighbour: list[float] | None = None
+    #: How many keys of the baked ones' type lie before and after the range.
+    generated_before: int = 0
+    generated_after: int = 0
 
 
 @dataclass
@@ -31,17 +34,27 @@ class Channel:
     """One baked property, such as the location."""
 
     path: str
+    start: int
+    end: int
+    rotation_mode: str
     home: list[float]  # its value at the first frame, without the bake
     first_key: list[float]  # as written; any other value there means that the user moved the body
     displaced: list[Displaced]
-    #: For the location: how far turning to face the path moved the origin at the first frame.
-    swing: list[float] | None = None
+
+
+def pack_channels(channels: list[Channel]) -> str:
+    return json.dumps(channels, default=vars)
+
+
+def unpack_channels(text: str) -> dict[str, Channel]:
+    return {
+        fields["path"]: Channel(**fields | {"displaced": [Displaced(**curve) for curve in fields["displaced"]]})
+        for fields in json.loads(text or "[]")
+    }
 
 
 class BakeRecord(PropertyGroup):
     format_version: IntProperty(description="0 when there is no bake", **STORED)
-    frame_start: IntProperty(**STORED)
-    frame_end: IntProperty(**STORED)
     outcome: EnumProperty(
         name="Outcome",
         items=[
@@ -62,6 +75,7 @@ class BakeRecord(PropertyGroup):
     events_json: StringProperty(**STORED)
     channels_json: StringProperty(**STORED)
     made_action: BoolProperty(description="The body had no action before", **STORED)
+    made_way: BoolProperty(description="The bake set Hold Forward, to let NLA strips play before it", **STORED)
     shared_action: PointerProperty(description="The action that the bake's own is a copy of", type=Action, **STORED)
 
     def exists(self) -> bool:
@@ -81,17 +95,6 @@ class BakeRecord(PropertyGroup):
 
     def warnings(self) -> list[str]:
         return json.loads(self.warnings_json) if self.exists() else []
-
-    def channels(self) -> dict[str, Channel]:
-        channels = [Channel(**fields) for fields in json.loads(self.channels_json or "[]")]
-        for channel in channels:
-            channel.displaced = [Displaced(**fields) for fields in channel.displaced]  # type: ignore[arg-type]
-        return {channel.path: channel for channel in channels}
-
-    def store(self, channels: list[Channel], warnings: list[str]) -> None:
-        self.format_version = FORMAT_VERSION
-        self.channels_json = json.dumps(channels, default=vars)
-        self.warnings_json = json.dumps(warnings)
 
     def forget(self) -> None:
         self.shared_action = None

@@ -1,23 +1,28 @@
 """How a body's own channels place its sphere in the world, at any frame."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from mathutils import Euler, Quaternion
 
 from ..physics.tree import Floats
+from ..physics.vectors import ONES
 from .actions import curves_for
 from .conflicts import parenting_constraints, reshaping_constraints
 from .messages import RefusalError
-from .motion import DELTA_ROTATION_PATHS, ROTATION_PATHS, SCALE_PATHS, Motion, is_animated
-from .own_animation import OwnAnimation, rotation_path
+from .motion import DELTA_ROTATION_PATHS, SCALE_PATHS, Motion, is_animated
+from .own_animation import OwnAnimation
+from .rotations import ROTATION_PATHS, rotation_path, turn_matrix
 from .timeline import Timeline
 
 # The velocity at the first frame is a cubic's slope through samples this many frames apart.
 _VELOCITY_STEP = 0.25
-_SLOPE_WEIGHTS = np.array((-11.0, 18.0, -9.0, 2.0)) / 6.0
+_SLOPE_AT_FIRST = np.array((-11.0, 18.0, -9.0, 2.0)) / 6.0
+_SLOPE_BEFORE_FIRST = np.array((-26.0, 57.0, -42.0, 11.0)) / 6.0
+# One step between samples this many times the next longest is a jump. Easing from rest gives under 3.
+_JUMP = 4.0
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,7 @@ class Pose:
         """Turns a vector from the world's space into the location's."""
         return np.asarray(np.linalg.inv(self.parent[:3, :3]), np.float64)
 
-    def arm(self, middle: Floats, rotation: tuple[float, ...] | None = None) -> Floats:
+    def arm(self, middle: Floats, rotation: Sequence[float] | None = None) -> Floats:
         """From the location to the sphere's centre, in the location's space."""
         if not middle.any():
             return self.delta_location
@@ -50,20 +55,10 @@ class Pose:
         return centre
 
 
-def turn_matrix(values: tuple[float, ...], mode: Any) -> Floats:
-    if mode == "QUATERNION":
-        turn: Any = Quaternion(values).normalized() if any(values) else Quaternion()
-    elif mode == "AXIS_ANGLE":
-        turn = Quaternion(values[1:], values[0])
-    else:
-        turn = Euler(values, mode)
-    return np.array(turn.to_matrix(), np.float64)
-
-
 class Rig:
     def __init__(self, obj: Any, timeline: Timeline, motion: Motion) -> None:
         self.obj, self._timeline, self._motion = obj, timeline, motion
-        self.own = OwnAnimation(obj)
+        self.own = OwnAnimation(obj, timeline)
         self._child_of = parenting_constraints(obj)
         parent = obj.parent
         rides_a_path = parent and parent.type == "CURVE" and parent.data.use_path
@@ -85,13 +80,8 @@ class Rig:
         if off_centre:
             paths += SCALE_PATHS if faces_path else SCALE_PATHS + ROTATION_PATHS
         # Even a constant rotation key undoes an unkeyed turn, and so moves an origin that is off centre.
-        turned_back = off_centre and not faces_path and curves_for(obj, rotation_path(obj))
+        turned_back = off_centre and not faces_path and curves_for(obj, rotation_path(obj.rotation_mode))
         return not turned_back and not is_animated(obj, paths)
-
-    def show(self, values: dict[str, list[float]]) -> None:
-        """Sets channels until the timeline is restored."""
-        for path, value in values.items():
-            setattr(self.obj, path, value)
 
     def shown_pose(self, frame: float, depsgraph: Any) -> Pose:
         obj = self.obj
@@ -102,7 +92,7 @@ class Rig:
             self._parent_matrix(depsgraph),
             np.array(obj.location[:]),
             np.array(obj.delta_location[:]),
-            tuple(getattr(obj, rotation_path(obj))),
+            tuple(getattr(obj, rotation_path(obj.rotation_mode))),
             turn_matrix(delta_rotation, mode) if any(delta_rotation) else np.eye(3),
             np.multiply(obj.scale[:], obj.delta_scale[:]),
             mode,
@@ -130,21 +120,29 @@ class Rig:
                 return np.eye(4)
             outer, inner = obj.parent.evaluated_get(depsgraph).matrix_world, obj.matrix_parent_inverse
             return np.array(outer, np.float64) @ np.array(inner, np.float64)
-        evaluated = obj.evaluated_get(depsgraph)
-        matrix: Floats = np.array(evaluated.matrix_world, np.float64)
-        return matrix @ np.linalg.pinv(np.array(evaluated.matrix_basis, np.float64))
+        # Any other parent shows only in the object's own matrix, which a scale of zero would flatten.
+        scales = {path: getattr(obj, path)[:] for path in SCALE_PATHS if not all(getattr(obj, path))}
+        self._timeline.show(obj, dict.fromkeys(scales, ONES))
+        evaluated = obj.evaluated_get(self._timeline.depsgraph() if scales else depsgraph)
+        world, basis = np.array(evaluated.matrix_world, np.float64), np.array(evaluated.matrix_basis, np.float64)
+        self._timeline.show(obj, scales)
+        return np.asarray(world @ np.linalg.inv(basis), np.float64)
 
     def played_pose(self, frame: float) -> Pose:
         """As the scene would play it without the last bake. It changes the scene's frame."""
+        values = {path: self.own.value(path, frame) for path in self.own.baked} | self.own.in_new_mode()
         self._timeline.go_to(frame)
-        self.show({path: self.own.value(path, frame) for path in self.own.baked})
+        self._timeline.show(self.obj, values)
         return self.shown_pose(frame, self._timeline.depsgraph())
 
     def velocity(self, frame: int, middle: Floats) -> Floats:
-        """The centre's, per frame: on arriving at `frame`, or on leaving it if it stood still before."""
+        """The centre's, per frame: on arriving at `frame`, or on leaving it if it stood still or jumped before."""
         for step in (-_VELOCITY_STEP, _VELOCITY_STEP):
-            centres = np.array([self.played_pose(frame + i * step).centre(middle) for i in range(4)])
-            if (centres != centres[0]).any():
-                velocity: Floats = _SLOPE_WEIGHTS @ (centres - centres[0]) / step
-                return velocity
+            centres = np.array([self.played_pose(frame + i * step).centre(middle) for i in range(5)])
+            # Across a jump at the frame itself, the motion next to it is the answer.
+            for samples, weights in ((centres[:4], _SLOPE_AT_FIRST), (centres[1:], _SLOPE_BEFORE_FIRST)):
+                _, middling, longest = np.sort(np.linalg.norm(np.diff(samples, axis=0), axis=1))
+                if 0.0 < longest <= _JUMP * middling:
+                    velocity: Floats = weights @ (samples - samples[0]) / step
+                    return velocity
         return np.zeros(3)

@@ -41,6 +41,10 @@ class Selection:
         layer = self._view_layer
         return self._colliders_among([obj for obj in layer.objects if obj.visible_get(view_layer=layer)])
 
+    def look_again(self) -> None:
+        """Visibility can be keyed, so it is read at each body's first frame."""
+        vars(self).pop("_visible", None)
+
     def colliders_of(self, body: Object) -> list[Object]:
         """In order of name, so that the order of selection changes nothing."""
         settings = settings_of(body)

@@ -269,10 +269,13 @@ def _prepare_overrides(*_: Any) -> None:
 
 
 def attach_settings() -> None:
-    bpy.app.handlers.save_pre.append(_prepare_overrides)
+    # Only where it is needed: on the 4.2 wheel, a handler left in place crashes Python's exit.
+    if bpy.app.version >= (5, 0):
+        bpy.app.handlers.save_pre.append(_prepare_overrides)
     Object.carom = PointerProperty(name="Carom", type=BodySettings, **STORED)  # type: ignore[attr-defined, func-returns-value]
 
 
 def detach_settings() -> None:
-    bpy.app.handlers.save_pre.remove(_prepare_overrides)
+    if _prepare_overrides in bpy.app.handlers.save_pre:
+        bpy.app.handlers.save_pre.remove(_prepare_overrides)
     del Object.carom  # type: ignore[attr-defined]

@@ -1,6 +1,7 @@
 """One body's part in a bake: its settings and its start, read into a body for the simulator."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,14 @@ from ..physics.tree import Floats
 from ..physics.vectors import ZERO, Vec, add, as_vec, magnitude, multiply, with_length
 from . import float32
 from .conflicts import check_keys_will_play, reshaping_constraints
+from .lead_in import bends_lead_in
 from .limits import COARSEST_ROUNDING, MOST_FRAMES
 from .messages import RefusalError
-from .motion import SCALE_PATHS, Motion, is_animated
-from .own_animation import rotation_path
+from .motion import Motion, is_animated
 from .rig import Pose, Rig
+from .rotations import rotation_path
 from .settings import settings_of
-from .splice import bends_approach
+from .start import Start
 from .timeline import Clock, Timeline, time_stretch
 
 
@@ -40,25 +42,27 @@ def clock_of(obj: Object, scene: Scene) -> Clock:
 class Shot:
     """Made while the scene is as the user left it. `read_start` and `launch` complete it."""
 
+    start_values: dict[str, list[float]]
     pose: Pose  # at the start
     middle: Floats  # the sphere's centre in the object's own space
     radius: float
     world: World
     body: Body
+    _mode: Reflect | Slide
     _turn: Floats  # the object's axes in the world, at the start
 
     def __init__(self, obj: Object, timeline: Timeline, motion: Motion, bodies: set[Object]) -> None:
         self.obj, self.name, self.settings = obj, obj.name, settings_of(obj)
-        self._scene = timeline.scene
+        self._scene, self._motion = timeline.scene, motion
         self.clock = clock_of(obj, timeline.scene)
         #: The properties that get keys.
-        self.paths = ["location", rotation_path(obj)] if self.settings.face_path else ["location"]
+        self.paths = ["location", rotation_path(obj.rotation_mode)] if self.settings.face_path else ["location"]
         self._check_settings()
         self.warnings = check_keys_will_play(obj, timeline.scene, self.paths, bodies)
         self.rig = Rig(obj, timeline, motion)
-        self.start_values = self.rig.own.start_values(self.clock.start, timeline.now)
+        self.start = Start(obj, self.rig.own, self.clock.start, timeline.now)
         own_keys = (table for path in self.paths for table in self.rig.own.tables(path))
-        if any(keys is not None and bends_approach(keys, self.clock.start) for keys in own_keys):
+        if any(keys is not None and bends_lead_in(keys, self.clock.start) for keys in own_keys):
             self.warnings.append(
                 f'"{self.name}" starts in the middle of an easing curve, whose pace changes before frame '
                 f"{self.clock.start}. Start the bake on a key"
@@ -74,13 +78,18 @@ class Shot:
 
     def read_start(self, depsgraph: Depsgraph, bounds: tuple[Floats, Floats] | None) -> None:
         """The scene must show the body at its start."""
-        self.pose = self.rig.shown_pose(self.clock.start, depsgraph)
         axes = np.array(self.obj.evaluated_get(depsgraph).matrix_world, np.float64)[:3, :3]
+        self._mode = self._read_mode()
+        self.pose = pose = self.rig.shown_pose(self.clock.start, depsgraph)
         sizes = np.sqrt((axes * axes).sum(axis=0))
         self._turn = axes / np.where(sizes > 0.0, sizes, 1.0)
         self.middle, self.radius = np.zeros(3), self.settings.radius
         if bounds is not None:
             self._fit_sphere(*bounds, sizes)
+        if self.start.placed_at:
+            # The sphere stays where the user saw it, though the object turns back from facing its path.
+            swing = pose.arm(self.middle, self.start.placed_at) - pose.arm(self.middle)
+            self.pose = replace(pose, location=pose.location + swing)
 
     def _fit_sphere(self, low: Floats, high: Floats, sizes: Floats) -> None:
         radius = float(((high - low) * sizes).max()) / 2
@@ -90,6 +99,11 @@ class Shot:
                 "Delete them, or switch off Automatic Radius"
             )
         if not radius:
+            if (high > low).any():
+                raise RefusalError(
+                    f'"{self.name}" is scaled to nothing at frame {self.clock.start}, so it has no automatic radius. '
+                    "Switch that off, and set Radius"
+                )
             return
         self.radius, middle = radius, (low + high) / 2
         if np.abs(middle * sizes).max() > SKIN * radius:
@@ -99,9 +113,9 @@ class Shot:
                     f'The constraint "{reshaping[0].name}" would swing "{self.name}" about an origin that is off '
                     "centre. Disable it, or switch off Automatic Radius"
                 )
-        if is_animated(self.obj, SCALE_PATHS):
+        if self._motion.resizes(self.obj):
             self.warnings.append(
-                f'"{self.name}" has animated scale, but its sphere keeps the size it has at frame {self.clock.start}'
+                f'"{self.name}" may change size, but its sphere keeps the size it has at frame {self.clock.start}'
             )
 
     def launch(self) -> None:
@@ -112,10 +126,12 @@ class Shot:
         if settings.inherit_velocity:
             inherited = self.rig.velocity(self.clock.start, self.middle) * self.clock.fps
             velocity = add(velocity, as_vec(inherited.tolist()))
+            if not inherited.any():
+                self.warnings.append(f'"{self.name}" has no velocity to inherit at frame {self.clock.start}')
         centre = as_vec(pose.centre(self.middle).tolist())
         self.check_precision(centre, self.clock.start)
         self.check_precision(as_vec(pose.parent[:3, 3].tolist()), self.clock.start, "has a parent")
-        self.body = Body(centre, velocity, self.radius + settings.margin, self._mode(), free, settings.max_bounces)
+        self.body = Body(centre, velocity, self.radius + settings.margin, self._mode, free, settings.max_bounces)
 
     def _launch_velocity(self, free: Vec) -> Vec:
         settings = self.settings
@@ -131,7 +147,7 @@ class Shot:
             )
         return with_length(allowed, settings.speed)
 
-    def _mode(self) -> Reflect | Slide:
+    def _read_mode(self) -> Reflect | Slide:
         settings, scene = self.settings, self._scene
         if settings.mode == "SLIDE":
             if settings.use_gravity:
@@ -140,6 +156,10 @@ class Shot:
         if settings.use_gravity and not scene.use_gravity:
             self.warnings.append(f'"{self.name}" uses gravity, but the scene has it switched off')
         gravity: Any = scene.gravity[:] if settings.use_gravity and scene.use_gravity else ZERO
+        if not all(map(math.isfinite, gravity)):
+            raise RefusalError(f'"{self.name}" uses the scene\'s gravity, which is not a number. Type it in again')
+        if settings.use_gravity and is_animated(scene, ("gravity", "use_gravity")):
+            self.warnings.append(f'"{self.name}" keeps the animated gravity of frame {self.clock.start} throughout')
         return Reflect(settings.bounciness, gravity, settings.normals == "SMOOTH")
 
     def check_precision(self, point: Vec, frame: float, verb: str = "is") -> None:

@@ -1,11 +1,11 @@
 """Puts baked keys among the user's own, and takes them out again."""
 
 import numpy as np
+from bpy.types import FCurve
 from numpy.typing import NDArray
 
 from .key_tables import (
-    BEZIER,
-    FREE,
+    CONSTANT,
     GENERATED,
     INTERPOLATION,
     KEY_TYPE,
@@ -22,84 +22,69 @@ from .key_tables import (
     in_time_order,
 )
 from .key_times import MERGE_DISTANCE
+from .lead_in import lead_in
 from .record import Displaced
 
-_KEY, _LEFT, _RIGHT = [TIME, VALUE], [LEFT_TIME, LEFT_VALUE], [RIGHT_TIME, RIGHT_VALUE]
+_TIMES = [TIME, LEFT_TIME, RIGHT_TIME]
+_RESHAPED = [LEFT_TIME, LEFT_VALUE, RIGHT_TIME, RIGHT_VALUE, LEFT_TYPE, RIGHT_TYPE, INTERPOLATION]
 
 
 def _within(table: KeyTable, start: float, end: float) -> NDArray[np.bool_]:
     return (table[:, TIME] > start - MERGE_DISTANCE) & (table[:, TIME] < end + MERGE_DISTANCE)
 
 
-def splice(own: KeyTable | None, baked: KeyTable) -> tuple[KeyTable, Displaced]:
-    """The curve's new keys, and what they displace. `own` is None where there was no curve."""
+def splice(own: KeyTable | None, baked: KeyTable, curve: FCurve) -> tuple[KeyTable, Displaced]:
+    """The curve's new keys, and what they displace. `curve` holds `own`, which is None if it is new."""
     if own is None or not len(own):
         return baked, Displaced(own is not None, [])
     start, end = baked[0, TIME], baked[-1, TIME]
     inside = _within(own, start, end)
-    # Other tools' generated keys stay, but `unsplice` cannot tell them from the bake's.
-    displaced = Displaced(True, own[inside | (own[:, KEY_TYPE] == GENERATED)].tolist())
     before, after = own[~inside & (own[:, TIME] < start)], own[~inside & (own[:, TIME] > end)]
+    # Other tools' generated keys stay, but `unsplice` cannot tell them from the bake's.
+    taken = own[inside | (own[:, KEY_TYPE] == GENERATED)]
+    neighbour = before[-1].tolist() if len(before) else None
     baked = baked.copy()
-    if len(before):
-        displaced.neighbour = before[-1].tolist()
-        _keep_approach(before[-1], own[len(before)] if len(before) < len(own) else None, baked[0])
-    return np.concatenate([before, baked, after]), displaced
+    if curve.extrapolation == "LINEAR" and not len(after):
+        baked[-1, INTERPOLATION] = CONSTANT  # or it would fly on, through any wall
+    leading = lead_in(
+        before[-1] if len(before) else None, own[len(before)] if len(before) < len(own) else None, baked[0], curve
+    )
+    earlier = np.concatenate([before, *(key[None] for key in leading)])
+    counts = (int((part[:, KEY_TYPE] == GENERATED).sum()) for part in (earlier, after))
+    return np.concatenate([earlier, baked, after]), Displaced(True, taken.tolist(), neighbour, *counts)
+
+
+def _baked_stretch(table: KeyTable, displaced: Displaced, start: float, end: float) -> tuple[float, float]:
+    """The bake's first and last frame now: the user may have moved its keys in time."""
+    times = table[table[:, KEY_TYPE] == GENERATED, TIME]
+    times = times[displaced.generated_before : len(times) - displaced.generated_after]
+    if not len(times) or times[0] == start or times[-1] == end:
+        return start, end
+    return float(times[0]), float(times[-1])
+
+
+def first_baked_key(table: KeyTable, displaced: Displaced, start: float, end: float) -> KeyTable | None:
+    start, _ = _baked_stretch(table, displaced, start, end)
+    return next(iter(table[_within(table, start, start)]), None)
 
 
 def unsplice(table: KeyTable, displaced: Displaced, start: float, end: float) -> KeyTable:
-    """The user's own keys. Baked ones are known by their type too, so they may have been moved in time."""
-    own = table[~_within(table, start, end) & (table[:, KEY_TYPE] != GENERATED)]
-    own = in_time_order(np.concatenate([own, as_table(displaced.keys)]))
-    if displaced.neighbour is not None:
-        neighbour = np.array(displaced.neighbour)
-        unmoved = np.ix_((own[:, _KEY] == neighbour[_KEY]).all(axis=1), _LEFT + _RIGHT + [LEFT_TYPE, RIGHT_TYPE])
-        own[unmoved] = neighbour[_LEFT + _RIGHT + [LEFT_TYPE, RIGHT_TYPE]]
-    return own
+    """The user's own keys. Any that were added among the baked ones are edits of the bake, and go with it."""
+    first, last = _baked_stretch(table, displaced, start, end)
+    own = table[~_within(table, first, last) & (table[:, KEY_TYPE] != GENERATED)]
+    taken = as_table(displaced.keys)
+    neighbour = as_table([displaced.neighbour] if displaced.neighbour else [])
+    if _rows_like(own, neighbour, first - start).any():
+        # The user's keys moved along with the bake's, so the displaced ones follow.
+        taken[:, _TIMES] += first - start
+        neighbour[:, _TIMES] += first - start
+    if len(neighbour):
+        own[np.ix_(np.flatnonzero(_rows_like(own, neighbour, 0.0)), np.array(_RESHAPED))] = neighbour[:, _RESHAPED]
+    return in_time_order(np.concatenate([own, taken]))
 
 
-def bends_approach(own: KeyTable, start: float) -> bool:
-    """Whether the range starts inside an easing segment, whose first part no pair of keys can keep."""
-    before = int((own[:, TIME] <= start - MERGE_DISTANCE).sum())
-    if not 0 < before < len(own):
-        return False
-    return bool(own[before - 1, INTERPOLATION] > BEZIER and own[before, TIME] >= start + MERGE_DISTANCE)
-
-
-def _keep_approach(previous: KeyTable, following: KeyTable | None, first: KeyTable) -> None:
-    """Sets the handles between the rows `previous` and `first` to play what led to `following`."""
-    if previous[INTERPOLATION] != BEZIER:
-        return
-    if following is not None and following[TIME] < first[TIME] + MERGE_DISTANCE:
-        first[_LEFT] = following[_LEFT] + first[_KEY] - following[_KEY]
-        return
-    if following is None:
-        # Past its last key the curve ran straight to where the body starts.
-        third = (first[_KEY] - previous[_KEY]) / 3
-        first[_LEFT] = first[_KEY] - third
-        if previous[RIGHT_VALUE] == previous[VALUE] == first[VALUE]:
-            return
-        previous[_RIGHT] = previous[_KEY] + third
-    else:
-        leaving, arriving, reached = _first_part(previous, following, first[TIME])
-        previous[_RIGHT], first[_LEFT] = leaving, arriving + first[_KEY] - reached
-    # Automatic handles would be recomputed from the baked keys at the next edit.
-    previous[[LEFT_TYPE, RIGHT_TYPE]] = FREE
-
-
-def _first_part(previous: KeyTable, following: KeyTable, time: float) -> tuple[KeyTable, KeyTable, KeyTable]:
-    """The last three control points of the Bezier segment between two rows, cut off at `time`."""
-    a, d = previous[_KEY], following[_KEY]
-    # Blender shortens a handle that reaches past the other key.
-    b, c = (
-        key + arm * min(1.0, (d[0] - a[0]) / max(abs(arm[0]), MERGE_DISTANCE))
-        for key, arm in ((a, previous[_RIGHT] - a), (d, following[_LEFT] - d))
-    )
-    low, high = 0.0, 1.0
-    for _ in range(50):
-        u = (low + high) / 2
-        ab, bc, cd = a + (b - a) * u, b + (c - b) * u, c + (d - c) * u
-        abc = ab + (bc - ab) * u
-        reached = abc + (bc + (cd - bc) * u - abc) * u
-        low, high = (u, high) if reached[0] < time else (low, u)
-    return ab, abc, reached
+def _rows_like(table: KeyTable, key: KeyTable, shift: float) -> NDArray[np.bool_]:
+    """`key` is a table of one row, or none."""
+    same_time = np.abs(table[:, TIME, None] - key[:, TIME] - shift) < MERGE_DISTANCE
+    rows: NDArray[np.bool_] = (same_time & (table[:, VALUE, None] == key[:, VALUE])).any(axis=1)
+    return rows

@@ -2,12 +2,12 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
 import bpy
-from bpy.types import ID, Depsgraph, Scene, ViewLayer
+from bpy.types import ID, Depsgraph, Object, Scene, ViewLayer
 
 from .actions import played_curves
 
@@ -51,7 +51,20 @@ class Timeline:
             for path in {curve.data_path for curve in played_curves(owner)}
             if (value := _read(owner, path)) is not None
         }
+        # Keyed visibility deselects, and markers switch cameras.
+        self._selected = [o for o, path in self._values if path == "hide_viewport" and self._is_selected(o)]
+        self._camera = scene.camera
         self._disturbed = False
+
+    def _is_selected(self, owner: ID) -> bool:
+        return isinstance(owner, Object) and owner.select_get(view_layer=self.view_layer)
+
+    def show(self, owner: ID, values: Mapping[str, Sequence[float]]) -> None:
+        """Sets properties until `restore`."""
+        for path, value in values.items():
+            self._values.setdefault((owner, path), _read(owner, path))
+            self._disturbed = True
+            setattr(owner, path, value)
 
     def depsgraph(self) -> Depsgraph:
         self.view_layer.update()
@@ -80,6 +93,10 @@ class Timeline:
             _write(*edit)
         if edits:
             self.view_layer.update()
+        for obj in self._selected:
+            obj.select_set(True, view_layer=self.view_layer)
+        if self.scene.camera != self._camera:
+            self.scene.camera = self._camera
 
 
 def _animated() -> Iterator[Any]:

@@ -5,15 +5,26 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Action, Object
+from bpy.types import Action, FCurve, Object
 
 from ..physics.spans import Shape, Span
 from . import key_tables as keys
-from .actions import Bag, assign, editable_bag, ensure_curve, is_empty, plays_like, remove_curve
+from .actions import (
+    Bag,
+    assign,
+    editable_bag,
+    ensure_curve,
+    is_empty,
+    plays_like,
+    remove_curve,
+    strips_animate,
+    write_note,
+)
 from .key_tables import KeyTable, as_table, write_keys
 from .key_times import handle_length
-from .own_animation import OwnAnimation, rotation_path
-from .record import Channel
+from .own_animation import OwnAnimation
+from .record import Channel, Displaced, pack_channels
+from .rotations import rotation_path
 from .settings import settings_of
 from .shot import Shot
 from .splice import splice
@@ -41,31 +52,43 @@ def tables_of(spans: Sequence[Span]) -> KeyTable:
     return tables
 
 
-def write_bake(shot: Shot, baked: dict[str, KeyTable], swing: list[float] | None, timeline: Timeline) -> list[Channel]:
-    """Replaces the last bake's keys. Returns what the record needs in order to take the new ones back."""
+def write_bake(shot: Shot, baked: dict[str, KeyTable], timeline: Timeline) -> None:
+    """Replaces the last bake's keys, and records how to take the new ones back."""
     obj: Any = shot.obj
-    own = shot.rig.own
+    own, clock = shot.rig.own, shot.clock
     record, before = shot.settings.last_bake, obj.animation_data and obj.animation_data.action
-    bag = editable_bag(obj)
+    bag, data = editable_bag(obj), obj.animation_data
     if not own.baked:
         record.made_action = not before
-        record.shared_action = before if before != obj.animation_data.action else None
+        record.shared_action = before if before != data.action else None
+    if not before and data.action_extrapolation == "HOLD" and any(strips_animate(obj, path) for path in baked):
+        data.action_extrapolation, record.made_way = "HOLD_FORWARD", True
     for path in own.baked.keys() - baked.keys():
-        _give_back(obj, bag, path, own.tables(path), timeline)
-        setattr(obj, path, shot.start_values[path])
-    homes = {"location": shot.pose.location.tolist(), rotation_path(obj): list(shot.pose.rotation)}
+        _give_back(obj, bag, path, own.tables(path))
+        _set(obj, {path: shot.start_values[path]}, timeline)
+    _set(obj, own.in_new_mode(), timeline)
+    homes = {"location": shot.pose.location.tolist(), rotation_path(obj.rotation_mode): list(shot.pose.rotation)}
     channels = []
     for path, tables in baked.items():
         first_key = tables[:, 0, keys.VALUE].astype(np.float32).tolist()
-        channel = Channel(path, homes[path], first_key, [], swing if path == "location" else None)
-        for index, (table, own_table) in enumerate(zip(tables, own.tables(path), strict=True)):
-            spliced, displaced = splice(own_table, table)
-            write_keys(ensure_curve(bag, path, index), spliced)
-            channel.displaced.append(displaced)
-        channels.append(channel)
+        displaced = [
+            _write_curve(ensure_curve(bag, path, index), own_table, table)
+            for index, (table, own_table) in enumerate(zip(tables, own.tables(path), strict=True))
+        ]
+        channels.append(Channel(path, clock.start, clock.end, obj.rotation_mode, homes[path], first_key, displaced))
         timeline.release(obj, path)
-    obj.animation_data.action.update_tag()
-    return channels
+    # On the action, in case another is swapped in; on the object, in case the action is deleted.
+    record.channels_json = pack_channels(channels)
+    write_note(obj, record.channels_json)
+    data.action.update_tag()
+
+
+def _write_curve(curve: FCurve, own: KeyTable | None, baked: KeyTable) -> Displaced:
+    if own is not None:
+        write_keys(curve, own)
+    spliced, displaced = splice(own, baked, curve)
+    write_keys(curve, spliced)
+    return displaced
 
 
 def clear_bakes(bodies: Sequence[Object], timeline: Timeline) -> None:
@@ -80,18 +103,22 @@ def clear_bakes(bodies: Sequence[Object], timeline: Timeline) -> None:
 
 def _restore_keys(obj: Any, timeline: Timeline) -> bool:
     """False if the object's action holds nothing of the bake."""
-    own, record = OwnAnimation(obj), settings_of(obj).last_bake
+    own, record = OwnAnimation(obj, timeline), settings_of(obj).last_bake
     restored = {path: own.tables(path) for path in own.baked}
     for path, channel in own.deleted().items():
         restored[path] = [as_table(d.keys) if d.had_curve else None for d in channel.displaced]
     if not restored:
         return False
     record.made_action |= not (obj.animation_data and obj.animation_data.action)
-    bag, channels = editable_bag(obj), record.channels()
+    bag, data = editable_bag(obj), obj.animation_data
     for path, tables in restored.items():
-        _give_back(obj, bag, path, tables, timeline)
-        setattr(obj, path, channels[path].home)
-    obj.animation_data.action.update_tag()
+        _give_back(obj, bag, path, tables)
+    homes = {path: channel.home for path, channel in (own.baked | own.deleted()).items()}
+    _set(obj, homes | own.in_new_mode(), timeline)
+    write_note(obj, "")
+    if record.made_way:
+        data.action_extrapolation = "HOLD"
+    data.action.update_tag()
     return True
 
 
@@ -110,10 +137,16 @@ def _give_up_action(obj: Any) -> Action | None:
     return action
 
 
-def _give_back(obj: Object, bag: Bag, path: str, tables: list[KeyTable | None], timeline: Timeline) -> None:
+def _give_back(obj: Object, bag: Bag, path: str, tables: list[KeyTable | None]) -> None:
     for index, table in enumerate(tables):
         if table is not None:
             write_keys(ensure_curve(bag, path, index), table)
         elif curve := bag.fcurves.find(path, index=index):
             remove_curve(bag, curve)
-    timeline.release(obj, path)
+
+
+def _set(obj: Object, values: dict[str, list[float]], timeline: Timeline) -> None:
+    """For good, unlike `Timeline.show`."""
+    for path, value in values.items():
+        setattr(obj, path, value)
+        timeline.release(obj, path)

@@ -7,7 +7,22 @@ import numpy as np
 import pytest
 from mathutils import Matrix
 
-from support.build import add, bake, ball, block, choose, collection, key, launch, primitive, refusal, scene, wall_at
+from support.build import (
+    add,
+    bake,
+    ball,
+    block,
+    choose,
+    clear,
+    collection,
+    curves,
+    key,
+    launch,
+    primitive,
+    refusal,
+    scene,
+    wall_at,
+)
 from support.playback import about, after, key_times, on_frame, trail
 from support.rebound import OFF_CENTRE, WALL_X, centred, off_centre_ball, rebounder, rebounds
 
@@ -242,3 +257,44 @@ def test_a_ball_let_go_by_a_child_of_constraint_is_thrown():
     key(grip, "influence", {1: 1, 26: 0}, "CONSTANT")
     bake(shot)
     assert trail(shot, 0, 2, 49) == about([(frame / 8, 0, 0) for frame in range(49)], 5e-4)
+
+
+def test_a_jump_into_place_is_no_velocity_to_inherit():
+    shot = ball(inherit_velocity=True, use_scene_range=False, frame_start=25, frame_end=49)
+    key(shot, "location", {1: (500, 0, 0)}, "CONSTANT")
+    assert "no velocity to inherit at frame 25" in bake(shot)
+    clear(shot)
+    key(shot, "location", {25: (0, 0, 0), 49: (0, 3, 0)})
+    for curve in curves(shot):
+        curve.keyframe_points[0].interpolation = "CONSTANT"
+    bake(shot)
+    assert after(shot, 2) == about((0, 3, 0))
+
+
+@pytest.mark.parametrize("cause", ["scale", "parent's scale", "shape key"])
+def test_a_body_that_changes_size_is_named(cause):
+    obj = primitive("cube")
+    obj.parent = add("Parent")
+    if cause == "shape key":
+        obj.shape_key_add()
+        key(obj.shape_key_add(), "value", {1: 0, 49: 1})
+    else:
+        key(obj if cause == "scale" else obj.parent, "scale", {1: (1, 1, 1), 49: (2, 2, 2)})
+    assert '"Cube" may change size' in bake(obj)
+
+
+def test_a_body_on_a_bone_may_shrink_to_nothing():
+    shot = rebounder()
+    carrier = carried_by("bone", shot)
+    key(carrier, "location", {1: carrier.location[:], 49: (9, 0, 0)})
+    key(shot, "scale", {40: (1, 1, 1), 49: (0, 0, 0)})
+    bake(shot, wall_at(WALL_X))
+    assert rebounds(shot) and shot.scale[:] == (0, 0, 0)
+
+
+def test_animated_gravity_is_named_and_taken_at_the_first_frame():
+    key(scene(), "gravity", {1: (0, 0, -2), 49: (0, 0, 9)})
+    scene().frame_set(30)
+    shot = ball(use_gravity=True)
+    assert "animated gravity" in bake(shot)
+    assert after(shot, 2) == about((0, 0, -4))

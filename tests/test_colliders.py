@@ -250,3 +250,30 @@ def test_a_small_ball_far_from_the_origin():
     shot = ball((3000, 0, 0), (2, 0, 0), 2**-6)
     bake(shot, wall_at(3001 + 2**-6))
     assert after(shot, 2) == about((2998, 0, 0), 3e-4)
+
+
+@pytest.mark.parametrize("route", ["modifier", "node", "modifier's input"])
+def test_motion_that_reaches_a_collider_through_an_input_is_named(route):
+    mover = block((0, 9, 0), 1)
+    key(mover, "location", {1: (0, 9, 0), 49: (0, 9, 5)})
+    if route == "modifier":
+        wall = wall_at(WALL_X)
+        wall.modifiers.new("Displace", "DISPLACE").texture_coords_object = mover
+    else:
+        wall = instance_on_points(wall_at(WALL_X), mover if route == "node" else None)
+    if route == "modifier's input":
+        modifier = wall.modifiers[0]
+        name = modifier.node_group.interface.new_socket("Object", socket_type="NodeSocketObject").identifier
+        if hasattr(modifier, "properties"):
+            getattr(modifier.properties.inputs, name).value = mover
+        else:
+            modifier[name] = mover
+    assert '"Wall" may move' in bake(rebounder(), wall)
+
+
+def test_visible_means_visible_at_the_first_frame():
+    wall, shot = wall_at(WALL_X), rebounder(collider_source="VISIBLE")
+    key(wall, "hide_viewport", {1: False, 30: True}, "CONSTANT")
+    scene().frame_set(40)
+    bake(shot)
+    assert rebounds(shot)

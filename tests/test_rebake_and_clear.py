@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from support import internal
-from support.build import add, bake, ball, choose, clear, curves, key, scene, wall_at
-from support.playback import about, after, key_dump, key_times, matrix_on, on_frame, scene_dump, show, trail
+from support.build import add, bake, ball, choose, clear, curves, duplicate, key, scene, wall_at
+from support.playback import about, after, key_dump, key_times, matrix_on, on_frame, scene_dump, show
 from support.rebound import OFF_CENTRE, WALL_X, off_centre_ball, rebounder, rebounds
 
 LATE = {"use_scene_range": False, "frame_start": 25, "frame_end": 49}
@@ -17,12 +17,6 @@ def baked():
     shot = rebounder()
     bake(shot, wall_at(WALL_X))
     return shot
-
-
-def duplicate(obj):
-    twin = obj.copy()
-    scene().collection.objects.link(twin)
-    return twin
 
 
 def test_baking_again_from_any_frame_changes_nothing(baked):
@@ -108,49 +102,6 @@ def test_another_action_is_not_mistaken_for_the_bake(baked):
     assert key_dump(baked) == own
 
 
-@pytest.mark.parametrize("interpolation", ["CONSTANT", "LINEAR", "BEZIER"])
-@pytest.mark.parametrize(
-    "frames", [(1, 10, 25, 40, 70), (1, 10, 40, 70), (1, 10), (1, 90), (30, 40), (60, 70)], ids=str
-)
-def test_own_keys_play_as_before_up_to_the_range_and_come_back_whole(frames, interpolation):
-    shot = rebounder(**LATE)
-    key(shot, "location", {frame: (0, np.sin(frame), frame / 9) for frame in frames}, interpolation)
-    key(shot, "scale", {1: (1, 1, 1), 60: (2, 2, 2)}, "BEZIER")
-    own, lead_in, action = key_dump(shot), trail(shot, 0, 1), shot.animation_data.action
-    for _ in range(2):
-        assert "easing" not in bake(shot)
-        assert trail(shot, 0, 1) == about(lead_in, 1e-5)
-        assert after(shot, 2) == about(lead_in[-1] + (2, 0, 0))
-    assert {f for f in frames if not 25 <= f <= 49} < set(key_times(shot))
-    assert key_dump(shot)["scale", 0] == own["scale", 0]
-    clear(shot)
-    assert (key_dump(shot), shot.animation_data.action) == (own, action)
-
-
-@pytest.mark.parametrize("frames", [(1, 10, 25, 40), (1, 10)], ids=str)
-def test_keys_before_the_range_are_not_even_reshaped_where_they_need_not_be(frames):
-    shot = rebounder(**LATE)
-    key(shot, "location", {frame: (0, np.sin(frame), frame / 9) for frame in frames}, "BEZIER")
-    own = key_dump(shot)
-    bake(shot)
-    assert all(keys[:2] == own[channel][:2] for channel, keys in key_dump(shot).items())
-
-
-def test_a_start_inside_an_easing_curve_is_named():
-    shot = rebounder(**LATE)
-    key(shot, "location", {1: (0, 0, 0), 40: (0, 5, 0)}, "BOUNCE")
-    assert "easing" in bake(shot)
-
-
-def test_a_new_first_frame_takes_its_start_from_the_own_keys():
-    shot = rebounder(**LATE)
-    key(shot, "location", {1: (0, 0, 0), 49: (0, 48, 0)})
-    bake(shot)
-    shot.carom.frame_start = 37
-    bake(shot)
-    assert trail(shot, 1, 2, 3) == about([(0, 24, 0), (0, 36, 0), (1, 36, 0)])
-
-
 def test_keys_added_after_the_bake_survive_it_and_clear(baked):
     key(baked, "scale", {1: (1, 1, 1), 49: (3, 3, 3)})
     baked.location = (5, 5, 5)
@@ -160,43 +111,6 @@ def test_keys_added_after_the_bake_survive_it_and_clear(baked):
     assert rebounds(baked)
     clear(baked)
     assert (list(key_times(baked)), list(key_times(baked, "scale"))) == ([80], [1, 49])
-
-
-def test_a_shared_action_is_left_alone_and_shared_again_after_clear():
-    shot = rebounder()
-    key(shot, "location", {1: (0, 0, 0), 49: (0, 7, 0)})
-    twin, own = duplicate(shot), key_dump(shot)
-    for _ in range(2):
-        bake(shot, wall_at(WALL_X))
-    assert rebounds(shot) and key_dump(twin) == own
-    clear(shot)
-    assert shot.animation_data.action == twin.animation_data.action
-    assert (key_dump(shot), len(bpy.data.actions)) == (own, 1)
-
-
-def test_two_bodies_that_share_an_action_bake_and_clear_together():
-    shot = rebounder()
-    key(shot, "location", {1: (0, 0, 0), 49: (0, 7, 0)})
-    twin, own = duplicate(shot), key_dump(shot)
-    twin.carom.speed = 1
-    bake(shot, twin)
-    assert [after(obj, 1)[0] for obj in (shot, twin)] == pytest.approx([2, 1])
-    clear(shot, twin)
-    assert key_dump(shot) == key_dump(twin) == own
-    assert shot.animation_data.action == twin.animation_data.action
-
-
-@pytest.mark.skipif(bpy.app.version < (4, 4), reason="actions have no slots")
-def test_other_slots_of_its_action_are_left_alone():
-    shot, other = rebounder(), add("Other")
-    key(shot, "scale", {1: (1, 1, 1)})
-    data = other.animation_data_create()
-    data.action = shot.animation_data.action
-    data.action_slot = data.action.slots.new("OBJECT", "Other")
-    key(other, "location", {1: (0, 0, 0), 49: (0, 7, 0)})
-    own = key_dump(other)
-    bake(shot, wall_at(WALL_X))
-    assert rebounds(shot) and key_dump(other) == own and len(bpy.data.actions) == 1
 
 
 @pytest.mark.parametrize("how", ["copy", "operator"])
@@ -306,3 +220,36 @@ def test_a_saved_file_keeps_events_colliders_and_the_way_back(tmp_path):
     assert rebounds(shot)
     clear(shot)
     assert key_dump(shot) == own
+
+
+def test_turning_a_body_that_faces_its_path_turns_its_aim_by_as_much():
+    shot = rebounder(direction_space="LOCAL", face_path=True, forward_axis="Y")
+    bake(shot)
+    shot.rotation_euler.z += 0.2
+    bake(shot)
+    assert after(shot, 0.5) == about((np.cos(0.2), np.sin(0.2), 0))
+
+
+@pytest.mark.parametrize("again", [False, True])
+def test_changing_the_rotation_mode_in_mid_flight_keeps_the_start_rotation(again):
+    shot = rebounder(direction_space="LOCAL", face_path=True)
+    shot.rotation_euler.x = 0.3
+    before = matrix_on(shot, 1)
+    bake(shot, wall_at(WALL_X))
+    show(30)
+    shot.rotation_mode = "QUATERNION"
+    if again:
+        bake(shot)
+        assert rebounds(shot)
+    clear(shot)
+    assert matrix_on(shot, 1) == about(before)
+
+
+def test_visiting_the_first_frame_keeps_the_selection_and_the_camera():
+    shot, cameras = rebounder(), [add(name, bpy.data.cameras.new(name)) for name in "AB"]
+    key(shot, "hide_viewport", {1: True, 10: False}, "CONSTANT")
+    scene().timeline_markers.new("Cut", frame=1).camera = cameras[0]
+    show(20)
+    scene().camera = cameras[1]
+    bake(shot, wall_at(WALL_X))
+    assert shot.select_get() and scene().camera == cameras[1]

@@ -132,6 +132,28 @@ def parent_baked_too(shot, wall):
     return [shot.parent]
 
 
+def falling_parent(shot, wall):
+    shot.parent = block((0, 9, 9), 1)
+    rigid_body(shot.parent, wall)
+
+
+def shrunk(shot, wall):
+    shot.scale = (0, 0, 0)
+
+
+def broken_gravity(shot, wall):
+    shot.carom.use_gravity, scene().gravity = True, (0, math.nan, 0)
+
+
+def stray_vertex(shot, wall):
+    wall.data.vertices[1].co.z = 1e12
+
+
+def blended_with_a_muted_strip(shot, wall):
+    with_strip(shot).strips[0].mute = True
+    shot.animation_data.action_influence = 0.5
+
+
 def newer_format(shot, wall):
     shot.carom.last_bake.format_version += 1
 
@@ -170,6 +192,11 @@ CASES = {
     "blended action": (blended_action, '"Walk"', "Replace"),
     "flat parent": (flat_parent, '"Ball"', "Give it a scale"),
     "parent baked too": (parent_baked_too, '"Ball" is carried by', "first"),
+    "falling parent": (falling_parent, '"Ball" is carried by the rigid body', "cache"),
+    "shrunk": (shrunk, '"Ball" is scaled to nothing', "set Radius"),
+    "broken gravity": (broken_gravity, '"Ball"', "Type it in"),
+    "stray vertex": (stray_vertex, '"Wall"', "stray vertices"),
+    "muted strip": (blended_with_a_muted_strip, '"Walk"', "Influence"),
     "newer format": (newer_format, '"Ball"', "Update"),
 }
 

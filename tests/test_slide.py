@@ -109,3 +109,12 @@ def test_a_start_in_a_corner_is_pushed_out_once_and_for_all(mode):
     for _ in range(2):
         assert "pushed out" in bake(body, *things)
         assert trail(body, 0, 2, 3) == about([(0.75, y, 0.25) for y in range(3)])
+
+
+@pytest.mark.parametrize("offset", [0, 0.02, 0.2])
+def test_through_a_door_exactly_as_wide_as_the_body(offset):
+    jambs = [block((2, side * 2.25, 0), (1, 4, 4)) for side in (1, -1)]
+    body, angle = slider((0, offset, 0), (3, 0, 0)), math.acos(1 - offset / 0.25)
+    bake(body, *jambs)
+    assert after(body, 2) == about((6 - 0.25 * (angle - math.sin(angle)), 0, 0), 5e-4)
+    assert len(body.carom.events()) == bool(offset)

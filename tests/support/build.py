@@ -23,6 +23,12 @@ def add(name, data=None, **properties):
     return obj
 
 
+def duplicate(obj):
+    twin = obj.copy()
+    scene().collection.objects.link(twin)
+    return twin
+
+
 def polygons(points, faces, name="Mesh", **properties):
     data = bpy.data.meshes.new(name)
     data.from_pydata(np.array(points, float).tolist(), [], np.array(faces, int).tolist())

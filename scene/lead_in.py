@@ -1,0 +1,106 @@
+"""Keeps the user's own motion before the range as it was, although the key it led to is replaced."""
+
+import math
+
+from bpy.types import FCurve
+
+from . import float32
+from .key_tables import (
+    BEZIER,
+    CONSTANT,
+    FREE,
+    INTERPOLATION,
+    LEFT_TIME,
+    LEFT_TYPE,
+    LEFT_VALUE,
+    LINEAR,
+    RIGHT_TIME,
+    RIGHT_TYPE,
+    RIGHT_VALUE,
+    TIME,
+    VALUE,
+    KeyTable,
+)
+from .key_times import MERGE_DISTANCE, safe_gap
+
+_KEY, _LEFT, _RIGHT = [TIME, VALUE], [LEFT_TIME, LEFT_VALUE], [RIGHT_TIME, RIGHT_VALUE]
+
+
+def bends_lead_in(own: KeyTable, start: float) -> bool:
+    """Whether the range starts inside an easing segment, whose first part no pair of keys can keep."""
+    before = int((own[:, TIME] <= start - MERGE_DISTANCE).sum())
+    if not 0 < before < len(own):
+        return False
+    return bool(own[before - 1, INTERPOLATION] > BEZIER and own[before, TIME] >= start + MERGE_DISTANCE)
+
+
+def lead_in(previous: KeyTable | None, following: KeyTable | None, first: KeyTable, own: FCurve) -> list[KeyTable]:
+    """The keys to add before `first`, the first baked one. It may reshape that, and `previous`.
+
+    `previous` is the user's last key before the range, and `following` the one after it.
+    """
+    start, play = float(first[TIME]), own.evaluate
+    if previous is None and own.extrapolation != "LINEAR":
+        return []
+    keys, last = [], first
+    pause = float32.rounded(start - safe_gap(start, start))
+    jumps_anyway = previous is not None and (
+        previous[INTERPOLATION] == CONSTANT or previous[TIME] > pause - MERGE_DISTANCE
+    )
+    if not jumps_anyway and not math.isclose(play(start), first[VALUE], rel_tol=1e-6, abs_tol=1e-7):
+        # It starts pushed out, moved or turned: that happens at the start, and not on the way there.
+        last = _flat_key(first, pause, play(pause), CONSTANT)
+        keys.append(last)
+    if previous is None:
+        # Linear extrapolation takes its slope from the first two keys.
+        return [_flat_key(first, start - 1, play(start - 1), LINEAR), *keys]
+    _reshape(previous, following, last)
+    return keys
+
+
+def _flat_key(model: KeyTable, time: float, value: float, interpolation: int) -> KeyTable:
+    key = model.copy()
+    key[_KEY + _LEFT + _RIGHT] = time, value, time - MERGE_DISTANCE / 3, value, time + MERGE_DISTANCE / 3, value
+    key[INTERPOLATION] = interpolation
+    return key
+
+
+def _reshape(previous: KeyTable, following: KeyTable | None, last: KeyTable) -> None:
+    """Makes the segment from `previous` to `last` play what led to `following`."""
+    if following is None and previous[INTERPOLATION] > BEZIER:
+        previous[INTERPOLATION] = LINEAR
+    if previous[INTERPOLATION] != BEZIER:
+        return
+    if following is not None and following[TIME] < last[TIME] + MERGE_DISTANCE:
+        last[_LEFT] = following[_LEFT] + last[_KEY] - following[_KEY]
+        return
+    if following is None:
+        # Past its last key the curve ran straight.
+        third = (last[_KEY] - previous[_KEY]) / 3
+        last[_LEFT] = last[_KEY] - third
+        if previous[RIGHT_VALUE] == previous[VALUE] == last[VALUE]:
+            return
+        previous[_RIGHT] = previous[_KEY] + third
+    else:
+        leaving, arriving, reached = _first_part(previous, following, last[TIME])
+        previous[_RIGHT], last[_LEFT] = leaving, arriving + last[_KEY] - reached
+    # Automatic handles would be recomputed from the baked keys at the next edit.
+    previous[[LEFT_TYPE, RIGHT_TYPE]] = FREE
+
+
+def _first_part(previous: KeyTable, following: KeyTable, time: float) -> tuple[KeyTable, KeyTable, KeyTable]:
+    """The last three control points of the Bezier segment between two rows, cut off at `time`."""
+    a, d = previous[_KEY], following[_KEY]
+    # Blender shortens a handle that reaches past the other key.
+    b, c = (
+        key + arm * min(1.0, (d[0] - a[0]) / max(abs(arm[0]), MERGE_DISTANCE))
+        for key, arm in ((a, previous[_RIGHT] - a), (d, following[_LEFT] - d))
+    )
+    low, high = 0.0, 1.0
+    for _ in range(50):
+        u = (low + high) / 2
+        ab, bc, cd = a + (b - a) * u, b + (c - b) * u, c + (d - c) * u
+        abc = ab + (bc - ab) * u
+        reached = abc + (bc + (cd - bc) * u - abc) * u
+        low, high = (u, high) if reached[0] < time else (low, u)
+    return ab, abc, reached

@@ -1,5 +1,6 @@
 """Carom bakes the slide or ricochet of a sphere against meshes as keyframes."""
 
+import atexit
 import importlib
 import sys
 
@@ -20,9 +21,13 @@ def register() -> None:
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
     scene.attach_settings()
+    if not __name__.startswith("bl_ext."):
+        # Blender unregisters only extensions at exit, and the bpy wheel crashes or hangs on what is left.
+        atexit.register(unregister)
 
 
 def unregister() -> None:
+    atexit.unregister(unregister)
     scene.detach_settings()
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)

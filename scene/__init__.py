@@ -1,7 +1,8 @@
 """Between Blender's data and the physics: settings and colliders in, keys and events out."""
 
+from .attach import attach_settings, detach_settings
 from .record import BakeRecord
-from .settings import BodySettings, RememberedCollider, attach_settings, detach_settings
+from .settings import BodySettings, RememberedCollider
 
 CLASSES = (BakeRecord, RememberedCollider, BodySettings)
 

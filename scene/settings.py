@@ -1,10 +1,11 @@
-"""`Object.carom`: a body's settings. A .blend stores these names and the enums' numbers."""
+"""`Object.carom`: a body's settings. A .blend stores these names and the enums' numbers.
+
+Blender never frees these classes. A global name `bpy` within their reach crashes the 4.2 wheel at exit.
+"""
 
 from collections.abc import Sequence
 from typing import Any
 
-import bpy
-from bpy.app.handlers import persistent
 from bpy.props import (
     BoolProperty,
     BoolVectorProperty,
@@ -258,24 +259,3 @@ class BodySettings(PropertyGroup):
 def settings_of(obj: Any) -> BodySettings:
     settings: BodySettings = obj.carom
     return settings
-
-
-@persistent  # type: ignore[untyped-decorator]
-def _prepare_overrides(*_: Any) -> None:
-    """Blender 5 saves an override's changes only in groups that its reference has too. Reading makes them."""
-    for obj in bpy.data.objects:
-        if obj.override_library and obj.override_library.reference and obj.is_property_set("carom"):
-            settings_of(obj.override_library.reference).last_bake.exists()
-
-
-def attach_settings() -> None:
-    # Only where it is needed: on the 4.2 wheel, a handler left in place crashes Python's exit.
-    if bpy.app.version >= (5, 0):
-        bpy.app.handlers.save_pre.append(_prepare_overrides)
-    Object.carom = PointerProperty(name="Carom", type=BodySettings, **STORED)  # type: ignore[attr-defined, func-returns-value]
-
-
-def detach_settings() -> None:
-    if _prepare_overrides in bpy.app.handlers.save_pre:
-        bpy.app.handlers.save_pre.remove(_prepare_overrides)
-    del Object.carom  # type: ignore[attr-defined]

@@ -132,7 +132,7 @@ def test_pip_installs_a_package_that_registers(tmp_path):
     shutil.copytree(checkout.ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "dist", "*.egg-info"))
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-build-isolation", "--no-index"]
     subprocess.run([*pip, "--target", tmp_path / "site", source], check=True)
-    code = f"import carom\ncarom.register()\nimport bpy\n{BAKE_A_REBOUND}\ncarom.unregister()"
+    code = f"import carom\ncarom.register()\nimport bpy\n{BAKE_A_REBOUND}"
     assert "x = 2.5" in run_in_blender(code, tmp_path, PYTHONPATH=str(tmp_path / "site"))
 
 

@@ -12,7 +12,7 @@ import bpy
 from stage import FRAMES, RADIUS, drop_points, new_bowl, seconds_to_bake
 
 TRIANGLES = 100_000
-ROUNDS = 3
+ROUNDS = 5
 
 
 def carom(count):

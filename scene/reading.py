@@ -33,14 +33,11 @@ class _Worlds:
             warnings = []
             if moving:
                 warnings.append(f"Colliders are taken as they stand at frame {frame}, but {quoted(moving)} may move")
-            if faceless := [obj.name for obj in colliders if obj not in surfaces and obj in self._chosen]:
+            chosen = set(self._selection.selected_colliders)
+            if faceless := [obj.name for obj in colliders if obj not in surfaces and obj in chosen]:
                 warnings.append(f"There are no faces to collide with on {quoted(faceless)}")
             self._made[key] = World(part for obj in colliders for part in surfaces.get(obj, ())), warnings
         return self._made[key]
-
-    @property
-    def _chosen(self) -> list[Object]:
-        return self._selection.selected_colliders
 
 
 def read_shots(selection: Selection, timeline: Timeline, shots: list[Shot]) -> Iterator[None]:

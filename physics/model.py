@@ -51,7 +51,6 @@ class Outcome(Enum):
 class Trajectory:
     """The arcs follow each other from time 0 to the end. Each starts within a few skins of the last's end."""
 
-    skin: float
     pushed_out: float = 0.0  # how far the start had to be moved
     arcs: list[Arc] = field(default_factory=list)
     impacts: list[Impact] = field(default_factory=list)

@@ -7,6 +7,7 @@ from .contacts import without_seams
 from .guide import continues, eased_out
 from .model import Body, Impact, Outcome, Reflect, Trajectory
 from .reflect import Reflecting
+from .runaway import RUN, foreseen_impacts
 from .slide import Sliding
 from .sphere import Hit, Sphere
 from .state import Mode, State
@@ -33,7 +34,7 @@ def simulate(world: World, body: Body, duration: float) -> Trajectory:
 class Simulation:
     def __init__(self, world: World, body: Body, duration: float) -> None:
         skin = skin_for(body.radius, magnitude(body.position), world.magnitude)
-        self.trajectory = Trajectory(skin)
+        self.trajectory = Trajectory()
         self._body, self._duration = body, duration
         self._sphere = sphere = Sphere(world, body.radius, skin, body.free)
         self._state = state = State(body.position, multiply(body.velocity, body.free))
@@ -110,13 +111,17 @@ class Simulation:
         struck = self._mode.respond(state) if state.contacts else None
         if struck is None or state.just_struck:
             return None
-        if len(impacts) == MOST_IMPACTS:
+        if len(impacts) == MOST_IMPACTS or (len(impacts) % RUN == 0 and self._runs_away()):
             return Outcome.TOO_MANY_IMPACTS
         contact, speed = struck
         state.just_struck = True
         surface = self._sphere.world.name_of(contact.triangle)
         impacts.append(Impact(state.time, contact.point, contact.normal, speed, surface))
         return Outcome.STOPPED if len(impacts) == self._body.max_impacts else None
+
+    def _runs_away(self) -> bool:
+        stops_in_time = 0 < self._body.max_impacts <= MOST_IMPACTS
+        return not stops_in_time and foreseen_impacts(self.trajectory.impacts, self._duration) > 1.5 * MOST_IMPACTS
 
     def _advance(self, arc: Arc, hit: Hit | None) -> None:
         state, skin = self._state, self._sphere.skin

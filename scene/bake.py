@@ -97,8 +97,8 @@ def _judge(shot: Shot, trajectory: Trajectory) -> None:
     frame = shot.clock.frame(trajectory.outcome_time)
     if trajectory.outcome is Outcome.TOO_MANY_IMPACTS:
         raise RefusalError(
-            f'"{shot.name}" passes the limit of {MOST_IMPACTS:,} impacts at frame {frame:.2f}. '
-            "Lower its speed or bounciness, set Max Impacts, or shorten its range"
+            f'"{shot.name}" would pass the limit of {MOST_IMPACTS:,} impacts: it has {len(trajectory.impacts):,} '
+            f"by frame {frame:.2f}. Lower its speed or bounciness, set Max Impacts, or shorten its range"
         )
     if trajectory.outcome is Outcome.TOO_MANY_STEPS:
         raise RefusalError(

@@ -243,7 +243,22 @@ def test_too_many_impacts(monkeypatch):
     bake(shot, room)
     assert len(shot.carom.events()) == 50
     shot.carom.speed = 51
-    assert "passes the limit of 200,000 impacts at frame 48.53" in refusal(shot)
+    assert "limit of 200,000 impacts: it has 50 by frame 48.53" in refusal(shot)
+
+
+def test_a_trapped_body_is_refused_long_before_it_reaches_the_limit():
+    shot = ball(velocity=(1e6, 3e5, 2e5))
+    assert "limit of 200,000 impacts: it has 20,000 by" in refusal(shot, block((0, 0, 0), 2))
+    shot.carom.max_bounces = 21_000
+    bake(shot, block((0, 0, 0), 2))
+    assert shot.carom.last_bake.impact_count == 21_000
+
+
+def test_a_burst_of_impacts_that_ends_is_not_refused():
+    shot = ball(velocity=(1e6, 2500, 0))
+    bake(shot, wall_at(0.75, reach=55), wall_at(-0.75, reach=55))
+    # One every 2.5 mm along the faces. A few more, off the rims, throw it out.
+    assert sum(event.location.y < 55 for event in shot.carom.events()) == 22_000
 
 
 def test_too_many_bodies():

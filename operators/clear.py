@@ -4,12 +4,11 @@ from typing import Any
 
 from bpy.types import Object, Operator
 
-from ..scene.conflicts import check_editable
-from ..scene.messages import RefusalError, quoted
+from ..scene.messages import quoted
 from ..scene.settings import settings_of
 from ..scene.timeline import Timeline
 from ..scene.writing import clear_bakes
-from .common import Result
+from .common import Result, can_edit
 
 
 def baked_bodies(context: Any) -> list[Object]:
@@ -29,11 +28,7 @@ class CAROM_OT_clear(Operator):
         if not bodies:
             self.report({"INFO"}, "No selected object has a bake to clear")
             return {"CANCELLED"}
-        try:
-            for body in bodies:
-                check_editable(body)
-        except RefusalError as refusal:
-            self.report({"ERROR"}, str(refusal))
+        if not can_edit(self, bodies):
             return {"CANCELLED"}
         timeline = Timeline(context.scene, context.view_layer)
         clear_bakes(bodies, timeline)

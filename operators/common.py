@@ -1,7 +1,12 @@
 """What the operators and the panel share."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
+from bpy.types import Object, Operator
+
+from ..scene.conflicts import check_editable
+from ..scene.messages import RefusalError
 from ..scene.selection import Selection
 
 Result = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
@@ -9,3 +14,14 @@ Result = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "
 
 def selection_in(context: Any) -> Selection:
     return Selection(context.view_layer, context.selected_objects, context.active_object)
+
+
+def can_edit(operator: Operator, objects: Iterable[Object]) -> bool:
+    """Reports the first object that cannot be changed, if there is one."""
+    try:
+        for obj in objects:
+            check_editable(obj)
+    except RefusalError as refusal:
+        operator.report({"ERROR"}, str(refusal))
+        return False
+    return True

@@ -5,10 +5,9 @@ from typing import Any
 from bpy.props import IntProperty
 from bpy.types import Operator
 
-from ..scene.conflicts import check_editable
-from ..scene.messages import RefusalError, quoted
+from ..scene.messages import quoted
 from ..scene.settings import settings_of
-from .common import Result
+from .common import Result, can_edit
 
 
 class CAROM_OT_copy_settings(Operator):
@@ -33,11 +32,7 @@ class CAROM_OT_copy_settings(Operator):
         if not targets:
             self.report({"INFO"}, "Only its colliders are selected, so nothing was copied")
             return {"CANCELLED"}
-        try:
-            for obj in (context.active_object, *targets):
-                check_editable(obj)
-        except RefusalError as refusal:
-            self.report({"ERROR"}, str(refusal))
+        if not can_edit(self, (context.active_object, *targets)):
             return {"CANCELLED"}
         source.enabled = True
         for obj in targets:

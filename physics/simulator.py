@@ -7,7 +7,7 @@ from .contacts import without_seams
 from .guide import continues, eased_out
 from .model import Body, Impact, Outcome, Reflect, Trajectory
 from .reflect import Reflecting
-from .runaway import RUN, foreseen_impacts
+from .runaway import runs_away
 from .slide import Sliding
 from .sphere import Hit, Sphere
 from .state import Mode, State
@@ -111,17 +111,14 @@ class Simulation:
         struck = self._mode.respond(state) if state.contacts else None
         if struck is None or state.just_struck:
             return None
-        if len(impacts) == MOST_IMPACTS or (len(impacts) % RUN == 0 and self._runs_away()):
+        stops_in_time = 0 < self._body.max_impacts <= MOST_IMPACTS
+        if len(impacts) == MOST_IMPACTS or (not stops_in_time and runs_away(impacts, self._duration, MOST_IMPACTS)):
             return Outcome.TOO_MANY_IMPACTS
         contact, speed = struck
         state.just_struck = True
         surface = self._sphere.world.name_of(contact.triangle)
         impacts.append(Impact(state.time, contact.point, contact.normal, speed, surface))
         return Outcome.STOPPED if len(impacts) == self._body.max_impacts else None
-
-    def _runs_away(self) -> bool:
-        stops_in_time = 0 < self._body.max_impacts <= MOST_IMPACTS
-        return not stops_in_time and foreseen_impacts(self.trajectory.impacts, self._duration) > 1.5 * MOST_IMPACTS
 
     def _advance(self, arc: Arc, hit: Hit | None) -> None:
         state, skin = self._state, self._sphere.skin

@@ -38,11 +38,10 @@ class Keyer:
             self._facing = Facing(settings.forward_axis, settings.up_axis, self._pose_at, shot.pose)
 
     def _locations(self, centres: Floats, pose: Pose, rotation: Values | None) -> Floats:
-        """Measured from the start, so that a coordinate which the body keeps is keyed exactly as it was."""
         shot = self._shot
-        moved = centres - shot.body.position
         if pose is shot.pose and (rotation is None or not self._off_centre):
-            locations: Floats = pose.location + moved @ pose.to_parent.T
+            # Measured from the start, so that a coordinate which the body keeps is keyed exactly as it was.
+            locations: Floats = pose.location + (centres - shot.body.position) @ pose.to_parent.T
             return locations
         return (centres - pose.parent[:3, 3]) @ pose.to_parent.T - pose.arm(shot.middle, rotation)
 

@@ -46,10 +46,10 @@ def _mesh_of(evaluated: Any) -> Iterator[Any]:
         evaluated.to_mesh_clear()
 
 
-def _read(collection: Any, name: str, kind: type, width: int = 3) -> NDArray[Any]:
-    values: NDArray[Any] = np.empty(len(collection) * width, kind)
+def _read(collection: Any, name: str, kind: type) -> NDArray[Any]:
+    values: NDArray[Any] = np.empty(len(collection) * 3, kind)
     collection.foreach_get(name, values)
-    return values.reshape(-1, width)
+    return values.reshape(-1, 3)
 
 
 def _points(mesh: Any) -> NDArray[np.float32]:

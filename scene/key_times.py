@@ -43,14 +43,14 @@ def thinned(spans: list[Span], is_clear: Callable[[Values, Values], bool]) -> li
     knots = track.knots
     frames = {float(round(time)) for time in crowded if abs(time - round(time)) < 2 * gap}
     kept = _spaced(knots, sorted(frames | {knots[0], knots[-1]}), gap)
-    cuts = {}
+    cuts = []
     for start, end in pairwise(kept):
         for a, b in _windows(start, end, knots[bisect_right(knots, start) : bisect_left(knots, end)], gap):
             first, last = track.at(a), track.at(b)
             if is_clear(first, last):
-                cuts[a] = Span.straight(a, b, first, last)
+                cuts.append(Span.straight(a, b, first, last))
     result, time = [], knots[0]
-    for cut in cuts.values():
+    for cut in cuts:
         if time < cut.start:
             result += track.between(time, cut.start)
         result.append(cut)

@@ -104,8 +104,8 @@ def clear_bakes(bodies: Sequence[Object], timeline: Timeline) -> None:
 def _restore_keys(obj: Any, timeline: Timeline) -> bool:
     """False if the object's action holds nothing of the bake."""
     own, record = OwnAnimation(obj, timeline), settings_of(obj).last_bake
-    restored = {path: own.tables(path) for path in own.baked}
-    for path, channel in own.deleted().items():
+    restored, deleted = {path: own.tables(path) for path in own.baked}, own.deleted()
+    for path, channel in deleted.items():
         restored[path] = [as_table(d.keys) if d.had_curve else None for d in channel.displaced]
     if not restored:
         return False
@@ -113,7 +113,7 @@ def _restore_keys(obj: Any, timeline: Timeline) -> bool:
     bag, data = editable_bag(obj), obj.animation_data
     for path, tables in restored.items():
         _give_back(obj, bag, path, tables)
-    homes = {path: channel.home for path, channel in (own.baked | own.deleted()).items()}
+    homes = {path: channel.home for path, channel in (own.baked | deleted).items()}
     _set(obj, homes | own.in_new_mode(), timeline)
     write_note(obj, "")
     if record.made_way:

@@ -8,7 +8,7 @@ from ..operators.common import selection_in
 from ..scene.messages import counted
 from ..scene.selection import Selection
 from ..scene.settings import BodySettings
-from .common import SubPanel, paragraph
+from .common import SubPanel, object_label, paragraph
 
 _ROWS = 6
 
@@ -34,10 +34,6 @@ class CAROM_PT_colliders(SubPanel):
             paragraph(context, layout, f"No colliders. {hint}", "INFO")
 
 
-def _label(layout: Any, obj: Object) -> None:
-    layout.label(text=obj.name, icon_value=layout.enum_item_icon(obj, "type", obj.type), translate=False)
-
-
 def _draw_rest(column: Any, count: int) -> None:
     if count > _ROWS:
         column.label(text=f"and {count - _ROWS:,} more", icon="BLANK1")
@@ -45,7 +41,7 @@ def _draw_rest(column: Any, count: int) -> None:
 
 def _draw_objects(column: Any, colliders: list[Object]) -> None:
     for obj in colliders[:_ROWS]:
-        _label(column, obj)
+        object_label(column, obj)
     _draw_rest(column, len(colliders))
 
 
@@ -60,7 +56,7 @@ def _draw_remembered(column: Any, settings: BodySettings, selection: Selection) 
         row = column.row()
         row.alert = not present
         if present:
-            _label(row, items[index].object)
+            object_label(row, items[index].object)
         else:
             row.label(text=f"{items[index].name} (deleted)", icon="ERROR", translate=False)
         row.operator("carom.forget_collider", text="", icon="X", emboss=False).index = index

@@ -3,7 +3,7 @@
 from typing import Any
 
 import blf
-from bpy.types import Panel
+from bpy.types import Object, Panel
 
 from ..scene.settings import BodySettings, settings_of
 
@@ -49,3 +49,7 @@ def paragraph(context: Any, layout: Any, text: str, icon: str) -> None:
     column.scale_y = 0.85
     for number, line in enumerate(lines):
         column.label(text=line, icon="BLANK1" if number else icon, translate=False)
+
+
+def object_label(layout: Any, obj: Object) -> None:
+    layout.label(text=obj.name, icon_value=layout.enum_item_icon(obj, "type", obj.type), translate=False)

@@ -7,7 +7,7 @@ from ..operators.clear import baked_bodies
 from ..operators.common import selection_in
 from ..scene.messages import counted, quoted
 from ..scene.settings import settings_of
-from .common import SidebarPanel, paragraph
+from .common import SidebarPanel, object_label, paragraph
 
 
 class CAROM_PT_main(SidebarPanel):
@@ -23,7 +23,7 @@ class CAROM_PT_main(SidebarPanel):
             settings = settings_of(obj)
             layout.row().prop(settings, "mode", expand=True)
             row = layout.row()
-            row.label(text=obj.name, icon_value=layout.enum_item_icon(obj, "type", obj.type), translate=False)
+            object_label(row, obj)
             row.prop(settings, "enabled")
         self._draw_buttons(context, layout, len(bodies))
         if obj not in bodies:

@@ -14,11 +14,15 @@ RADIUS = 0.1
 FRAMES = 250
 
 
-def new_bowl(triangles):
-    """An otherwise empty scene with a bowl 40 m across, which is selected and active."""
+def new_scene(frames):
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     checkout.enable()
-    bpy.context.scene.frame_end = FRAMES
+    bpy.context.scene.frame_end = frames
+
+
+def new_bowl(triangles):
+    """An otherwise empty scene with a bowl 40 m across, which is selected and active."""
+    new_scene(FRAMES)
     side = int(np.ceil(np.sqrt(triangles / 2))) + 1
     x, y = np.meshgrid(*[np.linspace(-20, 20, side)] * 2)
     z = (x**2 + y**2) / 50 + 0.3 * np.sin(x) * np.cos(y)
@@ -51,7 +55,8 @@ def seconds_to_bake(count, **settings):
     for point in drop_points(count):
         ball = selected(bpy.data.objects.new("Ball", None))
         ball.location = point
-        for name, value in {"enabled": True, "radius": RADIUS, "speed": 0, "use_gravity": True, **settings}.items():
+        usual = {"enabled": True, "radius": RADIUS, "speed": 0, "use_gravity": True, "collide_bodies": False}
+        for name, value in (usual | settings).items():
             setattr(ball.carom, name, value)
     bpy.context.view_layer.update()
     started = time.perf_counter()

@@ -2,10 +2,16 @@
 
 from .arcs import Arc
 from .contacts import Contact
-from .model import Body, Impact, Material, Outcome, Reflect, Roll, Slide, Stride, Trajectory
+from .crowd import Crowd
+from .follow import follow
+from .model import Body, Crossing, Follow, Impact, Material, Outcome, Reflect, Roll, Slide, Stride, Trajectory
+from .moving_meshes import moving_mesh, still_mesh
+from .pieces import Piece, Placement
 from .push_out import NoRoomError
 from .simulator import MOST_IMPACTS, MOST_SPEED, MOST_STEPS, Simulation, simulate
 from .sphere import Hit, Penetration, Sphere
+from .traveller import Entry, Traveller
+from .triggers import crossings
 from .world import FARTHEST, Surface, World
 
 __all__ = [
@@ -16,12 +22,18 @@ __all__ = [
     "Arc",
     "Body",
     "Contact",
+    "Crossing",
+    "Crowd",
+    "Entry",
+    "Follow",
     "Hit",
     "Impact",
     "Material",
     "NoRoomError",
     "Outcome",
     "Penetration",
+    "Piece",
+    "Placement",
     "Reflect",
     "Roll",
     "Simulation",
@@ -30,6 +42,11 @@ __all__ = [
     "Stride",
     "Surface",
     "Trajectory",
+    "Traveller",
     "World",
+    "crossings",
+    "follow",
+    "moving_mesh",
     "simulate",
+    "still_mesh",
 ]

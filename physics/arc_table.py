@@ -1,11 +1,11 @@
-"""A ball's trajectory as arrays, for the work that treats all of its arcs at once."""
+"""A trajectory as arrays, for the work that treats all of its arcs at once."""
 
 import math
 
 import numpy as np
 
-from .model import Trajectory
-from .tree import Floats, Indices
+from .model import Stride, Trajectory
+from .tree import Flags, Floats, Indices
 from .vectors import ZERO
 
 _NO_NORMALS = (ZERO,)
@@ -17,7 +17,7 @@ class ArcTable:
     def __init__(self, trajectory: Trajectory) -> None:
         flat: list[float] = []
         for (position, velocity, acceleration, duration, start), (spin, spin_rate, normals, roughness) in zip(
-            trajectory.arcs, trajectory.strides, strict=True
+            trajectory.arcs, trajectory.strides or [Stride(ZERO)] * len(trajectory.arcs), strict=True
         ):
             normals = normals or _NO_NORMALS
             flat += position + velocity + acceleration + spin + spin_rate + normals[0] + normals[-1]
@@ -33,6 +33,11 @@ class ArcTable:
         self.struck = np.zeros(len(self.start), bool)
         impacts = np.searchsorted(self.start, [impact.time for impact in trajectory.impacts])
         self.struck[impacts[impacts < len(self.start)]] = True
+        self.stepped, self.crowded = self._during(trajectory.stepped), self._during(trajectory.crowded)
+
+    def _during(self, intervals: list[tuple[float, float]]) -> Flags:
+        """Whether the middle of each arc lies in one of these, which are in order."""
+        return np.searchsorted(np.ravel(intervals), self.start + 0.5 * self.duration) % 2 == 1
 
     def controls(self, arcs: Indices) -> Floats:
         """Their Bezier control points, as (3, 4, n). An arc ends where the next begins."""

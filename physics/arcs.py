@@ -1,9 +1,17 @@
 """Motion at constant acceleration, and the times at which it gets somewhere."""
 
 import math
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
-from .vectors import ZERO, Vec
+from .vectors import ZERO, Vec, add_scaled, scale, sub
+
+_START = attrgetter("start")
+
+#: The lowest x, y and z, and then the highest.
+Box = tuple[float, ...]
 
 
 class Arc(NamedTuple):
@@ -26,6 +34,49 @@ class Arc(NamedTuple):
 
     def cut(self, duration: float) -> "Arc":
         return Arc(self.position, self.velocity, self.acceleration, duration, self.start)
+
+    def between(self, start: float, end: float) -> "Arc":
+        """The same motion over other times of the clock."""
+        time = start - self.start
+        return Arc(self.position_at(time), self.velocity_at(time), self.acceleration, end - start, start)
+
+    def from_time(self, start: float) -> "Arc":
+        return self.between(start, self.start + self.duration)
+
+    def box(self, reach: float) -> Box:
+        """It holds all that is within `reach` of the arc."""
+        (x, y, z), (vx, vy, vz), _, duration, _ = self
+        (x1, y1, z1), half = self.position_at(duration), 0.5 * duration
+        xs, ys, zs = (x, x + vx * half, x1), (y, y + vy * half, y1), (z, z + vz * half, z1)
+        return (min(xs) - reach, min(ys) - reach, min(zs) - reach, max(xs) + reach, max(ys) + reach, max(zs) + reach)
+
+
+def number_at(arcs: Sequence[Arc], time: float) -> int:
+    """Of the arc that holds this time, among some that follow each other."""
+    return max(bisect_right(arcs, time, key=_START) - 1, 0)
+
+
+def position_on(arcs: Sequence[Arc], time: float) -> Vec:
+    arc = arcs[number_at(arcs, time)]
+    return arc.position_at(time - arc.start)
+
+
+def parts_between(arcs: Sequence[Arc], start: float, end: float) -> Iterator[Arc]:
+    for number in range(number_at(arcs, start), len(arcs)):
+        arc = arcs[number]
+        if arc.start >= end:
+            break
+        stop = arc.start + arc.duration
+        if arc.start >= start and stop <= end:
+            yield arc
+        elif stop > start:
+            yield arc.between(max(arc.start, start), min(stop, end))
+
+
+def parabola_through(first: Vec, middle: Vec, last: Vec, duration: float = 1.0, start: float = 0.0) -> Arc:
+    bend = scale(sub(sub(last, middle), sub(middle, first)), 4.0)
+    velocity = scale(add_scaled(sub(last, first), bend, -0.5), 1.0 / duration)
+    return Arc(first, velocity, scale(bend, 1.0 / duration**2), duration, start)
 
 
 def fall_time(height: float, rate: float, acceleration: float) -> float:

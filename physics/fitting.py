@@ -14,7 +14,8 @@ from .vectors import ZERO, Vec, add_scaled, length
 def fitted_spans(trajectory: Trajectory, radius: float, rough: Stretches | None = None) -> Iterator[Span]:
     """An arc in flight is one span, exactly. A smooth run of arcs shares spans. `rough` ones have theirs already."""
     arcs, rough = trajectory.arcs, rough or {}
-    impacts = {impact.time for impact in trajectory.impacts}
+    jumps = set(trajectory.jumps)
+    breaks = jumps.union(impact.time for impact in trajectory.impacts)
     # An arc ends where the next begins, which closes the jumps of a few skins between them.
     joints = [arc.position for arc in arcs] + [arcs[-1].position_at(arcs[-1].duration)]
     first = 0
@@ -24,8 +25,12 @@ def fitted_spans(trajectory: Trajectory, radius: float, rough: Stretches | None 
             yield from spans
             continue
         stop = first + 1
+        if arcs[first].start in jumps:
+            yield Span.held(arcs[first].start, arcs[stop].start, joints[first], joints[stop])
+            first = stop
+            continue
         while not (
-            stop == len(arcs) or stop in rough or arcs[stop].start in impacts or _is_kink(*arcs[stop - 1 : stop + 1])
+            stop == len(arcs) or stop in rough or arcs[stop].start in breaks or _is_kink(*arcs[stop - 1 : stop + 1])
         ):
             stop += 1
         while first < stop:

@@ -1,12 +1,12 @@
 """What goes into the simulator and what comes out. Lengths are world units, times are seconds."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import NamedTuple
 
-from .arcs import Arc
-from .vectors import ONES, ZERO, Vec
+from .arcs import Arc, number_at
+from .vectors import ONES, ZERO, Vec, add_scaled
 
 
 @dataclass(frozen=True)
@@ -38,12 +38,19 @@ class Roll:
     smooth_normals: bool = False
 
 
+@dataclass(frozen=True)
+class Follow:
+    catch_up: float = 2.0  # its greatest speed off the path, over that of what held it back
+    smoothing: float = 0.0  # in seconds
+
+
 class Material(NamedTuple):
     """What a surface does to a body. The two numbers multiply the body's own."""
 
     bounce: float = 1.0
     friction: float = 1.0
     stops: bool = False
+    passes: bool = False  # a trigger, which does not belong in a world
 
 
 @dataclass(frozen=True)
@@ -51,9 +58,11 @@ class Body:
     position: Vec
     velocity: Vec  # at launch; for Slide, what it always wants
     radius: float  # with any margin
-    mode: Reflect | Slide | Roll = Reflect()
+    mode: Reflect | Slide | Roll | Follow = Reflect()
     free: Vec = ONES  # 0 on each locked axis
     max_impacts: int = 0  # it stops at this one; 0 is no limit
+    mass: float = 1.0
+    layers: int = 1  # bits. Bodies that share one meet
 
 
 class Impact(NamedTuple):
@@ -62,6 +71,17 @@ class Impact(NamedTuple):
     normal: Vec  # towards the body
     speed: float  # closing, along the normal
     surface: str
+
+
+class Crossing(NamedTuple):
+    """Into a trigger, or out of it."""
+
+    time: float
+    point: Vec
+    normal: Vec  # towards the body
+    speed: float  # along the normal, whichever way
+    surface: str
+    enters: bool
 
 
 class Stride(NamedTuple):
@@ -80,6 +100,7 @@ class Outcome(Enum):
     STOPPED = "stopped at its last allowed impact"
     CAUGHT = "stuck to a surface that stops bodies"
     STUCK = "found no way to move on"
+    CRUSHED = "left without room by something that moves"
     TOO_FAST = "driven over the limit of speed by bumpers"
     TOO_MANY_IMPACTS = "over the limit of impacts"
     TOO_MANY_STEPS = "over the limit of steps"
@@ -95,3 +116,50 @@ class Trajectory:
     outcome: Outcome = Outcome.FINISHED
     outcome_time: float = 0.0
     strides: list[Stride] = field(default_factory=list)  # for Roll, one for each arc
+    #: The times in which it was stepped, and those in which something that moves came close.
+    stepped: list[tuple[float, float]] = field(default_factory=list)
+    crowded: list[tuple[float, float]] = field(default_factory=list)
+    #: What crushed it, and what it started inside and so passed through.
+    crushed_by: list[str] = field(default_factory=list)
+    started_in: str = ""
+    #: Where something jumped into it, or another body could not be kept out of it: the time and the name.
+    breach: tuple[float, str] | None = None
+    #: For Follow: the times in which it was off its path, and the starts of the arcs that end in a jump.
+    held: list[tuple[float, float]] = field(default_factory=list)
+    jumps: list[float] = field(default_factory=list)
+
+    def cut(self, time: float) -> tuple[Arc, Vec]:
+        """Drops all that comes after this time. Returns the arc and the spin that were to go on from there."""
+        number = number_at(self.arcs, time)
+        arc, spin = self.arcs[number], ZERO
+        if self.strides:
+            spin = add_scaled(self.strides[number].spin, self.strides[number].spin_rate, time - arc.start)
+        self.arcs[number:] = [arc.cut(time - arc.start)] if time > arc.start else []
+        del self.strides[len(self.arcs) :]
+        while self.impacts and self.impacts[-1].time > time:
+            self.impacts.pop()
+        return arc.from_time(time), spin
+
+    def shifted(self, by: float) -> "Trajectory":
+        """The same, on a clock that is so much further on."""
+        if not by:
+            return self
+        return replace(
+            self,
+            arcs=[arc._replace(start=arc.start + by) for arc in self.arcs],
+            impacts=[impact._replace(time=impact.time + by) for impact in self.impacts],
+            outcome_time=self.outcome_time + by,
+            stepped=[(start + by, end + by) for start, end in self.stepped],
+            crowded=[(start + by, end + by) for start, end in self.crowded],
+            breach=self.breach and (self.breach[0] + by, self.breach[1]),
+            held=[(start + by, end + by) for start, end in self.held],
+            jumps=[time + by for time in self.jumps],
+        )
+
+
+def note_times(intervals: list[tuple[float, float]], start: float, end: float) -> None:
+    """Adds to a list of intervals in order. Those that meet become one."""
+    while intervals and intervals[-1][1] >= start:
+        earlier = intervals.pop()
+        start, end = min(start, earlier[0]), max(end, earlier[1])
+    intervals.append((start, end))

@@ -35,7 +35,7 @@ class Reflecting(Mode):
             state.velocity = redirected(velocity, _allowed(velocity, planes))
             return None
         impact = hardest(struck, velocity)
-        leaving = self._off_shading_normals(state, struck, planes) or _reflected(velocity, planes)
+        leaving = self._off_shading_normals(state, struck, planes) or reflected(velocity, planes)
         state.velocity = leaving if state.just_struck else self._slowed(leaving, struck)
         return impact
 
@@ -71,7 +71,7 @@ class Reflecting(Mode):
             else (push, offset)
             for contact, (push, offset) in zip(state.contacts, planes, strict=True)
         ]
-        leaving = _reflected(state.velocity, mirrors)
+        leaving = reflected(state.velocity, mirrors)
         least = -ROUNDING * length(leaving)
         return leaving if all(dot(push, leaving) - offset >= least for push, offset in planes) else None
 
@@ -81,7 +81,7 @@ def _allowed(velocity: Vec, planes: list[Plane]) -> Vec:
     return ZERO if found is None else found[0]
 
 
-def _reflected(velocity: Vec, planes: list[Plane]) -> Vec:
+def reflected(velocity: Vec, planes: list[Plane]) -> Vec:
     """Reflects off all approached planes together, again and again until none is approached."""
     if len(planes) == 1:
         normal, offset = planes[0]

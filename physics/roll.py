@@ -108,3 +108,6 @@ class Rolling(Mode):
 
     def retract(self, state: State) -> bool:
         return self._stance.retract(state)
+
+    def settled(self, state: State) -> float:
+        return min([state.time, *(f.since for f in self._stance.footings if f.since is not None)])

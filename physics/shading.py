@@ -1,15 +1,19 @@
 """The normal that a smooth-shaded surface shows at a contact."""
 
 import math
+from typing import Protocol
 
 from .contacts import Contact, sharing
 from .tolerances import SAME_SHADING, STEEPEST_SHADING
-from .triangle import FACE
+from .triangle import FACE, Triangle
 from .vectors import ZERO, Vec, across, add_scaled, dot, length, scale, unit
-from .world import World
 
 
-def shading_normal(world: World, contact: Contact, touches: list[Contact], skin: float) -> Vec:
+class Shaded(Protocol):
+    def shading_of(self, triangle: Triangle) -> list[Vec] | None: ...
+
+
+def shading_normal(world: Shaded, contact: Contact, touches: list[Contact], skin: float) -> Vec:
     """Towards the body. A sharp edge, a flat face's rim or a surface without shading gives the true normal."""
     if contact.feature == FACE:
         meeting = [contact]
@@ -21,7 +25,7 @@ def shading_normal(world: World, contact: Contact, touches: list[Contact], skin:
     return normals[0] if dot(normals[0], contact.normal) > math.cos(STEEPEST_SHADING) else contact.normal
 
 
-def _interpolate(world: World, contact: Contact) -> Vec:
+def _interpolate(world: Shaded, contact: Contact) -> Vec:
     triangle = contact.triangle
     corners = world.shading_of(triangle)
     if corners is None or all(length(across(normal, triangle.normal)) < SAME_SHADING for normal in corners):

@@ -1,11 +1,13 @@
 """The one loop: gather contacts, respond, plan an arc, sweep it to the next contact, record."""
 
+import math
 from collections.abc import Generator
 
 from .arcs import Arc
 from .contacts import Contact, without_seams
 from .guide import continues, eased_out
-from .model import Body, Impact, Outcome, Reflect, Roll, Stride, Trajectory
+from .model import Body, Impact, Outcome, Reflect, Roll, Slide, Stride, Trajectory
+from .push_out import NoRoomError
 from .reflect import Reflecting
 from .roll import Rolling
 from .runaway import runs_away
@@ -14,7 +16,7 @@ from .sphere import Hit, Sphere
 from .state import Mode, State, hardest
 from .tolerances import CRUSH_SKINS, GLANCE, LEAST_LEVERAGE, TOUCH_PRECISION, skin_for
 from .triangle import FACE, Triangle
-from .vectors import ZERO, add_scaled, length, magnitude, multiply, scale
+from .vectors import ZERO, Vec, add_scaled, length, magnitude, multiply, scale
 from .walk import Walking
 from .world import World
 
@@ -25,6 +27,8 @@ MOST_SPEED = 1e6
 # Steps in a row that go nowhere before a body counts as stuck.
 _MOST_STALLS = 200
 _STEPS_BETWEEN_YIELDS = 32
+# A wary body plans this many times as far as it is asked, and at least so many seconds.
+_AHEAD, _LEAST_SIGHT = 3.0, 0.01
 
 
 def simulate(world: World, body: Body, duration: float) -> Trajectory:
@@ -35,49 +39,88 @@ def simulate(world: World, body: Body, duration: float) -> Trajectory:
     return simulation.trajectory
 
 
-def _mode_of(body: Body, sphere: Sphere, state: State) -> Mode:
-    settings = body.mode
+def _mode_of(body: Body, sphere: Sphere) -> Mode:
+    settings, wish = body.mode, multiply(body.velocity, body.free)
     if isinstance(settings, Reflect):
         return Reflecting(sphere, settings)
     if isinstance(settings, Roll):
-        state.spin = scale(settings.spin, body.radius)
         return Rolling(sphere, settings)
+    if not isinstance(settings, Slide):
+        raise ValueError("A Follow body needs a path: see `follow`")
     if multiply(settings.gravity, body.free) != ZERO:
-        return Walking(sphere, settings, state.velocity)
-    return Sliding(sphere, settings, state.velocity)
+        return Walking(sphere, settings, wish)
+    return Sliding(sphere, settings, wish)
 
 
 class Simulation:
-    def __init__(self, world: World, body: Body, duration: float) -> None:
+    """One body among still surfaces. A `Crowd` runs these ahead, and interrupts them where something else moves."""
+
+    def __init__(self, world: World, body: Body, duration: float, start: float = 0.0) -> None:
         skin = skin_for(body.radius, magnitude(body.position), world.magnitude)
         self.trajectory = Trajectory()
-        self._body, self._duration = body, duration
-        self._sphere = sphere = Sphere(world, body.radius, skin, body.free)
-        self._state = state = State(body.position, multiply(body.velocity, body.free))
-        self._mode = _mode_of(body, sphere, state)
+        self.sphere = Sphere(world, body.radius, skin, body.free)
+        self._body, self._end = body, start + duration
+        self._steps = 0
+        # Once it has been interrupted, it plans little further than it is asked to.
+        self._is_wary, self._sight = False, math.inf
+        self._patience = length(body.mode.gravity) if isinstance(body.mode, Roll) else 0.0
+        spin = scale(body.mode.spin, body.radius) if isinstance(body.mode, Roll) else ZERO
+        self.trajectory.pushed_out = self._begin(
+            State(body.position, multiply(body.velocity, body.free), start, spin=spin)
+        )
+
+    def _begin(self, state: State) -> float:
+        """Returns how far the body had to be pushed out."""
+        self._state, self._mode = state, _mode_of(self._body, self.sphere)
         # Triangles that stopped the body here although they had passed for seams.
         self._blockers: list[Triangle] = []
-        self._stalls, self._patience = 0, length(body.mode.gravity) if isinstance(body.mode, Roll) else 0.0
+        self._stalls = 0
         self._unstruck = False  # the last arc ran to its end
-        if penetration := sphere.penetration(state.position, state.velocity):
+        self.has_ended = False
+        if penetration := self.sphere.penetration(state.position, state.velocity):
             state.position = add_scaled(state.position, penetration.direction, penetration.depth)
-            self.trajectory.pushed_out = penetration.depth
+        return penetration.depth if penetration else 0.0
 
-    def run(self) -> Generator[float, None, None]:
-        """Fills `trajectory`, yielding the time reached now and then."""
-        outcome = Outcome.TOO_MANY_STEPS
-        for count in range(1, MOST_STEPS + 1):
-            if ending := self._step():
-                outcome = ending
-                break
-            if len(self.trajectory.arcs) > MOST_STEPS:
-                break
-            if count % _STEPS_BETWEEN_YIELDS == 0:
-                yield self._state.time
-        state, trajectory = self._state, self.trajectory
-        trajectory.outcome, trajectory.outcome_time = outcome, state.time
+    @property
+    def position(self) -> Vec:
+        return self._state.position
+
+    @property
+    def velocity(self) -> Vec:
+        return self._state.velocity
+
+    def move_start(self, position: Vec) -> None:
+        self._state.position = position
+
+    def resume(self, state: State) -> None:
+        """Goes on from another state, at the time where the trajectory now ends."""
+        self._is_wary, self.trajectory.outcome = True, Outcome.FINISHED
+        try:
+            self._begin(state)
+        except NoRoomError:
+            self.end(Outcome.STUCK, state.position, state.time)
+
+    def run(self, until: float = math.inf) -> Generator[float, None, None]:
+        """Fills `trajectory`, at least as far as `until`, yielding the time reached now and then."""
+        state = self._state
+        if self._is_wary and until > state.time:
+            self._sight = max(_AHEAD * (until - state.time), _LEAST_SIGHT)
+        while not self.has_ended and (state.time <= until or self._mode.settled(state) <= until):
+            self._steps += 1
+            outcome = self._step()
+            if outcome is None and max(self._steps, len(self.trajectory.arcs) - 1) >= MOST_STEPS:
+                outcome = Outcome.TOO_MANY_STEPS
+            if outcome is not None:
+                self.end(outcome, state.position, state.time)
+            elif self._steps % _STEPS_BETWEEN_YIELDS == 0:
+                yield state.time
+
+    def end(self, outcome: Outcome, position: Vec, time: float) -> None:
+        """The body stands here for the rest of its time."""
+        trajectory = self.trajectory
+        trajectory.outcome, trajectory.outcome_time, self.has_ended = outcome, time, True
         if outcome is not Outcome.FINISHED or not trajectory.arcs:
-            trajectory.arcs.append(Arc(state.position, ZERO, ZERO, self._duration - state.time, state.time))
+            trajectory.arcs.append(Arc(position, ZERO, ZERO, self._end - time, time))
             if isinstance(self._body.mode, Roll):
                 trajectory.strides.append(Stride(ZERO))
 
@@ -89,22 +132,22 @@ class Simulation:
             return ending
         if self._retracted():
             return None
-        remaining = self._duration - state.time
+        remaining = self._end - state.time
         if remaining <= 0.0:
             return Outcome.FINISHED
-        arc = self._mode.plan(state, remaining)
+        arc = self._mode.plan(state, min(remaining, self._sight))
         if self._stopping(state.supports):
             return Outcome.CAUGHT
         if arc is None:
             return Outcome.AT_REST
         if self._cruised(remaining):
             return None
-        hit = self._sphere.sweep(arc)
+        hit = self.sphere.sweep(arc)
         self._advance(arc, hit)
         return Outcome.FINISHED if not self._retracted() and hit is None and arc.duration == remaining else None
 
     def _cruised(self, remaining: float) -> bool:
-        arcs, strides = self._mode.cruise(self._state, remaining)
+        arcs, strides = self._mode.cruise(self._state, min(remaining, self._sight))
         if arcs:
             self.trajectory.arcs += arcs
             self.trajectory.strides += strides
@@ -122,12 +165,12 @@ class Simulation:
         return True
 
     def _stopping(self, contacts: list[Contact]) -> list[Contact]:
-        world = self._sphere.world
+        world = self.sphere.world
         return [c for c in contacts if world.material_of(c.triangle).stops] if world.has_stops else []
 
     def _gather_contacts(self) -> bool:
         """False if the body is wedged in too deep to go on."""
-        state, sphere = self._state, self._sphere
+        state, sphere = self._state, self.sphere
         depth = self._look_around()
         if depth > 0.5 * sphere.skin:
             state.position = eased_out(sphere, state.position, state.contacts)
@@ -136,7 +179,7 @@ class Simulation:
 
     def _look_around(self) -> float:
         """Returns how deep the body is in the deepest triangle."""
-        state, sphere = self._state, self._sphere
+        state, sphere = self._state, self.sphere
         state.touches = touches = sphere.touches(state.position)
         contacts = [c for c in without_seams(touches, sphere.radius, sphere.skin) if c.leverage >= LEAST_LEVERAGE]
         if self._unstruck and state.supports:
@@ -153,7 +196,7 @@ class Simulation:
         return sphere.radius - min([touch.distance for touch in touches], default=sphere.radius)
 
     def _respond(self) -> Outcome | None:
-        state, impacts = self._state, self.trajectory.impacts
+        state = self._state
         arriving, spin = state.velocity, length(state.spin)
         struck = self._mode.respond(state)
         caught = [c for c in self._stopping(state.contacts) if c.closing_speed(arriving) > GLANCE * length(arriving)]
@@ -161,21 +204,24 @@ class Simulation:
             struck = hardest(caught, arriving)
         if struck is None or state.just_struck:
             return Outcome.CAUGHT if caught else None
-        stops_in_time = 0 < self._body.max_impacts <= MOST_IMPACTS
-        if len(impacts) == MOST_IMPACTS or (not stops_in_time and runs_away(impacts, self._duration, MOST_IMPACTS)):
-            return Outcome.TOO_MANY_IMPACTS
         contact, speed = struck
         state.just_struck = True
-        surface = self._sphere.world.name_of(contact.triangle)
-        impacts.append(Impact(state.time, contact.point, contact.normal, speed, surface))
-        if caught:
-            return Outcome.CAUGHT
-        if length(state.velocity) > max(MOST_SPEED, (1.0 + GLANCE) * (length(arriving) + spin)):
+        impact = Impact(state.time, contact.point, contact.normal, speed, self.sphere.world.name_of(contact.triangle))
+        ending = self.note_impact(impact, length(arriving) + spin, length(state.velocity))
+        return Outcome.CAUGHT if caught and ending is not Outcome.TOO_MANY_IMPACTS else ending
+
+    def note_impact(self, impact: Impact, arriving: float, leaving: float) -> Outcome | None:
+        """Takes the speeds before and after. Returns the outcome, if it ends here."""
+        impacts, stops_in_time = self.trajectory.impacts, 0 < self._body.max_impacts <= MOST_IMPACTS
+        if len(impacts) == MOST_IMPACTS or (not stops_in_time and runs_away(impacts, self._end, MOST_IMPACTS)):
+            return Outcome.TOO_MANY_IMPACTS
+        impacts.append(impact)
+        if leaving > max(MOST_SPEED, (1.0 + GLANCE) * arriving):
             return Outcome.TOO_FAST
         return Outcome.STOPPED if len(impacts) == self._body.max_impacts else None
 
     def _advance(self, arc: Arc, hit: Hit | None) -> None:
-        state, skin = self._state, self._sphere.skin
+        state, skin = self._state, self.sphere.skin
         self._unstruck = hit is None
         time = arc.duration if hit is None else hit.time
         pace = length(arc.velocity) + 0.5 * length(arc.acceleration) * time

@@ -1,4 +1,4 @@
-"""Fits few spans to a ball's way over many facets.
+"""Fits few spans to a ball's way over many facets, and to a body's steps.
 
 No smooth curve follows facets closely, so these spans may float above them: each is lifted until
 it is nowhere too deep. Arcs are compared with spans by their control points, which bound the gap.
@@ -11,14 +11,14 @@ from itertools import pairwise
 import numpy as np
 
 from .arc_table import ArcTable
-from .arcs import Arc
+from .arcs import Arc, parabola_through
 from .columns import size
 from .least_squares import Rows, handle_offsets, pieces_for
 from .spans import Span
 from .sphere import Sphere
-from .tolerances import DEEPEST_FIT, FIT, FLAT, FLOATING_FIT, ROUGH_FIT
+from .tolerances import DEEPEST_FIT, FIT, FLAT, FLOATING_FIT, ROUGH_FIT, STEPPED_FIT
 from .tree import Flags, Floats, Indices
-from .vectors import add_scaled, as_vec, scale, sub
+from .vectors import as_vec
 from .world import World
 
 # In seconds. A longer arc is worth a key of its own, and so is a flight longer than the second.
@@ -40,6 +40,7 @@ Stretches = dict[int, tuple[int, list[Span]]]
 def rough_spans(table: ArcTable, world: World, radius: float) -> Stretches:
     turns = np.sqrt(((table.normals[..., 1:] - table.normals[..., :-1]) ** 2).sum(axis=1).max(axis=0))
     brief = table.duration < np.where(table.supported, _LONGEST_ARC, _LONGEST_SKIP)
+    brief &= ~(table.stepped | table.crowded)
     joined = brief[1:] & brief[:-1] & ~table.struck[1:]
     turns = np.append(turns * (joined & table.supported[1:] & table.supported[:-1]), 0.0)
     firsts = np.flatnonzero(np.append(True, ~joined))
@@ -47,9 +48,20 @@ def rough_spans(table: ArcTable, world: World, radius: float) -> Stretches:
     rough = np.add.reduceat(turns > 0.5 * FLAT, firsts, dtype=np.intp) >= _LEAST_CREASES
     if not rough.any():
         return {}
-    firsts, stops = firsts[rough], stops[rough]
+    return _stretches(table, firsts[rough], stops[rough], Sphere(world, radius * (1.0 - DEEPEST_FIT)), radius)
+
+
+def stepped_spans(table: ArcTable, radius: float) -> Stretches:
+    """Other things may be anywhere round a stepped body, so these stay close to the steps and never float."""
+    joined = table.stepped[1:] & table.stepped[:-1] & ~table.struck[1:]
+    firsts = np.flatnonzero(np.append(True, ~joined))
+    stops, stepped = np.append(firsts[1:], len(table.start)), table.stepped[firsts]
+    return _stretches(table, firsts[stepped], stops[stepped], None, radius) if stepped.any() else {}
+
+
+def _stretches(table: ArcTable, firsts: Indices, stops: Indices, probe: Sphere | None, radius: float) -> Stretches:
     rows = Rows.of(firsts, stops)
-    fit = _Fit(table, rows.source, Sphere(world, radius * (1.0 - DEEPEST_FIT)), radius)
+    fit = _Fit(table, rows.source, probe, radius)
     knots, spans = fit.spans(rows.starts)
     bounds = pairwise([*np.searchsorted(knots, rows.starts).tolist(), len(spans)])
     return {a: (b, spans[i:j]) for a, b, (i, j) in zip(firsts.tolist(), stops.tolist(), bounds, strict=True)}
@@ -58,7 +70,8 @@ def rough_spans(table: ArcTable, world: World, radius: float) -> Stretches:
 class _Fit:
     """Arrays end in the axis of arcs or spans. Control points come as (3, 4, n)."""
 
-    def __init__(self, table: ArcTable, arcs: Indices, probe: Sphere, radius: float) -> None:
+    def __init__(self, table: ArcTable, arcs: Indices, probe: Sphere | None, radius: float) -> None:
+        """Without a probe, nothing floats."""
         self._probe, self._radius = probe, radius
         self._start, self._duration = table.start[arcs], table.duration[arcs]
         self._end = self._start + self._duration
@@ -142,6 +155,8 @@ class _Fit:
     def _excess(self, rows: Rows, knots: Indices, stops: Indices, gaps: Floats, distance: Floats) -> Floats:
         """Each span's error, over what it is allowed."""
         radius = self._radius
+        if self._probe is None:
+            return rows.max(distance) / (STEPPED_FIT * radius)
         floating = np.minimum(_FLOATING_SLOPE * rows.sum(self._length), (FLOATING_FIT - ROUGH_FIT) * radius)
         duration = self._end[stops - 1] - self._start[knots]
         floating *= (duration <= _BRIEF) + 1.0 * (duration <= _CROWDED)
@@ -164,10 +179,10 @@ class _Fit:
 
     def _is_clear(self, controls: Floats) -> bool:
         """For a cubic that may have strayed towards something that the ball never touched."""
-        key = tuple(controls.ravel().tolist())
+        key, probe = tuple(controls.ravel().tolist()), self._probe
         if key not in self._clear:
             span = Span(0.0, 1.0, key[0::4], key[1::4], key[2::4], key[3::4])
-            self._clear[key] = all(self._probe.sweep(arc) is None for arc in _parabolas(span, FIT * self._radius))
+            self._clear[key] = not probe or not any(map(probe.sweep, _parabolas(span, FIT * self._radius)))
         return self._clear[key]
 
 
@@ -177,5 +192,4 @@ def _parabolas(span: Span, tolerance: float) -> Iterator[Arc]:
     count = max(math.ceil((jerk / (12 * math.sqrt(3.0) * tolerance)) ** (1 / 3)), 1)
     for number in range(count):
         first, middle, last = (as_vec(span.at((number + share) / count)) for share in (0.0, 0.5, 1.0))
-        bend = scale(sub(sub(last, middle), sub(middle, first)), 4.0)
-        yield Arc(first, add_scaled(sub(last, first), bend, -0.5), bend)
+        yield parabola_through(first, middle, last)

@@ -55,6 +55,10 @@ class Mode(ABC):
         """Puts `state` back to an earlier time, if what has happened since shows that the body took off then."""
         return False
 
+    def settled(self, state: State) -> float:
+        """The time up to which nothing will be retracted."""
+        return state.time
+
 
 def hardest(contacts: list[Contact], velocity: Vec) -> tuple[Contact, float]:
     contact = max(contacts, key=lambda c: c.closing_speed(velocity))

@@ -68,6 +68,27 @@ SHORTEST_TURN = 2e-3
 # Such an arc ends along the surface, to this share of its speed.
 TURN_ERROR = 0.01
 
+# How far a collider's sampled motion may be from the true one, and a Follow body's keys from its own path.
+SAMPLING = 1.5e-3
+ON_PATH = 1e-4
+# A sweep that starts this deep in something that moves is a hit at once. Between bodies it is twice this.
+DEEPEST_START = 3e-3
+
+# In lasting contact with things that move, bodies are stepped. A step looks this far beyond a sphere.
+NEAR = 0.05
+# A gap this small is closed: an impulse passes across it, and a lip this low is a seam.
+CLOSED = 2e-3
+# A step may pass a surface by the first and another body by the second. Its chord then cuts 0.25 % and 0.4 % deep.
+STRIDE, PAIR_STRIDE = 0.14, 0.25
+# How far a step may bend away from its chord. With gravity, this sets the longest step.
+STEP_BEND = 1e-3
+# Stepped bodies are eased apart to the first overlap, and none may end a step with more than the second.
+EASED_OVERLAP, MOST_OVERLAP = 1e-3, 4e-3
+# Bodies that stay within this, for a few times as long as they would take to fall a radius, sleep.
+SLEEPING = 5e-3
+# How far keys may stray from steps.
+STEPPED_FIT = 2.5e-3
+
 # How far a fitted span may stray from the arcs it replaces.
 FIT = 1e-3
 # Over facets it may stray by the first. A brief span may float by the second, and a crowded one nearly twice as

@@ -89,7 +89,7 @@ class World:
         self.has_stops = any(material.stops for material in self._materials)
         self._firsts = list(accumulate((len(surface.triangles) for surface in solid), initial=0))
         self._cache: dict[int, Triangle] = {}
-        self._points, self._triangles = _join(solid)
+        self._points, self._triangles = joined(solid)
         self.triangle_count = len(self._triangles)
         self._patches = [_Patch(self._points, self._triangles, part) for part in self._parts()]
         #: The largest coordinate.
@@ -171,7 +171,7 @@ class World:
         return [tuple(normal) for normal in shading[triangle.index - self._firsts[surface]].tolist()]
 
 
-def _join(surfaces: list[Surface]) -> tuple[Floats, Indices]:
+def joined(surfaces: Sequence[Surface]) -> tuple[Floats, Indices]:
     points, triangles, count = [np.empty((0, 3))], [np.empty((0, 3), np.int32)], 0
     for surface in surfaces:
         points.append(np.asarray(surface.points, np.float64))

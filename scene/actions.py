@@ -162,14 +162,23 @@ def _summary(curves: Sequence[FCurve]) -> dict[tuple[str, int], object]:
     }
 
 
-def evaluate_keys(table: KeyTable, extrapolation: Any, frame: float) -> float:
-    """What Blender would play for keys that are in no curve."""
-    action: Any = bpy.data.actions.new("Carom scratch")
-    try:
-        bag = _made_bag(action, action.slots.new("OBJECT", "Scratch") if _HAS_SLOTS else None)
-        curve = bag.fcurves.new("location")
+class Scratch:
+    """An action in which Blender can play keys that are in no curve."""
+
+    def __init__(self) -> None:
+        self._action: Any = None
+        self._bag: Bag = None
+
+    def curve(self, table: KeyTable, extrapolation: Any) -> FCurve:
+        if self._action is None:
+            self._action = action = bpy.data.actions.new("Carom scratch")
+            self._bag = _made_bag(action, self._action.slots.new("OBJECT", "Scratch") if _HAS_SLOTS else None)
+        curve: FCurve = self._bag.fcurves.new("location", index=len(self._bag.fcurves))
         curve.extrapolation = extrapolation
         write_keys(curve, table)
-        return float(curve.evaluate(frame))
-    finally:
-        bpy.data.actions.remove(action)
+        return curve
+
+    def remove(self) -> None:
+        if self._action is not None:
+            bpy.data.actions.remove(self._action)
+        self._action = self._bag = None

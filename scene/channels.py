@@ -7,12 +7,14 @@ from functools import cache
 
 import numpy as np
 
+from ..physics import Trajectory
 from ..physics.arc_table import ArcTable
 from ..physics.spans import Shape, Span, Spline, Track, Values
 from ..physics.tolerances import FIT, FLOAT32_EPSILON, SHORT_CUT
 from ..physics.tree import Floats
 from . import float32
 from .facing import Facing
+from .following import own_spans, repaired_frames
 from .key_times import least_gap, played, safe_gap
 from .path_keys import keyable_spans
 from .rig import Pose
@@ -26,11 +28,11 @@ _ROUNDINGS = 4
 
 
 class Keyer:
-    def __init__(self, shot: Shot, table: ArcTable | None) -> None:
-        """`table` is a Roll body's."""
+    def __init__(self, shot: Shot, trajectory: Trajectory, table: ArcTable | None) -> None:
+        """A Roll body has a `table`."""
         #: The result, for each baked property.
         self.splines: dict[str, Spline] = {}
-        self._shot, self._off_centre = shot, bool(shot.middle.any())
+        self._shot, self._trajectory, self._off_centre = shot, trajectory, bool(shot.middle.any())
         settings, clock = shot.settings, shot.clock
         self._gap = float32.on_grid(safe_gap(clock.start, clock.end), float32.step(max(-clock.start, clock.end)))
         self._steady = shot.rig.is_steady(self._off_centre, len(shot.paths) > 1)
@@ -38,7 +40,7 @@ class Keyer:
         # How far sampled keys may miss the path, as a share of the radius.
         self._stray = FIT
         self._facing = None
-        if settings.face_path:
+        if settings.faces():
             self._facing = Facing(settings.forward_axis, settings.up_axis, self._pose_at, shot.pose)
         self._spinning = Spinning(shot, table, self._gap) if table and settings.spins() else None
 
@@ -70,7 +72,11 @@ class Keyer:
     def exact(self, path: list[Span]) -> Iterator[None]:
         """Keys where the motion changes."""
         shot = self._shot
-        path = keyable_spans(path, shot, may_curve=not self._steady or bool(self._spinning and self._off_centre))
+        if shot.wish:
+            yield from self._collect(self._repaired(Track(path)))
+            return
+        may_curve = not self._steady or bool(self._spinning and self._off_centre)
+        path = keyable_spans(path, shot, self._trajectory, may_curve)
         centres, turning = Spline.of(path), None
         if self._facing:
             turning = Spline.of(self._facing.spans(path, self._gap, self._steady))
@@ -86,6 +92,17 @@ class Keyer:
             yield from self._collect(span for part in path for span in self._sampled(part, None))
         if turning:
             self.splines[shot.paths[1]] = turning
+
+    def _repaired(self, path: Track) -> Iterator[Span]:
+        shot, frame = self._shot, float(self._shot.clock.start)
+        for start, end in repaired_frames(self._trajectory, shot):
+            yield from own_spans(shot, frame, start)
+            parts, frame = keyable_spans(path.between(start, end), shot, self._trajectory, not self._steady), end
+            if self._steady:
+                yield from self._mapped(Spline.of(parts), None).spans()
+            else:
+                yield from (span for part in parts for span in self._sampled(part, None))
+        yield from own_spans(shot, frame, float(shot.clock.end))
 
     def _collect(self, spans: Iterator[Span]) -> Iterator[None]:
         """Sampled locations are slow to come, so it pauses after each."""

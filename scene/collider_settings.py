@@ -18,6 +18,7 @@ class ColliderSettings(PropertyGroup):
         items=[
             ("SOLID", "Solid", "It bounces, slides or rolls", 0),
             ("STOP", "Stop", "It sticks where it touches", 1),
+            ("TRIGGER", "Trigger", "It passes through, and the bake notes when it enters and leaves", 2),
         ],
         default="SOLID",
         **STORED,
@@ -51,7 +52,7 @@ def collider_settings_of(obj: Any) -> ColliderSettings:
 
 def material_of(*objects: Any) -> Material:
     """An instance has the settings of its instancer and of the object that it shows, together."""
-    bounce, friction, stops = Material()
+    bounce, friction, stops, passes = Material()
     for obj in dict.fromkeys(objects):
         if obj.is_property_set("carom_collider"):
             settings = collider_settings_of(obj)
@@ -59,4 +60,5 @@ def material_of(*objects: Any) -> Material:
                 raise RefusalError(f'"{obj.name}" has a Bounce or Friction that is not a number. Type it in again')
             bounce, friction = bounce * settings.bounce, friction * settings.friction
             stops |= settings.response == "STOP"
-    return Material(bounce, friction, stops)
+            passes |= settings.response == "TRIGGER"
+    return Material(passes=True) if passes else Material(bounce, friction, stops)

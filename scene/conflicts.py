@@ -37,6 +37,13 @@ def parenting_constraints(obj: Object) -> list[Any]:
     return [c for c in live_constraints(obj) if c.type == "CHILD_OF" and all(getattr(c, name) for name in channels)]
 
 
+def guiding_constraints(obj: Object) -> list[Any]:
+    """Those that are part of a Follow body's wish. They leave its location to act as an offset."""
+    if settings_of(obj).mode != "FOLLOW":
+        return []
+    return [c for c in live_constraints(obj) if c.type == "FOLLOW_PATH" or (c.type == "COPY_LOCATION" and c.use_offset)]
+
+
 def _kind(constraint: Any) -> str:
     return f"COPY_{constraint.map_to}" if constraint.type == "TRANSFORM" else str(constraint.type)
 
@@ -58,14 +65,17 @@ def check_keys_will_play(obj: Object, scene: Scene, paths: list[str], bodies: se
 
 
 def _check_constraints(obj: Object, keys_rotation: bool) -> None:
-    harmless = parenting_constraints(obj)
+    harmless = parenting_constraints(obj) + guiding_constraints(obj)
     harmless += [c for c in reshaping_constraints(obj) if not keys_rotation or _kind(c) in _SCALING]
     for constraint in live_constraints(obj):
         if constraint not in harmless:
             only_spin = settings_of(obj).spins() and _kind(constraint) in _TURNING
+            other_way = ", or switch off Key Spin" if only_spin else ""
+            if constraint.type == "FOLLOW_PATH":
+                other_way = ", or set Mode to Follow"
             raise RefusalError(
                 f'"{obj.name}" has the constraint "{constraint.name}", which would override the keys. '
-                "Disable or apply it" + (", or switch off Key Spin" if only_spin else "")
+                f"Disable or apply it{other_way}"
             )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from mathutils import Vector
 
 # Stored as positions in this list, so only append to it.
-KINDS = ("IMPACT",)
+KINDS = ("IMPACT", "ENTER", "EXIT")
 _ROW = np.dtype(
     [("kind", "u1"), ("frame", "<f8"), ("location", "<f4", 3), ("normal", "<f4", 3), ("speed", "<f8"), ("other", "<u4")]
 )
@@ -21,7 +21,7 @@ class Event(NamedTuple):
     location: Vector  # the contact point
     normal: Vector  # towards the body
     speed: float  # closing, along the normal
-    other: str  # the collider's name at the time of the bake
+    other: str  # the collider's or the other body's name at the time of the bake
 
 
 def pack_events(events: Sequence[tuple[str, float, Sequence[float], Sequence[float], float, str]]) -> str:

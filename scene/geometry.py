@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Depsgraph, Object
@@ -25,8 +25,24 @@ _BOUNDED_TYPES = {"CURVES", "POINTCLOUD", "VOLUME", "GPENCIL", "GREASEPENCIL"}
 @dataclass
 class _Mesh:
     points: NDArray[np.float32]
+    corners: NDArray[np.int32]  # the vertex at each corner of each face
     triangles: NDArray[np.uint32]
     shading: NDArray[np.float32] | None
+
+
+class Part(NamedTuple):
+    """One mesh of a collider, and all the places in which it shows."""
+
+    mesh: _Mesh
+    matrices: Floats  # (n, 3, 4)
+    material: Material
+
+    def is_at(self, matrix: Floats) -> bool:
+        return len(self.matrices) == 1 and bool((self.matrices[0] == matrix[:3]).all())
+
+    def is_cut_like(self, other: "Part") -> bool:
+        same_counts = len(self.matrices) == len(other.matrices) and len(self.mesh.points) == len(other.mesh.points)
+        return same_counts and np.array_equal(self.mesh.corners, other.mesh.corners)
 
 
 def _instances(depsgraph: Any, owners: set[Object]) -> Iterator[tuple[Object, Any]]:
@@ -64,6 +80,40 @@ def read_surfaces(
     """Each collider's faces in world space. One without any is left out."""
     owners = set(colliders)
     _check_size(depsgraph, owners)
+    found = _read_parts(depsgraph, owners, is_body, with_shading)
+    return {owner: [placed(owner.name, part) for part in parts] for owner, parts in found.items()}
+
+
+class Reading:
+    """The scene at one frame. One walk over its instances serves all of `owners`."""
+
+    def __init__(self, depsgraph: Depsgraph, owners: set[Object]) -> None:
+        self.depsgraph, self._owners = depsgraph, owners
+        self._parts: dict[bool | None, dict[Object, list[Part]]] = {}
+
+    def parts(self, owner: Any, is_body: Callable[[Object], bool], with_shading: bool | None) -> list[Part]:
+        """With None for `with_shading`, they have no triangles either."""
+        if _shows_one_mesh(owner):
+            evaluated = owner.evaluated_get(self.depsgraph)
+            with _mesh_of(evaluated) as mesh:
+                matrices = np.array(evaluated.matrix_world, np.float64)[None, :3]
+                return (
+                    [Part(_read_mesh(mesh, with_shading), matrices, material_of(owner))] if len(mesh.polygons) else []
+                )
+        if with_shading not in self._parts:
+            owners = {other for other in self._owners if not _shows_one_mesh(other)}
+            self._parts[with_shading] = _read_parts(self.depsgraph, owners, is_body, with_shading)
+        return self._parts[with_shading].get(owner, [])
+
+
+def _shows_one_mesh(obj: Any) -> bool:
+    is_plain = obj.type == "MESH" and obj.instance_type == "NONE"
+    return is_plain and not any(modifier.type in {"NODES", "PARTICLE_SYSTEM"} for modifier in obj.modifiers)
+
+
+def _read_parts(
+    depsgraph: Depsgraph, owners: set[Object], is_body: Callable[[Object], bool], with_shading: bool | None
+) -> dict[Object, list[Part]]:
     meshes: dict[int, _Mesh] = {}
     placements: defaultdict[tuple[Object, int, Material], array[float]] = defaultdict(lambda: array("d"))
     materials = cache(material_of)
@@ -77,13 +127,11 @@ def read_surfaces(
                 meshes[key] = _read_mesh(mesh, with_shading)
         matrix = instance.matrix_world
         placements[owner, key, materials(owner, source.original)].extend(matrix[0][:] + matrix[1][:] + matrix[2][:])
-    surfaces: dict[Object, list[Surface]] = {}
+    parts: dict[Object, list[Part]] = {}
     for (owner, key, material), matrices in placements.items():
-        if len(meshes[key].triangles):
-            surfaces.setdefault(owner, []).append(
-                _placed(owner.name, meshes[key], np.array(matrices).reshape(-1, 3, 4), material)
-            )
-    return surfaces
+        if len(meshes[key].corners):
+            parts.setdefault(owner, []).append(Part(meshes[key], np.array(matrices).reshape(-1, 3, 4), material))
+    return parts
 
 
 def _check_size(depsgraph: Depsgraph, owners: set[Object]) -> None:
@@ -104,14 +152,19 @@ def _check_size(depsgraph: Depsgraph, owners: set[Object]) -> None:
         )
 
 
-def _read_mesh(mesh: Any, with_shading: bool) -> _Mesh:
-    shading = None
+def _read_mesh(mesh: Any, with_shading: bool | None) -> _Mesh:
+    corners, triangles, shading = np.empty(len(mesh.loops), np.int32), np.empty((0, 3), np.uint32), None
+    if len(corners):
+        mesh.attributes[".corner_vert"].data.foreach_get("value", corners)
+    if with_shading is not None:
+        triangles = _read(mesh.loop_triangles, "vertices", np.uint32)
     if with_shading and len(mesh.polygons):
         shading = _read(mesh.corner_normals, "vector", np.float32)[_read(mesh.loop_triangles, "loops", np.uint32)]
-    return _Mesh(_points(mesh), _read(mesh.loop_triangles, "vertices", np.uint32), shading)
+    return _Mesh(_points(mesh), corners, triangles, shading)
 
 
-def _placed(name: str, mesh: _Mesh, matrices: Floats, material: Material) -> Surface:
+def placed(name: str, part: Part) -> Surface:
+    mesh, matrices, material = part
     if not np.isfinite(mesh.points).all():
         raise RefusalError(f'"{name}" has vertices that are infinite or not a number. Delete them, or leave it out')
     if not np.isfinite(matrices).all():

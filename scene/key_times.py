@@ -34,7 +34,7 @@ def first_crowded(times: Floats) -> float | None:
     return float(crowded[0]) if len(crowded) else None
 
 
-def thinned(spans: list[Span], is_clear: Callable[[Values, Values], bool]) -> list[Span]:
+def thinned(spans: list[Span], is_clear: Callable[[Span, Track], bool]) -> list[Span]:
     """Replaces keys that Blender would merge by a short cut across them, wherever that is clear.
 
     The cut lasts under two safe gaps and never covers a whole frame. Elsewhere the path is unchanged.
@@ -50,9 +50,8 @@ def thinned(spans: list[Span], is_clear: Callable[[Values, Values], bool]) -> li
     cuts = []
     for start, end in pairwise(kept):
         for a, b in _windows(start, end, knots[bisect_right(knots, start) : bisect_left(knots, end)], gap):
-            first, last = track.at(a), track.at(b)
-            if is_clear(first, last):
-                cuts.append(Span.straight(a, b, first, last))
+            if is_clear(cut := Span.straight(a, b, track.at(a), track.at(b)), track):
+                cuts.append(cut)
     result, time = [], knots[0]
     for cut in cuts:
         if time < cut.start:

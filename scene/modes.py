@@ -5,7 +5,7 @@ from typing import Any
 
 from bpy.types import Object, Scene
 
-from ..physics import Reflect, Roll, Slide
+from ..physics import Follow, Reflect, Roll, Slide
 from ..physics.vectors import ZERO, Vec, as_vec
 from .messages import RefusalError
 from .motion import is_animated
@@ -14,11 +14,13 @@ from .settings import settings_of
 _INERTIA = {"SOLID": 2 / 5, "HOLLOW": 2 / 3}
 
 
-def read_mode(obj: Object, scene: Scene, frame: int, warnings: list[str]) -> Reflect | Slide | Roll:
+def read_mode(obj: Object, scene: Scene, frame: int, warnings: list[str]) -> Reflect | Slide | Roll | Follow:
     """The scene must show `frame`, the body's first."""
     settings = settings_of(obj)
     gravity = _gravity(obj, scene, frame, warnings) if settings.falls() else ZERO
     smooth = settings.normals == "SMOOTH"
+    if settings.mode == "FOLLOW":
+        return Follow(settings.catch_up, settings.smoothing)
     if settings.mode == "REFLECT":
         return Reflect(settings.bounciness, gravity, smooth)
     if settings.mode == "SLIDE":

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from bpy.types import Collection, FCurve, NodeTree, Object
+from bpy.types import Collection, FCurve, NodeTree, Object, Texture
 
 from .actions import played_curves
 from .key_tables import LEFT_VALUE, RIGHT_VALUE, VALUE, read_keys
@@ -16,7 +16,14 @@ SCALE_PATHS = ("scale", "delta_scale")
 _TRANSFORM_PATHS = ("location", "delta_location", *ROTATION_PATHS, *DELTA_ROTATION_PATHS, *SCALE_PATHS)
 _SHAPE_PATHS = (*_TRANSFORM_PATHS, "modifiers", "pose")
 
-_TIMED_MODIFIERS = {"WAVE", "CLOTH", "SOFT_BODY", "OCEAN", "BUILD", "EXPLODE", "MESH_CACHE", "MESH_SEQUENCE_CACHE"}
+_TIMED_MODIFIERS = {
+    *("BUILD", "CLOTH", "DYNAMIC_PAINT", "EXPLODE", "MESH_CACHE", "MESH_SEQUENCE_CACHE", "OCEAN", "SOFT_BODY", "WAVE"),
+}
+# They give the same mesh wherever the object is, unless they refer to another object.
+_OWN_MODIFIERS = {
+    *("ARRAY", "BEVEL", "COLLISION", "DECIMATE", "EDGE_SPLIT", "MIRROR", "MULTIRES", "REMESH", "SCREW", "SKIN"),
+    *("SOLIDIFY", "SUBSURF", "TRIANGULATE", "WEIGHTED_NORMAL", "WELD", "WIREFRAME"),
+}
 _TIMED_NODES = {"GeometryNodeInputSceneTime", "GeometryNodeSimulationOutput"}
 
 
@@ -91,11 +98,31 @@ class Motion:
             return True
         if obj.instance_type == "COLLECTION" and self._drives(obj.instance_collection):
             return True
+        if obj.instance_type in {"VERTS", "FACES"} and any(is_animated(child) for child in obj.children):
+            return True
         return any(
-            modifier.type in _TIMED_MODIFIERS or any(map(self._drives, _inputs(modifier)))
+            modifier.type in _TIMED_MODIFIERS or any(map(self._drives, modifier_inputs(modifier)))
             for modifier in obj.modifiers
             if modifier.show_viewport
         )
+
+    def may_deform(self, obj: Any) -> bool:
+        """False only if its transform is all that can change."""
+        if self._deforms(obj) or is_animated(obj, ("modifiers",)) or obj.type == "META":
+            return True
+        if obj.instance_type not in {"NONE", "COLLECTION"} or (
+            obj.parent and obj.parent_type in {"ARMATURE", "LATTICE"}
+        ):
+            return True
+        return any(
+            modifier.type not in _OWN_MODIFIERS or any(isinstance(value, Object) for value in _pointers(modifier))
+            for modifier in obj.modifiers
+            if modifier.show_viewport
+        )
+
+    def is_loose(self, obj: Any) -> bool:
+        """Whether Blender's rigid body simulation moves it."""
+        return any(is_simulated(carrier) for carrier in (obj, *ancestors(obj)))
 
     def resizes(self, obj: Any) -> bool:
         """Whether its bounds may differ between frames, other than by moving and turning."""
@@ -108,6 +135,8 @@ class Motion:
             return any(self.changes(member) for member in value.all_objects)
         if isinstance(value, NodeTree):
             return self._reads_time(value)
+        if isinstance(value, Texture):
+            return is_animated(value)
         return isinstance(value, Object) and self.changes(value)
 
     def _reads_time(self, tree: Any) -> bool:
@@ -125,7 +154,7 @@ def _pointers(struct: Any) -> list[Any]:
     return [getattr(struct, p.identifier) for p in struct.bl_rna.properties if p.type == "POINTER"]
 
 
-def _inputs(modifier: Any) -> list[Any]:
+def modifier_inputs(modifier: Any) -> list[Any]:
     """All that a modifier points to. Blender 5.2 moved the inputs of geometry nodes."""
     found = _pointers(modifier)
     if modifier.type == "NODES" and not hasattr(modifier, "properties"):

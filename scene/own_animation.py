@@ -2,8 +2,10 @@
 
 from typing import Any
 
-from .actions import curves_for, evaluate_keys, read_note, strips_animate
-from .key_tables import GENERATED, KEY_TYPE, VALUE, KeyTable, read_keys
+from bpy.types import FCurve
+
+from .actions import curves_for, read_note, strips_animate
+from .key_tables import GENERATED, KEY_TYPE, TIME, VALUE, KeyTable, read_keys
 from .record import Channel, unpack_channels
 from .rotations import in_own_mode, rotation_path
 from .settings import settings_of
@@ -16,6 +18,7 @@ class OwnAnimation:
         self._obj, self._timeline = obj, timeline
         self._recorded = unpack_channels(read_note(obj) or settings_of(obj).last_bake.channels_json)
         self._tables: dict[str, dict[int, KeyTable]] = {}
+        self._curves: dict[str, dict[int, FCurve]] = {}
         #: The recorded channels whose keys are still there. The user may have deleted them, or swapped the action.
         self.baked = {
             path: channel
@@ -53,11 +56,15 @@ class OwnAnimation:
                 values[index] = float(key[VALUE])
         return values
 
+    def key_frames(self, path: str) -> list[float]:
+        return sorted({frame for table in self.tables(path) if table is not None for frame in table[:, TIME].tolist()})
+
     def value(self, path: str, frame: float) -> list[float]:
-        """Of a baked channel, as the user's own keys and strips would play it. It may change the scene's frame."""
-        values = list(self.baked[path].home)
-        curves = curves_for(self._obj, path)
+        """As the user's own keys and strips would play a channel. It may change the scene's frame."""
+        channel = self.baked.get(path)
+        values = list(channel.home if channel else getattr(self._obj, path))
         if strips_animate(self._obj, path):
+            curves = curves_for(self._obj, path) if channel else {}
             try:
                 for curve in curves.values():
                     curve.mute = True
@@ -67,11 +74,24 @@ class OwnAnimation:
             finally:
                 for curve in curves.values():
                     curve.mute = False
-        for index, curve in curves.items():
-            own = self._keys(path, index)
-            if own is not None and len(own):
-                values[index] = evaluate_keys(own, curve.extrapolation, frame)
+            if not channel:
+                return values
+        for index, curve in self._own_curves(path).items():
+            values[index] = curve.evaluate(frame)
         return values
+
+    def values(self, frame: float) -> dict[str, list[float]]:
+        """Of all that the last bake has changed."""
+        return {path: self.value(path, frame) for path in self.baked} | self.in_new_mode()
+
+    def _own_curves(self, path: str) -> dict[int, FCurve]:
+        if path not in self._curves:
+            self._curves[path] = {
+                index: self._timeline.scratch.curve(keys, curve.extrapolation) if path in self.baked else curve
+                for index, curve in curves_for(self._obj, path).items()
+                if (keys := self._keys(path, index)) is not None and len(keys)
+            }
+        return self._curves[path]
 
     def in_new_mode(self) -> dict[str, list[float]]:
         """The rotation from before the bake, if the user has changed the rotation mode since."""

@@ -1,15 +1,16 @@
 """From a trajectory to the spans that the sphere's centre will follow, in frames and world space."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator
 
-from ..physics import Arc, Sphere, Trajectory, World
+from ..physics import Arc, Sphere, Trajectory
 from ..physics.arc_table import ArcTable
 from ..physics.fitting import fitted_spans
-from ..physics.smoothing import rough_spans
-from ..physics.spans import Shape, Span, Values
+from ..physics.smoothing import rough_spans, stepped_spans
+from ..physics.spans import Shape, Span, Track
 from ..physics.tolerances import FLOAT32_EPSILON, SHORT_CUT
-from ..physics.vectors import ZERO, as_vec, magnitude, sub
+from ..physics.vectors import ZERO, as_vec, magnitude, scale, sub
 from .key_times import safe_gap, storable, thinned
 from .shot import Shot
 
@@ -20,24 +21,22 @@ _LATE = 0.5
 
 
 def exact_spans(trajectory: Trajectory, table: ArcTable | None, shot: Shot) -> list[Span]:
-    """`table` is a Roll body's."""
+    """A body that rolls or was stepped has a `table`."""
     clock, radius = shot.clock, shot.body.radius
-    fitted = fitted_spans(trajectory, radius, rough_spans(table, shot.world, radius) if table else None)
+    stretches = rough_spans(table, shot.world, radius) if table and trajectory.strides else {}
+    if table and trajectory.stepped:
+        stretches |= stepped_spans(table, radius)
+    fitted = fitted_spans(trajectory, radius, stretches)
     spans = [span.retimed(clock.frame(span.start), clock.frame(span.end)) for span in fitted]
     spans[-1] = spans[-1].retimed(spans[-1].start, clock.end)
     return spans
 
 
-def keyable_spans(spans: list[Span], shot: Shot, may_curve: bool) -> list[Span]:
+def keyable_spans(spans: list[Span], shot: Shot, trajectory: Trajectory, may_curve: bool) -> list[Span]:
     """The same path, with key times that Blender can store and, where possible, will not merge."""
-    world, radius, name, warnings = shot.world, shot.body.radius, shot.name, shot.warnings
-    sphere = Sphere(world, radius * (1.0 - SHORT_CUT))
-
-    def is_clear(first: Values, last: Values) -> bool:
-        return sphere.sweep(Arc(as_vec(first), sub(as_vec(last), as_vec(first)), ZERO)) is None
-
-    gap = safe_gap(spans[0].start, spans[-1].end)
-    wanted = [part for span in thinned(spans, is_clear) for part in _split_far_approach(span, world, radius, gap)]
+    name, warnings, gap = shot.name, shot.warnings, safe_gap(spans[0].start, spans[-1].end)
+    thin = thinned(spans, _ShortCuts(shot, trajectory).is_clear)
+    wanted = [part for span in thin for part in _split_far_approach(span, shot, gap)]
     stored = storable(wanted, may_curve)
     if stored is None:
         frame = next(span.start for span in wanted if span.end - span.start < gap)
@@ -45,7 +44,7 @@ def keyable_spans(spans: list[Span], shot: Shot, may_curve: bool) -> list[Span]:
             f'"{name}" turns more often than keys can be stored, and may pass through surfaces from frame '
             f"{frame:.2f}. Lower its speed, or bake it earlier in the timeline"
         )
-        return storable(thinned(spans, lambda _first, _last: True), may_curve) or spans
+        return storable(thinned(spans, lambda _cut, _track: True), may_curve) or spans
     late = next((a.start for a, b in zip(wanted, stored, strict=True) if abs(a.start - b.start) > _LATE), None)
     if late is not None:
         warnings.append(
@@ -55,15 +54,37 @@ def keyable_spans(spans: list[Span], shot: Shot, may_curve: bool) -> list[Span]:
     return stored
 
 
-def _split_far_approach(span: Span, world: World, radius: float, gap: float) -> Iterator[Span]:
+class _ShortCuts:
+    def __init__(self, shot: Shot, trajectory: Trajectory) -> None:
+        self._shot, self._sphere = shot, Sphere(shot.world, shot.body.radius * (1.0 - SHORT_CUT))
+        company = trajectory.crowded + trajectory.stepped if shot.body.layers else []
+        self._company = [(shot.clock.frame(start), shot.clock.frame(end)) for start, end in company]
+
+    def is_clear(self, cut: Span, path: Track) -> bool:
+        shot, sphere, first = self._shot, self._sphere, as_vec(cut.first)
+        way, duration = sub(as_vec(cut.last), first), (cut.end - cut.start) / shot.clock.fps
+        if sphere.sweep(Arc(first, way, ZERO)) is not None:
+            return False
+        arc = Arc(first, scale(way, 1.0 / duration), ZERO, duration, shot.launched + shot.clock.time(cut.start))
+        if any(mover.sweep(arc, sphere.radius, sphere.skin) is not None for mover in shot.movers):
+            return False
+        # Another body may be taking a short cut too, so near one it must keep to its path.
+        if any(start <= cut.end and end >= cut.start for start, end in self._company):
+            skipped = path.knots[bisect_left(path.knots, cut.start) : bisect_left(path.knots, cut.end)]
+            return all(math.dist(path.at(time), cut.at(time)) <= SHORT_CUT * shot.body.radius for time in skipped)
+        return True
+
+
+def _split_far_approach(span: Span, shot: Shot, gap: float) -> Iterator[Span]:
     """Adds keys near the end of a span so long that rounding could carry it into the surface there."""
+    world, radius = shot.world, shot.body.radius
     while True:
         error = _PLAYBACK_ERROR[span.shape] * math.dist(span.first, span.last)
         if error <= SHORT_CUT * radius:
             break
         last, tail = as_vec(span.last), (span.end - span.start) / 16
         rounded_anyway = error <= FLOAT32_EPSILON * magnitude(last)
-        if rounded_anyway or tail < gap or world.clearance(last, 2 * radius) >= 1.5 * radius:
+        if rounded_anyway or tail < gap or (world.clearance(last, 2 * radius) >= 1.5 * radius and not shot.movers):
             break
         yield span.between(span.start, span.end - tail)
         span = span.between(span.end - tail, span.end)

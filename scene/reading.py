@@ -1,58 +1,51 @@
 """Reads the scene once for all the bodies of a bake."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from itertools import groupby
 
-from bpy.types import Depsgraph, Object
+from bpy.types import Object
 
-from ..physics import World
 from .conflicts import check_editable
-from .geometry import read_bounds, read_surfaces
+from .geometry import read_bounds
 from .limits import MOST_BODIES, MOST_FRAME_KEYS
 from .messages import RefusalError, quoted
 from .motion import Motion
 from .selection import Selection
 from .shot import Shot
-from .timeline import Timeline
+from .solving import in_company
+from .stages import Stages
+from .timeline import Clock, Timeline
 from .visibility import revealed
 
 
-class _Worlds:
-    """One world for each set of colliders, shared by its bodies, and for each frame if any of them moves."""
+def read_shots(selection: Selection, timeline: Timeline) -> Generator[float, None, tuple[list[Shot], Clock]]:
+    """Returns the bodies, and the clock that they share. It changes the frame, so restore the timeline afterwards.
 
-    def __init__(self, selection: Selection, motion: Motion, with_shading: bool) -> None:
-        self._selection, self._motion, self._with_shading = selection, motion, with_shading
-        self._made: dict[tuple[tuple[Object, ...], int | None], tuple[World, list[str]]] = {}
-
-    def get(self, colliders: tuple[Object, ...], frame: int, depsgraph: Depsgraph) -> tuple[World, list[str]]:
-        """The world, and warnings about it."""
-        moving = [obj.name for obj in colliders if self._motion.changes(obj)]
-        key = colliders, frame if moving else None
-        if key not in self._made:
-            surfaces = read_surfaces(depsgraph, colliders, self._with_shading, self._selection.is_part_of_a_body)
-            warnings = []
-            if moving:
-                warnings.append(f"Colliders are taken as they stand at frame {frame}, but {quoted(moving)} may move")
-            chosen = set(self._selection.selected_colliders)
-            if faceless := [obj.name for obj in colliders if obj not in surfaces and obj in chosen]:
-                warnings.append(f"There are no faces to collide with on {quoted(faceless)}")
-            self._made[key] = World(part for obj in colliders for part in surfaces.get(obj, ())), warnings
-        return self._made[key]
-
-
-def read_shots(selection: Selection, timeline: Timeline, shots: list[Shot]) -> Iterator[None]:
-    """Fills `shots`, pausing now and then. It changes the frame, so restore the timeline afterwards."""
+    Now and then it yields the share of the motion that has been sampled.
+    """
     bodies = _checked_bodies(selection)
     motion, all_bodies = Motion(), set(bodies)
-    shots += [Shot(obj, timeline, motion, all_bodies) for obj in bodies]
+    shots = [Shot(obj, timeline, motion, all_bodies) for obj in bodies]
     _check_key_count(shots)
-    worlds = _Worlds(selection, motion, any(shot.settings.normals == "SMOOTH" for shot in shots))
+    clock = Clock(min(s.clock.start for s in shots), max(s.clock.end for s in shots), shots[0].clock.fps)
+    stages = Stages(selection, timeline, motion, shots)
     for frame, together in groupby(sorted(shots, key=lambda s: s.clock.start), lambda s: s.clock.start):
-        yield
-        _read_frame(frame, list(together), selection, timeline, worlds)
+        yield 0.0
+        _read_frame(frame, list(together), selection, timeline, stages)
     for shot in shots:
+        shot.launched = clock.time(shot.clock.start)
         shot.launch()
-        yield
+        yield 0.0
+    done = 0.0
+    for done in stages.sample(clock):
+        yield done
+    yield from (done for _ in stages.hand_out(clock))
+    meeting = in_company(shots)
+    for shot in shots:
+        if not (shot.world.triangle_count or shot.movers or shot.triggers or shot in meeting):
+            moves = "nothing holds it back" if shot.wish else "it flies freely"
+            shot.warnings.append(f'"{shot.name}" has no colliders, so {moves}. Choose some under Colliders')
+    return shots, clock
 
 
 def _checked_bodies(selection: Selection) -> list[Object]:
@@ -79,7 +72,7 @@ def _check_key_count(shots: list[Shot]) -> None:
         )
 
 
-def _read_frame(frame: int, shots: list[Shot], selection: Selection, timeline: Timeline, worlds: _Worlds) -> None:
+def _read_frame(frame: int, shots: list[Shot], selection: Selection, timeline: Timeline, stages: Stages) -> None:
     """Reads the bodies that start on this frame, and their colliders."""
     for shot in shots:
         shot.start_values = shot.start.values()
@@ -94,10 +87,10 @@ def _read_frame(frame: int, shots: list[Shot], selection: Selection, timeline: T
     with revealed(timeline.scene, timeline.view_layer, needed):
         depsgraph = timeline.depsgraph()
         bounds = read_bounds(depsgraph, [shot.obj for shot in colliders if shot.settings.use_auto_radius])
-        made = {key: worlds.get(objects, frame, depsgraph) for key, objects in lists.items()}
+        sharing: dict[int, list[Shot]] = {key: [] for key in lists}
         for shot, objects in colliders.items():
+            sharing[id(objects)].append(shot)
+        for key, together in sharing.items():
+            stages.add(lists[key], together, depsgraph)
+        for shot in shots:
             shot.read_start(depsgraph, bounds.get(shot.obj))
-            shot.world, warnings = made[id(objects)]
-            shot.warnings += warnings
-            if not shot.world.triangle_count:
-                shot.warnings.append(f'"{shot.name}" has no colliders, so it flies freely. Choose some under Colliders')

@@ -63,6 +63,7 @@ class BakeRecord(PropertyGroup):
             ("STOPPED", "Stopped by Max Impacts", "", 2),
             ("STUCK", "Stuck", "", 3),
             ("CAUGHT", "Caught by a Stop surface", "", 4),
+            ("CRUSHED", "Crushed", "", 5),
         ],
         **STORED,
     )
@@ -74,9 +75,13 @@ class BakeRecord(PropertyGroup):
     key_count: IntProperty(**STORED)
     warnings_json: StringProperty(**STORED)
     events_json: StringProperty(**STORED)
+    held_json: StringProperty(**STORED)
     channels_json: StringProperty(**STORED)
     made_action: BoolProperty(description="The body had no action before", **STORED)
     made_way: BoolProperty(description="The bake set Hold Forward, to let NLA strips play before it", **STORED)
+    made_rigid_body: BoolProperty(description="The body was no rigid body before", **STORED)
+    made_rigid_world: BoolProperty(description="The scene had no Rigid Body World before", **STORED)
+    made_animated: BoolProperty(description="The bake ticked Animated on the body's own rigid body", **STORED)
     shared_action: PointerProperty(description="The action that the bake's own is a copy of", type=Action, **STORED)
 
     def exists(self) -> bool:
@@ -96,6 +101,10 @@ class BakeRecord(PropertyGroup):
 
     def warnings(self) -> list[str]:
         return json.loads(self.warnings_json) if self.exists() else []
+
+    def held_frames(self) -> list[tuple[float, float]]:
+        """From when to when a Follow body was held back from its path."""
+        return [(start, end) for start, end in json.loads(self.held_json or "[]")]
 
     def forget(self) -> None:
         self.shared_action = None

@@ -1,5 +1,6 @@
 """How a body's own channels place its sphere in the world, at any frame."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,11 +11,12 @@ import numpy as np
 from ..physics.tree import Floats
 from ..physics.vectors import ONES
 from .actions import curves_for
-from .conflicts import parenting_constraints, reshaping_constraints
+from .conflicts import guiding_constraints, parenting_constraints, reshaping_constraints
 from .messages import RefusalError
 from .motion import DELTA_ROTATION_PATHS, SCALE_PATHS, Motion, is_animated
 from .own_animation import OwnAnimation
 from .rotations import ROTATION_PATHS, rotation_path, turn_matrix
+from .settings import settings_of
 from .timeline import Timeline
 
 # The velocity at the first frame is a cubic's slope through samples this many frames apart.
@@ -63,7 +65,12 @@ class Rig:
         parent = obj.parent
         rides_a_path = parent and parent.type == "CURVE" and parent.data.use_path
         self._plain_parent = not self._child_of and (not parent or (obj.parent_type == "OBJECT" and not rides_a_path))
-        if not self._plain_parent and (reshaping := reshaping_constraints(obj)):
+        self._guides, reshaping = guiding_constraints(obj), reshaping_constraints(obj)
+        # Where constraints hide the parent's matrix, it is found by trying out the location.
+        self._is_probed = settings_of(obj).mode == "FOLLOW" and bool(
+            self._guides or (reshaping and not self._plain_parent)
+        )
+        if reshaping and not (self._plain_parent or self._is_probed):
             raise RefusalError(
                 f'"{obj.name}" has the constraint "{reshaping[0].name}" as well as a parent that is not a plain '
                 "object. Disable the constraint for the bake"
@@ -72,7 +79,7 @@ class Rig:
     def is_steady(self, off_centre: bool, turned: bool) -> bool:
         """Whether one pose serves for every frame. `turned` is whether the bake keys the rotation."""
         obj, motion = self.obj, self._motion
-        if motion.changes(obj.parent) or any(motion.follows_something(obj, c) for c in self._child_of):
+        if self._guides or motion.changes(obj.parent) or any(motion.follows_something(obj, c) for c in self._child_of):
             return False
         paths: tuple[str, ...] = ("delta_location",)
         if off_centre or turned:
@@ -101,7 +108,7 @@ class Rig:
             pose.parent.sum() + (pose.location + pose.delta_location + pose.scale).sum() + sum(pose.rotation)
         ):
             raise RefusalError(f'"{obj.name}" has a transform that is infinite or not a number. Reset it')
-        if (obj.parent or self._child_of) and np.linalg.matrix_rank(pose.parent[:3, :3]) < 3:
+        if (obj.parent or self._child_of or self._guides) and np.linalg.matrix_rank(pose.parent[:3, :3]) < 3:
             raise RefusalError(
                 f'"{obj.name}" or its parent is scaled to zero at frame {frame:g}, so its place cannot be keyed. '
                 "Give it a scale, or clear the parent"
@@ -115,6 +122,8 @@ class Rig:
 
     def _parent_matrix(self, depsgraph: Any) -> Floats:
         obj = self.obj
+        if self._is_probed:
+            return self._probed_matrix(depsgraph)
         if self._plain_parent:
             if not obj.parent:
                 return np.eye(4)
@@ -128,9 +137,22 @@ class Rig:
         self._timeline.show(obj, scales)
         return np.asarray(world @ np.linalg.inv(basis), np.float64)
 
+    def _probed_matrix(self, depsgraph: Any) -> Floats:
+        obj, home = self.obj, np.array(self.obj.location[:])
+        origin = np.array(obj.evaluated_get(depsgraph).matrix_world.translation, np.float64)
+        matrix, step = np.eye(4), 2.0 ** math.frexp(max(np.abs(home).max(), np.abs(origin).max(), 1.0))[1]
+        for axis in range(3):
+            self._timeline.show(obj, {"location": (home + step * np.eye(3)[axis]).tolist()})
+            moved = obj.evaluated_get(self._timeline.depsgraph()).matrix_world.translation
+            matrix[:3, axis] = (np.array(moved, np.float64) - origin) / step
+        self._timeline.show(obj, {"location": home.tolist()})
+        self._timeline.depsgraph()
+        matrix[:3, 3] = origin - matrix[:3, :3] @ (home + obj.delta_location[:])
+        return matrix
+
     def played_pose(self, frame: float) -> Pose:
         """As the scene would play it without the last bake. It changes the scene's frame."""
-        values = {path: self.own.value(path, frame) for path in self.own.baked} | self.own.in_new_mode()
+        values = self.own.values(frame)
         self._timeline.go_to(frame)
         self._timeline.show(self.obj, values)
         return self.shown_pose(frame, self._timeline.depsgraph())

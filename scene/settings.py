@@ -24,6 +24,7 @@ from .events import Event
 from .record import STORED, BakeRecord
 
 _LAST_FRAME = 1_048_574
+_LAYERS = 20
 _AXES = [("X", "X", "", 0), ("Y", "Y", "", 1), ("Z", "Z", "", 2)]
 _NEGATIVE_AXES = [("NEGATIVE_X", "-X", "", 3), ("NEGATIVE_Y", "-Y", "", 4), ("NEGATIVE_Z", "-Z", "", 5)]
 
@@ -47,6 +48,7 @@ class BodySettings(PropertyGroup):
             ("REFLECT", "Reflect", "Bounce off at the angle of arrival, like a bullet or a laser", 0),
             ("SLIDE", "Slide", "Follow the surface and keep heading the same way, like a character or a drone", 1),
             ("ROLL", "Roll", "Bounce, skid, roll and come to rest, like a real ball", 2),
+            ("FOLLOW", "Follow", "Keep to its own animation, and slide round whatever that would clip", 3),
         ],
         default="REFLECT",
         **STORED,
@@ -300,8 +302,50 @@ class BodySettings(PropertyGroup):
     )
     collide_bodies: BoolProperty(
         name="Collide with Bodies",
-        description="Reserved. Bodies pass through each other whatever its value",
+        description="Meet the other bodies that are baked with this one, have this on, and share a layer with it",
         default=True,
+        **STORED,
+    )
+    mass: FloatProperty(
+        name="Mass",
+        description="Decides how two bodies share a blow. Only the ratio of their masses matters",
+        default=1.0,
+        min=1e-6,
+        soft_min=0.001,
+        soft_max=1000.0,
+        step=10,
+        unit="MASS",
+        **STORED,
+    )
+    collision_layers: BoolVectorProperty(
+        name="Layers",
+        description="Two bodies meet only if they share a layer",
+        size=_LAYERS,
+        default=[True] + [False] * (_LAYERS - 1),
+        subtype="LAYER",
+        **STORED,
+    )
+    use_rigid_body: BoolProperty(
+        name="Rigid Body",
+        description="Make it an animated rigid body as well, so that it knocks simulated ones over. Clear undoes that",
+        **STORED,
+    )
+    catch_up: FloatProperty(
+        name="Catch Up",
+        description="How many times faster than its animation a Follow body may go, to get back to its path",
+        default=2.0,
+        min=1.1,
+        soft_max=10.0,
+        step=10,
+        **STORED,
+    )
+    smoothing: FloatProperty(
+        name="Smoothing",
+        description="For how long a Follow body eases off its path before an obstacle, and back on to it afterwards",
+        min=0.0,
+        soft_max=2.0,
+        step=1,
+        subtype="TIME_ABSOLUTE",
         **STORED,
     )
     key_mode: EnumProperty(
@@ -341,7 +385,14 @@ class BodySettings(PropertyGroup):
         return events
 
     def falls(self) -> bool:
-        return bool(self.use_gravity or self.mode == "ROLL")
+        return bool(self.mode == "ROLL" or (self.use_gravity and self.mode != "FOLLOW"))
+
+    def faces(self) -> bool:
+        return bool(self.face_path and self.mode != "FOLLOW")
+
+    def layers(self) -> int:
+        """As bits. It is 0 for a body that meets no other."""
+        return sum(1 << bit for bit, flag in enumerate(self.collision_layers[:]) if flag) if self.collide_bodies else 0
 
     def spins(self) -> bool:
         """Whether its spin is keyed. Facing along the path goes first."""

@@ -1,15 +1,18 @@
 """One body's part in a bake: its settings and its start, read into a body for the simulator."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from bpy.types import Depsgraph, Object, Scene
 
-from ..physics import Body, Reflect, Roll, Slide, World
+from ..physics import Arc, Body, Follow, Reflect, Roll, Slide, World
+from ..physics.mover import Mover
+from ..physics.moving_meshes import MovingMesh
 from ..physics.tolerances import SKIN
 from ..physics.tree import Floats
-from ..physics.vectors import ZERO, Vec, add, as_vec, magnitude, multiply, with_length
+from ..physics.vectors import ONES, ZERO, Vec, add, as_vec, magnitude, multiply, with_length
 from . import float32
 from .conflicts import check_keys_will_play, reshaping_constraints
 from .lead_in import bends_lead_in
@@ -18,6 +21,7 @@ from .messages import RefusalError
 from .modes import read_mode
 from .motion import Motion
 from .rig import Pose, Rig
+from .rigid_bodies import check_can_be_rigid
 from .rotations import rotation_path
 from .settings import settings_of
 from .start import Start
@@ -47,8 +51,12 @@ class Shot:
     middle: Floats  # the sphere's centre in the object's own space
     radius: float
     world: World
+    movers: Sequence[Mover]
+    triggers: Sequence[MovingMesh]
+    wish: Sequence[Arc] = ()  # a Follow body's
+    launched: float  # its first frame, in seconds on the clock that those go by
     body: Body
-    _mode: Reflect | Slide | Roll
+    _mode: Reflect | Slide | Roll | Follow
     _turn: Floats  # the object's axes in the world, at the start
 
     def __init__(self, obj: Object, timeline: Timeline, motion: Motion, bodies: set[Object]) -> None:
@@ -57,10 +65,12 @@ class Shot:
         self.clock = clock_of(obj, timeline.scene)
         #: The properties that get keys.
         self.paths = ["location"]
-        if self.settings.face_path or self.settings.spins():
+        if self.settings.faces() or self.settings.spins():
             self.paths.append(rotation_path(obj.rotation_mode))
         self._check_settings()
         self.warnings = check_keys_will_play(obj, timeline.scene, self.paths, bodies)
+        if self.settings.use_rigid_body:
+            self.warnings += check_can_be_rigid(obj, timeline.scene)
         self.rig = Rig(obj, timeline, motion)
         self.start = Start(obj, self.rig.own, self.clock.start, timeline.now)
         own_keys = (table for path in self.paths for table in self.rig.own.tables(path))
@@ -73,6 +83,7 @@ class Shot:
     def _check_settings(self) -> None:
         settings = self.settings
         numbers = (*settings.direction, settings.speed, settings.radius, settings.margin, settings.bounciness)
+        numbers += (settings.mass, settings.catch_up, settings.smoothing)
         if settings.mode == "SLIDE":
             numbers += (settings.max_slope, settings.step_height)
         if settings.mode == "ROLL":
@@ -80,7 +91,7 @@ class Shot:
             numbers += (*settings.spin, settings.spin_bounce, settings.smooth_angle)
         if not all(map(math.isfinite, numbers)):
             raise RefusalError(f'"{self.name}" has a setting that is infinite or not a number. Type it in again')
-        if settings.face_path and settings.forward_axis[-1] == settings.up_axis:
+        if settings.faces() and settings.forward_axis[-1] == settings.up_axis:
             raise RefusalError(f'"{self.name}" has the same axis as Forward and Up. Choose another for one of them')
 
     def read_start(self, depsgraph: Depsgraph, bounds: tuple[Floats, Floats] | None) -> None:
@@ -129,8 +140,9 @@ class Shot:
         """Makes `body`. Inheriting a velocity changes the scene's frame."""
         settings, pose = self.settings, self.pose
         free = as_vec(tuple(0.0 if locked else 1.0 for locked in settings.lock_axes))
-        velocity = self._launch_velocity(free)
-        if settings.inherit_velocity:
+        follows = settings.mode == "FOLLOW"
+        free, velocity = (ONES, ZERO) if follows else (free, self._launch_velocity(free))
+        if settings.inherit_velocity and not follows:
             inherited = self.rig.velocity(self.clock.start, self.middle) * self.clock.fps
             velocity = add(velocity, as_vec(inherited.tolist()))
             if not inherited.any():
@@ -138,7 +150,10 @@ class Shot:
         centre = as_vec(pose.centre(self.middle).tolist())
         self.check_precision(centre, self.clock.start)
         self.check_precision(as_vec(pose.parent[:3, 3].tolist()), self.clock.start, "has a parent")
-        self.body = Body(centre, velocity, self.radius + settings.margin, self._mode, free, settings.max_bounces)
+        radius = self.radius + settings.margin
+        self.body = Body(
+            centre, velocity, radius, self._mode, free, settings.max_bounces, settings.mass, settings.layers()
+        )
 
     def _launch_velocity(self, free: Vec) -> Vec:
         settings = self.settings

@@ -7,6 +7,7 @@ from typing import Any
 from .actions import curves_for, strips_animate
 from .own_animation import OwnAnimation
 from .rotations import nearest_values, rotation_path, turn_matrix
+from .settings import settings_of
 
 
 def _same(a: Sequence[float], b: Sequence[float]) -> bool:
@@ -19,7 +20,9 @@ class Start:
         self._obj, self._own, self._frame = obj, own, frame
         turn = rotation_path(obj.rotation_mode)
         moved = {path: self._moved_to(path, now) for path in ("location", turn)}
-        self._moved = {path: value for path, value in moved.items() if value is not None}
+        # A Follow body goes by its own animation alone.
+        is_free = settings_of(obj).mode != "FOLLOW"
+        self._moved = {path: value for path, value in moved.items() if value is not None and is_free}
         #: The rotation that it showed when the user placed it, if that was the bake's and not its own.
         self.placed_at: list[float] | None = None
         if self._moved and turn in own.baked:

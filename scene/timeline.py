@@ -9,7 +9,7 @@ from typing import Any, cast
 import bpy
 from bpy.types import ID, Depsgraph, Object, Scene, ViewLayer
 
-from .actions import played_curves
+from .actions import Scratch, played_curves
 
 _CUSTOM_PROPERTY = re.compile(r'\["((?:[^"\\]|\\.)*)"\]$')
 
@@ -28,6 +28,9 @@ class Clock:
 
     def frame(self, time: float) -> float:
         return self.start + time * self.fps
+
+    def time(self, frame: float) -> float:
+        return (frame - self.start) / self.fps
 
 
 def time_stretch(scene: Scene) -> float:
@@ -55,11 +58,13 @@ class Timeline:
         self._selected = [o for o, path in self._values if path == "hide_viewport" and self._is_selected(o)]
         self._camera = scene.camera
         self._disturbed = False
+        #: Holds keys that are in no curve, until `close`.
+        self.scratch = Scratch()
 
     def _is_selected(self, owner: ID) -> bool:
         return isinstance(owner, Object) and owner.select_get(view_layer=self.view_layer)
 
-    def show(self, owner: ID, values: Mapping[str, Sequence[float]]) -> None:
+    def show(self, owner: ID, values: Mapping[str, Sequence[float] | bool]) -> None:
         """Sets properties until `restore`."""
         for path, value in values.items():
             self._values.setdefault((owner, path), _read(owner, path))
@@ -78,10 +83,23 @@ class Timeline:
         frame /= self._stretch
         self.scene.frame_set(math.floor(frame), subframe=frame % 1.0)
 
+    def play_through(self, frame: float) -> Iterator[None]:
+        """Visits every frame in order until past this one, which is how simulations fill their caches."""
+        world = self.scene.rigidbody_world
+        first = min(self.scene.frame_start, world.point_cache.frame_start if world else 1, 1)
+        self._disturbed = True
+        for whole in range(first, math.ceil(frame / self._stretch) + 2):
+            self.scene.frame_set(whole)
+            yield
+
     def release(self, owner: ID, path: str) -> None:
         """The property has new keys, which `restore` is to play."""
         self._values.pop((owner, path), None)
         self._disturbed = True
+
+    def close(self) -> None:
+        self.scratch.remove()
+        self.restore()
 
     def restore(self) -> None:
         if not self._disturbed:

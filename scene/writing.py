@@ -24,6 +24,7 @@ from .key_tables import KeyTable, as_table, write_keys
 from .key_times import handle_lengths
 from .own_animation import OwnAnimation
 from .record import Channel, Displaced, pack_channels
+from .rigid_bodies import take_back_rigid
 from .rotations import rotation_path
 from .settings import settings_of
 from .shot import Shot
@@ -96,6 +97,7 @@ def clear_bakes(bodies: Sequence[Object], timeline: Timeline) -> None:
     restored = [body for body in bodies if _restore_keys(body, timeline)]
     spare = {action for body in restored if (action := _give_up_action(body))}
     for body in bodies:
+        take_back_rigid(body, timeline)
         settings_of(body).last_bake.forget()
     if len(spare) <= _MOST_ACTIONS_REMOVED:
         bpy.data.batch_remove([action for action in spare if not action.users])

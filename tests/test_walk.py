@@ -111,6 +111,7 @@ def test_it_takes_stairs_up_and_down(boxes, radius, sideways):
     flight = stairs(0.18, 0.28, boxes=boxes)
     up = walker((-1, 0, radius), (1.5, sideways, 0), radius, step_height=0.2)
     down = walker((2, 0, 0.9 + radius), (-1.5, sideways, 0), radius, step_height=0.2)
+    up.carom.collide_bodies = False
     bake(up, down, *flight)
     assert after(up, 4)[2] == about(0.9 + radius) and after(down, 4)[2] == about(radius)
     for body in (up, down):

@@ -1,0 +1,294 @@
+"""Bodies that may meet each other or things that move, on one clock.
+
+Each runs ahead alone, up to a horizon of its own, and its path is checked against the others'. At the
+earliest meeting, all that touch there are halted and answer together. Those that part go on alone
+again, and those that stay in contact are stepped as a huddle.
+"""
+
+import math
+from collections.abc import Callable, Generator, Iterator, Sequence
+from functools import partial
+from heapq import heappop, heappush
+from itertools import count
+
+import numpy as np
+
+from .arcs import Arc, parts_between
+from .encounters import first_encounter
+from .huddle import Huddle
+from .links import Link, look_around
+from .making_room import make_room
+from .model import Outcome, note_times
+from .mover import Mover
+from .tolerances import CLOSED, FLOATING_FIT, HOP
+from .traveller import Traveller
+from .vectors import ZERO, length
+
+# In radii: keys over facets may float nearly this far, so they must not where something else is as near.
+_BERTH = 2.5 * FLOATING_FIT
+# A body looks ahead by this many radii at first, and further for as long as few others are in sight.
+_FIRST_SIGHT, _FEW, _MANY, _MOST_ARCS = 2.0, 2, 6, 64
+# Two meetings within this many seconds, and a hop of this many radii, are a rattle that keys could not show.
+_RATTLE, _RATTLE_HOP = 2e-4, 0.05
+_EVENTS_BETWEEN_YIELDS = 8
+_OVER_A_LIMIT = {Outcome.TOO_FAST, Outcome.TOO_MANY_IMPACTS, Outcome.TOO_MANY_STEPS}
+_NOWHERE = (math.inf,) * 6
+
+
+class Crowd:
+    def __init__(self, travellers: Sequence[Traveller]) -> None:
+        """Their numbers are their places in the list. Ties are broken in that order."""
+        self._travellers, self._time = travellers, -math.inf
+        self._queue: list[tuple[float, int, Callable[[], None], tuple[tuple[Traveller, int], ...]]] = []
+        self._tickets = count()
+        #: Round each body's path from now to its horizon: the lowest coordinates, and the highest negated.
+        self._boxes = np.full((6, len(travellers)), math.inf)
+        self._in_company = sum(bool(body.layers) for body in travellers) > 1
+        self._last_met: dict[tuple[Traveller, Traveller | Mover], float] = {}
+        #: Bodies that started inside another, with the layers that they get once they are clear.
+        self._ghosts: dict[Traveller, int] = {}
+        #: The body that passed a limit, which ends the run.
+        self.over_a_limit: Traveller | None = None
+        for body in travellers:
+            self._at(body.start, partial(self._admit, body), body)
+
+    def run(self) -> Generator[float, None, None]:
+        """Fills the trajectories, yielding the time reached now and then."""
+        for number in count(1):
+            if not self._queue or self.over_a_limit:
+                return
+            time, _, action, versions = heappop(self._queue)
+            if all(body.version == version for body, version in versions):
+                self._time = time
+                action()
+                if number % _EVENTS_BETWEEN_YIELDS == 0:
+                    yield time
+
+    def _at(self, time: float, action: Callable[[], None], *bodies: Traveller) -> None:
+        """It is dropped if the path of any of these bodies changes first."""
+        heappush(self._queue, (time, next(self._tickets), action, tuple((body, body.version) for body in bodies)))
+
+    def _admit(self, body: Traveller) -> None:
+        if self._in_company and body.layers:
+            body.position = body.simulation.position
+            if inside := make_room(body, self._near(body), self._time):
+                body.trajectory.started_in, self._ghosts[body], body.layers = inside.name, body.layers, 0
+        self._set_off(body)
+
+    def _near(self, body: Traveller) -> Iterator[Traveller]:
+        """The others that it could be touching at its `position`."""
+        layers = self._ghosts.get(body, body.layers)
+        limits = _limits(Arc(body.position, ZERO).box(2.0 * body.radius))
+        for number in np.flatnonzero((self._boxes <= np.array(limits)[:, None]).all(axis=0)).tolist():
+            other = self._travellers[number]
+            if other is not body and other.layers & layers and self._time < other.end:
+                yield other
+
+    def _set_off(self, body: Traveller) -> None:
+        speed = max(length(body.simulation.velocity), math.sqrt(body.weight * body.radius))
+        first_sight = _FIRST_SIGHT * body.radius / speed if speed else body.longest_step
+        # Work beyond the next meeting is wasted, and that may come as soon as the last did.
+        body.foresight = min(first_sight, max(2.0 * (self._time - body.set_off), first_sight / 16.0))
+        body.set_off = self._time
+        self._look_ahead(body)
+
+    def _look_ahead(self, body: Traveller) -> None:
+        """Moves the horizon of a body that is alone."""
+        time, trajectory = self._time, body.trajectory
+        if trajectory.outcome in _OVER_A_LIMIT and trajectory.outcome_time <= time:
+            self.over_a_limit = body
+        if time >= body.end or self.over_a_limit or trajectory.outcome is Outcome.CRUSHED:
+            self._boxes[:, body.number] = _NOWHERE
+            return
+        body.horizon = min(max(time + body.foresight, math.nextafter(time, math.inf)), body.end)
+        for _ in body.simulation.run(body.horizon):
+            pass
+        if body in self._ghosts:
+            body.position = body.position_at(time)
+            if not any(_gap(body, other, time) < 0.0 for other in self._near(body)):
+                body.layers = self._ghosts.pop(body)
+        arcs = list(parts_between(trajectory.arcs, time, body.horizon))
+        self._watch_movers(body, arcs)
+        in_sight = self._watch_bodies([body], [arcs]) if self._in_company and body.layers and arcs else 0
+        way = sum(length(arc.velocity) * arc.duration + 0.5 * length(arc.acceleration) * arc.duration**2 for arc in arcs)
+        if len(arcs) > _MOST_ARCS or (in_sight > _MANY and way > _FIRST_SIGHT * body.radius):
+            body.foresight *= 0.5
+        elif in_sight <= _FEW or way < 0.25 * _FIRST_SIGHT * body.radius:
+            body.foresight *= 2.0
+        self._at(body.horizon, partial(self._look_ahead, body), body)
+
+    def _watch_movers(self, body: Traveller, arcs: list[Arc]) -> None:
+        trajectory, radius = body.trajectory, body.radius
+        for arc in arcs if body.movers else ():
+            is_fixed = body.is_fixed(arc.start)
+            if is_fixed and trajectory.breach:
+                return
+            reach = radius * (1.0 - 2.0 * CLOSED) if is_fixed else radius
+            movers = [mover for mover in body.movers if mover is not body.carrier]
+            hits = [(time, i) for i, m in enumerate(movers) if (time := m.sweep(arc, reach, body.skin)) is not None]
+            if body.ball and len(arcs) > 1 and not is_fixed:
+                wide = (1.0 + _BERTH) * radius
+                if hits or any(mover.sweep(arc, wide, body.skin) is not None for mover in movers):
+                    note_times(trajectory.crowded, arc.start, arc.start + arc.duration)
+            if hits:
+                time, number = min(hits)
+                self._at(max(time, self._time), partial(self._meet, body, movers[number]), body)
+                return
+
+    def _watch_bodies(self, bodies: Sequence[Traveller], paths: Sequence[list[Arc]]) -> int:
+        """Checks the new paths of one body or one huddle against all the others. Returns how many come into sight."""
+        boxes = [_box(arcs, (1.0 + _BERTH) * body.radius) for body, arcs in zip(bodies, paths, strict=True)]
+        stored = np.array([(*box[:3], -box[3], -box[4], -box[5]) for box in boxes]).T
+        self._boxes[:, [body.number for body in bodies]] = stored
+        found = self._in_sight(bodies, stored)
+        for body, other in found:
+            end, radii = min(body.horizon, other.horizon), (body.radius, other.radius)
+            time, is_close = first_encounter(
+                body.trajectory.arcs,
+                other.trajectory.arcs,
+                self._time,
+                end,
+                radii,
+                max(body.skin, other.skin),
+                _BERTH * sum(radii),
+            )
+            for side in (body, other) if is_close else ():
+                note_times(side.trajectory.crowded, self._time, end if time is None else time)
+            if time is not None:
+                self._at(time, partial(self._meet, body, other), body, other)
+        return len(found)
+
+    def _in_sight(self, bodies: Sequence[Traveller], stored: "np.ndarray") -> list[tuple[Traveller, Traveller]]:
+        """Each of `bodies` with each other body that it may meet, whose box meets its own."""
+        limits = -stored[(3, 4, 5, 0, 1, 2), :]
+        near = (self._boxes <= limits.max(axis=1)[:, None]).all(axis=0)
+        near[[body.number for body in bodies]] = False
+        numbers = np.flatnonzero(near)
+        if len(bodies) == 1 or not len(numbers):
+            found = [(bodies[0], self._travellers[number]) for number in numbers.tolist()]
+        else:
+            rows, columns = np.nonzero((self._boxes[:, None, numbers] <= limits[:, :, None]).all(axis=0))
+            found = [
+                (bodies[i], self._travellers[j]) for i, j in zip(rows.tolist(), numbers[columns].tolist(), strict=True)
+            ]
+        return [(a, b) for a, b in found if a.layers & b.layers and b.number not in a.posts and a.number not in b.posts]
+
+    def _meet(self, body: Traveller, other: Traveller | Mover) -> None:
+        time = self._time
+        if isinstance(other, Traveller) and body.is_fixed(time):
+            body, other = other, body
+        if body.is_fixed(time):
+            if isinstance(other, Mover) or other.carrier or body.carrier:
+                body.trajectory.breach = body.trajectory.breach or (time, other.name)
+            return
+        if isinstance(other, Traveller) and other.is_fixed(time):
+            other = _post(body, other)
+        elif isinstance(other, Traveller) and other.number < body.number:
+            body, other = other, body
+        huddle = self._gather([body, other] if isinstance(other, Traveller) else [body])
+        links = [body.pairs[other.number]] if isinstance(other, Traveller) else body.surfaces
+        since, self._last_met[body, other] = time - self._last_met.get((body, other), -math.inf), time
+        met = [link for link in links if link.other or link.mover is other]
+        if met and _lasts(link := min(met, key=lambda link: link.gap), since):
+            link.settle()
+        self._go_on(huddle, must_step=not since)
+
+    def _gather(self, seeds: list[Traveller]) -> Huddle:
+        """Halts these, their huddles, and all that touch any of them."""
+        time, members = self._time, dict.fromkeys(seeds[:0])
+        while seeds:
+            fresh = [b for b in dict.fromkeys(b for s in seeds for b in (s.huddle.members if s.huddle else [s])) if b not in members]  # fmt: skip
+            members.update(dict.fromkeys(fresh))
+            seeds = []
+            if self._in_company and fresh:
+                for body, other in self._in_sight(fresh, self._boxes[:, [body.number for body in fresh]]):
+                    is_there = other not in members and time < other.end
+                    if is_there and _gap(body, other, time) <= CLOSED * min(body.radius, other.radius):
+                        seeds += [] if other.is_fixed(time) and _post(body, other) else [other]
+        for body in members:
+            body.halt(time)
+            look_around(body, body.position, time)
+        return Huddle(list(members), time)
+
+    def _go_on(self, huddle: Huddle, must_step: bool = False) -> None:
+        """From an instant at which all of its members stand."""
+        time = self._time
+        huddle.strike()
+        for body in huddle.members:
+            body.huddle = None
+        is_able = all(not body.is_fixed(time) and time < body.end for body in huddle.members)
+        pending, alone = ([huddle], []) if must_step and is_able else huddle.regroup()
+        going = []
+        while pending:
+            part = pending.pop()
+            if (until := None if must_step else part.sleep()) is not None or part.step():
+                going.append((part, part.time if until is None else until))
+            else:
+                parts, ended = part.regroup()
+                pending, alone = pending + parts, alone + ended
+        # Their old boxes would lead the first to be checked against paths that are not there yet.
+        self._boxes[:, [body.number for body in huddle.members]] = math.inf
+        for body in alone:
+            if time >= body.end and not body.is_fixed(time):
+                body.stop(Outcome.FINISHED, time)
+            elif not body.is_fixed(time):
+                body.go_alone(time)
+            self._set_off(body)
+        for part, until in going:
+            for body in part.members:
+                body.huddle, body.horizon = part, until
+            paths = [body.trajectory.arcs[-1:] for body in part.members]
+            if self._in_company:
+                self._watch_bodies(part.members, paths)
+            for body, (arc,) in zip(part.members, paths, strict=True) if part.is_asleep else ():
+                self._watch_movers(body, [arc.cut(until - time)])
+            self._at(until, partial(self._wake if part.is_asleep else self._next_step, part), part.members[0])
+
+    def _wake(self, huddle: Huddle) -> None:
+        time, ending = self._time, [body for body in huddle.members if body.end <= self._time]
+        self._boxes[:, [body.number for body in ending]] = math.inf
+        if others := [body for body in huddle.members if body not in ending]:
+            for body in others:
+                body.halt(time)
+                body.calm_since = time
+                look_around(body, body.position, time)
+            self._go_on(Huddle(others, time))
+
+    def _next_step(self, huddle: Huddle) -> None:
+        time = self._time
+        for body in huddle.members:
+            body.version += 1
+            if any(mover.times[mover.piece_at(time)] == time for mover in body.movers):
+                look_around(body, body.position, time)
+        self._go_on(huddle)
+
+
+def _lasts(link: Link, since: float) -> bool:
+    """Whether a meeting is the start of lasting contact, given the time since the two last met."""
+    closing = link.closing()
+    if closing <= link.unseen_speed():
+        return closing > -link.unseen_speed()
+    return 0.25 * closing * since <= (_RATTLE_HOP if since < _RATTLE else HOP) * link.radius
+
+
+def _post(body: Traveller, fixed: Traveller) -> Mover:
+    """From now on the fixed body is one of this one's movers."""
+    if fixed.number not in body.posts:
+        body.posts.add(fixed.number)
+        body.movers.append(fixed.as_mover())
+    return fixed.as_mover()
+
+
+def _gap(body: Traveller, other: Traveller, time: float) -> float:
+    return math.dist(body.position_at(time), other.position_at(time)) - body.radius - other.radius
+
+
+def _box(arcs: list[Arc], reach: float) -> tuple[float, ...]:
+    if len(arcs) == 1:
+        return arcs[0].box(reach)
+    sides = list(zip(*(arc.box(reach) for arc in arcs), strict=True))
+    return (*map(min, sides[:3]), *map(max, sides[3:]))
+
+
+def _limits(box: tuple[float, ...]) -> tuple[float, ...]:
+    return (*box[3:], -box[0], -box[1], -box[2])

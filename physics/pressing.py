@@ -1,0 +1,116 @@
+"""One step's velocities in a huddle: gravity, and the loads, friction and resistance of lasting contact."""
+
+import math
+from collections.abc import Sequence
+
+from .impulses import Brake, Row, apply, relax, row_of
+from .links import Link, surface_spin
+from .model import Slide
+from .steering import steer
+from .tolerances import CLOSED, FLAT, HOP, ROUNDING
+from .traveller import Traveller
+from .triangle import FACE
+from .vectors import ZERO, Vec, across, add, angle_between, dot, length, scale, sub, swung
+
+# A few links are solved to the end. Many get a few rounds each step, and start from the last step's answer.
+_WORK, _FEWEST_ROUNDS, _MOST_ROUNDS = 400, 5, 50
+# As a share of what gravity adds in a step.
+_SETTLED = 1e-5
+
+
+def press(members: Sequence[Traveller], links: Sequence[Link], duration: float) -> None:
+    """`links` are measured where the bodies would be at the step's end, if their velocities stayed."""
+    # What would be left of each gap, if the link stopped closing evenly over the step.
+    gaps = {link: link.gap + 0.5 * link.closing() * duration for link in links}
+    sliders = {body: body.mode for body in members if isinstance(body.mode, Slide)}
+    guides = [link for link in links if gaps[link] <= CLOSED * link.radius] if sliders else []
+    for link in links:
+        link.idle += 1
+    for body in members:
+        _accelerate(body, duration)
+    for body, mode in sliders.items():
+        steer(body, mode, [link for link in guides if link.body is body and link.other is None])
+    if len(members) > 1 or not sliders:
+        _bear(members, gaps, duration)
+        for body, mode in sliders.items():
+            steer(body, mode, [link for link in guides if body in (link.body, link.other)])
+    for link in links:
+        link.residue = max(link.closing(), 0.0) if link.bears else 0.0
+
+
+def _accelerate(body: Traveller, duration: float) -> None:
+    motion, (x, y, z), kept = body.motion, body.gravity, 1.0
+    if body.ball and body.ball.drag:
+        kept = 1.0 / (1.0 + body.ball.drag * length(body.velocity) * duration)
+    motion[:3] = motion[0] * kept + x * duration, motion[1] * kept + y * duration, motion[2] * kept + z * duration
+
+
+def round_crease(body: Traveller, before: Link) -> None:
+    """A body that lay on one surface takes a gentle hollow crease in it without losing speed."""
+    near = [link for link in body.surfaces if link.is_closed]
+    if not near or isinstance(body.mode, Slide) or not all(link.bears and link.mover is before.mover for link in near):
+        return
+    onto = max(near, key=Link.closing)
+    if onto.contact.feature != FACE or before.contact.feature != FACE or onto.contact.leverage < 1.0:
+        return
+    relative, turn = sub(body.velocity, onto.contact.velocity), surface_spin(onto)
+    is_crease = onto.contact.triangle.index != before.contact.triangle.index
+    is_lively = dot(relative, relative) > 2.0 * body.weight * HOP * body.radius
+    if is_crease and is_lively and onto.closing() > 0.0 and angle_between(before.normal, onto.normal) > FLAT:
+        velocity, spin = (swung(part, before.normal, onto.normal) for part in (relative, sub(body.spin, turn)))
+        body.motion[:] = *add(velocity, onto.contact.velocity), *(add(spin, turn) if body.ball else ZERO)
+
+
+def _bear(members: Sequence[Traveller], gaps: dict[Link, float], duration: float) -> None:
+    rows: dict[Link, Row] = {}
+    loads = dict.fromkeys(members, 0.0)
+    heaviest: dict[Traveller, Link] = {}
+    for link, gap in gaps.items():
+        give, force, body = link.give(), link.force, link.body
+        if not give:
+            # A ball that is locked in height still lies on its floor.
+            force = 0.0 if link.other or not link.is_closed else -dot(link.normal, body.mode.gravity) * body.body.mass
+            if force <= 0.0:
+                continue
+        impulse = [force * duration, *scale(across(link.rub, link.normal), duration)] if force else [0.0] * 4
+        least = -gap / duration if gap > 0.0 else 0.0
+        rows[link] = row = row_of(link, 1.0 / give if give else 0.0, least, link.friction, impulse)
+        if force:
+            apply(row, impulse[0] if give else 0.0, *impulse[1:])
+            for side in (body, link.other) if link.other else (body,):
+                loads[side] += force
+                if side not in heaviest or force > heaviest[side].force:
+                    heaviest[side] = link
+    brakes = {body: _brake(body, link, loads[body], duration) for body, link in heaviest.items() if _resists(body)}
+    rounds = min(max(_WORK // max(len(rows), 1), _FEWEST_ROUNDS), _MOST_ROUNDS)
+    pace = max(_SETTLED * body.weight * duration + ROUNDING * abs(max(body.motion, key=abs)) for body in members)
+    relax(list(rows.values()), list(brakes.values()), rounds, pace)
+
+    usual = max(duration, min(body.longest_step for body in members))
+    for link, row in rows.items():
+        push, x, y, z = row[0]
+        if push > 0.0:
+            # A jolt within a brief step is no guide to the next one's load.
+            force = min(push / duration, link.force + push / usual)
+            link.force, link.rub, link.idle = force, (x * force / push, y * force / push, z * force / push), 0
+        else:
+            link.force, link.rub = 0.0, ZERO
+    for body in members:
+        body.brake = _rate(brakes[body].applied, duration) if body in brakes else ZERO
+
+
+def _resists(body: Traveller) -> bool:
+    return bool(body.ball and body.ball.rolling_resistance)
+
+
+def _rate(change: list[float], duration: float) -> Vec:
+    return change[0] / duration, change[1] / duration, change[2] / duration
+
+
+def _brake(body: Traveller, link: Link, load: float, duration: float) -> Brake:
+    assert body.ball is not None
+    limit = (1.0 + body.ball.inertia) * body.ball.rolling_resistance * load * duration * body.turn_give
+    share = duration * min(1.0, limit / (duration * math.hypot(*body.brake) or 1.0))
+    applied = [part * share for part in body.brake]
+    body.motion[3:] = add(body.spin, (applied[0], applied[1], applied[2]))
+    return Brake(body.motion, link.normal, surface_spin(link), limit, applied)

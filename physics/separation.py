@@ -1,0 +1,87 @@
+"""Moves the ends of a step until no body is in a surface or in another body. Velocities stay as they are."""
+
+import math
+from collections.abc import Sequence
+
+from .links import Link
+from .planes import nearest_allowed
+from .tolerances import CLOSED, EASED_OVERLAP, MOST_OVERLAP, ROUNDING
+from .traveller import Traveller
+from .vectors import ZERO, Vec, add, add_scaled, dot, length, multiply
+
+_MOST_ROUNDS = 150
+# Pushing a little too far speeds a tall stack up.
+_EAGERNESS = 1.3
+# A heavy body counts as at most this many of a light one, or it would take too long to lift it.
+_HEAVIEST = 4.0
+# In radii. A longer way out of a wedge than this is none.
+_FARTHEST = 1.0
+
+
+def out_of_surfaces(body: Traveller, place: Vec) -> Vec | None:
+    """The nearest place that its surfaces allow, if there is one."""
+    (x, y, z), slack = place, ROUNDING * body.radius
+    for link in body.surfaces:
+        a, b, c = link.normal
+        if a * x + b * y + c * z < link.offset - slack:
+            break
+    else:
+        return place
+    planes = []
+    for link in body.surfaces:
+        if link.give():
+            planes.append(link.shift_plane(place))
+        elif link.offset - dot(link.normal, place) > 2.0 * CLOSED * body.radius:
+            return None
+    for allowance in (0.0, CLOSED * body.radius):
+        found = nearest_allowed(ZERO, [(push, least - allowance) for push, least in planes])
+        if found is not None and length(found[0]) <= _FARTHEST * body.radius:
+            return add(place, found[0])
+    return None
+
+
+def separate(places: dict[Traveller, Vec], pairs: Sequence[Link]) -> tuple[list[Traveller], Link | None]:
+    """Changes `places`. Returns the bodies that surfaces leave no room, and the deepest pair that stays too deep."""
+    trapped = []
+    for body, place in places.items():
+        if (freed := out_of_surfaces(body, place)) is None:
+            trapped.append(body)
+        else:
+            places[body] = freed
+    if trapped:
+        return trapped, None
+    of_body: dict[Traveller, list[Link]] = {}
+    doubtful, deepest = pairs, None
+    for _ in range(_MOST_ROUNDS):
+        moved: dict[Traveller, None] = {}
+        worst, deepest = MOST_OVERLAP, None
+        for link in doubtful:
+            body, other = link.body, link.other
+            assert other is not None
+            depth = body.radius + other.radius - math.dist(places[body], places[other])
+            if depth > 1.5 * EASED_OVERLAP * link.radius:
+                _part(link, other, places, depth - EASED_OVERLAP * link.radius)
+                moved[body] = moved[other] = None
+                if depth > worst * link.radius:
+                    worst, deepest = depth / link.radius, link
+        for body in moved:
+            places[body] = out_of_surfaces(body, places[body]) or places[body]
+        if deepest is None:
+            break
+        for link in () if of_body else pairs:
+            assert link.other is not None
+            of_body.setdefault(link.body, []).append(link)
+            of_body.setdefault(link.other, []).append(link)
+        doubtful = list({link: None for body in moved for link in of_body[body]})
+    return [], deepest
+
+
+def _part(link: Link, other: Traveller, places: dict[Traveller, Vec], depth: float) -> None:
+    body, normal = link.body, link.normal
+    ratio = min(max(other.body.mass / body.body.mass, 1.0 / _HEAVIEST), _HEAVIEST)
+    ours, theirs = multiply(normal, body.body.free), multiply(normal, other.body.free)
+    give = ratio * length(ours) ** 2 + length(theirs) ** 2
+    if link.give():
+        step = min(min(_EAGERNESS * depth, depth + EASED_OVERLAP * link.radius) / give, link.radius)
+        places[body] = add_scaled(places[body], ours, step * ratio)
+        places[other] = add_scaled(places[other], theirs, -step)

@@ -1,0 +1,103 @@
+"""A collider that may move or deform, from its samples to what the simulator meets."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from bpy.types import Object
+
+from ..physics import FARTHEST, Material, Placement, Surface
+from ..physics.tolerances import FLOAT32_EPSILON, SAMPLING
+from ..physics.tree import Floats
+from ..physics.world import joined
+from .geometry import Part, Reading, placed
+from .messages import RefusalError
+from .tracks import Track
+
+
+class ColliderTrack(Track):
+    def __init__(
+        self,
+        obj: Object,
+        frames: tuple[int, int],
+        radius: float,
+        knots: set[float],
+        may_deform: bool,
+        with_shading: bool,
+        is_body: Callable[[Object], bool],
+    ) -> None:
+        super().__init__(obj, frames, radius, SAMPLING, knots)
+        #: Its faces at its first frame. Those of each material share all the points.
+        self.surfaces: list[Surface] = []
+        self._may_deform, self._with_shading, self._is_body = may_deform, with_shading, is_body
+        self._first_parts: list[Part] = []
+        self._latest: Placement | None = None
+
+    def stands_still(self) -> bool:
+        return len(self.pieces) == 1 and self.pieces[0].is_still()
+
+    def read(self, reading: Reading, frame: float) -> Placement:
+        matrix, latest = np.array(self.obj.evaluated_get(reading.depsgraph).matrix_world, np.float64), self._latest
+        if not np.abs(matrix).max() <= FARTHEST:
+            raise RefusalError(
+                f'"{self.obj.name}" has a transform that is vast, infinite or not a number at frame {frame:.6g}. '
+                "Mend its animation, or leave it out"
+            )
+        if latest is None:
+            self._first_parts = reading.parts(self.obj, self._is_body, self._with_shading)
+            self._keep_surfaces()
+            self._may_deform |= np.linalg.matrix_rank(matrix) < 4
+            points = _own_points(self._first_parts, matrix)
+        elif self._may_deform:
+            points = self._deformed(reading, matrix, latest.points, frame)
+        else:
+            points = latest.points
+        placement = Placement(matrix[:3], points)
+        self._latest = latest if latest is not None and latest.equals(placement) else placement
+        return self._latest
+
+    def _keep_surfaces(self) -> None:
+        surfaces = [placed(self.obj.name, part) for part in self._first_parts]
+        points, triangles = joined(surfaces)
+        materials = np.repeat(np.arange(len(surfaces)), [len(surface.triangles) for surface in surfaces])
+        by_material: dict[Material, list[int]] = {}
+        for number, surface in enumerate(surfaces):
+            by_material.setdefault(surface.material, []).append(number)
+        for numbers in by_material.values():
+            shades = [shading for number in numbers if (shading := surfaces[number].shading) is not None]
+            own = triangles[np.isin(materials, numbers)]
+            shading = np.concatenate(shades) if shades else None
+            self.surfaces.append(replace(surfaces[numbers[0]], points=points, triangles=own, shading=shading))
+
+    def _deformed(self, reading: Reading, matrix: Floats, latest: Floats, frame: float) -> Floats:
+        """The same array as last time, unless its points have moved."""
+        parts, name = reading.parts(self.obj, self._is_body, None), self.obj.name
+        if len(parts) != len(self._first_parts) or not all(map(Part.is_cut_like, parts, self._first_parts)):
+            raise RefusalError(
+                f'"{name}" changes its topology at frame {frame:.6g}: it gains, loses or rejoins vertices. '
+                "Collide with a proxy that keeps them, or end the range before that frame"
+            )
+        points = _own_points(parts, matrix)
+        if not np.abs(points).max(initial=0.0) <= FARTHEST:
+            raise RefusalError(
+                f'"{name}" has vertices that are vast, infinite or not a number at frame {frame:.6g}. '
+                "Mend its animation, or leave it out"
+            )
+        rounding = 0.0
+        if any(not part.is_at(matrix) for part in parts):
+            # An instance's matrix is rounded in the world.
+            reach = np.abs(matrix[:3, 3]).max() * np.abs(np.linalg.pinv(matrix[:3, :3])).max()
+            rounding = 8.0 * FLOAT32_EPSILON * (reach + np.abs(latest).max(initial=0.0))
+        return latest if np.abs(points - latest).max(initial=0.0) <= rounding else points
+
+
+def _own_points(parts: list[Part], matrix: Floats) -> Floats:
+    """All its points, in its own space."""
+    found = [np.zeros((0 if parts else 1, 3), np.float32)]
+    for part in parts:
+        points = part.mesh.points
+        if not part.is_at(matrix):
+            within = np.linalg.pinv(matrix[:3, :3]) @ (part.matrices - matrix[:3] * (0.0, 0.0, 0.0, 1.0))
+            points = (points @ within[:, :, :3].transpose(0, 2, 1) + within[:, None, :, 3]).reshape(-1, 3)
+        found.append(points)
+    return np.concatenate(found)

@@ -1,0 +1,97 @@
+"""Makes a baked body an animated rigid body, which pushes simulated ones, and takes that back."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+from bpy.types import Object
+
+from .messages import RefusalError
+from .settings import settings_of
+from .timeline import Timeline
+from .visibility import revealed
+
+
+def check_can_be_rigid(obj: Object, scene: Any) -> list[str]:
+    """Returns warnings."""
+    world = scene.rigidbody_world
+    if obj.type != "MESH":
+        raise RefusalError(
+            f'"{obj.name}" is no mesh, and only a mesh can be a rigid body. Bake a mesh, or switch off Rigid Body'
+        )
+    if not obj.rigid_body and (obj.override_library or (world and world.collection and world.collection.library)):
+        raise RefusalError(
+            f'"{obj.name}" or the Rigid Body World\'s collection comes from a library, so it cannot be made a rigid '
+            "body. Make it local, or switch off Rigid Body"
+        )
+    if world and world.point_cache.is_baked:
+        return [f'The Rigid Body World is baked, and will not feel "{obj.name}" until its bake is deleted']
+    return []
+
+
+@contextmanager
+def unfelt(bodies: Sequence[Any]) -> Iterator[None]:
+    """The simulation runs without these, so that their last bake cannot change the next."""
+    layers = {obj.rigid_body: obj.rigid_body.collision_collections[:] for obj in bodies if obj.rigid_body}
+    try:
+        for rigid, flags in layers.items():
+            rigid.collision_collections = [False] * len(flags)
+        yield
+    finally:
+        for rigid, flags in layers.items():
+            rigid.collision_collections = flags
+
+
+def make_rigid(obj: Any, is_ball: bool, last_frame: int, timeline: Timeline) -> None:
+    """`is_ball` is whether a sphere fitted to its bounds is the one that was baked."""
+    scene: Any = timeline.scene
+    record = settings_of(obj).last_bake
+    if not obj.rigid_body:
+        is_new = not scene.rigidbody_world
+        with _as_active(obj, timeline):
+            bpy.ops.rigidbody.object_add(type="PASSIVE")
+        record.made_rigid_body = True
+        record.made_rigid_world |= is_new or _is_ours(scene.rigidbody_world)
+        obj.rigid_body.collision_shape, obj.rigid_body.kinematic = "SPHERE" if is_ball else "CONVEX_HULL", True
+        if is_new:
+            cache = scene.rigidbody_world.point_cache
+            cache.frame_start, cache.frame_end = scene.frame_start, max(scene.frame_end, last_frame)
+    if not obj.rigid_body.kinematic:
+        obj.rigid_body.kinematic, record.made_animated = True, True
+    _forget_simulation(obj)
+
+
+def _is_ours(world: Any) -> bool:
+    return any(settings_of(obj).last_bake.made_rigid_world for obj in world.collection.objects)
+
+
+def take_back_rigid(obj: Any, timeline: Timeline) -> None:
+    scene: Any = timeline.scene
+    record = settings_of(obj).last_bake
+    if obj.rigid_body and record.made_rigid_body:
+        with _as_active(obj, timeline):
+            bpy.ops.rigidbody.object_remove()
+            world = scene.rigidbody_world
+            if record.made_rigid_world and world and world.collection and not world.collection.all_objects:
+                collection = world.collection
+                bpy.ops.rigidbody.world_remove()
+                bpy.data.collections.remove(collection)
+    elif obj.rigid_body and record.made_animated:
+        obj.rigid_body.kinematic = False
+    record.made_rigid_body = record.made_rigid_world = record.made_animated = False
+
+
+def _forget_simulation(obj: Any) -> None:
+    """New keys do not mark the cache as outdated, but a setting that is set again does."""
+    obj.rigid_body.kinematic = True
+
+
+@contextmanager
+def _as_active(obj: Object, timeline: Timeline) -> Iterator[None]:
+    context: Any = bpy.context
+    with (
+        revealed(timeline.scene, timeline.view_layer, [obj]),
+        context.temp_override(scene=timeline.scene, object=obj, active_object=obj),
+    ):
+        yield

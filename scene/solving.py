@@ -1,0 +1,111 @@
+"""Runs the simulator for all the bodies of a bake: those that follow first, and then those that meet together."""
+
+from collections import Counter
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple, TypeVar
+
+from ..physics import Crossing, Crowd, Entry, NoRoomError, Simulation, Trajectory, Traveller, crossings, follow
+from ..physics.moving_ball import MovingBall
+from ..physics.vectors import ONES
+from .messages import RefusalError, quoted
+from .shot import Shot
+from .timeline import Clock
+
+_Result = TypeVar("_Result")
+
+
+class Solved(NamedTuple):
+    """Its times count from the body's own first frame."""
+
+    shot: Shot
+    trajectory: Trajectory
+    crossings: list[Crossing]
+
+
+def solve(shots: Sequence[Shot], clock: Clock) -> Iterator[Solved | float]:
+    """Yields each body's result, and in between how many bodies' worth of work is under way."""
+    leaders: list[tuple[int, MovingBall]] = []
+    for shot in shots:
+        if shot.wish:
+            entry = _entry(shot, clock, leaders)
+            with _room_for(shot):
+                trajectory = yield from _shares(follow(entry, shot.wish), entry.start, entry.end, 1)
+            if shot.body.layers:
+                leaders.append((shot.body.layers, MovingBall(shot.name, trajectory.arcs, shot.body.radius)))
+            yield _solved(shot, trajectory, entry.start)
+    others = [shot for shot in shots if not shot.wish]
+    meeting = in_company(others)
+    for shot in others:
+        if shot in meeting:
+            continue
+        entry = _entry(shot, clock, leaders)
+        if entry.movers:
+            yield from _together([shot], clock, leaders)
+            continue
+        with _room_for(shot):
+            simulation = Simulation(shot.world, shot.body, shot.clock.duration)
+        yield from _shares(simulation.run(), 0.0, shot.clock.duration, 1)
+        own = simulation.trajectory
+        yield Solved(shot, own, _crossings(shot, own.shifted(entry.start), entry.start) if shot.triggers else [])
+    if meeting:
+        yield from _together([shot for shot in others if shot in meeting], clock, leaders)
+
+
+def in_company(shots: Sequence[Shot]) -> set[Shot]:
+    """Those that share a layer with another."""
+    counts = Counter(shot.body.layers for shot in shots)
+    shared = {a for a in counts for b, count in counts.items() if a & b and (a != b or count > 1)}
+    return {shot for shot in shots if shot.body.layers in shared}
+
+
+def _entry(shot: Shot, clock: Clock, leaders: list[tuple[int, MovingBall]]) -> Entry:
+    shot.movers = [*shot.movers, *(b for layers, b in leaders if layers & shot.body.layers and b not in shot.movers)]
+    return Entry(
+        shot.name, shot.body, shot.world, shot.movers, clock.time(shot.clock.start), clock.time(shot.clock.end)
+    )
+
+
+def _together(shots: list[Shot], clock: Clock, leaders: list[tuple[int, MovingBall]]) -> Iterator[Solved | float]:
+    travellers = []
+    for number, shot in enumerate(shots):
+        with _room_for(shot):
+            travellers.append(Traveller(number, _entry(shot, clock, leaders)))
+        yield 0.0
+    crowd = Crowd(travellers)
+    yield from _shares(crowd.run(), min(t.start for t in travellers), max(t.end for t in travellers), len(shots))
+    # A run that passed a limit was broken off, and its one finished body gets the refusal.
+    for body in [crowd.over_a_limit] if crowd.over_a_limit else travellers:
+        yield _solved(shots[body.number], body.trajectory, body.start)
+
+
+def _solved(shot: Shot, trajectory: Trajectory, start: float) -> Solved:
+    return Solved(shot, trajectory.shifted(-start), _crossings(shot, trajectory, start))
+
+
+def _crossings(shot: Shot, trajectory: Trajectory, start: float) -> list[Crossing]:
+    found = (crossing for trigger in shot.triggers for crossing in crossings(trajectory, shot.radius, trigger))
+    return [crossing._replace(time=crossing.time - start) for crossing in found]
+
+
+def _shares(
+    run: Generator[float, None, _Result], start: float, end: float, count: int
+) -> Generator[float, None, _Result]:
+    while True:
+        try:
+            yield count * (next(run) - start) / (end - start)
+        except StopIteration as finished:
+            result: _Result = finished.value
+            return result
+
+
+@contextmanager
+def _room_for(shot: Shot) -> Iterator[None]:
+    try:
+        yield
+    except NoRoomError as error:
+        locks = "" if shot.body.free == ONES else ", unlock an axis"
+        raise RefusalError(
+            f'"{shot.name}" has no room at frame {shot.clock.start}, where it overlaps {quoted(error.surfaces)}. '
+            f"Move it{locks}, or make its radius or margin smaller"
+        ) from None

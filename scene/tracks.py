@@ -1,0 +1,193 @@
+"""Samples all that moves in one pass through the frames, each thing as finely as it needs."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from bpy.types import Depsgraph, Object
+
+from ..physics import Piece, Placement
+from ..physics.pieces import box_corners
+from ..physics.tolerances import FLOAT32_EPSILON, SHORT_CUT
+from . import float32
+from .geometry import Reading
+from .limits import MOST_PIECES, MOST_POINT_SAMPLES
+from .messages import RefusalError
+from .timeline import Clock, Timeline
+
+# A piece is checked at this share of each of its halves. No whole number of turns looks still from there.
+_CHECKED = 2.0 * (math.sqrt(5.0) - 2.0)
+# In frames. What does not fit a piece as short as this is a jump.
+_SHORTEST = 2.0**-9
+# In a jump, one step between samples is this many times the next longest.
+_JUMP = 4.0
+# So that velocities are right too, a piece strays by at most this share of its way, or this share of the tolerance.
+_OF_THE_WAY, _FINE = 5e-4, 1 / 8
+# More pieces than this in one frame are chasing the rounding in an animation.
+_MOST_PIECES_A_FRAME = 256
+
+_Samples = dict["Track", Placement]
+
+
+class Track:
+    """Something whose placement is sampled over a range of frames."""
+
+    def __init__(
+        self, obj: Object, frames: tuple[int, int], radius: float, tolerance: float, knots: set[float]
+    ) -> None:
+        """`tolerance` is a share of the radius. `knots` are frames at which the motion may change suddenly."""
+        self.obj, self.frames, self.knots = obj, frames, knots
+        self.pieces: list[Piece] = []
+        self.warnings: list[str] = []
+        self._radius, self._tolerance = radius, tolerance * radius
+        self._in_this_frame = 0, 0
+        self._corners: tuple[object, Placement] | None = None
+
+    def shown_values(self, frame: float) -> dict[str, list[float]]:
+        """Properties to set on the object before it is read. It may change the scene's frame."""
+        return {}
+
+    def read(self, reading: Reading, frame: float) -> Placement:
+        raise NotImplementedError
+
+    def take(self, frames: Sequence[float], samples: Sequence[Placement], clock: Clock, is_shortest: bool) -> bool:
+        """Adds pieces for five samples, unless they are too far apart."""
+        times = [clock.time(frame) for frame in frames]
+        first = samples[0]
+        if all(first.equals(sample) for sample in samples[1:]):
+            goes_on = self.pieces and self.pieces[-1].is_still() and self.pieces[-1].placements[0].equals(first)
+            self.pieces.append(Piece.held(self.pieces.pop().times[0] if goes_on else times[0], times[4], first))
+            return True
+        whole = Piece((times[0], times[2], times[4]), (first, samples[2], samples[4]))
+        points = self._probes(samples)
+        place, rate, bend = whole.parabola(*points[::2])
+        inner = (np.array(times[1::2]) - times[0])[:, None, None]
+        error = float(np.abs(place + (rate + 0.5 * bend * inner) * inner - points[1::2]).max()) * math.sqrt(2.0)
+        steps = sorted(np.abs(points[1:] - points[:-1]).max(axis=(1, 2)).tolist())
+        way, late = sum(steps), float32.step(max(-frames[0], frames[4], 1.0)) / (frames[4] - frames[0])
+        error -= 4.0 * FLOAT32_EPSILON * float(np.abs(points[0]).max()) + late * 4.0 * steps[-2]
+        if error <= _FINE * self._tolerance:
+            self._add(frames[0], whole)
+        elif is_shortest and steps[-1] > _JUMP * steps[-2] + self._tolerance:
+            self._add(frames[0], Piece.held(times[0], times[4], first))
+        elif is_shortest or error <= min(self._tolerance, _OF_THE_WAY * way):
+            self._add(frames[0], Piece((times[0], times[1], times[2]), (first, samples[1], samples[2])))
+            self.pieces.append(Piece((times[2], times[3], times[4]), (samples[2], samples[3], samples[4])))
+            if is_shortest and error * _FINE > SHORT_CUT * self._radius:
+                self._warn(frames[0])
+        else:
+            return False
+        return True
+
+    def _probes(self, samples: Sequence[Placement]) -> "np.ndarray":
+        """Points whose errors bound all others'."""
+        points = samples[0].points
+        if any(sample.points is not points for sample in samples):
+            return np.array([sample.in_world() for sample in samples])
+        if self._corners is None or self._corners[0] is not points:
+            self._corners = points, Placement(samples[0].matrix, box_corners(points))
+        matrices = np.array([sample.matrix for sample in samples])
+        return self._corners[1].points @ matrices[:, :, :3].transpose(0, 2, 1) + matrices[:, None, :, 3]
+
+    def _add(self, frame: float, piece: Piece) -> None:
+        self.pieces.append(piece)
+        whole, count = self._in_this_frame
+        count = count + 1 if math.floor(frame) == whole else 1
+        if count > _MOST_PIECES_A_FRAME:
+            self._tolerance, count = 2.0 * self._tolerance, 0
+            if self._tolerance * _FINE > SHORT_CUT * self._radius:
+                self._warn(frame)
+        self._in_this_frame = math.floor(frame), count
+
+    def _warn(self, frame: float) -> None:
+        self.warnings = self.warnings or [
+            f'"{self.obj.name}" moves too fast or too jerkily to be followed closely from frame {frame:.2f}, so bodies '
+            "may sink into it or stray. Slow it down, or use a larger radius"
+        ]
+
+
+class Sampler:
+    def __init__(self, tracks: Sequence[Track], timeline: Timeline, clock: Clock) -> None:
+        """The pieces' times are those of `clock`."""
+        self._tracks, self._timeline, self._clock = tracks, timeline, clock
+        self._points_kept = 0
+
+    def run(self) -> Iterator[float]:
+        """Fills the tracks' pieces, yielding the share that is done."""
+        first, last = min(track.frames[0] for track in self._tracks), max(track.frames[1] for track in self._tracks)
+        lasts: _Samples = {}
+        for start, end in pairwise(self._knots(first, last)):
+            tracks = [track for track in self._tracks if track.frames[0] <= start and end <= track.frames[1]]
+            firsts = lasts | self._read(start, [track for track in tracks if track not in lasts])
+            middle = float32.rounded(0.5 * (start + end))
+            counts = [len(track.pieces) for track in tracks]
+            middles, lasts = self._read(middle, tracks), self._read(end, tracks)
+            for _ in self._refine(tracks, (start, middle, end), (firsts, middles, lasts)):
+                yield (start - first) / (last - first)
+            self._check_size(tracks, counts, end)
+
+    def _knots(self, first: int, last: int) -> list[float]:
+        least = 2.0 * _shortest(first, last)
+        knots = [float(first)]
+        keyed = {float32.rounded(knot) for track in self._tracks for knot in track.knots if first < knot < last}
+        for knot in sorted(keyed.union(range(first + 1, last + 1))):
+            if knot % 1.0 == 0.0 or min(knot - knots[-1], math.ceil(knot) - knot) >= least:
+                knots.append(knot)
+        return knots
+
+    def _refine(
+        self, tracks: list[Track], frames: tuple[float, float, float], known: Sequence[_Samples]
+    ) -> Iterator[None]:
+        start, middle, end = frames
+        early, late = (
+            float32.rounded(start + _CHECKED * (middle - start)),
+            float32.rounded(end - _CHECKED * (end - middle)),
+        )
+        if not start < early < middle < late < end:
+            early, late = 0.5 * (start + middle), 0.5 * (middle + end)
+        five = known[0], self._read(early, tracks), known[1], self._read(late, tracks), known[2]
+        yield
+        times, is_shortest = (start, early, middle, late, end), end - start < 2.0 * _shortest(start, end)
+        if coarse := [
+            t for t in tracks if not t.take(times, [samples[t] for samples in five], self._clock, is_shortest)
+        ]:
+            yield from self._refine(coarse, times[:3], five[:3])
+            yield from self._refine(coarse, times[2:], five[2:])
+
+    def _read(self, frame: float, tracks: list[Track]) -> _Samples:
+        if not tracks:
+            return {}
+        values = [track.shown_values(frame) for track in tracks]
+        self._timeline.go_to(frame)
+        for track, shown in zip(tracks, values, strict=True):
+            self._timeline.show(track.obj, shown)
+            if track.obj.hide_viewport:
+                self._timeline.show(track.obj, {"hide_viewport": False})
+        depsgraph: Depsgraph = self._timeline.depsgraph()
+        reading = Reading(depsgraph, {track.obj for track in tracks})
+        return {track: track.read(reading, frame) for track in tracks}
+
+    def _check_size(self, tracks: list[Track], counts: list[int], frame: float) -> None:
+        for track, count in zip(tracks, counts, strict=True):
+            for first, *others in (piece.placements for piece in track.pieces[count:]):
+                self._points_kept += sum(len(other.points) for other in others if other.points is not first.points)
+        pieces = sum(len(track.pieces) for track in self._tracks)
+        if self._points_kept > MOST_POINT_SAMPLES:
+            name = max(
+                tracks, key=lambda track: len(track.pieces) * len(track.pieces[-1].placements[0].points)
+            ).obj.name
+            raise RefusalError(
+                f'"{name}" deforms too much to keep: its vertices pass the limit of {MOST_POINT_SAMPLES:,} samples at '
+                f"frame {frame:.6g}. Collide with a simpler proxy, or shorten the range"
+            )
+        if pieces > MOST_PIECES:
+            name = max(tracks, key=lambda track: len(track.pieces)).obj.name
+            raise RefusalError(
+                f'The motion of "{name}" passes the limit of {MOST_PIECES:,} pieces at frame {frame:.6g}. '
+                "Slow it down, leave it out, or shorten the range"
+            )
+
+
+def _shortest(start: float, end: float) -> float:
+    return max(_SHORTEST, 8.0 * float32.step(max(abs(start), abs(end))))

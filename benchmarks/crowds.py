@@ -104,7 +104,9 @@ def rigid_body(name):
         for obj in objects:
             rigid = obj.rigid_body
             rigid.collision_shape, rigid.use_margin, rigid.collision_margin = shape, True, radius / 50
-            rigid.restitution, rigid.friction = (settings["restitution"], settings["friction"]) if obj in balls else (1, 1)
+            rigid.restitution, rigid.friction = (
+                (settings["restitution"], settings["friction"]) if obj in balls else (1, 1)
+            )
     scene.rigidbody_world.point_cache.frame_end = frames
     for ball, velocity in zip(balls, velocities, strict=True):
         # A rigid body gets a launch speed only from keys that let go of it.

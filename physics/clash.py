@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from .impulses import apply, relax, row_of
 from .links import Link
 from .model import Reflect, Slide
-from .planes import nearest_allowed
+from .planes import nearest_allowed, nearest_unless_squeezed
 from .reflect import reflected
 from .shading import shading_normal
 from .tolerances import ROUNDING
@@ -112,7 +112,7 @@ def _shown_normal(link: Link) -> Vec:
 def _ricochet(body: Traveller, mode: Reflect, links: list[Link], struck: dict[Link, float]) -> None:
     """Off surfaces alone, Reflect loses a share of its whole speed, as the surface struck hardest sees that."""
     planes = [link.contact.velocity_plane() for link in links]
-    if nearest_allowed(body.velocity, planes) is None:
+    if nearest_unless_squeezed(body.velocity, planes) is None:
         return
     hit = [link for link in links if link in struck]
     carrier, leaving = max(hit, key=struck.__getitem__).contact.velocity, reflected(body.velocity, planes)

@@ -22,7 +22,7 @@ from .model import Outcome, note_times
 from .mover import Mover
 from .tolerances import CLOSED, FLOATING_FIT, HOP
 from .traveller import Traveller
-from .vectors import ZERO, length
+from .vectors import ZERO, add, length
 
 # In radii: keys over facets may float nearly this far, so they must not where something else is as near.
 _BERTH = 2.5 * FLOATING_FIT
@@ -110,7 +110,9 @@ class Crowd:
         arcs = list(parts_between(trajectory.arcs, time, body.horizon))
         self._watch_movers(body, arcs)
         in_sight = self._watch_bodies([body], [arcs]) if self._in_company and body.layers and arcs else 0
-        way = sum(length(arc.velocity) * arc.duration + 0.5 * length(arc.acceleration) * arc.duration**2 for arc in arcs)
+        way = sum(
+            length(arc.velocity) * arc.duration + 0.5 * length(arc.acceleration) * arc.duration**2 for arc in arcs
+        )
         if len(arcs) > _MOST_ARCS or (in_sight > _MANY and way > _FIRST_SIGHT * body.radius):
             body.foresight *= 0.5
         elif in_sight <= _FEW or way < 0.25 * _FIRST_SIGHT * body.radius:
@@ -125,7 +127,8 @@ class Crowd:
                 return
             reach = radius * (1.0 - 2.0 * CLOSED) if is_fixed else radius
             movers = [mover for mover in body.movers if mover is not body.carrier]
-            hits = [(time, i) for i, m in enumerate(movers) if (time := m.sweep(arc, reach, body.skin)) is not None]
+            pressed = arc if is_fixed else arc._replace(position=add(arc.position, body.sag))
+            hits = [(time, i) for i, m in enumerate(movers) if (time := m.sweep(pressed, reach, body.skin)) is not None]
             if body.ball and len(arcs) > 1 and not is_fixed:
                 wide = (1.0 + _BERTH) * radius
                 if hits or any(mover.sweep(arc, wide, body.skin) is not None for mover in movers):

@@ -18,6 +18,8 @@ from .vectors import ZERO, Vec, add, at_most, length, scale, sub
 _GUIDING = 0.015
 # In seconds: the least time in which it makes up a radius, and the shortest step in a squeeze.
 _SLOWEST, _BRIEFEST = 1.0, 1e-7
+# In seconds: the step that takes it back to its path is this short, so that it cuts no corner.
+_RETURN = 7e-4
 _MOST_LOOKS = 6
 
 
@@ -88,6 +90,10 @@ class Follower:
             move = self._move_towards(target, end)
             sooner = self._safe_until(move, end)
             place = self.slid(add(here, move), end) if sooner >= end or end - start <= _BRIEFEST else None
+            returns = place is not None and math.dist(place, target) <= body.skin < math.dist(here, wish.position)
+            if returns and end - start > _RETURN:
+                end = 0.5 * (start + end)
+                continue
             if place is not None or end - start <= _BRIEFEST:
                 break
             # A first cut is exact, so that a step can end where a mover's piece does.

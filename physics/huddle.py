@@ -27,8 +27,8 @@ _BRIEFEST_CUT, _BRIEFEST = 1e-3, 1e-6
 # In seconds: a body that something has jumped into is pushed out this quickly.
 _JOLT = 5e-4
 _MOST_LOOKS = 6
-# Bodies must be calm for this many longest steps before they sleep.
-_CALM_STEPS = 30
+# Bodies must be calm for this many longest steps before they sleep. Those that were woken need only show that they stay.
+_CALM_STEPS, _FEWEST_STEPS = 30, 3
 
 
 class Huddle:
@@ -39,7 +39,7 @@ class Huddle:
         self.pairs: list[Link] = []
         self._least_radius = min(body.radius for body in members)
         self._longest = min(body.longest_step for body in members)
-        self._drift = 0.0
+        self._drift, self._steps = 0.0, 0
         self._list_pairs()
 
     def _places(self) -> dict[Traveller, Vec]:
@@ -81,6 +81,7 @@ class Huddle:
                 if body not in hardest or speed > hardest[body][0]:
                     hardest[body] = speed, link
         for body, (speed, link) in hardest.items():
+            body.calm_since = self.time
             normal = link.normal if body is link.body else scale(link.normal, -1.0)
             impact = Impact(self.time, link.point(), normal, speed, link.name_for(body))
             ending = body.note_impact(impact, math.hypot(*arriving[body][:3]) + math.hypot(*arriving[body][3:]))
@@ -114,7 +115,8 @@ class Huddle:
     def sleep(self) -> float | None:
         """Puts it to sleep if it is calm. Returns when it must wake, at the latest."""
         time = self.time
-        if any(time - body.calm_since < _CALM_STEPS * self._longest for body in self.members):
+        calm = _CALM_STEPS * self._longest
+        if self._steps < _FEWEST_STEPS or any(time - body.calm_since < calm for body in self.members):
             return None
         movers = {link.mover for body in self.members for link in body.surfaces if link.mover}
         until = min([body.end for body in self.members] + [mover.still_until(time) for mover in movers])
@@ -158,7 +160,7 @@ class Huddle:
         self._drift += _spread(moves)
         for body in members:
             body.step_to(places[body], start, end)
-        self.time = end
+        self.time, self._steps = end, self._steps + 1
         return True
 
     def _step_end(self) -> tuple[float, float]:
@@ -207,9 +209,8 @@ class Huddle:
                     body.surfaces, body.looked_from = before[body]
                 incoming, end = self._foresee(start, cut), cut
         for body in members:
-            loaded = [link for link in before[body][0] if link.force]
-            if len(loaded) == 1 and body.surfaces is not before[body][0]:
-                round_crease(body, loaded[0])
+            if body.surfaces is not before[body][0]:
+                round_crease(body, before[body][0])
         waiting, half = set(incoming), 0.5 * (end - start)
         press(members, [link for link in self.links() if link not in waiting], end - start)
         places = {}

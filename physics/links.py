@@ -9,7 +9,7 @@ from .moving_triangle import Snapshot
 from .planes import Plane
 from .tolerances import CLOSED, GLANCE, HOP, LEAST_LEVERAGE, NEAR, ROUNDING, SAME_WALL, SMOOTH_SLACK
 from .traveller import Traveller
-from .vectors import ZERO, Vec, add_scaled, dot, length, scale, sub
+from .vectors import ZERO, Vec, add_scaled, dot, scale, sub
 
 # A link still counts as bearing for this many steps after its last load.
 _LINGERING = 3
@@ -106,7 +106,7 @@ class Link:
         pull = max(pull, self.force * self.give(), 0.0)
         speed = math.sqrt(2.0 * pull * HOP * self.radius) + GLANCE * math.dist(body.motion[:3], self.motion[:3])
         own = math.hypot(*self.motion[:3])
-        return speed + ROUNDING * own + (self.residue + (_SAMPLED_JOLT * own if self.mover else 0.0)) * self.bears
+        return speed + (GLANCE if self.mover else ROUNDING) * own + (self.residue + (_SAMPLED_JOLT * own if self.mover else 0.0)) * self.bears
 
     def strikes(self) -> bool:
         closing = self.closing()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import combinations
 from math import dist
 
-from .tolerances import ROUNDING
+from .tolerances import ROUNDING, SQUEEZE
 from .vectors import ZERO, Vec, add_scaled, cross, dot, length, scale
 
 #: A unit normal and an offset. It allows every x with `normal · x >= offset`.
@@ -74,6 +74,13 @@ def nearest_allowed(target: Vec, planes: Sequence[Plane]) -> tuple[Vec, tuple[in
             return None
         point, holding = found
     return None
+
+
+def nearest_unless_squeezed(velocity: Vec, planes: Sequence[Plane]) -> tuple[Vec, tuple[int, ...]] | None:
+    """For moving surfaces. Two that close almost face to face leave only an absurd speed, which is no way out."""
+    found = nearest_allowed(velocity, planes)
+    most = length(velocity) + SQUEEZE * max((abs(offset) for _, offset in planes), default=0.0)
+    return found if found and length(found[0]) <= (1.0 + ROUNDING) * most else None
 
 
 def _with_offender(

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from .glide import redirected
 from .impulses import Brake, Row, apply, relax, row_of
 from .links import Link, surface_spin
 from .model import Slide
@@ -25,7 +26,11 @@ def press(members: Sequence[Traveller], links: Sequence[Link], duration: float) 
     sliders = {body: body.mode for body in members if isinstance(body.mode, Slide)}
     guides = [link for link in links if gaps[link] <= CLOSED * link.radius] if sliders else []
     for link in links:
-        link.idle += 1
+        # A ball may skip from crease to crease of a curve that it is held to. It has not left while it stays near.
+        link.idle = 1 if link.bears and link.other is None and link.body.ball and link.body.weight else link.idle + 1
+        if not link.is_closed and (closing := link.closing()) > 0.0:
+            # It will not close in this step, so it must not slow the approach yet.
+            gaps[link] += 0.5 * closing * duration
     for body in members:
         _accelerate(body, duration)
     for body, mode in sliders.items():
@@ -45,8 +50,14 @@ def _accelerate(body: Traveller, duration: float) -> None:
     motion[:3] = motion[0] * kept + x * duration, motion[1] * kept + y * duration, motion[2] * kept + z * duration
 
 
-def round_crease(body: Traveller, before: Link) -> None:
+def round_crease(body: Traveller, earlier: list[Link]) -> None:
     """A body that lay on one surface takes a gentle hollow crease in it without losing speed."""
+    loaded = [link for link in earlier if link.force]
+    # In a skip, it is the facet that it came from, which it is not closing with.
+    loaded = loaded or sorted((link for link in earlier if link.bears), key=lambda link: abs(link.closing()))[:1]
+    if not loaded or any(angle_between(link.normal, loaded[0].normal) > FLAT for link in loaded[1:]):
+        return
+    before = loaded[0]
     near = [link for link in body.surfaces if link.is_closed]
     if not near or isinstance(body.mode, Slide) or not all(link.bears and link.mover is before.mover for link in near):
         return
@@ -58,6 +69,7 @@ def round_crease(body: Traveller, before: Link) -> None:
     is_lively = dot(relative, relative) > 2.0 * body.weight * HOP * body.radius
     if is_crease and is_lively and onto.closing() > 0.0 and angle_between(before.normal, onto.normal) > FLAT:
         velocity, spin = (swung(part, before.normal, onto.normal) for part in (relative, sub(body.spin, turn)))
+        velocity = redirected(velocity, across(velocity, onto.normal))
         body.motion[:] = *add(velocity, onto.contact.velocity), *(add(spin, turn) if body.ball else ZERO)
 
 

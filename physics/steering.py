@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .links import Link
 from .model import Slide
-from .planes import Plane, nearest_allowed, nearest_on
+from .planes import Plane, nearest_allowed, nearest_on, nearest_unless_squeezed
 from .tolerances import FLAT, GLANCE, HEAD_ON, LEAST_LEVERAGE
 from .traveller import Traveller
 from .vectors import ZERO, Vec, across, add, add_scaled, as_vec, dot, length, multiply, scale, sub, unit, with_length
@@ -68,7 +68,7 @@ def _nearest(wish: Vec, sides: list[_Side], carrier: Vec, free: Vec, keep_speed:
     for _, normal, velocity in sides:
         push = multiply(normal, free)
         planes.append((unit(push), dot(normal, sub(velocity, carrier)) / length(push)))
-    found = nearest_allowed(wish, planes)
+    found = nearest_unless_squeezed(wish, planes)
     if found is None:
         for side in sides:
             side.link.idle = 0

@@ -86,6 +86,8 @@ STEP_BEND = 1e-3
 EASED_OVERLAP, MOST_OVERLAP = 1e-3, 4e-3
 # Bodies that stay within this, for a few times as long as they would take to fall a radius, sleep.
 SLEEPING = 5e-3
+# Closing surfaces may squeeze a body out at up to this many times their own speed.
+SQUEEZE = 100.0
 # How far keys may stray from steps.
 STEPPED_FIT = 2.5e-3
 

@@ -16,8 +16,8 @@ from .moving_triangle import Snapshot
 from .simulator import Simulation
 from .sphere import Sphere
 from .state import State
-from .tolerances import CLOSED, NEAR, SLEEPING, STEP_BEND
-from .vectors import ONES, ZERO, Vec, add_scaled, as_vec, at_most, length, multiply, scale, sub
+from .tolerances import CLOSED, DEEPEST_START, NEAR, SLEEPING, STEP_BEND
+from .vectors import ONES, ZERO, Vec, add_scaled, as_vec, at_most, length, multiply, scale, sub, with_length
 from .world import World
 
 if TYPE_CHECKING:
@@ -60,6 +60,10 @@ class Traveller:
         self.mode, self.ball = mode, mode if isinstance(mode, Roll) else None
         self.gravity = multiply(mode.gravity, body.free)
         self.weight = length(self.gravity)
+        #: A ball that is locked in height never sinks into its floor. It is swept this much lower, to find one.
+        self.sag = ZERO
+        if self.ball and not self.weight:
+            self.sag = with_length(mode.gravity, DEEPEST_START * body.radius + 2.0 * self.skin)
         #: What a unit of impulse does to its velocity along each axis, and to its spin.
         self.give = scale(body.free, 1.0 / body.mass)
         self.turn_give = 1.0 / (body.mass * mode.inertia) if isinstance(mode, Roll) else 0.0

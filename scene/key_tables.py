@@ -28,7 +28,7 @@ _PROPERTIES = (
 WIDTH = sum(width for _, width, _ in _PROPERTIES)
 
 # Blender's numbers for interpolations, a handle type and a key type.
-CONSTANT, LINEAR, BEZIER = 0, 1, 2
+CONSTANT, LINEAR, BEZIER, ELASTIC = 0, 1, 2, 7
 FREE = 0
 GENERATED = 5
 

@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Collection, FCurve, NodeTree, Object, Texture
 
 from .actions import played_curves
-from .key_tables import LEFT_VALUE, RIGHT_VALUE, VALUE, read_keys
+from .key_tables import ELASTIC, INTERPOLATION, LEFT_VALUE, RIGHT_VALUE, VALUE, read_keys
 from .rotations import ROTATION_PATHS
 from .selection import ancestors
 
@@ -30,8 +30,11 @@ _TIMED_NODES = {"GeometryNodeInputSceneTime", "GeometryNodeSimulationOutput"}
 def _varies(curve: FCurve) -> bool:
     if curve.mute:
         return False
-    values = read_keys(curve)[:, (VALUE, LEFT_VALUE, RIGHT_VALUE)]
-    return bool(curve.modifiers or curve.sampled_points or (len(values) and np.ptp(values)))
+    keys = read_keys(curve)
+    values = keys[:, (VALUE, LEFT_VALUE, RIGHT_VALUE)]
+    # An elastic segment swings even between equal values.
+    swings = (keys[:-1, INTERPOLATION] == ELASTIC).any()
+    return bool(curve.modifiers or curve.sampled_points or swings or (len(values) and np.ptp(values)))
 
 
 def live_drivers(owner: Any) -> list[FCurve]:

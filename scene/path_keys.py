@@ -10,7 +10,7 @@ from ..physics.fitting import fitted_spans
 from ..physics.smoothing import rough_spans, stepped_spans
 from ..physics.spans import Shape, Span, Track
 from ..physics.tolerances import FLOAT32_EPSILON, SHORT_CUT
-from ..physics.vectors import ZERO, as_vec, magnitude, scale, sub
+from ..physics.vectors import ZERO, Vec, add, as_vec, magnitude, scale, sub
 from .key_times import safe_gap, storable, thinned
 from .shot import Shot
 
@@ -57,8 +57,8 @@ def keyable_spans(spans: list[Span], shot: Shot, trajectory: Trajectory, may_cur
 class _ShortCuts:
     def __init__(self, shot: Shot, trajectory: Trajectory) -> None:
         self._shot, self._sphere = shot, Sphere(shot.world, shot.body.radius * (1.0 - SHORT_CUT))
-        company = trajectory.crowded + trajectory.stepped if shot.body.layers else []
-        self._company = [(shot.clock.frame(start), shot.clock.frame(end)) for start, end in company]
+        company = trajectory.crowded + trajectory.stepped if shot.company else []
+        self._close = [(shot.clock.frame(start), shot.clock.frame(end)) for start, end in company]
 
     def is_clear(self, cut: Span, path: Track) -> bool:
         shot, sphere, first = self._shot, self._sphere, as_vec(cut.first)
@@ -68,10 +68,23 @@ class _ShortCuts:
         arc = Arc(first, scale(way, 1.0 / duration), ZERO, duration, shot.launched + shot.clock.time(cut.start))
         if any(mover.sweep(arc, sphere.radius, sphere.skin) is not None for mover in shot.movers):
             return False
-        # Another body may be taking a short cut too, so near one it must keep to its path.
-        if any(start <= cut.end and end >= cut.start for start, end in self._company):
-            skipped = path.knots[bisect_left(path.knots, cut.start) : bisect_left(path.knots, cut.end)]
-            return all(math.dist(path.at(time), cut.at(time)) <= SHORT_CUT * shot.body.radius for time in skipped)
+        if not any(start <= cut.end and end >= cut.start for start, end in self._close):
+            return True
+        skipped = path.knots[bisect_left(path.knots, cut.start) : bisect_left(path.knots, cut.end)]
+        return all(self._leaves_room(frame, as_vec(path.at(frame)), as_vec(cut.at(frame))) for frame in skipped)
+
+    def _leaves_room(self, frame: float, true: Vec, cut: Vec) -> bool:
+        """Another body may be taking a short cut too, so each may use only half of the gap between them."""
+        shot, radius = self._shot, self._shot.body.radius
+        if math.dist(true, cut) <= 0.5 * SHORT_CUT * radius:
+            return True
+        time, doubled = shot.launched + shot.clock.time(frame), add(cut, sub(cut, true))
+        for other in shot.company:
+            if other.name != shot.name and other.layers & shot.body.layers and other.start <= time <= other.end:
+                centre = other.position_at(time)
+                least = min(math.dist(true, centre), radius + other.radius) - SHORT_CUT * min(radius, other.radius)
+                if math.dist(doubled, centre) < least:
+                    return False
         return True
 
 

@@ -59,7 +59,7 @@ def make_rigid(obj: Any, is_ball: bool, last_frame: int, timeline: Timeline) -> 
             cache.frame_start, cache.frame_end = scene.frame_start, max(scene.frame_end, last_frame)
     if not obj.rigid_body.kinematic:
         obj.rigid_body.kinematic, record.made_animated = True, True
-    _forget_simulation(obj)
+    _forget_simulation(scene)
 
 
 def _is_ours(world: Any) -> bool:
@@ -79,12 +79,15 @@ def take_back_rigid(obj: Any, timeline: Timeline) -> None:
                 bpy.data.collections.remove(collection)
     elif obj.rigid_body and record.made_animated:
         obj.rigid_body.kinematic = False
+    if obj.rigid_body or record.made_rigid_body:
+        _forget_simulation(scene)
     record.made_rigid_body = record.made_rigid_world = record.made_animated = False
 
 
-def _forget_simulation(obj: Any) -> None:
+def _forget_simulation(scene: Any) -> None:
     """New keys do not mark the cache as outdated, but a setting that is set again does."""
-    obj.rigid_body.kinematic = True
+    if world := scene.rigidbody_world:
+        world.time_scale = world.time_scale
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from bpy.types import Depsgraph, Object, Scene
 
-from ..physics import Arc, Body, Follow, Reflect, Roll, Slide, World
+from ..physics import Arc, Body, Follow, Reflect, Roll, Slide, Traveller, World
 from ..physics.mover import Mover
 from ..physics.moving_meshes import MovingMesh
 from ..physics.tolerances import SKIN
@@ -54,6 +54,7 @@ class Shot:
     movers: Sequence[Mover]
     triggers: Sequence[MovingMesh]
     wish: Sequence[Arc] = ()  # a Follow body's
+    company: Sequence[Traveller] = ()  # all that were simulated with it, while it is being keyed
     launched: float  # its first frame, in seconds on the clock that those go by
     body: Body
     _mode: Reflect | Slide | Roll | Follow

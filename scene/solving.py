@@ -76,7 +76,10 @@ def _together(shots: list[Shot], clock: Clock, leaders: list[tuple[int, MovingBa
     yield from _shares(crowd.run(), min(t.start for t in travellers), max(t.end for t in travellers), len(shots))
     # A run that passed a limit was broken off, and its one finished body gets the refusal.
     for body in [crowd.over_a_limit] if crowd.over_a_limit else travellers:
-        yield _solved(shots[body.number], body.trajectory, body.start)
+        shot = shots[body.number]
+        shot.company = travellers if len(travellers) > 1 else ()
+        yield _solved(shot, body.trajectory, body.start)
+        shot.company = ()
 
 
 def _solved(shot: Shot, trajectory: Trajectory, start: float) -> Solved:

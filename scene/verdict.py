@@ -27,7 +27,7 @@ def judge(shot: Shot, trajectory: Trajectory) -> None:
     if trajectory.outcome is Outcome.TOO_FAST:
         raise RefusalError(
             f'"{shot.name}" is driven past {MOST_SPEED:,.0f} units a second by frame {frame:.2f}, by a surface '
-            f'that adds speed. Lower the Bounce of "{trajectory.impacts[-1].surface}", or set Max Impacts'
+            f'that adds speed. Lower the Bounce of "{trajectory.impacts[-1].surface}" or its speed, or set Max Impacts'
         )
     if farthest := max(trajectory.impacts, key=lambda impact: magnitude(impact.point), default=None):
         shot.check_precision(farthest.point, shot.clock.frame(farthest.time))

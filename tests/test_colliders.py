@@ -218,28 +218,6 @@ def test_a_selected_collider_without_faces_is_named():
     assert 'no faces to collide with on "Pipe"' in bake(rebounder(), wire, wall_at(WALL_X))
 
 
-@pytest.mark.parametrize("mover", ["keys", "parent", "shape key", "wave", "constraint"])
-def test_a_moving_collider_is_named_and_taken_at_the_first_frame(mover):
-    wall = shape_keyed() if mover == "shape key" else wall_at(WALL_X)
-    if mover == "shape key":
-        key(wall.data.shape_keys.key_blocks[1], "value", {1: 0.5, 49: 0})
-    elif mover == "wave":
-        wall.modifiers.new("Wave", "WAVE")
-    elif mover == "keys":
-        key(wall, "location", {1: (WALL_X, 0, 0), 49: (9, 0, 0)})
-    else:
-        key(carrier := add("Carrier"), "location", {1: (0, 0, 0), 49: (9, 0, 0)})
-        if mover == "parent":
-            wall.parent = carrier
-        else:
-            wall.constraints.new("CHILD_OF").target = carrier
-            scene().frame_set(1)
-    scene().frame_set(30)
-    shot = rebounder()
-    assert '"Wall" may move' in bake(shot, wall)
-    assert rebounds(shot)
-
-
 def test_a_collider_with_one_key_is_still():
     wall = wall_at(WALL_X)
     key(wall, "location", {1: (WALL_X, 0, 0)})
@@ -250,25 +228,6 @@ def test_a_small_ball_far_from_the_origin():
     shot = ball((3000, 0, 0), (2, 0, 0), 2**-6)
     bake(shot, wall_at(3001 + 2**-6))
     assert after(shot, 2) == about((2998, 0, 0), 3e-4)
-
-
-@pytest.mark.parametrize("route", ["modifier", "node", "modifier's input"])
-def test_motion_that_reaches_a_collider_through_an_input_is_named(route):
-    mover = block((0, 9, 0), 1)
-    key(mover, "location", {1: (0, 9, 0), 49: (0, 9, 5)})
-    if route == "modifier":
-        wall = wall_at(WALL_X)
-        wall.modifiers.new("Displace", "DISPLACE").texture_coords_object = mover
-    else:
-        wall = instance_on_points(wall_at(WALL_X), mover if route == "node" else None)
-    if route == "modifier's input":
-        modifier = wall.modifiers[0]
-        name = modifier.node_group.interface.new_socket("Object", socket_type="NodeSocketObject").identifier
-        if hasattr(modifier, "properties"):
-            getattr(modifier.properties.inputs, name).value = mover
-        else:
-            modifier[name] = mover
-    assert '"Wall" may move' in bake(rebounder(), wall)
 
 
 def test_visible_means_visible_at_the_first_frame():

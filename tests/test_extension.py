@@ -111,10 +111,10 @@ def test_every_setting_has_a_tooltip_and_a_line_in_the_manual():
 def test_enums_keep_the_numbers_that_files_store():
     properties = [*all_settings(), internal("scene.record").BakeRecord.bl_rna.properties["outcome"]]
     assert {p.identifier: {i.identifier: i.value for i in p.enum_items} for p in properties if p.type == "ENUM"} == {
-        "mode": {"REFLECT": 0, "SLIDE": 1, "ROLL": 2},
+        "mode": {"REFLECT": 0, "SLIDE": 1, "ROLL": 2, "FOLLOW": 3},
         "inertia": {"SOLID": 0, "HOLLOW": 1},
-        "response": {"SOLID": 0, "STOP": 1},
-        "outcome": {"FINISHED": 0, "AT_REST": 1, "STOPPED": 2, "STUCK": 3, "CAUGHT": 4},
+        "response": {"SOLID": 0, "STOP": 1, "TRIGGER": 2},
+        "outcome": {"FINISHED": 0, "AT_REST": 1, "STOPPED": 2, "STUCK": 3, "CAUGHT": 4, "CRUSHED": 5},
         "direction_space": {"WORLD": 0, "LOCAL": 1},
         "normals": {"FACE": 0, "SMOOTH": 1},
         "collider_source": {"SELECTED": 0, "COLLECTION": 1, "VISIBLE": 2},

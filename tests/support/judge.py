@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 
-from .playback import key_times, on_frame
+from .playback import key_times, on_frame, show
 
 
 def triangles_of(*objects):
@@ -59,4 +59,33 @@ def keeps_the_promise(obj, radius, colliders, centre=(0, 0, 0), between=3):
         assert radius - distance_to(here, near) <= allowed, f"too deep at frame {frame}"
         assert not pierces(last, here, near), f"through a face before frame {frame}"
         last = here
+    return True
+
+
+def stays_clear(bodies, radius, colliders, per_frame=4, until=np.inf):
+    """The promise about depth, against colliders that move: at and between keys, and on a grid of sub-frames."""
+    keys = np.unique(np.concatenate([key_times(body) for body in bodies]))
+    grid = np.arange(keys[0] * per_frame, keys[-1] * per_frame + 1) / per_frame
+    frames = np.unique(np.concatenate([keys, (keys[1:] + keys[:-1]) / 2, grid]))
+    for frame in frames[frames <= until]:
+        show(frame)
+        triangles = triangles_of(*colliders)
+        for body in bodies:
+            here = np.array(body.matrix_world.translation, float)
+            depth = radius - distance_to(here, triangles)
+            assert depth <= 0.01 * radius + 4e-7 * np.abs(here).max(), f"{depth / radius:.1%} deep at frame {frame}"
+    return True
+
+
+def stay_apart(bodies, per_frame=8):
+    """They overlap by at most 2 % of the smaller radius."""
+    radii, scene = np.array([body.carom.last_bake.radius for body in bodies]), bpy.context.scene
+    keys = np.concatenate([key_times(body) for body in bodies])
+    grid = np.arange(scene.frame_start * per_frame, scene.frame_end * per_frame + 1) / per_frame
+    for frame in np.union1d(keys, grid):
+        show(frame)
+        centres = np.array([body.matrix_world.translation for body in bodies], float)
+        depths = radii + radii[:, None] - np.linalg.norm(centres - centres[:, None], axis=-1)
+        worst = np.triu(depths / np.minimum(radii, radii[:, None]), 1).max()
+        assert worst <= 0.02, f"{worst:.1%} overlap at frame {frame}"
     return True

@@ -40,6 +40,7 @@ bench: .venv/4.5/ready
 	.venv/4.5/bin/python benchmarks/race.py --mode roll 100
 	.venv/4.5/bin/python benchmarks/race.py --mode bounce 100
 	.venv/4.5/bin/python benchmarks/large_mesh.py
+	.venv/4.5/bin/python benchmarks/crowds.py
 
 clean:
 	rm -rf .venv build dist *.egg-info

@@ -36,7 +36,7 @@ def clash(links: Sequence[Link]) -> dict[Link, float]:
     links = [link for link in links if link.give()]
     of_body: dict[Traveller, list[Link]] = {}
     for link in links:
-        for body in (link.body, link.other) if link.other else (link.body,):
+        for body in link.bodies:
             of_body.setdefault(body, []).append(link)
     for body in dict.fromkeys(link.body for link in struck):
         if isinstance(body.mode, Reflect) and not any(link.other for link in of_body[body]):
@@ -57,13 +57,13 @@ def clash(links: Sequence[Link]) -> dict[Link, float]:
         for link, normal in zip(closing, true_normals, strict=True):
             link.normal = normal
         answered.update(closing)
-        moved = dict.fromkeys(body for link in closing for body in (link.body, link.other) if body)
+        moved = dict.fromkeys(body for link in closing for body in link.bodies)
         doubtful = list(dict.fromkeys(link for body in moved for link in of_body[body]))
     if not is_heap and any(link.closing() > settled for link in links):
         relax([row_of(link, 1.0 / link.give(), 0.0, 0.0, [0.0] * 4) for link in links], (), sweeps, settled)
     for link in answered.union(struck):
         link.residue = 0.0
-        if isinstance(link.body.mode, Slide) or (link.other and isinstance(link.other.mode, Slide)):
+        if any(isinstance(body.mode, Slide) for body in link.bodies):
             link.settle()
         elif -link.closing() > link.unseen_speed():
             link.let_go()
@@ -78,7 +78,7 @@ def _bounce(link: Link, again: bool, struck: dict[Link, float]) -> float:
 
 def _answer(links: list[Link], bounces: list[float], sweeps: int, settled: float) -> None:
     """Stops the closing, gives back a share of those impulses, and then rubs."""
-    bodies = list(dict.fromkeys(body for link in links for body in (link.body, link.other) if body))
+    bodies = list(dict.fromkeys(body for link in links for body in link.bodies))
     arriving = [body.velocity for body in bodies]
     rows = [row_of(link, 1.0 / link.give(), 0.0, 0.0, [0.0] * 4) for link in links]
     relax(rows, (), sweeps if len(rows) > 1 else 1, settled)

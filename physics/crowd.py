@@ -11,8 +11,6 @@ from functools import partial
 from heapq import heappop, heappush
 from itertools import count
 
-import numpy as np
-
 from .arcs import Arc, parts_between
 from .encounters import first_encounter
 from .huddle import Huddle
@@ -20,6 +18,8 @@ from .links import Link, look_around
 from .making_room import make_room
 from .model import Outcome, note_times
 from .mover import Mover
+from .sight import Sight
+from .stepping import step
 from .tolerances import CLOSED, FLOATING_FIT, HOP
 from .traveller import Traveller
 from .vectors import ZERO, add, length
@@ -32,7 +32,8 @@ _FIRST_SIGHT, _FEW, _MANY, _MOST_ARCS = 2.0, 2, 6, 64
 _RATTLE, _RATTLE_HOP = 2e-4, 0.05
 _EVENTS_BETWEEN_YIELDS = 8
 _OVER_A_LIMIT = {Outcome.TOO_FAST, Outcome.TOO_MANY_IMPACTS, Outcome.TOO_MANY_STEPS}
-_NOWHERE = (math.inf,) * 6
+# In seconds: how often a body that started inside another looks whether it is clear.
+_GHOSTLY = 0.02
 
 
 class Crowd:
@@ -41,8 +42,7 @@ class Crowd:
         self._travellers, self._time = travellers, -math.inf
         self._queue: list[tuple[float, int, Callable[[], None], tuple[tuple[Traveller, int], ...]]] = []
         self._tickets = count()
-        #: Round each body's path from now to its horizon: the lowest coordinates, and the highest negated.
-        self._boxes = np.full((6, len(travellers)), math.inf)
+        self._sight = Sight(travellers)
         self._in_company = sum(bool(body.layers) for body in travellers) > 1
         self._last_met: dict[tuple[Traveller, Traveller | Mover], float] = {}
         #: Bodies that started inside another, with the layers that they get once they are clear.
@@ -78,9 +78,7 @@ class Crowd:
     def _near(self, body: Traveller) -> Iterator[Traveller]:
         """The others that it could be touching at its `position`."""
         layers = self._ghosts.get(body, body.layers)
-        limits = _limits(Arc(body.position, ZERO).box(2.0 * body.radius))
-        for number in np.flatnonzero((self._boxes <= np.array(limits)[:, None]).all(axis=0)).tolist():
-            other = self._travellers[number]
+        for other in self._sight.within(Arc(body.position, ZERO).box(2.0 * body.radius)):
             if other is not body and other.layers & layers and self._time < other.end:
                 yield other
 
@@ -98,8 +96,10 @@ class Crowd:
         if trajectory.outcome in _OVER_A_LIMIT and trajectory.outcome_time <= time:
             self.over_a_limit = body
         if time >= body.end or self.over_a_limit or trajectory.outcome is Outcome.CRUSHED:
-            self._boxes[:, body.number] = _NOWHERE
+            self._sight.hide([body])
             return
+        if body in self._ghosts:
+            body.foresight = min(body.foresight, _GHOSTLY)
         body.horizon = min(max(time + body.foresight, math.nextafter(time, math.inf)), body.end)
         for _ in body.simulation.run(body.horizon):
             pass
@@ -120,13 +120,12 @@ class Crowd:
         self._at(body.horizon, partial(self._look_ahead, body), body)
 
     def _watch_movers(self, body: Traveller, arcs: list[Arc]) -> None:
-        trajectory, radius = body.trajectory, body.radius
-        for arc in arcs if body.movers else ():
+        trajectory, radius, movers = body.trajectory, body.radius, body.movers
+        for arc in arcs if movers else ():
             is_fixed = body.is_fixed(arc.start)
-            if is_fixed and trajectory.breach:
+            if is_fixed and trajectory.breach and trajectory.breach[0] <= arc.start:
                 return
             reach = radius * (1.0 - 2.0 * CLOSED) if is_fixed else radius
-            movers = [mover for mover in body.movers if mover is not body.carrier]
             pressed = arc if is_fixed else arc._replace(position=add(arc.position, body.sag))
             hits = [(time, i) for i, m in enumerate(movers) if (time := m.sweep(pressed, reach, body.skin)) is not None]
             if body.ball and len(arcs) > 1 and not is_fixed:
@@ -140,10 +139,9 @@ class Crowd:
 
     def _watch_bodies(self, bodies: Sequence[Traveller], paths: Sequence[list[Arc]]) -> int:
         """Checks the new paths of one body or one huddle against all the others. Returns how many come into sight."""
-        boxes = [_box(arcs, (1.0 + _BERTH) * body.radius) for body, arcs in zip(bodies, paths, strict=True)]
-        stored = np.array([(*box[:3], -box[3], -box[4], -box[5]) for box in boxes]).T
-        self._boxes[:, [body.number for body in bodies]] = stored
-        found = self._in_sight(bodies, stored)
+        for body, arcs in zip(bodies, paths, strict=True):
+            self._sight.show(body, arcs, (1.0 + _BERTH) * body.radius)
+        found = self._sight.pairs(bodies)
         for body, other in found:
             end, radii = min(body.horizon, other.horizon), (body.radius, other.radius)
             time, is_close = first_encounter(
@@ -161,28 +159,13 @@ class Crowd:
                 self._at(time, partial(self._meet, body, other), body, other)
         return len(found)
 
-    def _in_sight(self, bodies: Sequence[Traveller], stored: "np.ndarray") -> list[tuple[Traveller, Traveller]]:
-        """Each of `bodies` with each other body that it may meet, whose box meets its own."""
-        limits = -stored[(3, 4, 5, 0, 1, 2), :]
-        near = (self._boxes <= limits.max(axis=1)[:, None]).all(axis=0)
-        near[[body.number for body in bodies]] = False
-        numbers = np.flatnonzero(near)
-        if len(bodies) == 1 or not len(numbers):
-            found = [(bodies[0], self._travellers[number]) for number in numbers.tolist()]
-        else:
-            rows, columns = np.nonzero((self._boxes[:, None, numbers] <= limits[:, :, None]).all(axis=0))
-            found = [
-                (bodies[i], self._travellers[j]) for i, j in zip(rows.tolist(), numbers[columns].tolist(), strict=True)
-            ]
-        return [(a, b) for a, b in found if a.layers & b.layers and b.number not in a.posts and a.number not in b.posts]
-
     def _meet(self, body: Traveller, other: Traveller | Mover) -> None:
         time = self._time
         if isinstance(other, Traveller) and body.is_fixed(time):
             body, other = other, body
         if body.is_fixed(time):
-            if isinstance(other, Mover) or other.carrier or body.carrier:
-                body.trajectory.breach = body.trajectory.breach or (time, other.name)
+            if isinstance(other, Mover) or other.is_carried or body.is_carried:
+                body.trajectory.note_breach(time, other.name)
             return
         if isinstance(other, Traveller) and other.is_fixed(time):
             other = _post(body, other)
@@ -198,20 +181,20 @@ class Crowd:
 
     def _gather(self, seeds: list[Traveller]) -> Huddle:
         """Halts these, their huddles, and all that touch any of them."""
-        time, members = self._time, dict.fromkeys(seeds[:0])
+        time, members = self._time, list[Traveller]()
         while seeds:
-            fresh = [b for b in dict.fromkeys(b for s in seeds for b in (s.huddle.members if s.huddle else [s])) if b not in members]  # fmt: skip
-            members.update(dict.fromkeys(fresh))
-            seeds = []
-            if self._in_company and fresh:
-                for body, other in self._in_sight(fresh, self._boxes[:, [body.number for body in fresh]]):
-                    is_there = other not in members and time < other.end
-                    if is_there and _gap(body, other, time) <= CLOSED * min(body.radius, other.radius):
-                        seeds += [] if other.is_fixed(time) and _post(body, other) else [other]
+            fresh = list({body: None for seed in seeds for body in (seed.huddle.members if seed.huddle else [seed])})
+            members, seeds = members + fresh, []
+            for body, other in self._sight.pairs(fresh) if self._in_company else ():
+                is_touching = time < other.end and _gap(body, other, time) <= CLOSED * min(body.radius, other.radius)
+                if is_touching and other.is_fixed(time):
+                    _post(body, other)
+                elif is_touching and other not in members:
+                    seeds.append(other)
         for body in members:
             body.halt(time)
             look_around(body, body.position, time)
-        return Huddle(list(members), time)
+        return Huddle(members, time)
 
     def _go_on(self, huddle: Huddle, must_step: bool = False) -> None:
         """From an instant at which all of its members stand."""
@@ -224,13 +207,13 @@ class Crowd:
         going = []
         while pending:
             part = pending.pop()
-            if (until := None if must_step else part.sleep()) is not None or part.step():
+            if (until := None if must_step else part.sleep()) is not None or step(part):
                 going.append((part, part.time if until is None else until))
             else:
                 parts, ended = part.regroup()
                 pending, alone = pending + parts, alone + ended
         # Their old boxes would lead the first to be checked against paths that are not there yet.
-        self._boxes[:, [body.number for body in huddle.members]] = math.inf
+        self._sight.hide(huddle.members)
         for body in alone:
             if time >= body.end and not body.is_fixed(time):
                 body.stop(Outcome.FINISHED, time)
@@ -249,7 +232,7 @@ class Crowd:
 
     def _wake(self, huddle: Huddle) -> None:
         time, ending = self._time, [body for body in huddle.members if body.end <= self._time]
-        self._boxes[:, [body.number for body in ending]] = math.inf
+        self._sight.hide(ending)
         if others := [body for body in huddle.members if body not in ending]:
             for body in others:
                 body.halt(time)
@@ -284,14 +267,3 @@ def _post(body: Traveller, fixed: Traveller) -> Mover:
 
 def _gap(body: Traveller, other: Traveller, time: float) -> float:
     return math.dist(body.position_at(time), other.position_at(time)) - body.radius - other.radius
-
-
-def _box(arcs: list[Arc], reach: float) -> tuple[float, ...]:
-    if len(arcs) == 1:
-        return arcs[0].box(reach)
-    sides = list(zip(*(arc.box(reach) for arc in arcs), strict=True))
-    return (*map(min, sides[:3]), *map(max, sides[3:]))
-
-
-def _limits(box: tuple[float, ...]) -> tuple[float, ...]:
-    return (*box[3:], -box[0], -box[1], -box[2])

@@ -10,7 +10,7 @@ from .model import Follow, Impact, Outcome, Slide, note_times
 from .planes import nearest_allowed
 from .separation import out_of_surfaces
 from .simulator import MOST_STEPS
-from .tolerances import CLOSED, DEEPEST_START, GLANCE, NEAR, STEP_BEND, STRIDE
+from .tolerances import CLOSED, GLANCE, NEAR, STEP_BEND, STRIDE
 from .traveller import Entry, Traveller
 from .vectors import ZERO, Vec, add, at_most, length, scale, sub
 
@@ -80,8 +80,8 @@ class Follower:
         look_around(body, here, start)
         for link in body.surfaces:
             self._pace = max(self._pace, length(link.contact.velocity) if link.is_closed else 0.0)
-            if link.mover and link.gap < -3.0 * DEEPEST_START * radius:
-                self.trajectory.breach = self.trajectory.breach or (start, link.mover.name)
+            if link.mover and link.is_jumped_into:
+                self.trajectory.note_breach(start, link.mover.name)
         end = min(start + body.longest_step, latest)
         self._pace = max(self._pace, length(wish.velocity), length(wish.velocity_at(end - start)), radius / _SLOWEST)
         tries = 0

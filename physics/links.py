@@ -7,7 +7,7 @@ from .model import Material
 from .mover import Mover
 from .moving_triangle import Snapshot
 from .planes import Plane
-from .tolerances import CLOSED, GLANCE, HOP, LEAST_LEVERAGE, NEAR, ROUNDING, SAME_WALL, SMOOTH_SLACK
+from .tolerances import CLOSED, DEEPEST_START, GLANCE, HOP, LEAST_LEVERAGE, NEAR, ROUNDING, SAME_WALL, SMOOTH_SLACK
 from .traveller import Traveller
 from .vectors import ZERO, Vec, add_scaled, dot, scale, sub
 
@@ -23,8 +23,8 @@ class Link:
     """The normal points towards `body`. Without `other`, it is a surface."""
 
     __slots__ = (
-        "body", "contact", "force", "friction", "gap", "idle", "material", "motion", "mover", "normal", "offset",
-        "other", "radius", "residue", "restitution", "rub", "spin_bounce",
+        "bodies", "body", "contact", "force", "friction", "gap", "idle", "material", "motion", "mover", "normal",
+        "offset", "other", "radius", "residue", "restitution", "rub", "spin_bounce",
     )  # fmt: skip
 
     contact: Contact  # a surface's
@@ -32,6 +32,7 @@ class Link:
 
     def __init__(self, body: Traveller, other: Traveller | None, material: Material) -> None:
         self.body, self.other, self.material = body, other, material
+        self.bodies: tuple[Traveller, ...] = (body, other) if other else (body,)
         self.normal, self.gap = ZERO, math.inf
         self.mover: Mover | None = None
         #: The other side's velocity and spin.
@@ -64,6 +65,11 @@ class Link:
     @property
     def is_closed(self) -> bool:
         return self.gap <= CLOSED * self.radius
+
+    @property
+    def is_jumped_into(self) -> bool:
+        """Deeper than any sweep or step leaves a body."""
+        return self.gap < -3.0 * DEEPEST_START * self.radius
 
     def let_go(self) -> None:
         self.force, self.rub, self.idle, self.residue = 0.0, ZERO, _LINGERING, 0.0
@@ -106,7 +112,11 @@ class Link:
         pull = max(pull, self.force * self.give(), 0.0)
         speed = math.sqrt(2.0 * pull * HOP * self.radius) + GLANCE * math.dist(body.motion[:3], self.motion[:3])
         own = math.hypot(*self.motion[:3])
-        return speed + (GLANCE if self.mover else ROUNDING) * own + (self.residue + (_SAMPLED_JOLT * own if self.mover else 0.0)) * self.bears
+        return (
+            speed
+            + (GLANCE if self.mover else ROUNDING) * own
+            + (self.residue + (_SAMPLED_JOLT * own if self.mover else 0.0)) * self.bears
+        )
 
     def strikes(self) -> bool:
         closing = self.closing()
@@ -119,8 +129,7 @@ class Link:
 
 def measure_pairs(pairs: list[Link], places: dict[Traveller, Vec]) -> None:
     for link in pairs:
-        body, other = link.body, link.other
-        assert other is not None
+        body, other = link.bodies
         (x, y, z), (a, b, c) = places[body], places[other]
         x, y, z = x - a, y - b, z - c
         distance = math.hypot(x, y, z)

@@ -128,6 +128,9 @@ class Trajectory:
     held: list[tuple[float, float]] = field(default_factory=list)
     jumps: list[float] = field(default_factory=list)
 
+    def note_breach(self, time: float, other: str) -> None:
+        self.breach = min(self.breach or (time, other), (time, other))
+
     def cut(self, time: float) -> tuple[Arc, Vec]:
         """Drops all that comes after this time. Returns the arc and the spin that were to go on from there."""
         number = number_at(self.arcs, time)

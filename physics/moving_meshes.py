@@ -87,7 +87,7 @@ class RigidMesh(MovingMesh):
             for piece, (place, rate, bend) in zip(pieces, self._maps, strict=True)
         ]
         super().__init__(surface, pieces, hulls)
-        self._rows: list[list[list[list[float]]]] = self._maps.tolist()
+        self._rows: list[list[list[float]]] = self._maps.reshape(-1, 9, 4).tolist()
         # How fast velocity and acceleration can differ from one point to another, over their distance.
         _, turning, whirling = np.linalg.norm(self._maps[..., :3], axis=(2, 3)).T / stretch
         self._gradients = list(zip((turning + whirling * np.diff(self.times)).tolist(), whirling.tolist(), strict=True))
@@ -98,19 +98,14 @@ class RigidMesh(MovingMesh):
 
     def _arc_of(self, piece: int, home: Sequence[float]) -> Arc:
         x, y, z = home
-        place, rate, bend = (
-            (a[0] * x + a[1] * y + a[2] * z + a[3], b[0] * x + b[1] * y + b[2] * z + b[3], c[0] * x + c[1] * y + c[2] * z + c[3])
-            for a, b, c in self._rows[piece]
-        )  # fmt: skip
-        return Arc(place, rate, bend, self.times[piece + 1] - self.times[piece], self.times[piece])
+        px, py, pz, vx, vy, vz, ax, ay, az = [a * x + b * y + c * z + d for a, b, c, d in self._rows[piece]]
+        start, end = self.times[piece : piece + 2]
+        return Arc((px, py, pz), (vx, vy, vz), (ax, ay, az), end - start, start)
 
     def _at_home(self, piece: int, point: Vec, time: float) -> Vec:
         time -= self.times[piece]
-        rows = [
-            [p + (v + 0.5 * a * time) * time for p, v, a in zip(*parts, strict=True)]
-            for parts in zip(*self._rows[piece], strict=True)
-        ]
-        x, y, z, origin = zip(*rows, strict=True)
+        place, rate, bend = self._maps[piece]
+        x, y, z, origin = (place + (rate + bend * (0.5 * time)) * time).T.tolist()
         offset, across = sub(point, origin), cross(y, z)
         home = dot(offset, across), dot(offset, cross(z, x)), dot(offset, cross(x, y))
         return scale(home, 1.0 / dot(x, across))

@@ -38,7 +38,7 @@ def press(members: Sequence[Traveller], links: Sequence[Link], duration: float) 
     if len(members) > 1 or not sliders:
         _bear(members, gaps, duration)
         for body, mode in sliders.items():
-            steer(body, mode, [link for link in guides if body in (link.body, link.other)])
+            steer(body, mode, [link for link in guides if body in link.bodies])
     for link in links:
         link.residue = max(link.closing(), 0.0) if link.bears else 0.0
 
@@ -89,7 +89,7 @@ def _bear(members: Sequence[Traveller], gaps: dict[Link, float], duration: float
         rows[link] = row = row_of(link, 1.0 / give if give else 0.0, least, link.friction, impulse)
         if force:
             apply(row, impulse[0] if give else 0.0, *impulse[1:])
-            for side in (body, link.other) if link.other else (body,):
+            for side in link.bodies:
                 loads[side] += force
                 if side not in heaviest or force > heaviest[side].force:
                     heaviest[side] = link

@@ -23,10 +23,15 @@ def out_of_surfaces(body: Traveller, place: Vec) -> Vec | None:
     (x, y, z), slack = place, ROUNDING * body.radius
     for link in body.surfaces:
         a, b, c = link.normal
-        if a * x + b * y + c * z < link.offset - slack:
+        if (depth := link.offset - a * x - b * y - c * z) > slack:
             break
     else:
         return place
+    if link.contact.leverage == 1.0 and depth <= _FARTHEST * body.radius:
+        # Mostly one surface decides.
+        freed = x + a * depth, y + b * depth, z + c * depth
+        if all(dot(other.normal, freed) >= other.offset - slack for other in body.surfaces):
+            return freed
     planes = []
     for link in body.surfaces:
         if link.give():
@@ -56,8 +61,7 @@ def separate(places: dict[Traveller, Vec], pairs: Sequence[Link]) -> tuple[list[
         moved: dict[Traveller, None] = {}
         worst, deepest = MOST_OVERLAP, None
         for link in doubtful:
-            body, other = link.body, link.other
-            assert other is not None
+            body, other = link.bodies
             depth = body.radius + other.radius - math.dist(places[body], places[other])
             if depth > 1.5 * EASED_OVERLAP * link.radius:
                 _part(link, other, places, depth - EASED_OVERLAP * link.radius)
@@ -69,9 +73,8 @@ def separate(places: dict[Traveller, Vec], pairs: Sequence[Link]) -> tuple[list[
         if deepest is None:
             break
         for link in () if of_body else pairs:
-            assert link.other is not None
-            of_body.setdefault(link.body, []).append(link)
-            of_body.setdefault(link.other, []).append(link)
+            for body in link.bodies:
+                of_body.setdefault(body, []).append(link)
         doubtful = list({link: None for body in moved for link in of_body[body]})
     return [], deepest
 

@@ -69,7 +69,7 @@ class Simulation:
             State(body.position, multiply(body.velocity, body.free), start, spin=spin)
         )
 
-    def _begin(self, state: State) -> float:
+    def _begin(self, state: State, may_overlap: bool = True) -> float:
         """Returns how far the body had to be pushed out."""
         self._state, self._mode = state, _mode_of(self._body, self.sphere)
         # Triangles that stopped the body here although they had passed for seams.
@@ -77,7 +77,8 @@ class Simulation:
         self._stalls = 0
         self._unstruck = False  # the last arc ran to its end
         self.has_ended = False
-        if penetration := self.sphere.penetration(state.position, state.velocity):
+        penetration = self.sphere.penetration(state.position, state.velocity) if may_overlap else None
+        if penetration:
             state.position = add_scaled(state.position, penetration.direction, penetration.depth)
         return penetration.depth if penetration else 0.0
 
@@ -92,11 +93,11 @@ class Simulation:
     def move_start(self, position: Vec) -> None:
         self._state.position = position
 
-    def resume(self, state: State) -> None:
+    def resume(self, state: State, may_overlap: bool) -> None:
         """Goes on from another state, at the time where the trajectory now ends."""
         self._is_wary, self.trajectory.outcome = True, Outcome.FINISHED
         try:
-            self._begin(state)
+            self._begin(state, may_overlap)
         except NoRoomError:
             self.end(Outcome.STUCK, state.position, state.time)
 

@@ -89,7 +89,7 @@ class Traveller:
         self.set_off = -math.inf  # when it last began a path of its own
         #: The bodies that it has among its movers.
         self.posts: set[int] = set()
-        self.carrier: Mover | None = None
+        self.is_carried = False
         self._as_mover: MovingBall | None = None
 
     @property
@@ -106,6 +106,11 @@ class Traveller:
 
     def position_at(self, time: float) -> Vec:
         return position_on(self.trajectory.arcs, time)
+
+    def is_there(self, time: float) -> bool:
+        """For the others. A crushed body is gone."""
+        is_crushed = self.trajectory.outcome is Outcome.CRUSHED and time > self.trajectory.outcome_time
+        return self.start <= time <= self.end and not is_crushed
 
     def is_fixed(self, time: float) -> bool:
         """Whether it has ended in a way that no other body can change."""
@@ -137,7 +142,9 @@ class Traveller:
     def go_alone(self, time: float) -> None:
         impacts = self.trajectory.impacts
         struck = bool(impacts) and impacts[-1].time == time
-        self.simulation.resume(State(self.position, self.velocity, time, just_struck=struck, spin=self.spin))
+        is_sunk = any(touch.distance < self.radius - self.skin for touch in self.touches)
+        state = State(self.position, self.velocity, time, just_struck=struck, spin=self.spin)
+        self.simulation.resume(state, may_overlap=is_sunk or self.jostled)
 
     def step_to(self, target: Vec, start: float, end: float) -> None:
         """Records a step, from `earlier_motion` to `motion`."""
@@ -172,7 +179,7 @@ class Traveller:
         self.stop(Outcome.CAUGHT, time)
         if not isinstance(contact.triangle, Snapshot) or time >= self.end:
             return
-        self.carrier, trajectory = contact.triangle.mover, self.trajectory
+        self.is_carried, trajectory = True, self.trajectory
         arcs, spins = carried_arcs(contact.triangle, contact.point, self.position, time, self.end)
         if self.body.free != ONES:
             arcs = [self._within_locks(arc) for arc in arcs]
@@ -182,10 +189,7 @@ class Traveller:
         probe = Sphere(self.world, self.radius * (1.0 - CLOSED))
         for arc in arcs:
             if hit := probe.sweep(arc):
-                trajectory.breach = trajectory.breach or (
-                    arc.start + hit.time,
-                    self.world.name_of(hit.contact.triangle),
-                )
+                trajectory.note_breach(arc.start + hit.time, self.world.name_of(hit.contact.triangle))
                 break
 
     def _within_locks(self, arc: Arc) -> Arc:

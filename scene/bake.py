@@ -45,6 +45,7 @@ class _Keyed:
     tables: dict[str, KeyTable]
     events: str
     impact_count: int
+    crossing_count: int
     outcome: Outcome
     outcome_frame: float
     held: list[tuple[float, float]]
@@ -110,8 +111,9 @@ def _key(solved: Solved, keyed: list[_Keyed]) -> Iterator[None]:
         ("ENTER" if c.enters else "EXIT", clock.frame(c.time), c.point, c.normal, c.speed, c.surface) for c in crossings
     ]
     packed = pack_events(sorted(events, key=lambda event: event[1]))
+    counts = len(trajectory.impacts), len(crossings)
     outcome = trajectory.outcome, clock.frame(trajectory.outcome_time)
-    keyed.append(_Keyed(shot, tables, packed, len(trajectory.impacts), *outcome, held_frames(shot, trajectory)))
+    keyed.append(_Keyed(shot, tables, packed, *counts, *outcome, held_frames(shot, trajectory)))
 
 
 def _write(keyed: list[_Keyed], selection: Selection, timeline: Timeline) -> Summary:
@@ -124,6 +126,7 @@ def _write(keyed: list[_Keyed], selection: Selection, timeline: Timeline) -> Sum
         record.format_version, record.warnings_json = FORMAT_VERSION, json.dumps(shot.warnings)
         record.outcome, record.outcome_frame = result.outcome.name, result.outcome_frame
         record.events_json, record.impact_count = result.events, result.impact_count
+        record.crossing_count = result.crossing_count
         record.radius, record.held_json = shot.radius, json.dumps(result.held)
         if settings.use_rigid_body:
             is_ball = settings.use_auto_radius and not shot.middle.any()

@@ -29,6 +29,20 @@ class _Mesh:
     triangles: NDArray[np.uint32]
     shading: NDArray[np.float32] | None
 
+    def add_triangles(self, triangles: NDArray[np.uint32]) -> None:
+        """Takes another triangulation of the same faces, and keeps those that are new."""
+        first = self.triangles[: len(triangles)]
+        changed = (triangles != first).any(axis=1)
+        if not changed.any():
+            return
+        known = {frozenset(row) for row in np.concatenate([first[changed], self.triangles[len(first) :]]).tolist()}
+        fresh = triangles[changed][[frozenset(row) not in known for row in triangles[changed].tolist()]]
+        if self.shading is not None:
+            normals = np.zeros(self.points.shape, np.float32)
+            normals[first[changed]] = self.shading[: len(first)][changed]
+            self.shading = np.concatenate([self.shading, normals[fresh]])
+        self.triangles = np.concatenate([self.triangles, fresh])
+
 
 class Part(NamedTuple):
     """One mesh of a collider, and all the places in which it shows."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from bpy.types import Object
@@ -27,8 +28,6 @@ class ColliderTrack(Track):
         is_body: Callable[[Object], bool],
     ) -> None:
         super().__init__(obj, frames, radius, SAMPLING, knots)
-        #: Its faces at its first frame. Those of each material share all the points.
-        self.surfaces: list[Surface] = []
         self._may_deform, self._with_shading, self._is_body = may_deform, with_shading, is_body
         self._first_parts: list[Part] = []
         self._latest: Placement | None = None
@@ -45,7 +44,6 @@ class ColliderTrack(Track):
             )
         if latest is None:
             self._first_parts = reading.parts(self.obj, self._is_body, self._with_shading)
-            self._keep_surfaces()
             self._may_deform |= np.linalg.matrix_rank(matrix) < 4
             points = _own_points(self._first_parts, matrix)
         elif self._may_deform:
@@ -56,7 +54,10 @@ class ColliderTrack(Track):
         self._latest = latest if latest is not None and latest.equals(placement) else placement
         return self._latest
 
-    def _keep_surfaces(self) -> None:
+    @cached_property
+    def surfaces(self) -> list[Surface]:
+        """Its faces at its first frame, once it has been sampled. Those of each material share all the points."""
+        found = []
         surfaces = [placed(self.obj.name, part) for part in self._first_parts]
         points, triangles = joined(surfaces)
         materials = np.repeat(np.arange(len(surfaces)), [len(surface.triangles) for surface in surfaces])
@@ -67,7 +68,8 @@ class ColliderTrack(Track):
             shades = [shading for number in numbers if (shading := surfaces[number].shading) is not None]
             own = triangles[np.isin(materials, numbers)]
             shading = np.concatenate(shades) if shades else None
-            self.surfaces.append(replace(surfaces[numbers[0]], points=points, triangles=own, shading=shading))
+            found.append(replace(surfaces[numbers[0]], points=points, triangles=own, shading=shading))
+        return found
 
     def _deformed(self, reading: Reading, matrix: Floats, latest: Floats, frame: float) -> Floats:
         """The same array as last time, unless its points have moved."""
@@ -88,7 +90,13 @@ class ColliderTrack(Track):
             # An instance's matrix is rounded in the world.
             reach = np.abs(matrix[:3, 3]).max() * np.abs(np.linalg.pinv(matrix[:3, :3])).max()
             rounding = 8.0 * FLOAT32_EPSILON * (reach + np.abs(latest).max(initial=0.0))
-        return latest if np.abs(points - latest).max(initial=0.0) <= rounding else points
+        if np.abs(points - latest).max(initial=0.0) <= rounding:
+            return latest
+        if frame % 1.0 == 0.0:
+            # Blender may cut a bent face along another diagonal. Both cuts then count, throughout.
+            for first, now in zip(self._first_parts, reading.parts(self.obj, self._is_body, False), strict=True):
+                first.mesh.add_triangles(now.mesh.triangles)
+        return points
 
 
 def _own_points(parts: list[Part], matrix: Floats) -> Floats:

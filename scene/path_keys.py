@@ -4,13 +4,14 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from ..physics import Arc, Sphere, Trajectory
+from ..physics import Arc, Sphere, Trajectory, Traveller
 from ..physics.arc_table import ArcTable
 from ..physics.fitting import fitted_spans
 from ..physics.smoothing import rough_spans, stepped_spans
 from ..physics.spans import Shape, Span, Track
 from ..physics.tolerances import FLOAT32_EPSILON, SHORT_CUT
 from ..physics.vectors import ZERO, Vec, add, as_vec, magnitude, scale, sub
+from . import float32
 from .key_times import safe_gap, storable, thinned
 from .shot import Shot
 
@@ -45,6 +46,8 @@ def keyable_spans(spans: list[Span], shot: Shot, trajectory: Trajectory, may_cur
             f"{frame:.2f}. Lower its speed, or bake it earlier in the timeline"
         )
         return storable(thinned(spans, lambda _cut, _track: True), may_curve) or spans
+    moved = [b for a, b in zip(wanted, stored, strict=True) if abs(a.start - b.start) > 2 * float32.step(b.start)]
+    warnings += _overtaken(moved, shot)
     late = next((a.start for a, b in zip(wanted, stored, strict=True) if abs(a.start - b.start) > _LATE), None)
     if late is not None:
         warnings.append(
@@ -52,6 +55,28 @@ def keyable_spans(spans: list[Span], shot: Shot, trajectory: Trajectory, may_cur
             "pace. Lower its speed, or bake it earlier in the timeline"
         )
     return stored
+
+
+def _overtaken(spans: list[Span], shot: Shot) -> list[str]:
+    """Keys that had to be parted are off their time, by when something that moves may be in their place."""
+    for span in spans:
+        time, place = shot.launched + shot.clock.time(span.start), as_vec(span.first)
+        reach = (1.0 - 2.0 * SHORT_CUT) * shot.body.radius
+        names = [mover.name for mover in shot.movers if mover.touches(place, time, reach)]
+        names += [o.name for o in _others(shot, time) if math.dist(place, o.position_at(time)) < reach + o.radius]
+        if names:
+            return [
+                f'"{shot.name}" cannot be kept out of "{names[0]}" at frame {span.start:.2f}. It turns faster than '
+                "keys can keep time: lower its speed or bounciness, or bake it earlier in the timeline"
+            ]
+    return []
+
+
+def _others(shot: Shot, time: float) -> Iterator[Traveller]:
+    """The bodies that it could meet at this time."""
+    for other in shot.company:
+        if other.name != shot.name and other.layers & shot.body.layers and other.is_there(time):
+            yield other
 
 
 class _ShortCuts:
@@ -68,7 +93,7 @@ class _ShortCuts:
         arc = Arc(first, scale(way, 1.0 / duration), ZERO, duration, shot.launched + shot.clock.time(cut.start))
         if any(mover.sweep(arc, sphere.radius, sphere.skin) is not None for mover in shot.movers):
             return False
-        if not any(start <= cut.end and end >= cut.start for start, end in self._close):
+        if not shot.leads and not any(start <= cut.end and end >= cut.start for start, end in self._close):
             return True
         skipped = path.knots[bisect_left(path.knots, cut.start) : bisect_left(path.knots, cut.end)]
         return all(self._leaves_room(frame, as_vec(path.at(frame)), as_vec(cut.at(frame))) for frame in skipped)
@@ -78,13 +103,14 @@ class _ShortCuts:
         shot, radius = self._shot, self._shot.body.radius
         if math.dist(true, cut) <= 0.5 * SHORT_CUT * radius:
             return True
+        if shot.leads:
+            return False
         time, doubled = shot.launched + shot.clock.time(frame), add(cut, sub(cut, true))
-        for other in shot.company:
-            if other.name != shot.name and other.layers & shot.body.layers and other.start <= time <= other.end:
-                centre = other.position_at(time)
-                least = min(math.dist(true, centre), radius + other.radius) - SHORT_CUT * min(radius, other.radius)
-                if math.dist(doubled, centre) < least:
-                    return False
+        for other in _others(shot, time):
+            centre = other.position_at(time)
+            least = min(math.dist(true, centre), radius + other.radius) - SHORT_CUT * min(radius, other.radius)
+            if math.dist(doubled, centre) < least:
+                return False
         return True
 
 

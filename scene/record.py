@@ -72,6 +72,7 @@ class BakeRecord(PropertyGroup):
         name="Last Bake", description="Radius that the last bake used", precision=4, subtype="DISTANCE", **STORED
     )
     impact_count: IntProperty(**STORED)
+    crossing_count: IntProperty(**STORED)
     key_count: IntProperty(**STORED)
     warnings_json: StringProperty(**STORED)
     events_json: StringProperty(**STORED)

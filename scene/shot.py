@@ -55,6 +55,7 @@ class Shot:
     triggers: Sequence[MovingMesh]
     wish: Sequence[Arc] = ()  # a Follow body's
     company: Sequence[Traveller] = ()  # all that were simulated with it, while it is being keyed
+    leads = False  # it follows its wish, and other bodies will go by its path
     launched: float  # its first frame, in seconds on the clock that those go by
     body: Body
     _mode: Reflect | Slide | Roll | Follow

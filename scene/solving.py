@@ -26,12 +26,14 @@ class Solved(NamedTuple):
 def solve(shots: Sequence[Shot], clock: Clock) -> Iterator[Solved | float]:
     """Yields each body's result, and in between how many bodies' worth of work is under way."""
     leaders: list[tuple[int, MovingBall]] = []
+    met = in_company(shots)
     for shot in shots:
         if shot.wish:
             entry = _entry(shot, clock, leaders)
             with _room_for(shot):
                 trajectory = yield from _shares(follow(entry, shot.wish), entry.start, entry.end, 1)
-            if shot.body.layers:
+            if shot in met:
+                shot.leads = True
                 leaders.append((shot.body.layers, MovingBall(shot.name, trajectory.arcs, shot.body.radius)))
             yield _solved(shot, trajectory, entry.start)
     others = [shot for shot in shots if not shot.wish]

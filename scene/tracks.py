@@ -10,6 +10,7 @@ from bpy.types import Depsgraph, Object
 from ..physics import Piece, Placement
 from ..physics.pieces import box_corners
 from ..physics.tolerances import FLOAT32_EPSILON, SHORT_CUT
+from ..physics.tree import Floats
 from . import float32
 from .geometry import Reading
 from .limits import MOST_PIECES, MOST_POINT_SAMPLES
@@ -80,7 +81,7 @@ class Track:
             return False
         return True
 
-    def _probes(self, samples: Sequence[Placement]) -> "np.ndarray":
+    def _probes(self, samples: Sequence[Placement]) -> Floats:
         """Points whose errors bound all others'."""
         points = samples[0].points
         if any(sample.points is not points for sample in samples):

@@ -29,7 +29,11 @@ def test_they_meet_at_the_exact_time_and_both_have_the_event(speed):
     for body, other, side in ((left, right, -1), (right, left, 1)):
         (event,) = body.carom.events()
         assert (event.kind, event.other, event.frame) == ("IMPACT", other.name, about(25))
-        assert (event.normal[:], event.location[:], event.speed) == (about((side, 0, 0)), about((0, 0, 0)), about(2 * speed))
+        assert (event.normal[:], event.location[:], event.speed) == (
+            about((side, 0, 0)),
+            about((0, 0, 0)),
+            about(2 * speed),
+        )
         assert after(body, 2)[0] == about(side * (speed + 0.25), 1e-3) and len(key_times(body)) <= 5
 
 

@@ -17,6 +17,7 @@ from support.build import (
     ground,
     key,
     last_for,
+    polygons,
     primitive,
     refusal,
     scene,
@@ -24,7 +25,7 @@ from support.build import (
     terrain,
     wall_at,
 )
-from support.judge import stays_clear
+from support.judge import stays_clear, triangles_of
 from support.nodes import instance_on_points
 from support.playback import about, after, key_dump, pace, scene_dump, show
 from support.rebound import WALL_X, rebounder, rebounds
@@ -316,3 +317,14 @@ def test_an_elastic_segment_between_equal_keys_is_motion():
     key(wall := wall_at(-0.3, 2), "location", {1: (-0.3, 0, 0), 25: (-0.3, 0, 0)}, "ELASTIC")
     bake(shot := ball(), wall)
     assert shot.carom.events() and stays_clear([shot], 0.25, [wall])
+
+
+def test_a_face_that_blender_cuts_anew_as_it_bends_is_solid_either_way():
+    (dart := polygons([(-2, 0, 0), (0, -2, 0), (2, 0, 0), (0, 2, 0)], [(0, 1, 2, 3)])).shape_key_add()
+    shape = dart.shape_key_add()
+    shape.data[1].co = (0, 1, 0.5)
+    key(shape, "value", {1: 0, 13: 1})
+    first, shot = triangles_of(dart), ball((-0.6, 1, 3), (0, 0, -2), 0.05)
+    bake(shot, dart)
+    show(49)
+    assert not (triangles_of(dart)[..., 0] == first[..., 0]).all() and stays_clear([shot], 0.05, [dart])

@@ -58,7 +58,10 @@ def test_an_elastic_gas_keeps_its_energy(seed):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_falling_heap_gains_no_energy(seed):
-    balls, jar = swarm(np.random.default_rng(seed), 12, 1.0), primitive("cone", radius1=0.1, radius2=2.5, depth=4, vertices=8)
+    balls, jar = (
+        swarm(np.random.default_rng(seed), 12, 1.0),
+        primitive("cone", radius1=0.1, radius2=2.5, depth=4, vertices=8),
+    )
     bake(*balls, jar)
     energies = np.array([energy(balls, seconds) for seconds in np.linspace(0.01, 1.99, 12)])
     assert np.diff(energies).max() < 2e-3 * energies[0] and energies[-1] < 0.7 * energies[0] and stay_apart(balls, 2)
@@ -77,7 +80,10 @@ def restless(rng, obj):
 def test_bodies_stay_clear_of_colliders_that_move_at_random(seed, mode):
     rng = np.random.default_rng([seed, len(mode)])
     last_for(1.5)
-    colliders = [restless(rng, block((0, 0, 0), (1.5, 0.2, 0.6))), restless(rng, sheet((0, 0, 0), (1, 0, 0), (0, 1, 0)))]
+    colliders = [
+        restless(rng, block((0, 0, 0), (1.5, 0.1, 0.6))),
+        restless(rng, sheet((0, 0, 0), (1, 0, 0), (0, 1, 0))),
+    ]
     colliders.append(block((0, 0, 0.8), 4))
     settings = {"mode": "SLIDE", "use_gravity": True} if mode == "WALK" else {"mode": mode}
     for body in (bodies := swarm(rng, 3, 1.0, collide_bodies=False, **settings)):
@@ -86,7 +92,9 @@ def test_bodies_stay_clear_of_colliders_that_move_at_random(seed, mode):
     for body in bodies:
         record = body.carom.last_bake
         assert not any("kept out" in text for text in record.warnings())
-        assert stays_clear([body], 0.1, colliders, until=record.outcome_frame if record.outcome == "CRUSHED" else np.inf)
+        assert stays_clear(
+            [body], 0.1, colliders, until=record.outcome_frame if record.outcome == "CRUSHED" else np.inf
+        )
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -30,8 +30,6 @@ class CAROM_PT_main(SidebarPanel):
             paragraph(context, layout, f"Bake moves the selected {quoted([body.name for body in bodies])}", "INFO")
         elif not settings_of(obj).enabled:
             paragraph(context, layout, f'Bake makes "{obj.name}" a body', "INFO")
-        if len(bodies) > 1:
-            paragraph(context, layout, "Bodies pass through each other", "INFO")
 
     @staticmethod
     def _draw_buttons(context: Any, layout: Any, body_count: int) -> None:

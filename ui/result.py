@@ -12,6 +12,7 @@ _OUTCOMES = {
     "STOPPED": ("Reached Max Impacts at frame {:.1f}", "PAUSE"),
     "CAUGHT": ("On a Stop surface from frame {:.1f}", "PAUSE"),
     "STUCK": ("Stuck from frame {:.1f}", "ERROR"),
+    "CRUSHED": ("Crushed at frame {:.1f}", "ERROR"),
 }
 
 
@@ -30,6 +31,8 @@ class CAROM_PT_result(SubPanel):
         counts = f"{counted(record.impact_count, 'impact')}, {counted(record.key_count, 'key')}"
         paragraph(context, layout, counts, "KEYFRAME_HLT")
         text, icon = _OUTCOMES[record.outcome]
+        if record.crossing_count:
+            paragraph(context, layout, counted(record.crossing_count, "trigger event"), "MARKER")
         paragraph(context, layout, text.format(record.outcome_frame), icon)
         for warning in record.warnings():
             paragraph(context, layout, warning, "ERROR")

@@ -6,7 +6,30 @@ from ..scene.settings import BodySettings, settings_of
 from .common import SubPanel, paragraph
 
 
-class CAROM_PT_launch(SubPanel):
+class _LaunchedPanel(SubPanel):
+    """For the modes in which the body has a motion of its own."""
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(context.active_object and settings_of(context.active_object).mode != "FOLLOW")
+
+
+class CAROM_PT_follow(SubPanel):
+    bl_label = "Follow"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(context.active_object and settings_of(context.active_object).mode == "FOLLOW")
+
+    def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
+        column = layout.column()
+        column.prop(settings, "catch_up")
+        column.prop(settings, "smoothing")
+        if settings.last_bake.exists():
+            paragraph(context, layout, "To edit its own keys, Clear first", "INFO")
+
+
+class CAROM_PT_launch(_LaunchedPanel):
     bl_label = "Launch"
 
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
@@ -18,7 +41,7 @@ class CAROM_PT_launch(SubPanel):
             layout.prop(settings, "spin")
 
 
-class CAROM_PT_response(SubPanel):
+class CAROM_PT_response(_LaunchedPanel):
     bl_label = "Motion"
 
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
@@ -40,6 +63,25 @@ class CAROM_PT_response(SubPanel):
             column.prop(settings, "step_height")
         if settings.falls() and not context.scene.use_gravity:
             paragraph(context, layout, "The scene's gravity is switched off", "ERROR")
+
+
+class CAROM_PT_bodies(SubPanel):
+    bl_label = "Other Bodies"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
+        layout.prop(settings, "collide_bodies", text="Collide")
+        column = layout.column()
+        column.active = settings.collide_bodies
+        if settings.mode != "FOLLOW":
+            column.prop(settings, "mass")
+        column.label(text="Layers")
+        layers = column.row()
+        layers.use_property_split = False
+        layers.prop(settings, "collision_layers", text="")
+        layout.prop(settings, "use_rigid_body")
+        if settings.use_rigid_body and context.active_object.type != "MESH":
+            paragraph(context, layout, "Only a mesh can be a rigid body", "ERROR")
 
 
 class CAROM_PT_sphere(SubPanel):
@@ -78,7 +120,7 @@ class CAROM_PT_keys(SubPanel):
         column.prop(settings, "frame_end", text="End")
 
 
-class CAROM_PT_facing(SubPanel):
+class CAROM_PT_facing(_LaunchedPanel):
     bl_label = "Face Along Path"
     bl_options = {"DEFAULT_CLOSED"}
 

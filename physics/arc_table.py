@@ -37,7 +37,8 @@ class ArcTable:
 
     def _during(self, intervals: list[tuple[float, float]]) -> Flags:
         """Whether the middle of each arc lies in one of these, which are in order."""
-        return np.searchsorted(np.ravel(intervals), self.start + 0.5 * self.duration) % 2 == 1
+        inside: Flags = np.searchsorted(np.ravel(intervals), self.start + 0.5 * self.duration) % 2 == 1
+        return inside
 
     def controls(self, arcs: Indices) -> Floats:
         """Their Bezier control points, as (3, 4, n). An arc ends where the next begins."""

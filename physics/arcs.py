@@ -53,6 +53,8 @@ class Arc(NamedTuple):
 
 def number_at(arcs: Sequence[Arc], time: float) -> int:
     """Of the arc that holds this time, among some that follow each other."""
+    if arcs[-1].start <= time:
+        return len(arcs) - 1
     return max(bisect_right(arcs, time, key=_START) - 1, 0)
 
 

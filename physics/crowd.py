@@ -181,20 +181,24 @@ class Crowd:
 
     def _gather(self, seeds: list[Traveller]) -> Huddle:
         """Halts these, their huddles, and all that touch any of them."""
-        time, members = self._time, list[Traveller]()
+        time, members = self._time, set[Traveller]()
+        heap = next((seed.huddle for seed in seeds if seed.huddle and seed.huddle.is_heap()), None)
         while seeds:
             fresh = list({body: None for seed in seeds for body in (seed.huddle.members if seed.huddle else [seed])})
-            members, seeds = members + fresh, []
+            members, seeds = members.union(fresh), []
             for body, other in self._sight.pairs(fresh) if self._in_company else ():
-                is_touching = time < other.end and _gap(body, other, time) <= CLOSED * min(body.radius, other.radius)
+                if other in members or time >= other.end:
+                    continue
+                gap = _gap(body, other, time)
+                is_touching = gap <= CLOSED * min(body.radius, other.radius)
                 if is_touching and other.is_fixed(time):
                     _post(body, other)
-                elif is_touching and other not in members:
+                elif is_touching or (heap and heap.takes_in(other, gap, time)):
                     seeds.append(other)
         for body in members:
             body.halt(time)
             look_around(body, body.position, time)
-        return Huddle(members, time)
+        return Huddle(list(members), time)
 
     def _go_on(self, huddle: Huddle, must_step: bool = False) -> None:
         """From an instant at which all of its members stand."""

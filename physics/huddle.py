@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from mathutils.kdtree import KDTree
 
+from .arcs import number_at
 from .clash import clash
 from .links import Link, measure_pairs
 from .model import Impact, Material, Outcome
@@ -12,8 +13,11 @@ from .tolerances import GLANCE, NEAR, STRIDE
 from .traveller import Traveller
 from .vectors import length, scale, sub
 
-# In radii: pairs this close are kept on a list, and stay in one huddle within the second.
-_LISTED, _TOGETHER = 0.6, 0.3
+# In radii: pairs this close are listed. They stay in one huddle if they may come within the second in a few steps.
+_LISTED, _TOGETHER, _STEPS_AHEAD = 0.7, 0.15, 3.0
+#: More stepped bodies than this are a heap. Any meeting with it costs a step of them all, so it takes in those that
+#: are within the second number of radii, unless they go further than the third in a longest step.
+FEW, _IN_A_HEAP, _HASTY = 8, 0.5, 0.6
 # Bodies must be calm for this many longest steps before they sleep. Woken ones need only show that they stay so.
 _CALM_STEPS, _FEWEST_STEPS = 30, 3
 
@@ -29,6 +33,16 @@ class Huddle:
         # How far any two have moved in relation to each other since the pairs were listed.
         self._drift, self._steps = 0.0, 0
         self._list_pairs()
+
+    def is_heap(self) -> bool:
+        return len(self.members) > FEW and sum(body.jostled for body in self.members) > FEW
+
+    def takes_in(self, body: Traveller, gap: float, time: float) -> bool:
+        """For a heap, and a body that is this far from one of those that it has gathered."""
+        if gap > _IN_A_HEAP * min(body.radius, self.least_radius) or body.is_fixed(time):
+            return False
+        arc = body.trajectory.arcs[number_at(body.trajectory.arcs, time)]
+        return length(arc.velocity_at(time - arc.start)) * self.longest_step <= _HASTY * body.radius
 
     def expect(self, drift: float) -> None:
         """Makes sure that every pair that may touch within so much more relative motion is listed."""
@@ -90,9 +104,12 @@ class Huddle:
         bound = {body for body in able if any(link.mover and link.bears for link in body.surfaces)}
         pairs = [(p.body, p.other, p) for p in self.pairs if p.other in able and p.body in able and p.other]
         bound.update(body for a, b, link in pairs if link.bears for body in (a, b))
-        hasty = {b for b in able if b not in bound and length(b.velocity) * self.longest_step > STRIDE * b.radius}
+        way, ahead = _HASTY if self.is_heap() else STRIDE, _STEPS_AHEAD * self.longest_step
+        hasty = {b for b in able if b not in bound and length(b.velocity) * self.longest_step > way * b.radius}
         for a, b, link in pairs:
-            if link.gap <= _TOGETHER * link.radius and able[a] is not able[b] and a not in hasty and b not in hasty:
+            if able[a] is able[b] or a in hasty or b in hasty:
+                continue
+            if link.gap <= _TOGETHER * link.radius + math.dist(a.motion[:3], b.motion[:3]) * ahead:
                 small, large = sorted((able[a], able[b]), key=len)
                 large += small
                 able.update(dict.fromkeys(small, large))

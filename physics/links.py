@@ -103,10 +103,11 @@ class Link:
     def unseen_speed(self) -> float:
         """Up to this closing speed it is no impact: the hop would be too small to see."""
         body, other = self.body, self.other
-        if other is None:
+        if body.jostled or (other and other.jostled):
+            # Steps leave a tremor in every direction, which is no impact either.
+            pull = max(body.weight, other.weight if other else 0.0, HOP * self.radius)
+        elif other is None:
             pull = -dot(self.normal, body.gravity)
-        elif body.jostled or other.jostled:
-            pull = max(body.weight, other.weight)
         else:
             pull = abs(dot(self.normal, body.gravity if body.weight >= other.weight else other.gravity))
         pull = max(pull, self.force * self.give(), 0.0)

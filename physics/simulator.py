@@ -76,7 +76,7 @@ class Simulation:
         self._blockers: list[Triangle] = []
         self._stalls = 0
         self._unstruck = False  # the last arc ran to its end
-        self.has_ended = False
+        self._was_supported = self.has_ended = False
         penetration = self.sphere.penetration(state.position, state.velocity) if may_overlap else None
         if penetration:
             state.position = add_scaled(state.position, penetration.direction, penetration.depth)
@@ -223,6 +223,7 @@ class Simulation:
 
     def _advance(self, arc: Arc, hit: Hit | None) -> None:
         state, skin = self._state, self.sphere.skin
+        flies_on = self._is_wary and self._unstruck and self._is_same_flight(arc)
         self._unstruck = hit is None
         time = arc.duration if hit is None else hit.time
         pace = length(arc.velocity) + 0.5 * length(arc.acceleration) * time
@@ -240,12 +241,27 @@ class Simulation:
             self._blockers = []
         if time > 0.0:
             state.arc = arc = arc.cut(time)
-            self.trajectory.arcs.append(arc)
-            if state.stride is not None:
-                self.trajectory.strides.append(state.stride)
+            self._record(arc, flies_on)
             state.time += time
             state.position, state.velocity = arc.position_at(time), arc.velocity_at(time)
             if state.supports:
                 state.supports = [support.seen_from(state.position) for support in state.supports]
                 self._mode.arrive(state, arc)
             state.just_struck = False
+
+    def _is_same_flight(self, arc: Arc) -> bool:
+        """Whether the last arc ended only because the body planned no further."""
+        last = self._state.arc
+        if last is None or self._state.contacts or last.acceleration != arc.acceleration:
+            return False
+        return last.velocity_at(last.duration) == arc.velocity and not self._was_supported
+
+    def _record(self, arc: Arc, flies_on: bool) -> None:
+        arcs, state = self.trajectory.arcs, self._state
+        self._was_supported = bool(state.supports)
+        if flies_on:
+            arcs[-1] = arcs[-1].cut(arc.start + arc.duration - arcs[-1].start)
+            return
+        arcs.append(arc)
+        if state.stride is not None:
+            self.trajectory.strides.append(state.stride)

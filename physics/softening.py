@@ -30,7 +30,8 @@ def softened(
     windows: list[tuple[float, float]] = []
     for start, end in plain.held:
         note_times(windows, max(start - seconds, first), min(end + seconds, last))
-    arcs, time = [], first
+    arcs: list[Arc] = []
+    time = first
     for start, end in windows:
         times = np.linspace(start, end, math.ceil((end - start) * _SAMPLES / seconds) + 5).tolist()
         wished = np.array([position_on(wish, time) for time in times])

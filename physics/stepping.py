@@ -13,16 +13,16 @@ from .simulator import MOST_STEPS
 from .steering import steer
 from .tolerances import CLOSED, MOST_OVERLAP, NEAR, PAIR_STRIDE, STEP_BEND, STRIDE
 from .traveller import Traveller
-from .vectors import ZERO, Vec, add_scaled, scale, sub, total
+from .vectors import ZERO, Vec, add_scaled, length, scale, sub, total
 
-# Up to this many bodies, a step ends at the next impact among them. In a heap, an impact waits for the step's end.
-_FEW = 8
 # As a share of the longest step: the shortest cut for an impact, and the shortest step in a squeeze.
 _BRIEFEST_CUT, _BRIEFEST = 1e-3, 1e-6
 # In seconds: a body that something has jumped into is pushed out this quickly.
 _JOLT = 5e-4
 # A step is taken again if the bodies gain so much speed in it that they go this many strides.
 _OVERSTEP = 1.25
+# In seconds: the longest step of a body whose motion is steady.
+_STEADY = 0.05
 _MOST_LOOKS = 6
 
 
@@ -83,6 +83,10 @@ class _Step:
         is_far = (
             math.dist(place, self._foreseen[b]) > _OVERSTEP * STRIDE * b.radius for b, place in self._places.items()
         )
+        body, duration = self._members[0], self._end - self._start
+        bend = math.dist(body.motion[:3], body.earlier_motion[:3]) * duration / 8.0
+        if duration > 1.01 * self._huddle.longest_step and bend > _OVERSTEP * STEP_BEND * body.radius:
+            return True
         return not self._is_jolt and (drift > _OVERSTEP * PAIR_STRIDE * self._huddle.least_radius or any(is_far))
 
     def _back_to(self, end: float) -> None:
@@ -94,7 +98,7 @@ class _Step:
     def _latest_end(self, parting: float) -> float:
         """`parting` bounds the speed between any two members."""
         huddle, start = self._huddle, self._start
-        duration = min(huddle.longest_step, _JOLT) if self._is_jolt else huddle.longest_step
+        duration = min(huddle.longest_step, _JOLT) if self._is_jolt else self._steady_for()
         if parting:
             duration = min(duration, PAIR_STRIDE * huddle.least_radius / parting)
         for body in self._members:
@@ -110,6 +114,15 @@ class _Step:
                 end = end if calm is None else min(end, calm)
         return max(end, math.nextafter(start, math.inf))
 
+    def _steady_for(self) -> float:
+        """A body by itself may take longer steps for as long as they hardly bend."""
+        body, usual = self._members[0], self._huddle.longest_step
+        if len(self._members) > 1 or not body.jostled or not body.trajectory.arcs:
+            return usual
+        last, most = body.trajectory.arcs[-1], 8.0 * STEP_BEND * body.radius
+        straight = math.sqrt(most / pull) if (pull := length(last.acceleration)) else math.inf
+        return max(usual, min(straight, 4.0 * last.duration, _STEADY))
+
     def _foresee(self) -> list[Link]:
         """Measures the links at the end. Returns those that would have been struck by then."""
         duration = self._end - self._start
@@ -123,7 +136,8 @@ class _Step:
         """Finds the velocities at the end, and where they take the bodies."""
         huddle, members, incoming = self._huddle, self._members, self._foresee()
         overruns = [-link.gap / link.closing() for link in incoming if link.gap < -CLOSED * link.radius]
-        if overruns and len(members) <= _FEW:
+        # A step ends at the next impact. In a heap, that waits for the step's end.
+        if overruns and not huddle.is_heap():
             cut = max(self._end - max(overruns), self._start + _BRIEFEST_CUT * huddle.longest_step)
             if cut < self._end:
                 self._back_to(cut)

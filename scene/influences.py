@@ -31,7 +31,8 @@ def _referred(obj: Any) -> Iterator[Any]:
     ]
     yield from (getattr(constraint, "target", None) for constraint in constraints)
     for owner in _animated_parts(obj):
-        yield from (t.id for curve in live_drivers(owner) for v in curve.driver.variables for t in v.targets)
+        drivers = [curve.driver for curve in live_drivers(owner) if curve.driver]
+        yield from (target.id for driver in drivers for variable in driver.variables for target in variable.targets)
     for value in (
         obj.instance_collection,
         *(value for modifier in obj.modifiers for value in modifier_inputs(modifier)),

@@ -25,6 +25,8 @@ _SHORTEST = 2.0**-9
 _JUMP = 4.0
 # So that velocities are right too, a piece strays by at most this share of its way, or this share of the tolerance.
 _OF_THE_WAY, _FINE = 5e-4, 1 / 8
+# So many points that deform would fill the memory at that rate, and get the plain tolerance.
+_MANY_POINTS = 2000
 # More pieces than this in one frame are chasing the rounding in an animation.
 _MOST_PIECES_A_FRAME = 256
 
@@ -68,7 +70,7 @@ class Track:
         steps = sorted(np.abs(points[1:] - points[:-1]).max(axis=(1, 2)).tolist())
         way, late = sum(steps), float32.step(max(-frames[0], frames[4], 1.0)) / (frames[4] - frames[0])
         error -= 4.0 * FLOAT32_EPSILON * float(np.abs(points[0]).max()) + late * 4.0 * steps[-2]
-        if error <= _FINE * self._tolerance:
+        if error <= (1.0 if points.shape[1] > _MANY_POINTS else _FINE) * self._tolerance:
             self._add(frames[0], whole)
         elif is_shortest and steps[-1] > _JUMP * steps[-2] + self._tolerance:
             self._add(frames[0], Piece.held(times[0], times[4], first))
@@ -89,7 +91,8 @@ class Track:
         if self._corners is None or self._corners[0] is not points:
             self._corners = points, Placement(samples[0].matrix, box_corners(points))
         matrices = np.array([sample.matrix for sample in samples])
-        return self._corners[1].points @ matrices[:, :, :3].transpose(0, 2, 1) + matrices[:, None, :, 3]
+        corners: Floats = self._corners[1].points @ matrices[:, :, :3].transpose(0, 2, 1) + matrices[:, None, :, 3]
+        return corners
 
     def _add(self, frame: float, piece: Piece) -> None:
         self.pieces.append(piece)

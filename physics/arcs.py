@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -73,6 +74,11 @@ def parts_between(arcs: Sequence[Arc], start: float, end: float) -> Iterator[Arc
             yield arc
         elif stop > start:
             yield arc.between(max(arc.start, start), min(stop, end))
+
+
+def cuts_in(arcs: Sequence[Arc], least: float) -> list[int]:
+    """The numbers of the arcs that end further than this from where the next begins."""
+    return [i for i, (a, b) in enumerate(pairwise(arcs)) if math.dist(a.position_at(a.duration), b.position) > least]
 
 
 def parabola_through(first: Vec, middle: Vec, last: Vec, duration: float = 1.0, start: float = 0.0) -> Arc:

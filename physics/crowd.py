@@ -15,7 +15,7 @@ from .arcs import Arc, parts_between
 from .encounters import first_encounter
 from .huddle import Huddle
 from .links import Link, look_around
-from .making_room import make_room
+from .making_room import make_room, notice
 from .model import Outcome, note_times
 from .mover import Mover
 from .sight import Sight
@@ -69,16 +69,15 @@ class Crowd:
         heappush(self._queue, (time, next(self._tickets), action, tuple((body, body.version) for body in bodies)))
 
     def _admit(self, body: Traveller) -> None:
-        if self._in_company and body.layers:
-            body.position = body.simulation.position
-            if inside := make_room(body, self._near(body), self._time):
-                body.trajectory.started_in, self._ghosts[body], body.layers = inside.name, body.layers, 0
+        body.position = body.simulation.position
+        if not make_room(body, self._near(body), self._time):
+            self._ghosts[body], body.layers = body.layers, 0
         self._set_off(body)
 
     def _near(self, body: Traveller) -> Iterator[Traveller]:
         """The others that it could be touching at its `position`."""
         layers = self._ghosts.get(body, body.layers)
-        for other in self._sight.within(Arc(body.position, ZERO).box(2.0 * body.radius)):
+        for other in self._sight.within(Arc(body.position, ZERO).box(2.0 * body.radius)) if layers else ():
             if other is not body and other.layers & layers and self._time < other.end:
                 yield other
 
@@ -98,7 +97,7 @@ class Crowd:
         if time >= body.end or self.over_a_limit or trajectory.outcome is Outcome.CRUSHED:
             self._sight.hide([body])
             return
-        if body in self._ghosts:
+        if body in self._ghosts or body.overlooked:
             body.foresight = min(body.foresight, _GHOSTLY)
         body.horizon = min(max(time + body.foresight, math.nextafter(time, math.inf)), body.end)
         for _ in body.simulation.run(body.horizon):
@@ -107,6 +106,8 @@ class Crowd:
             body.position = body.position_at(time)
             if not any(_gap(body, other, time) < 0.0 for other in self._near(body)):
                 body.layers = self._ghosts.pop(body)
+        if body.overlooked:
+            notice(body, body.position_at(time), time)
         arcs = list(parts_between(trajectory.arcs, time, body.horizon))
         self._watch_movers(body, arcs)
         in_sight = self._watch_bodies([body], [arcs]) if self._in_company and body.layers and arcs else 0
@@ -248,6 +249,8 @@ class Crowd:
         time = self._time
         for body in huddle.members:
             body.version += 1
+            if body.overlooked:
+                notice(body, body.position, time)
             if any(mover.times[mover.piece_at(time)] == time for mover in body.movers):
                 look_around(body, body.position, time)
         self._go_on(huddle)

@@ -1,11 +1,9 @@
 """Follow: a wished path, repaired. A cut in it stays a cut."""
 
-import math
 from collections.abc import Generator, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
-from .arcs import Arc
+from .arcs import Arc, cuts_in
 from .follower import Follower
 from .model import Follow, Outcome, Trajectory, note_times
 from .push_out import NoRoomError
@@ -20,8 +18,7 @@ def follow(entry: Entry, wish: Sequence[Arc]) -> Generator[float, None, Trajecto
 
     An arc of the wish that does not end where the next begins is the instant before a cut.
     """
-    gaps = (math.dist(a.position_at(a.duration), b.position) for a, b in pairwise(wish))
-    cuts = [number for number, gap in enumerate(gaps) if gap > CLOSED * entry.body.radius]
+    cuts = cuts_in(wish, CLOSED * entry.body.radius)
     whole: Trajectory | None = None
     for first, stop in zip([0, *(cut + 1 for cut in cuts)], [*cuts, len(wish)], strict=True):
         end = wish[stop].start if stop < len(wish) else entry.end
@@ -68,6 +65,7 @@ def _joined(earlier: Trajectory, later: Trajectory) -> Trajectory:
     return replace(
         ending,
         pushed_out=earlier.pushed_out,
+        started_in=earlier.started_in,
         arcs=earlier.arcs + later.arcs,
         impacts=earlier.impacts + later.impacts,
         stepped=earlier.stepped + later.stepped,

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from .arcs import Arc
 from .links import look_around
+from .making_room import make_room, notice
 from .model import Follow, Impact, Outcome, Slide, note_times
 from .planes import nearest_allowed
 from .separation import out_of_surfaces
@@ -28,6 +29,7 @@ class Follower:
         """It starts at the body's position, or as near as there is room. Raises `NoRoomError` if there is none."""
         self._body = body = Traveller(0, entry._replace(body=replace(entry.body, mode=Slide(), velocity=ZERO)))
         self._catch_up, self.trajectory = mode.catch_up, body.trajectory
+        make_room(body, (), entry.start)
         self.position, self._time = body.simulation.position, entry.start
         # The speed of what has held it back, and the time from which its wish has been beyond a surface.
         self._pace, self._cut_off = 0.0, math.inf
@@ -37,6 +39,7 @@ class Follower:
         trajectory, skin = self.trajectory, self._body.skin
         for number, arc in enumerate(wish):
             end = wish[number + 1].start if number + 1 < len(wish) else arc.start + arc.duration
+            notice(self._body, self.position, self._time)
             while self._time < end:
                 ahead = arc.between(self._time, end)
                 if math.dist(self.position, ahead.position) <= skin and self._keep_to(ahead, end):

@@ -86,7 +86,7 @@ def relax(rows: Sequence[Row], brakes: Sequence[Brake], rounds: int, settled: fl
                 jx, jy, jz = push * nx + fx, push * ny + fy, push * nz + fz
                 x, y, z = fy * nz - fz * ny, fz * nx - fx * nz, fx * ny - fy * nx
                 a[:] = vx + jx * ax, vy + jy * ay, vz + jz * az, sx + x * a_turn, sy + y * a_turn, sz + z * a_turn
-                if b_turn:
+                if b_turn or bx or by or bz:
                     b[:] = ux - jx * bx, uy - jy * by, uz - jz * bz, tx + x * b_turn, ty + y * b_turn, tz + z * b_turn
                 if not restless:
                     restless = abs(jx) + abs(jy) + abs(jz) > settled * across

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .arcs import Arc, travel_time
+from .arcs import Arc, position_on, travel_time
 from .model import Material
 from .mover import Mover, calm_time
 from .vectors import ZERO, Vec, length
@@ -19,6 +19,9 @@ class MovingBall(Mover):
         times = [arc.start for arc in arcs] + [arcs[-1].start + arcs[-1].duration]
         moves = [not arc.velocity == arc.acceleration == ZERO for arc in arcs]
         super().__init__(name, Material(), times, np.array([arc.box(0.0) for arc in arcs]), moves)
+
+    def centre_at(self, time: float) -> Vec:
+        return position_on(self._arcs, time)
 
     def _corners(self, piece: int, index: int) -> Sequence[Arc]:
         return [self._arcs[piece]] * 3

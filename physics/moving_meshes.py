@@ -169,8 +169,8 @@ class DeformingMesh(MovingMesh):
     def _overlapping(self, piece: int, box: Box, start: float, duration: float) -> Indices:
         motion, boxes, runs = self._swept(piece)
         limits = np.array((*box[3:], -box[0], -box[1], -box[2]))
-        found: Indices = np.flatnonzero((runs <= limits).all(axis=1))
-        found = (found[:, None] * _TRIANGLES_IN_A_RUN + np.arange(_TRIANGLES_IN_A_RUN)).ravel()
+        near = np.flatnonzero((runs <= limits).all(axis=1))
+        found: Indices = (near[:, None] * _TRIANGLES_IN_A_RUN + np.arange(_TRIANGLES_IN_A_RUN)).ravel()
         found = found[found < len(boxes)]
         found = found[(boxes[found] <= limits).all(axis=1)]
         if len(found) > _FEW:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from .glide import redirected
 from .impulses import Brake, Row, apply, relax, row_of
 from .links import Link, surface_spin
-from .model import Slide
+from .model import Reflect, Slide
 from .steering import steer
 from .tolerances import CLOSED, FLAT, HOP, ROUNDING
 from .traveller import Traveller
@@ -86,7 +86,7 @@ def _bear(members: Sequence[Traveller], gaps: dict[Link, float], duration: float
                 continue
         impulse = [force * duration, *scale(across(link.rub, link.normal), duration)] if force else [0.0] * 4
         least = -gap / duration if gap > 0.0 else 0.0
-        rows[link] = row = row_of(link, 1.0 / give if give else 0.0, least, link.friction, impulse)
+        rows[link] = row = row_of(link, 1.0 / give if give else 0.0, least, link.friction or _settling(link), impulse)
         if force:
             apply(row, impulse[0] if give else 0.0, *impulse[1:])
             for side in link.bodies:
@@ -109,6 +109,13 @@ def _bear(members: Sequence[Traveller], gaps: dict[Link, float], duration: float
             link.force, link.rub = 0.0, ZERO
     for body in members:
         body.brake = _rate(brakes[body].applied, duration) if body in brakes else ZERO
+
+
+def _settling(link: Link) -> float:
+    """Lossy Reflect bodies that lie on each other rub, in place of the unseen hops that would each cost them speed."""
+    if link.other and all(isinstance(body.mode, Reflect) for body in link.bodies):
+        return 1.0 - link.restitution
+    return 0.0
 
 
 def _resists(body: Traveller) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from .arcs import Arc, position_on
+from .arcs import Arc, cuts_in, position_on
 from .carried import carried_arcs
 from .contacts import Contact
 from .model import Body, Impact, Outcome, Reflect, Roll, Slide, Stride, note_times
@@ -14,7 +14,7 @@ from .moving_ball import MovingBall
 from .moving_start import freed_start
 from .moving_triangle import Snapshot
 from .simulator import Simulation
-from .sphere import Sphere
+from .sphere import Hit, Sphere
 from .state import State
 from .tolerances import CLOSED, DEEPEST_START, NEAR, SLEEPING, STEP_BEND
 from .vectors import ONES, ZERO, Vec, add_scaled, as_vec, at_most, length, multiply, scale, sub, with_length
@@ -89,6 +89,7 @@ class Traveller:
         self.set_off = -math.inf  # when it last began a path of its own
         #: The bodies that it has among its movers.
         self.posts: set[int] = set()
+        self.overlooked: list[MovingBall] = []  # movers that it started inside
         self.is_carried = False
         self._as_mover: MovingBall | None = None
 
@@ -186,9 +187,11 @@ class Traveller:
         trajectory.arcs[-1:] = arcs
         if self.ball:
             trajectory.strides[-1:] = [Stride(spin) for spin in spins]
+        trajectory.jumps += [arcs[number].start for number in cuts_in(arcs, CLOSED * self.radius)]
         probe = Sphere(self.world, self.radius * (1.0 - CLOSED))
         for arc in arcs:
-            if hit := probe.sweep(arc):
+            landed_in = [touch for touch in probe.touches(arc.position) if touch.distance < probe.radius - probe.skin]
+            if hit := Hit(0.0, 0.0, landed_in[0]) if landed_in else probe.sweep(arc):
                 trajectory.note_breach(arc.start + hit.time, self.world.name_of(hit.contact.triangle))
                 break
 

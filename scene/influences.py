@@ -7,7 +7,7 @@ from bpy.types import Collection, Object
 
 from .actions import active_curves
 from .key_tables import TIME, read_keys
-from .motion import is_simulated, live_constraints, live_drivers, modifier_inputs
+from .motion import is_simulated, live_constraints, live_drivers, modifier_inputs, pointers, targets_of
 
 # Their frames must be visited in order. Geometry nodes may hold a simulation zone.
 _SIMULATING = {"CLOTH", "SOFT_BODY", "DYNAMIC_PAINT", "PARTICLE_SYSTEM", "NODES"}
@@ -29,7 +29,9 @@ def _referred(obj: Any) -> Iterator[Any]:
         *live_constraints(obj),
         *(c for bone in (obj.pose.bones if obj.pose else ()) for c in bone.constraints),
     ]
-    yield from (getattr(constraint, "target", None) for constraint in constraints)
+    yield from (target for constraint in constraints for target in targets_of(constraint))
+    yield from pointers(obj.data) if obj.type in {"CURVE", "FONT"} else ()
+    yield from obj.children if obj.instance_type in {"VERTS", "FACES"} else ()
     for owner in _animated_parts(obj):
         drivers = [curve.driver for curve in live_drivers(owner) if curve.driver]
         yield from (target.id for driver in drivers for variable in driver.variables for target in variable.targets)

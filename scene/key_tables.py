@@ -9,6 +9,7 @@ KeyTable = NDArray[np.float64]
 # Saved files hold rows in this layout.
 TIME, VALUE, LEFT_TIME, LEFT_VALUE, RIGHT_TIME, RIGHT_VALUE = range(6)
 INTERPOLATION, LEFT_TYPE, RIGHT_TYPE, KEY_TYPE = range(6, 10)
+EASING = slice(10, 14)
 _PROPERTIES = (
     ("co", 2, np.float32),
     ("handle_left", 2, np.float32),

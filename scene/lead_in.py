@@ -1,4 +1,4 @@
-"""Keeps the user's own motion before the range as it was, although the key it led to is replaced."""
+"""Keeps the user's own motion before the range as it was, and for Follow after it, although keys are replaced."""
 
 import math
 
@@ -8,6 +8,7 @@ from . import float32
 from .key_tables import (
     BEZIER,
     CONSTANT,
+    EASING,
     FREE,
     INTERPOLATION,
     LEFT_TIME,
@@ -82,14 +83,40 @@ def _reshape(previous: KeyTable, following: KeyTable | None, last: KeyTable) -> 
             return
         previous[_RIGHT] = previous[_KEY] + third
     else:
-        leaving, arriving, reached = _first_part(previous, following, last[TIME])
+        leaving, arriving, reached, _, _ = _divided(previous, following, last[TIME])
         previous[_RIGHT], last[_LEFT] = leaving, arriving + last[_KEY] - reached
     # Automatic handles would be recomputed from the baked keys at the next edit.
     previous[[LEFT_TYPE, RIGHT_TYPE]] = FREE
 
 
-def _first_part(previous: KeyTable, following: KeyTable, time: float) -> tuple[KeyTable, KeyTable, KeyTable]:
-    """The last three control points of the Bezier segment between two rows, cut off at `time`."""
+def lead_out(previous: KeyTable | None, following: KeyTable | None, last: KeyTable, own: FCurve) -> None:
+    """Makes `last`, the last baked key, lead on as the user's own keys did. It may reshape `following`.
+
+    `previous` is the user's last key up to the range's end, and `following` the one after it.
+    """
+    end = float(last[TIME])
+    if following is None:
+        if own.extrapolation == "LINEAR":
+            last[INTERPOLATION], last[RIGHT_VALUE] = (
+                BEZIER,
+                last[VALUE] + (own.evaluate(end + 3) - own.evaluate(end)) / 9,
+            )
+        return
+    if previous is None:
+        return
+    last[INTERPOLATION], last[EASING] = previous[INTERPOLATION], previous[EASING]
+    if previous[INTERPOLATION] != BEZIER:
+        return
+    if previous[TIME] > end - MERGE_DISTANCE:
+        last[_RIGHT] = previous[_RIGHT] + last[_KEY] - previous[_KEY]
+    else:
+        _, _, reached, leaving, following[_LEFT] = _divided(previous, following, end)
+        last[_RIGHT] = leaving + last[_KEY] - reached
+    following[[LEFT_TYPE, RIGHT_TYPE]] = FREE
+
+
+def _divided(previous: KeyTable, following: KeyTable, time: float) -> tuple[KeyTable, ...]:
+    """The five inner control points of the Bezier segment between two rows, once it is cut in two at `time`."""
     a, d = previous[_KEY], following[_KEY]
     # Blender shortens a handle that reaches past the other key.
     b, c = (
@@ -100,7 +127,7 @@ def _first_part(previous: KeyTable, following: KeyTable, time: float) -> tuple[K
     for _ in range(50):
         u = (low + high) / 2
         ab, bc, cd = a + (b - a) * u, b + (c - b) * u, c + (d - c) * u
-        abc = ab + (bc - ab) * u
-        reached = abc + (bc + (cd - bc) * u - abc) * u
+        abc, bcd = ab + (bc - ab) * u, bc + (cd - bc) * u
+        reached = abc + (bcd - abc) * u
         low, high = (u, high) if reached[0] < time else (low, u)
-    return ab, abc, reached
+    return ab, abc, reached, bcd, cd

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Collection, FCurve, NodeTree, Object, Texture
 
-from .actions import played_curves
+from .actions import active_curves, playing_strips
 from .key_tables import ELASTIC, INTERPOLATION, LEFT_VALUE, RIGHT_VALUE, VALUE, read_keys
 from .rotations import ROTATION_PATHS
 from .selection import ancestors
@@ -47,7 +47,10 @@ def is_animated(owner: Any, paths: tuple[str, ...] = ("",)) -> bool:
         return False
     if any(driver.data_path.startswith(paths) for driver in live_drivers(owner)):
         return True
-    return any(curve.data_path.startswith(paths) and _varies(curve) for curve in played_curves(owner))
+    # A strip of one pose still moves things as it starts, ends or blends.
+    if any(curve.data_path.startswith(paths) for _, curves in playing_strips(owner) for curve in curves):
+        return True
+    return any(curve.data_path.startswith(paths) and _varies(curve) for curve in active_curves(owner))
 
 
 def live_constraints(obj: Any) -> Iterator[Any]:
@@ -81,13 +84,18 @@ class Motion:
         return self._known[obj]
 
     def _moves(self, obj: Any) -> bool:
-        if is_animated(obj, _SHAPE_PATHS) or is_simulated(obj) or self.changes(obj.parent):
+        return self.changes(obj.parent) or self._is_moved(obj)
+
+    def _is_moved(self, obj: Any) -> bool:
+        if is_animated(obj, _SHAPE_PATHS) or is_simulated(obj):
             return True
         return any(self.follows_something(obj, constraint) for constraint in live_constraints(obj))
 
     def follows_something(self, obj: Any, constraint: Any) -> bool:
-        if hasattr(constraint, "target"):
-            return self.changes(constraint.target) or is_animated(obj, (constraint.path_from_id(),))
+        if any(map(self.changes, targets_of(constraint))) or is_animated(obj, (constraint.path_from_id(),)):
+            return True
+        if hasattr(constraint, "target") or hasattr(constraint, "targets"):
+            return False
         return not constraint.type.startswith(("LIMIT_", "MAINTAIN_"))
 
     def _deforms(self, obj: Any) -> bool:
@@ -95,19 +103,30 @@ class Motion:
             is_animated(obj.data) or is_animated(getattr(obj.data, "shape_keys", None))
         ):
             return True
+        if obj.type in {"CURVE", "FONT"} and any(map(self._drives, pointers(obj.data))):
+            return True
+        if any(_emits_objects(system.settings) for system in obj.particle_systems):
+            return True
         if obj.type == "ARMATURE" and any(
             self.follows_something(obj, c) for b in obj.pose.bones for c in b.constraints
         ):
             return True
         if obj.instance_type == "COLLECTION" and self._drives(obj.instance_collection):
             return True
-        if obj.instance_type in {"VERTS", "FACES"} and any(is_animated(child) for child in obj.children):
+        if obj.instance_type in {"VERTS", "FACES"} and any(
+            self._is_moved(child) or self._deforms(child) for child in obj.children
+        ):
             return True
         return any(
             modifier.type in _TIMED_MODIFIERS or any(map(self._drives, modifier_inputs(modifier)))
             for modifier in obj.modifiers
             if modifier.show_viewport
         )
+
+    def frozen_by(self, obj: Any, influences: set[Object]) -> Object | None:
+        """An object in Edit Mode that may keep this one from deforming as it will when played."""
+        editing = sorted((other for other in influences if other.mode == "EDIT"), key=lambda other: other.name)
+        return editing[0] if editing and (self._deforms(obj) or is_animated(obj, ("modifiers",))) else None
 
     def may_deform(self, obj: Any) -> bool:
         """False only if its transform is all that can change."""
@@ -118,7 +137,7 @@ class Motion:
         ):
             return True
         return any(
-            modifier.type not in _OWN_MODIFIERS or any(isinstance(value, Object) for value in _pointers(modifier))
+            modifier.type not in _OWN_MODIFIERS or any(isinstance(value, Object) for value in pointers(modifier))
             for modifier in obj.modifiers
             if modifier.show_viewport
         )
@@ -153,15 +172,24 @@ class Motion:
         return self._known[tree]
 
 
-def _pointers(struct: Any) -> list[Any]:
+def _emits_objects(settings: Any) -> bool:
+    return bool(settings.type == "EMITTER" and settings.render_type in {"OBJECT", "COLLECTION"})
+
+
+def targets_of(constraint: Any) -> list[Object]:
+    found = pointers(constraint) + [item.target for item in getattr(constraint, "targets", ())]
+    return [value for value in found if isinstance(value, Object)]
+
+
+def pointers(struct: Any) -> list[Any]:
     return [getattr(struct, p.identifier) for p in struct.bl_rna.properties if p.type == "POINTER"]
 
 
 def modifier_inputs(modifier: Any) -> list[Any]:
     """All that a modifier points to. Blender 5.2 moved the inputs of geometry nodes."""
-    found = _pointers(modifier)
+    found = pointers(modifier)
     if modifier.type == "NODES" and not hasattr(modifier, "properties"):
         found += modifier.values()
     elif modifier.type == "NODES" and (inputs := getattr(modifier.properties, "inputs", None)):
-        found += [getattr(socket, "value", None) for socket in _pointers(inputs)]
+        found += [getattr(socket, "value", None) for socket in pointers(inputs)]
     return found

@@ -16,7 +16,7 @@ from .key_times import safe_gap, storable, thinned
 from .shot import Shot
 
 # How far Blender's float32 evaluation strays towards a span's end, as a share of the span's size.
-_PLAYBACK_ERROR = {Shape.STRAIGHT: 2 * FLOAT32_EPSILON, Shape.CURVED: 8 * FLOAT32_EPSILON}
+_PLAYBACK_ERROR = {Shape.HELD: 0.0, Shape.STRAIGHT: 2 * FLOAT32_EPSILON, Shape.CURVED: 8 * FLOAT32_EPSILON}
 # Keys that had to be parted by more than this many frames are worth a warning.
 _LATE = 0.5
 

@@ -27,6 +27,8 @@ class Displaced:
     #: How many keys of the baked ones' type lie before and after the range.
     generated_before: int = 0
     generated_after: int = 0
+    #: The first key after the range, if its handle was shortened too.
+    successor: list[float] | None = None
 
 
 @dataclass

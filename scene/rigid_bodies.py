@@ -13,7 +13,7 @@ from .timeline import Timeline
 from .visibility import revealed
 
 
-def check_can_be_rigid(obj: Object, scene: Any) -> list[str]:
+def check_can_be_rigid(obj: Object, scene: Any, last_frame: int) -> list[str]:
     """Returns warnings."""
     world = scene.rigidbody_world
     if obj.type != "MESH":
@@ -27,6 +27,11 @@ def check_can_be_rigid(obj: Object, scene: Any) -> list[str]:
         )
     if world and world.point_cache.is_baked:
         return [f'The Rigid Body World is baked, and will not feel "{obj.name}" until its bake is deleted']
+    if world and world.point_cache.frame_end < last_frame and not _is_ours(world):
+        return [
+            f'The Rigid Body World ends at frame {world.point_cache.frame_end}, and will not feel "{obj.name}" after '
+            "that. Raise the End of its cache"
+        ]
     return []
 
 
@@ -55,15 +60,18 @@ def make_rigid(obj: Any, is_ball: bool, last_frame: int, timeline: Timeline) -> 
         record.made_rigid_world |= is_new or _is_ours(scene.rigidbody_world)
         obj.rigid_body.collision_shape, obj.rigid_body.kinematic = "SPHERE" if is_ball else "CONVEX_HULL", True
         if is_new:
-            cache = scene.rigidbody_world.point_cache
-            cache.frame_start, cache.frame_end = scene.frame_start, max(scene.frame_end, last_frame)
+            scene.rigidbody_world.point_cache.frame_start = scene.frame_start
+    if record.made_rigid_world and scene.rigidbody_world:
+        cache = scene.rigidbody_world.point_cache
+        cache.frame_end = max(cache.frame_end, scene.frame_end, last_frame)
     if not obj.rigid_body.kinematic:
         obj.rigid_body.kinematic, record.made_animated = True, True
     _forget_simulation(scene)
 
 
 def _is_ours(world: Any) -> bool:
-    return any(settings_of(obj).last_bake.made_rigid_world for obj in world.collection.objects)
+    members = world.collection.objects if world.collection else ()
+    return any(settings_of(obj).last_bake.made_rigid_world for obj in members)
 
 
 def take_back_rigid(obj: Any, timeline: Timeline) -> None:

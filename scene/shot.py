@@ -72,7 +72,7 @@ class Shot:
         self._check_settings()
         self.warnings = check_keys_will_play(obj, timeline.scene, self.paths, bodies)
         if self.settings.use_rigid_body:
-            self.warnings += check_can_be_rigid(obj, timeline.scene)
+            self.warnings += check_can_be_rigid(obj, timeline.scene, self.clock.end)
         self.rig = Rig(obj, timeline, motion)
         self.start = Start(obj, self.rig.own, self.clock.start, timeline.now)
         own_keys = (table for path in self.paths for table in self.rig.own.tables(path))
@@ -80,6 +80,13 @@ class Shot:
             self.warnings.append(
                 f'"{self.name}" starts in the middle of an easing curve, whose pace changes before frame '
                 f"{self.clock.start}. Start the bake on a key"
+            )
+        if self.settings.mode == "FOLLOW" and any(
+            keys is not None and bends_lead_in(keys, self.clock.end) for keys in self.rig.own.tables("location")
+        ):
+            self.warnings.append(
+                f'"{self.name}" ends in the middle of an easing curve, whose pace changes after frame '
+                f"{self.clock.end}. End the bake on a key"
             )
 
     def _check_settings(self) -> None:

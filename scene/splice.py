@@ -22,7 +22,7 @@ from .key_tables import (
     in_time_order,
 )
 from .key_times import MERGE_DISTANCE
-from .lead_in import lead_in
+from .lead_in import lead_in, lead_out
 from .record import Displaced
 
 _TIMES = [TIME, LEFT_TIME, RIGHT_TIME]
@@ -33,8 +33,11 @@ def _within(table: KeyTable, start: float, end: float) -> NDArray[np.bool_]:
     return (table[:, TIME] > start - MERGE_DISTANCE) & (table[:, TIME] < end + MERGE_DISTANCE)
 
 
-def splice(own: KeyTable | None, baked: KeyTable, curve: FCurve) -> tuple[KeyTable, Displaced]:
-    """The curve's new keys, and what they displace. `curve` holds `own`, which is None if it is new."""
+def splice(own: KeyTable | None, baked: KeyTable, curve: FCurve, leads_on: bool) -> tuple[KeyTable, Displaced]:
+    """The curve's new keys, and what they displace. `curve` holds `own`, which is None if it is new.
+
+    With `leads_on`, the user's own motion goes on after the range.
+    """
     if own is None or not len(own):
         return baked, Displaced(own is not None, [])
     start, end = baked[0, TIME], baked[-1, TIME]
@@ -44,14 +47,18 @@ def splice(own: KeyTable | None, baked: KeyTable, curve: FCurve) -> tuple[KeyTab
     taken = own[inside | (own[:, KEY_TYPE] == GENERATED)]
     neighbour = before[-1].tolist() if len(before) else None
     baked = baked.copy()
-    if curve.extrapolation == "LINEAR" and not len(after):
+    successor = after[0].tolist() if leads_on and len(after) else None
+    if leads_on:
+        passed = len(own) - len(after)
+        lead_out(own[passed - 1] if passed else None, after[0] if len(after) else None, baked[-1], curve)
+    elif curve.extrapolation == "LINEAR" and not len(after):
         baked[-1, INTERPOLATION] = CONSTANT  # or it would fly on, through any wall
     leading = lead_in(
         before[-1] if len(before) else None, own[len(before)] if len(before) < len(own) else None, baked[0], curve
     )
     earlier = np.concatenate([before, *(key[None] for key in leading)])
-    counts = (int((part[:, KEY_TYPE] == GENERATED).sum()) for part in (earlier, after))
-    return np.concatenate([earlier, baked, after]), Displaced(True, taken.tolist(), neighbour, *counts)
+    early, late = (int((part[:, KEY_TYPE] == GENERATED).sum()) for part in (earlier, after))
+    return np.concatenate([earlier, baked, after]), Displaced(True, taken.tolist(), neighbour, early, late, successor)
 
 
 def _baked_stretch(table: KeyTable, displaced: Displaced, start: float, end: float) -> tuple[float, float]:
@@ -73,12 +80,12 @@ def unsplice(table: KeyTable, displaced: Displaced, start: float, end: float) ->
     first, last = _baked_stretch(table, displaced, start, end)
     own = table[~_within(table, first, last) & (table[:, KEY_TYPE] != GENERATED)]
     taken = as_table(displaced.keys)
-    neighbour = as_table([displaced.neighbour] if displaced.neighbour else [])
-    if _rows_like(own, neighbour, first - start).any():
+    neighbours = as_table([key for key in (displaced.neighbour, displaced.successor) if key])
+    if _rows_like(own, neighbours[:1], first - start).any():
         # The user's keys moved along with the bake's, so the displaced ones follow.
         taken[:, _TIMES] += first - start
-        neighbour[:, _TIMES] += first - start
-    if len(neighbour):
+        neighbours[:, _TIMES] += first - start
+    for neighbour in neighbours[:, None]:
         own[np.ix_(np.flatnonzero(_rows_like(own, neighbour, 0.0)), np.array(_RESHAPED))] = neighbour[:, _RESHAPED]
     return in_time_order(np.concatenate([own, taken]))
 

@@ -12,7 +12,7 @@ from ..physics.moving_meshes import MovingMesh
 from ..physics.world import joined
 from .geometry import read_surfaces
 from .influences import influences, is_stepped_in_time, key_frames
-from .messages import quoted
+from .messages import RefusalError, quoted
 from .motion import Motion
 from .moving_colliders import ColliderTrack
 from .rigid_bodies import unfelt
@@ -78,6 +78,10 @@ class Stages:
         return key_frames(self._influences(shot.obj) - {shot.obj}) | set(shot.rig.own.key_frames("location"))
 
     def _track(self, obj: Object, shots: list[Shot]) -> ColliderTrack:
+        if edited := self._motion.frozen_by(obj, self._influences(obj)):
+            raise RefusalError(
+                f'"{obj.name}" may deform, which does not show while "{edited.name}" is in Edit Mode. Leave Edit Mode'
+            )
         frames = min(shot.clock.start for shot in shots), max(shot.clock.end for shot in shots)
         radius, knots = min(shot.radius for shot in shots), key_frames(self._influences(obj))
         is_body = self._selection.is_part_of_a_body

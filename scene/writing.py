@@ -73,7 +73,7 @@ def write_bake(shot: Shot, baked: dict[str, KeyTable], timeline: Timeline) -> No
     for path, tables in baked.items():
         first_key = tables[:, 0, keys.VALUE].astype(np.float32).tolist()
         displaced = [
-            _write_curve(ensure_curve(bag, path, index), own_table, table)
+            _write_curve(ensure_curve(bag, path, index), own_table, table, bool(shot.wish))
             for index, (table, own_table) in enumerate(zip(tables, own.tables(path), strict=True))
         ]
         channels.append(Channel(path, clock.start, clock.end, obj.rotation_mode, homes[path], first_key, displaced))
@@ -84,10 +84,10 @@ def write_bake(shot: Shot, baked: dict[str, KeyTable], timeline: Timeline) -> No
     data.action.update_tag()
 
 
-def _write_curve(curve: FCurve, own: KeyTable | None, baked: KeyTable) -> Displaced:
+def _write_curve(curve: FCurve, own: KeyTable | None, baked: KeyTable, leads_on: bool) -> Displaced:
     if own is not None:
         write_keys(curve, own)
-    spliced, displaced = splice(own, baked, curve)
+    spliced, displaced = splice(own, baked, curve, leads_on)
     write_keys(curve, spliced)
     return displaced
 

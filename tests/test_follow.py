@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 import pytest
 
-from support.build import add, bake, block, clear, key, last_for, primitive, refusal, sheet, wall_at
+from support.build import add, bake, block, clear, curves, key, last_for, primitive, refusal, sheet, wall_at
 from support.judge import keeps_the_promise, stay_apart, stays_clear
 from support.playback import about, after, key_dump, key_times, matrix_on, show, trail
 
@@ -195,3 +195,27 @@ def test_other_modes_point_to_follow_for_a_follow_path():
     shot = on_a_circle(False)
     shot.carom.mode = "SLIDE"
     assert "set Mode to Follow" in refusal(shot, wall_at(1))
+
+
+@pytest.mark.parametrize("smoothing", [0, 0.5])
+def test_a_cut_away_from_a_wall_that_holds_it(smoothing):
+    shot = camera({1: (0, 0, 0), 20: (0.95, 0, 0), 21: (5, 0, 0)}, smoothing=smoothing)
+    for curve in curves(shot):
+        curve.keyframe_points[1].interpolation = "CONSTANT"
+    bake(shot, wall_at(1))
+    assert (after(shot, 19.9 / 24)[0], after(shot, 20 / 24)[0]) == about((0.8, 5), 2e-3)
+
+
+@pytest.mark.parametrize("end", [30, 49, 130])
+@pytest.mark.parametrize("interpolation", ["BEZIER", "LINEAR", "CONSTANT"])
+def test_its_own_motion_goes_on_before_and_after_the_range(interpolation, end):
+    keys = {1: (0, 0, 0), 49: (0, 3, 1), 120: (10, 4, 0)}
+    shot = camera(keys, interpolation, use_scene_range=False, frame_start=20, frame_end=end)
+    for curve in curves(shot):
+        curve.extrapolation = "LINEAR"
+    original, wished = key_dump(shot), trail(shot, 0, 6)
+    for _ in range(2):
+        bake(shot, wall_at(-5))
+        assert trail(shot, 0, 6) == about(wished, 2e-4)
+    clear(shot)
+    assert key_dump(shot) == original

@@ -207,7 +207,7 @@ def test_a_heap_in_a_jar(settings):
     balls = [ball((*rng.uniform(-0.15, 0.15, 2), 0.2 + 0.21 * i), radius=0.1, **settings) for i in range(14)]
     bake(*balls, jar)
     assert stay_apart(balls, 4) and keeps_the_promise(balls[0], 0.1, [jar]) and max(after(b, 5)[2] for b in balls) < 0.8
-    assert settings.get("mode") != "ROLL" or all(b.carom.last_bake.outcome == "AT_REST" for b in balls)
+    assert all(b.carom.last_bake.outcome == "AT_REST" for b in balls)
 
 
 def test_a_sleeping_pile_wakes_when_it_is_struck():
@@ -239,3 +239,14 @@ def test_the_limit_of_impacts_holds_between_bodies(monkeypatch):
     assert "would pass the limit" in refusal(
         *head_on(5), wall_at(-6), wall_at(6), *(ball((x, 0, 0)) for x in range(-4, 5))
     )
+
+
+@pytest.mark.parametrize("mode", ["REFLECT", "FOLLOW"])
+def test_a_start_inside_a_follow_body(mode):
+    leader, near = ball(mode="FOLLOW"), ball((0.45, 0, 0), mode=mode)
+    bake(leader, near)
+    assert after(near, 0) == about((0.5, 0, 0), 1e-3) and stay_apart([leader, near])
+    deep = ball((0.05, 0, 0), (2, 0, 0), mode=mode)
+    key(deep, "location", {1: (0.05, 0, 0), 13: (1, 0, 0), 25: (0, 0, 0)})
+    assert 'starts inside "Ball"' in bake(deep, leader, wall_at(1.25))
+    assert after(deep, 0.4)[0] > 0.8 and "Ball" in [event.other for event in deep.carom.events()]

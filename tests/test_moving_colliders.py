@@ -1,5 +1,6 @@
 """However a collider comes to move or deform, bodies meet it where it is."""
 
+import itertools
 import math
 
 import bpy
@@ -12,6 +13,7 @@ from support.build import (
     bake,
     ball,
     block,
+    choose,
     collection,
     curves,
     ground,
@@ -29,7 +31,7 @@ from support.judge import stays_clear, triangles_of
 from support.nodes import instance_on_points
 from support.playback import about, after, key_dump, pace, scene_dump, show
 from support.rebound import WALL_X, rebounder, rebounds
-from support.rolling import ideal
+from support.rolling import ideal, tube
 
 START, SPEED = -2.0, 3.0
 GLIDE = {1: (0, 0, 0), 49: (2 * SPEED, 0, 0)}
@@ -117,7 +119,29 @@ def while_hidden_by_keys():
     return wall
 
 
-MOVERS = [by_keys, by_parent, by_constraint, by_driver, by_strip, by_shape_key, by_hook, by_armature, by_modifier]
+def by_blending_a_pose():
+    wall = wall_at(START, 2)
+    key(wall, "delta_location", {1: (4 * SPEED, 0, 0), 200: (4 * SPEED, 0, 0)})
+    data = wall.animation_data
+    data.nla_tracks.new().strips.new("Pose", 1, data.action).blend_in = 96
+    data.action = None
+    return wall
+
+
+def by_an_armature_constraint():
+    (wall := wall_at(START, 2)).constraints.new("ARMATURE").targets.new()
+    rig = by_armature().modifiers[0].object
+    wall.constraints[0].targets[0].target, wall.constraints[0].targets[0].subtarget = rig, rig.pose.bones[0].name
+    return wall
+
+
+def by_a_child_that_it_instances():
+    by_constraint().parent = (holder := polygons([(0, 0, 0)], [], "Holder", instance_type="VERTS"))
+    return holder
+
+
+MOVERS = [by_blending_a_pose, by_an_armature_constraint, by_a_child_that_it_instances]
+MOVERS += [by_keys, by_parent, by_constraint, by_driver, by_strip, by_shape_key, by_hook, by_armature, by_modifier]
 
 
 @pytest.mark.parametrize("make", [*MOVERS, by_moving_instancer, by_moving_instance, while_hidden_by_keys])
@@ -328,3 +352,40 @@ def test_a_face_that_blender_cuts_anew_as_it_bends_is_solid_either_way():
     bake(shot, dart)
     show(49)
     assert not (triangles_of(dart)[..., 0] == first[..., 0]).all() and stays_clear([shot], 0.05, [dart])
+
+
+def test_a_curve_moves_with_its_bevel_object():
+    bpy.ops.curve.primitive_bezier_circle_add(radius=0.1)
+    key(profile := bpy.context.object, "scale", {1: (1, 1, 1), 49: (10, 10, 10)})
+    pipe = tube([(0, -2, 0), (0, 2, 0)], 0)
+    pipe.data.bevel_mode, pipe.data.bevel_object = "OBJECT", profile
+    bake(shot := ball((0.8, 0, 0)), pipe)
+    assert shot.carom.events()[0].frame == about(25, 0.1)
+
+
+@pytest.mark.parametrize("edited", ["mesh", "armature"])
+def test_edit_mode_that_hides_a_deformation_is_refused(edited):
+    wall, shot = by_armature(), ball()
+    active = wall if edited == "mesh" else wall.modifiers[0].object
+    choose(active)
+    bpy.ops.object.mode_set(mode="EDIT")
+    assert f'while "{active.name}" is in Edit Mode' in refusal(active, wall, shot)
+
+
+def test_a_bake_cancelled_while_it_samples_has_changed_nothing():
+    last_for(0.25)
+    wall, camera = while_hidden_by_keys(), ball(mode="FOLLOW", collider_source="COLLECTION")
+    camera.carom.collider_collection = collection("Hidden", wall, linked=False)
+    key(camera, "location", {1: (0, 0, 0), 7: (-3, 0, 0)})
+    bake(camera)
+    show(3)
+    before = scene_dump()
+    for count in range(1, 60, 3):
+        job = internal("scene.bake").bake(
+            scene(), bpy.context.view_layer, internal("operators.common").selection_in(bpy.context)
+        )
+        if len(list(itertools.islice(job, count))) < count:
+            break
+        job.close()
+        assert scene_dump() == before
+    assert count > 9

@@ -191,3 +191,11 @@ def test_balls_tumble_in_a_drum():
     ]
     bake(*balls, drum)
     assert all(np.linalg.norm(after(b, 2)) < 0.5 for b in balls) and stays_clear(balls, 0.1, [drum])
+
+
+def test_a_stop_surface_that_jumps_takes_the_body_along_and_says_where_that_is_into_a_floor():
+    board, dart = wall_at(1, 2), ball((0, 0, 1), (3, 0, 0))
+    key(board, "location", {1: (1, 0, 0), 20: (1, 0, -0.9)}, "CONSTANT")
+    board.carom_collider.response = "STOP"
+    assert '"Ball" cannot be kept out of "Ground" at frame 20.00' in bake(dart, board, ground())
+    assert (after(dart, 18.9 / 24)[2], after(dart, 1)[2]) == about((1, 0.1))

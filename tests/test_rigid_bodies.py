@@ -92,3 +92,12 @@ def test_it_is_one_undo_step_with_the_bake():
     bpy.ops.carom.bake("EXEC_DEFAULT", True)
     bpy.ops.ed.undo()
     assert not scene().rigidbody_world and not bpy.data.objects["Icosphere"].rigid_body
+
+
+def test_a_longer_range_extends_its_own_world_and_warns_about_the_users():
+    bake(shot := bullet(), wall := wall_at(2.2))
+    scene().frame_end = 400
+    assert not bake(shot, wall) and scene().rigidbody_world.point_cache.frame_end == 400
+    clear(shot)
+    stack()
+    assert "ends at frame 250" in bake(shot, wall)

@@ -71,6 +71,8 @@ def restless(rng, obj):
     frames = np.cumsum([1, *rng.uniform(1, 12, 5)])
     for path, reach in (("location", 0.7), ("rotation_euler", 2.5)):
         values = {frame: rng.uniform(-reach, reach, 3) for frame in frames}
+        # It starts above the bodies.
+        values[frames[0]] += (0, 0, 2.5 * (path == "location"))
         key(obj, path, values, rng.choice(["LINEAR", "BEZIER", "SINE"]))
     return obj
 

@@ -16,8 +16,8 @@ import bpy
 ROOT = Path(__file__).resolve().parents[2]
 # The middle of the row with Bake and Clear, in pixels below the sidebar's top.
 BUTTON_ROW = 103
-# After a Slide bake: the headers of the three closed sub-panels from the bottom up, then of Motion and Launch.
-HEADER_ROWS = (723, 697, 671, 441, 258)
+# After a Slide bake: the headers of the four closed sub-panels from the bottom up, then of Motion and Launch.
+HEADER_ROWS = (749, 723, 697, 671, 441, 258)
 # With those closed: three headers, and an entry of the open preset menu.
 ROLL_ROWS = {"Motion": 284, "Ball": 284, "Basketball": 102, "As a Collider": 160}
 ERRORS = []
@@ -127,6 +127,7 @@ def steps():
         yield from press("LEFTMOUSE", across=0.6, down=down)
     yield from photograph("sub_panels")
     yield from rolling()
+    yield from following()
     assert not ERRORS, "a panel failed to draw"
 
 
@@ -146,6 +147,33 @@ def rolling():
     next(area for area in window().screen.areas if area.type == "PROPERTIES").spaces.active.context = "PHYSICS"
     yield from press("LEFTMOUSE", across=0.6, down=ROLL_ROWS["As a Collider"])
     yield from photograph("collider")
+
+
+def following():
+    """A camera's path through a wall, among a door that swings and a trigger."""
+    bpy.data.batch_remove(list(bpy.data.objects))
+    bpy.ops.mesh.primitive_cube_add(location=(3, 0, 0), scale=(0.1, 4, 2))
+    door = bpy.context.view_layer.objects.active
+    bpy.ops.mesh.primitive_cube_add(location=(0, 2, 0))
+    zone = bpy.context.view_layer.objects.active
+    zone.name, zone.display_type, zone.carom_collider.response = "Zone", "WIRE", "TRIGGER"
+    yield from photograph("trigger")
+    bpy.ops.object.camera_add()
+    camera = bpy.context.view_layer.objects.active
+    camera.carom.mode, door.name = "FOLLOW", "Door"
+    for frame, place, turn in ((1, (0, -3, 0), 0), (100, (4, 0, 0), 0.2), (250, (-1, 3, 0), 0)):
+        camera.location, door.rotation_euler.z = place, turn
+        camera.keyframe_insert("location", frame=frame)
+        door.keyframe_insert("rotation_euler", frame=frame)
+    door.select_set(True)
+    zone.select_set(True)
+    bpy.context.scene.frame_set(100)
+    yield from press("LEFTMOUSE")
+    while is_baking():
+        yield 0.5
+    assert camera.carom.last_bake.held_frames() and camera.location.x < 2.6, "Follow did nothing"
+    assert bpy.context.scene.frame_current == 100, "sampling left another frame showing"
+    yield from photograph("follow")
 
 
 def advance():

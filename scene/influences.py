@@ -9,9 +9,6 @@ from .actions import active_curves
 from .key_tables import TIME, read_keys
 from .motion import is_simulated, live_constraints, live_drivers, modifier_inputs, pointers, targets_of
 
-# Their frames must be visited in order. Geometry nodes may hold a simulation zone.
-_SIMULATING = {"CLOTH", "SOFT_BODY", "DYNAMIC_PAINT", "PARTICLE_SYSTEM", "NODES"}
-
 
 def influences(obj: Object) -> set[Object]:
     """Itself, and the objects that it refers to, however indirectly."""
@@ -51,5 +48,22 @@ def key_frames(objects: Iterable[Object]) -> set[float]:
     return {frame for curve in curves for frame in read_keys(curve)[:, TIME].tolist()}
 
 
-def is_stepped_in_time(obj: Object) -> bool:
-    return is_simulated(obj) or any(modifier.type in _SIMULATING for modifier in obj.modifiers)
+def simulation_starts(obj: Any, scene: Any) -> Iterator[int]:
+    """The first frame of each simulation on it. Their frames must be visited in order."""
+    if is_simulated(obj) and scene.rigidbody_world:
+        yield scene.rigidbody_world.point_cache.frame_start
+    yield from (system.point_cache.frame_start for system in obj.particle_systems if system.settings.type == "EMITTER")
+    for modifier in obj.modifiers:
+        if modifier.type in {"CLOTH", "SOFT_BODY"}:
+            yield modifier.point_cache.frame_start
+        elif modifier.type == "DYNAMIC_PAINT" and modifier.canvas_settings:
+            yield from (surface.frame_start for surface in modifier.canvas_settings.canvas_surfaces)
+        elif modifier.type == "NODES" and _has_a_simulation(modifier.node_group):
+            yield scene.simulation_frame_start if scene.use_custom_simulation_range else scene.frame_start
+
+
+def _has_a_simulation(tree: Any) -> bool:
+    return bool(tree) and any(
+        node.bl_idname == "GeometryNodeSimulationOutput" or _has_a_simulation(getattr(node, "node_tree", None))
+        for node in tree.nodes
+    )

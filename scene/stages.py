@@ -11,7 +11,7 @@ from ..physics import Surface, World, moving_mesh, still_mesh
 from ..physics.moving_meshes import MovingMesh
 from ..physics.world import joined
 from .geometry import read_surfaces
-from .influences import influences, is_stepped_in_time, key_frames
+from .influences import influences, key_frames, simulation_starts
 from .messages import RefusalError, quoted
 from .motion import Motion
 from .moving_colliders import ColliderTrack
@@ -60,15 +60,13 @@ class Stages:
         tracks: list[Track] = [*self._tracks.values(), *wishes.values()]
         if not tracks:
             return
-        timeline, simulated = (
-            self._timeline,
-            [t.obj for t in tracks if any(map(is_stepped_in_time, self._influences(t.obj)))],
-        )
+        timeline, sources = self._timeline, {source for track in tracks for source in self._influences(track.obj)}
+        starts = [frame for source in sources for frame in simulation_starts(source, timeline.scene)]
         with ExitStack() as undo:
             undo.enter_context(revealed(timeline.scene, timeline.view_layer, [track.obj for track in tracks]))
-            if simulated:
+            if starts:
                 undo.enter_context(unfelt([shot.obj for shot in self._shots if shot.settings.use_rigid_body]))
-                yield from (0.0 for _ in timeline.play_through(max(track.frames[1] for track in tracks)))
+                yield from (0.0 for _ in timeline.play_through(min(starts), max(track.frames[1] for track in tracks)))
             yield from Sampler(tracks, timeline, clock).run()
         for shot, wish in wishes.items():
             shot.wish = wish.arcs()

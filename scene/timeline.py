@@ -83,10 +83,8 @@ class Timeline:
         frame /= self._stretch
         self.scene.frame_set(math.floor(frame), subframe=frame % 1.0)
 
-    def play_through(self, frame: float) -> Iterator[None]:
-        """Visits every frame in order until past this one, which is how simulations fill their caches."""
-        world = self.scene.rigidbody_world
-        first = min(self.scene.frame_start, world.point_cache.frame_start if world else 1, 1)
+    def play_through(self, first: int, frame: float) -> Iterator[None]:
+        """Visits each of the scene's frames from `first` until past `frame`, so that simulations fill their caches."""
         self._disturbed = True
         for whole in range(first, math.ceil(frame / self._stretch) + 2):
             self.scene.frame_set(whole)

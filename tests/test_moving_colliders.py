@@ -389,3 +389,11 @@ def test_a_bake_cancelled_while_it_samples_has_changed_nothing():
         job.close()
         assert scene_dump() == before
     assert count > 9
+
+
+def test_falling_cloth_strikes_although_its_cache_is_empty():
+    cloth, shot = terrain(1, 4, lambda x, y: 2), ball((0.1, 0.2, 0))
+    cloth.modifiers.new("Cloth", "CLOTH")
+    show(30)
+    bake(shot, cloth)
+    assert after(shot, 2)[2] < -1 and stays_clear([shot], 0.25, [cloth])

@@ -4,6 +4,7 @@ import math
 from heapq import nlargest
 
 from .arcs import Arc
+from .energy import give_back_energy
 from .huddle import Huddle
 from .links import Link, look_around, measure_pairs, measure_surfaces
 from .model import Outcome, Slide
@@ -74,6 +75,8 @@ class _Step:
             self._back_to(start + (0.25 if trapped or is_squeezed else 0.5) * (self._end - start))
         if deepest is not None and deepest.gap < -2.0 * MOST_OVERLAP * deepest.radius:
             deepest.body.trajectory.note_breach(self._end, deepest.name_for(deepest.body))
+        if len(members) > 1 and not any(link.mover for body in members for link in body.surfaces):
+            give_back_energy(self._places)
         for body in members:
             body.step_to(self._places[body], start, self._end)
         huddle.moved_on(self._end, drift)

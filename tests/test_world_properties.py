@@ -6,7 +6,7 @@ import pytest
 from support.build import GRAVITY, bake, ball, block, clear, key, last_for, primitive, sheet
 from support.judge import stay_apart, stays_clear
 from support.playback import after, key_dump, pace
-from support.rolling import spin_of, weightless
+from support.rolling import ideal, spin_of, weightless
 
 
 def swarm(rng, count, speed=2.0, inwards=False, **settings):
@@ -110,3 +110,11 @@ def test_the_order_of_selection_changes_nothing(seed):
         bakes.append([key_dump(body) for body in balls])
         clear(*balls[:4])
     assert bakes[0] == bakes[1] == bakes[2]
+
+
+def test_a_lossless_heap_that_is_struck_gains_no_energy():
+    last_for(3)
+    balls = [ideal((0.2 * (i % 3 - 1), 0.2 * (i // 3 % 3 - 1), 0.1 + 0.2 * (i // 9)), restitution=1) for i in range(27)]
+    balls.append(ideal((0.03, 0.05, 2), restitution=1))
+    bake(*balls, block((0, 0, 4), (0.62, 0.62, 8)))
+    assert max(energy(balls, seconds) for seconds in (1, 2, 2.99)) < 1.002 * energy(balls, 0.01)

@@ -129,7 +129,7 @@ class Crowd:
             reach = radius * (1.0 - 2.0 * CLOSED) if is_fixed else radius
             pressed = arc if is_fixed else arc._replace(position=add(arc.position, body.sag))
             hits = [(time, i) for i, m in enumerate(movers) if (time := m.sweep(pressed, reach, body.skin)) is not None]
-            if body.ball and len(arcs) > 1 and not is_fixed:
+            if body.ball and body.world.triangle_count and not is_fixed:
                 wide = (1.0 + _BERTH) * radius
                 if hits or any(mover.sweep(arc, wide, body.skin) is not None for mover in movers):
                     note_times(trajectory.crowded, arc.start, arc.start + arc.duration)

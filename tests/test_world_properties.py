@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support.build import GRAVITY, bake, ball, block, clear, key, last_for, primitive, sheet
+from support.build import GRAVITY, bake, ball, block, clear, key, last_for, primitive, sheet, terrain
 from support.judge import stay_apart, stays_clear
 from support.playback import after, key_dump, pace
 from support.rolling import ideal, spin_of, weightless
@@ -118,3 +118,14 @@ def test_a_lossless_heap_that_is_struck_gains_no_energy():
     balls.append(ideal((0.03, 0.05, 2), restitution=1))
     bake(*balls, block((0, 0, 4), (0.62, 0.62, 8)))
     assert max(energy(balls, seconds) for seconds in (1, 2, 2.99)) < 1.002 * energy(balls, 0.01)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_keys_that_float_over_facets_stay_out_of_whatever_passes_by(seed):
+    rng, bowl = np.random.default_rng(seed), terrain(1.5, 24, lambda x, y: 0.3 * (x * x + y * y))
+    key(lid := sheet((0, 0, 0), (0.12, 0, 0), (0, 0.12, 0)), "location", {1: (0, 0, 0.212), 49: (0.01, 0, 0.212)})
+    turns = np.arange(5) * 1.25 + rng.uniform(0, 0.3, 5)
+    places = 0.8 * np.column_stack([np.cos(turns), np.sin(turns), [0.39] * 5])
+    balls = [ball(place, (*rng.normal(size=2) * 0.4, 0), 0.1, mode="ROLL", restitution=0.3) for place in places]
+    bake(*balls, bowl, lid)
+    assert stay_apart(balls) and stays_clear(balls, 0.1, [bowl, lid])

@@ -170,13 +170,13 @@ class DeformingMesh(MovingMesh):
         motion, boxes, runs = self._swept(piece)
         limits = np.array((*box[3:], -box[0], -box[1], -box[2]))
         near = np.flatnonzero((runs <= limits).all(axis=1))
-        found: Indices = (near[:, None] * _TRIANGLES_IN_A_RUN + np.arange(_TRIANGLES_IN_A_RUN)).ravel()
+        found = (near[:, None] * _TRIANGLES_IN_A_RUN + np.arange(_TRIANGLES_IN_A_RUN)).ravel()
         found = found[found < len(boxes)]
         found = found[(boxes[found] <= limits).all(axis=1)]
         if len(found) > _FEW:
             low, high = hull(self._motion_at(piece, motion[self._surface.triangles[found]], start), duration)
             found = found[((low.min(axis=1) <= box[3:]) & (high.max(axis=1) >= box[:3])).all(axis=1)]
-        return found
+        return np.asarray(found, np.intp)
 
     def _motion_at(self, piece: int, motion: Floats, time: float) -> tuple[Floats, Floats, Floats]:
         (position, velocity, acceleration), time = np.moveaxis(motion, -2, 0), time - self.times[piece]

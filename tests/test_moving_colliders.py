@@ -397,3 +397,17 @@ def test_falling_cloth_strikes_although_its_cache_is_empty():
     show(30)
     bake(shot, cloth)
     assert after(shot, 2)[2] < -1 and stays_clear([shot], 0.25, [cloth])
+
+
+def test_things_without_faces_may_move_among_the_colliders():
+    bpy.ops.curve.primitive_bezier_circle_add()
+    key(bpy.context.object.data, "eval_time", {1: 0, 49: 100})
+    key(polygons([], []), "location", GLIDE)
+    wall_at(WALL_X)
+    assert not bake(shot := rebounder(collider_source="VISIBLE")) and rebounds(shot)
+
+
+def test_a_ball_bounces_in_a_fast_vehicle_as_in_a_still_room():
+    key(van := block((0, 0, 0), 2.5), "location", {1: (0, 0, 0), 49: (200, 0, 0)})
+    bake(shot := ball(velocity=(102, 0, 0)), van)
+    assert [event.frame for event in shot.carom.events()] == about((13, 37), 1e-3)

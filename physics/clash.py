@@ -28,7 +28,7 @@ _FEW = 12
 _HEAP_ROUNDS, _HEAP_SWEEPS, _HEAP_SETTLED = 20, 6, 1e-3
 
 
-def clash(links: Sequence[Link]) -> dict[Link, float]:
+def clash(links: Sequence[Link], time: float) -> dict[Link, float]:
     """Changes the bodies' motions. `links` are closed. Returns those struck, with their closing speeds."""
     struck = {link: link.closing() for link in links if link.strikes()}
     if not struck:
@@ -39,8 +39,12 @@ def clash(links: Sequence[Link]) -> dict[Link, float]:
         for body in link.bodies:
             of_body.setdefault(body, []).append(link)
     for body in dict.fromkeys(link.body for link in struck):
-        if isinstance(body.mode, Reflect) and not any(link.other for link in of_body[body]):
+        if any(link.other for link in of_body[body]):
+            continue
+        if isinstance(body.mode, Reflect):
             _ricochet(body, body.mode, of_body[body], struck)
+        elif body.gait:
+            body.gait.steer(of_body[body], time, is_struck=True)
     pace, is_heap = max(struck.values()), len(links) > _FEW and any(body.jostled for body in of_body)
     sweeps, settled = (_HEAP_SWEEPS, _HEAP_SETTLED * pace) if is_heap else (_MOST_SWEEPS, _SETTLED * pace)
     answered: set[Link] = set()

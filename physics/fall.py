@@ -20,7 +20,8 @@ class Falling:
         self._still = still_speed(length(gravity), sphere.radius)
 
     def plan(self, state: State, duration: float) -> Arc | None:
-        velocity, leaned_on = self._velocity(state.velocity, state.contacts)
+        is_struck = any(c.closing_speed(state.velocity) > KINK * length(state.velocity) for c in state.contacts)
+        velocity, leaned_on = self.steered(state.velocity, state.contacts, is_struck)
         state.velocity = velocity = ZERO if length(velocity) <= self._still else velocity
         held = [c for c in state.contacts if c.closing_speed(velocity) >= -GLANCE * length(velocity)]
         acceleration, state.supports = self._acceleration(velocity, held, leaned_on)
@@ -35,14 +36,15 @@ class Falling:
             return guided_arc(self._sphere, state, acceleration, duration, unsteered)
         return Arc(state.position, velocity, acceleration, duration, state.time)
 
-    def _velocity(self, velocity: Vec, contacts: list[Contact]) -> tuple[Vec, list[Contact]]:
+    def steered(self, velocity: Vec, contacts: list[Contact], is_struck: bool) -> tuple[Vec, list[Contact]]:
         """As near to the wish as the surfaces allow, at the rate of climb that they leave it; and those in its way."""
         up, planes = self._up, [contact.velocity_plane() for contact in contacts]
         climb = dot(velocity, up)
-        upright = [(unit(level), 0.0) for c in contacts if length(level := across(c.push, up)) > GLANCE]
+        levels = [(unit(level), c.velocity) for c in contacts if length(level := across(c.push, up)) > GLANCE]
+        upright = [(level, dot(level, own)) for level, own in levels]
         steering, _ = nearest_allowed(self._wish, upright) or (ZERO, ())
         stopped, _ = nearest_allowed(add_scaled(steering, up, climb), planes) or (ZERO, ())
-        if any(contact.closing_speed(velocity) > KINK * length(velocity) for contact in contacts):
+        if is_struck:
             climb = min(dot(stopped, up), max(climb, 0.0))
         found = nearest_allowed(add_scaled(self._wish, up, climb), [*planes, (up, climb), (scale(up, -1.0), -climb)])
         # In a narrowing wedge only a great speed sideways would keep the rate of descent.

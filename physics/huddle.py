@@ -8,7 +8,7 @@ from mathutils.kdtree import KDTree
 from .arcs import number_at
 from .clash import clash
 from .links import Link, measure_pairs
-from .model import Impact, Material, Outcome
+from .model import Impact, Material, Outcome, Slide
 from .tolerances import GLANCE, NEAR, STRIDE
 from .traveller import Traveller
 from .vectors import length, scale, sub
@@ -80,10 +80,13 @@ class Huddle:
     def strike(self) -> None:
         """Answers the impacts at this instant, and stops the bodies that end here."""
         closed = [link for link in self.links() if link.is_closed]
+        for body in self.members:
+            if isinstance(body.mode, Slide):
+                _find_feet(body, [link for link in closed if body in link.bodies], self.time)
         arriving = {body: length(body.velocity) + length(body.spin) for body in self.members}
         caught = {link.body: link for link in closed if link.material.stops and _is_caught(link)}
         hardest: dict[Traveller, tuple[float, Link]] = {}
-        for link, speed in clash(closed).items():
+        for link, speed in clash(closed, self.time).items():
             for body in link.bodies:
                 if body not in hardest or speed > hardest[body][0]:
                     hardest[body] = speed, link
@@ -102,6 +105,7 @@ class Huddle:
         time = self.time
         able = {body: [body] for body in self.members if not body.is_fixed(time) and time < body.end}
         bound = {body for body in able if any(link.mover and link.bears for link in body.surfaces)}
+        bound.update(body for body in able if body.gait and body.gait.is_on_a_step)
         pairs = [(p.body, p.other, p) for p in self.pairs if p.other in able and p.body in able and p.other]
         bound.update(body for a, b, link in pairs if link.bears for body in (a, b))
         way, ahead = _HASTY if self.is_heap() else STRIDE, _STEPS_AHEAD * self.longest_step
@@ -135,6 +139,15 @@ class Huddle:
         for body in self.members:
             body.stop(Outcome.AT_REST, time)
         return until
+
+
+def _find_feet(body: Traveller, links: list[Link], time: float) -> None:
+    """A Slide body has not struck a surface that it starts against, or that it walks on to."""
+    for link in links:
+        if link.other is None and link.strikes() and link.closing() * (time - body.start) <= body.skin:
+            link.settle()
+    if body.gait:
+        body.gait.meet(links, time)
 
 
 def _is_caught(link: Link) -> bool:

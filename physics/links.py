@@ -3,7 +3,7 @@
 import math
 
 from .contacts import Contact, without_seams
-from .model import Material
+from .model import Material, Slide
 from .mover import Mover
 from .moving_triangle import Snapshot
 from .planes import Plane
@@ -121,7 +121,19 @@ class Link:
 
     def strikes(self) -> bool:
         closing = self.closing()
-        return closing > 0.0 and closing > self.unseen_speed() and self.give() > 0.0
+        if closing <= 0.0 or closing <= self.unseen_speed() or not self.give():
+            return False
+        return not (isinstance(self.body.mode, Slide) and self.is_brushed(self.body.velocity))
+
+    def is_brushed(self, velocity: Vec) -> bool:
+        """Whether it is an edge that the body would pass at this velocity, no deeper than a seam."""
+        if self.other:
+            return False
+        turning, closing = (
+            self.contact.turning(sub(velocity, self.contact.velocity)),
+            self.contact.closing_speed(velocity),
+        )
+        return closing * closing < 2.0 * (CLOSED + self.gap / self.radius) * dot(turning, turning)
 
     def shift_plane(self, position: Vec) -> Plane:
         """The moves from this position that end outside the surface."""

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 
+from .gait import Gait
 from .glide import redirected
 from .impulses import Brake, Row, apply, relax, row_of
 from .links import Link, surface_spin
 from .model import Reflect, Slide
-from .steering import steer
+from .steering import slide
 from .tolerances import CLOSED, FLAT, HOP, ROUNDING
 from .traveller import Traveller
 from .triangle import FACE
@@ -19,8 +20,11 @@ _WORK, _FEWEST_ROUNDS, _MOST_ROUNDS = 400, 5, 50
 _SETTLED = 1e-5
 
 
-def press(members: Sequence[Traveller], links: Sequence[Link], duration: float) -> None:
-    """`links` are measured where the bodies would be at the step's end, if their velocities stayed."""
+def press(members: Sequence[Traveller], links: Sequence[Link], end: float, duration: float) -> dict[Traveller, Gait]:
+    """`links` are measured where the bodies would be at the end, if their velocities stayed.
+
+    Returns the walkers' gaits at the end.
+    """
     # What would be left of each gap, if the link stopped closing evenly over the step.
     gaps = {link: link.gap + 0.5 * link.closing() * duration for link in links}
     sliders = {body: body.mode for body in members if isinstance(body.mode, Slide)}
@@ -33,14 +37,24 @@ def press(members: Sequence[Traveller], links: Sequence[Link], duration: float) 
             gaps[link] += 0.5 * closing * duration
     for body in members:
         _accelerate(body, duration)
-    for body, mode in sliders.items():
-        steer(body, mode, [link for link in guides if link.body is body and link.other is None])
+    gaits = _steer(sliders, [link for link in guides if link.other is None], end)
     if len(members) > 1 or not sliders:
         _bear(members, gaps, duration)
-        for body, mode in sliders.items():
-            steer(body, mode, [link for link in guides if body in link.bodies])
+        gaits = _steer(sliders, guides, end)
     for link in links:
         link.residue = max(link.closing(), 0.0) if link.bears else 0.0
+    return gaits
+
+
+def _steer(sliders: dict[Traveller, Slide], guides: list[Link], time: float) -> dict[Traveller, Gait]:
+    gaits = {body: body.gait.trial() for body in sliders if body.gait}
+    for body, mode in sliders.items():
+        own = [link for link in guides if body in link.bodies]
+        if body in gaits:
+            gaits[body].steer(own, time)
+        else:
+            slide(body, own, mode.keep_speed)
+    return gaits
 
 
 def _accelerate(body: Traveller, duration: float) -> None:

@@ -39,7 +39,7 @@ def simulate(world: World, body: Body, duration: float) -> Trajectory:
     return simulation.trajectory
 
 
-def _mode_of(body: Body, sphere: Sphere) -> Mode:
+def _mode_of(body: Body, sphere: Sphere, drift: Vec) -> Mode:
     settings, wish = body.mode, multiply(body.velocity, body.free)
     if isinstance(settings, Reflect):
         return Reflecting(sphere, settings)
@@ -48,7 +48,7 @@ def _mode_of(body: Body, sphere: Sphere) -> Mode:
     if not isinstance(settings, Slide):
         raise ValueError("A Follow body needs a path: see `follow`")
     if multiply(settings.gravity, body.free) != ZERO:
-        return Walking(sphere, settings, wish)
+        return Walking(sphere, settings, wish, drift)
     return Sliding(sphere, settings, wish)
 
 
@@ -71,7 +71,7 @@ class Simulation:
 
     def _begin(self, state: State, may_overlap: bool = True) -> float:
         """Returns how far the body had to be pushed out."""
-        self._state, self._mode = state, _mode_of(self._body, self.sphere)
+        self._state, self._mode = state, _mode_of(self._body, self.sphere, state.drift)
         # Triangles that stopped the body here although they had passed for seams.
         self._blockers: list[Triangle] = []
         self._stalls = 0

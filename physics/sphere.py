@@ -36,6 +36,9 @@ class Sphere:
         self.skin = skin_for(radius, world_magnitude=world.magnitude) if skin is None else skin
         self._nearby = Neighbourhood(world, radius + self.skin)
 
+    def resized(self, radius: float) -> "Sphere":
+        return Sphere(self.world, radius, self.skin, self.free)
+
     def touches(self, centre: Vec) -> list[Contact]:
         """A contact for every triangle that the sphere overlaps or is within a skin of."""
         self._nearby.cover(centre)

@@ -26,6 +26,8 @@ class State:
     spin: Vec = ZERO
     #: The normal that the spin goes with, while it rolls on one surface.
     rolls_on: Vec | None = None
+    #: The level velocity that a walker in the air keeps from ground that moved.
+    drift: Vec = ZERO
     #: Goes with the arc that was planned last, if the body spins.
     stride: Stride | None = None
 

@@ -2,87 +2,73 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from .links import Link
-from .model import Slide
+from .contacts import Contact
 from .planes import Plane, nearest_allowed, nearest_on, nearest_unless_squeezed
-from .tolerances import FLAT, GLANCE, HEAD_ON, LEAST_LEVERAGE
-from .traveller import Traveller
-from .vectors import ZERO, Vec, across, add, add_scaled, as_vec, dot, length, multiply, scale, sub, unit, with_length
+from .tolerances import HEAD_ON, LEAST_LEVERAGE
+from .triangle import FACE, Triangle
+from .vectors import ZERO, Vec, add, dot, length, multiply, scale, sub, with_length
+
+if TYPE_CHECKING:
+    from .links import Link
+    from .traveller import Traveller
+
+#: Links as one of their bodies sees them.
+Sides = dict[Contact, "Link"]
 
 
-class _Side(NamedTuple):
-    """A link as the body sees it."""
-
-    link: Link
-    normal: Vec
-    velocity: Vec
+def sides_of(body: "Traveller", links: Sequence["Link"]) -> Sides:
+    """Those that can block it."""
+    sides = {_side(body, link): link for link in links}
+    return {contact: link for contact, link in sides.items() if contact.leverage >= LEAST_LEVERAGE}
 
 
-def steer(body: Traveller, mode: Slide, links: Sequence[Link]) -> None:
-    """Sets its velocity, and marks the links that guide it. `links` are closed."""
-    free, wish = body.body.free, multiply(body.body.velocity, body.body.free)
-    sides = [
-        _Side(link, link.normal, as_vec(link.motion))
-        if link.body is body
-        else _Side(link, scale(link.normal, -1.0), link.body.velocity)
-        for link in links
-    ]
-    sides = [side for side in sides if length(multiply(side.normal, free)) >= LEAST_LEVERAGE]
-    if not body.weight:
-        body.velocity = _nearest(wish, sides, ZERO, free, mode.keep_speed)
-        return
-    up = unit(scale(body.gravity, -1.0))
-    wish = across(wish, up) if length(across(wish, up)) > GLANCE * length(wish) else ZERO
-    heading, grounds = unit(wish), [side for side in sides if _is_ground(body, mode, side, up, sides)]
-    # It cannot push itself up a wall.
-    walls = [s for s in sides if s not in grounds and dot(s.normal, up) > GLANCE and dot(s.normal, heading) < 0.0]
-    upright = [_Side(s.link, unit(across(s.normal, up)), across(s.velocity, up)) for s in walls]
-    if not grounds:
-        level = _nearest(wish, upright, ZERO, free, False)
-        body.velocity = _nearest(add_scaled(level, up, dot(body.velocity, up)), sides, ZERO, free, False)
-        return
-    ground = min(grounds, key=lambda side: dot(side.normal, heading))
-    ground.link.idle, normal = 0, ground.normal
-    ahead = unit(add_scaled(scale(heading, dot(normal, up)), up, -dot(normal, heading)))
-    walking = scale(ahead, length(wish) * (1.0 if mode.keep_speed else dot(ahead, heading)))
-    body.velocity = _nearest(walking, sides + upright, multiply(ground.velocity, free), free, mode.keep_speed)
+def _side(body: "Traveller", link: "Link") -> Contact:
+    if link.other is None:
+        return replace(link.contact, distance=body.radius)
+    other, sign = (link.other, 1.0) if link.body is body else (link.body, -1.0)
+    offset = scale(link.normal, sign * body.radius)
+    contact = Contact.at(Triangle([other.position] * 3), FACE, body.position, offset, body.body.free)
+    contact.velocity = other.velocity
+    return contact
 
 
-def _is_ground(body: Traveller, mode: Slide, side: _Side, up: Vec, sides: list[_Side]) -> bool:
-    link, height = side.link, dot(side.normal, up)
-    if not link.bears and -link.closing() > link.unseen_speed():
-        return False
-    if height >= math.cos(mode.max_slope + FLAT):
-        return True
-    # The rim of a step, met on foot.
-    on_foot = link.bears or any(s.link.bears and dot(s.normal, up) > height for s in sides)
-    is_rim = link.other is None and bool(link.contact.feature)
-    return on_foot and is_rim and height > GLANCE and body.radius * (1.0 - height) <= mode.step_height
+def slide(body: "Traveller", links: Sequence["Link"], keep_speed: bool) -> None:
+    """Without gravity. Sets its velocity, and marks the links that guide it. `links` are closed."""
+    sides, wish = sides_of(body, links), multiply(body.body.velocity, body.body.free)
+    body.velocity = guided(wish, sides, ZERO, [], keep_speed) or hold_all(sides, ZERO)
 
 
-def _nearest(wish: Vec, sides: list[_Side], carrier: Vec, free: Vec, keep_speed: bool) -> Vec:
-    """`wish` is in relation to the velocity `carrier`."""
-    planes: list[Plane] = []
-    for _, normal, velocity in sides:
-        push = multiply(normal, free)
-        planes.append((unit(push), dot(normal, sub(velocity, carrier)) / length(push)))
-    found = nearest_unless_squeezed(wish, planes)
-    if found is None:
-        for side in sides:
-            side.link.idle = 0
-        return carrier
+def hold_all(sides: Sides, velocity: Vec) -> Vec:
+    """For a body that is squeezed."""
+    for link in sides.values():
+        link.idle = 0
+    return velocity
+
+
+def guided(wish: Vec, sides: Sides, carrier: Vec, holds: list[Plane], keep_speed: bool) -> Vec | None:
+    """The allowed velocity nearest to `wish`. That and `holds` are in relation to the velocity `carrier`."""
+    contacts = list(sides)
+    planes = [(c.push, dot(c.normal, sub(c.velocity, carrier)) / c.leverage) for c in contacts] + holds
+    if (found := nearest_unless_squeezed(wish, planes)) is None:
+        return None
     allowed, holding = found
+    if not holding:
+        return add(allowed, carrier)
     for number in holding:
-        sides[number].link.idle = 0
-    if holding:
-        # What the surfaces force on it stays as it is. The rest is its own doing.
-        forced = nearest_on(ZERO, [planes[number] for number in holding]) or ZERO
-        own, spare = sub(allowed, forced), dot(wish, wish) - dot(forced, forced)
-        if length(own) <= math.sin(HEAD_ON) * length(wish):
-            own = ZERO
-        elif keep_speed and spare > dot(own, own):
-            own = with_length(own, math.sqrt(spare))
-        allowed = (nearest_allowed(add(forced, own), planes) or found)[0]
-    return add(allowed, carrier)
+        if number < len(contacts):
+            sides[contacts[number]].idle = 0
+    # What the surfaces force on it stays as it is. The rest is its own doing.
+    forced = nearest_on(ZERO, [planes[number] for number in holding]) or ZERO
+    own, spare = sub(allowed, forced), dot(wish, wish) - dot(forced, forced)
+    if length(own) <= math.sin(HEAD_ON) * length(wish):
+        # It gets through a door of its own width.
+        walls = {contact: link for contact, link in sides.items() if not link.is_brushed(add(wish, carrier))}
+        if len(walls) < len(sides):
+            return guided(wish, walls, carrier, holds, keep_speed)
+        own = ZERO
+    elif keep_speed and spare > dot(own, own):
+        own = with_length(own, math.sqrt(spare))
+    return add((nearest_allowed(add(forced, own), planes) or found)[0], carrier)

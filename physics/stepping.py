@@ -11,7 +11,7 @@ from .model import Outcome, Slide
 from .pressing import press, round_crease
 from .separation import separate
 from .simulator import MOST_STEPS
-from .steering import steer
+from .steering import slide
 from .tolerances import CLOSED, MOST_OVERLAP, NEAR, PAIR_STRIDE, STEP_BEND, STRIDE
 from .traveller import Traveller
 from .vectors import ZERO, Vec, add_scaled, length, scale, sub, total
@@ -34,7 +34,11 @@ def step(huddle: Huddle) -> bool:
             body.stop(Outcome.TOO_MANY_STEPS, huddle.time)
             return False
         if isinstance(body.mode, Slide):
-            steer(body, body.mode, [k for k in huddle.links() if k.is_closed and body in k.bodies])
+            closed = [link for link in huddle.links() if link.is_closed and body in link.bodies]
+            if body.gait:
+                body.gait.steer(closed, huddle.time)
+            else:
+                slide(body, closed, body.mode.keep_speed)
     return _Step(huddle).take()
 
 
@@ -149,10 +153,12 @@ class _Step:
             if body.surfaces is not surfaces:
                 round_crease(body, surfaces)
         waiting, half = set(incoming), 0.5 * (self._end - self._start)
-        press(members, [link for link in huddle.links() if link not in waiting], 2.0 * half)
+        gaits = press(members, [link for link in huddle.links() if link not in waiting], self._end, 2.0 * half)
         for body in members:
             (x, y, z), a, b = body.position, body.earlier_motion, body.motion
             self._places[body] = x + (a[0] + b[0]) * half, y + (a[1] + b[1]) * half, z + (a[2] + b[2]) * half
+        for body, gait in gaits.items():
+            self._places[body] = gait.seated(self._places[body])
 
     def _separate(self) -> tuple[list[Traveller], Link | None]:
         """A body that is moved far from where it looked around must look again."""

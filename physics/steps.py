@@ -18,7 +18,7 @@ _TRIES = 4
 class Steps:
     def __init__(self, sphere: Sphere, up: Vec, max_slope: float, height: float) -> None:
         self._sphere, self._up = sphere, up
-        self._foot = Sphere(sphere.world, max(_FOOT * sphere.radius, 4.0 * sphere.skin), sphere.skin)
+        self._foot = sphere.resized(max(_FOOT * sphere.radius, 4.0 * sphere.skin))
         self._stride = _STRIDE / _FOOT * self._foot.radius
         steepest = max_slope + FLAT
         self._level = math.cos(steepest)

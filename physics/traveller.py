@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from .arcs import Arc, cuts_in, position_on
 from .carried import carried_arcs
 from .contacts import Contact
+from .gait import Gait
 from .model import Body, Impact, Outcome, Reflect, Roll, Slide, Stride, note_times
 from .mover import Mover
 from .moving_ball import MovingBall
@@ -68,6 +69,7 @@ class Traveller:
         self.give = scale(body.free, 1.0 / body.mass)
         self.turn_give = 1.0 / (body.mass * mode.inertia) if isinstance(mode, Roll) else 0.0
         self.restitution = mode.bounciness if isinstance(mode, Reflect) else self.ball.restitution if self.ball else 0.0
+        self.gait = Gait(self, mode) if isinstance(mode, Slide) and self.weight else None
         self.longest_step = _LONGEST_STEP
         if self.weight:
             self.longest_step = min(math.sqrt(8.0 * STEP_BEND * body.radius / self.weight), _LONGEST_STEP)
@@ -145,6 +147,7 @@ class Traveller:
         struck = bool(impacts) and impacts[-1].time == time
         is_sunk = any(touch.distance < self.radius - self.skin for touch in self.touches)
         state = State(self.position, self.velocity, time, just_struck=struck, spin=self.spin)
+        state.drift = self.gait.drift if self.gait else ZERO
         self.simulation.resume(state, may_overlap=is_sunk or self.jostled)
 
     def step_to(self, target: Vec, start: float, end: float) -> None:

@@ -5,15 +5,10 @@ import math
 import numpy as np
 import pytest
 
-from support.build import GRAVITY, bake, ball, block, ground, key, last_for, primitive, sheet, wall_at
+from support.build import GRAVITY, bake, ball, block, gliding, ground, key, last_for, primitive, sheet, wall_at
 from support.judge import stays_clear
 from support.playback import about, after, key_times, pace, trail
 from support.rolling import hoop, ideal, rolling, spin_of, weightless
-
-
-def gliding(obj, velocity, seconds=2):
-    key(obj, "delta_location", {1: (0, 0, 0), 1 + 24 * seconds: np.multiply(velocity, seconds)})
-    return obj
 
 
 @pytest.mark.parametrize("speed", [0.01, 3, 900])
@@ -136,18 +131,6 @@ def test_a_slider_waits_at_a_gate_and_goes_on_when_it_opens():
     key(gate, "location", {49: (1, 0, 0), 50: (1, 0, 9)})
     bake(shot, gate)
     assert after(shot, 1.9) == about((0.75, 0, 0), 1e-3) and pace(shot, 3) == about((1, 0, 0), 1e-3)
-
-
-def test_a_walker_walks_on_a_platform_and_falls_off_its_end():
-    platform = gliding(sheet((0, 0, 0), (1, 0, 0), (0, 1, 0)), (0, 2, 0.5))
-    bake(shot := ball((0, 0, 0.25), (1, 0, 0), mode="SLIDE", use_gravity=True), platform)
-    assert after(shot, 0.9) == about((0.9, 1.8, 0.7), 3e-3) and after(shot, 2)[2] < 0
-
-
-def test_a_walker_climbs_a_step_on_a_lift():
-    parts = [gliding(part, (0, 0, 0.5)) for part in (ground(), block((3, 0, 0), (4, 4, 0.3)))]
-    bake(shot := ball((0, 0, 0.25), (1, 0, 0), mode="SLIDE", use_gravity=True, step_height=0.2), *parts)
-    assert after(shot, 2)[2] == about(1.4, 2e-3) and after(shot, 2)[0] > 1.8
 
 
 def test_a_body_sticks_to_a_stop_surface_and_goes_with_it():

@@ -113,6 +113,11 @@ def key(owner, path, values, interpolation="LINEAR"):
     scene().frame_set(scene().frame_current)
 
 
+def gliding(obj, velocity, seconds=2):
+    key(obj, "delta_location", {1: (0, 0, 0), 1 + 24 * seconds: np.multiply(velocity, seconds)})
+    return obj
+
+
 def curves(owner, path=None):
     data = owner.animation_data
     if data is None or data.action is None:

@@ -11,7 +11,7 @@ import numpy as np
 from .arcs import Arc, Box, travel_time
 from .mover import Mover, calm_time
 from .moving_triangle import Snapshot
-from .pieces import Piece, Placement, box_corners, hull
+from .pieces import Piece, Placement, box_corners, hull, steadied
 from .tree import Floats, Indices, measure
 from .triangle import Triangle
 from .vectors import ZERO, Vec, as_vec, cross, dot, length, scale, sub, total
@@ -34,7 +34,7 @@ def moving_mesh(surface: Surface, pieces: Sequence[Piece]) -> "MovingMesh":
         if np.linalg.matrix_rank(fullest.matrix[:, :3]) == 3:
             stretches = np.linalg.svd(linear @ np.linalg.inv(fullest.matrix[:, :3]), compute_uv=False)
             if stretches.min() >= _LEAST_STRETCH:
-                return RigidMesh(surface, pieces, fullest, _SHRINKING * float(stretches.min()))
+                return RigidMesh(surface, steadied(pieces), fullest, _SHRINKING * float(stretches.min()))
     return DeformingMesh(surface, pieces)
 
 

@@ -1,11 +1,13 @@
 """Sampled motion: pieces of time in each of which every point moves on a parabola."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .arcs import Arc
+from .tolerances import FLOAT32_EPSILON
 from .tree import Floats, Indices
 from .vectors import as_vec
 
@@ -53,6 +55,42 @@ class Piece(NamedTuple):
         """Of the first point."""
         position, velocity, acceleration = (as_vec(part[0].tolist()) for part in self.motion(slice(1)))
         return Arc(position, velocity, acceleration, self.times[2] - self.times[0], self.times[0])
+
+
+def steadied(pieces: Sequence[Piece]) -> list[Piece]:
+    """Joins the pieces of a steady glide. Rounding in the samples would give each a velocity of its own."""
+    joined, number = [], 0
+    while number < len(pieces):
+        count, first = _glide_length(pieces, number), pieces[number]
+        if count > 1:
+            last = pieces[number + count - 1]
+            (start, before), (end, after) = (first.times[0], first.placements[0]), (last.times[2], last.placements[2])
+            middle = Placement(0.5 * (before.matrix + after.matrix), before.points)
+            first = Piece((start, 0.5 * (start + end), end), (before, middle, after))
+        joined.append(first)
+        number += max(count, 1)
+    return joined
+
+
+def _glide_length(pieces: Sequence[Piece], first: int) -> int:
+    """How many pieces, from this one on, lie on one straight line as far as float32 shows."""
+    start, home = pieces[first].times[0], pieces[first].placements[0]
+    origin, latest = home.matrix[:, 3], home
+    slowest, fastest = np.full(3, -np.inf), np.full(3, np.inf)
+    for number in range(first, len(pieces)):
+        piece = pieces[number]
+        if piece.is_still() or not piece.placements[0].equals(latest):
+            return number - first
+        for time, latest in zip(piece.times[1:], piece.placements[1:], strict=True):
+            if latest.points is not home.points or (latest.matrix[:, :3] != home.matrix[:, :3]).any():
+                return number - first
+            place = latest.matrix[:, 3]
+            velocity = (place - origin) / (time - start)
+            doubt = 2.0 * FLOAT32_EPSILON * np.maximum(np.abs(origin), np.abs(place)) / (time - start)
+            slowest, fastest = np.maximum(slowest, velocity - doubt), np.minimum(fastest, velocity + doubt)
+        if (velocity < slowest).any() or (velocity > fastest).any():
+            return number - first
+    return len(pieces) - first
 
 
 def hull(motion: tuple[Floats, Floats, Floats], duration: float) -> tuple[Floats, Floats]:

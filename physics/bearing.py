@@ -3,7 +3,7 @@
 from .arcs import Arc
 from .contacts import Contact
 from .footing import Footing
-from .friction import Axle, carried, energy, rubbed, slip, with_energy
+from .friction import Axle, carried, energy, resisted, rubbed, slip, with_energy
 from .guide import after_work, along
 from .hops import Hops
 from .model import Roll
@@ -68,10 +68,7 @@ class Bearing:
         if not all(footing.grips for footing in stance.footings):
             state.velocity, state.spin = rubbed(state.velocity, state.spin, limits, ball.inertia, self._sphere.free)
             state.velocity = along([footing.contact for footing in stance.footings], state.velocity)
-        if present := energy(state.velocity, state.spin, ball.inertia):
-            way = min(length(state.velocity), length(state.spin))
-            kept = max(1.0 - 0.5 * (1.0 + ball.inertia) * ball.rolling_resistance * load * way / present, 0.0)
-            state.velocity, state.spin = scale(state.velocity, kept), scale(state.spin, kept)
+        state.velocity, state.spin = resisted(state.velocity, state.spin, ball.inertia, ball.rolling_resistance * load)
         return True
 
     def take_hold(self, state: State) -> Forces | None:

@@ -1,11 +1,12 @@
-"""Tells the next facet of a curve from the edge of something that lies on it."""
+"""Tells the next facet of a curve from the edge of something that lies on it, and from a wall to bounce off."""
 
 import math
 
 from .contacts import Contact, sharing
-from .tolerances import LOWEST_LIP
+from .sphere import Sphere
+from .tolerances import FLAT, LONE_HOP, LOWEST_LIP
 from .triangle import FACE, FIRST_EDGE, FIRST_VERTEX
-from .vectors import Vec, dot, length, sub, unit
+from .vectors import Vec, angle_between, dot, length, sub, unit
 
 # What leads up to a contact must climb at least this share as steeply as the ball would have to.
 _LEADS_UP = 0.5
@@ -26,6 +27,23 @@ def is_lip(contact: Contact, normal: Vec, touches: list[Contact], smooth_angle: 
         if any(least <= abs(dot(triangle.direction(edge), normal)) <= most for edge in _edges_at(touch.feature)):
             return False
     return True
+
+
+def graze(
+    contact: Contact, heading: Vec, normal: Vec, way: float, touches: list[Contact], smooth_angle: float, sphere: Sphere
+) -> tuple[float, float] | None:
+    """Bounces along a curve die away, but facets keep them alive. One no steeper than a crease is the last.
+
+    The ball has come `way` from a surface with this normal. For the last bounce, returns a crease's angle and
+    a facet's length.
+    """
+    steepness, turned = -dot(contact.normal, heading), angle_between(normal, contact.normal)
+    if not (0.0 < way * steepness <= 2.0 * LONE_HOP * sphere.radius and FLAT < turned <= 2.0 * smooth_angle):
+        return None
+    facet = min(contact.triangle.chord(heading), way)
+    crease = turned * facet / way
+    is_last = crease <= smooth_angle and steepness <= math.sin(crease)
+    return (crease, facet) if is_last and not is_lip(contact, normal, touches, smooth_angle, sphere.skin) else None
 
 
 def _edges_at(feature: int) -> tuple[int, ...]:

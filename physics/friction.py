@@ -101,6 +101,13 @@ def carried(velocity: Vec, spin: Vec, before: Vec, after: Vec, inertia: float) -
     return velocity, add_scaled(cross(after, velocity), after, pivot)
 
 
+def resisted(velocity: Vec, spin: Vec, inertia: float, impulse: float) -> tuple[Vec, Vec]:
+    """After a jolt. `impulse` is that times the rolling resistance."""
+    present, way = energy(velocity, spin, inertia), min(length(velocity), length(spin))
+    kept = max(1.0 - 0.5 * (1.0 + inertia) * impulse * way / present, 0.0) if present else 1.0
+    return scale(velocity, kept), scale(spin, kept)
+
+
 def with_energy(velocity: Vec, spin: Vec, inertia: float, wanted: float) -> tuple[Vec, Vec]:
     present = energy(velocity, spin, inertia)
     factor = math.sqrt(max(wanted, 0.0) / present) if present else 0.0

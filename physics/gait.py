@@ -11,9 +11,9 @@ from .fall import Falling
 from .frozen import FrozenSphere, Instant
 from .ground import Ground
 from .model import Slide
-from .planes import nearest_allowed, nearest_unless_squeezed
+from .planes import nearest_unless_squeezed
 from .steering import Sides, guided, hold_all, sides_of
-from .tolerances import CLOSED, GLANCE, LONE_HOP, NEAR, STRIDE
+from .tolerances import CLOSED, GLANCE, LONE_HOP, STRIDE
 from .vectors import ZERO, Vec, across, add, add_scaled, dot, length, multiply, scale, sub
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class Gait:
         self._airborne = Ground(sphere, mode, multiply(body.body.velocity, free))
         self._ground, self._falling = copy(self._airborne), Falling(sphere, body.gravity, self._airborne.wish)
         #: The link that it stands on, that ground's velocity or the last one's, and when they were found.
-        self._under: Link | None = None
+        self.under: Link | None = None
         self._carrier, self._time = ZERO, body.start
         # The speed by which its ground has outrun a fall. It keeps its feet through a jolt that is like a step.
         self._lift, self._most_lift = 0.0, math.sqrt(2.0 * body.weight * max(mode.step_height, LONE_HOP * body.radius))
@@ -101,13 +101,13 @@ class Gait:
         was_on_foot = ground.contact is not None
         choices = ground.choices(footholds, body.velocity, self._follows)
         if not choices:
-            self._under = None
+            self.under = None
             body.velocity = self._in_the_air({c: k for c, k in sides.items() if k in links}, is_struck)
             return
         under, velocity = self._on_foot(choices, sides)
         self._lift = self._lift_on(under) if was_on_foot else 0.0
-        self._under, self._carrier, body.velocity = sides[under], multiply(under.velocity, body.body.free), velocity
-        self._under.idle = 0
+        self.under, self._carrier, body.velocity = sides[under], multiply(under.velocity, body.body.free), velocity
+        self.under.idle = 0
         ground.walk_on(under, sub(velocity, self._carrier))
 
     def _lift_on(self, contact: Contact) -> float:
@@ -150,13 +150,3 @@ class Gait:
             if contact.closing_speed(velocity) >= -GLANCE * length(velocity):
                 link.idle = 0
         return add(velocity, frame)
-
-    def seated(self, place: Vec) -> Vec:
-        """The end of a step, put back on the ground that it was steered along."""
-        body, under = self._body, self._under
-        if under is None or under.other:
-            return place
-        push, least = under.shift_plane(place)
-        planes = [link.shift_plane(place) for link in body.surfaces if link.give()]
-        found = nearest_allowed(ZERO, [*planes, (scale(push, -1.0), -least)])
-        return add(place, found[0]) if found and length(found[0]) <= 2.0 * NEAR * body.radius else place

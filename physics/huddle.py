@@ -7,6 +7,7 @@ from mathutils.kdtree import KDTree
 
 from .arcs import number_at
 from .clash import clash
+from .facets import join_curves
 from .links import Link, measure_pairs
 from .model import Impact, Material, Outcome, Slide
 from .tolerances import GLANCE, NEAR, STRIDE
@@ -83,6 +84,8 @@ class Huddle:
         for body in self.members:
             if isinstance(body.mode, Slide):
                 _find_feet(body, [link for link in closed if body in link.bodies], self.time)
+            elif body.ball and len(self.members) <= FEW:
+                join_curves(body, [link for link in body.surfaces if link.is_closed], self.time)
         arriving = {body: length(body.velocity) + length(body.spin) for body in self.members}
         caught = {link.body: link for link in closed if link.material.stops and _is_caught(link)}
         hardest: dict[Traveller, tuple[float, Link]] = {}

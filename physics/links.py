@@ -1,14 +1,16 @@
 """A link joins a body in a huddle to a surface or another body that is near it."""
 
 import math
+from dataclasses import dataclass
 
 from .contacts import Contact, without_seams
 from .model import Material, Slide
 from .mover import Mover
 from .moving_triangle import Snapshot
 from .planes import Plane
-from .tolerances import CLOSED, DEEPEST_START, GLANCE, HOP, LEAST_LEVERAGE, NEAR, ROUNDING, SAME_WALL, SMOOTH_SLACK
+from .tolerances import CLOSED, DEEPEST_START, GLANCE, HOP, LEAST_LEVERAGE, NEAR, ROUNDING
 from .traveller import Traveller
+from .triangle import FACE
 from .vectors import ZERO, Vec, add_scaled, dot, scale, sub
 
 # A link still counts as bearing for this many steps after its last load.
@@ -19,12 +21,21 @@ _SAMPLED_JOLT = 0.02
 _SAME_PLACE = 0.01
 
 
+@dataclass(slots=True, eq=False)
+class Savings:
+    """What the links to one curve share, as speeds: see `facets`."""
+
+    jolt: float = 0.0  # of the last crease, negative for a ridge
+    hold: float = 0.0  # the load that may still keep the ball on
+    grip: float = 0.0  # and that may still give friction
+
+
 class Link:
     """The normal points towards `body`. Without `other`, it is a surface."""
 
     __slots__ = (
-        "bodies", "body", "contact", "force", "friction", "gap", "idle", "material", "motion", "mover", "normal",
-        "offset", "other", "radius", "residue", "restitution", "rub", "spin_bounce",
+        "bodies", "body", "contact", "force", "friction", "gap", "idle", "material", "motion", "mover",
+        "normal", "offset", "other", "radius", "residue", "restitution", "rub", "savings", "spin_bounce",
     )  # fmt: skip
 
     contact: Contact  # a surface's
@@ -39,6 +50,7 @@ class Link:
         self.motion = other.motion if other else [0.0] * 6
         #: The last step's load and friction, the steps since there was any, and the closing speed that it left.
         self.force, self.rub, self.idle, self.residue = 0.0, ZERO, _LINGERING, 0.0
+        self.savings: Savings | None = None
         ball, self.friction, self.spin_bounce = body.ball, 0.0, 0.0
         if other is None:
             self.radius, self.restitution = body.radius, body.restitution * material.bounce
@@ -67,12 +79,18 @@ class Link:
         return self.gap <= CLOSED * self.radius
 
     @property
+    def is_reached(self) -> bool:
+        """The next facet of a fine curve is closed long before the ball is on it."""
+        return self.is_closed and (self.gap <= self.body.skin or self.force > 0.0 or self.savings is None)
+
+    @property
     def is_jumped_into(self) -> bool:
         """Deeper than any sweep or step leaves a body."""
         return self.gap < -3.0 * DEEPEST_START * self.radius
 
     def let_go(self) -> None:
         self.force, self.rub, self.idle, self.residue = 0.0, ZERO, _LINGERING, 0.0
+        self.savings = None
 
     def settle(self) -> None:
         """The contact lasts, however fast it is closing now."""
@@ -168,10 +186,15 @@ def look_around(body: Traveller, centre: Vec, time: float, arriving: bool = Fals
     contacts = without_seams(body.touches, radius, CLOSED * radius)
     earlier = [link for link in body.surfaces if link.bears]
     body.surfaces = [Link.to_surface(body, contact, centre) for contact in contacts]
-    gentle = math.cos(max(body.ball.smooth_angle * SMOOTH_SLACK, 2.0 * math.sqrt(NEAR)) if body.ball else SAME_WALL)
+    # A step turns the normal of an edge further than that of a face.
+    gentle, gentle_faces = math.cos(max(body.smooth_angle, 2.0 * math.sqrt(NEAR))), math.cos(body.smooth_angle)
+    # Copies, since the step may be taken again.
+    kept: dict[Savings | None, Savings] = {s: Savings(s.jolt, s.hold, s.grip) for k in earlier if (s := k.savings)}
     for old in earlier if body.surfaces else ():
         for link in body.surfaces:
-            if link.mover is old.mover and dot(link.normal, old.normal) >= gentle:
+            is_rounded = link.contact.feature != FACE or old.contact.feature != FACE
+            if link.mover is old.mover and dot(link.normal, old.normal) >= (gentle if is_rounded else gentle_faces):
+                link.savings = link.savings or kept.get(old.savings)
                 # What it closes by only because the surface has turned under it is no impact.
                 turned = dot(sub(link.contact.velocity, body.velocity), sub(link.normal, old.normal))
                 residue = max(old.residue + turned, 0.0)

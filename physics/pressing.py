@@ -3,16 +3,15 @@
 import math
 from collections.abc import Sequence
 
+from .facets import curves_under, hold_on, savings_of
 from .gait import Gait
-from .glide import redirected
 from .impulses import Brake, Row, apply, relax, row_of
-from .links import Link, surface_spin
+from .links import Link, Savings, surface_spin
 from .model import Reflect, Slide
 from .steering import slide
-from .tolerances import CLOSED, FLAT, HOP, ROUNDING
+from .tolerances import CLOSED, ROUNDING
 from .traveller import Traveller
-from .triangle import FACE
-from .vectors import ZERO, Vec, across, add, angle_between, dot, length, scale, sub, swung
+from .vectors import ZERO, Vec, across, add, dot, length, scale
 
 # A few links are solved to the end. Many get a few rounds each step, and start from the last step's answer.
 _WORK, _FEWEST_ROUNDS, _MOST_ROUNDS = 400, 5, 50
@@ -31,15 +30,18 @@ def press(members: Sequence[Traveller], links: Sequence[Link], end: float, durat
     guides = [link for link in links if gaps[link] <= CLOSED * link.radius] if sliders else []
     for link in links:
         # A ball may skip from crease to crease of a curve that it is held to. It has not left while it stays near.
-        link.idle = 1 if link.bears and link.other is None and link.body.ball and link.body.weight else link.idle + 1
-        if not link.is_closed and (closing := link.closing()) > 0.0:
+        link.idle = 1 if link.bears and link.other is None and link.body.ball else link.idle + 1
+        if not link.is_reached and (closing := link.closing()) > 0.0:
             # It will not close in this step, so it must not slow the approach yet.
             gaps[link] += 0.5 * closing * duration
+    curves = {savings: link for body in members if body.surfaces for savings, link in curves_under(body).items()}
+    for savings, link in curves.items():
+        hold_on(link, savings, duration)
     for body in members:
         _accelerate(body, duration)
     gaits = _steer(sliders, [link for link in guides if link.other is None], end)
     if len(members) > 1 or not sliders:
-        _bear(members, gaps, duration)
+        _bear(members, gaps, curves, duration)
         gaits = _steer(sliders, guides, end)
     for link in links:
         link.residue = max(link.closing(), 0.0) if link.bears else 0.0
@@ -64,30 +66,7 @@ def _accelerate(body: Traveller, duration: float) -> None:
     motion[:3] = motion[0] * kept + x * duration, motion[1] * kept + y * duration, motion[2] * kept + z * duration
 
 
-def round_crease(body: Traveller, earlier: list[Link]) -> None:
-    """A body that lay on one surface takes a gentle hollow crease in it without losing speed."""
-    loaded = [link for link in earlier if link.force]
-    # In a skip, it is the facet that it came from, which it is not closing with.
-    loaded = loaded or sorted((link for link in earlier if link.bears), key=lambda link: abs(link.closing()))[:1]
-    if not loaded or any(angle_between(link.normal, loaded[0].normal) > FLAT for link in loaded[1:]):
-        return
-    before = loaded[0]
-    near = [link for link in body.surfaces if link.is_closed]
-    if not near or isinstance(body.mode, Slide) or not all(link.bears and link.mover is before.mover for link in near):
-        return
-    onto = max(near, key=Link.closing)
-    if onto.contact.feature != FACE or before.contact.feature != FACE or onto.contact.leverage < 1.0:
-        return
-    relative, turn = sub(body.velocity, onto.contact.velocity), surface_spin(onto)
-    is_crease = onto.contact.triangle.index != before.contact.triangle.index
-    is_lively = dot(relative, relative) > 2.0 * body.weight * HOP * body.radius
-    if is_crease and is_lively and onto.closing() > 0.0 and angle_between(before.normal, onto.normal) > FLAT:
-        velocity, spin = (swung(part, before.normal, onto.normal) for part in (relative, sub(body.spin, turn)))
-        velocity = redirected(velocity, across(velocity, onto.normal))
-        body.motion[:] = *add(velocity, onto.contact.velocity), *(add(spin, turn) if body.ball else ZERO)
-
-
-def _bear(members: Sequence[Traveller], gaps: dict[Link, float], duration: float) -> None:
+def _bear(members: Sequence[Traveller], gaps: dict[Link, float], curves: dict[Savings, Link], duration: float) -> None:
     rows: dict[Link, Row] = {}
     loads = dict.fromkeys(members, 0.0)
     heaviest: dict[Traveller, Link] = {}
@@ -110,7 +89,16 @@ def _bear(members: Sequence[Traveller], gaps: dict[Link, float], duration: float
     brakes = {body: _brake(body, link, loads[body], duration) for body, link in heaviest.items() if _resists(body)}
     rounds = min(max(_WORK // max(len(rows), 1), _FEWEST_ROUNDS), _MOST_ROUNDS)
     pace = max(_SETTLED * body.weight * duration + ROUNDING * abs(max(body.motion, key=abs)) for body in members)
-    relax(list(rows.values()), list(brakes.values()), rounds, pace)
+    # The jolt of the last hollow gives friction until the next.
+    spares = {
+        savings: row_of(link, 0.0, 0.0, link.friction, [savings.grip * link.body.body.mass, 0.0, 0.0, 0.0])
+        for savings, link in curves.items()
+        if savings.grip and link.friction and link in rows
+    }
+    relax([*rows.values(), *spares.values()], list(brakes.values()), rounds, pace)
+    for savings, row in spares.items():
+        link = curves[savings]
+        savings.grip = max(savings.grip - math.hypot(*row[0][1:]) / (link.friction * link.body.body.mass), 0.0)
 
     usual = max(duration, min(body.longest_step for body in members))
     for link, row in rows.items():
@@ -119,6 +107,8 @@ def _bear(members: Sequence[Traveller], gaps: dict[Link, float], duration: float
             # A jolt within a brief step is no guide to the next one's load.
             force = min(push / duration, link.force + push / usual)
             link.force, link.rub, link.idle = force, (x * force / push, y * force / push, z * force / push), 0
+            if link.other is None and link.body.ball:
+                savings_of(link).hold += push / link.body.body.mass
         else:
             link.force, link.rub = 0.0, ZERO
     for body in members:

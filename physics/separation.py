@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from .links import Link
 from .planes import nearest_allowed
-from .tolerances import CLOSED, EASED_OVERLAP, MOST_OVERLAP, ROUNDING
+from .tolerances import CLOSED, EASED_OVERLAP, MOST_OVERLAP, NEAR, ROUNDING
 from .traveller import Traveller
-from .vectors import ZERO, Vec, add, add_scaled, dot, length, multiply
+from .vectors import ZERO, Vec, add, add_scaled, dot, length, multiply, scale
 
 _MOST_ROUNDS = 150
 # Pushing a little too far speeds a tall stack up.
@@ -43,6 +43,14 @@ def out_of_surfaces(body: Traveller, place: Vec) -> Vec | None:
         if found is not None and length(found[0]) <= _FARTHEST * body.radius:
             return add(place, found[0])
     return None
+
+
+def seated(body: Traveller, links: Sequence[Link], place: Vec) -> Vec:
+    """The end of a step, put back on surfaces that the body has followed."""
+    planes = [link.shift_plane(place) for link in body.surfaces if link.give()]
+    planes += [(scale(push, -1.0), -least) for push, least in (link.shift_plane(place) for link in links)]
+    found = nearest_allowed(ZERO, planes)
+    return add(place, found[0]) if found and length(found[0]) <= 2.0 * NEAR * body.radius else place
 
 
 def separate(places: dict[Traveller, Vec], pairs: Sequence[Link]) -> tuple[list[Traveller], Link | None]:

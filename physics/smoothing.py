@@ -16,7 +16,7 @@ from .columns import size
 from .least_squares import Rows, handle_offsets, pieces_for
 from .spans import Span
 from .sphere import Sphere
-from .tolerances import DEEPEST_FIT, FIT, FLAT, FLOATING_FIT, ROUGH_FIT, STEPPED_FIT
+from .tolerances import DEEPEST_FIT, FIT, FLAT, FLOATING_FIT, NEAR, ROUGH_FIT, STEPPED_FIT
 from .tree import Flags, Floats, Indices
 from .vectors import as_vec
 from .world import World
@@ -29,6 +29,8 @@ _BRIEF, _CROWDED = 1 / 8, 1 / 14
 _LEAST_CREASES = 4
 # It may float by this share of its length, which covers facets and leaves a tight turn exact.
 _FLOATING_SLOPE = 0.012
+# In radii: twice this stays within what a step has looked at.
+_FLOATING_STEPS = 0.4 * NEAR
 # Lifting along a direction that leans further than this cosine from a surface's normal is useless.
 _LEAST_LIFT = 0.1
 _THIRDS = np.array((0.0, 1 / 3, -1 / 3, 0.0))[:, None]
@@ -52,7 +54,7 @@ def rough_spans(table: ArcTable, world: World, radius: float) -> Stretches:
 
 
 def stepped_spans(table: ArcTable, radius: float) -> Stretches:
-    """Other things may be anywhere round a stepped body, so these stay close to the steps and never float."""
+    """Other things may be anywhere round a stepped body, so these float only a little, and only over facets."""
     joined = table.stepped[1:] & table.stepped[:-1] & ~table.struck[1:]
     firsts = np.flatnonzero(np.append(True, ~joined))
     stops, stepped = np.append(firsts[1:], len(table.start)), table.stepped[firsts]
@@ -71,7 +73,7 @@ class _Fit:
     """Arrays end in the axis of arcs or spans. Control points come as (3, 4, n)."""
 
     def __init__(self, table: ArcTable, arcs: Indices, probe: Sphere | None, radius: float) -> None:
-        """Without a probe, nothing floats."""
+        """Steps have no probe."""
         self._probe, self._radius = probe, radius
         self._start, self._duration = table.start[arcs], table.duration[arcs]
         self._end = self._start + self._duration
@@ -85,6 +87,9 @@ class _Fit:
         self._unknown = np.isnan(roughness)
         self._lean = np.where(self._unknown, 0.0, roughness)
         self._depth = radius * np.where(self._unknown, 0.5 * DEEPEST_FIT, DEEPEST_FIT - 0.5 * self._lean**2)
+        if probe is None:
+            self._depth = radius * (STEPPED_FIT - 0.5 * self._lean**2 * _FLOATING_STEPS)
+        self._roomy = ~(self._unknown | table.crowded[arcs])
         self._clear: dict[tuple[float, ...], bool] = {}
 
     def spans(self, stretches: Indices) -> tuple[Indices, list[Span]]:
@@ -155,12 +160,14 @@ class _Fit:
     def _excess(self, rows: Rows, knots: Indices, stops: Indices, gaps: Floats, distance: Floats) -> Floats:
         """Each span's error, over what it is allowed."""
         radius = self._radius
-        if self._probe is None:
-            return rows.max(distance) / (STEPPED_FIT * radius)
-        floating = np.minimum(_FLOATING_SLOPE * rows.sum(self._length), (FLOATING_FIT - ROUGH_FIT) * radius)
+        most = FLOATING_FIT - ROUGH_FIT if self._probe else _FLOATING_STEPS
+        floating = np.minimum(_FLOATING_SLOPE * rows.sum(self._length), most * radius)
         duration = self._end[stops - 1] - self._start[knots]
         floating *= (duration <= _BRIEF) + 1.0 * (duration <= _CROWDED)
-        excess: Floats = rows.max(distance) / (ROUGH_FIT * radius + floating)
+        if self._probe:
+            excess: Floats = rows.max(distance) / (ROUGH_FIT * radius + floating)
+        else:
+            excess = rows.max(distance / (STEPPED_FIT * radius + rows.spread(floating) * self._roomy))
         too_deep = rows.max(self._sunk(gaps, 1.0).max(axis=(0, 1))) > 0.0
         return np.where(too_deep, np.maximum(excess, 2.0), excess)
 

@@ -6,7 +6,7 @@ from itertools import count
 from typing import NamedTuple
 
 from .contacts import Contact, seam_angle
-from .creases import is_lip
+from .creases import graze, is_lip
 from .footing import Footing
 from .guide import along
 from .planes import nearest_allowed, shares
@@ -14,7 +14,7 @@ from .sphere import Sphere
 from .state import State
 from .tolerances import FLAT, GLANCE, KEPT_BY_A_GLANCE, LONE_HOP, ROUNDING, SMOOTH_SLACK
 from .triangle import FACE
-from .vectors import ZERO, Vec, angle_between, dot, length, sub, swung, total, unit, with_length
+from .vectors import ZERO, Vec, dot, length, sub, swung, total, unit, with_length
 
 # Each of three footings can be found to have ended at one time. More is a ball that cannot make up its mind.
 _MOST_RETRACTIONS = 3
@@ -34,7 +34,7 @@ class Stance:
         self.footings: list[Footing] = []
         self.smooth_angle = max(smooth_angle * SMOOTH_SLACK, seam_angle(sphere.radius, sphere.skin))
         self._gentle, self._hop = math.cos(self.smooth_angle), hop
-        self._skin, self._lone_hop = sphere.skin, LONE_HOP * sphere.radius
+        self._sphere, self._lone_hop = sphere, LONE_HOP * sphere.radius
         self._tags = count()
         # The steps at which debts began, and where the ball last touched each of a few surfaces.
         self._moments: dict[float, _Moment] = {}
@@ -50,7 +50,7 @@ class Stance:
 
     def _leads_to(self, here: Contact, onto: Contact, state: State) -> bool:
         return self._is_gentle(here, onto) and not is_lip(
-            onto, here.normal, state.touches, self.smooth_angle, self._skin
+            onto, here.normal, state.touches, self.smooth_angle, self._sphere.skin
         )
 
     def sibling_of(self, contact: Contact, footings: list[Footing]) -> Footing | None:
@@ -100,20 +100,13 @@ class Stance:
         return None if wall is None else self.new_footing(wall, [])
 
     def _grazed(self, contact: Contact, state: State) -> Footing | None:
-        """Bounces along a curve die away, but facets keep them alive. One no steeper than a crease is the last."""
         heading = unit(state.velocity)
-        steepness = -dot(contact.normal, heading)
         for normal, place in self._left:
-            turned, way = angle_between(normal, contact.normal), math.dist(place, state.position)
-            low = 0.0 < way * steepness <= 2.0 * self._lone_hop
-            if low and FLAT < turned <= 2.0 * self.smooth_angle:
-                facet = min(contact.triangle.chord(heading), way)
-                crease = turned * facet / way
-                lip = is_lip(contact, normal, state.touches, self.smooth_angle, self._skin)
-                if crease <= self.smooth_angle and steepness <= math.sin(crease) and not lip:
-                    footing = self.new_footing(contact, [])
-                    footing.crease, footing.facet = crease, facet
-                    return footing
+            way = math.dist(place, state.position)
+            if found := graze(contact, heading, normal, way, state.touches, self.smooth_angle, self._sphere):
+                footing = self.new_footing(contact, [])
+                footing.crease, footing.facet = found
+                return footing
         return None
 
     def after_impact(self, state: State, struck: list[Contact], groups: Groups) -> None:

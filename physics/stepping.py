@@ -5,11 +5,12 @@ from heapq import nlargest
 
 from .arcs import Arc
 from .energy import give_back_energy
+from .facets import cross_creases, end_crossing, lie_of
 from .huddle import Huddle
 from .links import Link, look_around, measure_pairs, measure_surfaces
 from .model import Outcome, Slide
-from .pressing import press, round_crease
-from .separation import separate
+from .pressing import press
+from .separation import seated, separate
 from .simulator import MOST_STEPS
 from .steering import slide
 from .tolerances import CLOSED, MOST_OVERLAP, NEAR, PAIR_STRIDE, STEP_BEND, STRIDE
@@ -82,7 +83,8 @@ class _Step:
         if len(members) > 1 and not any(link.mover for body in members for link in body.surfaces):
             give_back_energy(self._places)
         for body in members:
-            body.step_to(self._places[body], start, self._end)
+            lie = lie_of(body, self._surfaces[body][0]) if len(members) == 1 else ((), None)
+            body.step_to(self._places[body], start, self._end, *lie)
         huddle.moved_on(self._end, drift)
         return True
 
@@ -149,16 +151,18 @@ class _Step:
             if cut < self._end:
                 self._back_to(cut)
                 incoming = self._foresee()
-        for body, (surfaces, _) in self._surfaces.items():
-            if body.surfaces is not surfaces:
-                round_crease(body, surfaces)
+        moved = ((body, surfaces) for body, (surfaces, _) in self._surfaces.items() if body.surfaces is not surfaces)
+        crossings = {body: crossing for body, surfaces in moved if (crossing := cross_creases(body, surfaces))}
         waiting, half = set(incoming), 0.5 * (self._end - self._start)
         gaits = press(members, [link for link in huddle.links() if link not in waiting], self._end, 2.0 * half)
         for body in members:
             (x, y, z), a, b = body.position, body.earlier_motion, body.motion
             self._places[body] = x + (a[0] + b[0]) * half, y + (a[1] + b[1]) * half, z + (a[2] + b[2]) * half
         for body, gait in gaits.items():
-            self._places[body] = gait.seated(self._places[body])
+            if gait.under and gait.under.other is None:
+                self._places[body] = seated(body, [gait.under], self._places[body])
+        for body, crossing in crossings.items():
+            self._places[body] = end_crossing(body, crossing, self._places[body], 2.0 * half)
 
     def _separate(self) -> tuple[list[Traveller], Link | None]:
         """A body that is moved far from where it looked around must look again."""

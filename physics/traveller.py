@@ -17,7 +17,7 @@ from .moving_triangle import Snapshot
 from .simulator import Simulation
 from .sphere import Hit, Sphere
 from .state import State
-from .tolerances import CLOSED, DEEPEST_START, NEAR, SLEEPING, STEP_BEND
+from .tolerances import CLOSED, DEEPEST_START, NEAR, SAME_WALL, SLEEPING, SMOOTH_SLACK, STEP_BEND, STRIDE
 from .vectors import ONES, ZERO, Vec, add_scaled, as_vec, at_most, length, multiply, scale, sub, with_length
 from .world import World
 
@@ -59,6 +59,10 @@ class Traveller:
         mode = body.mode
         assert isinstance(mode, Reflect | Slide | Roll)
         self.mode, self.ball = mode, mode if isinstance(mode, Roll) else None
+        #: Up to this crease a surface goes on. A face that moves can turn by a stride in a step.
+        self.smooth_angle = SAME_WALL if isinstance(mode, Slide) else STRIDE
+        if self.ball:
+            self.smooth_angle = max(self.ball.smooth_angle * SMOOTH_SLACK, STRIDE)
         self.gravity = multiply(mode.gravity, body.free)
         self.weight = length(self.gravity)
         #: A ball that is locked in height never sinks into its floor. It is swept this much lower, to find one.
@@ -150,8 +154,10 @@ class Traveller:
         state.drift = self.gait.drift if self.gait else ZERO
         self.simulation.resume(state, may_overlap=is_sunk or self.jostled)
 
-    def step_to(self, target: Vec, start: float, end: float) -> None:
-        """Records a step, from `earlier_motion` to `motion`."""
+    def step_to(
+        self, target: Vec, start: float, end: float, normals: tuple[Vec, ...] = (), lean: float | None = None
+    ) -> None:
+        """Records a step, from `earlier_motion` to `motion`. With `normals`, its keys may float above facets."""
         trajectory, radius, duration, here = self.trajectory, self.radius, end - start, self.position
         (vx, vy, vz, sx, sy, sz), (ux, uy, uz, tx, ty, tz), rate = self.earlier_motion, self.motion, 1.0 / duration
         bend = at_most(((ux - vx) * rate, (uy - vy) * rate, (uz - vz) * rate), 8.0 * STEP_BEND * radius * rate * rate)
@@ -160,7 +166,7 @@ class Traveller:
         if self.ball:
             rate /= radius
             spin_rate = (tx - sx) * rate, (ty - sy) * rate, (tz - sz) * rate
-            trajectory.strides.append(Stride((sx / radius, sy / radius, sz / radius), spin_rate))
+            trajectory.strides.append(Stride((sx / radius, sy / radius, sz / radius), spin_rate, normals, lean))
         note_times(trajectory.stepped, start, end)
         self.position, self.jostled = target, True
         self._turned += math.hypot(tx, ty, tz) * duration

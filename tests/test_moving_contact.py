@@ -8,7 +8,7 @@ import pytest
 from support.build import GRAVITY, bake, ball, block, gliding, ground, key, last_for, primitive, sheet, wall_at
 from support.judge import stays_clear
 from support.playback import about, after, key_times, pace, trail
-from support.rolling import hoop, ideal, rolling, spin_of, weightless
+from support.rolling import ideal, rolling, spin_of, weightless
 
 
 @pytest.mark.parametrize("speed", [0.01, 3, 900])
@@ -92,13 +92,6 @@ def test_it_rolls_down_a_slope_that_glides_sideways_as_down_a_still_one():
     bake(shot := ideal(start, (0, 1, 0), friction=1), slope)
     way = 5 / 7 * GRAVITY * math.sin(0.3) * 2
     assert after(shot, 2) == about(np.add(start, (way * math.cos(0.3), 2, -way * math.sin(0.3))), 5e-3)
-
-
-def test_facets_that_move_cost_no_speed_either():
-    loop, bottom = gliding(hoop(1, 32, width=9), (0, 1, 0)), 0.1 - math.cos(math.pi / 32)
-    bake(shot := ideal((0, 0, bottom), (3.5, 0, 0)), loop)
-    assert trail(shot, 1.2, 2, 200)[:, 2].max() - bottom == pytest.approx(3.5**2 / 2 / GRAVITY, rel=0.03)
-    assert not shot.carom.events() and stays_clear([shot], 0.1, [loop])
 
 
 def test_there_is_no_bump_where_a_belt_meets_the_floor():

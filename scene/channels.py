@@ -9,6 +9,7 @@ import numpy as np
 
 from ..physics import Trajectory
 from ..physics.arc_table import ArcTable
+from ..physics.arcs import position_on
 from ..physics.spans import Shape, Span, Spline, Track, Values
 from ..physics.tolerances import FIT, FLOAT32_EPSILON, SHORT_CUT
 from ..physics.tree import Floats
@@ -25,6 +26,8 @@ from .spinning import Spinning
 _MOST_KEYS_A_FRAME = 32
 # The float32 steps by which Blender may misplay a Bezier curve.
 _ROUNDINGS = 4
+# In radii: how far a parent's sampled motion may be from the true one.
+_PARENT_FIT = 0.1 * FIT
 
 
 class Keyer:
@@ -37,12 +40,19 @@ class Keyer:
         self._gap = float32.on_grid(safe_gap(clock.start, clock.end), float32.step(max(-clock.start, clock.end)))
         self._steady = shot.rig.is_steady(self._off_centre, len(shot.paths) > 1)
         self._pose_at: Callable[[float], Pose] = (lambda _: shot.pose) if self._steady else cache(shot.rig.played_pose)
+        if not self._steady and shot.rig.only_rides(self._off_centre, len(shot.paths) > 1):
+            self._pose_at = cache(self._ridden_pose)
         # How far sampled keys may miss the path, as a share of the radius.
         self._stray = FIT
         self._facing = None
         if settings.faces():
             self._facing = Facing(settings.forward_axis, settings.up_axis, self._pose_at, shot.pose)
         self._spinning = Spinning(shot, table, self._gap) if table and settings.spins() else None
+
+    def _ridden_pose(self, frame: float) -> Pose:
+        shot = self._shot
+        centre = position_on(self._trajectory.arcs, shot.clock.time(frame))
+        return shot.rig.ridden_pose(shot.pose, frame, np.array(centre), _PARENT_FIT * shot.radius)
 
     def _locations(self, centres: Floats, pose: Pose, rotation: Values | None) -> Floats:
         shot = self._shot

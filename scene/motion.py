@@ -8,6 +8,7 @@ from bpy.types import Collection, FCurve, NodeTree, Object, Texture
 
 from .actions import active_curves, playing_strips
 from .key_tables import ELASTIC, INTERPOLATION, LEFT_VALUE, RIGHT_VALUE, VALUE, read_keys
+from .parents import ParentMotion
 from .rotations import ROTATION_PATHS
 from .selection import ancestors
 
@@ -73,6 +74,12 @@ class Motion:
 
     def __init__(self) -> None:
         self._known: dict[Any, bool] = {}
+        self._parents: dict[tuple[Any, ...], ParentMotion] = {}
+
+    def of_parent(self, obj: Any) -> ParentMotion:
+        """Without the object's parent inverse."""
+        hold = obj.parent, obj.parent_type, obj.parent_bone, *obj.parent_vertices
+        return self._parents.setdefault(hold, ParentMotion())
 
     def changes(self, obj: Any) -> bool:
         """Whether its place or its shape may differ between frames."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from ..physics.tree import Floats
 from ..physics.vectors import ONES
-from .actions import curves_for
+from .actions import curves_for, strips_animate
 from .conflicts import guiding_constraints, parenting_constraints, reshaping_constraints
 from .messages import RefusalError
 from .motion import DELTA_ROTATION_PATHS, SCALE_PATHS, Motion, is_animated
@@ -81,6 +81,15 @@ class Rig:
         obj, motion = self.obj, self._motion
         if self._guides or motion.changes(obj.parent) or any(motion.follows_something(obj, c) for c in self._child_of):
             return False
+        return self._holds_still(off_centre, turned)
+
+    def only_rides(self, off_centre: bool, turned: bool) -> bool:
+        """Whether its poses differ only by its parent's matrix, which other bodies may share."""
+        is_held_otherwise = self._guides or self._child_of or self._is_probed
+        return bool(self.obj.parent) and not is_held_otherwise and self._holds_still(off_centre, turned)
+
+    def _holds_still(self, off_centre: bool, turned: bool) -> bool:
+        obj = self.obj
         paths: tuple[str, ...] = ("delta_location",)
         if off_centre or turned:
             paths += DELTA_ROTATION_PATHS
@@ -157,10 +166,32 @@ class Rig:
         self._timeline.show(self.obj, values)
         return self.shown_pose(frame, self._timeline.depsgraph())
 
-    def velocity(self, frame: int, middle: Floats) -> Floats:
+    @cached_property
+    def _parent_inverse(self) -> Floats:
+        return np.array(self.obj.matrix_parent_inverse, np.float64)
+
+    def _played_parent(self, frame: float) -> Floats:
+        matrix: Floats = self.played_pose(frame).parent @ np.linalg.inv(self._parent_inverse)
+        return matrix
+
+    def ridden_pose(self, start: Pose, frame: float, centre: Floats, tolerance: float) -> Pose:
+        """For one that `only_rides`. It is true to `tolerance` at `centre`, and may change the scene's frame."""
+        matrix = self._motion.of_parent(self.obj).near(frame, self._played_parent, centre, tolerance)
+        return replace(start, parent=matrix @ self._parent_inverse)
+
+    def velocity(self, start: Pose, frame: int, middle: Floats) -> Floats:
         """The centre's, per frame: on arriving at `frame`, or on leaving it if it stood still or jumped before."""
+        has_keys = strips_animate(self.obj, "location") or self.own.key_frames("location")
+        rides = not has_keys and self.only_rides(bool(middle.any()), False)
+
+        def pose_at(frame: float) -> Pose:
+            if not rides:
+                return self.played_pose(frame)
+            matrix = self._motion.of_parent(self.obj).played(frame, self._played_parent)
+            return replace(start, parent=matrix @ self._parent_inverse)
+
         for step in (-_VELOCITY_STEP, _VELOCITY_STEP):
-            centres = np.array([self.played_pose(frame + i * step).centre(middle) for i in range(5)])
+            centres = np.array([pose_at(frame + i * step).centre(middle) for i in range(5)])
             # Across a jump at the frame itself, the motion next to it is the answer.
             for samples, weights in ((centres[:4], _SLOPE_AT_FIRST), (centres[1:], _SLOPE_BEFORE_FIRST)):
                 _, middling, longest = np.sort(np.linalg.norm(np.diff(samples, axis=0), axis=1))

@@ -152,7 +152,7 @@ class Shot:
         follows = settings.mode == "FOLLOW"
         free, velocity = (ONES, ZERO) if follows else (free, self._launch_velocity(free))
         if settings.inherit_velocity and not follows:
-            inherited = self.rig.velocity(self.clock.start, self.middle) * self.clock.fps
+            inherited = self.rig.velocity(pose, self.clock.start, self.middle) * self.clock.fps
             velocity = add(velocity, as_vec(inherited.tolist()))
             if not inherited.any():
                 self.warnings.append(f'"{self.name}" has no velocity to inherit at frame {self.clock.start}')

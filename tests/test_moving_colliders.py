@@ -9,6 +9,7 @@ import pytest
 
 from support import internal
 from support.build import (
+    GRAVITY,
     add,
     bake,
     ball,
@@ -256,6 +257,27 @@ def test_the_scene_is_sampled_once_for_all_bodies_and_not_at_all_if_it_is_still(
     assert frames_visited(rebounder(), wall_at(WALL_X)) <= 3
     wall = by_keys()
     assert frames_visited(ball(), wall) == frames_visited(*(ball((0, 0.6 * i, 0)) for i in range(3)), wall)
+
+
+@pytest.mark.parametrize("parent_type", ["OBJECT", "VERTEX_3"])
+def test_a_parent_is_sampled_once_for_all_the_bodies_under_it(parent_type):
+    def visits(count):
+        parent = sheet((0, 0, 9), (1, 0, 0), (0, 1, 0))
+        key(parent, "location", {-9: (0, 0, 9), 49: (3, 1, 9)}, "BEZIER")
+        key(parent, "rotation_euler", {-9: (0, 0, 0), 49: (1, 0, 4)}, "BEZIER")
+        settings = {"use_gravity": True, "bounciness": 0.8, "inherit_velocity": True, "collide_bodies": False}
+        shots = [ball((i, 0, 1 + 0.1 * i), (0, 1, 0), **settings) for i in range(count)]
+        for shot in shots:
+            shot.parent, shot.parent_type, shot.parent_vertices = parent, parent_type, (0, 1, 2)
+            show(1)
+            shot.matrix_parent_inverse = shot.matrix_basis @ shot.matrix_world.inverted()
+        visited = frames_visited(*shots, ground())
+        for shot in shots:
+            (x, y, z), (vx, vy, vz) = after(shot, 0), pace(shot, 0.1)
+            assert after(shot, 0.3) == about((x + 0.3 * vx, y + 0.3 * vy, z + 0.3 * vz - GRAVITY * 0.015), 2e-3)
+        return visited
+
+    assert visits(12) < 1.5 * visits(1)
 
 
 def test_a_rigid_colliders_tree_is_built_once(monkeypatch):

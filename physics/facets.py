@@ -58,9 +58,7 @@ def _grazes(link: Link, time: float) -> bool:
     if angle_between(last.normal, link.normal) <= 2.0 * turned:
         return False
     heading, way = unit(sub(body.velocity, contact.velocity)), math.dist(last.point, contact.point)
-    return (
-        graze(contact, heading, last.normal, way, body.touches, body.smooth_angle, body.simulation.sphere) is not None
-    )
+    return bool(graze(contact, heading, last.normal, way, body.touches, body.smooth_angle, body.simulation.sphere))
 
 
 def _leads_to(here: Link, onto: Link) -> bool:
@@ -212,9 +210,10 @@ def curves_under(body: Traveller) -> dict[Savings, Link]:
 
 def hold_on(link: Link, savings: Savings, duration: float) -> None:
     """Keeps a ball on the facet after a hollow, where gravity would take it off."""
-    body = link.body
-    if savings.jolt > 0.0 and (pull := min(dot(link.normal, body.gravity) * duration, savings.hold)) > 0.0:
-        body.velocity, savings.hold = add_scaled(body.velocity, link.contact.push, -pull), savings.hold - pull
+    # The load of a long rest is no glue.
+    body, saved = link.body, min(savings.hold, 2.0 * savings.jolt)
+    if (pull := min(dot(link.normal, body.gravity) * duration, saved)) > 0.0:
+        body.velocity, savings.hold = add_scaled(body.velocity, link.contact.push, -pull), saved - pull
 
 
 def lie_of(body: Traveller, earlier: list[Link]) -> tuple[tuple[Vec, ...], float | None]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..physics.tolerances import FLOAT32_EPSILON
 from ..physics.tree import Floats
+from ..physics.vectors import cross, dot
 from . import float32
 
 #: Plays the scene at a frame, and gives the parent's matrix.
@@ -44,8 +45,8 @@ class ParentMotion:
             if (stretch := self._stretches[start, size]) is None:
                 break
             matrix = _matrix(stretch.terms, (frame - start) / size)
-            if np.linalg.det(matrix):
-                own = np.abs(np.linalg.solve(matrix, (*point, 1.0)))
+            if (back := undoing(matrix)) is not None:
+                own = np.append(np.abs(back @ (point - matrix[:3, 3])), 1.0)
                 if (stretch.error @ own <= tolerance + 2.0 * FLOAT32_EPSILON * np.abs(matrix) @ own).all():
                     return matrix
             size *= 0.5
@@ -65,6 +66,13 @@ class ParentMotion:
             _matrix(terms, share) - matrix for share, matrix in zip(shares[count:], matrices[count:], strict=True)
         ]
         return _Stretch(np.asarray(terms, np.float64), np.abs(misses).max(axis=0))
+
+
+def undoing(matrix: Floats) -> Floats | None:
+    """The inverse of its 3 x 3 part, if there is one. On a busy machine, numpy's waits long for threads."""
+    x, y, z = matrix[:3, :3].T.tolist()
+    rows = cross(y, z), cross(z, x), cross(x, y)
+    return np.array(rows) / volume if (volume := dot(x, rows[0])) else None
 
 
 def _matrix(terms: Floats, share: float) -> Floats:

@@ -15,6 +15,7 @@ from .conflicts import guiding_constraints, parenting_constraints, reshaping_con
 from .messages import RefusalError
 from .motion import DELTA_ROTATION_PATHS, SCALE_PATHS, Motion, is_animated
 from .own_animation import OwnAnimation
+from .parents import undoing
 from .rotations import ROTATION_PATHS, rotation_path, turn_matrix
 from .settings import settings_of
 from .timeline import Timeline
@@ -42,7 +43,9 @@ class Pose:
     @cached_property
     def to_parent(self) -> Floats:
         """Turns a vector from the world's space into the location's."""
-        return np.asarray(np.linalg.inv(self.parent[:3, :3]), np.float64)
+        back = undoing(self.parent)
+        assert back is not None
+        return back
 
     def arm(self, middle: Floats, rotation: Sequence[float] | None = None) -> Floats:
         """From the location to the sphere's centre, in the location's space."""

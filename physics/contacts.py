@@ -104,9 +104,10 @@ def _over_a_crack(touches: list[Contact], touch: Contact, lean: float, skin: flo
         if rim.triangle.has_area and length(sideways := across(rim.normal, rim.triangle.normal)) < lean
     ]
     for rim, sideways in rims:
-        if dot(touch.normal, rim.normal) < math.cos(2.0 * lean):
-            continue
         normal = rim.triangle.normal
+        stands_out = dot(normal, sub(touch.point, rim.point)) * math.copysign(1.0, dot(normal, rim.normal)) > skin
+        if stands_out or dot(touch.normal, rim.normal) < math.cos(2.0 * lean):
+            continue
         for other, other_sideways in rims:
             level = abs(dot(normal, sub(other.point, rim.point))) <= skin
             if level and dot(sideways, other_sideways) < 0.0 and math.dist(rim.point, other.point) > 0.0:

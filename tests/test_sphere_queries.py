@@ -187,3 +187,10 @@ def test_a_world_of_many_patches_answers_as_one():
         near = np.flatnonzero(np.abs(middles - centre).max(1) < 1)
         expected = {index for index in near if distance_to(centre, triangles[index, None]) < 0.3 + sphere.skin}
         assert {touch.triangle.index for touch in sphere.touches(vec(centre))} == expected
+
+
+def test_a_lip_beside_a_crack_is_not_taken_for_the_floor():
+    floor = [[(side * 0.01, -9, 0), (side * 0.01, 9, 0), (side * 9, 0, 0)] for side in (-1, 1)]
+    lip = [[(0.15, -9, 0.014), (0.15, 9, 0.014), (9, 0, 0.014)]]
+    contacts = Sphere(world_of(floor + lip), 1.0, skin=2e-3).contacts((0, 0, 1))
+    assert np.array(sorted(contact.point for contact in contacts)) == about(np.array([(0, 0, 0), (0.15, 0, 0.014)]))

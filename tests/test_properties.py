@@ -97,7 +97,10 @@ def test_order_repetition_and_company_change_no_key(mode):
     expected = key_dump(body)
     bake(body, *reversed(colliders))
     assert key_dump(body) == expected
-    bake(ball((2.7, 2.7, 2.7), (-3, -2, -1), 0.1), body, *colliders)
+    # One passes outside the room, and one crosses it on another layer.
+    outside = ball((3.5, -2, 0), (0, 2, 0), 0.1)
+    inside = ball((2.7, 2.7, 2.7), (-3, -2, -1), 0.1, collision_layers=[layer == 1 for layer in range(20)])
+    bake(outside, inside, body, *colliders)
     assert key_dump(body) == expected
 
 

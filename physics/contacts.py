@@ -34,9 +34,9 @@ class Contact:
     def closing_speed(self, velocity: Vec) -> float:
         return dot(self.normal, self.velocity) - dot(self.normal, velocity)
 
-    def velocity_plane(self) -> Plane:
-        """The velocities that do not enter the surface."""
-        return self.push, dot(self.normal, self.velocity) / self.leverage
+    def velocity_plane(self, carrier: Vec = ZERO) -> Plane:
+        """The velocities that do not enter the surface, in relation to the velocity `carrier`."""
+        return self.push, dot(self.normal, sub(self.velocity, carrier)) / self.leverage
 
     def acceleration_plane(self, velocity: Vec) -> Plane:
         """The accelerations that do not enter it. An edge or a vertex curves away under the body."""

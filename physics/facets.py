@@ -20,7 +20,7 @@ from .separation import seated
 from .tolerances import FLAT, GLANCE, HOP, LONE_HOP
 from .traveller import Traveller
 from .triangle import FACE
-from .vectors import ZERO, Vec, across, add, add_scaled, angle_between, dot, length, scale, sub, swung, unit
+from .vectors import Vec, across, add, add_scaled, angle_between, dot, length, scale, sub, swung, unit
 
 # Savings outlast a crease up to this share of its jolt, since the creases of a curve are uneven.
 _LEFT_OVER = 0.5
@@ -103,11 +103,10 @@ def _turned_from(before: Link, onto: Link) -> Vec | None:
 
 def _turn(body: Traveller, before: Link, onto: Link) -> bool:
     """On one surface."""
-    behind, contact = _turned_from(before, onto), onto.contact
+    behind = _turned_from(before, onto)
     if behind is None or not FLAT < angle_between(behind, onto.normal) <= body.smooth_angle:
         return False
-    own_spin = surface_spin(onto)
-    velocity, spin = sub(body.velocity, contact.velocity), sub(body.spin, own_spin)
+    velocity, spin = _motion_on(onto)
     is_hollow = dot(velocity, sub(onto.normal, behind)) < 0.0
     if not (onto.is_reached if is_hollow else body.ball and _holds_over_ridge(behind, onto, velocity)):
         return False
@@ -120,7 +119,7 @@ def _turn(body: Traveller, before: Link, onto: Link) -> bool:
         turned, spin = with_energy(turned, spin, body.ball.inertia, kept)
     if is_hollow:
         turned, spin = _bear_jolt(onto, jolt, turned, spin)
-    body.motion[:] = *add(turned, contact.velocity), *(add(spin, own_spin) if body.ball else ZERO)
+    _move_on(onto, turned, spin if body.ball else None)
     return True
 
 
@@ -130,9 +129,8 @@ def _turn_among(body: Traveller, bearing: list[Link], closed: list[Link]) -> lis
     before = min((link for link in bearing if _leads_to(link, onto)), key=lambda k: abs(k.closing()), default=None)
     if before is None or onto.closing() <= 0.0 or angle_between(before.normal, onto.normal) <= FLAT:
         return []
-    carrier, own_spin, closed = onto.contact.velocity, surface_spin(onto), [link for link in closed if link.give()]
-    velocity, spin = sub(body.velocity, carrier), sub(body.spin, own_spin)
-    planes = [(k.contact.push, dot(k.normal, sub(k.contact.velocity, carrier)) / k.contact.leverage) for k in closed]
+    (velocity, spin), closed = _motion_on(onto), [link for link in closed if link.give()]
+    planes = [link.contact.velocity_plane(onto.contact.velocity) for link in closed]
     allowed, holding = nearest_allowed(velocity, planes) or (velocity, ())
     turned, links = redirected(velocity, allowed), [closed[number] for number in holding]
     jolts = shares(sub(turned, velocity), [link.contact.push for link in links])
@@ -140,13 +138,24 @@ def _turn_among(body: Traveller, bearing: list[Link], closed: list[Link]) -> lis
         spin = swung(spin, unit(velocity), unit(turned))
     for link, jolt in zip(links, jolts, strict=True):
         turned, spin = _bear_jolt(link, jolt, turned, spin)
-    body.motion[:] = *add(turned, carrier), *(add(spin, own_spin) if body.ball else ZERO)
+    _move_on(onto, turned, spin if body.ball else None)
     return links
 
 
+def _motion_on(link: Link) -> tuple[Vec, Vec]:
+    """The body's velocity and spin, in relation to the surface."""
+    return sub(link.body.velocity, link.contact.velocity), sub(link.body.spin, surface_spin(link))
+
+
+def _move_on(link: Link, velocity: Vec, spin: Vec | None) -> None:
+    """Sets what `_motion_on` gives. Without a spin, the body keeps its own."""
+    link.body.velocity = add(velocity, link.contact.velocity)
+    if spin is not None:
+        link.body.motion[3:] = add(spin, surface_spin(link))
+
+
 def _grips(link: Link, normal: Vec) -> bool:
-    body = link.body
-    velocity, spin = sub(body.velocity, link.contact.velocity), sub(body.spin, surface_spin(link))
+    velocity, spin = _motion_on(link)
     return bool(link.friction) and length(slip(velocity, spin, normal)) <= _GRIPS * length(velocity)
 
 
@@ -229,8 +238,8 @@ def end_crossing(body: Traveller, crossing: Crossing, place: Vec, duration: floa
     """Returns the step's end, put on the surfaces. The body gets the work that gravity does on the way there."""
     seat, link = seated(body, crossing.links, place), crossing.links[0]
     work = dot(body.gravity, add_scaled(sub(seat, place), crossing.turn, -0.5 * duration))
-    own_spin, inertia = surface_spin(link), body.ball.inertia if body.ball and _grips(link, link.normal) else 0.0
-    velocity, spin = sub(body.velocity, link.contact.velocity), sub(body.spin, own_spin)
+    inertia = body.ball.inertia if body.ball and _grips(link, link.normal) else 0.0
+    velocity, spin = _motion_on(link)
     velocity, spin = with_energy(velocity, spin, inertia, energy(velocity, spin, inertia) + work)
-    body.motion[:] = *add(velocity, link.contact.velocity), *(add(spin, own_spin) if inertia else body.spin)
+    _move_on(link, velocity, spin if inertia else None)
     return seat

@@ -51,7 +51,7 @@ def hold_all(sides: Sides, velocity: Vec) -> Vec:
 def guided(wish: Vec, sides: Sides, carrier: Vec, holds: list[Plane], keep_speed: bool) -> Vec | None:
     """The allowed velocity nearest to `wish`. That and `holds` are in relation to the velocity `carrier`."""
     contacts = list(sides)
-    planes = [(c.push, dot(c.normal, sub(c.velocity, carrier)) / c.leverage) for c in contacts] + holds
+    planes = [contact.velocity_plane(carrier) for contact in contacts] + holds
     if (found := nearest_unless_squeezed(wish, planes)) is None:
         return None
     allowed, holding = found

@@ -1,8 +1,9 @@
 """What the operators and the panel share."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any, Literal
 
+import bpy
 from bpy.types import Object, Operator
 
 from ..scene.conflicts import check_editable
@@ -10,6 +11,17 @@ from ..scene.messages import RefusalError
 from ..scene.selection import Selection
 
 Result = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
+
+NAVIGATION = {"MIDDLEMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION"}
+
+
+def redraw(regions: Collection[str] = ("WINDOW", "UI")) -> None:
+    """In every 3D viewport."""
+    for manager in bpy.data.window_managers:
+        for area in (area for window in manager.windows for area in window.screen.areas if area.type == "VIEW_3D"):
+            for region in area.regions:
+                if region.type in regions:
+                    region.tag_redraw()
 
 
 def selection_in(context: Any) -> Selection:

@@ -1,9 +1,11 @@
 """Spheres against triangles, in seconds and float64. It knows nothing of frames or objects."""
 
+from .aiming import Search
 from .arcs import Arc
 from .contacts import Contact
 from .crowd import Crowd
 from .follow import follow
+from .homing import Solution
 from .model import Body, Crossing, Follow, Impact, Material, Outcome, Reflect, Roll, Slide, Stride, Trajectory
 from .moving_meshes import moving_mesh, still_mesh
 from .pieces import Piece, Placement
@@ -11,6 +13,7 @@ from .push_out import NoRoomError
 from .simulator import MOST_IMPACTS, MOST_SPEED, MOST_STEPS, Simulation, simulate
 from .sphere import Hit, Penetration, Sphere
 from .traveller import Entry, Traveller
+from .trials import Aim
 from .triggers import crossings
 from .world import FARTHEST, Surface, World
 
@@ -19,6 +22,7 @@ __all__ = [
     "MOST_IMPACTS",
     "MOST_SPEED",
     "MOST_STEPS",
+    "Aim",
     "Arc",
     "Body",
     "Contact",
@@ -36,8 +40,10 @@ __all__ = [
     "Placement",
     "Reflect",
     "Roll",
+    "Search",
     "Simulation",
     "Slide",
+    "Solution",
     "Sphere",
     "Stride",
     "Surface",

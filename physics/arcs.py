@@ -64,6 +64,11 @@ def position_on(arcs: Sequence[Arc], time: float) -> Vec:
     return arc.position_at(time - arc.start)
 
 
+def velocity_on(arcs: Sequence[Arc], time: float) -> Vec:
+    arc = arcs[number_at(arcs, time)]
+    return arc.velocity_at(time - arc.start)
+
+
 def parts_between(arcs: Sequence[Arc], start: float, end: float) -> Iterator[Arc]:
     for number in range(number_at(arcs, start), len(arcs)):
         arc = arcs[number]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from .arcs import Arc, fall_time
 from .tolerances import DEEPEST_START, TOUCH_PRECISION
 from .triangle import Triangle
-from .vectors import ZERO, Vec, add, add_scaled, cross, dot, length, scale, sub
+from .vectors import AXES, ZERO, Vec, add, add_scaled, cross, dot, length, scale, sub
 
 if TYPE_CHECKING:
     from .mover import Mover
@@ -57,7 +57,7 @@ class Snapshot(Triangle):
     def axes(self) -> tuple[Vec, Vec, Vec]:
         """They turn with it."""
         if not self.has_area:
-            return (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
+            return AXES
         return self.direction(0), self.inward(0), self.normal
 
 

@@ -103,6 +103,9 @@ KINK = 0.05
 # How deep a short cut between two keys may go.
 SHORT_CUT = 5e-3
 
+# An aimed shot has arrived within this many units of its target, or this share of the radius if that is less.
+ARRIVAL, ARRIVAL_SHARE = 1e-3, 0.05
+
 
 def still_speed(weight: float, radius: float) -> float:
     """A body this slow stands still, given the size of its gravity."""

@@ -71,11 +71,11 @@ class CandidateTree:
         distance = self._tree.find_nearest(local, limit + slack)[3]
         return limit if distance is None else distance - slack
 
-    def near(self, point: Vec, reach: float) -> list[tuple[float, int]]:
-        """Rough distances, and indices. A thin triangle may be listed twice."""
+    def near(self, point: Vec, reach: float, first: int = 0) -> list[tuple[float, int]]:
+        """Rough distances, and indices counted from `first`. A thin triangle may be listed twice."""
         local, slack = self._localise(point, reach)
         indices = self._indices
-        return [(found[3], indices[found[2]]) for found in self._tree.find_nearest_range(local, reach + slack)]
+        return [(found[3], first + indices[found[2]]) for found in self._tree.find_nearest_range(local, reach + slack)]
 
 
 def _rows(array: Floats | Indices) -> list[tuple[Any, ...]]:

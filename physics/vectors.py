@@ -7,6 +7,7 @@ Vec = tuple[float, float, float]
 
 ZERO: Vec = (0.0, 0.0, 0.0)
 ONES: Vec = (1.0, 1.0, 1.0)
+AXES: tuple[Vec, Vec, Vec] = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
 
 
 def as_vec(values: Sequence[float]) -> Vec:

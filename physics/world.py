@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from .model import Material
 from .tree import CandidateTree, Floats, Indices, measure
 from .triangle import Triangle
-from .vectors import Vec
+from .vectors import Vec, as_vec
 
 #: Beyond this coordinate, products in `BVHTree` overflow float32.
 FARTHEST = 1e9
@@ -22,6 +22,8 @@ _PATCH_TRIANGLES = 2**17
 # Triangles this many times the usual size get a tree of their own: a tree's slack follows its largest.
 _SIZE_CLASS = 256.0
 _CACHED_TRIANGLES = 100_000
+# So many surfaces of so many triangles have patches to themselves, which serve again in the next world.
+_MOST_LARGE, _LARGE = 4, 2**14
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,11 @@ class Surface:
     triangles: Indices  # (m, 3), into points
     shading: NDArray[np.float32] | None = None  # (m, 3, 3): a normal at each corner
     material: Material = field(default_factory=Material)
+
+    @cached_property
+    def patches(self) -> list["_Patch"]:
+        points, triangles = np.asarray(self.points, np.float64), np.asarray(self.triangles, np.int32)
+        return _patches(points, triangles, np.arange(len(triangles), dtype=np.int32))
 
 
 class _Patch:
@@ -78,12 +85,26 @@ class _Patch:
         ]
 
 
+def _patches(points: Floats, triangles: Indices, indices: Indices) -> list[_Patch]:
+    pending, patches = [indices] if len(indices) else [], []
+    while pending:
+        part = pending.pop()
+        if len(part) <= _PATCH_TRIANGLES:
+            patches.append(_Patch(points, triangles, part))
+            continue
+        anchors = triangles[part, 0]
+        axis = np.ptp(points[anchors[:: len(part) // 1000]], axis=0).argmax()
+        order, half = np.argpartition(points[anchors, axis], len(part) // 2), len(part) // 2
+        pending += [part[order[:half]], part[order[half:]]]
+    return patches
+
+
 class World:
     """Triangles are numbered through the surfaces, in order."""
 
     def __init__(self, surfaces: Iterable[Surface] = ()) -> None:
         solid = [surface for surface in surfaces if len(surface.triangles)]
-        self._names = [surface.name for surface in solid]
+        self.names = [surface.name for surface in solid]
         self._shading = [surface.shading for surface in solid]
         self._materials = [surface.material for surface in solid]
         self.has_stops = any(material.stops for material in self._materials)
@@ -91,31 +112,32 @@ class World:
         self._cache: dict[int, Triangle] = {}
         self._points, self._triangles = joined(solid)
         self.triangle_count = len(self._triangles)
-        self._patches = [_Patch(self._points, self._triangles, part) for part in self._parts()]
-        #: The largest coordinate.
-        self.magnitude: float = max((abs(x) for p in self._patches for x in p.low + p.high), default=0.0)
+        self._patches = self._cut_up(solid)
+        corners = [corner for patch, _ in self._patches for corner in (patch.low, patch.high)]
+        #: The largest coordinate, and the diagonal of its bounds.
+        self.magnitude: float = max((abs(x) for corner in corners for x in corner), default=0.0)
+        self.size = math.hypot(*(max(column) - min(column) for column in zip(*corners, strict=True)))
         if not self.magnitude <= FARTHEST or not np.isfinite(self._points).all():
             raise ValueError(f"A world's points must be finite, and within {FARTHEST:g} of the origin")
         sample, _ = measure(self._points, self._triangles[:: 1 + self.triangle_count // 1000])
         #: The size of the smaller triangles.
         self.detail = float(np.sort(sample)[len(sample) // 10]) if len(sample) else 0.0
 
-    def _parts(self) -> Iterator[Indices]:
-        pending = [np.arange(self.triangle_count, dtype=np.int32)] if self.triangle_count else []
-        while pending:
-            part = pending.pop()
-            if len(part) <= _PATCH_TRIANGLES:
-                yield part
-                continue
-            anchors = self._triangles[part, 0]
-            axis = np.ptp(self._points[anchors[:: len(part) // 1000]], axis=0).argmax()
-            order, half = np.argpartition(self._points[anchors, axis], len(part) // 2), len(part) // 2
-            pending += [part[order[:half]], part[order[half:]]]
+    def _cut_up(self, solid: list[Surface]) -> list[tuple[_Patch, int]]:
+        """Each patch, with what to add to the numbers of its triangles."""
+        by_size = sorted(range(len(solid)), key=lambda number: -len(solid[number].triangles))
+        large = [number for number in by_size[:_MOST_LARGE] if len(solid[number].triangles) >= _LARGE]
+        pooled = np.ones(self.triangle_count, bool)
+        for number in large:
+            pooled[self._firsts[number] : self._firsts[number + 1]] = False
+        shared = _patches(self._points, self._triangles, np.flatnonzero(pooled).astype(np.int32))
+        own = [(patch, self._firsts[number]) for number in large for patch in solid[number].patches]
+        return own + [(patch, 0) for patch in shared]
 
     def clearance(self, point: Vec, limit: float) -> float:
         """A distance within which there is no triangle. It may stop looking at `limit`."""
         least = math.inf
-        for patch in self._patches:
+        for patch, _ in self._patches:
             distance = patch.distance(point)
             if distance >= min(limit, least):
                 least = min(least, distance)
@@ -127,22 +149,28 @@ class World:
     def near(self, point: Vec, reach: float) -> list[int]:
         """The triangles within `reach`, nearest first, and perhaps some just beyond."""
         found: list[tuple[float, int]] = []
-        for patch in self._patches:
+        for patch, first in self._patches:
             if patch.distance(point) <= reach:
                 for tree in patch.trees:
-                    found += tree.near(point, reach)
+                    found += tree.near(point, reach, first)
         found.sort()
         return list({index: None for _, index in found})
 
     def overlapping(self, low: Floats, high: Floats) -> Indices:
         """The triangles whose bounds meet this box, in order."""
-        return np.sort(np.concatenate([patch.overlapping(low, high) for patch in self._patches]))
+        return np.sort(np.concatenate([patch.overlapping(low, high) + first for patch, first in self._patches]))
 
     def vertices(self, indices: Indices) -> Indices:
         return self._triangles[indices]
 
     def corners(self, indices: Indices | int) -> Floats:
         return self._points.take(self._triangles[indices], axis=0)
+
+    def point_on(self, surface: int, which: float, along: float, across: float) -> Vec:
+        """Three shares choose one of the surface's triangles, and a point of that."""
+        first, stop = self._firsts[surface : surface + 2]
+        a, b, c = self.corners(first + int(which * (stop - first)))
+        return as_vec((a + math.sqrt(along) * (b - a + across * (c - b))).tolist())
 
     def is_one_surface(self, indices: Indices) -> bool:
         """They must be in order."""
@@ -158,7 +186,7 @@ class World:
         return [cache[index] for index in indices]
 
     def name_of(self, triangle: Triangle) -> str:
-        return self._names[bisect_right(self._firsts, triangle.index) - 1]
+        return self.names[bisect_right(self._firsts, triangle.index) - 1]
 
     def material_of(self, triangle: Triangle) -> Material:
         return self._materials[bisect_right(self._firsts, triangle.index) - 1]

@@ -168,6 +168,8 @@ class Scratch:
     def __init__(self) -> None:
         self._action: Any = None
         self._bag: Bag = None
+        #: For its users to find their curves again. It is emptied when they go.
+        self.known: dict[object, dict[int, FCurve]] = {}
 
     def curve(self, table: KeyTable, extrapolation: Any) -> FCurve:
         if self._action is None:
@@ -182,3 +184,4 @@ class Scratch:
         if self._action is not None:
             bpy.data.actions.remove(self._action)
         self._action = self._bag = None
+        self.known.clear()

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Generator, Iterator
-from contextlib import closing
 from dataclasses import dataclass, field
 
 from bpy.types import Scene, ViewLayer
@@ -16,17 +15,16 @@ from .key_tables import KeyTable
 from .key_times import first_crowded
 from .messages import RefusalError
 from .path_keys import exact_spans
+from .progress import measured
 from .reading import read_shots
 from .record import FORMAT_VERSION
 from .rigid_bodies import make_rigid, take_back_rigid
 from .selection import Selection
 from .shot import Shot
 from .solving import Solved, solve
-from .timeline import Clock, Timeline
+from .timeline import Timeline
 from .verdict import held_frames, judge
 from .writing import tables_of, write_bake
-
-_Read = tuple[list[Shot], Clock]
 
 
 @dataclass
@@ -55,7 +53,7 @@ def bake(scene: Scene, view_layer: ViewLayer, selection: Selection) -> Generator
     """Yields its progress from 0 to 1. Closed at any yield, or raising `RefusalError`, it has changed nothing."""
     timeline, progress = Timeline(scene, view_layer), _Progress()
     try:
-        shots, clock = yield from progress.reading(read_shots(selection, timeline))
+        shots, clock = yield from measured(read_shots(selection, timeline), progress.reading)
         timeline.restore()
         keyed: list[_Keyed] = []
         for result in solve(shots, clock):
@@ -76,15 +74,9 @@ class _Progress:
     def __init__(self) -> None:
         self._read = self._shown = 0.0
 
-    def reading(self, work: Generator[float, None, _Read]) -> Generator[float, None, _Read]:
-        with closing(work):
-            while True:
-                try:
-                    self._read = next(work) / 3.0
-                except StopIteration as finished:
-                    result: _Read = finished.value
-                    return result
-                yield self._read
+    def reading(self, share: float) -> float:
+        self._read = share / 3.0
+        return self._read
 
     def solving(self, share: float) -> float:
         self._shown = max(self._shown, min(self._read + (1.0 - self._read) * share, 1.0))

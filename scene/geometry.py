@@ -89,11 +89,15 @@ def _points(mesh: Any) -> NDArray[np.float32]:
 
 
 def read_surfaces(
-    depsgraph: Depsgraph, colliders: Sequence[Object], with_shading: bool, is_body: Callable[[Object], bool]
+    depsgraph: Depsgraph,
+    colliders: Sequence[Object],
+    with_shading: bool,
+    is_body: Callable[[Object], bool],
+    beside: int,
 ) -> dict[Object, list[Surface]]:
-    """Each collider's faces in world space. One without any is left out."""
+    """Each collider's faces in world space. One without any is left out. `beside` more triangles count to the limit."""
     owners = set(colliders)
-    _check_size(depsgraph, owners)
+    _check_size(depsgraph, owners, beside)
     found = _read_parts(depsgraph, owners, is_body, with_shading)
     return {owner: [placed(owner.name, part) for part in parts] for owner, parts in found.items()}
 
@@ -148,7 +152,7 @@ def _read_parts(
     return parts
 
 
-def _check_size(depsgraph: Depsgraph, owners: set[Object]) -> None:
+def _check_size(depsgraph: Depsgraph, owners: set[Object], beside: int) -> None:
     per_mesh: dict[int, int] = {}
     per_owner = dict.fromkeys(owners, 0)
     # Counted to the end, since Blender leaks the instances of a walk that is broken off.
@@ -158,7 +162,7 @@ def _check_size(depsgraph: Depsgraph, owners: set[Object]) -> None:
             with _mesh_of(instance.object) as mesh:
                 per_mesh[key] = len(mesh.loops) - 2 * len(mesh.polygons)
         per_owner[owner] += per_mesh[key]
-    if (total := sum(per_owner.values())) > MOST_TRIANGLES:
+    if (total := beside + sum(per_owner.values())) > MOST_TRIANGLES:
         largest = max(per_owner, key=per_owner.__getitem__)
         raise RefusalError(
             f"The colliders have {total:,} triangles counting instances, over the limit of {MOST_TRIANGLES:,}. "

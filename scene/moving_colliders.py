@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 from bpy.types import Object
 
-from ..physics import FARTHEST, Material, Placement, Surface
+from ..physics import FARTHEST, Material, Placement, Surface, moving_mesh
+from ..physics.moving_meshes import MovingMesh
 from ..physics.tolerances import FLOAT32_EPSILON, SAMPLING
 from ..physics.tree import Floats
 from ..physics.world import joined
@@ -70,6 +71,10 @@ class ColliderTrack(Track):
             shading = np.concatenate(shades) if shades else None
             found.append(replace(surfaces[numbers[0]], points=points, triangles=own, shading=shading))
         return found
+
+    @cached_property
+    def meshes(self) -> list[MovingMesh]:
+        return [moving_mesh(surface, self.pieces) for surface in self.surfaces]
 
     def _deformed(self, reading: Reading, matrix: Floats, latest: Floats, frame: float) -> Floats:
         """The same array as last time, unless its points have moved."""

@@ -18,7 +18,6 @@ class OwnAnimation:
         self._obj, self._timeline = obj, timeline
         self._recorded = unpack_channels(read_note(obj) or settings_of(obj).last_bake.channels_json)
         self._tables: dict[str, dict[int, KeyTable]] = {}
-        self._curves: dict[str, dict[int, FCurve]] = {}
         #: The recorded channels whose keys are still there. The user may have deleted them, or swapped the action.
         self.baked = {
             path: channel
@@ -85,13 +84,14 @@ class OwnAnimation:
         return {path: self.value(path, frame) for path in self.baked} | self.in_new_mode()
 
     def _own_curves(self, path: str) -> dict[int, FCurve]:
-        if path not in self._curves:
-            self._curves[path] = {
+        known = self._timeline.scratch.known
+        if (self, path) not in known:
+            known[self, path] = {
                 index: self._timeline.scratch.curve(keys, curve.extrapolation) if path in self.baked else curve
                 for index, curve in curves_for(self._obj, path).items()
                 if (keys := self._keys(path, index)) is not None and len(keys)
             }
-        return self._curves[path]
+        return known[self, path]
 
     def in_new_mode(self) -> dict[str, list[float]]:
         """The rotation from before the bake, if the user has changed the rotation mode since."""

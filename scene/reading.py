@@ -1,6 +1,6 @@
 """Reads the scene once for all the bodies of a bake."""
 
-from collections.abc import Generator
+from collections.abc import Collection, Generator
 from itertools import groupby
 
 from bpy.types import Object
@@ -8,6 +8,7 @@ from bpy.types import Object
 from .conflicts import check_editable
 from .geometry import read_bounds
 from .limits import MOST_BODIES, MOST_FRAME_KEYS
+from .memory import Memory
 from .messages import RefusalError, quoted
 from .motion import Motion
 from .selection import Selection
@@ -18,23 +19,27 @@ from .timeline import Clock, Timeline
 from .visibility import revealed
 
 
-def read_shots(selection: Selection, timeline: Timeline) -> Generator[float, None, tuple[list[Shot], Clock]]:
+def read_shots(
+    selection: Selection, timeline: Timeline, aimed: Collection[Object] = (), memory: Memory | None = None
+) -> Generator[float, None, tuple[list[Shot], Clock]]:
     """Returns the bodies, and the clock that they share. It changes the frame, so restore the timeline afterwards.
 
-    Now and then it yields the share of the motion that has been sampled.
+    Now and then it yields the share of the motion that has been sampled. Bodies that are being `aimed` need no direction.
     """
     bodies = _checked_bodies(selection)
     motion, all_bodies = Motion(), set(bodies)
     shots = [Shot(obj, timeline, motion, all_bodies) for obj in bodies]
     _check_key_count(shots)
     clock = Clock(min(s.clock.start for s in shots), max(s.clock.end for s in shots), shots[0].clock.fps)
-    stages = Stages(selection, timeline, motion, shots)
+    stages = Stages(selection, timeline, motion, shots, memory or Memory())
     for frame, together in groupby(sorted(shots, key=lambda s: s.clock.start), lambda s: s.clock.start):
         yield 0.0
         _read_frame(frame, list(together), selection, timeline, stages)
     for shot in shots:
         shot.launched = clock.time(shot.clock.start)
         shot.launch()
+        if shot.obj not in aimed:
+            shot.check_direction()
         yield 0.0
     done = 0.0
     for done in stages.sample(clock):
@@ -83,7 +88,7 @@ def _read_frame(frame: int, shots: list[Shot], selection: Selection, timeline: T
         timeline.show(shot.obj, shot.start_values)
     # Most bodies share one list, and thousands may.
     lists = {id(objects): tuple(objects) for objects in colliders.values()}
-    needed = {shot.obj for shot in colliders}.union(*lists.values())
+    needed = {shot.obj for shot in colliders}.union(*map(stages.unread, lists.values()))
     with revealed(timeline.scene, timeline.view_layer, needed):
         depsgraph = timeline.depsgraph()
         bounds = read_bounds(depsgraph, [shot.obj for shot in colliders if shot.settings.use_auto_radius])

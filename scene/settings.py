@@ -20,10 +20,11 @@ from bpy.props import (
 )
 from bpy.types import Collection, Object, PropertyGroup
 
+from .aim_settings import AimSettings
 from .events import Event
+from .limits import LAST_FRAME
 from .record import STORED, BakeRecord
 
-_LAST_FRAME = 1_048_574
 _LAYERS = 20
 _AXES = [("X", "X", "", 0), ("Y", "Y", "", 1), ("Z", "Z", "", 2)]
 _NEGATIVE_AXES = [("NEGATIVE_X", "-X", "", 3), ("NEGATIVE_Y", "-Y", "", 4), ("NEGATIVE_Z", "-Z", "", 5)]
@@ -35,7 +36,7 @@ class RememberedCollider(PropertyGroup):
     object: PointerProperty(type=Object, **STORED)
 
 
-class BodySettings(PropertyGroup):
+class BodySettings(AimSettings, PropertyGroup):
     enabled: BoolProperty(
         name="Body",
         description="Make this object a body that Bake moves. A body and its children are never colliders",
@@ -264,16 +265,16 @@ class BodySettings(PropertyGroup):
         name="Frame Start",
         description="Frame on which the body is launched",
         default=1,
-        min=-_LAST_FRAME,
-        max=_LAST_FRAME,
+        min=-LAST_FRAME,
+        max=LAST_FRAME,
         **STORED,
     )
     frame_end: IntProperty(
         name="Frame End",
         description="Last frame to bake",
         default=250,
-        min=-_LAST_FRAME,
-        max=_LAST_FRAME,
+        min=-LAST_FRAME,
+        max=LAST_FRAME,
         **STORED,
     )
     collider_source: EnumProperty(
@@ -400,7 +401,7 @@ class BodySettings(PropertyGroup):
 
     def copy_from(self, other: "BodySettings") -> None:
         """Takes every setting, but not the other's bake."""
-        for name in BodySettings.__annotations__.keys() - {"last_bake", "remembered_colliders"}:
+        for name in (*PATH_SETTINGS, *AimSettings.__annotations__):
             setattr(self, name, getattr(other, name))
         self.remember([(item.name, item.object) for item in other.remembered_colliders])
 
@@ -411,6 +412,12 @@ class BodySettings(PropertyGroup):
         for name, collider in colliders:
             item = self.remembered_colliders.add()
             item.name, item.object = name, collider
+
+
+#: The plain settings that decide a body's keys.
+PATH_SETTINGS = tuple(
+    name for name in BodySettings.__annotations__ if name not in {"last_bake", "remembered_colliders"}
+)
 
 
 def settings_of(obj: Any) -> BodySettings:

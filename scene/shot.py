@@ -2,19 +2,21 @@
 
 import math
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
 from bpy.types import Depsgraph, Object, Scene
 
-from ..physics import Arc, Body, Follow, Reflect, Roll, Slide, Traveller, World
+from ..physics import Arc, Body, Follow, Reflect, Roll, Slide, Trajectory, Traveller, World
 from ..physics.mover import Mover
 from ..physics.moving_meshes import MovingMesh
 from ..physics.tolerances import SKIN
 from ..physics.tree import Floats
-from ..physics.vectors import ONES, ZERO, Vec, add, as_vec, magnitude, multiply, with_length
+from ..physics.vectors import ONES, ZERO, Vec, as_vec, magnitude, multiply
 from . import float32
 from .conflicts import check_keys_will_play, reshaping_constraints
+from .launcher import Launcher
 from .lead_in import bends_lead_in
 from .limits import COARSEST_ROUNDING, MOST_FRAMES
 from .messages import RefusalError
@@ -57,7 +59,9 @@ class Shot:
     company: Sequence[Traveller] = ()  # all that were simulated with it, while it is being keyed
     leads = False  # it follows its wish, and other bodies will go by its path
     launched: float  # its first frame, in seconds on the clock that those go by
+    launcher: Launcher
     body: Body
+    so_far: Trajectory | None = None  # while it is being simulated, on either clock
     _mode: Reflect | Slide | Roll | Follow
     _turn: Floats  # the object's axes in the world, at the start
 
@@ -146,37 +150,46 @@ class Shot:
             )
 
     def launch(self) -> None:
-        """Makes `body`. Inheriting a velocity changes the scene's frame."""
+        """Makes `launcher` and `body`. Inheriting a velocity changes the scene's frame."""
         settings, pose = self.settings, self.pose
-        free = as_vec(tuple(0.0 if locked else 1.0 for locked in settings.lock_axes))
-        follows = settings.mode == "FOLLOW"
-        free, velocity = (ONES, ZERO) if follows else (free, self._launch_velocity(free))
+        follows, inherited = settings.mode == "FOLLOW", ZERO
+        free = ONES if follows else as_vec(tuple(0.0 if locked else 1.0 for locked in settings.lock_axes))
         if settings.inherit_velocity and not follows:
-            inherited = self.rig.velocity(pose, self.clock.start, self.middle) * self.clock.fps
-            velocity = add(velocity, as_vec(inherited.tolist()))
-            if not inherited.any():
+            inherited = as_vec((self.rig.velocity(pose, self.clock.start, self.middle) * self.clock.fps).tolist())
+            if inherited == ZERO:
                 self.warnings.append(f'"{self.name}" has no velocity to inherit at frame {self.clock.start}')
+        self.launcher = Launcher(self._turn if settings.direction_space == "LOCAL" else None, free, inherited)
         centre = as_vec(pose.centre(self.middle).tolist())
         self.check_precision(centre, self.clock.start)
         self.check_precision(as_vec(pose.parent[:3, 3].tolist()), self.clock.start, "has a parent")
-        radius = self.radius + settings.margin
+        radius, layers = self.radius + settings.margin, settings.layers()
         self.body = Body(
-            centre, velocity, radius, self._mode, free, settings.max_bounces, settings.mass, settings.layers()
+            centre, self._velocity(), radius, self._mode, free, settings.max_bounces, settings.mass, layers
         )
 
-    def _launch_velocity(self, free: Vec) -> Vec:
+    def _velocity(self) -> Vec:
         settings = self.settings
-        direction = as_vec(settings.direction[:])
-        if settings.speed and direction == ZERO:
+        return ZERO if settings.mode == "FOLLOW" else self.launcher.velocity(settings.direction[:], settings.speed)
+
+    def check_direction(self) -> None:
+        settings = self.settings
+        if settings.mode == "FOLLOW" or not settings.speed:
+            return
+        if not any(settings.direction):
             raise RefusalError(f'"{self.name}" has a speed but no direction. Set Direction, or set Speed to 0')
-        if settings.direction_space == "LOCAL":
-            direction = as_vec((self._turn @ direction).tolist())
-        allowed = multiply(direction, free)
-        if settings.speed and magnitude(allowed) <= SKIN * magnitude(direction):
+        direction = self.launcher.in_world(settings.direction[:])
+        if magnitude(multiply(direction, self.launcher.free)) <= SKIN * magnitude(direction):
             raise RefusalError(
                 f'"{self.name}" has no direction along an axis that it can move on. Change Direction or Lock Axes'
             )
-        return with_length(allowed, settings.speed)
+
+    def aimed_anew(self) -> "Shot":
+        """A copy to simulate, with the direction and the speed that are set now."""
+        self._check_settings()
+        self.check_direction()
+        twin = copy(self)
+        twin.warnings, twin.body = list(self.warnings), replace(self.body, velocity=self._velocity())
+        return twin
 
     def check_precision(self, point: Vec, frame: float, verb: str = "is") -> None:
         distance = magnitude(point)

@@ -9,6 +9,7 @@ from ..physics import Crossing, Crowd, Entry, NoRoomError, Simulation, Trajector
 from ..physics.moving_ball import MovingBall
 from ..physics.vectors import ONES
 from .messages import RefusalError, quoted
+from .progress import measured
 from .shot import Shot
 from .timeline import Clock
 
@@ -26,16 +27,7 @@ class Solved(NamedTuple):
 def solve(shots: Sequence[Shot], clock: Clock) -> Iterator[Solved | float]:
     """Yields each body's result, and in between how many bodies' worth of work is under way."""
     leaders: list[tuple[int, MovingBall]] = []
-    met = in_company(shots)
-    for shot in shots:
-        if shot.wish:
-            entry = _entry(shot, clock, leaders)
-            with _room_for(shot):
-                trajectory = yield from _shares(follow(entry, shot.wish), entry.start, entry.end, 1)
-            if shot in met:
-                shot.leads = True
-                leaders.append((shot.body.layers, MovingBall(shot.name, trajectory.arcs, shot.body.radius)))
-            yield _solved(shot, trajectory, entry.start)
+    yield from _lead(shots, clock, leaders)
     others = [shot for shot in shots if not shot.wish]
     meeting = in_company(others)
     for shot in others:
@@ -47,11 +39,39 @@ def solve(shots: Sequence[Shot], clock: Clock) -> Iterator[Solved | float]:
             continue
         with _room_for(shot):
             simulation = Simulation(shot.world, shot.body, shot.clock.duration)
+        own = shot.so_far = simulation.trajectory
         yield from _shares(simulation.run(), 0.0, shot.clock.duration, 1)
-        own = simulation.trajectory
+        shot.so_far = None
         yield Solved(shot, own, _crossings(shot, own.shifted(entry.start), entry.start) if shot.triggers else [])
     if meeting:
         yield from _together([shot for shot in others if shot in meeting], clock, leaders)
+
+
+def _lead(shots: Sequence[Shot], clock: Clock, leaders: list[tuple[int, MovingBall]]) -> Iterator[Solved | float]:
+    """Solves the Follow bodies, and adds those that others will meet to `leaders`."""
+    met = in_company(shots)
+    for shot in shots:
+        if shot.wish:
+            entry = _entry(shot, clock, leaders)
+            with _room_for(shot):
+                trajectory = yield from _shares(follow(entry, shot.wish), entry.start, entry.end, 1)
+            if shot in met:
+                shot.leads = True
+                leaders.append((shot.body.layers, MovingBall(shot.name, trajectory.arcs, shot.body.radius)))
+            yield _solved(shot, trajectory, entry.start)
+
+
+def cast_of(shot: Shot, shots: Sequence[Shot], clock: Clock) -> Generator[float, None, tuple[list[Shot], list[Entry]]]:
+    """All that `solve` would simulate together with this one, itself included."""
+    leaders: list[tuple[int, MovingBall]] = []
+    yield from (0.0 for _ in _lead(shots, clock, leaders))
+    meeting = in_company([other for other in shots if not other.wish])
+    cast = [other for other in shots if other in meeting] if shot in meeting else [shot]
+    entries = [_entry(member, clock, leaders) for member in cast]
+    for member, entry in zip(cast, entries, strict=True):
+        with _room_for(member):
+            Traveller(0, entry)
+    return cast, entries
 
 
 def in_company(shots: Sequence[Shot]) -> set[Shot]:
@@ -73,6 +93,7 @@ def _together(shots: list[Shot], clock: Clock, leaders: list[tuple[int, MovingBa
     for number, shot in enumerate(shots):
         with _room_for(shot):
             travellers.append(Traveller(number, _entry(shot, clock, leaders)))
+        shot.so_far = travellers[-1].trajectory
         yield 0.0
     crowd = Crowd(travellers)
     yield from _shares(crowd.run(), min(t.start for t in travellers), max(t.end for t in travellers), len(shots))
@@ -81,7 +102,7 @@ def _together(shots: list[Shot], clock: Clock, leaders: list[tuple[int, MovingBa
         shot = shots[body.number]
         shot.company = travellers if len(travellers) > 1 else ()
         yield _solved(shot, body.trajectory, body.start)
-        shot.company = ()
+        shot.company, shot.so_far = (), None
 
 
 def _solved(shot: Shot, trajectory: Trajectory, start: float) -> Solved:
@@ -96,12 +117,7 @@ def _crossings(shot: Shot, trajectory: Trajectory, start: float) -> list[Crossin
 def _shares(
     run: Generator[float, None, _Result], start: float, end: float, count: int
 ) -> Generator[float, None, _Result]:
-    while True:
-        try:
-            yield count * (next(run) - start) / (end - start)
-        except StopIteration as finished:
-            result: _Result = finished.value
-            return result
+    return measured(run, lambda time: count * (time - start) / (end - start))
 
 
 @contextmanager

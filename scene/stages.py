@@ -1,26 +1,24 @@
 """Gives each body its colliders: a world of those that stand still, the movers, and the triggers."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cache
 
 from bpy.types import Depsgraph, Object
 
-from ..physics import Surface, World, moving_mesh, still_mesh
-from ..physics.moving_meshes import MovingMesh
+from ..physics import Surface, still_mesh
 from ..physics.world import joined
+from .collider_settings import material_of
 from .geometry import read_surfaces
-from .influences import influences, key_frames, simulation_starts
+from .influences import influences, key_frames
+from .memory import Memory
 from .messages import RefusalError, quoted
 from .motion import Motion
 from .moving_colliders import ColliderTrack
-from .rigid_bodies import unfelt
 from .selection import Selection
 from .shot import Shot
 from .timeline import Clock, Timeline
-from .tracks import Sampler, Track
-from .visibility import revealed
+from .tracks import Track, sample
 from .wishes import WishTrack
 
 
@@ -34,19 +32,29 @@ class _Stage:
 
 
 class Stages:
-    def __init__(self, selection: Selection, timeline: Timeline, motion: Motion, shots: Sequence[Shot]) -> None:
+    def __init__(
+        self, selection: Selection, timeline: Timeline, motion: Motion, shots: Sequence[Shot], memory: Memory
+    ) -> None:
         self._selection, self._timeline, self._motion, self._shots = selection, timeline, motion, shots
-        self._with_shading = any(shot.settings.normals == "SMOOTH" for shot in shots)
+        self._with_shading, self._memory = any(shot.settings.normals == "SMOOTH" for shot in shots), memory
         self._stages: dict[tuple[Object, ...], _Stage] = {}
         self._tracks: dict[Object, ColliderTrack] = {}
-        self._meshes: dict[Object, list[MovingMesh]] = {}
         self._influences = cache(influences)
+        self._key = cache(lambda obj: memory.key(obj, self._with_shading, material_of(obj)))
+
+    def unread(self, colliders: Sequence[Object]) -> list[Object]:
+        return [obj for obj in colliders if self._key(obj) not in self._memory.surfaces]
 
     def add(self, colliders: tuple[Object, ...], shots: Sequence[Shot], depsgraph: Depsgraph) -> None:
-        """The scene must show the colliders."""
+        """The scene must show those that are unread."""
+        known = self._memory.surfaces
+        if unread := self.unread(colliders):
+            beside = sum(len(surface.triangles) for obj in colliders for surface in known.get(self._key(obj), ()))
+            read = read_surfaces(depsgraph, unread, self._with_shading, self._selection.is_part_of_a_body, beside)
+            known.update({self._key(obj): read.get(obj, []) for obj in unread})
         if colliders not in self._stages:
-            surfaces = read_surfaces(depsgraph, colliders, self._with_shading, self._selection.is_part_of_a_body)
-            self._stages[colliders] = _Stage(colliders, surfaces)
+            still = {obj: surfaces for obj in colliders if (surfaces := known[self._key(obj)])}
+            self._stages[colliders] = _Stage(colliders, still)
         self._stages[colliders].shots += shots
 
     def sample(self, clock: Clock) -> Iterator[float]:
@@ -55,19 +63,17 @@ class Stages:
         for stage in self._stages.values():
             for obj in filter(self._motion.changes, stage.colliders):
                 users.setdefault(obj, []).extend(stage.shots)
-        self._tracks = {obj: self._track(obj, shots) for obj, shots in users.items()}
+        fresh = {obj: self._track(obj, shots) for obj, shots in users.items()}
         wishes = {s: WishTrack(s, self._knots(s)) for s in self._shots if s.settings.mode == "FOLLOW"}
-        tracks: list[Track] = [*self._tracks.values(), *wishes.values()]
-        if not tracks:
-            return
-        timeline, sources = self._timeline, {source for track in tracks for source in self._influences(track.obj)}
-        starts = [frame for source in sources for frame in simulation_starts(source, timeline.scene)]
-        with ExitStack() as undo:
-            undo.enter_context(revealed(timeline.scene, timeline.view_layer, [track.obj for track in tracks]))
-            if starts:
-                undo.enter_context(unfelt([shot.obj for shot in self._shots if shot.settings.use_rigid_body]))
-                yield from (0.0 for _ in timeline.play_through(min(starts), max(track.frames[1] for track in tracks)))
-            yield from Sampler(tracks, timeline, clock).run()
+        # All are sampled at each one's keys, also those that are known already.
+        knots = frozenset(knot for track in (*fresh.values(), *wishes.values()) for knot in track.knots if knot % 1.0)
+        memory = self._memory
+        keys = {obj: memory.key(obj, self._key(obj), clock, t.frames, t.radius, knots) for obj, t in fresh.items()}
+        tracks: list[Track] = [*(t for obj, t in fresh.items() if keys[obj] not in memory.tracks), *wishes.values()]
+        if tracks:
+            knocking = [shot.obj for shot in self._shots if shot.settings.use_rigid_body]
+            yield from sample(tracks, self._timeline, clock, knots, knocking)
+        self._tracks = {obj: memory.tracks.setdefault(keys[obj], track) for obj, track in fresh.items()}
         for shot, wish in wishes.items():
             shot.wish = wish.arcs()
             shot.warnings += wish.warnings
@@ -91,7 +97,7 @@ class Stages:
             for obj in stage.colliders:
                 track = self._tracks.get(obj)
                 if track and not track.stands_still():
-                    meshes += self._moving(track)
+                    meshes += track.meshes
                     continue
                 surfaces = track.surfaces if track else stage.still.get(obj, [])
                 still += [surface for surface in surfaces if not surface.material.passes]
@@ -100,17 +106,12 @@ class Stages:
                     meshes.append(
                         still_mesh(replace(passed[0], points=points, triangles=triangles), 0.0, clock.duration)
                     )
-            world = World(still)
+            world = self._memory.world(still)
             movers, triggers = ([mesh for mesh in meshes if mesh.material.passes == flag] for flag in (False, True))
             for shot in stage.shots:
                 shot.world, shot.movers, shot.triggers = world, movers, triggers
                 shot.warnings += warnings
             yield
-
-    def _moving(self, track: ColliderTrack) -> list[MovingMesh]:
-        if track.obj not in self._meshes:
-            self._meshes[track.obj] = [moving_mesh(surface, track.pieces) for surface in track.surfaces]
-        return self._meshes[track.obj]
 
     def _warnings(self, stage: _Stage) -> list[str]:
         warnings = [text for obj in stage.colliders if obj in self._tracks for text in self._tracks[obj].warnings]

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -41,9 +42,18 @@ def time_stretch(scene: Scene) -> float:
 class Timeline:
     """`frame_set` discards unkeyed edits of animated properties, so this keeps and restores them."""
 
-    def __init__(self, scene: Scene, view_layer: ViewLayer) -> None:
-        self.scene, self.view_layer = scene, view_layer
-        view_layer.update()
+    def __init__(self, scene: Scene, view_layer: ViewLayer, may_pause: bool = False) -> None:
+        self.scene, self.view_layer, self.may_pause = scene, view_layer, may_pause
+        #: Holds keys that are in no curve, until `pause` or `close`.
+        self.scratch = Scratch()
+        self._condition: Callable[[], AbstractContextManager[None]] = nullcontext
+        self._held = ExitStack()
+        self._simulated_to: int | None = None
+        self._note_scene()
+
+    def _note_scene(self) -> None:
+        scene = self.scene
+        self.view_layer.update()
         self._frame, self._subframe = scene.frame_current, scene.frame_subframe
         self._stretch = time_stretch(scene)
         #: The frame that the user is looking at.
@@ -58,8 +68,6 @@ class Timeline:
         self._selected = [o for o, path in self._values if path == "hide_viewport" and self._is_selected(o)]
         self._camera = scene.camera
         self._disturbed = False
-        #: Holds keys that are in no curve, until `close`.
-        self.scratch = Scratch()
 
     def _is_selected(self, owner: ID) -> bool:
         return isinstance(owner, Object) and owner.select_get(view_layer=self.view_layer)
@@ -69,7 +77,7 @@ class Timeline:
         for path, value in values.items():
             self._values.setdefault((owner, path), _read(owner, path))
             self._disturbed = True
-            setattr(owner, path, value)
+            _write(owner, path, value)
 
     def depsgraph(self) -> Depsgraph:
         self.view_layer.update()
@@ -88,7 +96,32 @@ class Timeline:
         self._disturbed = True
         for whole in range(first, math.ceil(frame / self._stretch) + 2):
             self.scene.frame_set(whole)
+            self._simulated_to = whole
             yield
+        self._simulated_to = None
+
+    @contextmanager
+    def holding(self, condition: Callable[[], AbstractContextManager[None]]) -> Iterator[None]:
+        """A change to the scene that lasts over many steps of some work, but not through its pauses."""
+        self._condition = condition
+        try:
+            self._held.enter_context(condition())
+            yield
+        finally:
+            self._condition = nullcontext
+            self._held.close()
+
+    def pause(self) -> None:
+        """Gives the scene back to the user, who may change the frame before `resume`."""
+        self._held.close()
+        self.close()
+
+    def resume(self) -> None:
+        self._note_scene()
+        self._held.enter_context(self._condition())
+        if self._simulated_to is not None:
+            self._disturbed = True
+            self.scene.frame_set(self._simulated_to)
 
     def release(self, owner: ID, path: str) -> None:
         """The property has new keys, which `restore` is to play."""

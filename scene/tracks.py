@@ -1,7 +1,8 @@
 """Samples all that moves in one pass through the frames, each thing as finely as it needs."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -13,9 +14,12 @@ from ..physics.tolerances import FLOAT32_EPSILON, SHORT_CUT
 from ..physics.tree import Floats
 from . import float32
 from .geometry import Reading
+from .influences import influences, simulation_starts
 from .limits import MOST_PIECES, MOST_POINT_SAMPLES
 from .messages import RefusalError
+from .rigid_bodies import unfelt
 from .timeline import Clock, Timeline
+from .visibility import revealed
 
 # A piece is checked at this share of each of its halves. No whole number of turns looks still from there.
 _CHECKED = 2.0 * (math.sqrt(5.0) - 2.0)
@@ -43,7 +47,7 @@ class Track:
         self.obj, self.frames, self.knots = obj, frames, knots
         self.pieces: list[Piece] = []
         self.warnings: list[str] = []
-        self._radius, self._tolerance = radius, tolerance * radius
+        self.radius, self._tolerance = radius, tolerance * radius
         self._in_this_frame = 0, 0
         self._corners: tuple[object, Placement] | None = None
 
@@ -77,7 +81,7 @@ class Track:
         elif is_shortest or error <= min(self._tolerance, _OF_THE_WAY * way):
             self._add(frames[0], Piece((times[0], times[1], times[2]), (first, samples[1], samples[2])))
             self.pieces.append(Piece((times[2], times[3], times[4]), (samples[2], samples[3], samples[4])))
-            if is_shortest and error * _FINE > SHORT_CUT * self._radius:
+            if is_shortest and error * _FINE > SHORT_CUT * self.radius:
                 self._warn(frames[0])
         else:
             return False
@@ -100,7 +104,7 @@ class Track:
         count = count + 1 if math.floor(frame) == whole else 1
         if count > _MOST_PIECES_A_FRAME:
             self._tolerance, count = 2.0 * self._tolerance, 0
-            if self._tolerance * _FINE > SHORT_CUT * self._radius:
+            if self._tolerance * _FINE > SHORT_CUT * self.radius:
                 self._warn(frame)
         self._in_this_frame = math.floor(frame), count
 
@@ -111,14 +115,34 @@ class Track:
         ]
 
 
-class Sampler:
-    def __init__(self, tracks: Sequence[Track], timeline: Timeline, clock: Clock) -> None:
-        """The pieces' times are those of `clock`."""
+def sample(
+    tracks: Sequence[Track],
+    timeline: Timeline,
+    clock: Clock,
+    knots: Iterable[float] = (),
+    knocking: Sequence[Object] = (),
+) -> Generator[float, None, None]:
+    """Fills the tracks' pieces, in the times of `clock`. It changes the frame, and yields the share that is done.
+
+    They are sampled at `knots` as well as at their own. Simulations do not feel the bodies that are `knocking`.
+    """
+    scene, sources = timeline.scene, {source for track in tracks for source in influences(track.obj)}
+    starts = [frame for source in sources for frame in simulation_starts(source, scene)]
+    with timeline.holding(partial(revealed, scene, timeline.view_layer, [track.obj for track in tracks])):
+        # Taking them out again after each pause would empty the simulation's cache.
+        with unfelt(knocking if starts and not timeline.may_pause else ()):
+            if starts:
+                yield from (0.0 for _ in timeline.play_through(min(starts), max(track.frames[1] for track in tracks)))
+            yield from _Sampler(tracks, timeline, clock, knots).run()
+
+
+class _Sampler:
+    def __init__(self, tracks: Sequence[Track], timeline: Timeline, clock: Clock, knots: Iterable[float]) -> None:
         self._tracks, self._timeline, self._clock = tracks, timeline, clock
+        self._wanted = set(knots).union(*(track.knots for track in tracks))
         self._points_kept = 0
 
     def run(self) -> Iterator[float]:
-        """Fills the tracks' pieces, yielding the share that is done."""
         first, last = min(track.frames[0] for track in self._tracks), max(track.frames[1] for track in self._tracks)
         lasts: _Samples = {}
         for start, end in pairwise(self._knots(first, last)):
@@ -134,7 +158,7 @@ class Sampler:
     def _knots(self, first: int, last: int) -> list[float]:
         least = 2.0 * _shortest(first, last)
         knots = [float(first)]
-        keyed = {float32.rounded(knot) for track in self._tracks for knot in track.knots if first < knot < last}
+        keyed = {float32.rounded(knot) for knot in self._wanted if first < knot < last}
         for knot in sorted(keyed.union(range(first + 1, last + 1))):
             if knot % 1.0 == 0.0 or min(knot - knots[-1], math.ceil(knot) - knot) >= least:
                 knots.append(knot)

@@ -1,22 +1,22 @@
-"""The path that a Follow body's own animation gives its sphere."""
+"""The paths of single points: a target's origin, and the centre that a Follow body's own animation gives it."""
 
 import numpy as np
+from bpy.types import Object
 
 from ..physics import FARTHEST, Arc, Placement
 from ..physics.tolerances import ON_PATH
+from ..physics.vectors import Vec, as_vec
 from .geometry import Reading
 from .messages import RefusalError
 from .shot import Shot
 from .tracks import Track
 
 
-class WishTrack(Track):
-    def __init__(self, shot: Shot, knots: set[float]) -> None:
-        super().__init__(shot.obj, (shot.clock.start, shot.clock.end), shot.radius, 8.0 * ON_PATH, knots)
-        self._own, self._middle = shot.rig.own, shot.middle[None]
-
-    def shown_values(self, frame: float) -> dict[str, list[float]]:
-        return self._own.values(frame)
+class PointTrack(Track):
+    def __init__(self, obj: Object, frames: tuple[int, int], radius: float, knots: set[float]) -> None:
+        super().__init__(obj, frames, radius, 8.0 * ON_PATH, knots)
+        self._point = np.zeros((1, 3))
+        self._on_last_frame = Placement(np.eye(4)[:3], self._point)
 
     def read(self, reading: Reading, frame: float) -> Placement:
         matrix = np.array(self.obj.evaluated_get(reading.depsgraph).matrix_world, np.float64)[:3]
@@ -25,7 +25,23 @@ class WishTrack(Track):
                 f'"{self.obj.name}" has a transform that is vast, infinite or not a number at frame {frame:.6g}. '
                 "Mend its animation"
             )
-        return Placement(matrix, self._middle)
+        placement = Placement(matrix, self._point)
+        if frame == self.frames[1]:
+            self._on_last_frame = placement
+        return placement
 
     def arcs(self) -> list[Arc]:
         return [piece.arc() for piece in self.pieces]
+
+    def last_place(self) -> Vec:
+        """Also if it jumps there."""
+        return as_vec(self._on_last_frame.in_world()[0].tolist())
+
+
+class WishTrack(PointTrack):
+    def __init__(self, shot: Shot, knots: set[float]) -> None:
+        super().__init__(shot.obj, (shot.clock.start, shot.clock.end), shot.radius, knots)
+        self._own, self._point = shot.rig.own, shot.middle[None]
+
+    def shown_values(self, frame: float) -> dict[str, list[float]]:
+        return self._own.values(frame)

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ..operators.bake import CAROM_OT_bake
 from ..operators.clear import baked_bodies
 from ..operators.common import selection_in
+from ..operators.job import Job
 from ..scene.messages import counted, quoted
 from ..scene.settings import settings_of
 from .common import SidebarPanel, object_label, paragraph
@@ -35,8 +35,8 @@ class CAROM_PT_main(SidebarPanel):
     def _draw_buttons(context: Any, layout: Any, body_count: int) -> None:
         row = layout.row(align=True)
         row.scale_y = 1.4
-        if (progress := CAROM_OT_bake.progress) is not None:
-            row.progress(factor=progress, text=f"Baking {progress:.0%}, Esc cancels")
+        if running := Job.running:
+            row.progress(factor=running.progress, text=f"{running.activity} {running.progress:.0%}, Esc cancels")
             return
         text = "Bake" if body_count == 1 else f"Bake {counted(body_count, 'Body', 'Bodies')}"
         row.operator("carom.bake", text=text, icon="PLAY")

@@ -1,0 +1,104 @@
+"""Runs long work at once from a script, and in slices with progress from the interface."""
+
+import math
+import time
+from collections.abc import Generator
+from typing import Any, ClassVar, NamedTuple
+
+from bpy.types import Operator
+
+from ..scene.messages import RefusalError
+from .common import NAVIGATION, Result, redraw
+
+# In seconds. Work that ends within the first slice shows no progress at all.
+_FIRST_SLICE = 0.3
+_SLICE = 0.1
+
+
+class Running(NamedTuple):
+    activity: str
+    progress: float  # from 0 to 1
+
+
+class Job(Operator):
+    """Its work is a generator that has changed nothing if it is closed, or refuses."""
+
+    bl_options = {"REGISTER", "UNDO"}
+
+    #: Set while one runs in the interface.
+    running: ClassVar[Running | None] = None
+    activity: ClassVar[str]
+
+    def work(self, context: Any) -> Generator[float, None, Any]:
+        raise NotImplementedError
+
+    def report_result(self, result: Any) -> None:
+        raise NotImplementedError
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return Job.running is None
+
+    def execute(self, context: Any) -> Result:
+        self._work = self.work(context)
+        return self._advance(math.inf)
+
+    def invoke(self, context: Any, event: Any) -> Result:
+        result = self.start(context)
+        if "RUNNING_MODAL" in result:
+            context.window_manager.modal_handler_add(self)
+        return result
+
+    def start(self, context: Any) -> Result:
+        self._work = self.work(context)
+        result = self._advance(_FIRST_SLICE)
+        if "RUNNING_MODAL" in result:
+            self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
+        _show_progress(context)
+        return result
+
+    def modal(self, context: Any, event: Any) -> Result:
+        if event.type == "ESC":
+            self.cancel(context)
+            self.report({"INFO"}, f"{self.activity} was cancelled. Nothing was changed")
+            return {"CANCELLED"}
+        if event.type != "TIMER":
+            # Only the view may change, since the work holds on to the scene's data.
+            return {"PASS_THROUGH"} if event.type in NAVIGATION or event.type == "MOUSEMOVE" else {"RUNNING_MODAL"}
+        try:
+            return self._advance(_SLICE)
+        finally:
+            if Job.running is None:
+                context.window_manager.event_timer_remove(self._timer)
+            _show_progress(context)
+
+    def cancel(self, context: Any) -> None:
+        Job.running = None
+        context.window_manager.event_timer_remove(self._timer)
+        self._work.close()
+        _show_progress(context)
+
+    def _advance(self, seconds: float) -> Result:
+        deadline = time.perf_counter() + seconds
+        Job.running = None
+        try:
+            while True:
+                progress = next(self._work)
+                if time.perf_counter() > deadline:
+                    Job.running = Running(self.activity, progress)
+                    return {"RUNNING_MODAL"}
+        except RefusalError as refusal:
+            self.report({"ERROR"}, str(refusal))
+            return {"CANCELLED"}
+        except StopIteration as finished:
+            self.report_result(finished.value)
+            return {"FINISHED"}
+
+
+def _show_progress(context: Any) -> None:
+    running = Job.running
+    if context.workspace:
+        context.workspace.status_text_set(
+            running and f"Carom is {running.activity.lower()}: {running.progress:.0%}.  Esc cancels"
+        )
+    redraw({"UI"})

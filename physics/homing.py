@@ -1,0 +1,156 @@
+"""From a launch that misses to one that arrives: Newton's method, with the simulator as its function."""
+
+from collections.abc import Generator, Sequence
+from typing import NamedTuple
+
+from .arcs import position_on
+from .launches import Launches, without
+from .legs import Leg
+from .tolerances import ARRIVAL, ARRIVAL_SHARE, FLOAT32_EPSILON
+from .trials import Trial, Trials
+from .vectors import AXES, Vec, add_scaled, cross, dot, length, magnitude, scale, total, unit
+
+# Shares of the speed: the nudge that measures a slope, and the longest step.
+_NUDGE, _LONGEST_STEP = 1e-6, 1.5
+_MOST_STEPS = 16
+_STEP_SHARES = (1.0, 0.4, 0.1)
+# It gives up after so many steps that left more than this share of the miss.
+_MOST_SLOW_STEPS, _SLOW = 3, 0.7
+# It stops at this share of the tolerance. Storing the launch costs about as much.
+_POLISH = 1e-4
+# Keeps the equations solvable where some change of the launch does nothing.
+_DAMPING = 1e-11
+
+
+class Solution(NamedTuple):
+    launch: Vec
+    time: float  # of arrival
+    miss: float
+    way: float  # about how far it has gone by then
+
+
+class _Guess(NamedTuple):
+    launch: Vec
+    leg: Leg
+    time: float
+    miss: Vec  # if nothing else is in the leg's way
+
+
+class Homing:
+    def __init__(self, trials: Trials, launches: Launches, in_company: bool) -> None:
+        self._trials, self._aim, self._launches, self._in_company = trials, trials.aim, launches, in_company
+
+    def solution(self, trial: Trial) -> Generator[None, None, Solution | None]:
+        aim, due = self._aim, self._aim.time
+        guess: _Guess | None = self._guess(trial, due)
+        if due is not None and self._launches.is_scale_free and trial.time > aim.entry.start:
+            share = (trial.time - aim.entry.start) / (due - aim.entry.start)
+            guess = yield from self._tried(scale(trial.launch, share), due)
+        if guess is None or (guess := (yield from self._refined(guess, due))) is None:
+            return None
+        if not self._is_real(guess):
+            return None
+        if found := (yield from checked(self._trials, guess.launch)):
+            return found
+        if len(aim.entries) > 1 and not self._in_company:
+            again = yield from self._trials.attempt(guess.launch, True)
+            return again and (yield from Homing(self._trials, self._launches, True).solution(again))
+        return (yield from self._off_the_impact(guess)) if due is not None else None
+
+    def _is_real(self, guess: _Guess) -> bool:
+        """Whether it arrives within its leg, and not beyond an obstacle."""
+        leg = guess.leg
+        return length(leg.miss(min(max(guess.time, leg.start), leg.end))) <= tolerance(self._trials, leg, guess.time)
+
+    def _off_the_impact(self, guess: _Guess) -> Generator[None, None, Solution | None]:
+        """The target is just where it strikes something, and rounding may have put that on the wrong side."""
+        leg, pace = guess.leg, length(guess.leg.miss_rate(guess.time))
+        slack = 0.1 * tolerance(self._trials, leg, guess.time) / pace if pace else 0.0
+        if min(guess.time - leg.start, leg.end - guess.time) > slack:
+            return None
+        due = guess.time + (slack if leg.end - guess.time < slack else -slack)
+        shifted = yield from self._refined(guess._replace(time=due, miss=leg.miss(due)), due)
+        return shifted and (yield from checked(self._trials, shifted.launch))
+
+    def _guess(self, trial: Trial, due: float | None) -> _Guess:
+        leg, entry = trial.leg, self._aim.entry
+        time = leg.nearest_to(trial.time, entry.start, entry.end) if due is None else due
+        return _Guess(trial.launch, leg, time, leg.miss(time))
+
+    def _tried(self, launch: Vec, due: float | None) -> Generator[None, None, _Guess | None]:
+        trial = yield from self._trials.attempt(self._launches.allowed(launch), self._in_company)
+        return trial and self._guess(trial, due)
+
+    def _refined(self, guess: _Guess, due: float | None) -> Generator[None, None, _Guess | None]:
+        slow = 0
+        for _ in range(_MOST_STEPS):
+            miss = length(guess.miss)
+            if miss <= _POLISH * tolerance(self._trials, guess.leg, guess.time) or slow == _MOST_SLOW_STEPS:
+                break
+            if (step := (yield from self._step(guess, due))) is None:
+                break
+            for share in _STEP_SHARES:
+                better = yield from self._tried(add_scaled(guess.launch, step, share), due)
+                if better and length(better.miss) < miss:
+                    guess, slow = better, slow + (length(better.miss) > _SLOW * miss)
+                    break
+            else:
+                break
+        return guess
+
+    def _step(self, guess: _Guess, due: float | None) -> Generator[None, None, Vec | None]:
+        speed, basis = length(guess.launch), self._launches.basis
+        axes = without(basis, unit(guess.launch)) if due is None else basis
+        slopes = []
+        for axis in axes:
+            for nudge in (_NUDGE * speed, -_NUDGE * speed):
+                beside = yield from self._tried(add_scaled(guess.launch, axis, nudge), guess.time)
+                if beside and nudge:
+                    slopes.append(scale(add_scaled(beside.miss, guess.miss, -1.0), 1.0 / nudge))
+                    break
+            else:
+                return None
+        if not slopes:
+            return None
+        shares = _cancelling(guess.miss, slopes if due is not None else [*slopes, guess.leg.miss_rate(guess.time)])
+        step = total(map(scale, axes, shares))
+        if due is None and (flight := guess.time - self._aim.entry.start) > 0.0:
+            # A straight shot is linear in velocity times time, so a longer flight needs less of a turn.
+            step = scale(step, 1.0 / max(1.0 + shares[-1] / flight, 0.3))
+        return scale(step, min(_LONGEST_STEP * speed / length(step), 1.0)) if length(step) else None
+
+
+def _cancelling(miss: Vec, slopes: Sequence[Vec]) -> list[float]:
+    """How much of each of up to three vectors leaves the least of the miss."""
+    columns = [unit(slope) for slope in slopes] + [(0.0, 0.0, 0.0)] * (3 - len(slopes))
+    a, b, c = (
+        add_scaled((dot(row, columns[0]), dot(row, columns[1]), dot(row, columns[2])), axis, _DAMPING)
+        for row, axis in zip(columns, AXES, strict=True)
+    )
+    wanted, volume = (-dot(columns[0], miss), -dot(columns[1], miss), -dot(columns[2], miss)), dot(a, cross(b, c))
+    return [
+        dot(row, wanted) / volume / length(slope) if volume and length(slope) else 0.0
+        for row, slope in zip((cross(b, c), cross(c, a), cross(a, b)), slopes, strict=False)
+    ]
+
+
+def tolerance(trials: Trials, leg: Leg, time: float) -> float:
+    """The greatest miss that counts as an arrival."""
+    rounding = 4.0 * FLOAT32_EPSILON * (leg.way(time) + magnitude(position_on(trials.aim.target, time)))
+    return max(min(ARRIVAL, ARRIVAL_SHARE * trials.aim.entry.body.radius), rounding)
+
+
+def checked(trials: Trials, launch: Vec, velocity: Vec | None = None) -> Generator[None, None, Solution | None]:
+    """Tries it as a bake would: among the other bodies, and as it would be stored unless `velocity` is given."""
+    aim = trials.aim
+    leg = yield from trials.leg(velocity or aim.stored(launch), True)
+    if leg is None or leg.impacts < aim.impacts:
+        return None
+    time = leg.nearest() if aim.time is None else aim.time
+    if aim.time is None and length(rate := leg.miss_rate(time)):
+        # Just clear of the impacts at its ends, which leaves no doubt about their number.
+        margin = min(0.01 * tolerance(trials, leg, time) / length(rate), 0.5 * (leg.end - leg.start))
+        time = min(max(time, leg.start + margin), leg.end - margin)
+    miss = length(leg.miss(time))
+    is_due = sum(impact.time < time for impact in leg.trajectory.impacts) == aim.impacts
+    return Solution(launch, time, miss, leg.way(time)) if is_due and miss <= tolerance(trials, leg, time) else None

@@ -1,0 +1,81 @@
+"""The part of a path between two impacts, and how near it comes to a target."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from .arcs import Arc, number_at, parts_between, position_on, velocity_on
+from .model import Trajectory
+from .vectors import ZERO, Vec, add_scaled, dot, length, sub
+
+# A leg is compared with its target at about this many times, before the nearest is refined.
+_SAMPLES, _SAMPLES_A_CURVE = 24, 4
+_REFINEMENTS = 4
+
+
+class Leg:
+    """Before its start and after its end, its first and last arcs go on as if nothing were in their way."""
+
+    def __init__(self, trajectory: Trajectory, impacts: int, target: Sequence[Arc]) -> None:
+        """The leg after so many impacts. If there are fewer, the last."""
+        arcs, struck = trajectory.arcs, trajectory.impacts
+        self.trajectory, self._target = trajectory, target
+        self.impacts = count = min(impacts, len(struck))
+        self.start = struck[count - 1].time if count else arcs[0].start
+        self.end = struck[count].time if count < len(struck) else max(arcs[-1].start + arcs[-1].duration, self.start)
+        self._arcs = list(parts_between(arcs, self.start, self.end)) or [arcs[number_at(arcs, self.start)]]
+
+    def miss(self, time: float) -> Vec:
+        """From the target to the centre."""
+        return sub(position_on(self._arcs, time), position_on(self._target, time))
+
+    def miss_rate(self, time: float) -> Vec:
+        return sub(velocity_on(self._arcs, time), velocity_on(self._target, time))
+
+    def nearest(self) -> float:
+        """The time within the leg at which the miss is least."""
+        least, best = math.inf, self.start
+        for (early, first), (late, last) in pairwise((time, self.miss(time)) for time in self._sample_times()):
+            way = sub(last, first)
+            share = min(max(-dot(first, way) / dot(way, way), 0.0), 1.0) if dot(way, way) else 0.0
+            if (distance := length(add_scaled(first, way, share))) < least:
+                least, best = distance, early + share * (late - early)
+        return self.nearest_to(best, self.start, self.end)
+
+    def nearest_to(self, time: float, earliest: float, latest: float) -> float:
+        """The time of least miss in the neighbourhood of this one."""
+        miss = self.miss(time)
+        for _ in range(_REFINEMENTS):
+            rate = self.miss_rate(time)
+            if not dot(rate, rate):
+                break
+            better = min(max(time - dot(miss, rate) / dot(rate, rate), earliest), latest)
+            if length(closer := self.miss(better)) >= length(miss):
+                break
+            time, miss = better, closer
+        return time
+
+    def _sample_times(self) -> Iterator[float]:
+        arcs, target = self._arcs, self._target
+        times = [arc.start for arc in arcs[:: 1 + len(arcs) // _SAMPLES]]
+        if len(arcs) < _SAMPLES:
+            shares = [number / _SAMPLES_A_CURVE for number in range(1, _SAMPLES_A_CURVE)]
+            times += [arc.start + arc.duration * share for arc in arcs if arc.acceleration != ZERO for share in shares]
+        first, last = number_at(target, self.start), number_at(target, self.end)
+        times += [arc.start for arc in target[first + 1 : last + 1 : 1 + (last - first) // _SAMPLES]]
+        yield self.start
+        yield from sorted(time for time in times if self.start < time < self.end)
+        yield self.end
+
+    def way(self, time: float) -> float:
+        """About how far the body has gone by then, from its launch."""
+        arcs = self.trajectory.arcs
+        parts = parts_between(arcs, arcs[0].start, time)
+        return sum(length(arc.velocity_at(0.5 * arc.duration)) * arc.duration for arc in parts)
+
+    def route(self) -> tuple[object, ...]:
+        """Equal for shots that strike the same planes in the same order."""
+        return tuple(
+            (impact.surface, *(round(x, 2) for x in impact.normal), round(dot(impact.normal, impact.point), 2))
+            for impact in self.trajectory.impacts[: self.impacts]
+        )

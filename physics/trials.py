@@ -1,0 +1,110 @@
+"""A shot to be aimed, and trying out one launch of it in the simulator."""
+
+import math
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from .arcs import Arc
+from .crowd import Crowd
+from .legs import Leg
+from .model import Outcome, Trajectory
+from .simulator import Simulation
+from .traveller import Entry, Traveller
+from .vectors import Vec, add, length
+
+# What a trial costs besides its arcs, for each body and for each pause of a crowd, in arcs.
+_BODY_COST, _PAUSE_COST = 2, 16
+# A shot that is due at a time is followed this many times as long, since a late one may only need more speed.
+_OVERTIME = 2.0
+
+
+@dataclass(frozen=True)
+class Aim:
+    """All times are on one clock. A launch is the velocity that the body is given, without what it inherits."""
+
+    entries: Sequence[Entry]  # the body, and all others that may meet each other
+    number: int  # the body's place among them
+    target: Sequence[Arc]
+    impacts: int
+    time: float | None  # without one, the speed is fixed
+    speed: float
+    inherited: Vec
+    #: The velocity that the body would really get, once this launch has been stored.
+    stored: Callable[[Vec], Vec]
+
+    @property
+    def entry(self) -> Entry:
+        return self.entries[self.number]
+
+
+class Trial(NamedTuple):
+    launch: Vec
+    leg: Leg
+    time: float  # at which it is nearest to the target
+    miss: float  # then
+    error: float  # with a share of the way that it goes between then and the wanted time
+
+
+class Trials:
+    def __init__(self, aim: Aim) -> None:
+        self.aim = aim
+        #: A measure of the time spent that is the same on every machine.
+        self.work = self.count = 0
+        #: The least miss so far, of shots with the wanted number of impacts and of those with fewer.
+        self.closest = self.closest_otherwise = math.inf
+
+    def attempt(self, launch: Vec, in_company: bool) -> Generator[None, None, Trial | None]:
+        """None if it has too few impacts."""
+        aim = self.aim
+        if (leg := (yield from self.leg(add(launch, aim.inherited), in_company))) is None:
+            return None
+        time = leg.nearest()
+        miss = length(leg.miss(time))
+        if leg.impacts < aim.impacts:
+            self.closest_otherwise = min(self.closest_otherwise, miss)
+            return None
+        if in_company or len(aim.entries) == 1:
+            self._note_miss(leg, miss)
+        lateness = 0.0 if aim.time is None else abs(time - aim.time) * length(leg.miss_rate(time))
+        return Trial(launch, leg, time, miss, miss + 0.3 * lateness)
+
+    def _note_miss(self, leg: Leg, miss: float) -> None:
+        time = self.aim.time
+        if time is None:
+            self.closest = min(self.closest, miss)
+        elif leg.start <= time <= leg.end:
+            self.closest = min(self.closest, length(leg.miss(time)))
+        else:
+            self.closest_otherwise = min(self.closest_otherwise, miss)
+
+    def leg(self, velocity: Vec, in_company: bool) -> Generator[None, None, Leg | None]:
+        """The very path that a bake would give, as far as it matters. None if the body does not get away."""
+        aim, entry = self.aim, self.aim.entry
+        last = min(aim.impacts + 1, entry.body.max_impacts or aim.impacts + 1)
+        entry = entry._replace(body=replace(entry.body, velocity=velocity, max_impacts=last))
+        until = math.inf if aim.time is None else entry.start + _OVERTIME * (aim.time - entry.start)
+        if in_company and len(aim.entries) > 1:
+            entries = [*aim.entries[: aim.number], entry, *aim.entries[aim.number + 1 :]]
+            trajectory = yield from self._in_a_crowd(entries, aim.number, until)
+        elif entry.movers:
+            trajectory = yield from self._in_a_crowd([entry], 0, until)
+        else:
+            simulation = Simulation(entry.world, entry.body, entry.end - entry.start)
+            yield from (None for _ in simulation.run(until - entry.start))
+            trajectory = simulation.trajectory.shifted(entry.start)
+        self.work += _BODY_COST + len(trajectory.arcs)
+        self.count += 1
+        yield
+        return Leg(trajectory, aim.impacts, aim.target) if trajectory.arcs else None
+
+    def _in_a_crowd(self, entries: Sequence[Entry], number: int, until: float) -> Generator[None, None, Trajectory]:
+        travellers = [Traveller(place, entry) for place, entry in enumerate(entries)]
+        trajectory = travellers[number].trajectory
+        self.work += 2 * _BODY_COST * len(entries)
+        for time in Crowd(travellers).run():
+            self.work += _PAUSE_COST
+            if time > until or (trajectory.outcome is Outcome.STOPPED and time > trajectory.outcome_time):
+                break
+            yield
+        return trajectory

@@ -1,0 +1,165 @@
+"""Aiming by solver, from end to end: read the scene, search, and only then set the launch."""
+
+from collections.abc import Generator
+from typing import NamedTuple
+
+from bpy.types import Object, Scene, ViewLayer
+
+from ..physics import Aim, Arc, Search, Solution, Sphere
+from ..physics.aiming import is_same
+from ..physics.arcs import position_on
+from ..physics.tolerances import ARRIVAL
+from ..physics.vectors import ZERO, Vec
+from .influences import influences, key_frames
+from .limits import MOST_AIMED_IMPACTS
+from .messages import RefusalError, counted, quoted
+from .motion import Motion
+from .progress import measured, rescaled
+from .reading import read_shots
+from .selection import Selection
+from .settings import settings_of
+from .shot import Shot, clock_of
+from .solving import cast_of
+from .timeline import Clock, Timeline
+from .tracks import sample
+from .wishes import PointTrack
+
+# Of the progress bar.
+_READING = 0.1
+
+
+class Aimed(NamedTuple):
+    body: str
+    target: str
+    frame: float
+    miss: float
+    number: int  # among the alternatives, from 1. It is 0 for a solution found from the present aim
+    is_only: bool
+
+
+def solve_aim(
+    scene: Scene, view_layer: ViewLayer, selection: Selection, obj: Object | None, onwards: bool
+) -> Generator[float, None, Aimed]:
+    """With `onwards` it takes the solution after the present one. Closed or refusing, it has changed nothing."""
+    obj, target = _checked(obj, selection, scene)
+    timeline, settings = Timeline(scene, view_layer), settings_of(obj)
+    try:
+        shots, clock = yield from rescaled(read_shots(selection, timeline, [obj]), 0.0, 0.5 * _READING)
+        shot = next(shot for shot in shots if shot.obj == obj)
+        path = yield from rescaled(_target_path(shot, target, timeline, clock), 0.5 * _READING, _READING)
+    finally:
+        timeline.close()
+    cast, entries = yield from rescaled(cast_of(shot, shots, clock), _READING, _READING)
+    launcher, frame = shot.launcher, settings.aim_frame
+
+    def stored(launch: Vec) -> Vec:
+        direction, speed = launcher.settings_for(launch)
+        return launcher.velocity(direction, speed if frame else settings.speed)
+
+    due, number = clock.time(frame) if frame else None, cast.index(shot)
+    aim = Aim(entries, number, path, settings.aim_bounces, due, settings.speed, launcher.inherited, stored)
+    search, present = Search(aim), launcher.launch(settings.direction[:], settings.speed)
+    found, place, is_only = yield from rescaled(_choose(search, present, onwards), _READING, 1.0)
+    if found is None:
+        raise RefusalError(_failure(shot, target, search, selection))
+    if found.launch != present:
+        direction, speed = launcher.settings_for(found.launch)
+        settings.direction = direction
+        if frame:
+            settings.speed = speed
+    return Aimed(shot.name, target.name, clock.frame(found.time), found.miss, place, is_only)
+
+
+def _checked(obj: Object | None, selection: Selection, scene: Scene) -> tuple[Object, Object]:
+    if obj is None:
+        raise RefusalError("There is no active object. Select the colliders, and then the body to aim")
+    settings, name = settings_of(obj), obj.name
+    target, impacts, clock = settings.aim_target, settings.aim_bounces, clock_of(obj, scene)
+    if obj not in selection.bodies:
+        raise RefusalError(f'"{name}" is not one of the selected bodies. Select the body to aim last')
+    if settings.mode == "FOLLOW":
+        raise RefusalError(f'"{name}" follows its own animation, so it cannot be aimed. Choose another Mode')
+    if target is None:
+        raise RefusalError(f'"{name}" has nothing to aim at. Choose a Target')
+    if selection.is_deleted(target):
+        raise RefusalError(f'"{name}" is aimed at "{target.name}", which has been deleted. Choose another Target')
+    if obj in influences(target):
+        raise RefusalError(f'"{name}" is aimed at "{target.name}", which moves with it. Choose another Target')
+    if impacts > MOST_AIMED_IMPACTS:
+        raise RefusalError(
+            f'"{name}" is to reach "{target.name}" after {impacts:,} impacts, over the limit of '
+            f"{MOST_AIMED_IMPACTS}. Ask for fewer"
+        )
+    if 0 < settings.max_bounces < impacts:
+        raise RefusalError(
+            f'"{name}" stops at impact {settings.max_bounces}, so it cannot reach "{target.name}" after {impacts}. '
+            "Raise Max Impacts"
+        )
+    if settings.aim_frame and not clock.start < settings.aim_frame <= clock.end:
+        raise RefusalError(
+            f'"{name}" is to reach "{target.name}" on frame {settings.aim_frame}, but moves from frame {clock.start} '
+            f"to {clock.end}. Choose a frame after the first of those, or 0"
+        )
+    if not settings.aim_frame and not settings.speed:
+        raise RefusalError(f'"{name}" has no speed to reach "{target.name}" with. Set Speed, or a frame to arrive on')
+    if all(settings.lock_axes):
+        raise RefusalError(f'"{name}" cannot move towards "{target.name}", since all its axes are locked. Unlock one')
+    return obj, target
+
+
+def _target_path(shot: Shot, target: Object, timeline: Timeline, clock: Clock) -> Generator[float, None, list[Arc]]:
+    """Where only one frame matters, it stands at that frame's place throughout."""
+    last = shot.settings.aim_frame or shot.clock.start + 1
+    is_sampled = not shot.settings.aim_frame and Motion().changes(target)
+    frames = (shot.clock.start, shot.clock.end) if is_sampled else (last - 1, last)
+    track = PointTrack(target, frames, shot.radius, key_frames(influences(target)))
+    yield from sample([track], timeline, clock)
+    return track.arcs() if is_sampled else [Arc(track.last_place(), ZERO, ZERO, clock.duration)]
+
+
+def _choose(search: Search, present: Vec, onwards: bool) -> Generator[float, None, tuple[Solution | None, int, bool]]:
+    """Returns the solution, its number, and whether it is known to be the only one."""
+    if not onwards and present != ZERO:
+        if near := (yield from measured(search.near(present), lambda _: 0.0)):
+            return near, 0, False
+    found: list[Solution] = []
+    for solution in search.solutions():
+        if solution and (not onwards or (found and is_same(found[-1].launch, present))):
+            return solution, len(found) + 1, False
+        found += [solution] if solution else []
+        yield search.progress()
+    return next(iter(found), None), 1, len(found) == 1 and is_same(found[0].launch, present)
+
+
+def _failure(shot: Shot, target: Object, search: Search, selection: Selection) -> str:
+    settings, trials = shot.settings, search.trials
+    wanted = f"after {counted(settings.aim_bounces, 'impact')}"
+    wanted += f" on frame {settings.aim_frame}" if settings.aim_frame else ""
+    closest = f"The closest misses by {trials.closest:.3g}"
+    if trials.closest == float("inf"):
+        closest = f"None has that many impacts in time, and the closest other misses by {trials.closest_otherwise:.3g}"
+    return (
+        f'No shot of "{shot.name}" was found that reaches "{target.name}" {wanted}. {closest}. '
+        f"{_remedy(shot, target, trials.aim, selection)}"
+    )
+
+
+def _remedy(shot: Shot, target: Object, aim: Aim, selection: Selection) -> str:
+    settings, body = shot.settings, shot.body
+    place = position_on(aim.target, aim.entry.start)
+    solid = {mover.name for mover in shot.movers} | set(shot.world.names)
+    if target.name in solid or target in selection.bodies:
+        return "The target is itself in the way: make it a Trigger, or aim at an empty in front of it"
+    if len(aim.target) == 1:
+        offsets = [abs(a - b) * (1.0 - flag) for a, b, flag in zip(place, body.position, body.free, strict=True)]
+        if max(offsets) > ARRIVAL:
+            return f"Line the target up with the body along the locked axis {'XYZ'[offsets.index(max(offsets))]}"
+        if touches := Sphere(shot.world, body.radius * 0.99).touches(place):
+            names = sorted({shot.world.name_of(touch.triangle) for touch in touches})
+            return f"The sphere's centre cannot get so near to {quoted(names)}: move the target a radius away"
+    if not solid and settings.aim_bounces:
+        return "It has no colliders: choose some under Colliders"
+    if 0 < settings.max_bounces == settings.aim_bounces:
+        return "Raise Max Impacts"
+    other = "another frame" if settings.aim_frame else "more speed or a longer range"
+    return f"Move the target, or try another number of impacts, or {other}"

@@ -3,6 +3,7 @@
 PYTHON ?= $(shell sh tools/find_python.sh 3.11)
 PYTHON_5_2 ?= $(shell sh tools/find_python.sh 3.13)
 BLENDER ?= blender
+UI_TESTS ?= press_bake direct_shot
 PIP_INSTALL = -m pip install --quiet --disable-pip-version-check
 
 .PHONY: demo test test-4.2 test-4.5 test-5.2 test-all test-app test-ui zip lint bench clean
@@ -22,8 +23,10 @@ test-app: .venv/app/ready
 	$(BLENDER) --background --factory-startup --python-exit-code 1 --python tools/pytest_in_blender.py -- $(ARGS)
 
 test-ui: zip
-	BLENDER_USER_RESOURCES=$$(mktemp -d) $(BLENDER) --enable-event-simulate -p 0 0 1600 1000 \
-		--python tests/interface/press_bake.py
+	for script in $(UI_TESTS); do \
+		BLENDER_USER_RESOURCES=$$(mktemp -d) $(BLENDER) --enable-event-simulate -p 0 0 1600 1000 \
+			--python-exit-code 1 --python tests/interface/$$script.py || exit 1; \
+	done
 
 zip: .venv/4.5/ready
 	.venv/4.5/bin/python tools/build_zip.py dist
@@ -41,6 +44,8 @@ bench: .venv/4.5/ready
 	.venv/4.5/bin/python benchmarks/race.py --mode bounce 100
 	.venv/4.5/bin/python benchmarks/large_mesh.py
 	.venv/4.5/bin/python benchmarks/crowds.py
+	.venv/4.5/bin/python benchmarks/aim.py
+	.venv/4.5/bin/python benchmarks/preview.py
 
 clean:
 	rm -rf .venv build dist *.egg-info

@@ -3,6 +3,7 @@
 import atexit
 import importlib
 import sys
+from typing import Any
 
 if "scene" in globals():
     # Reload Scripts reloads this file alone. Modules are listed after those they import.
@@ -14,13 +15,14 @@ import bpy
 
 from . import operators, scene, ui
 
-_CLASSES = (*scene.CLASSES, *operators.CLASSES, *ui.CLASSES)
+_CLASSES: tuple[Any, ...] = (*scene.CLASSES, *operators.CLASSES, *ui.CLASSES)
 
 
 def register() -> None:
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
     scene.attach_settings()
+    ui.attach_switches()
     operators.offer_presets()
     if not __name__.startswith("bl_ext."):
         # Blender unregisters only extensions at exit, and the bpy wheel crashes or hangs on what is left.
@@ -29,6 +31,8 @@ def register() -> None:
 
 def unregister() -> None:
     atexit.unregister(unregister)
+    ui.detach_switches()
+    ui.stop_watching()
     operators.withdraw_presets()
     scene.detach_settings()
     for cls in reversed(_CLASSES):

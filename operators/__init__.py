@@ -1,7 +1,11 @@
 """Thin operators: polling, progress, undo and reports. The work is done in `scene`."""
 
+from .aim_tool import CAROM_OT_aim
 from .bake import CAROM_OT_bake
 from .clear import CAROM_OT_clear
+from .drag_aim import CAROM_OT_drag_aim
+from .export import CAROM_OT_export_events
+from .flash import CAROM_OT_flash
 from .presets import CAROM_OT_add_preset, offer_presets, withdraw_presets
 from .settings import CAROM_OT_copy_settings, CAROM_OT_copy_surface, CAROM_OT_forget_collider
 from .solve_aim import CAROM_OT_next_solution, CAROM_OT_solve_aim
@@ -9,8 +13,12 @@ from .solve_aim import CAROM_OT_next_solution, CAROM_OT_solve_aim
 CLASSES = (
     CAROM_OT_bake,
     CAROM_OT_clear,
+    CAROM_OT_aim,
+    CAROM_OT_drag_aim,
     CAROM_OT_solve_aim,
     CAROM_OT_next_solution,
+    CAROM_OT_flash,
+    CAROM_OT_export_events,
     CAROM_OT_copy_settings,
     CAROM_OT_copy_surface,
     CAROM_OT_forget_collider,

@@ -16,9 +16,8 @@ class _Solving(Job):
         return solve_aim(context.scene, context.view_layer, selection_in(context), context.active_object, self.onwards)
 
     def report_result(self, result: Aimed) -> None:
-        text = (
-            f'"{result.body}" reaches "{result.target}" on frame {round(result.frame, 2):g}, within {result.miss:.1g}'
-        )
+        frame = f"{result.frame:.2f}".removesuffix(".00")
+        text = f'"{result.body}" reaches "{result.target}" on frame {frame}'
         if result.is_only:
             text += ". No other solution was found"
         elif self.onwards:

@@ -25,7 +25,6 @@ _DAMPING = 1e-11
 class Solution(NamedTuple):
     launch: Vec
     time: float  # of arrival
-    miss: float
     way: float  # about how far it has gone by then
 
 
@@ -153,4 +152,4 @@ def checked(trials: Trials, launch: Vec, velocity: Vec | None = None) -> Generat
         time = min(max(time, leg.start + margin), leg.end - margin)
     miss = length(leg.miss(time))
     is_due = sum(impact.time < time for impact in leg.trajectory.impacts) == aim.impacts
-    return Solution(launch, time, miss, leg.way(time)) if is_due and miss <= tolerance(trials, leg, time) else None
+    return Solution(launch, time, leg.way(time)) if is_due and miss <= tolerance(trials, leg, time) else None

@@ -127,17 +127,17 @@ def _made_bag(action: Any, slot: Any) -> Bag:
     return strip.channelbag(slot, ensure=True)
 
 
-def ensure_curve(bag: Bag, path: str, index: int) -> FCurve:
+def ensure_curve(bag: Bag, path: str, index: int, group: str = _GROUP) -> FCurve:
     curve: FCurve | None = bag.fcurves.find(path, index=index)
     if curve is None:
         curve = bag.fcurves.new(path, index=index)
-        curve.group = bag.groups.get(_GROUP) or bag.groups.new(_GROUP)
+        curve.group = bag.groups.get(group) or bag.groups.new(group)
     return curve
 
 
-def remove_curve(bag: Bag, curve: FCurve) -> None:
+def remove_curve(bag: Bag, curve: FCurve, group_name: str = _GROUP) -> None:
     bag.fcurves.remove(curve)
-    group = bag.groups.get(_GROUP)
+    group = bag.groups.get(group_name)
     if group is not None and not group.channels:
         bag.groups.remove(group)
 

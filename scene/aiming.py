@@ -32,7 +32,6 @@ class Aimed(NamedTuple):
     body: str
     target: str
     frame: float
-    miss: float
     number: int  # among the alternatives, from 1. It is 0 for a solution found from the present aim
     is_only: bool
 
@@ -67,7 +66,7 @@ def solve_aim(
         settings.direction = direction
         if frame:
             settings.speed = speed
-    return Aimed(shot.name, target.name, clock.frame(found.time), found.miss, place, is_only)
+    return Aimed(shot.name, target.name, clock.frame(found.time), place, is_only)
 
 
 def _checked(obj: Object | None, selection: Selection, scene: Scene) -> tuple[Object, Object]:
@@ -119,9 +118,8 @@ def _target_path(shot: Shot, target: Object, timeline: Timeline, clock: Clock) -
 
 def _choose(search: Search, present: Vec, onwards: bool) -> Generator[float, None, tuple[Solution | None, int, bool]]:
     """Returns the solution, its number, and whether it is known to be the only one."""
-    if not onwards and present != ZERO:
-        if near := (yield from measured(search.near(present), lambda _: 0.0)):
-            return near, 0, False
+    if not onwards and present != ZERO and (near := (yield from measured(search.near(present), lambda _: 0.0))):
+        return near, 0, False
     found: list[Solution] = []
     for solution in search.solutions():
         if solution and (not onwards or (found and is_same(found[-1].launch, present))):

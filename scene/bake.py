@@ -10,10 +10,12 @@ from ..physics import Outcome
 from ..physics.arc_table import ArcTable
 from . import float32
 from .channels import Keyer
-from .events import pack_events
-from .key_tables import KeyTable
+from .events import pack_events, unpack_events
+from .freshness import Inputs
+from .key_tables import KeyTable, tables_of
 from .key_times import first_crowded
 from .messages import RefusalError
+from .outputs import Outputs, OutputWriter, check_counts, check_outputs, plan_outputs, wants_outputs
 from .path_keys import exact_spans
 from .progress import measured
 from .reading import read_shots
@@ -21,10 +23,10 @@ from .record import FORMAT_VERSION
 from .rigid_bodies import make_rigid, take_back_rigid
 from .selection import Selection
 from .shot import Shot
-from .solving import Solved, solve
+from .solving import Solved, in_company, solve
 from .timeline import Timeline
 from .verdict import held_frames, judge
-from .writing import tables_of, write_bake
+from .writing import write_bake
 
 
 @dataclass
@@ -47,12 +49,14 @@ class _Keyed:
     outcome: Outcome
     outcome_frame: float
     held: list[tuple[float, float]]
+    outputs: Outputs | None
 
 
 def bake(scene: Scene, view_layer: ViewLayer, selection: Selection) -> Generator[float, None, Summary]:
     """Yields its progress from 0 to 1. Closed at any yield, or raising `RefusalError`, it has changed nothing."""
     timeline, progress = Timeline(scene, view_layer), _Progress()
     try:
+        check_outputs(selection.bodies)
         shots, clock = yield from measured(read_shots(selection, timeline), progress.reading)
         timeline.restore()
         keyed: list[_Keyed] = []
@@ -105,33 +109,46 @@ def _key(solved: Solved, keyed: list[_Keyed]) -> Iterator[None]:
     packed = pack_events(sorted(events, key=lambda event: event[1]))
     counts = len(trajectory.impacts), len(crossings)
     outcome = trajectory.outcome, clock.frame(trajectory.outcome_time)
-    keyed.append(_Keyed(shot, tables, packed, *counts, *outcome, held_frames(shot, trajectory)))
+    outputs = None
+    if wants_outputs(shot.settings):
+        outputs = yield from plan_outputs(shot, trajectory, unpack_events(packed), keyer.centres)
+    keyed.append(_Keyed(shot, tables, packed, *counts, *outcome, held_frames(shot, trajectory), outputs))
 
 
 def _write(keyed: list[_Keyed], selection: Selection, timeline: Timeline) -> Summary:
-    summary = Summary()
+    shots, planned = [result.shot for result in keyed], [result.outputs for result in keyed if result.outputs]
+    check_counts(planned, timeline.scene)
     chosen = [(obj.name, obj) for obj in selection.selected_colliders]
     for result in keyed:
-        shot = result.shot
-        settings, record = shot.settings, shot.settings.last_bake
-        write_bake(shot, result.tables, timeline)
-        record.format_version, record.warnings_json = FORMAT_VERSION, json.dumps(shot.warnings)
-        record.outcome, record.outcome_frame = result.outcome.name, result.outcome_frame
-        record.events_json, record.impact_count = result.events, result.impact_count
-        record.crossing_count = result.crossing_count
-        record.radius, record.held_json = shot.radius, json.dumps(result.held)
-        if settings.use_rigid_body:
-            is_ball = settings.use_auto_radius and not shot.middle.any()
-            make_rigid(shot.obj, is_ball, shot.clock.end, timeline)
-        elif record.made_rigid_body or record.made_animated:
-            take_back_rigid(shot.obj, timeline)
-        record.key_count = result.tables["location"].shape[1]
+        _write_motion(result, timeline)
+        settings = result.shot.settings
         settings.enabled = True
         if chosen and settings.collider_source == "SELECTED":
             settings.remember(chosen)
-        summary.bodies.append(shot.name)
+    OutputWriter(timeline).write([shot.obj for shot in shots], planned)
+    timeline.restore()
+    Inputs(timeline.scene, timeline.view_layer).note(shots, in_company(shots))
+    summary = Summary([shot.name for shot in shots])
+    for shot in shots:
+        record = shot.settings.last_bake
+        record.warnings_json = json.dumps(shot.warnings)
         summary.impacts += record.impact_count
         summary.keys += record.key_count
-        summary.warnings += shot.warnings
-    summary.warnings = list(dict.fromkeys(summary.warnings))
+    summary.warnings = list(dict.fromkeys(warning for shot in shots for warning in shot.warnings))
     return summary
+
+
+def _write_motion(result: _Keyed, timeline: Timeline) -> None:
+    shot = result.shot
+    settings, record = shot.settings, shot.settings.last_bake
+    write_bake(shot, result.tables, timeline)
+    record.format_version, record.key_count = FORMAT_VERSION, result.tables["location"].shape[1]
+    record.outcome, record.outcome_frame = result.outcome.name, result.outcome_frame
+    record.events_json, record.impact_count = result.events, result.impact_count
+    record.crossing_count = result.crossing_count
+    record.radius, record.held_json = shot.radius, json.dumps(result.held)
+    if settings.use_rigid_body:
+        is_ball = settings.use_auto_radius and not shot.middle.any()
+        make_rigid(shot.obj, is_ball, shot.clock.end, timeline)
+    elif record.made_rigid_body or record.made_animated:
+        take_back_rigid(shot.obj, timeline)

@@ -35,6 +35,8 @@ class Keyer:
         """A Roll body has a `table`."""
         #: The result, for each baked property.
         self.splines: dict[str, Spline] = {}
+        #: The path of the centre, at the times of its keys.
+        self.centres: list[Span] = []
         self._shot, self._trajectory, self._off_centre = shot, trajectory, bool(shot.middle.any())
         settings, clock = shot.settings, shot.clock
         self._gap = float32.on_grid(safe_gap(clock.start, clock.end), float32.step(max(-clock.start, clock.end)))
@@ -64,7 +66,7 @@ class Keyer:
 
     def on_frames(self, path: list[Span]) -> Iterator[None]:
         """A key on each whole frame."""
-        clock, track = self._shot.clock, Track(path)
+        clock, track, self.centres = self._shot.clock, Track(path), path
         frames = range(clock.start, clock.end + 1)
         locations: list[Values] = []
         rotations: list[Values] = []
@@ -83,10 +85,11 @@ class Keyer:
         """Keys where the motion changes."""
         shot = self._shot
         if shot.wish:
+            self.centres = path
             yield from self._collect(self._repaired(Track(path)))
             return
         may_curve = not self._steady or bool(self._spinning and self._off_centre)
-        path = keyable_spans(path, shot, self._trajectory, may_curve)
+        self.centres = path = keyable_spans(path, shot, self._trajectory, may_curve)
         centres, turning = Spline.of(path), None
         if self._facing:
             turning = Spline.of(self._facing.spans(path, self._gap, self._steady))

@@ -50,6 +50,15 @@ def collider_settings_of(obj: Any) -> ColliderSettings:
     return settings
 
 
+def surface_values(obj: Any) -> tuple[Any, ...]:
+    """Empty for the defaults. Asking adds nothing to the object."""
+    if not obj.is_property_set("carom_collider"):
+        return ()
+    settings = collider_settings_of(obj)
+    values = settings.response, settings.bounce, settings.friction
+    return () if values == ("SOLID", 1.0, 1.0) else values
+
+
 def material_of(*objects: Any) -> Material:
     """An instance has the settings of its instancer and of the object that it shows, together."""
     bounce, friction, stops, passes = Material()

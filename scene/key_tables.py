@@ -4,6 +4,9 @@ import numpy as np
 from bpy.types import FCurve
 from numpy.typing import NDArray
 
+from ..physics.spans import Shape, Spline
+from .key_times import handle_lengths
+
 KeyTable = NDArray[np.float64]
 
 # Saved files hold rows in this layout.
@@ -32,6 +35,8 @@ WIDTH = sum(width for _, width, _ in _PROPERTIES)
 CONSTANT, LINEAR, BEZIER, ELASTIC = 0, 1, 2, 7
 FREE = 0
 GENERATED = 5
+_INTERPOLATIONS = {Shape.HELD: CONSTANT, Shape.STRAIGHT: LINEAR, Shape.CURVED: BEZIER}
+_BY_SHAPE_NUMBER = np.array([_INTERPOLATIONS[Shape(number)] for number in range(len(Shape))])
 
 
 def as_table(rows: list[list[float]]) -> KeyTable:
@@ -61,3 +66,19 @@ def write_keys(curve: FCurve, table: KeyTable) -> None:
 
 def in_time_order(table: KeyTable) -> KeyTable:
     return table[np.argsort(table[:, TIME], kind="stable")]
+
+
+def tables_of(spline: Spline) -> KeyTable:
+    """One key table for each component of its values."""
+    times, controls, shapes = spline
+    handles = handle_lengths(times)
+    tables = np.zeros((controls.shape[1], len(times), WIDTH))
+    tables[..., TIME] = times
+    tables[:, :-1, VALUE], tables[:, -1, VALUE] = controls[0], controls[3, :, -1]
+    tables[:, :-1, RIGHT_TIME], tables[:, :-1, RIGHT_VALUE] = times[:-1] + handles, controls[1]
+    tables[:, 1:, LEFT_TIME], tables[:, 1:, LEFT_VALUE] = times[1:] - handles, controls[2]
+    tables[:, 0, LEFT_TIME], tables[:, 0, LEFT_VALUE] = times[0] - 1 / 3, tables[:, 0, VALUE]
+    tables[:, -1, RIGHT_TIME], tables[:, -1, RIGHT_VALUE] = times[-1] + 1 / 3, tables[:, -1, VALUE]
+    tables[..., INTERPOLATION] = np.append(_BY_SHAPE_NUMBER[shapes], LINEAR)
+    tables[..., KEY_TYPE] = GENERATED
+    return tables

@@ -7,6 +7,7 @@ import numpy as np
 from bpy.types import Collection, FCurve, NodeTree, Object, Texture
 
 from .actions import active_curves, playing_strips
+from .effects import effect_of
 from .key_tables import ELASTIC, INTERPOLATION, LEFT_VALUE, RIGHT_VALUE, VALUE, read_keys
 from .parents import ParentMotion
 from .rotations import ROTATION_PATHS
@@ -156,7 +157,8 @@ class Motion:
     def resizes(self, obj: Any) -> bool:
         """Whether its bounds may differ between frames, other than by moving and turning."""
         scaled = any(is_animated(o, SCALE_PATHS) for o in (obj, *ancestors(obj)))
-        return scaled or is_animated(obj, ("modifiers",)) or self._deforms(obj)
+        own = tuple(modifier.path_from_id() for modifier in obj.modifiers if not effect_of(modifier))
+        return scaled or is_animated(obj, own) or self._deforms(obj)
 
     def _drives(self, value: Any) -> bool:
         """Whether the input of a modifier or a node may change."""

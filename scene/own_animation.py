@@ -14,7 +14,8 @@ from .timeline import Timeline
 
 
 class OwnAnimation:
-    def __init__(self, obj: Any, timeline: Timeline) -> None:
+    def __init__(self, obj: Any, timeline: Timeline | None = None) -> None:
+        """Only `value` and `values` need a timeline."""
         self._obj, self._timeline = obj, timeline
         self._recorded = unpack_channels(read_note(obj) or settings_of(obj).last_bake.channels_json)
         self._tables: dict[str, dict[int, KeyTable]] = {}
@@ -60,6 +61,7 @@ class OwnAnimation:
 
     def value(self, path: str, frame: float) -> list[float]:
         """As the user's own keys and strips would play a channel. It may change the scene's frame."""
+        assert self._timeline
         channel = self.baked.get(path)
         values = list(channel.home if channel else getattr(self._obj, path))
         if strips_animate(self._obj, path):
@@ -84,6 +86,7 @@ class OwnAnimation:
         return {path: self.value(path, frame) for path in self.baked} | self.in_new_mode()
 
     def _own_curves(self, path: str) -> dict[int, FCurve]:
+        assert self._timeline
         known = self._timeline.scratch.known
         if (self, path) not in known:
             known[self, path] = {

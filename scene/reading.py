@@ -6,6 +6,7 @@ from itertools import groupby
 from bpy.types import Object
 
 from .conflicts import check_editable
+from .effects import switching_off_effects
 from .geometry import read_bounds
 from .limits import MOST_BODIES, MOST_FRAME_KEYS
 from .memory import Memory
@@ -24,7 +25,7 @@ def read_shots(
 ) -> Generator[float, None, tuple[list[Shot], Clock]]:
     """Returns the bodies, and the clock that they share. It changes the frame, so restore the timeline afterwards.
 
-    Now and then it yields the share of the motion that has been sampled. Bodies that are being `aimed` need no direction.
+    Now and then it yields the share of the motion that has been sampled. Bodies being `aimed` need no direction.
     """
     bodies = _checked_bodies(selection)
     motion, all_bodies = Motion(), set(bodies)
@@ -85,7 +86,7 @@ def _read_frame(frame: int, shots: list[Shot], selection: Selection, timeline: T
     selection.look_again()
     colliders = {shot: selection.colliders_of(shot.obj) for shot in shots}
     for shot in shots:
-        timeline.show(shot.obj, shot.start_values)
+        timeline.show(shot.obj, shot.start_values | switching_off_effects(shot.obj))
     # Most bodies share one list, and thousands may.
     lists = {id(objects): tuple(objects) for objects in colliders.values()}
     needed = {shot.obj for shot in colliders}.union(*map(stages.unread, lists.values()))

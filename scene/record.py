@@ -1,11 +1,11 @@
 """What a body keeps of its last bake: the result, and all that is needed to take the bake back."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
-from bpy.types import Action, PropertyGroup
+from bpy.types import Action, Object, PropertyGroup
 
 from .events import Event, unpack_events
 from .messages import RefusalError
@@ -44,6 +44,19 @@ class Channel:
     displaced: list[Displaced]
 
 
+@dataclass
+class Made:
+    """What the bake made besides the motion, as far as that cannot be told by looking."""
+
+    #: A duplicate of the body has these too, but the markers, strips and objects stay with the one of this name.
+    token: str = ""
+    owner: str = ""
+    markers: list[tuple[str, int]] = field(default_factory=list)
+    strips: list[str] = field(default_factory=list)
+    pulse: bool = False
+    own_pulse: float | None = None  # the value that the property had before
+
+
 def pack_channels(channels: list[Channel]) -> str:
     return json.dumps(channels, default=vars)
 
@@ -80,6 +93,10 @@ class BakeRecord(PropertyGroup):
     events_json: StringProperty(**STORED)
     held_json: StringProperty(**STORED)
     channels_json: StringProperty(**STORED)
+    outputs_json: StringProperty(**STORED)
+    inputs_json: StringProperty(**STORED)
+    points_object: PointerProperty(name="Points", type=Object, **STORED)
+    path_object: PointerProperty(name="Path", type=Object, **STORED)
     made_action: BoolProperty(description="The body had no action before", **STORED)
     made_way: BoolProperty(description="The bake set Hold Forward, to let NLA strips play before it", **STORED)
     made_rigid_body: BoolProperty(description="The body was no rigid body before", **STORED)
@@ -108,6 +125,12 @@ class BakeRecord(PropertyGroup):
     def held_frames(self) -> list[tuple[float, float]]:
         """From when to when a Follow body was held back from its path."""
         return [(start, end) for start, end in json.loads(self.held_json or "[]")]
+
+    def made(self) -> Made:
+        return Made(**json.loads(self.outputs_json or "{}"))
+
+    def keep_made(self, made: Made | None) -> None:
+        self.outputs_json = json.dumps(vars(made)) if made else ""
 
     def forget(self) -> None:
         self.shared_action = None

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from bpy.types import Collection, Object, ViewLayer
 
+from .effects import MADE_FOR
 from .messages import RefusalError, quoted
 from .settings import settings_of
 
@@ -29,7 +30,7 @@ class Selection:
         return any(o == self._new_body or settings_of(o).enabled for o in (obj, *ancestors(obj)))
 
     def _colliders_among(self, objects: Sequence[Object]) -> list[Object]:
-        able = (o for o in objects if o.type in _GEOMETRY_TYPES or o.instance_type != "NONE")
+        able = (o for o in objects if (o.type in _GEOMETRY_TYPES or o.instance_type != "NONE") and not o.get(MADE_FOR))
         return sorted((o for o in able if not self.is_part_of_a_body(o)), key=lambda o: o.name_full)
 
     @cached_property

@@ -23,6 +23,7 @@ from bpy.types import Collection, Object, PropertyGroup
 from .aim_settings import AimSettings
 from .events import Event
 from .limits import LAST_FRAME
+from .output_settings import FlashSettings, OutputSettings
 from .record import STORED, BakeRecord
 
 _LAYERS = 20
@@ -36,7 +37,7 @@ class RememberedCollider(PropertyGroup):
     object: PointerProperty(type=Object, **STORED)
 
 
-class BodySettings(AimSettings, PropertyGroup):
+class BodySettings(AimSettings, OutputSettings, FlashSettings, PropertyGroup):
     enabled: BoolProperty(
         name="Body",
         description="Make this object a body that Bake moves. A body and its children are never colliders",
@@ -401,7 +402,8 @@ class BodySettings(AimSettings, PropertyGroup):
 
     def copy_from(self, other: "BodySettings") -> None:
         """Takes every setting, but not the other's bake."""
-        for name in (*PATH_SETTINGS, *AimSettings.__annotations__):
+        others = (name for group in (AimSettings, OutputSettings, FlashSettings) for name in group.__annotations__)
+        for name in (*PATH_SETTINGS, *others):
             setattr(self, name, getattr(other, name))
         self.remember([(item.name, item.object) for item in other.remembered_colliders])
 

@@ -23,6 +23,7 @@ class Start:
         # A Follow body goes by its own animation alone.
         is_free = settings_of(obj).mode != "FOLLOW"
         self._moved = {path: value for path, value in moved.items() if value is not None and is_free}
+        self.is_moved = bool(self._moved)
         #: The rotation that it showed when the user placed it, if that was the bake's and not its own.
         self.placed_at: list[float] | None = None
         if self._moved and turn in own.baked:

@@ -77,7 +77,7 @@ class Timeline:
         for path, value in values.items():
             self._values.setdefault((owner, path), _read(owner, path))
             self._disturbed = True
-            _write(owner, path, value)
+            write_property(owner, path, value)
 
     def depsgraph(self) -> Depsgraph:
         self.view_layer.update()
@@ -139,7 +139,7 @@ class Timeline:
         self.scene.frame_set(self._frame, subframe=self._subframe)
         edits = [(owner, path, value) for (owner, path), value in self._values.items() if _read(owner, path) != value]
         for edit in edits:
-            _write(*edit)
+            write_property(*edit)
         if edits:
             self.view_layer.update()
         for obj in self._selected:
@@ -171,7 +171,7 @@ def _read(owner: ID, path: str) -> Any:
         return None
 
 
-def _write(owner: Any, path: str, value: Any) -> None:
+def write_property(owner: Any, path: str, value: Any) -> None:
     if custom := _CUSTOM_PROPERTY.search(path):
         holder = owner.path_resolve(path[: custom.start()]) if custom.start() else owner
         key = bpy.utils.unescape_identifier(custom[1])

@@ -128,12 +128,12 @@ def sample(
     """
     scene, sources = timeline.scene, {source for track in tracks for source in influences(track.obj)}
     starts = [frame for source in sources for frame in simulation_starts(source, scene)]
-    with timeline.holding(partial(revealed, scene, timeline.view_layer, [track.obj for track in tracks])):
-        # Taking them out again after each pause would empty the simulation's cache.
-        with unfelt(knocking if starts and not timeline.may_pause else ()):
-            if starts:
-                yield from (0.0 for _ in timeline.play_through(min(starts), max(track.frames[1] for track in tracks)))
-            yield from _Sampler(tracks, timeline, clock, knots).run()
+    showing = partial(revealed, scene, timeline.view_layer, [track.obj for track in tracks])
+    # Taking them out again after each pause would empty the simulation's cache.
+    with timeline.holding(showing), unfelt(knocking if starts and not timeline.may_pause else ()):
+        if starts:
+            yield from (0.0 for _ in timeline.play_through(min(starts), max(track.frames[1] for track in tracks)))
+        yield from _Sampler(tracks, timeline, clock, knots).run()
 
 
 class _Sampler:

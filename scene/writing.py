@@ -7,7 +7,6 @@ import bpy
 import numpy as np
 from bpy.types import Action, FCurve, Object
 
-from ..physics.spans import Shape, Spline
 from . import key_tables as keys
 from .actions import (
     Bag,
@@ -21,7 +20,7 @@ from .actions import (
     write_note,
 )
 from .key_tables import KeyTable, as_table, write_keys
-from .key_times import handle_lengths
+from .outputs import OutputWriter
 from .own_animation import OwnAnimation
 from .record import Channel, Displaced, pack_channels
 from .rigid_bodies import take_back_rigid
@@ -33,24 +32,6 @@ from .timeline import Timeline
 
 # Removing an action takes Blender a walk over every object. More than this are left for it to drop on saving.
 _MOST_ACTIONS_REMOVED = 2000
-_INTERPOLATIONS = {Shape.HELD: keys.CONSTANT, Shape.STRAIGHT: keys.LINEAR, Shape.CURVED: keys.BEZIER}
-_BY_SHAPE_NUMBER = np.array([_INTERPOLATIONS[Shape(number)] for number in range(len(Shape))])
-
-
-def tables_of(spline: Spline) -> KeyTable:
-    """One key table for each component of its values."""
-    times, controls, shapes = spline
-    handles = handle_lengths(times)
-    tables = np.zeros((controls.shape[1], len(times), keys.WIDTH))
-    tables[..., keys.TIME] = times
-    tables[:, :-1, keys.VALUE], tables[:, -1, keys.VALUE] = controls[0], controls[3, :, -1]
-    tables[:, :-1, keys.RIGHT_TIME], tables[:, :-1, keys.RIGHT_VALUE] = times[:-1] + handles, controls[1]
-    tables[:, 1:, keys.LEFT_TIME], tables[:, 1:, keys.LEFT_VALUE] = times[1:] - handles, controls[2]
-    tables[:, 0, keys.LEFT_TIME], tables[:, 0, keys.LEFT_VALUE] = times[0] - 1 / 3, tables[:, 0, keys.VALUE]
-    tables[:, -1, keys.RIGHT_TIME], tables[:, -1, keys.RIGHT_VALUE] = times[-1] + 1 / 3, tables[:, -1, keys.VALUE]
-    tables[..., keys.INTERPOLATION] = np.append(_BY_SHAPE_NUMBER[shapes], keys.LINEAR)
-    tables[..., keys.KEY_TYPE] = keys.GENERATED
-    return tables
 
 
 def write_bake(shot: Shot, baked: dict[str, KeyTable], timeline: Timeline) -> None:
@@ -93,6 +74,7 @@ def _write_curve(curve: FCurve, own: KeyTable | None, baked: KeyTable, leads_on:
 
 
 def clear_bakes(bodies: Sequence[Object], timeline: Timeline) -> None:
+    OutputWriter(timeline).remove(bodies)
     # All keys first: bodies that shared an action can share it again only once it is whole.
     restored = [body for body in bodies if _restore_keys(body, timeline)]
     spare = {action for body in restored if (action := _give_up_action(body))}

@@ -19,6 +19,7 @@ from support.processes import run_in_blender
 from support.rebound import WALL_X, rebounder, rebounds
 
 LAYERS = ["physics", "scene", "operators", "ui"]
+BLENDERS_OWN = {"bpy", "bpy_extras", "blf", "bl_ui", "bl_operators", "gpu", "gpu_extras"}
 SOURCES = sorted(path for layer in LAYERS for path in (checkout.ROOT / layer).glob("*.py"))
 MANIFEST = tomllib.loads((checkout.ROOT / "blender_manifest.toml").read_text())
 
@@ -48,7 +49,7 @@ def imports_of(path):
 def test_imports_run_one_way_and_only_to_what_blender_bundles():
     for path in SOURCES:
         layer = path.parent.name
-        bundled = {"mathutils", "numpy"} | (set() if layer == "physics" else {"bpy", "blf", "bl_ui", "bl_operators"})
+        bundled = {"mathutils", "numpy"} | (set() if layer == "physics" else BLENDERS_OWN)
         for level, name in imports_of(path):
             if level == 0:
                 assert name in bundled | sys.stdlib_module_names - {"threading", "socket", "subprocess"}, path

@@ -1,13 +1,15 @@
-"""The top of the tab: the mode, Bake and Clear, and what Bake is about to do."""
+"""The top of the tab: the mode, Bake and Clear, the preview, and what Bake is about to do."""
 
 from typing import Any
 
 from ..operators.clear import baked_bodies
 from ..operators.common import selection_in
 from ..operators.job import Job
+from ..operators.live import Live
 from ..scene.messages import counted, quoted
 from ..scene.settings import settings_of
 from .common import SidebarPanel, object_label, paragraph
+from .staleness import what_has_changed
 
 
 class CAROM_PT_main(SidebarPanel):
@@ -26,6 +28,11 @@ class CAROM_PT_main(SidebarPanel):
             object_label(row, obj)
             row.prop(settings, "enabled")
         self._draw_buttons(context, layout, len(bodies))
+        self._draw_aiming(context, layout)
+        if obj and (changed := what_has_changed(context, obj)):
+            box = layout.box()
+            box.alert = True
+            paragraph(context, box, f"The bake is out of date. Changed: {', '.join(changed)}", "FILE_REFRESH")
         if obj not in bodies:
             paragraph(context, layout, f"Bake moves the selected {quoted([body.name for body in bodies])}", "INFO")
         elif not settings_of(obj).enabled:
@@ -43,3 +50,27 @@ class CAROM_PT_main(SidebarPanel):
         clear = row.row(align=True)
         clear.enabled = bool(baked_bodies(context))
         clear.operator("carom.clear", icon="X")
+
+    @staticmethod
+    def _draw_aiming(context: Any, layout: Any) -> None:
+        manager, preview, obj = context.window_manager, Live.preview, context.active_object
+        row = layout.row(align=True)
+        row.prop(manager, "carom_preview", icon="HIDE_OFF" if preview else "HIDE_ON")
+        gizmo = row.row(align=True)
+        gizmo.active = preview is not None
+        gizmo.prop(manager, "carom_gizmo", text="", icon="GIZMO")
+        row.separator()
+        row.operator("carom.aim", icon="TRACKER")
+        if preview is None:
+            return
+        picture = preview.pictures.get(obj.session_uid) if obj else None
+        if preview.refusal:
+            paragraph(context, layout, preview.refusal, "CANCEL")
+        elif picture and picture.ending:
+            paragraph(context, layout, f"{counted(picture.impact_count, 'impact')}. {picture.ending}", "CURVE_PATH")
+            for warning in preview.warnings.get(obj.session_uid, ()):
+                paragraph(context, layout, warning, "ERROR")
+        elif not preview.is_done:
+            paragraph(context, layout, "Working out the path", "TIME")
+        elif not preview.pictures:
+            paragraph(context, layout, "Tick Body to see its path", "INFO")

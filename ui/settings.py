@@ -6,7 +6,7 @@ from ..scene.settings import BodySettings, settings_of
 from .common import SubPanel, paragraph
 
 
-class _LaunchedPanel(SubPanel):
+class LaunchedPanel(SubPanel):
     """For the modes in which the body has a motion of its own."""
 
     @classmethod
@@ -29,7 +29,7 @@ class CAROM_PT_follow(SubPanel):
             paragraph(context, layout, "To edit its own keys, Clear first", "INFO")
 
 
-class CAROM_PT_launch(_LaunchedPanel):
+class CAROM_PT_launch(LaunchedPanel):
     bl_label = "Launch"
 
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
@@ -41,7 +41,7 @@ class CAROM_PT_launch(_LaunchedPanel):
             layout.prop(settings, "spin")
 
 
-class CAROM_PT_response(_LaunchedPanel):
+class CAROM_PT_response(LaunchedPanel):
     bl_label = "Motion"
 
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
@@ -120,7 +120,7 @@ class CAROM_PT_keys(SubPanel):
         column.prop(settings, "frame_end", text="End")
 
 
-class CAROM_PT_facing(_LaunchedPanel):
+class CAROM_PT_facing(LaunchedPanel):
     bl_label = "Face Along Path"
     bl_options = {"DEFAULT_CLOSED"}
 

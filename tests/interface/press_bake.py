@@ -1,73 +1,21 @@
-"""Installs the zip in the Blender application and uses the sidebar with simulated input: `make test-ui`.
+"""Installs the zip in the Blender application and uses the sidebar with simulated input: `make test-ui`."""
 
-Where ImageMagick's `import` is found, it leaves screenshots in build/screenshots.
-"""
-
-import os
-import shutil
-import subprocess
 import sys
-import tomllib
-import traceback
 from pathlib import Path
 
 import bpy
 
-ROOT = Path(__file__).resolve().parents[2]
-# The middle of the row with Bake and Clear, in pixels below the sidebar's top.
-BUTTON_ROW = 103
+sys.path.insert(0, str(Path(__file__).parent))
+from driving import ball, install, is_running, photograph, press, run, window
+
 # After a Slide bake: the headers of the four closed sub-panels from the bottom up, then of Motion and Launch.
 HEADER_ROWS = (749, 723, 697, 671, 441, 258)
 # With those closed: three headers, and an entry of the open preset menu.
 ROLL_ROWS = {"Motion": 284, "Ball": 284, "Basketball": 102, "As a Collider": 160}
-ERRORS = []
-
-
-def window():
-    return bpy.context.window_manager.windows[0]
-
-
-def viewport():
-    return next(area for area in window().screen.areas if area.type == "VIEW_3D")
-
-
-def sidebar():
-    return next(region for region in viewport().regions if region.type == "UI")
-
-
-def ball():
-    return bpy.data.objects["Ball"]
-
-
-def photograph(name):
-    for _ in range(2):
-        viewport().tag_redraw()
-        yield 0.6
-    if shutil.which("import"):
-        (ROOT / "build/screenshots").mkdir(parents=True, exist_ok=True)
-        subprocess.run(["import", "-window", "root", ROOT / f"build/screenshots/{name}.png"], check=True)
-
-
-def press(key, across=0.25, down=BUTTON_ROW, **modifiers):
-    region = sidebar()
-    place = {"x": round(region.x + across * region.width), "y": region.y + region.height - down}
-    for kind, value in (("MOUSEMOVE", "NOTHING"), (key, "PRESS"), (key, "RELEASE")):
-        window().event_simulate(kind, value, **place, **modifiers)
-        yield 0.3
-
-
-def is_baking():
-    return any(operator.bl_idname == "CAROM_OT_bake" for operator in window().modal_operators)
 
 
 def set_up():
-    version = tomllib.loads((ROOT / "blender_manifest.toml").read_text())["version"]
-    archive = str(ROOT / f"dist/carom-{version}.zip")
-    bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
-    bpy.data.batch_remove(list(bpy.data.objects))
-    viewport().spaces.active.show_region_ui = True
-    yield 1.5
-    sidebar().active_panel_category = "Carom"
+    yield from install()
     yield from photograph("nothing_selected")
     bpy.ops.mesh.primitive_cube_add(size=6)
     room = bpy.context.view_layer.objects.active
@@ -98,14 +46,14 @@ def steps():
 
     ball().carom.speed = 40_000
     yield from press("LEFTMOUSE")
-    assert is_baking(), "a long bake did not hand control back"
+    assert is_running("bake"), "a long bake did not hand control back"
     yield from photograph("progress")
     yield from press("ESC")
-    assert not is_baking() and len(ball().carom.events()) == impacts, "Esc changed the bake"
+    assert not is_running("bake") and len(ball().carom.events()) == impacts, "Esc changed the bake"
 
     ball().carom.speed, ball().location.z = 5000, 2.9
     yield from press("LEFTMOUSE")
-    while is_baking():
+    while is_running("bake"):
         yield 0.5
     assert len(ball().carom.events()) > 1000, "a long bake did not finish"
     bpy.data.objects.remove(bpy.data.objects["Suzanne"])
@@ -128,7 +76,6 @@ def steps():
     yield from photograph("sub_panels")
     yield from rolling()
     yield from following()
-    assert not ERRORS, "a panel failed to draw"
 
 
 def rolling():
@@ -169,33 +116,11 @@ def following():
     zone.select_set(True)
     bpy.context.scene.frame_set(100)
     yield from press("LEFTMOUSE")
-    while is_baking():
+    while is_running("bake"):
         yield 0.5
     assert camera.carom.last_bake.held_frames() and camera.location.x < 2.6, "Follow did nothing"
     assert bpy.context.scene.frame_current == 100, "sampling left another frame showing"
     yield from photograph("follow")
 
 
-def advance():
-    try:
-        return next(RUNNING)
-    except StopIteration:
-        print("The interface test passed")
-        status = 0
-    except Exception:
-        traceback.print_exc()
-        status = 1
-    sys.stdout.flush()
-    # Blender's own quit has no exit status.
-    os._exit(status)
-
-
-def note_error(*error):
-    ERRORS.append(error)
-    traceback.print_exception(*error)
-
-
-RUNNING = steps()
-sys.excepthook = note_error
-bpy.context.preferences.view.show_splash = False
-bpy.app.timers.register(advance, first_interval=1.0)
+run(steps())

@@ -1,0 +1,26 @@
+"""`carom.flash`."""
+
+from collections.abc import Generator
+from typing import Any
+
+from ..scene.bake import Summary
+from ..scene.flashing import flash
+from ..scene.messages import quoted
+from .bake import Baking
+from .common import selection_in
+
+
+class CAROM_OT_flash(Baking):
+    """Make the selected bodies flash at each impact, in their Flash Color. They are baked if they are not yet"""
+
+    bl_idname = "carom.flash"
+    bl_label = "Flash at Impacts"
+
+    def work(self, context: Any) -> Generator[float, None, Summary]:
+        return flash(context.scene, context.view_layer, selection_in(context))
+
+    def report_result(self, result: Summary) -> None:
+        if result.keys:
+            super().report_result(result)
+        else:
+            self.report({"INFO"}, f"{quoted(result.bodies)} will flash at each impact")

@@ -1,0 +1,94 @@
+"""Keeps the preview running between the interface's events. While it is off, nothing of it is registered."""
+
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+
+from ..scene.preview import Preview
+from .common import redraw
+from .job import Job
+
+# In seconds: one slice of work, the pause after it, and how often to look for changes that a script has made.
+_SLICE, _BREATH, _IDLE = 0.025, 0.005, 0.2
+
+
+class Live:
+    #: None while it is off.
+    preview: Preview | None = None
+    #: The session number of the scene that it shows.
+    scene: int | None = None
+    _is_ticking = False
+
+
+def switch_on(guest: Any = None) -> None:
+    """`guest` is an object to show although it is no body."""
+    if Live.preview is None:
+        Live.preview = Preview()
+        for handlers, handler in _handlers():
+            handlers.append(handler)
+    if guest is not None:
+        Live.preview.watcher.guest = guest.session_uid
+    wake()
+
+
+def switch_off() -> None:
+    if Live.preview is None:
+        return
+    Live.preview.forget()
+    Live.preview = None
+    for handlers, handler in _handlers():
+        handlers.remove(handler)
+    if bpy.app.timers.is_registered(_tick):
+        bpy.app.timers.unregister(_tick)
+    redraw()
+
+
+def wake() -> None:
+    if Live.preview is None or Live._is_ticking:
+        return
+    if bpy.app.timers.is_registered(_tick):
+        bpy.app.timers.unregister(_tick)
+    bpy.app.timers.register(_tick, persistent=True)
+
+
+def advance(scene: Any, view_layer: Any, seconds: float = _SLICE) -> None:
+    assert Live.preview
+    Live.scene, Live._is_ticking = scene.session_uid, True
+    try:
+        if Live.preview.advance(scene, view_layer, seconds):
+            redraw()
+    finally:
+        Live._is_ticking = False
+
+
+def _tick() -> float | None:
+    manager: Any = bpy.context.window_manager
+    app: Any = bpy.app
+    windows = [window for window in manager.windows if any(area.type == "VIEW_3D" for area in window.screen.areas)]
+    if Live.preview is None:
+        return None
+    # Reading visits other frames, which a render or a bake must not see.
+    if not windows or Job.running or manager.is_interface_locked or app.is_job_running("RENDER"):
+        return _IDLE
+    advance(windows[0].scene, windows[0].view_layer)
+    return _IDLE if Live.preview.is_done else _BREATH
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _note_update(scene: Any, depsgraph: Any) -> None:
+    if Live.preview and not Live.preview.is_reading and scene.session_uid == Live.scene:
+        Live.preview.watcher.note(depsgraph)
+        wake()
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _let_go(*_: Any) -> None:
+    if Live.preview:
+        Live.preview.forget()
+
+
+def _handlers() -> list[tuple[Any, Any]]:
+    handlers = bpy.app.handlers
+    before = handlers.undo_pre, handlers.redo_pre, handlers.load_pre
+    return [(handlers.depsgraph_update_post, _note_update), *((kind, _let_go) for kind in before)]

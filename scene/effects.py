@@ -1,0 +1,83 @@
+"""Carom's own modifiers on a body, and the keys of these and of its pulse."""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+
+from .actions import active_curves, editable_bag, ensure_curve, remove_curve
+from .key_tables import KeyTable, write_keys
+from .timeline import Timeline, write_property
+
+#: A custom property on all the data that Carom makes. Its value says what for.
+MADE_FOR = "carom_made_for"
+_CURVE_GROUP = "Carom Impacts"
+
+
+def can_show_effects(obj: Any) -> bool:
+    return obj.type in {"MESH", "CURVE", "SURFACE", "FONT"}
+
+
+def effect_of(modifier: Any) -> str:
+    """Its name, or nothing for the user's own modifiers."""
+    return str(modifier.node_group.get(MADE_FOR, "")) if modifier.type == "NODES" and modifier.node_group else ""
+
+
+def switching_off_effects(obj: Any) -> dict[str, bool]:
+    return {m.path_from_id("show_viewport"): False for m in obj.modifiers if effect_of(m) and m.show_viewport}
+
+
+def ensure_effect(obj: Any, name: str, build: Callable[[str], Any]) -> Any:
+    """`build` makes its node group, which all bodies share."""
+    if modifier := next((modifier for modifier in obj.modifiers if effect_of(modifier) == name), None):
+        return modifier
+    group = next((group for group in bpy.data.node_groups if group.get(MADE_FOR) == name and not group.library), None)
+    if group is None:
+        group = build(f"Carom {name}")
+        group[MADE_FOR] = name
+    active, modifier = obj.modifiers.active, obj.modifiers.new(f"Carom {name}", "NODES")
+    modifier.node_group, modifier.show_expanded = group, False
+    obj.modifiers.active = active
+    return modifier
+
+
+def remove_effect(obj: Any, name: str, timeline: Timeline) -> None:
+    for modifier in [modifier for modifier in obj.modifiers if effect_of(modifier) == name]:
+        group, path = modifier.node_group, modifier.path_from_id()
+        remove_keys(obj, path, timeline)
+        timeline.release(obj, f"{path}.show_viewport")
+        obj.modifiers.remove(modifier)
+        if not group.users:
+            bpy.data.node_groups.remove(group)
+
+
+def input_path(modifier: Any, name: str) -> str:
+    return socket_path(modifier, modifier.node_group.interface.items_tree[name].identifier)
+
+
+def socket_path(modifier: Any, identifier: str) -> str:
+    """Blender 5.2 moved the inputs of geometry nodes."""
+    if hasattr(modifier, "properties"):
+        return str(getattr(modifier.properties.inputs, identifier).path_from_id("value"))
+    return f'{modifier.path_from_id()}["{identifier}"]'
+
+
+def set_input(modifier: Any, name: str, value: Any) -> None:
+    write_property(modifier.id_data, input_path(modifier, name), value)
+
+
+def set_keys(obj: Any, path: str, tables: KeyTable, timeline: Timeline) -> None:
+    """One table for each component."""
+    bag = editable_bag(obj)
+    for index, table in enumerate(tables):
+        write_keys(ensure_curve(bag, path, index, _CURVE_GROUP), table)
+    timeline.release(obj, path)
+    obj.animation_data.action.update_tag()
+
+
+def remove_keys(obj: Any, prefix: str, timeline: Timeline) -> None:
+    if any(curve.data_path.startswith(prefix) for curve in active_curves(obj)):
+        bag = editable_bag(obj)
+        for curve in [curve for curve in bag.fcurves if curve.data_path.startswith(prefix)]:
+            timeline.release(obj, curve.data_path)
+            remove_curve(bag, curve, _CURVE_GROUP)

@@ -1,0 +1,218 @@
+"""Short numbers that change when an object's set-up does, but not with the frame, the selection or a name."""
+
+import zlib
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import numpy as np
+from bpy.types import ID, NodeTree
+
+from .actions import played_curves, playing_strips
+from .collider_settings import surface_values
+from .effects import effect_of, socket_path
+from .influences import influences
+from .key_tables import EASING, INTERPOLATION, read_keys
+from .motion import live_drivers, modifier_inputs
+
+_PLACEMENT = (
+    *("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale", "rotation_mode"),
+    *("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale"),
+)
+_HOLD = ("parent_type", "parent_bone", "matrix_parent_inverse", "instance_type")
+# What only the editors show, and the read-outs of an evaluation.
+_LOOKS = {
+    *("name", "label", "select", "hide", "location", "location_absolute", "width", "height", "color", "color_tag"),
+    *("active", "is_active", "use_custom_color", "show_expanded", "show_options", "show_preview", "show_render"),
+    *("show_in_editmode", "show_on_cage", "show_group_selector", "show_texture", "use_pin_to_last", "tag"),
+    *("use_fake_user", "use_extra_user", "is_runtime_data", "texspace_location", "texspace_size"),
+}
+_ANIMATED = (*_PLACEMENT, "modifiers", "constraints", "pose", "rigid_body")
+_PLAIN = {"BOOLEAN", "INT", "FLOAT", "ENUM", "STRING"}
+
+
+def digest(value: object) -> int:
+    """Of nested tuples and lists of plain values."""
+    return zlib.crc32(repr(value).encode())
+
+
+def plain(value: Any) -> Any:
+    if isinstance(value, bool | int | float | str):
+        return value
+    if value is None or isinstance(value, ID):
+        return value is not None
+    if isinstance(value, set):
+        return sorted(value)
+    return tuple(map(plain, value)) if hasattr(value, "__len__") else None
+
+
+def _settings(struct: Any) -> list[str]:
+    kind: Any = type(struct)
+    return _settings_of_type(kind)
+
+
+@cache
+def _settings_of_type(kind: Any) -> list[str]:
+    found = (p for p in kind.bl_rna.properties if p.type in _PLAIN and not p.is_readonly and not p.is_runtime)
+    return [p.identifier for p in found if p.identifier not in _LOOKS and not p.identifier.startswith(("bl_", "open_"))]
+
+
+def _column(collection: Any, name: str, width: int, kind: type = np.float32) -> int:
+    values: Any = np.empty(len(collection) * width, kind)
+    collection.foreach_get(name, values)
+    return zlib.crc32(values)
+
+
+class _Reader:
+    """Of one data block. Keys and drivers stand in for the properties that they change."""
+
+    def __init__(self, owner: Any) -> None:
+        is_animated = bool(getattr(owner, "animation_data", None))
+        self._owner = owner
+        self._curves = [*played_curves(owner), *live_drivers(owner)] if is_animated else []
+        self._animated = {(curve.data_path, curve.array_index) for curve in self._curves}
+
+    def value(self, path: str, value: Any) -> Any:
+        value = plain(value)
+        if not self._animated:
+            return value
+        if isinstance(value, tuple):
+            return tuple(None if (path, index) in self._animated else part for index, part in enumerate(value))
+        return None if (path, 0) in self._animated else value
+
+    def values(self, struct: Any, names: Any = None) -> list[Any]:
+        prefix = f"{struct.path_from_id()}." if self._animated and struct != self._owner else ""
+        return [self.value(prefix + name, getattr(struct, name)) for name in names or _settings(struct)]
+
+    def animation(self, paths: tuple[str, ...] = ("",), but: tuple[str, ...] = ()) -> list[Any]:
+        curves = [c for c in self._curves if c.data_path.startswith(paths) and not c.data_path.startswith(but)]
+        strips = [strip for strip, _ in playing_strips(self._owner)] if curves else []
+        timing = ("frame_start", "frame_end", "action_frame_start", "repeat", "scale", "blend_type", "extrapolation")
+        return [*map(_curve, curves), *([getattr(strip, name) for name in timing] for strip in strips)]
+
+
+def _curve(curve: Any) -> Any:
+    keys = read_keys(curve)
+    shape = zlib.crc32(np.column_stack([keys[:, : INTERPOLATION + 1], keys[:, EASING]]).tobytes())
+    modifiers = [[plain(getattr(m, name)) for name in _settings(m)] for m in curve.modifiers]
+    return shape, curve.mute, curve.extrapolation, modifiers, curve.driver and curve.driver.expression
+
+
+class Fingerprints:
+    """It remembers them by session number, until told to `forget`."""
+
+    def __init__(self) -> None:
+        self._blocks: dict[int, int] = {}
+        self._set_ups: dict[int, tuple[int, set[int]]] = {}
+        #: A mesh in Edit Mode, which shows nothing of its edits, has been asked about.
+        self.is_blind = False
+
+    def knows_any(self) -> bool:
+        return bool(self._blocks or self._set_ups)
+
+    def forget(self, blocks: set[int]) -> None:
+        for number in blocks:
+            self._blocks.pop(number, None)
+        self._set_ups = {number: known for number, known in self._set_ups.items() if known[1].isdisjoint(blocks)}
+
+    def of_collider(self, obj: Any) -> int:
+        """With all that moves or shapes it."""
+        if obj.session_uid not in self._set_ups:
+            sources = influences(obj) if _may_refer(obj) else {obj}
+            number = digest(sorted(self._of_object(source) for source in sources))
+            self._set_ups[obj.session_uid] = number, {n for source in sources for n in session_numbers(source)}
+        self.is_blind |= obj.mode == "EDIT"
+        values = surface_values(obj)
+        return digest((self._set_ups[obj.session_uid][0], values))
+
+    def of_body(self, obj: Any, baked: tuple[str, ...], has_shape: bool) -> int:
+        """Without the channels that the bake has keyed."""
+        self.is_blind |= has_shape and obj.mode == "EDIT"
+        own = _Reader(obj)
+        but = (*baked, *(modifier.path_from_id() for modifier in obj.modifiers if effect_of(modifier)))
+        others = influences(obj) - {obj} if _may_refer(obj) else ()
+        parts = own.values(obj, _PLACEMENT + _HOLD), own.animation(_ANIMATED, but), [*map(own.values, obj.constraints)]
+        shape = self._shape(obj, own) if has_shape else None
+        return digest((parts, shape, sorted(map(self._of_object, others))))
+
+    def _of_object(self, obj: Any) -> int:
+        own = _Reader(obj)
+        parts = [own.values(obj, _PLACEMENT + _HOLD), own.animation((*_ANIMATED, '["')), self._shape(obj, own)]
+        parts += map(own.values, obj.constraints)
+        parts += [own.values(obj.rigid_body)] if obj.rigid_body else []
+        for bone in obj.pose.bones if obj.pose else ():
+            parts += [own.values(bone, _PLACEMENT[:6]), *map(own.values, bone.constraints)]
+        return digest(parts)
+
+    def _shape(self, obj: Any, own: _Reader) -> list[Any]:
+        shape: list[Any] = [self._of_block(obj.data)] if obj.data and obj.type not in {"CAMERA", "LIGHT"} else []
+        for modifier in obj.modifiers:
+            if not effect_of(modifier):
+                trees = [self._of_block(tree) for tree in modifier_inputs(modifier) if isinstance(tree, NodeTree)]
+                shape += [own.values(modifier), trees, [own.value(*pair) for pair in _node_inputs(modifier)]]
+        return shape
+
+    def _of_block(self, block: Any) -> int:
+        if block.session_uid not in self._blocks:
+            own = _Reader(block)
+            self._blocks[block.session_uid] = digest((own.animation(), list(self._contents(block, own))))
+        return self._blocks[block.session_uid]
+
+    def _contents(self, block: Any, own: _Reader) -> Iterator[Any]:
+        if block.id_type == "NODETREE":
+            for node in sorted(block.nodes, key=lambda node: node.name):
+                inputs = [own.values(s, ["default_value"]) for s in node.inputs if hasattr(s, "default_value")]
+                inner = getattr(node, "node_tree", None)
+                yield node.bl_idname, own.values(node), inputs, inner and self._of_block(inner)
+            yield sorted((link.from_socket.path_from_id(), link.to_socket.path_from_id()) for link in block.links)
+            return
+        if block.id_type == "MESH" and not block.is_editmode and len(block.loops):
+            yield _column(block.attributes["position"].data, "vector", 3)
+            yield _column(block.attributes[".corner_vert"].data, "value", 1, np.int32)
+        elif block.id_type == "MESH":
+            yield _column(block.vertices, "co", 3)
+        elif block.id_type == "CURVE":
+            yield own.values(block)
+            for spline in block.splines:
+                handles = [_column(spline.bezier_points, name, 3) for name in ("co", "handle_left", "handle_right")]
+                yield own.values(spline), handles, _column(spline.points, "co", 4)
+        elif block.id_type == "LATTICE":
+            yield _column(block.points, "co_deform", 3)
+        elif block.id_type == "META":
+            yield [own.values(element, ("co", "radius", "stiffness", "type")) for element in block.elements]
+        if keys := getattr(block, "shape_keys", None):
+            shapes = _Reader(keys)
+            yield shapes.animation(), [shapes.values(key, ("value", "mute")) for key in keys.key_blocks]
+            yield [_column(key.data, "co", 3) for key in keys.key_blocks]
+
+
+def _may_refer(obj: Any) -> bool:
+    """To any other object. Most do not, and this is far quicker than looking."""
+    has_drivers = obj.animation_data and obj.animation_data.drivers
+    is_plain = (
+        obj.type in {"MESH", "EMPTY"} and obj.instance_type == "NONE" and not getattr(obj.data, "shape_keys", None)
+    )
+    return bool(obj.parent or obj.constraints or obj.modifiers or has_drivers or not is_plain)
+
+
+def _node_inputs(modifier: Any) -> Iterator[tuple[str, Any]]:
+    if modifier.type != "NODES" or not modifier.node_group:
+        return
+    for socket in modifier.node_group.interface.items_tree:
+        if socket.item_type == "SOCKET" and socket.in_out == "INPUT" and socket.socket_type != "NodeSocketGeometry":
+            try:
+                path = socket_path(modifier, socket.identifier)
+                yield path, modifier.id_data.path_resolve(path)
+            except (AttributeError, ValueError):
+                continue  # a kind of socket that a modifier cannot set
+
+
+def session_numbers(obj: Any) -> Iterator[int]:
+    """Of the object, and of the data blocks that shape or move it."""
+    blocks = [obj, obj.data, getattr(obj.data, "shape_keys", None), obj.instance_collection]
+    blocks += [value for modifier in obj.modifiers for value in modifier_inputs(modifier)]
+    for block in blocks:
+        if isinstance(block, ID):
+            yield block.session_uid
+            if (data := getattr(block, "animation_data", None)) and data.action:
+                yield data.action.session_uid

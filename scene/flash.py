@@ -1,0 +1,72 @@
+"""A skin that glows over the body while a pulse lasts, so that its own materials need no change."""
+
+from typing import Any
+
+import bpy
+
+from .effects import MADE_FOR, effect_of, ensure_effect, input_path, remove_effect, set_input, set_keys
+from .key_tables import KeyTable
+from .nodes import Nodes
+from .settings import settings_of
+from .timeline import Timeline
+
+_FLASH = "Flash"
+_ATTRIBUTE = "carom_flash"
+# How far the skin lies off the body, as a share of the radius.
+_LIFT = 0.004
+
+
+def write_flash(obj: Any, pulse: KeyTable, radius: float, timeline: Timeline) -> None:
+    settings, modifier = settings_of(obj), ensure_effect(obj, _FLASH, _node_group)
+    before = obj.path_resolve(input_path(modifier, "Material"))
+    set_input(modifier, "Material", _material(settings.flash_color[:], settings.flash_strength))
+    set_input(modifier, "Lift", _LIFT * radius)
+    set_keys(obj, input_path(modifier, "Pulse"), pulse, timeline)
+    _drop_if_unused(before)
+
+
+def remove_flash(obj: Any, timeline: Timeline) -> None:
+    materials = {obj.path_resolve(input_path(m, "Material")) for m in obj.modifiers if effect_of(m) == _FLASH}
+    remove_effect(obj, _FLASH, timeline)
+    for material in materials:
+        _drop_if_unused(material)
+
+
+def _drop_if_unused(material: Any) -> None:
+    if material and not material.users and MADE_FOR in material:
+        bpy.data.materials.remove(material)
+
+
+def _material(color: tuple[float, ...], strength: float) -> Any:
+    """Bodies that flash alike share one."""
+    purpose = f"{_FLASH} {color} {strength}"
+    if known := next((m for m in bpy.data.materials if m.get(MADE_FOR) == purpose and not m.library), None):
+        return known
+    material: Any = bpy.data.materials.new(f"Carom {_FLASH}")
+    material[MADE_FOR], material.diffuse_color = purpose, (*color, 1.0)
+    if material.node_tree is None:
+        material.use_nodes = True
+    material.surface_render_method, material.use_transparent_shadow = "BLENDED", True
+    material.node_tree.nodes.clear()
+    nodes = Nodes(material.node_tree)
+    pulse = nodes.add("ShaderNodeAttribute", attribute_name=_ATTRIBUTE)[2]
+    glow = nodes.add("ShaderNodeEmission", {"Color": (*color, 1.0), "Strength": strength})[0]
+    mixed = nodes.add("ShaderNodeMixShader", {0: pulse, 1: nodes.add("ShaderNodeBsdfTransparent")[0], 2: glow})[0]
+    nodes.finish("ShaderNodeOutputMaterial", mixed)
+    return material
+
+
+def _node_group(name: str) -> Any:
+    nodes, inputs = Nodes.of_a_modifier(name, Pulse=("Float", 0.0), Lift=("Float", 0.0), Material=("Material", None))
+    scale = nodes.add("GeometryNodeObjectInfo", {"Object": nodes.add("GeometryNodeSelfObject")[0]})["Scale"]
+    lift = nodes.vector("SCALE", nodes.add("GeometryNodeInputNormal")[0], inputs["Lift"])
+    offset = nodes.vector("DIVIDE", lift, nodes.vector("ABSOLUTE", scale))
+    skin = nodes.add("GeometryNodeRealizeInstances", {0: inputs["Geometry"]})[0]
+    skin = nodes.add("GeometryNodeSetPosition", {0: skin, "Offset": offset})[0]
+    skin = nodes.add("GeometryNodeStoreNamedAttribute", {0: skin, "Name": _ATTRIBUTE, "Value": inputs["Pulse"]})[0]
+    skin = nodes.add("GeometryNodeSetMaterial", {0: skin, "Material": inputs["Material"]})[0]
+    # As an instance, so that the body's own mesh keeps its topology, and its motion blur.
+    skin = nodes.add("GeometryNodeGeometryToInstance", {0: skin})[0]
+    is_lit = nodes.number("GREATER_THAN", inputs["Pulse"], 0.0)
+    skin = nodes.add("GeometryNodeSwitch", {"Switch": is_lit, "True": skin}, input_type="GEOMETRY")[0]
+    return nodes.finish("NodeGroupOutput", nodes.add("GeometryNodeJoinGeometry", {0: [skin, inputs["Geometry"]]})[0])

@@ -1,0 +1,48 @@
+"""Switches the flash on, and makes it at once."""
+
+from collections.abc import Generator
+
+from bpy.types import Scene, ViewLayer
+
+from .bake import Summary, bake
+from .conflicts import check_editable
+from .effects import can_show_effects
+from .flash import write_flash
+from .freshness import note_flash
+from .messages import RefusalError, quoted
+from .outputs import check_numbers, hard_enough
+from .pulse import pulse_keys
+from .record import unpack_channels
+from .selection import Selection
+from .settings import settings_of
+from .timeline import Timeline
+
+
+def flash(scene: Scene, view_layer: ViewLayer, selection: Selection) -> Generator[float, None, Summary]:
+    """Bodies that all have a bake keep its keys. Closed or refusing, it has changed nothing."""
+    bodies = selection.bodies
+    for obj in bodies:
+        check_editable(obj)
+        check_numbers(obj)
+    if faceless := [obj.name for obj in bodies if not can_show_effects(obj)]:
+        raise RefusalError(f"There are no faces to flash on {quoted(faceless)}. Use Pulse, with a driver")
+    unlit = [settings for settings in map(settings_of, bodies) if not settings.use_flash]
+    for settings in unlit:
+        settings.use_flash = True
+    if not bodies or not all(settings_of(obj).last_bake.exists() for obj in bodies):
+        try:
+            return (yield from bake(scene, view_layer, selection))
+        except BaseException:
+            for settings in unlit:
+                settings.use_flash = False
+            raise
+    timeline = Timeline(scene, view_layer)
+    for obj in bodies:
+        settings, record = settings_of(obj), settings_of(obj).last_bake
+        frames = [impact.frame for impact in hard_enough(settings, settings.events())]
+        start = unpack_channels(record.channels_json)["location"].start
+        write_flash(obj, pulse_keys(frames, start, settings.pulse_length), record.radius, timeline)
+        record.keep_made(record.made())
+        note_flash(obj)
+    timeline.close()
+    return Summary([obj.name for obj in bodies])

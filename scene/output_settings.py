@@ -1,0 +1,121 @@
+"""The part of `Object.carom` that says what a bake makes besides the motion."""
+
+from typing import Any
+
+from bpy.app import version
+from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, StringProperty
+
+from .record import STORED
+
+_PATH: dict[str, Any] = STORED | ({"options": {"PATH_SUPPORTS_BLEND_RELATIVE"}} if version >= (4, 5, 0) else {})
+
+
+class FlashSettings:
+    use_flash: BoolProperty(
+        name="Flash",
+        description="Make the body glow at each impact, for as long as a pulse lasts. Its materials are left alone",
+        **STORED,
+    )
+    flash_color: FloatVectorProperty(
+        name="Flash Color",
+        description="The colour of the glow",
+        default=(1.0, 0.3, 0.05),
+        min=0.0,
+        soft_max=1.0,
+        subtype="COLOR",
+        **STORED,
+    )
+    flash_strength: FloatProperty(
+        name="Flash Strength",
+        description="Emission strength at the instant of an impact",
+        default=4.0,
+        min=0.0,
+        soft_max=100.0,
+        **STORED,
+    )
+
+
+class OutputSettings:
+    min_impact_speed: FloatProperty(
+        name="Min Speed",
+        description="Softer impacts than this get no pulse, flash, squash, marker, sound or point",
+        min=0.0,
+        soft_max=10.0,
+        step=1,
+        unit="VELOCITY",
+        **STORED,
+    )
+    use_pulse: BoolProperty(
+        name="Pulse",
+        description='Key the custom property "carom_pulse", for shaders and drivers. It is 1 at each impact, and fades',
+        **STORED,
+    )
+    pulse_length: FloatProperty(
+        name="Fade",
+        description="The frames over which a pulse or a flash fades to nothing",
+        default=6.0,
+        min=0.1,
+        max=10_000.0,
+        soft_max=50.0,
+        step=10,
+        precision=1,
+        **STORED,
+    )
+    use_squash: BoolProperty(
+        name="Squash and Stretch",
+        description="Flatten the body against what it strikes, and stretch it on its way there and back",
+        **STORED,
+    )
+    squash: FloatProperty(
+        name="Squash",
+        description="Share of its size that the body loses along the normal, at its hardest impact",
+        default=0.35,
+        min=0.0,
+        max=0.9,
+        subtype="FACTOR",
+        **STORED,
+    )
+    stretch: FloatProperty(
+        name="Stretch",
+        description="Share of its size that the body gains along the normal, before and after its hardest impact",
+        default=0.2,
+        min=0.0,
+        max=1.0,
+        subtype="FACTOR",
+        **STORED,
+    )
+    squash_length: FloatProperty(
+        name="Contact",
+        description="For how many frames the squashed shape stays on the surface",
+        default=2.0,
+        min=0.1,
+        max=10_000.0,
+        soft_max=10.0,
+        step=10,
+        precision=1,
+        **STORED,
+    )
+    use_markers: BoolProperty(name="Markers", description="Put a timeline marker on each impact's frame", **STORED)
+    use_points: BoolProperty(
+        name="Points",
+        description="Make an object with a point at each impact, and the attributes frame, normal and speed",
+        **STORED,
+    )
+    use_path: BoolProperty(
+        name="Path",
+        description="Make a curve of the centre's path, with the attributes time and frame",
+        **STORED,
+    )
+    use_sound: BoolProperty(
+        name="Sound", description="Put a sound on the sequencer at each impact, louder for harder ones", **STORED
+    )
+    sound_path: StringProperty(name="Sound File", description="The sound of one impact", subtype="FILE_PATH", **_PATH)
+    sound_volume: FloatProperty(
+        name="Volume",
+        description="Volume of the hardest impact in a bake. The others are quieter in proportion to their speed",
+        default=1.0,
+        min=0.0,
+        max=100.0,
+        soft_max=4.0,
+        **STORED,
+    )

@@ -1,0 +1,209 @@
+"""What a bake makes besides the motion: it is checked, planned, and then written or removed as a whole."""
+
+import math
+import uuid
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from bpy.types import Object, Scene
+
+from ..physics import Trajectory
+from ..physics.spans import Span
+from .effects import can_show_effects
+from .events import Event
+from .flash import remove_flash, write_flash
+from .key_tables import KeyTable
+from .limits import MOST_MARKERS, MOST_SOUNDS, MOST_SQUASHES
+from .markers import add_markers, hardest_on_each_frame, remove_markers
+from .messages import RefusalError, counted, quoted
+from .pulse import check_pulse, pulse_keys, remove_pulse, write_pulse
+from .record import Made
+from .settings import BodySettings, settings_of
+from .shot import Shot
+from .sounds import Sequencer, check_sound, remove_sounds
+from .squash import remove_squash, write_squash
+from .squash_keys import squash_keys
+from .timeline import Timeline
+from .traces import Path, path_data, path_of, points_data, remove_traces, shown_by
+
+_SWITCHES = ("use_pulse", "use_flash", "use_squash", "use_markers", "use_points", "use_path", "use_sound")
+_NUMBERS = ("min_impact_speed", "pulse_length", "squash", "stretch", "squash_length", "flash_strength", "sound_volume")
+_TRACES = ("points_object", "path_object")
+
+
+@dataclass
+class Outputs:
+    shot: Shot
+    impacts: list[Event]
+    path: Path | None = None
+    squash: KeyTable | None = None
+
+
+def wants_outputs(settings: BodySettings) -> bool:
+    return any(getattr(settings, name) for name in _SWITCHES)
+
+
+def hard_enough(settings: BodySettings, events: Sequence[Event]) -> list[Event]:
+    least = settings.min_impact_speed
+    return [event for event in events if event.kind == "IMPACT" and event.speed >= least]
+
+
+def check_outputs(bodies: Sequence[Object]) -> None:
+    sounds: dict[str, str] = {}
+    for obj in bodies:
+        if not wants_outputs(settings := settings_of(obj)):
+            continue
+        check_numbers(obj)
+        if settings.use_pulse:
+            check_pulse(obj, settings.last_bake.made())
+        if settings.use_sound:
+            sounds.setdefault(settings.sound_path, obj.name)
+        for name in _TRACES:
+            _check_not_edited(obj, getattr(settings.last_bake, name))
+    for path, name in sounds.items():
+        check_sound(name, path)
+
+
+def check_numbers(obj: Object) -> None:
+    settings = settings_of(obj)
+    if not math.isfinite(sum(getattr(settings, name) for name in _NUMBERS) + sum(settings.flash_color)):
+        raise RefusalError(f'"{obj.name}" has a setting under Impacts that is not a number. Type it in again')
+
+
+def _check_not_edited(body: Object, trace: Object | None) -> None:
+    if trace and trace.mode != "OBJECT":
+        raise RefusalError(
+            f'"{trace.name}" is being edited, and a bake of "{body.name}" replaces it. Go to Object Mode'
+        )
+
+
+def plan_outputs(
+    shot: Shot, trajectory: Trajectory, events: Sequence[Event], centres: list[Span]
+) -> Generator[None, None, Outputs]:
+    settings = shot.settings
+    outputs = Outputs(shot, hard_enough(settings, events), path_of(shot, trajectory) if settings.use_path else None)
+    if (settings.use_flash or settings.use_squash) and not can_show_effects(shot.obj):
+        shot.warnings.append(f'"{shot.name}" has no faces of its own, so it cannot flash or squash. Bake a mesh')
+    elif settings.use_squash:
+        _check_count([shot.name], len(outputs.impacts), MOST_SQUASHES, "squashes", "Squash and Stretch")
+        outputs.squash = yield from squash_keys(shot, outputs.impacts, centres)
+    return outputs
+
+
+def check_counts(planned: Sequence[Outputs], scene: Scene) -> None:
+    for switch, limit, things, label in (
+        ("use_markers", MOST_MARKERS, "markers", "Markers"),
+        ("use_sound", MOST_SOUNDS, "sound strips", "Sound"),
+    ):
+        chosen = [outputs for outputs in planned if getattr(outputs.shot.settings, switch)]
+        count = sum(len(hardest_on_each_frame(outputs.impacts, scene)) for outputs in chosen)
+        _check_count([outputs.shot.name for outputs in chosen], count, limit, things, label)
+
+
+def _check_count(names: list[str], count: int, limit: int, things: str, label: str) -> None:
+    if count > limit:
+        raise RefusalError(
+            f"{quoted(names)} would need {count:,} {things}, over the limit of {limit:,}. "
+            f"Raise Min Speed under Impacts, shorten the range, or switch off {label}"
+        )
+
+
+class OutputWriter:
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline, self._scene = timeline, timeline.scene
+
+    @cached_property
+    def _holders(self) -> dict[str, list[str]]:
+        """The names of the objects whose record has each token. A duplicate has that of its original."""
+        holders: dict[str, list[str]] = {}
+        for obj in self._scene.objects:
+            if obj.is_property_set("carom") and settings_of(obj).last_bake.outputs_json:
+                holders.setdefault(settings_of(obj).last_bake.made().token, []).append(obj.name)
+        return holders
+
+    @cached_property
+    def _in_scene(self) -> set[Object]:
+        return set(self._scene.objects)
+
+    def remove(self, bodies: Sequence[Object]) -> None:
+        self._take_back([obj for obj in bodies if settings_of(obj).last_bake.outputs_json], {})
+
+    def write(self, bodies: Sequence[Object], planned: Sequence[Outputs]) -> None:
+        """Bodies without a plan lose what they had."""
+        plans = {outputs.shot.obj: outputs for outputs in planned}
+        self._take_back([obj for obj in bodies if settings_of(obj).last_bake.outputs_json], plans)
+        heard = (i.speed for outputs in planned if outputs.shot.settings.use_sound for i in outputs.impacts)
+        sequencer, hardest = Sequencer(self._scene), max(heard, default=0.0) or 1.0
+        for outputs in planned:
+            shot, impacts = outputs.shot, outputs.impacts
+            settings, made = shot.settings, shot.settings.last_bake.made()
+            made.token, made.owner = uuid.uuid4().hex, shot.name
+            self._write_on_body(outputs, made)
+            self._write_traces(outputs)
+            made.markers = add_markers(self._scene, shot.name, impacts) if settings.use_markers else []
+            if settings.use_sound:
+                gain = settings.sound_volume / hardest
+                made.strips, lost = sequencer.add(shot.name, settings.sound_path, impacts, gain)
+                if lost:
+                    shot.warnings.append(
+                        f'The sequencer has no free channel for {counted(lost, "sound")} of "{shot.name}". '
+                        "Choose a shorter sound, or raise Min Speed under Impacts"
+                    )
+            settings.last_bake.keep_made(made)
+
+    def _write_on_body(self, outputs: Outputs, made: Made) -> None:
+        shot, timeline = outputs.shot, self._timeline
+        obj, settings = shot.obj, shot.settings
+        if outputs.squash is not None:
+            write_squash(shot, outputs.squash, timeline)
+        if settings.use_pulse or settings.use_flash:
+            keys = pulse_keys([impact.frame for impact in outputs.impacts], shot.clock.start, settings.pulse_length)
+            if settings.use_pulse:
+                write_pulse(obj, keys, made, timeline)
+            if settings.use_flash and can_show_effects(obj):
+                write_flash(obj, keys, shot.radius, timeline)
+
+    def _write_traces(self, outputs: Outputs) -> None:
+        shot, scene = outputs.shot, self._scene
+        record = shot.settings.last_bake
+        if shot.settings.use_points:
+            data = points_data(f"{shot.name} Impacts", outputs.impacts, scene)
+            record.points_object = shown_by(record.points_object, data, shot.obj, scene)
+        if outputs.path:
+            data = path_data(f"{shot.name} Path", outputs.path, shot.radius, scene)
+            record.path_object = shown_by(record.path_object, data, shot.obj, scene)
+
+    def _take_back(self, bodies: Sequence[Object], plans: dict[Object, Outputs]) -> None:
+        """What is about to be written again keeps its object, modifier or property, since others may refer to it."""
+        markers: list[Any] = []
+        strips: set[str] = set()
+        traces: list[Object] = []
+        for obj, is_owner in [(obj, self._is_owner(obj)) for obj in bodies]:
+            settings, plan = settings_of(obj), plans.get(obj)
+            record, made = settings.last_bake, settings.last_bake.made()
+            if not (plan and settings.use_pulse):
+                remove_pulse(obj, made, self._timeline)
+            if not (plan and settings.use_flash):
+                remove_flash(obj, self._timeline)
+            if not (plan and settings.use_squash):
+                remove_squash(obj, self._timeline)
+            for name, stays in zip(_TRACES, (settings.use_points, settings.use_path), strict=True):
+                if trace := getattr(record, name):
+                    is_own = is_owner and not trace.library and (trace in self._in_scene or not trace.users_collection)
+                    if not (is_own and plan and stays):
+                        traces += [trace] if is_own else []
+                        setattr(record, name, None)
+            if is_owner:
+                markers += made.markers
+                strips.update(made.strips)
+            record.keep_made(Made(pulse=made.pulse, own_pulse=made.own_pulse) if plan else None)
+        remove_markers(self._scene, markers)
+        remove_sounds(self._scene, strips)
+        remove_traces(traces)
+
+    def _is_owner(self, obj: Object) -> bool:
+        made = settings_of(obj).last_bake.made()
+        names = self._holders.get(made.token, [obj.name])
+        return obj.name == (made.owner if made.owner in names else min(names))

@@ -1,0 +1,70 @@
+"""A custom property that is 1 at each impact, and fades to 0."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from ..physics.spans import Span, Spline
+from . import float32
+from .actions import played_curves
+from .effects import remove_keys, set_keys
+from .key_tables import KeyTable, tables_of
+from .key_times import safe_gap
+from .messages import RefusalError
+from .motion import live_drivers
+from .record import Made
+from .timeline import Timeline
+
+PULSE = "carom_pulse"
+_PATH = f'["{PULSE}"]'
+
+
+def pulse_keys(frames: Sequence[float], start: float, fade: float) -> KeyTable:
+    """`frames` are those of the impacts. Those that keys could not tell apart share a pulse."""
+    gap = safe_gap(start, max(frames, default=start) + fade)
+    peaks: list[float] = []
+    for frame in frames:
+        # Rounded down, so that the impact's own frame plays the peak.
+        peak = math.floor(frame / float32.step(frame)) * float32.step(frame)
+        peaks += [peak] if not peaks or peak - peaks[-1] >= 2.0 * gap else []
+    if not peaks:
+        return tables_of(Spline.of([Span.held(start, start + 1.0, (0.0,), (0.0,))]))[:, :1]
+    spans = [Span.held(min(start, peaks[0] - 1.0), peaks[0], (0.0,), (1.0,))]
+    for peak, following in zip(peaks, [*peaks[1:], math.inf], strict=True):
+        end = float32.rounded(min(peak + max(fade, gap), following - gap))
+        left = (1.0 - (end - peak) / fade,) if peak + fade > following - gap else (0.0,)
+        spans.append(Span.straight(peak, end, (1.0,), left))
+        spans += [Span.held(end, following, left, (1.0,))] if following < math.inf else []
+    return tables_of(Spline.of(spans))
+
+
+def check_pulse(obj: Any, made: Made) -> None:
+    is_keyed = not made.pulse and any(curve.data_path == _PATH for curve in played_curves(obj))
+    is_driven = any(driver.data_path == _PATH for driver in live_drivers(obj))
+    if is_keyed or is_driven or not isinstance(obj.get(PULSE, 0.0), float):
+        raise RefusalError(
+            f'"{obj.name}" has a custom property "{PULSE}" of its own, which is animated or is no float. '
+            "Rename it, or switch off Pulse"
+        )
+
+
+def write_pulse(obj: Any, keys: KeyTable, made: Made, timeline: Timeline) -> None:
+    if not made.pulse:
+        made.pulse, made.own_pulse = True, obj.get(PULSE)
+    if PULSE not in obj:
+        obj[PULSE] = 0.0
+        obj.id_properties_ui(PULSE).update(min=0.0, max=1.0, description="1 at each impact, fading to 0")
+        obj.property_overridable_library_set(_PATH, True)
+    set_keys(obj, _PATH, keys, timeline)
+
+
+def remove_pulse(obj: Any, made: Made, timeline: Timeline) -> None:
+    if not made.pulse:
+        return
+    remove_keys(obj, _PATH, timeline)
+    if made.own_pulse is None:
+        obj.pop(PULSE, None)
+    else:
+        obj[PULSE] = made.own_pulse
+    made.pulse, made.own_pulse = False, None
+    obj.update_tag()

@@ -1,0 +1,90 @@
+"""Objects for geometry nodes to build on: a point at each impact, and the path as a curve."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..physics import Trajectory
+from ..physics.polyline import Polyline
+from ..physics.tolerances import FIT
+from ..physics.tree import Floats
+from .effects import MADE_FOR
+from .events import Event
+from .shot import Shot
+
+# The curve's radius, as a share of the body's.
+_THICKNESS = 0.1
+_POLY = 1
+
+
+class Path(NamedTuple):
+    points: Floats
+    frames: Floats
+
+
+def path_of(shot: Shot, trajectory: Trajectory) -> Path:
+    line = Polyline(trajectory.arcs)
+    times = line.times(5.0 * FIT * shot.radius)
+    return Path(line.at(times), shot.clock.start + times * shot.clock.fps)
+
+
+def points_data(name: str, impacts: Sequence[Event], scene: Any) -> Any:
+    mesh = bpy.data.meshes.new(name)
+    mesh.vertices.add(len(impacts))
+    mesh.vertices.foreach_set("co", np.array([impact.location for impact in impacts], np.float32).ravel())
+    _set(mesh, "normal", "FLOAT_VECTOR", [impact.normal[:] for impact in impacts])
+    _set(mesh, "speed", "FLOAT", [impact.speed for impact in impacts])
+    _set_times(mesh, np.array([impact.frame for impact in impacts]), scene)
+    mesh.update()
+    return mesh
+
+
+def path_data(name: str, path: Path, radius: float, scene: Any) -> Any:
+    curves: Any = bpy.data.hair_curves.new(name)
+    curves.add_curves([len(path.frames)])
+    curves.attributes.new("curve_type", "INT8", "CURVE").data[0].value = _POLY
+    _set(curves, "position", "FLOAT_VECTOR", path.points)
+    _set(curves, "radius", "FLOAT", np.full(len(path.frames), _THICKNESS * radius))
+    _set_times(curves, path.frames, scene)
+    return curves
+
+
+def _set_times(data: Any, frames: Floats, scene: Any) -> None:
+    """As the Scene Time node gives them."""
+    _set(data, "frame", "FLOAT", frames)
+    _set(data, "time", "FLOAT", frames * scene.render.fps_base / scene.render.fps)
+
+
+def _set(data: Any, name: str, kind: str, values: ArrayLike) -> None:
+    attribute = data.attributes.get(name) or data.attributes.new(name, kind, "POINT")
+    attribute.data.foreach_set("value" if kind == "FLOAT" else "vector", np.array(values, np.float32).ravel())
+
+
+def shown_by(obj: Any, data: Any, body: Any, scene: Any) -> Any:
+    """Gives the data to last bake's object, which keeps its modifiers and materials, or else to a new one."""
+    data[MADE_FOR] = "Trace"
+    if obj is None or obj.data.id_type != data.id_type:
+        obj = bpy.data.objects.new(data.name, data)
+        obj[MADE_FOR] = "Trace"
+    else:
+        old, name = obj.data, obj.data.name
+        for material in old.materials:
+            data.materials.append(material)
+        obj.data = data
+        if not old.users and MADE_FOR in old:
+            bpy.data.batch_remove([old])
+            data.name = name
+    if not obj.users_collection:
+        own = [c for c in body.users_collection if not (c.library or c.override_library)]
+        in_scene = set(scene.collection.children_recursive)
+        next((collection for collection in own if collection in in_scene), scene.collection).objects.link(obj)
+    return obj
+
+
+def remove_traces(objects: Sequence[Any]) -> None:
+    if objects:
+        data = [obj.data for obj in objects if obj.data.users == 1 and MADE_FOR in obj.data]
+        bpy.data.batch_remove([*objects, *data])

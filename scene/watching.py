@@ -1,0 +1,132 @@
+"""Tells the preview what has changed since it last looked."""
+
+from collections.abc import Sequence
+from enum import Enum
+from typing import Any
+
+from bpy.types import Depsgraph, Object, Scene, ViewLayer
+
+from .collider_settings import surface_values
+from .fingerprints import plain, session_numbers
+from .freshness import scene_values, setting_values
+from .influences import influences
+from .limits import MOST_PREVIEWED_BODIES
+from .messages import RefusalError
+from .selection import Selection
+from .settings import PATH_SETTINGS, settings_of
+
+_LAUNCH = ("direction", "speed")
+_OTHERS = tuple(name for name in PATH_SETTINGS if name not in _LAUNCH)
+
+
+class Change(Enum):
+    NONE = 0
+    LAUNCH = 1  # only directions and speeds
+    SCENE = 2
+
+
+def updated_blocks(depsgraph: Any) -> set[int]:
+    """The session numbers of what has been edited. Selecting an object is no edit."""
+    return {
+        update.id.original.session_uid
+        for update in depsgraph.updates
+        if update.id
+        and (not isinstance(update.id, Object) or update.is_updated_transform or update.is_updated_geometry)
+    }
+
+
+class Watcher:
+    def __init__(self) -> None:
+        #: An object that is shown like a body, though it is none yet.
+        self.guest: int | None = None
+        # The last selection that held bodies, and its active object. They stay while a collider is being moved.
+        self._pinned: tuple[set[int], int | None] = set(), None
+        self.forget()
+
+    def forget(self) -> None:
+        self._updated: set[int] | None = None
+        # What it saw last time.
+        self._choice: object = None
+        self._set_up: object = None
+        self._launch: object = None
+        self._places: object = None
+        self._colliders: list[Object] = []
+        #: The data blocks that each body and collider depends on.
+        self._needs: dict[int, set[int]] = {}
+        self._reset_at: float | None = None
+        self._frame, self._has_reset = 0.0, False
+
+    def note(self, depsgraph: Depsgraph) -> None:
+        self._updated = (self._updated or set()) | updated_blocks(depsgraph)
+
+    def expect_reset(self, is_moved: bool) -> None:
+        """A body that was moved without a key goes back when the frame changes, and no update says so."""
+        self._reset_at = self._frame if is_moved and not self._has_reset else None
+
+    def look(self, scene: Scene, view_layer: ViewLayer) -> tuple[Change, Selection, set[int]]:
+        """Also returns the bodies to show, and the colliders that must be read again."""
+        updated, self._updated = self._updated, None
+        selection, chosen = self._selection(view_layer)
+        bodies = selection.bodies[: MOST_PREVIEWED_BODIES + 1]
+        numbers = [obj.session_uid for obj in bodies]
+        stale = {number for number, needs in self._needs.items() if updated and not needs.isdisjoint(updated)}
+        set_up = [(obj.name, setting_values(obj, _OTHERS), scene_values(obj, scene), _sources(obj)) for obj in bodies]
+        choice = scene.session_uid, view_layer.name, numbers, chosen, set_up
+        if updated is not None or choice != self._choice:
+            self._colliders = _colliders(selection, bodies)
+        colliders = [(obj.session_uid, obj.name, surface_values(obj)) for obj in self._colliders]
+        launch = [setting_values(obj, _LAUNCH) for obj in bodies]
+        places = [plain(obj.matrix_basis) for obj in bodies]
+        # Blender reports a body as moved whenever one of its settings is typed in.
+        only_aimed = launch != self._launch and places == self._places and stale <= set(numbers)
+        self._frame = scene.frame_float
+        is_reset = self._reset_at not in (None, self._frame)
+        set_up_now = (*choice[:3], set_up, colliders)
+        if set_up_now != self._set_up or (stale and not only_aimed) or is_reset:
+            change, self._has_reset, self._reset_at = Change.SCENE, is_reset, None
+            stale |= self._renew_needs([*bodies, *self._colliders], stale)
+        else:
+            change = Change.NONE if launch == self._launch else Change.LAUNCH
+        self._choice, self._set_up, self._launch, self._places = choice, set_up_now, launch, places
+        return change, selection, stale.difference(numbers)
+
+    def _renew_needs(self, objects: Sequence[Object], stale: set[int]) -> set[int]:
+        """Returns those that are no longer watched."""
+        known = {number: needs for number, needs in self._needs.items() if number not in stale}
+        self._needs = {
+            obj.session_uid: known.get(obj.session_uid) or {n for o in influences(obj) for n in session_numbers(o)}
+            for obj in objects
+        }
+        return known.keys() - self._needs.keys()
+
+    def _selection(self, view_layer: ViewLayer) -> tuple[Selection, set[int]]:
+        selected = [obj for obj in view_layer.objects.selected if obj and obj.visible_get(view_layer=view_layer)]
+        active = view_layer.objects.active
+        if not selected:
+            self._pinned = set(), None
+        elif self._holds_a_body(selected, active):
+            self._pinned = {obj.session_uid for obj in selected}, active.session_uid if active else None
+        else:
+            selected = [obj for obj in view_layer.objects if obj.session_uid in self._pinned[0]]
+            active = next((obj for obj in selected if obj.session_uid == self._pinned[1]), None)
+        if not self._holds_a_body(selected, active):
+            selected, active = [], None
+        return Selection(view_layer, selected, active), self._pinned[0]
+
+    def _holds_a_body(self, selected: Sequence[Object], active: Object | None) -> bool:
+        is_guest = bool(selected) and active is not None and active.session_uid == self.guest
+        return is_guest or any(obj.is_property_set("carom") and settings_of(obj).enabled for obj in selected)
+
+
+def _sources(obj: Object) -> list[Any]:
+    settings = settings_of(obj)
+    blocks = settings.collider_collection, *(item.object for item in settings.remembered_colliders)
+    return [block and block.session_uid for block in blocks]
+
+
+def _colliders(selection: Selection, bodies: Sequence[Object]) -> list[Object]:
+    try:
+        lists = {id(objects): objects for objects in map(selection.colliders_of, bodies)}
+    except RefusalError:
+        return []
+    return list({obj: None for objects in lists.values() for obj in objects})

@@ -1,0 +1,100 @@
+"""Drives the Blender application with simulated input. Each yield hands control back to it for so many seconds.
+
+Where ImageMagick's `import` is found, it leaves screenshots in build/screenshots.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+import traceback
+from pathlib import Path
+
+import bpy
+
+ROOT = Path(__file__).resolve().parents[2]
+MODULE = "bl_ext.user_default.carom"
+# The middle of the row with Bake and Clear, in pixels below the sidebar's top.
+BUTTON_ROW = 103
+
+
+def window():
+    return bpy.context.window_manager.windows[0]
+
+
+def viewport():
+    return next(area for area in window().screen.areas if area.type == "VIEW_3D")
+
+
+def sidebar():
+    return next(region for region in viewport().regions if region.type == "UI")
+
+
+def ball():
+    return bpy.data.objects["Ball"]
+
+
+def photograph(name):
+    for _ in range(2):
+        viewport().tag_redraw()
+        yield 0.6
+    if shutil.which("import"):
+        (ROOT / "build/screenshots").mkdir(parents=True, exist_ok=True)
+        subprocess.run(["import", "-window", "root", ROOT / f"build/screenshots/{name}.png"], check=True)
+
+
+def send(kind, value, x, y, **modifiers):
+    window().event_simulate(kind, value, x=round(x), y=round(y), **modifiers)
+    yield 0.3
+
+
+def tap(key, x, y, **modifiers):
+    for kind, value in (("MOUSEMOVE", "NOTHING"), (key, "PRESS"), (key, "RELEASE")):
+        yield from send(kind, value, x, y, **modifiers)
+
+
+def press(key, across=0.25, down=BUTTON_ROW, **modifiers):
+    """Over the sidebar."""
+    region = sidebar()
+    yield from tap(key, region.x + across * region.width, region.y + region.height - down, **modifiers)
+
+
+def is_running(name):
+    return any(operator.bl_idname == f"CAROM_OT_{name}" for operator in window().modal_operators)
+
+
+def install():
+    version = tomllib.loads((ROOT / "blender_manifest.toml").read_text())["version"]
+    archive = str(ROOT / f"dist/carom-{version}.zip")
+    bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
+    bpy.data.batch_remove(list(bpy.data.objects))
+    viewport().spaces.active.show_region_ui = True
+    yield 1.5
+    sidebar().active_panel_category = "Carom"
+
+
+def run(steps):
+    """An error in a panel, a handler or a timer fails the test too."""
+    errors = []
+
+    def note_error(*error):
+        errors.append(error)
+        traceback.print_exception(*error)
+
+    def advance():
+        try:
+            return next(steps)
+        except StopIteration:
+            print("The add-on raised an error" if errors else "The interface test passed")
+            status = int(bool(errors))
+        except Exception:
+            traceback.print_exc()
+            status = 1
+        sys.stdout.flush()
+        # Blender's own quit has no exit status.
+        os._exit(status)
+
+    sys.excepthook = note_error
+    bpy.context.preferences.view.show_splash = False
+    bpy.app.timers.register(advance, first_interval=1.0, persistent=True)

@@ -1,0 +1,21 @@
+"""The sub-panel of the aim solver."""
+
+from typing import Any
+
+from ..scene.settings import BodySettings
+from .settings import LaunchedPanel
+
+
+class CAROM_PT_aim(LaunchedPanel):
+    bl_label = "Trick Shot"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
+        column = layout.column()
+        column.prop(settings, "aim_target")
+        column.prop(settings, "aim_bounces")
+        column.prop(settings, "aim_frame")
+        row = layout.row(align=True)
+        row.enabled = settings.aim_target is not None
+        row.operator("carom.solve_aim", text="Solve", icon="CON_TRACKTO")
+        row.operator("carom.next_solution")

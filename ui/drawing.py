@@ -1,0 +1,66 @@
+"""Lines, dots and text on the GPU. Shaders are asked for only while drawing, since there are none headless."""
+
+from typing import Any
+
+import blf
+import bpy
+import gpu
+import numpy as np
+from gpu_extras.batch import batch_for_shader
+
+Colour = tuple[float, float, float, float]
+
+_LINES = "POLYLINE_UNIFORM_COLOR"
+_DOTS = "POINT_UNIFORM_COLOR" if bpy.app.version >= (4, 5, 0) else "UNIFORM_COLOR"
+
+
+def ui_scale() -> float:
+    preferences: Any = bpy.context.preferences
+    return float(preferences.system.ui_scale) or 1.0
+
+
+class Strokes:
+    """Separate segments, from pairs of points, or dots."""
+
+    def __init__(self, points: Any, colour: Colour, width: float, are_dots: bool = False) -> None:
+        self._colour, self._width, self._are_dots = colour, width, are_dots
+        self._shader: Any = gpu.shader.from_builtin(_DOTS if are_dots else _LINES)
+        places: Any = np.ascontiguousarray(np.reshape(points, (-1, 3)), np.float32)
+        kind = "POINTS" if are_dots else "LINES"
+        self._batch: Any = batch_for_shader(self._shader, kind, {"pos": places}) if len(places) else None
+
+    def draw(self, opacity: float = 1.0) -> None:
+        if self._batch is None:
+            return
+        shader, (*colour, alpha) = self._shader, self._colour
+        state: Any = gpu.state
+        shader.bind()
+        shader.uniform_float("color", (*colour, alpha * opacity))
+        if self._are_dots:
+            state.point_size_set(self._width * ui_scale())
+        else:
+            shader.uniform_float("viewportSize", state.viewport_get()[2:])
+            shader.uniform_float("lineWidth", self._width * ui_scale())
+        self._batch.draw(shader)
+
+
+def segments(line: Any) -> Any:
+    """The pairs of neighbours along the last axis but one."""
+    return np.stack([line[..., :-1, :], line[..., 1:, :]], axis=-2)
+
+
+def circle(sides: int) -> Any:
+    """Of unit radius, about Z."""
+    angles = np.linspace(0.0, 2.0 * np.pi, sides + 1)
+    return segments(np.column_stack([np.cos(angles), np.sin(angles), np.zeros(sides + 1)]))
+
+
+def label(x: float, y: float, text: str, colour: Colour, size: float = 11.0) -> None:
+    blf.size(0, size * ui_scale())
+    blf.color(0, *colour)
+    blf.enable(0, blf.SHADOW)
+    blf.shadow(0, 3, 0.0, 0.0, 0.0, 1.0)
+    blf.shadow_offset(0, 1, -1)
+    blf.position(0, x, y, 0.0)
+    blf.draw(0, text)
+    blf.disable(0, blf.SHADOW)

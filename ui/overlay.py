@@ -1,0 +1,107 @@
+"""Draws the preview in the 3D viewport."""
+
+import math
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import bpy
+import gpu
+import numpy as np
+from bpy.types import SpaceView3D
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+
+from ..operators.live import Live
+from ..scene.pictures import Picture
+from .drawing import Colour, Strokes, circle, label, segments, ui_scale
+
+_PATH: Colour = (0.25, 0.8, 1.0, 1.0)
+_TICKS: Colour = (1.0, 1.0, 1.0, 0.9)
+_IMPACTS: Colour = (1.0, 0.85, 0.3, 0.9)
+_END: Colour = (0.45, 1.0, 0.5, 1.0)
+_FAILURE: Colour = (1.0, 0.2, 0.15, 1.0)
+# What is behind a surface still shows this much.
+_HIDDEN = 0.3
+# In radii.
+_NORMAL_LENGTH = 3.5
+# Frames are numbered on so many ticks of the active body, and so many bodies have their endings named.
+_MOST_NUMBERS, _MOST_NAMED = 12, 8
+
+_handles: list[Any] = []
+_strokes: "WeakKeyDictionary[Picture, list[Strokes]]" = WeakKeyDictionary()
+
+
+def show_overlay() -> None:
+    if not _handles:
+        for draw, stage in ((_draw_paths, "POST_VIEW"), (_draw_labels, "POST_PIXEL")):
+            _handles.append(SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage))
+
+
+def hide_overlay() -> None:
+    while _handles:
+        SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+    _strokes.clear()
+
+
+def _pictures() -> dict[int, Picture]:
+    context: Any = bpy.context
+    is_shown = Live.scene == context.scene.session_uid and context.space_data.overlay.show_overlays
+    return Live.preview.pictures if Live.preview and is_shown else {}
+
+
+def _spheres(centres: Any, radius: float, normals: Any = None) -> Any:
+    """Three circles each. With normals, one of them faces the surface."""
+    centres, ring = np.reshape(centres, (-1, 3)), circle(32).reshape(-1, 3)
+    rings = np.concatenate([ring, np.roll(ring, 1, axis=1), np.roll(ring, 2, axis=1)])
+    if normals is None:
+        return centres[:, None] + radius * rings
+    side = np.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)])
+    side /= np.maximum(np.linalg.norm(side, axis=1, keepdims=True), 1e-9)
+    return centres[:, None] + radius * rings @ np.stack([side, np.cross(normals, side), normals], axis=1)
+
+
+def strokes_of(picture: Picture) -> list[Strokes]:
+    if picture not in _strokes:
+        line, radius, contacts = segments(picture.line), picture.radius, picture.contacts
+        normals = np.stack([contacts, contacts + _NORMAL_LENGTH * radius * picture.normals], axis=1)
+        _strokes[picture] = [
+            Strokes(line[~picture.fails], _PATH, 2.0),
+            Strokes(line[picture.fails], _FAILURE, 3.0),
+            Strokes(_spheres(picture.centres, radius, picture.normals), _IMPACTS, 1.0),
+            Strokes(normals, _IMPACTS, 2.0),
+            Strokes(_spheres([picture.end] if picture.end else [], radius), _END, 2.0),
+            Strokes(_spheres([place for place, _ in picture.failures], radius), _FAILURE, 2.5),
+            Strokes(picture.ticks, _TICKS, 3.5, are_dots=True),
+            Strokes(picture.ticks[picture.tick_frames % 10 == 0], _TICKS, 6.0, are_dots=True),
+        ]
+    return _strokes[picture]
+
+
+def _draw_paths() -> None:
+    strokes = [stroke for picture in _pictures().values() for stroke in strokes_of(picture)]
+    gpu.state.blend_set("ALPHA")
+    for test, opacity in (("NONE", _HIDDEN), ("LESS_EQUAL", 1.0)):
+        gpu.state.depth_test_set(test)
+        for stroke in strokes:
+            stroke.draw(opacity)
+    gpu.state.depth_test_set("NONE")
+    gpu.state.point_size_set(1.0)
+    gpu.state.blend_set("NONE")
+
+
+def _draw_labels() -> None:
+    context: Any = bpy.context
+    pictures = _pictures()
+    labels = [(place, text, _FAILURE) for picture in pictures.values() for place, text in picture.failures]
+    if len(pictures) <= _MOST_NAMED:
+        labels += [(picture.end, picture.ending, _END) for picture in pictures.values() if picture.end]
+    active = context.active_object and pictures.get(context.active_object.session_uid)
+    if numbered := active or (next(iter(pictures.values())) if len(pictures) == 1 else None):
+        frames = numbered.tick_frames
+        step = 10 * math.ceil((np.ptp(frames) + 1) / (10 * _MOST_NUMBERS)) if len(frames) else 10
+        chosen = np.flatnonzero(frames[:-1] % step == 0)
+        labels += [(numbered.ticks[index], f"{frames[index]:.0f}", _TICKS) for index in chosen]
+    for place, text, colour in labels:
+        if pixel := location_3d_to_region_2d(context.region, context.region_data, place):
+            label(
+                pixel.x + 8.0 * ui_scale(), pixel.y + 8.0 * ui_scale(), text, colour, 11.0 if colour is _TICKS else 13.0
+            )

@@ -1,0 +1,53 @@
+"""The switches of the preview and the gizmo. They belong to no file, so they make no undo step."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty
+from bpy.types import WindowManager
+
+from ..operators import live
+from ..operators.common import redraw, selection_in
+from .overlay import hide_overlay, show_overlay
+
+
+class _Gizmo:
+    is_on = True
+
+
+def _set_preview(_manager: Any, is_on: bool) -> None:
+    if not is_on:
+        live.switch_off()
+        hide_overlay()
+    elif not live.Live.preview:
+        context: Any = bpy.context
+        active = getattr(context, "active_object", None)
+        live.switch_on(active if active and active in selection_in(context).bodies else None)
+        show_overlay()
+
+
+def _set_gizmo(_manager: Any, is_on: bool) -> None:
+    _Gizmo.is_on = is_on
+    redraw()
+
+
+def attach_switches() -> None:
+    manager: Any = WindowManager
+    manager.carom_preview = BoolProperty(  # type: ignore[func-returns-value]
+        name="Preview",
+        description="Draw the path that Bake would give the selected bodies, and keep it up with every change",
+        get=lambda _manager: live.Live.preview is not None,
+        set=_set_preview,
+    )
+    manager.carom_gizmo = BoolProperty(  # type: ignore[func-returns-value]
+        name="Gizmo",
+        description="With the preview, show handles for the active body's direction and speed",
+        get=lambda _manager: _Gizmo.is_on,
+        set=_set_gizmo,
+    )
+
+
+def detach_switches() -> None:
+    _set_preview(None, False)
+    manager: Any = WindowManager
+    del manager.carom_preview, manager.carom_gizmo

@@ -15,9 +15,9 @@ _KEYS = (
     (("EVENT_LEFT_ARROW", "EVENT_RIGHT_ARROW", "EVENT_UP_ARROW", "EVENT_DOWN_ARROW"), "Turn 1°"),
     (("MOUSE_MMB",), "Wheel: Speed"),
     (("EVENT_SHIFT",), "Fine"),
-    (("EVENT_SPACEKEY", "EVENT_RETURN"), "Bake"),
     (("MOUSE_LMB",), "Keep Aim"),
-    (("EVENT_ESC",), "Cancel"),
+    ((), "Space or Enter: Bake"),
+    ((), "Esc: Cancel"),
 )
 # Left and up.
 _TURNS = {"LEFT_ARROW": (1, 0), "RIGHT_ARROW": (-1, 0), "UP_ARROW": (0, 1), "DOWN_ARROW": (0, -1)}

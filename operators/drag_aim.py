@@ -9,7 +9,7 @@ from .common import Result
 from .handles import handles_of
 from .steering import LEAST_SPEED, Steering, can_be_aimed, show_keys, site_of
 
-_KEYS = ((("EVENT_SHIFT",), "Fine"), (("EVENT_ESC",), "Cancel"))
+_KEYS = ((("EVENT_SHIFT",), "Fine"), ((), "Esc: Cancel"))
 # A drag of this many pixels doubles the speed.
 _DOUBLING = 100.0
 _FINE = 0.1

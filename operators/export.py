@@ -22,6 +22,7 @@ class CAROM_OT_export_events(Operator, ExportHelper):  # type: ignore[misc]
     bl_idname = "carom.export_events"
     bl_label = "Export Events"
 
+    filepath: StringProperty(name="File Path", description="The file to write", subtype="FILE_PATH")
     filter_glob: StringProperty(default="*.csv;*.json", options={"HIDDEN"})
     format: EnumProperty(
         name="Format",
@@ -29,7 +30,6 @@ class CAROM_OT_export_events(Operator, ExportHelper):  # type: ignore[misc]
         items=[("CSV", "CSV", "For spreadsheets", 0), ("JSON", "JSON", "For programs", 1)],
         options={"SKIP_SAVE"},
     )
-    filepath: str
 
     @property
     def filename_ext(self) -> str:

@@ -83,6 +83,13 @@ def _note_update(scene: Any, depsgraph: Any) -> None:
 
 
 @persistent  # type: ignore[untyped-decorator]
+def _note_frame(scene: Any, depsgraph: Any) -> None:
+    # A render calls this from a thread of its own.
+    if Live.preview and not Live.preview.is_reading and depsgraph.mode == "VIEWPORT" and not Job.running:
+        Live.preview.watcher.note_frame(depsgraph)
+
+
+@persistent  # type: ignore[untyped-decorator]
 def _let_go(*_: Any) -> None:
     if Live.preview:
         Live.preview.forget()
@@ -91,4 +98,5 @@ def _let_go(*_: Any) -> None:
 def _handlers() -> list[tuple[Any, Any]]:
     handlers = bpy.app.handlers
     before = handlers.undo_pre, handlers.redo_pre, handlers.load_pre
-    return [(handlers.depsgraph_update_post, _note_update), *((kind, _let_go) for kind in before)]
+    after = (handlers.depsgraph_update_post, _note_update), (handlers.frame_change_post, _note_frame)
+    return [*after, *((kind, _let_go) for kind in before)]

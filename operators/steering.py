@@ -71,13 +71,14 @@ def speed_text(scene: Any, speed: float) -> str:
 
 
 def show_keys(context: Any, keys: tuple[tuple[tuple[str, ...], str], ...] | None) -> None:
-    """In the status bar. Each entry is some icons and what they do."""
+    """In the status bar. Each entry is some icons and what they do. The icons of wide keys would overlap."""
 
     def draw(header: Any, _context: Any) -> None:
         for icons, text in keys or ():
             row = header.layout.row(align=True)
             for icon in icons:
                 row.label(text="", icon=icon)
-            header.layout.label(text=text)
+            row.label(text=text)
+            header.layout.separator(factor=2.0)
 
     context.workspace.status_text_set(draw if keys else None)

@@ -71,7 +71,7 @@ class Leg:
         """About how far the body has gone by then, from its launch."""
         arcs = self.trajectory.arcs
         parts = parts_between(arcs, arcs[0].start, time)
-        return sum(length(arc.velocity_at(0.5 * arc.duration)) * arc.duration for arc in parts)
+        return sum(map(_length_of, parts))
 
     def route(self) -> tuple[object, ...]:
         """Equal for shots that strike the same planes in the same order."""
@@ -79,3 +79,9 @@ class Leg:
             (impact.surface, *(round(x, 2) for x in impact.normal), round(dot(impact.normal, impact.point), 2))
             for impact in self.trajectory.impacts[: self.impacts]
         )
+
+
+def _length_of(arc: Arc) -> float:
+    """By Simpson's rule."""
+    middle, last = arc.velocity_at(0.5 * arc.duration), arc.velocity_at(arc.duration)
+    return (length(arc.velocity) + 4.0 * length(middle) + length(last)) * arc.duration / 6.0

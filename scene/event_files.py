@@ -15,8 +15,8 @@ from .settings import settings_of
 
 _COLUMNS = ("body", "kind", "frame", "time", "x", "y", "z", "normal_x", "normal_y", "normal_z", "speed", "other")
 # A spreadsheet leaves a cell alone if it starts with a letter, unless it is a truth value or a date.
-_MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-_PLAIN_TEXT = re.compile(rf"(?!(?:true|false)\s*$)(?!(?:{_MONTH})[a-z]*[\s./-]*\d[\d\s,./-]*$)[^\W\d]", re.IGNORECASE)
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
+_PLAIN_TEXT = re.compile(rf"(?!(?:true|false)\s*$)(?!{_MONTH}[\s./-]*\d[\d\s,./-]*$)[^\W\d]", re.IGNORECASE)
 
 
 def export_events(bodies: Sequence[Object], scene: Scene, path: Path, kind: str) -> int:

@@ -6,12 +6,12 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from bpy.types import ID, NodeTree
+from bpy.types import ID, Node, NodeTree
 
 from .actions import played_curves, playing_strips
 from .collider_settings import surface_values
 from .effects import effect_of, socket_path
-from .influences import influences
+from .influences import influences, session_numbers
 from .key_tables import EASING, INTERPOLATION, read_keys
 from .motion import live_drivers, modifier_inputs
 
@@ -20,12 +20,11 @@ _PLACEMENT = (
     *("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale"),
 )
 _HOLD = ("parent_type", "parent_bone", "matrix_parent_inverse", "instance_type")
-# What only the editors show, and the read-outs of an evaluation.
+# What only the editors show, what Blender works out, and a second name for the width of a bevel.
 _LOOKS = {
-    *("name", "label", "select", "hide", "location", "location_absolute", "width", "height", "color", "color_tag"),
-    *("active", "is_active", "use_custom_color", "show_expanded", "show_options", "show_preview", "show_render"),
-    *("show_in_editmode", "show_on_cage", "show_group_selector", "show_texture", "use_pin_to_last", "tag"),
-    *("use_fake_user", "use_extra_user", "is_runtime_data", "texspace_location", "texspace_size"),
+    *("name", "active", "is_active", "show_expanded", "show_render", "show_in_editmode", "show_on_cage", "tag"),
+    *("show_group_selector", "use_pin_to_last", "use_fake_user", "use_extra_user", "is_runtime_data"),
+    *("texspace_location", "texspace_size", "width_pct"),
 }
 _ANIMATED = (*_PLACEMENT, "modifiers", "constraints", "pose", "rigid_body")
 _PLAIN = {"BOOLEAN", "INT", "FLOAT", "ENUM", "STRING"}
@@ -54,7 +53,8 @@ def _settings(struct: Any) -> list[str]:
 @cache
 def _settings_of_type(kind: Any) -> list[str]:
     found = (p for p in kind.bl_rna.properties if p.type in _PLAIN and not p.is_readonly and not p.is_runtime)
-    return [p.identifier for p in found if p.identifier not in _LOOKS and not p.identifier.startswith(("bl_", "open_"))]
+    looks = _LOOKS | (set(Node.bl_rna.properties.keys()) - {"mute"} if issubclass(kind, Node) else set())
+    return [p.identifier for p in found if p.identifier not in looks and not p.identifier.startswith("open_")]
 
 
 def _column(collection: Any, name: str, width: int, kind: type = np.float32) -> int:
@@ -103,14 +103,14 @@ class Fingerprints:
 
     def __init__(self) -> None:
         self._blocks: dict[int, int] = {}
+        self._trees: set[int] = set()
         self._set_ups: dict[int, tuple[int, set[int]]] = {}
         #: A mesh in Edit Mode, which shows nothing of its edits, has been asked about.
         self.is_blind = False
 
-    def knows_any(self) -> bool:
-        return bool(self._blocks or self._set_ups)
-
     def forget(self, blocks: set[int]) -> None:
+        if not blocks.isdisjoint(self._trees):
+            blocks, self._trees = blocks | self._trees, set()  # one may be inside another
         for number in blocks:
             self._blocks.pop(number, None)
         self._set_ups = {number: known for number, known in self._set_ups.items() if known[1].isdisjoint(blocks)}
@@ -160,6 +160,7 @@ class Fingerprints:
 
     def _contents(self, block: Any, own: _Reader) -> Iterator[Any]:
         if block.id_type == "NODETREE":
+            self._trees.add(block.session_uid)
             for node in sorted(block.nodes, key=lambda node: node.name):
                 inputs = [own.values(s, ["default_value"]) for s in node.inputs if hasattr(s, "default_value")]
                 inner = getattr(node, "node_tree", None)
@@ -205,14 +206,3 @@ def _node_inputs(modifier: Any) -> Iterator[tuple[str, Any]]:
                 yield path, modifier.id_data.path_resolve(path)
             except (AttributeError, ValueError):
                 continue  # a kind of socket that a modifier cannot set
-
-
-def session_numbers(obj: Any) -> Iterator[int]:
-    """Of the object, and of the data blocks that shape or move it."""
-    blocks = [obj, obj.data, getattr(obj.data, "shape_keys", None), obj.instance_collection]
-    blocks += [value for modifier in obj.modifiers for value in modifier_inputs(modifier)]
-    for block in blocks:
-        if isinstance(block, ID):
-            yield block.session_uid
-            if (data := getattr(block, "animation_data", None)) and data.action:
-                yield data.action.session_uid

@@ -42,13 +42,14 @@ class Site:
             settings_of(obj).direction = self.launcher.settings_for(allowed)[0]
 
     def onto(self, point: Vec, normal: Vec, speed: float) -> Vec:
-        """So that the sphere touches a surface at this point. Under gravity it is thrown, if it is fast enough."""
+        """So that the sphere touches a surface at this point. It is thrown there, unless it can roll."""
         way, gravity = (
             within(self._free, sub(add_scaled(point, normal, self.radius), self.centre)),
             gravity_of(self._entry),
         )
         level = within(self._level, way)
-        if level != ZERO and math.dist(way, level) < self.radius and gravity != ZERO:
+        lies_on_something = gravity != ZERO and len(self._level) < len(self._free)
+        if lies_on_something and level != ZERO and math.dist(way, level) < self.radius:
             return unit(level)
         if gravity == ZERO or isinstance(self._entry.body.mode, Slide):
             return unit(way)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from bpy.types import Collection, Object
+from bpy.types import ID, Collection, NodeTree, Object
 
 from .actions import active_curves
 from .key_tables import TIME, read_keys
@@ -34,9 +34,19 @@ def _referred(obj: Any) -> Iterator[Any]:
         yield from (target.id for driver in drivers for variable in driver.variables for target in variable.targets)
     for value in (
         obj.instance_collection,
-        *(value for modifier in obj.modifiers for value in modifier_inputs(modifier)),
+        *modifier_sources(obj),
     ):
         yield from value.all_objects if isinstance(value, Collection) else (value,)
+
+
+def modifier_sources(obj: Any) -> list[Any]:
+    """All that its modifiers point to, also from inside their node groups."""
+    found = [value for modifier in obj.modifiers for value in modifier_inputs(modifier)]
+    for tree in found:
+        for node in tree.nodes if isinstance(tree, NodeTree) else ():
+            values = getattr(node, "node_tree", None), *(getattr(s, "default_value", None) for s in node.inputs)
+            found += [value for value in values if isinstance(value, ID) and value not in found]
+    return found
 
 
 def _animated_parts(obj: Any) -> list[Any]:
@@ -67,3 +77,13 @@ def _has_a_simulation(tree: Any) -> bool:
         node.bl_idname == "GeometryNodeSimulationOutput" or _has_a_simulation(getattr(node, "node_tree", None))
         for node in tree.nodes
     )
+
+
+def session_numbers(obj: Any) -> Iterator[int]:
+    """Of the object, and of the data blocks that shape or move it."""
+    blocks = [obj, obj.data, getattr(obj.data, "shape_keys", None), obj.instance_collection]
+    for block in blocks + modifier_sources(obj):
+        if isinstance(block, ID):
+            yield block.session_uid
+            if (data := getattr(block, "animation_data", None)) and data.action:
+                yield data.action.session_uid

@@ -18,9 +18,9 @@ _MOST_ARCS = 50_000
 # For all bodies together, though each may have the least.
 _MOST_IMPACTS, _MOST_TICKS, _LEAST = 1_000, 4_000, 10
 _ENDINGS = {
-    Outcome.FINISHED: "End",
-    Outcome.AT_REST: "At rest",
-    Outcome.STOPPED: "Stopped",
+    Outcome.FINISHED: "Ends",
+    Outcome.AT_REST: "Rests",
+    Outcome.STOPPED: "Stops",
     Outcome.CAUGHT: "Caught",
     Outcome.STUCK: "Stuck",
     Outcome.CRUSHED: "Crushed",
@@ -79,7 +79,7 @@ def _add_ending(picture: Picture, shot: Shot, trajectory: Trajectory, times: Flo
     """The trajectory's times count from the body's first frame."""
     arcs, clock, time = trajectory.arcs, shot.clock, trajectory.outcome_time
     picture.end = arcs[-1].position_at(arcs[-1].duration)
-    picture.ending = f"{_ENDINGS.get(trajectory.outcome, 'Over a limit')}, frame {clock.frame(time):.0f}"
+    picture.ending = f"{_ENDINGS.get(trajectory.outcome, 'Over a limit')} at frame {clock.frame(time):.0f}"
     middles, bad = 0.5 * (times[1:] + times[:-1]), list(trajectory.held)
     if trajectory.outcome in _FAILURES:
         picture.failures.append((picture.end, picture.ending))
@@ -88,7 +88,7 @@ def _add_ending(picture: Picture, shot: Shot, trajectory: Trajectory, times: Flo
         picture.end = None
     if trajectory.breach:
         start, other = trajectory.breach
-        picture.failures.append((position_on(arcs, start), f"Enters {other}, frame {clock.frame(start):.0f}"))
+        picture.failures.append((position_on(arcs, start), f"Enters {other} at frame {clock.frame(start):.0f}"))
         bad.append((start, math.inf))
     if trajectory.pushed_out or trajectory.started_in:
         picture.failures.append((shot.body.position, "Starts inside"))

@@ -16,7 +16,7 @@ from .record import Made
 from .timeline import Timeline
 
 PULSE = "carom_pulse"
-_PATH = f'["{PULSE}"]'
+PULSE_PATH = f'["{PULSE}"]'
 
 
 def pulse_keys(frames: Sequence[float], start: float, fade: float) -> KeyTable:
@@ -39,8 +39,8 @@ def pulse_keys(frames: Sequence[float], start: float, fade: float) -> KeyTable:
 
 
 def check_pulse(obj: Any, made: Made) -> None:
-    is_keyed = not made.pulse and any(curve.data_path == _PATH for curve in played_curves(obj))
-    is_driven = any(driver.data_path == _PATH for driver in live_drivers(obj))
+    is_keyed = not made.pulse and any(curve.data_path == PULSE_PATH for curve in played_curves(obj))
+    is_driven = any(driver.data_path == PULSE_PATH for driver in live_drivers(obj))
     if is_keyed or is_driven or not isinstance(obj.get(PULSE, 0.0), float):
         raise RefusalError(
             f'"{obj.name}" has a custom property "{PULSE}" of its own, which is animated or is no float. '
@@ -54,14 +54,14 @@ def write_pulse(obj: Any, keys: KeyTable, made: Made, timeline: Timeline) -> Non
     if PULSE not in obj:
         obj[PULSE] = 0.0
         obj.id_properties_ui(PULSE).update(min=0.0, max=1.0, description="1 at each impact, fading to 0")
-        obj.property_overridable_library_set(_PATH, True)
-    set_keys(obj, _PATH, keys, timeline)
+        obj.property_overridable_library_set(PULSE_PATH, True)
+    set_keys(obj, PULSE_PATH, keys, timeline)
 
 
 def remove_pulse(obj: Any, made: Made, timeline: Timeline) -> None:
     if not made.pulse:
         return
-    remove_keys(obj, _PATH, timeline)
+    remove_keys(obj, PULSE_PATH, timeline)
     if made.own_pulse is None:
         obj.pop(PULSE, None)
     else:

@@ -6,12 +6,14 @@ from itertools import groupby
 from bpy.types import Object
 
 from .conflicts import check_editable
-from .effects import switching_off_effects
+from .effects import is_of_an_effect, switching_off_effects
 from .geometry import read_bounds
+from .influences import influences, session_numbers
 from .limits import MOST_BODIES, MOST_FRAME_KEYS
 from .memory import Memory
 from .messages import RefusalError, quoted
-from .motion import Motion
+from .motion import Motion, live_drivers
+from .pulse import PULSE_PATH
 from .selection import Selection
 from .shot import Shot
 from .solving import in_company
@@ -82,7 +84,8 @@ def _read_frame(frame: int, shots: list[Shot], selection: Selection, timeline: T
     """Reads the bodies that start on this frame, and their colliders."""
     for shot in shots:
         shot.start_values = shot.start.values()
-    timeline.go_to(frame)
+    if not (timeline.may_pause and _is_timeless(shots, selection, timeline, stages)):
+        timeline.go_to(frame)
     selection.look_again()
     colliders = {shot: selection.colliders_of(shot.obj) for shot in shots}
     for shot in shots:
@@ -100,3 +103,21 @@ def _read_frame(frame: int, shots: list[Shot], selection: Selection, timeline: T
             stages.add(lists[key], together, depsgraph)
         for shot in shots:
             shot.read_start(depsgraph, bounds.get(shot.obj))
+
+
+def _is_timeless(shots: list[Shot], selection: Selection, timeline: Timeline, stages: Stages) -> bool:
+    """Whether all that must be read is the same on every frame. In a heavy scene, a change of frame takes long."""
+    bodies, motion = {shot.obj: shot for shot in shots}, Motion()
+    lists = {id(objects): objects for objects in map(selection.colliders_of, bodies)}
+    others = {obj for objects in lists.values() for obj in stages.unread(objects)}
+    others.update(source for obj in bodies for source in influences(obj) - {obj})
+    if any(map(motion.changes, others)) or any(live_drivers(owner) for owner in (timeline.scene, *bodies)):
+        return False
+    blocks = {number for obj in (*others, *bodies) for source in influences(obj) for number in session_numbers(source)}
+    for owner, path in timeline.keyed():
+        if isinstance(owner, Object) and owner in bodies:
+            if path not in bodies[owner].start_values and path != PULSE_PATH and not is_of_an_effect(owner, path):
+                return False
+        elif owner.session_uid in blocks or path in {"hide_viewport", "gravity", "use_gravity"}:
+            return False
+    return not any(motion.resizes(obj) or obj.constraints for obj in bodies)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any, cast
@@ -67,16 +67,21 @@ class Timeline:
         # Keyed visibility deselects, and markers switch cameras.
         self._selected = [o for o, path in self._values if path == "hide_viewport" and self._is_selected(o)]
         self._camera = scene.camera
-        self._disturbed = False
+        # The frame must be set again, or only some values.
+        self._disturbed = self._is_showing = False
 
     def _is_selected(self, owner: ID) -> bool:
         return isinstance(owner, Object) and owner.select_get(view_layer=self.view_layer)
+
+    def keyed(self) -> Iterable[tuple[ID, str]]:
+        """The properties that have keys, and any that `show` has set."""
+        return self._values.keys()
 
     def show(self, owner: ID, values: Mapping[str, Sequence[float] | bool]) -> None:
         """Sets properties until `restore`."""
         for path, value in values.items():
             self._values.setdefault((owner, path), _read(owner, path))
-            self._disturbed = True
+            self._is_showing = True
             write_property(owner, path, value)
 
     def depsgraph(self) -> Depsgraph:
@@ -133,10 +138,11 @@ class Timeline:
         self.restore()
 
     def restore(self) -> None:
-        if not self._disturbed:
+        if not (self._disturbed or self._is_showing):
             return
-        self._disturbed = False
-        self.scene.frame_set(self._frame, subframe=self._subframe)
+        if self._disturbed:
+            self.scene.frame_set(self._frame, subframe=self._subframe)
+        self._disturbed = self._is_showing = False
         edits = [(owner, path, value) for (owner, path), value in self._values.items() if _read(owner, path) != value]
         for edit in edits:
             write_property(*edit)

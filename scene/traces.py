@@ -17,7 +17,6 @@ from .shot import Shot
 
 # The curve's radius, as a share of the body's.
 _THICKNESS = 0.1
-_POLY = 1
 
 
 class Path(NamedTuple):
@@ -45,7 +44,11 @@ def points_data(name: str, impacts: Sequence[Event], scene: Any) -> Any:
 def path_data(name: str, path: Path, radius: float, scene: Any) -> Any:
     curves: Any = bpy.data.hair_curves.new(name)
     curves.add_curves([len(path.frames)])
-    curves.attributes.new("curve_type", "INT8", "CURVE").data[0].value = _POLY
+    if hasattr(curves, "set_types"):
+        curves.set_types(type="POLY")
+    else:
+        # It is as straight. Writing the attribute "curve_type" would corrupt Blender's memory.
+        curves.attributes.new("resolution", "INT", "CURVE").data[0].value = 1
     _set(curves, "position", "FLOAT_VECTOR", path.points)
     _set(curves, "radius", "FLOAT", np.full(len(path.frames), _THICKNESS * radius))
     _set_times(curves, path.frames, scene)

@@ -7,15 +7,16 @@ from typing import Any
 from bpy.types import Depsgraph, Object, Scene, ViewLayer
 
 from .collider_settings import surface_values
-from .fingerprints import plain, session_numbers
+from .fingerprints import Fingerprints, plain
 from .freshness import scene_values, setting_values
-from .influences import influences
+from .influences import influences, session_numbers
 from .limits import MOST_PREVIEWED_BODIES
 from .messages import RefusalError
 from .selection import Selection
 from .settings import PATH_SETTINGS, settings_of
 
 _LAUNCH = ("direction", "speed")
+_BAKED = ("location", "rotation")
 _OTHERS = tuple(name for name in PATH_SETTINGS if name not in _LAUNCH)
 
 
@@ -53,11 +54,17 @@ class Watcher:
         self._colliders: list[Object] = []
         #: The data blocks that each body and collider depends on.
         self._needs: dict[int, set[int]] = {}
+        # A change of frame takes in the edits made just before it, and reports them among all that is animated.
+        self._played: set[int] = set()
+        self._prints, self._printed = Fingerprints(), dict[int, int]()
         self._reset_at: float | None = None
         self._frame, self._has_reset = 0.0, False
 
     def note(self, depsgraph: Depsgraph) -> None:
         self._updated = (self._updated or set()) | updated_blocks(depsgraph)
+
+    def note_frame(self, depsgraph: Depsgraph) -> None:
+        self._played |= updated_blocks(depsgraph)
 
     def expect_reset(self, is_moved: bool) -> None:
         """A body that was moved without a key goes back when the frame changes, and no update says so."""
@@ -65,16 +72,20 @@ class Watcher:
 
     def look(self, scene: Scene, view_layer: ViewLayer) -> tuple[Change, Selection, set[int]]:
         """Also returns the bodies to show, and the colliders that must be read again."""
-        updated, self._updated = self._updated, None
+        updated, self._updated, played, self._played = self._updated, None, self._played, set()
+        self._prints.forget(played | (updated or set()))
         selection, chosen = self._selection(view_layer)
         bodies = selection.bodies[: MOST_PREVIEWED_BODIES + 1]
         numbers = [obj.session_uid for obj in bodies]
-        stale = {number for number, needs in self._needs.items() if updated and not needs.isdisjoint(updated)}
+        stale = self._depending_on(updated or set())
         set_up = [(obj.name, setting_values(obj, _OTHERS), scene_values(obj, scene), _sources(obj)) for obj in bodies]
         choice = scene.session_uid, view_layer.name, numbers, chosen, set_up
-        if updated is not None or choice != self._choice:
+        if updated is not None or played or choice != self._choice:
             self._colliders = _colliders(selection, bodies)
         colliders = [(obj.session_uid, obj.name, surface_values(obj)) for obj in self._colliders]
+        watched = {obj.session_uid: obj for obj in (*bodies, *self._colliders)}
+        doubtful = self._depending_on(played) & watched.keys()
+        stale |= {n for n in doubtful if self._print(watched[n], n in numbers) != self._printed[n]}
         launch = [setting_values(obj, _LAUNCH) for obj in bodies]
         places = [plain(obj.matrix_basis) for obj in bodies]
         # Blender reports a body as moved whenever one of its settings is typed in.
@@ -84,20 +95,28 @@ class Watcher:
         set_up_now = (*choice[:3], set_up, colliders)
         if set_up_now != self._set_up or (stale and not only_aimed) or is_reset:
             change, self._has_reset, self._reset_at = Change.SCENE, is_reset, None
-            stale |= self._renew_needs([*bodies, *self._colliders], stale)
+            stale |= self._renew(watched, set(numbers), stale)
         else:
             change = Change.NONE if launch == self._launch else Change.LAUNCH
         self._choice, self._set_up, self._launch, self._places = choice, set_up_now, launch, places
         return change, selection, stale.difference(numbers)
 
-    def _renew_needs(self, objects: Sequence[Object], stale: set[int]) -> set[int]:
+    def _depending_on(self, blocks: set[int]) -> set[int]:
+        return {number for number, needs in self._needs.items() if not needs.isdisjoint(blocks)} if blocks else set()
+
+    def _print(self, obj: Object, is_body: bool) -> int:
+        return self._prints.of_body(obj, _BAKED, True) if is_body else self._prints.of_collider(obj)
+
+    def _renew(self, watched: dict[int, Object], bodies: set[int], stale: set[int]) -> set[int]:
         """Returns those that are no longer watched."""
-        known = {number: needs for number, needs in self._needs.items() if number not in stale}
-        self._needs = {
-            obj.session_uid: known.get(obj.session_uid) or {n for o in influences(obj) for n in session_numbers(o)}
-            for obj in objects
-        }
-        return known.keys() - self._needs.keys()
+        gone = self._needs.keys() - watched.keys()
+        for number in gone:
+            del self._needs[number], self._printed[number]
+        for number, obj in watched.items():
+            if number in stale or number in bodies or number not in self._needs:
+                self._needs[number] = {block for source in influences(obj) for block in session_numbers(source)}
+                self._printed[number] = self._print(obj, number in bodies)
+        return gone
 
     def _selection(self, view_layer: ViewLayer) -> tuple[Selection, set[int]]:
         selected = [obj for obj in view_layer.objects.selected if obj and obj.visible_get(view_layer=view_layer)]

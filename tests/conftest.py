@@ -28,3 +28,5 @@ def blank_scene():
     """24 frames a second, for two seconds from frame 1."""
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     bpy.context.scene.frame_end = 49
+    yield
+    bpy.context.window_manager.carom_preview = False

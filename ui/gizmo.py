@@ -39,7 +39,7 @@ class CAROM_GT_handle(Gizmo):
         gpu.state.blend_set("NONE")
         if self.is_speed:
             x, y = handles.head[0] + 14.0 * ui_scale(), handles.head[1] - 20.0 * ui_scale()
-            label(x, y, speed_text(context.scene, settings_of(context.active_object).speed), colour, 12.0)
+            label(x, y, speed_text(context.scene, settings_of(context.active_object).speed), _HIGHLIGHT, 12.0)
 
 
 def _ring(handles: Handles) -> Any:

@@ -32,7 +32,7 @@ class CAROM_PT_main(SidebarPanel):
         if obj and (changed := what_has_changed(context, obj)):
             box = layout.box()
             box.alert = True
-            paragraph(context, box, f"The bake is out of date. Changed: {', '.join(changed)}", "FILE_REFRESH")
+            paragraph(context, box, f"The bake is out of date: {' and '.join(changed)} changed", "FILE_REFRESH")
         if obj not in bodies:
             paragraph(context, layout, f"Bake moves the selected {quoted([body.name for body in bodies])}", "INFO")
         elif not settings_of(obj).enabled:

@@ -59,26 +59,32 @@ def _spheres(centres: Any, radius: float, normals: Any = None) -> Any:
     return centres[:, None] + radius * rings @ np.stack([side, np.cross(normals, side), normals], axis=1)
 
 
-def strokes_of(picture: Picture) -> list[Strokes]:
+def parts_of(picture: Picture) -> list[tuple[Any, Colour, float, bool]]:
+    """What to make `Strokes` of."""
+    line, radius, contacts = segments(picture.line), picture.radius, picture.contacts
+    normals = np.stack([contacts, contacts + _NORMAL_LENGTH * radius * picture.normals], axis=1)
+    return [
+        (line[~picture.fails], _PATH, 2.0, False),
+        (line[picture.fails], _FAILURE, 3.0, False),
+        (_spheres(picture.centres, radius, picture.normals), _IMPACTS, 1.0, False),
+        (normals, _IMPACTS, 2.0, False),
+        (_spheres([picture.end] if picture.end else [], radius), _END, 2.0, False),
+        (_spheres([place for place, _ in picture.failures], radius), _FAILURE, 2.5, False),
+        (picture.ticks, _TICKS, 3.5, True),
+        (picture.ticks[picture.tick_frames % 10 == 0], _TICKS, 6.0, True),
+    ]
+
+
+def _strokes_of(picture: Picture) -> list[Strokes]:
     if picture not in _strokes:
-        line, radius, contacts = segments(picture.line), picture.radius, picture.contacts
-        normals = np.stack([contacts, contacts + _NORMAL_LENGTH * radius * picture.normals], axis=1)
-        _strokes[picture] = [
-            Strokes(line[~picture.fails], _PATH, 2.0),
-            Strokes(line[picture.fails], _FAILURE, 3.0),
-            Strokes(_spheres(picture.centres, radius, picture.normals), _IMPACTS, 1.0),
-            Strokes(normals, _IMPACTS, 2.0),
-            Strokes(_spheres([picture.end] if picture.end else [], radius), _END, 2.0),
-            Strokes(_spheres([place for place, _ in picture.failures], radius), _FAILURE, 2.5),
-            Strokes(picture.ticks, _TICKS, 3.5, are_dots=True),
-            Strokes(picture.ticks[picture.tick_frames % 10 == 0], _TICKS, 6.0, are_dots=True),
-        ]
+        _strokes[picture] = [Strokes(*part) for part in parts_of(picture)]
     return _strokes[picture]
 
 
 def _draw_paths() -> None:
-    strokes = [stroke for picture in _pictures().values() for stroke in strokes_of(picture)]
+    strokes = [stroke for picture in _pictures().values() for stroke in _strokes_of(picture)]
     gpu.state.blend_set("ALPHA")
+    gpu.state.depth_mask_set(False)
     for test, opacity in (("NONE", _HIDDEN), ("LESS_EQUAL", 1.0)):
         gpu.state.depth_test_set(test)
         for stroke in strokes:

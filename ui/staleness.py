@@ -4,16 +4,22 @@ from typing import Any
 
 import bpy
 
+from ..operators.live import Live
 from ..scene.fingerprints import Fingerprints
 from ..scene.freshness import PARTS, Inputs, own_values
 from ..scene.settings import settings_of
 from ..scene.watching import updated_blocks
 
+# After so many updates in which the panel has not asked, nothing is watched until it does.
+_PATIENCE = 3
+
 
 class _Known:
     prints = Fingerprints()
+    asked: object = None
     question: object = None
     answer: list[str] = []
+    patience = 0
 
 
 def what_has_changed(context: Any, obj: Any) -> list[str]:
@@ -26,12 +32,12 @@ def what_has_changed(context: Any, obj: Any) -> list[str]:
         _forget()
         for handlers, handler in _handlers():
             handlers.append(handler)
-    scene = context.scene
-    # A move without a key ends when the frame changes.
-    frame = scene.frame_float if "body" in _Known.answer else None
-    question = obj.session_uid, scene.session_uid, record.inputs_json, own_values(obj, scene), frame
-    if question != _Known.question:
-        _Known.question, _Known.answer = question, Inputs(scene, context.view_layer, _Known.prints).changes(obj)
+    scene, asked = context.scene, (obj.session_uid, context.scene.session_uid, record.inputs_json)
+    if asked != _Known.asked or not (context.screen and context.screen.is_animation_playing):
+        question, _Known.patience = (asked, own_values(obj, scene)), _PATIENCE
+        if question != _Known.question:
+            _Known.asked, _Known.question = asked, question
+            _Known.answer = Inputs(scene, context.view_layer, _Known.prints).changes(obj)
     return list(dict.fromkeys(PARTS[part] for part in _Known.answer))
 
 
@@ -43,19 +49,19 @@ def stop_watching() -> None:
 
 
 def _note_update(_scene: Any, depsgraph: Any) -> None:
-    if _Known.question is not None or _Known.prints.knows_any():
-        _Known.prints.forget(updated_blocks(depsgraph))
-        _Known.question = None
+    if not _Known.patience or depsgraph.mode != "VIEWPORT" or (Live.preview and Live.preview.is_reading):
+        return
+    _Known.prints.forget(updated_blocks(depsgraph))
+    _Known.question, _Known.patience = None, _Known.patience - 1
+    if not _Known.patience:
+        _forget()
 
 
 def _forget(*_: Any) -> None:
-    _Known.prints, _Known.question, _Known.answer = Fingerprints(), None, []
+    _Known.prints, _Known.question, _Known.patience = Fingerprints(), None, 0
 
 
 def _handlers() -> list[tuple[Any, Any]]:
     handlers = bpy.app.handlers
-    return [
-        (handlers.depsgraph_update_post, _note_update),
-        (handlers.undo_post, _forget),
-        (handlers.redo_post, _forget),
-    ]
+    updates = handlers.depsgraph_update_post, handlers.frame_change_post
+    return [*((kind, _note_update) for kind in updates), (handlers.undo_post, _forget), (handlers.redo_post, _forget)]

@@ -12,10 +12,10 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Euler, Vector
 
 sys.path.insert(0, str(Path(__file__).parent))
-from driving import MODULE, ball, install, is_running, photograph, press, run, send, tap, viewport, window
+from driving import MODULE, ball, install, is_running, pause, photograph, press, run, send, tap, viewport, window
 
 # In pixels below the sidebar's top.
-PREVIEW_ROW, TRICK_SHOT_ROW, SOLVE_ROW = 133, 400, 500
+PREVIEW_ROW, TRICK_SHOT_ROW, SOLVE_ROW = 133, 371, 475
 
 
 def internal(name):
@@ -37,6 +37,11 @@ def in_viewport():
 
 def preview():
     return internal("operators.live").Live.preview
+
+
+def settle():
+    while not preview().is_done:
+        yield 0.1
 
 
 def picture():
@@ -98,7 +103,7 @@ def previewing():
     assert (ball().location - end).length < 1e-4 and not changed(), "the bake is not what the preview showed"
     bpy.context.scene.frame_set(20)
     select(ball())
-    yield 0.5
+    yield from pause()
     shown = picture()
     yield 1.0
     assert picture() is shown, "the preview keeps working though nothing changes"
@@ -109,6 +114,7 @@ def previewing():
     yield from key("G")
     yield from key("Y")
     yield from send("MOUSEMOVE", "NOTHING", *on_screen((0, -5, 0)))
+    yield from settle()
     assert (Vector(picture().end) - end).length > 0.1, "the preview did not follow the drag"
     yield from tap("RET", *on_screen((0, -5, 0)))
     select(ball())
@@ -116,7 +122,7 @@ def previewing():
     assert changed() == ["its colliders"] and bpy.context.scene.frame_current == 20
     yield from key("Z", ctrl=True)
     select(ball())
-    yield 0.5
+    yield from pause()
     assert (Vector(picture().end) - end).length < 1e-9 and not changed(), "one undo did not take the drag back"
     yield from press("LEFTMOUSE", across=0.7)
     assert not ball().animation_data
@@ -147,7 +153,7 @@ def dragging():
     yield from drag("ring", 50, 25, "ESC")
     assert launch() == before, "Esc did not take the drag back"
     ball().carom.lock_axes[2] = True
-    yield 0.5
+    yield from pause()
     yield from drag("ring", -40, 10)
     assert launch()[:3] != before[:3] and launch()[2] == 0, "the gizmo left the plane of the free axes"
     turned = launch()
@@ -209,7 +215,6 @@ def aiming():
 def solving():
     settings = ball().carom
     settings.speed, settings.aim_target, settings.aim_bounces, settings.aim_frame = 9, bpy.data.objects["Target"], 3, 50
-    settings.max_bounces = 4
     yield from press("LEFTMOUSE", down=PREVIEW_ROW)
     yield from press("LEFTMOUSE", across=0.6, down=TRICK_SHOT_ROW)
     yield from photograph("trick_shot_panel")
@@ -238,12 +243,12 @@ def failing():
         press_.location.z = height
         press_.keyframe_insert("location", frame=frame)
     settings = ball().carom
-    settings.mode, settings.lock_axes, settings.max_bounces = "ROLL", (False,) * 3, 0
+    settings.mode, settings.lock_axes = "ROLL", (False,) * 3
     ball().location, settings.direction, settings.speed, settings.restitution = (-2, 2, 1.5), (1, -0.2, 0), 3.4, 0.3
     settings.collider_source, press_.display_type = "VISIBLE", "WIRE"
     select(ball())
     bpy.context.scene.frame_set(10)
-    yield 0.5
+    yield from pause()
     while not preview().is_done:
         assert bpy.context.scene.frame_current == 10, "a slice left another frame showing"
         yield 0.1

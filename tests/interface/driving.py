@@ -44,9 +44,14 @@ def photograph(name):
         subprocess.run(["import", "-window", "root", ROOT / f"build/screenshots/{name}.png"], check=True)
 
 
+def pause():
+    """For several rounds of Blender's loop, however long each takes to draw."""
+    yield from [0.06] * 5
+
+
 def send(kind, value, x, y, **modifiers):
     window().event_simulate(kind, value, x=round(x), y=round(y), **modifiers)
-    yield 0.3
+    yield from pause()
 
 
 def tap(key, x, y, **modifiers):

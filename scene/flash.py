@@ -18,23 +18,23 @@ _LIFT = 0.004
 
 def write_flash(obj: Any, pulse: KeyTable, radius: float, timeline: Timeline) -> None:
     settings, modifier = settings_of(obj), ensure_effect(obj, _FLASH, _node_group)
-    before = obj.path_resolve(input_path(modifier, "Material"))
-    set_input(modifier, "Material", _material(settings.flash_color[:], settings.flash_strength))
+    _set_material(modifier, _material(settings.flash_color[:], settings.flash_strength))
     set_input(modifier, "Lift", _LIFT * radius)
     set_keys(obj, input_path(modifier, "Pulse"), pulse, timeline)
-    _drop_if_unused(before)
 
 
 def remove_flash(obj: Any, timeline: Timeline) -> None:
-    materials = {obj.path_resolve(input_path(m, "Material")) for m in obj.modifiers if effect_of(m) == _FLASH}
+    for modifier in obj.modifiers:
+        if effect_of(modifier) == _FLASH:
+            _set_material(modifier, None)
     remove_effect(obj, _FLASH, timeline)
-    for material in materials:
-        _drop_if_unused(material)
 
 
-def _drop_if_unused(material: Any) -> None:
-    if material and not material.users and MADE_FOR in material:
-        bpy.data.materials.remove(material)
+def _set_material(modifier: Any, material: Any) -> None:
+    before = modifier.id_data.path_resolve(input_path(modifier, "Material"))
+    set_input(modifier, "Material", material)
+    if before and not before.users and MADE_FOR in before:
+        bpy.data.materials.remove(before)
 
 
 def _material(color: tuple[float, ...], strength: float) -> Any:

@@ -157,7 +157,7 @@ def test_the_demo_writes_a_blend_and_a_picture(tmp_path):
     assert len(bodies) == 3 and all(body.carom.events() and not body.carom.last_bake.warnings() for body in bodies)
 
 
-@pytest.mark.parametrize("page", ["scripting.md", "physics.md"])
+@pytest.mark.parametrize("page", ["scripting.md", "physics.md", "aiming.md"])
 def test_the_manuals_examples_print_what_they_say(page, capsys):
     text = (checkout.ROOT / "docs" / page).read_text()
     examples = re.findall(r"```python\n(.*?)```\s+```text\n(.*?)```", text, re.DOTALL)

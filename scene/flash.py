@@ -67,6 +67,5 @@ def _node_group(name: str) -> Any:
     skin = nodes.add("GeometryNodeSetMaterial", {0: skin, "Material": inputs["Material"]})[0]
     # As an instance, so that the body's own mesh keeps its topology, and its motion blur.
     skin = nodes.add("GeometryNodeGeometryToInstance", {0: skin})[0]
-    is_lit = nodes.number("GREATER_THAN", inputs["Pulse"], 0.0)
-    skin = nodes.add("GeometryNodeSwitch", {"Switch": is_lit, "True": skin}, input_type="GEOMETRY")[0]
+    skin = nodes.choice(nodes.number("GREATER_THAN", inputs["Pulse"], 0.0), None, skin)
     return nodes.finish("NodeGroupOutput", nodes.add("GeometryNodeJoinGeometry", {0: [skin, inputs["Geometry"]]})[0])

@@ -37,10 +37,17 @@ class Nodes:
 
     def vector(self, operation: str, a: Any, b: Any = None) -> Any:
         inputs: dict[str | int, Any] = {0: a} if b is None else {0: a, "Scale" if operation == "SCALE" else 1: b}
-        return self.add("ShaderNodeVectorMath", inputs, operation=operation)[int(operation == "DOT_PRODUCT")]
+        return self.add("ShaderNodeVectorMath", inputs, operation=operation)[
+            int(operation in {"DOT_PRODUCT", "LENGTH"})
+        ]
 
     def number(self, operation: str, a: Any, b: Any) -> Any:
         return self.add("ShaderNodeMath", {0: a, 1: b}, operation=operation)[0]
+
+    def choice(self, switch: Any, if_off: Any, if_on: Any) -> Any:
+        """Between two geometries. None is an empty one."""
+        inputs: dict[str | int, Any] = {"Switch": switch, "False": if_off or [], "True": if_on}
+        return self.add("GeometryNodeSwitch", inputs, input_type="GEOMETRY")[0]
 
     def finish(self, kind: str, result: Any) -> Any:
         """Adds the output node, lays all out from left to right, and returns the tree."""

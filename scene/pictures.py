@@ -14,6 +14,8 @@ from .shot import Shot
 
 # In radii: how far the drawn line may be from the path.
 _TOLERANCE = 0.02
+# In seconds: the way to a failure is marked for so long.
+_RUN_UP = 0.25
 _MOST_ARCS = 50_000
 # For all bodies together, though each may have the least.
 _MOST_IMPACTS, _MOST_TICKS, _LEAST = 1_000, 4_000, 10
@@ -83,8 +85,7 @@ def _add_ending(picture: Picture, shot: Shot, trajectory: Trajectory, times: Flo
     middles, bad = 0.5 * (times[1:] + times[:-1]), list(trajectory.held)
     if trajectory.outcome in _FAILURES:
         picture.failures.append((picture.end, picture.ending))
-        before = [impact.time for impact in trajectory.impacts[-2:] if impact.time < time]
-        bad.append((max(before, default=0.0), math.inf))
+        bad.append((time - _RUN_UP, math.inf))
         picture.end = None
     if trajectory.breach:
         start, other = trajectory.breach

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..physics.vectors import AXES, ZERO
 from .effects import ensure_effect, input_path, remove_effect, set_input, set_keys
 from .key_tables import KeyTable
 from .nodes import Nodes
@@ -18,6 +19,8 @@ def write_squash(shot: Shot, tables: KeyTable, timeline: Timeline) -> None:
     modifier = ensure_effect(obj, _SQUASH, _node_group)
     set_input(modifier, "Centre", tuple(shot.middle.tolist()))
     set_input(modifier, "Radius", shot.radius)
+    if any(_has_solid_texture(slot.material and slot.material.node_tree) for slot in obj.material_slots):
+        set_input(modifier, "Instance", True)
     for name, rows in _KEYED.items():
         set_keys(obj, input_path(modifier, name), tables[rows], timeline)
 
@@ -26,25 +29,48 @@ def remove_squash(obj: Any, timeline: Timeline) -> None:
     remove_effect(obj, _SQUASH, timeline)
 
 
-def _node_group(name: str) -> Any:
-    """It scales about the point of the sphere that touches the surface, and then shifts by the lag."""
-    zero = "Vector", (0.0, 0.0, 0.0)
-    nodes, inputs = Nodes.of_a_modifier(
-        name, Along=("Float", 1.0), Across=("Float", 1.0), Lag=zero, Normal=zero, Centre=zero, Radius=("Float", 1.0)
+def _has_solid_texture(tree: Any) -> bool:
+    """A mesh that nodes deform slides through such a texture. An instance takes it along."""
+    return bool(tree) and any(
+        (node.type.startswith("TEX_") and node.type != "TEX_IMAGE")
+        or _has_solid_texture(getattr(node, "node_tree", None))
+        for node in tree.nodes
     )
+
+
+def _node_group(name: str) -> Any:
+    one, zero = ("Float", 1.0), ("Vector", ZERO)
+    nodes, inputs = Nodes.of_a_modifier(
+        name, Along=one, Across=one, Lag=zero, Normal=zero, Centre=zero, Radius=one, Instance=("Bool", False)
+    )
+    matrix, whole = _matrix(nodes, inputs), nodes.add("GeometryNodeRealizeInstances", {0: inputs["Geometry"]})[0]
+    place = nodes.add("FunctionNodeTransformPoint", {0: nodes.add("GeometryNodeInputPosition")[0], 1: matrix})[0]
+    deformed = nodes.add("GeometryNodeSetPosition", {0: whole, "Position": place})[0]
+    instance = nodes.add("GeometryNodeGeometryToInstance", {0: inputs["Geometry"]})[0]
+    instance = nodes.add("GeometryNodeSetInstanceTransform", {0: instance, "Transform": matrix})[0]
+    change = nodes.vector("LENGTH", inputs["Lag"])
+    change = nodes.number("ADD", change, nodes.number("ABSOLUTE", nodes.number("SUBTRACT", inputs["Along"], 1.0), 0.0))
+    shape = nodes.choice(inputs["Instance"], deformed, instance)
+    return nodes.finish("NodeGroupOutput", nodes.choice(nodes.number("GREATER_THAN", change, 0.0), inputs[0], shape))
+
+
+def _matrix(nodes: Nodes, inputs: Any) -> Any:
+    """In the object's own space. It scales about the point of the sphere that touches the surface, and adds the lag."""
     normal, vector = inputs["Normal"], nodes.vector
     to_world = nodes.add("GeometryNodeObjectInfo", {"Object": nodes.add("GeometryNodeSelfObject")[0]})["Transform"]
-    own = vector("SUBTRACT", nodes.add("GeometryNodeInputPosition")[0], inputs["Centre"])
-    from_centre = nodes.add("FunctionNodeTransformDirection", {0: own, 1: to_world})[0]
-    from_contact = vector("ADD", from_centre, vector("SCALE", normal, inputs["Radius"]))
-    along = vector("SCALE", normal, vector("DOT_PRODUCT", from_contact, normal))
-    across = vector("SUBTRACT", from_contact, along)
-    shift = vector(
-        "ADD",
-        vector("SCALE", along, nodes.number("SUBTRACT", inputs["Along"], 1.0)),
-        vector("SCALE", across, nodes.number("SUBTRACT", inputs["Across"], 1.0)),
-    )
     to_own = nodes.add("FunctionNodeInvertMatrix", {0: to_world})[0]
-    offset = nodes.add("FunctionNodeTransformDirection", {0: vector("ADD", shift, inputs["Lag"]), 1: to_own})[0]
-    whole = nodes.add("GeometryNodeRealizeInstances", {0: inputs["Geometry"]})[0]
-    return nodes.finish("NodeGroupOutput", nodes.add("GeometryNodeSetPosition", {0: whole, "Offset": offset})[0])
+    extra = nodes.number("SUBTRACT", inputs["Along"], inputs["Across"])
+
+    def turned(direction: Any, matrix: Any) -> Any:
+        return nodes.add("FunctionNodeTransformDirection", {0: direction, 1: matrix})[0]
+
+    def scaled(own: Any) -> Any:
+        world = turned(own, to_world)
+        along = vector("SCALE", normal, nodes.number("MULTIPLY", vector("DOT_PRODUCT", world, normal), extra))
+        return turned(vector("ADD", vector("SCALE", world, inputs["Across"]), along), to_own)
+
+    contact = vector("SUBTRACT", inputs["Centre"], turned(vector("SCALE", normal, inputs["Radius"]), to_own))
+    shift = vector("ADD", vector("SUBTRACT", contact, scaled(contact)), turned(inputs["Lag"], to_own))
+    columns = [nodes.add("ShaderNodeSeparateXYZ", {0: column}) for column in (*map(scaled, AXES), shift)]
+    cells: dict[str | int, Any] = {4 * i + row: column[row] for i, column in enumerate(columns) for row in range(3)}
+    return nodes.add("FunctionNodeCombineMatrix", cells)[0]

@@ -11,12 +11,14 @@ from ..physics import Trajectory
 from ..physics.polyline import Polyline
 from ..physics.tolerances import FIT
 from ..physics.tree import Floats
-from .effects import MADE_FOR
+from .effects import MADE_FOR, ensure_effect
 from .events import Event
+from .nodes import Nodes
 from .shot import Shot
 
 # The curve's radius, as a share of the body's.
 _THICKNESS = 0.1
+_TUBE = "Tube"
 
 
 class Path(NamedTuple):
@@ -72,6 +74,8 @@ def shown_by(obj: Any, data: Any, body: Any, scene: Any) -> Any:
     if obj is None or obj.data.id_type != data.id_type:
         obj = bpy.data.objects.new(data.name, data)
         obj[MADE_FOR] = "Trace"
+        if obj.type == "CURVES":
+            ensure_effect(obj, _TUBE, _tube_group)
     else:
         old, name = obj.data, obj.data.name
         for material in old.materials:
@@ -87,7 +91,19 @@ def shown_by(obj: Any, data: Any, body: Any, scene: Any) -> Any:
     return obj
 
 
+def _tube_group(name: str) -> Any:
+    """Before Blender 5 the viewport and EEVEE draw a bare curve as a hair, through only eight points."""
+    nodes, inputs = Nodes.of_a_modifier(name, Thickness=("Float", 1.0), Material=("Material", None))
+    profile = nodes.add("GeometryNodeCurvePrimitiveCircle", {"Resolution": 8, "Radius": inputs["Thickness"]})[0]
+    radius = nodes.add("GeometryNodeInputRadius")[0]
+    tube = nodes.add("GeometryNodeCurveToMesh", {0: inputs["Geometry"], 1: profile})[0]
+    if scale := tube.node.inputs.get("Scale"):
+        nodes.tree.links.new(radius, scale)
+    return nodes.finish("NodeGroupOutput", nodes.add("GeometryNodeSetMaterial", {0: tube, 2: inputs["Material"]})[0])
+
+
 def remove_traces(objects: Sequence[Any]) -> None:
     if objects:
         data = [obj.data for obj in objects if obj.data.users == 1 and MADE_FOR in obj.data]
         bpy.data.batch_remove([*objects, *data])
+        bpy.data.batch_remove([g for g in bpy.data.node_groups if g.get(MADE_FOR) == _TUBE and not g.users])

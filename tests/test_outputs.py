@@ -194,6 +194,9 @@ def test_the_path_is_where_the_body_is_at_its_times():
     assert points == about([on_frame(body, frame) for frame in frames])
     middles = [on_frame(body, frame) for frame in (frames[1:] + frames[:-1]) / 2]
     assert (points[1:] + points[:-1]) / 2 == about(middles, 0.01 * 0.25)
+    instances = bpy.context.evaluated_depsgraph_get().object_instances
+    (tube,) = [attribute(i.object.data, "position") for i in instances if i.is_instance and i.object.type == "MESH"]
+    assert np.linalg.norm(tube.reshape(-1, 8, 3) - points[:, None], axis=2) == about(np.full((len(points), 8), 0.025))
 
 
 def test_what_is_built_on_the_points_outlives_a_new_bake_and_is_no_collider():

@@ -1,11 +1,12 @@
 """Squash and stretch, judged by the evaluated mesh."""
 
+import bpy
 import numpy as np
 import pytest
 from mathutils import Matrix
 
 from support.build import add, bake, block, gliding, ground, launch, primitive, scene, sheet, wall_at
-from support.outputs import LANDINGS, SPEEDS, bouncer, vertices_on
+from support.outputs import LANDINGS, SPEEDS, attribute, bouncer, vertices_on
 from support.playback import about, key_dump, on_frame
 
 RADIUS = 0.25
@@ -77,6 +78,21 @@ def test_it_stays_out_of_a_surface_that_moves():
     frame = body.carom.events()[0].frame
     assert np.ptp(extent(body, frame)) == pytest.approx(1.3 * RADIUS, abs=1e-3)
     assert min(extent(body, f)[0] - 2 * (f - 1) / 24 for f in frame + np.arange(-3, 3, 0.05)) > -0.01 * RADIUS
+
+
+def test_a_procedural_texture_goes_with_the_shape():
+    """The shape is then an instance of the unchanged mesh."""
+    body, floor = bouncer(use_squash=True, spin=(3, 9, 1))
+    bake(body, floor)
+    plain, material = vertices_on(body, 12.5), bpy.data.materials.new("Checks")
+    if not material.node_tree:
+        material.use_nodes = True
+    material.node_tree.nodes.new("ShaderNodeTexChecker")
+    body.data.materials.append(material)
+    bake(body, floor)
+    instances = (i for i in bpy.context.evaluated_depsgraph_get().object_instances if i.is_instance)
+    ((matrix, own),) = [(np.array(i.matrix_world), attribute(i.object.data, "position")) for i in instances]
+    assert own == about(attribute(body.data, "position"), 0) and own @ matrix[:3, :3].T + matrix[:3, 3] == about(plain)
 
 
 def test_it_changes_no_key_of_the_motion_and_not_the_next_bakes_radius():

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..scene.settings import BodySettings
+from .common import shows_progress
 from .settings import LaunchedPanel
 
 
@@ -16,6 +17,8 @@ class CAROM_PT_aim(LaunchedPanel):
         column.prop(settings, "aim_bounces")
         column.prop(settings, "aim_frame")
         row = layout.row(align=True)
+        if shows_progress(row):
+            return
         row.enabled = settings.aim_target is not None
         row.operator("carom.solve_aim", text="Solve", icon="CON_TRACKTO")
         row.operator("carom.next_solution")

@@ -5,6 +5,7 @@ from typing import Any
 import blf
 from bpy.types import Object, Panel
 
+from ..operators.job import Job
 from ..scene.settings import BodySettings, settings_of
 
 # In interface pixels: the panel's margins, and the room for an icon.
@@ -49,6 +50,13 @@ def paragraph(context: Any, layout: Any, text: str, icon: str) -> None:
     column.scale_y = 0.85
     for number, line in enumerate(lines):
         column.label(text=line, icon="BLANK1" if number else icon, translate=False)
+
+
+def shows_progress(row: Any) -> bool:
+    """In place of the row's buttons, while long work is running."""
+    if running := Job.running:
+        row.progress(factor=running.progress, text=f"{running.activity} {running.progress:.0%}, Esc cancels")
+    return running is not None
 
 
 def object_label(layout: Any, obj: Object) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 from ..operators.clear import baked_bodies
 from ..scene.effects import can_show_effects
 from ..scene.settings import BodySettings
-from .common import SubPanel, paragraph
+from .common import SubPanel, paragraph, shows_progress
 
 
 class CAROM_PT_impacts(SubPanel):
@@ -16,10 +16,11 @@ class CAROM_PT_impacts(SubPanel):
         has_faces = can_show_effects(context.active_object)
         row = layout.row(align=True)
         row.use_property_split, row.enabled = False, has_faces
-        row.operator("carom.flash", icon="LIGHT_SUN")
-        swatch = row.row(align=True)
-        swatch.ui_units_x = 2.5
-        swatch.prop(settings, "flash_color", text="")
+        if not shows_progress(row):
+            row.operator("carom.flash", icon="LIGHT_SUN")
+            swatch = row.row(align=True)
+            swatch.ui_units_x = 2.5
+            swatch.prop(settings, "flash_color", text="")
         column = layout.column()
         column.prop(settings, "min_impact_speed")
         body = column.column(heading="Body")

@@ -4,11 +4,10 @@ from typing import Any
 
 from ..operators.clear import baked_bodies
 from ..operators.common import selection_in
-from ..operators.job import Job
 from ..operators.live import Live
 from ..scene.messages import counted, quoted
 from ..scene.settings import settings_of
-from .common import SidebarPanel, object_label, paragraph
+from .common import SidebarPanel, object_label, paragraph, shows_progress
 from .staleness import what_has_changed
 
 
@@ -42,8 +41,7 @@ class CAROM_PT_main(SidebarPanel):
     def _draw_buttons(context: Any, layout: Any, body_count: int) -> None:
         row = layout.row(align=True)
         row.scale_y = 1.4
-        if running := Job.running:
-            row.progress(factor=running.progress, text=f"{running.activity} {running.progress:.0%}, Esc cancels")
+        if shows_progress(row):
             return
         text = "Bake" if body_count == 1 else f"Bake {counted(body_count, 'Body', 'Bodies')}"
         row.operator("carom.bake", text=text, icon="PLAY")

@@ -16,6 +16,8 @@ from driving import MODULE, ball, install, is_running, pause, photograph, press,
 
 # In pixels below the sidebar's top.
 PREVIEW_ROW, TRICK_SHOT_ROW, SOLVE_ROW = 133, 371, 475
+# The headers of Launch, Trick Shot, Ball, Motion and Colliders as each closes, and then of Impacts.
+CLOSED_ROWS, FLASH_ROW = (163, 189, 215, 241, 267, 293), 323
 
 
 def internal(name):
@@ -262,6 +264,30 @@ def surviving():
     bpy.ops.wm.open_mainfile(filepath=path)
     yield 3.0
     assert picture().failures == end, "the preview did not come back after a load"
+
+
+def building():
+    """With the panels above Impacts closed."""
+    bpy.data.objects.remove(bpy.data.objects["Press"])
+    settings = ball().carom
+    settings.restitution, settings.speed, settings.direction, settings.min_impact_speed = 0.75, 3, (1, 0.05, 0), 1
+    ball().location, ball().scale, settings.squash = (-3.5, -2.4, 2.4), (2, 2, 2), 0.45
+    settings.use_squash = settings.use_markers = settings.use_points = settings.use_path = True
+    bpy.context.window_manager.carom_preview = False
+    for down in CLOSED_ROWS:
+        yield from press("LEFTMOUSE", across=0.5, down=down)
+    yield from photograph("impacts_panel")
+    yield from press("LEFTMOUSE", down=FLASH_ROW)
+    assert settings.use_flash and bpy.context.scene.timeline_markers, "one click did not bake a flash"
+    bpy.context.scene.frame_set(round(settings.events()[1].frame + 0.4))
+    yield from photograph("impacts")
+    yield from key("Z", ctrl=True)
+    assert not ball().modifiers and not bpy.context.scene.timeline_markers, "undo left the flash"
+
+
+def disabling():
+    bpy.context.window_manager.carom_preview = True
+    yield from pause()
     addon_utils.disable(MODULE)
     yield from photograph("disabled")
     handlers = (*bpy.app.handlers.depsgraph_update_post, *bpy.app.handlers.undo_pre, *bpy.app.handlers.undo_post)
@@ -269,7 +295,7 @@ def surviving():
 
 
 def steps():
-    for part in (set_up, previewing, dragging, aiming, solving, failing, surviving):
+    for part in (set_up, previewing, dragging, aiming, solving, failing, surviving, building, disabling):
         yield from part()
 
 

@@ -9,9 +9,9 @@ sys.path.insert(0, str(Path(__file__).parent))
 from driving import ball, install, is_running, photograph, press, run, window
 
 # After a Slide bake: the headers of the four closed sub-panels from the bottom up, then of Motion and Launch.
-HEADER_ROWS = (749, 723, 697, 671, 441, 258)
+HEADER_ROWS = (831, 805, 779, 753, 497, 288)
 # With those closed: three headers, and an entry of the open preset menu.
-ROLL_ROWS = {"Motion": 284, "Ball": 284, "Basketball": 102, "As a Collider": 160}
+ROLL_ROWS = {"Motion": 340, "Ball": 340, "Basketball": 158, "As a Collider": 190}
 
 
 def set_up():

@@ -68,6 +68,7 @@ def socket_path(modifier: Any, identifier: str) -> str:
 
 def set_input(modifier: Any, name: str, value: Any) -> None:
     write_property(modifier.id_data, input_path(modifier, name), value)
+    modifier.id_data.update_tag()
 
 
 def set_keys(obj: Any, path: str, tables: KeyTable, timeline: Timeline) -> None:

@@ -8,8 +8,8 @@ import bpy
 sys.path.insert(0, str(Path(__file__).parent))
 from driving import ball, install, is_running, photograph, press, run, window
 
-# After a Slide bake: the headers of the four closed sub-panels from the bottom up, then of Motion and Launch.
-HEADER_ROWS = (831, 805, 779, 753, 497, 288)
+# After a Slide bake: the headers of Motion and Launch, then of the four last sub-panels from the bottom up.
+HEADER_ROWS = (497, 288, 567, 541, 515, 489)
 # With those closed: three headers, and an entry of the open preset menu.
 ROLL_ROWS = {"Motion": 340, "Ball": 340, "Basketball": 158, "As a Collider": 190}
 

@@ -146,9 +146,10 @@ def checked(trials: Trials, launch: Vec, velocity: Vec | None = None) -> Generat
     if leg is None or leg.impacts < aim.impacts:
         return None
     time = leg.nearest() if aim.time is None else aim.time
-    if aim.time is None and length(rate := leg.miss_rate(time)):
+    if aim.time is None:
         # Just clear of the impacts at its ends, which leaves no doubt about their number.
-        margin = min(0.01 * tolerance(trials, leg, time) / length(rate), 0.5 * (leg.end - leg.start))
+        brief = 0.01 * tolerance(trials, leg, time) / (length(leg.miss_rate(time)) or aim.speed)
+        margin = min(brief, 0.5 * (leg.end - leg.start))
         time = min(max(time, leg.start + margin), leg.end - margin)
     miss = length(leg.miss(time))
     is_due = sum(impact.time < time for impact in leg.trajectory.impacts) == aim.impacts

@@ -60,7 +60,7 @@ def solve_aim(
     search, present = Search(aim), launcher.launch(settings.direction[:], settings.speed)
     found, place, is_only = yield from rescaled(_choose(search, present, onwards), _READING, 1.0)
     if found is None:
-        raise RefusalError(_failure(shot, target, search, selection))
+        raise RefusalError(_failure(shot, target, search))
     if found.launch != present:
         direction, speed = launcher.settings_for(found.launch)
         settings.direction = direction
@@ -84,6 +84,11 @@ def _checked(obj: Object | None, selection: Selection, scene: Scene) -> tuple[Ob
         raise RefusalError(f'"{name}" is aimed at "{target.name}", which has been deleted. Choose another Target')
     if obj in influences(target):
         raise RefusalError(f'"{name}" is aimed at "{target.name}", which moves with it. Choose another Target')
+    if carriers := sorted(body.name for body in influences(target).intersection(selection.bodies)):
+        raise RefusalError(
+            f'"{name}" is aimed at "{target.name}", but {quoted(carriers)} will be baked with it. To strike that, '
+            "aim at an empty where their spheres are to touch. To meet it, bake it first and leave it unselected"
+        )
     if impacts > MOST_AIMED_IMPACTS:
         raise RefusalError(
             f'"{name}" is to reach "{target.name}" after {impacts:,} impacts, over the limit of '
@@ -129,7 +134,7 @@ def _choose(search: Search, present: Vec, onwards: bool) -> Generator[float, Non
     return next(iter(found), None), 1, len(found) == 1 and is_same(found[0].launch, present)
 
 
-def _failure(shot: Shot, target: Object, search: Search, selection: Selection) -> str:
+def _failure(shot: Shot, target: Object, search: Search) -> str:
     settings, trials = shot.settings, search.trials
     wanted = f"after {counted(settings.aim_bounces, 'impact')}"
     wanted += f" on frame {settings.aim_frame}" if settings.aim_frame else ""
@@ -138,15 +143,15 @@ def _failure(shot: Shot, target: Object, search: Search, selection: Selection) -
         closest = f"None has that many impacts in time, and the closest other misses by {trials.closest_otherwise:.3g}"
     return (
         f'No shot of "{shot.name}" was found that reaches "{target.name}" {wanted}. {closest}. '
-        f"{_remedy(shot, target, trials.aim, selection)}"
+        f"{_remedy(shot, target, trials.aim)}"
     )
 
 
-def _remedy(shot: Shot, target: Object, aim: Aim, selection: Selection) -> str:
+def _remedy(shot: Shot, target: Object, aim: Aim) -> str:
     settings, body = shot.settings, shot.body
     place = position_on(aim.target, aim.entry.start)
     solid = {mover.name for mover in shot.movers} | set(shot.world.names)
-    if target.name in solid or target in selection.bodies:
+    if target.name in solid:
         return "The target is itself in the way: make it a Trigger, or aim at an empty in front of it"
     if len(aim.target) == 1:
         offsets = [abs(a - b) * (1.0 - flag) for a, b, flag in zip(place, body.position, body.free, strict=True)]

@@ -7,15 +7,17 @@ import bpy
 
 from .actions import active_curves, editable_bag, ensure_curve, remove_curve
 from .key_tables import KeyTable, write_keys
+from .messages import RefusalError, quoted
 from .timeline import Timeline, write_property
 
 #: A custom property on all the data that Carom makes. Its value says what for.
 MADE_FOR = "carom_made_for"
 _CURVE_GROUP = "Carom Impacts"
+_INPUTS = "carom_inputs"
 
 
 def can_show_effects(obj: Any) -> bool:
-    return obj.type in {"MESH", "CURVE", "SURFACE", "FONT"}
+    return obj.type in {"MESH", "CURVE", "FONT"}
 
 
 def effect_of(modifier: Any) -> str:
@@ -38,7 +40,7 @@ def ensure_effect(obj: Any, name: str, build: Callable[[str], Any]) -> Any:
     group = next((group for group in bpy.data.node_groups if group.get(MADE_FOR) == name and not group.library), None)
     if group is None:
         group = build(f"Carom {name}")
-        group[MADE_FOR] = name
+        group[MADE_FOR], group[_INPUTS] = name, dict.fromkeys(group.interface.items_tree.keys(), True)
     active, modifier = obj.modifiers.active, obj.modifiers.new(f"Carom {name}", "NODES")
     modifier.node_group, modifier.show_expanded = group, False
     obj.modifiers.active = active
@@ -47,12 +49,40 @@ def ensure_effect(obj: Any, name: str, build: Callable[[str], Any]) -> Any:
 
 def remove_effect(obj: Any, name: str, timeline: Timeline) -> None:
     for modifier in [modifier for modifier in obj.modifiers if effect_of(modifier) == name]:
-        group, path = modifier.node_group, modifier.path_from_id()
+        path = modifier.path_from_id()
         remove_keys(obj, path, timeline)
         timeline.release(obj, f"{path}.show_viewport")
         obj.modifiers.remove(modifier)
-        if not group.users:
-            bpy.data.node_groups.remove(group)
+
+
+def check_node_groups(body: str) -> None:
+    for group in bpy.data.node_groups:
+        if lost := [name for name in group.get(_INPUTS, ()) if name not in group.interface.items_tree]:
+            raise RefusalError(
+                f'"{body}" needs the input {quoted(lost)} of the node group "{group.name}". '
+                "Put it back, or delete the group"
+            )
+
+
+def drop_unused() -> None:
+    """Of the node groups and materials that Carom has made."""
+    if unused := [
+        block for block in (*bpy.data.node_groups, *bpy.data.materials) if not block.users and MADE_FOR in block
+    ]:
+        bpy.data.batch_remove(unused)
+
+
+def is_generated(curve: Any) -> bool:
+    return bool(curve.group and curve.group.name == _CURVE_GROUP)
+
+
+def remove_dead_keys(obj: Any, timeline: Timeline) -> None:
+    """Those of an effect whose modifier the user has deleted."""
+    paths = {curve.data_path for curve in active_curves(obj) if is_generated(curve)}
+    living = tuple(modifier.path_from_id() for modifier in obj.modifiers)
+    for path in paths:
+        if path.startswith("modifiers") and not path.startswith(living):
+            remove_keys(obj, path, timeline)
 
 
 def input_path(modifier: Any, name: str) -> str:

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -38,7 +39,7 @@ def export_events(bodies: Sequence[Object], scene: Scene, path: Path, kind: str)
     ]
     events.sort(key=lambda event: (event["frame"], event["body"]))
     text = _as_csv(events) if kind == "CSV" else json.dumps({"version": 1, "fps": fps, "events": events}, indent=1)
-    partial = path.with_name(f".{path.name}.partial")
+    partial = path.with_name(f".carom-{os.getpid()}.partial")
     try:
         # The mark tells a spreadsheet that the names are UTF-8.
         partial.write_text(text, encoding="utf-8-sig" if kind == "CSV" else "utf-8", newline="")

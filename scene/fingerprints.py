@@ -11,8 +11,8 @@ from bpy.types import ID, Node, NodeTree
 from .actions import played_curves, playing_strips
 from .collider_settings import surface_values
 from .effects import effect_of, socket_path
-from .influences import influences, session_numbers
-from .key_tables import EASING, INTERPOLATION, read_keys
+from .influences import driver_targets, influences, session_numbers
+from .key_tables import EASING, GENERATED, INTERPOLATION, KEY_TYPE, read_keys
 from .motion import live_drivers, modifier_inputs
 
 _PLACEMENT = (
@@ -27,6 +27,10 @@ _LOOKS = {
     *("texspace_location", "texspace_size", "width_pct"),
 }
 _ANIMATED = (*_PLACEMENT, "modifiers", "constraints", "pose", "rigid_body")
+_STRIP = (
+    *("frame_start", "frame_end", "action_frame_start", "repeat", "scale", "use_reverse"),
+    *("blend_type", "blend_in", "blend_out", "extrapolation"),
+)
 _PLAIN = {"BOOLEAN", "INT", "FLOAT", "ENUM", "STRING"}
 
 
@@ -87,8 +91,13 @@ class _Reader:
     def animation(self, paths: tuple[str, ...] = ("",), but: tuple[str, ...] = ()) -> list[Any]:
         curves = [c for c in self._curves if c.data_path.startswith(paths) and not c.data_path.startswith(but)]
         strips = [strip for strip, _ in playing_strips(self._owner)] if curves else []
-        timing = ("frame_start", "frame_end", "action_frame_start", "repeat", "scale", "blend_type", "extrapolation")
-        return [*map(_curve, curves), *([getattr(strip, name) for name in timing] for strip in strips)]
+        return [*map(_curve, curves), *([getattr(strip, name) for name in _STRIP] for strip in strips)]
+
+    def keys_before(self, baked: tuple[str, ...]) -> list[Any]:
+        """The user's own, which lead up to the bake."""
+        curves = (c for c in self._curves if c.data_path.startswith(baked) and c.keyframe_points)
+        tables = (read_keys(curve) for curve in curves if curve.keyframe_points[0].type != "GENERATED")
+        return [keys[keys[:, KEY_TYPE] != GENERATED, : INTERPOLATION + 1].tolist() for keys in tables]
 
 
 def _curve(curve: Any) -> Any:
@@ -133,12 +142,13 @@ class Fingerprints:
         others = influences(obj) - {obj} if _may_refer(obj) else ()
         parts = own.values(obj, _PLACEMENT + _HOLD), own.animation(_ANIMATED, but), [*map(own.values, obj.constraints)]
         shape = self._shape(obj, own) if has_shape else None
-        return digest((parts, shape, sorted(map(self._of_object, others))))
+        return digest((parts, own.keys_before(baked), shape, sorted(map(self._of_object, others))))
 
     def _of_object(self, obj: Any) -> int:
         own = _Reader(obj)
         parts = [own.values(obj, _PLACEMENT + _HOLD), own.animation((*_ANIMATED, '["')), self._shape(obj, own)]
-        parts += map(own.values, obj.constraints)
+        parts += [*map(own.values, obj.constraints), *map(_driving_value, driver_targets(obj))]
+        parts += [obj.instance_collection.instance_offset[:]] if obj.instance_collection else []
         parts += [own.values(obj.rigid_body)] if obj.rigid_body else []
         for bone in obj.pose.bones if obj.pose else ():
             parts += [own.values(bone, _PLACEMENT[:6]), *map(own.values, bone.constraints)]
@@ -158,18 +168,22 @@ class Fingerprints:
             self._blocks[block.session_uid] = digest((own.animation(), list(self._contents(block, own))))
         return self._blocks[block.session_uid]
 
+    def _of_node(self, node: Any, own: _Reader) -> Any:
+        sockets = (socket for socket in (*node.inputs, *node.outputs) if hasattr(socket, "default_value"))
+        values, inner = [own.values(socket, ["default_value"]) for socket in sockets], getattr(node, "node_tree", None)
+        return node.bl_idname, own.values(node), values, inner and self._of_block(inner)
+
     def _contents(self, block: Any, own: _Reader) -> Iterator[Any]:
         if block.id_type == "NODETREE":
             self._trees.add(block.session_uid)
-            for node in sorted(block.nodes, key=lambda node: node.name):
-                inputs = [own.values(s, ["default_value"]) for s in node.inputs if hasattr(s, "default_value")]
-                inner = getattr(node, "node_tree", None)
-                yield node.bl_idname, own.values(node), inputs, inner and self._of_block(inner)
-            yield sorted((link.from_socket.path_from_id(), link.to_socket.path_from_id()) for link in block.links)
+            nodes = {node: digest(self._of_node(node, own)) for node in block.nodes if node.type != "FRAME"}
+            ends = (((k.from_node, k.from_socket), (k.to_node, k.to_socket)) for k in block.links if not k.is_muted)
+            yield sorted(nodes.values()), sorted([(nodes[n], socket.identifier) for n, socket in end] for end in ends)
             return
         if block.id_type == "MESH" and not block.is_editmode and len(block.loops):
             yield _column(block.attributes["position"].data, "vector", 3)
             yield _column(block.attributes[".corner_vert"].data, "value", 1, np.int32)
+            yield [_column(layer.data, "value", 1) for layer in block.attributes if layer.data_type == "FLOAT"]
         elif block.id_type == "MESH":
             yield _column(block.vertices, "co", 3)
         elif block.id_type == "CURVE":
@@ -177,6 +191,7 @@ class Fingerprints:
             for spline in block.splines:
                 handles = [_column(spline.bezier_points, name, 3) for name in ("co", "handle_left", "handle_right")]
                 yield own.values(spline), handles, _column(spline.points, "co", 4)
+                yield [_column(spline.bezier_points or spline.points, name, 1) for name in ("radius", "tilt")]
         elif block.id_type == "LATTICE":
             yield _column(block.points, "co_deform", 3)
         elif block.id_type == "META":
@@ -185,6 +200,16 @@ class Fingerprints:
             shapes = _Reader(keys)
             yield shapes.animation(), [shapes.values(key, ("value", "mute")) for key in keys.key_blocks]
             yield [_column(key.data, "co", 3) for key in keys.key_blocks]
+
+
+def _driving_value(target: Any) -> Any:
+    """Of a custom property. Others may change with the frame, and transforms count with their objects."""
+    if not target.id or not target.data_path.endswith('"]'):
+        return None
+    try:
+        return _Reader(target.id).value(target.data_path, target.id.path_resolve(target.data_path))
+    except ValueError:
+        return None
 
 
 def _may_refer(obj: Any) -> bool:

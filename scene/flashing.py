@@ -2,17 +2,17 @@
 
 from collections.abc import Generator
 
-from bpy.types import Scene, ViewLayer
+from bpy.types import Object, Scene, ViewLayer
 
 from .bake import Summary, bake
 from .conflicts import check_editable
-from .effects import can_show_effects
+from .effects import can_show_effects, check_node_groups
 from .flash import write_flash
 from .freshness import note_flash
 from .messages import RefusalError, quoted
 from .outputs import check_numbers, hard_enough
+from .own_animation import OwnAnimation
 from .pulse import pulse_keys
-from .record import unpack_channels
 from .selection import Selection
 from .settings import settings_of
 from .timeline import Timeline
@@ -25,11 +25,16 @@ def flash(scene: Scene, view_layer: ViewLayer, selection: Selection) -> Generato
         check_editable(obj)
         check_numbers(obj)
     if faceless := [obj.name for obj in bodies if not can_show_effects(obj)]:
-        raise RefusalError(f"There are no faces to flash on {quoted(faceless)}. Use Pulse, with a driver")
+        raise RefusalError(
+            f"{quoted(faceless)} cannot flash, which takes a mesh, a curve or text. Use Pulse, with a driver"
+        )
+    is_baked = bool(bodies) and all(settings_of(obj).last_bake.exists() for obj in bodies)
+    check_node_groups(bodies[0].name if bodies else "")
+    starts = {obj: _first_frame(obj) for obj in bodies if is_baked}
     unlit = [settings for settings in map(settings_of, bodies) if not settings.use_flash]
     for settings in unlit:
         settings.use_flash = True
-    if not bodies or not all(settings_of(obj).last_bake.exists() for obj in bodies):
+    if not is_baked:
         try:
             return (yield from bake(scene, view_layer, selection))
         except BaseException:
@@ -40,9 +45,18 @@ def flash(scene: Scene, view_layer: ViewLayer, selection: Selection) -> Generato
     for obj in bodies:
         settings, record = settings_of(obj), settings_of(obj).last_bake
         frames = [impact.frame for impact in hard_enough(settings, settings.events())]
-        start = unpack_channels(record.channels_json)["location"].start
-        write_flash(obj, pulse_keys(frames, start, settings.pulse_length), record.radius, timeline)
+        write_flash(obj, pulse_keys(frames, starts[obj], settings.pulse_length), record.radius, timeline)
         record.keep_made(record.made())
         note_flash(obj)
     timeline.close()
     return Summary([obj.name for obj in bodies])
+
+
+def _first_frame(obj: Object) -> int:
+    own = OwnAnimation(obj)
+    if "location" not in own.baked or own.baked["location"].start not in own.baked_frames("location"):
+        raise RefusalError(
+            f'The baked keys of "{obj.name}" have been moved, or are in another action, so its impacts are no longer '
+            "on their frames. Tick Flash, and bake again"
+        )
+    return own.baked["location"].start

@@ -24,7 +24,7 @@ PARTS = {
     "settings": "its settings",
     "outputs": "its Impacts settings",
     "flash": "its Impacts settings",
-    "scene": "the scene's range, rate or gravity",
+    "scene": "the scene's settings",
     "body": "the object itself",
     "colliders": "its colliders",
     "company": "the bodies baked with it",
@@ -42,8 +42,8 @@ def setting_values(obj: Object, names: Any) -> list[Any]:
 
 def scene_values(obj: Object, scene: Scene) -> list[Any]:
     """Those that this body goes by."""
-    settings, values = settings_of(obj), list[Any]()
-    values += [scene.render.fps, scene.render.fps_base]
+    settings, render = settings_of(obj), scene.render
+    values: list[Any] = [render.fps, render.fps_base, render.use_simplify and render.simplify_subdivision]
     if settings.use_scene_range:
         values += [scene.frame_start, scene.frame_end, time_stretch(scene)]
     if settings.falls() and not is_animated(scene, ("gravity", "use_gravity")):
@@ -105,7 +105,9 @@ class Inputs:
         if len(members) < company[1]:
             return True
         others = [other for other in members if other != obj] if len(members) <= _MOST_COMPANY else []
-        return any({"settings", "body"}.intersection(self._own_changes(other)) for other in others)
+        changed = sum(not {"settings", "body", "colliders"}.isdisjoint(self._own_changes(other)) for other in others)
+        # Any more than were baked are duplicates.
+        return changed > len(members) - company[1]
 
     def _of(self, obj: Object, baked: tuple[str, ...]) -> dict[str, Any]:
         """A part is None if it cannot be known."""

@@ -29,14 +29,17 @@ def _referred(obj: Any) -> Iterator[Any]:
     yield from (target for constraint in constraints for target in targets_of(constraint))
     yield from pointers(obj.data) if obj.type in {"CURVE", "FONT"} else ()
     yield from obj.children if obj.instance_type in {"VERTS", "FACES"} else ()
-    for owner in _animated_parts(obj):
-        drivers = [curve.driver for curve in live_drivers(owner) if curve.driver]
-        yield from (target.id for driver in drivers for variable in driver.variables for target in variable.targets)
+    yield from (target.id for target in driver_targets(obj))
     for value in (
         obj.instance_collection,
         *modifier_sources(obj),
     ):
         yield from value.all_objects if isinstance(value, Collection) else (value,)
+
+
+def driver_targets(obj: Any) -> list[Any]:
+    drivers = [curve.driver for owner in _animated_parts(obj) for curve in live_drivers(owner) if curve.driver]
+    return [target for driver in drivers for variable in driver.variables for target in variable.targets]
 
 
 def modifier_sources(obj: Any) -> list[Any]:
@@ -82,7 +85,7 @@ def _has_a_simulation(tree: Any) -> bool:
 def session_numbers(obj: Any) -> Iterator[int]:
     """Of the object, and of the data blocks that shape or move it."""
     blocks = [obj, obj.data, getattr(obj.data, "shape_keys", None), obj.instance_collection]
-    for block in blocks + modifier_sources(obj):
+    for block in blocks + modifier_sources(obj) + [target.id for target in driver_targets(obj)]:
         if isinstance(block, ID):
             yield block.session_uid
             if (data := getattr(block, "animation_data", None)) and data.action:

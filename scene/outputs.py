@@ -1,23 +1,21 @@
 """What a bake makes besides the motion: it is checked, planned, and then written or removed as a whole."""
 
 import math
-import uuid
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
 
 from bpy.types import Object, Scene
 
 from ..physics import Trajectory
 from ..physics.spans import Span
-from .effects import can_show_effects
+from .effects import can_show_effects, check_node_groups, drop_unused, remove_dead_keys
 from .events import Event
 from .flash import remove_flash, write_flash
 from .key_tables import KeyTable
 from .limits import MOST_MARKERS, MOST_SOUNDS, MOST_SQUASHES
 from .markers import add_markers, hardest_on_each_frame, remove_markers
 from .messages import RefusalError, counted, quoted
+from .ownership import TRACES, Claims, claim
 from .pulse import check_pulse, pulse_keys, remove_pulse, write_pulse
 from .record import Made
 from .settings import BodySettings, settings_of
@@ -30,7 +28,6 @@ from .traces import Path, path_data, path_of, points_data, remove_traces, shown_
 
 _SWITCHES = ("use_pulse", "use_flash", "use_squash", "use_markers", "use_points", "use_path", "use_sound")
 _NUMBERS = ("min_impact_speed", "pulse_length", "squash", "stretch", "squash_length", "flash_strength", "sound_volume")
-_TRACES = ("points_object", "path_object")
 
 
 @dataclass
@@ -60,8 +57,10 @@ def check_outputs(bodies: Sequence[Object]) -> None:
             check_pulse(obj, settings.last_bake.made())
         if settings.use_sound:
             sounds.setdefault(settings.sound_path, obj.name)
-        for name in _TRACES:
+        for name in TRACES:
             _check_not_edited(obj, getattr(settings.last_bake, name))
+    if shaped := [obj.name for obj in bodies if settings_of(obj).use_flash or settings_of(obj).use_squash]:
+        check_node_groups(shaped[0])
     for path, name in sounds.items():
         check_sound(name, path)
 
@@ -85,7 +84,7 @@ def plan_outputs(
     settings = shot.settings
     outputs = Outputs(shot, hard_enough(settings, events), path_of(shot, trajectory) if settings.use_path else None)
     if (settings.use_flash or settings.use_squash) and not can_show_effects(shot.obj):
-        shot.warnings.append(f'"{shot.name}" has no faces of its own, so it cannot flash or squash. Bake a mesh')
+        shot.warnings.append(f'"{shot.name}" is no mesh, curve or text, so it cannot flash or squash. Bake a mesh')
     elif settings.use_squash:
         _check_count([shot.name], len(outputs.impacts), MOST_SQUASHES, "squashes", "Squash and Stretch")
         outputs.squash = yield from squash_keys(shot, outputs.impacts, centres)
@@ -114,19 +113,6 @@ class OutputWriter:
     def __init__(self, timeline: Timeline) -> None:
         self._timeline, self._scene = timeline, timeline.scene
 
-    @cached_property
-    def _holders(self) -> dict[str, list[str]]:
-        """The names of the objects whose record has each token. A duplicate has that of its original."""
-        holders: dict[str, list[str]] = {}
-        for obj in self._scene.objects:
-            if obj.is_property_set("carom") and settings_of(obj).last_bake.outputs_json:
-                holders.setdefault(settings_of(obj).last_bake.made().token, []).append(obj.name)
-        return holders
-
-    @cached_property
-    def _in_scene(self) -> set[Object]:
-        return set(self._scene.objects)
-
     def remove(self, bodies: Sequence[Object]) -> None:
         self._take_back([obj for obj in bodies if settings_of(obj).last_bake.outputs_json], {})
 
@@ -139,7 +125,7 @@ class OutputWriter:
         for outputs in planned:
             shot, impacts = outputs.shot, outputs.impacts
             settings, made = shot.settings, shot.settings.last_bake.made()
-            made.token, made.owner = uuid.uuid4().hex, shot.name
+            claim(shot.obj, made, self._scene)
             self._write_on_body(outputs, made)
             self._write_traces(outputs)
             made.markers = add_markers(self._scene, shot.name, impacts) if settings.use_markers else []
@@ -177,33 +163,29 @@ class OutputWriter:
 
     def _take_back(self, bodies: Sequence[Object], plans: dict[Object, Outputs]) -> None:
         """What is about to be written again keeps its object, modifier or property, since others may refer to it."""
-        markers: list[Any] = []
-        strips: set[str] = set()
-        traces: list[Object] = []
-        for obj, is_owner in [(obj, self._is_owner(obj)) for obj in bodies]:
-            settings, plan = settings_of(obj), plans.get(obj)
+        claims, traces = Claims(self._scene), []
+        for obj in bodies:
+            claims.settle(obj)
+        by_scene: dict[Scene, list[Made]] = {}
+        for obj in bodies:
+            settings, is_planned = settings_of(obj), obj in plans
             record, made = settings.last_bake, settings.last_bake.made()
-            if not (plan and settings.use_pulse):
+            if not (is_planned and settings.use_pulse):
                 remove_pulse(obj, made, self._timeline)
-            if not (plan and settings.use_flash):
+            if not (is_planned and settings.use_flash):
                 remove_flash(obj, self._timeline)
-            if not (plan and settings.use_squash):
+            if not (is_planned and settings.use_squash):
                 remove_squash(obj, self._timeline)
-            for name, stays in zip(_TRACES, (settings.use_points, settings.use_path), strict=True):
-                if trace := getattr(record, name):
-                    is_own = is_owner and not trace.library and (trace in self._in_scene or not trace.users_collection)
-                    if not (is_own and plan and stays):
-                        traces += [trace] if is_own else []
-                        setattr(record, name, None)
-            if is_owner:
-                markers += made.markers
-                strips.update(made.strips)
-            record.keep_made(Made(pulse=made.pulse, own_pulse=made.own_pulse) if plan else None)
-        remove_markers(self._scene, markers)
-        remove_sounds(self._scene, strips)
-        remove_traces(traces)
-
-    def _is_owner(self, obj: Object) -> bool:
-        made = settings_of(obj).last_bake.made()
-        names = self._holders.get(made.token, [obj.name])
-        return obj.name == (made.owner if made.owner in names else min(names))
+            remove_dead_keys(obj, self._timeline)
+            for name, stays in zip(TRACES, (settings.use_points, settings.use_path), strict=True):
+                if getattr(record, name) and not (is_planned and stays):
+                    traces.append(getattr(record, name))
+                    setattr(record, name, None)
+            by_scene.setdefault(claims.scene_of(obj, made), []).append(made)
+            record.keep_made(Made(pulse=made.pulse, own_pulse=made.own_pulse) if is_planned else None)
+        for scene, all_made in by_scene.items():
+            remove_markers(scene, [marker for made in all_made for marker in made.markers])
+            remove_sounds(scene, {name for made in all_made for name in made.strips})
+        if bodies:
+            remove_traces(traces)
+            drop_unused()

@@ -56,6 +56,9 @@ class OwnAnimation:
                 values[index] = float(key[VALUE])
         return values
 
+    def baked_frames(self, path: str) -> set[float]:
+        return {time for keys in self._present(path).values() for time in keys[keys[:, KEY_TYPE] == GENERATED, TIME]}
+
     def key_frames(self, path: str) -> list[float]:
         return sorted({frame for table in self.tables(path) if table is not None for frame in table[:, TIME].tolist()})
 

@@ -7,7 +7,7 @@ from typing import Any
 from ..physics.spans import Span, Spline
 from . import float32
 from .actions import played_curves
-from .effects import remove_keys, set_keys
+from .effects import is_generated, remove_keys, set_keys
 from .key_tables import KeyTable, tables_of
 from .key_times import safe_gap
 from .messages import RefusalError
@@ -39,12 +39,17 @@ def pulse_keys(frames: Sequence[float], start: float, fade: float) -> KeyTable:
 
 
 def check_pulse(obj: Any, made: Made) -> None:
-    is_keyed = not made.pulse and any(curve.data_path == PULSE_PATH for curve in played_curves(obj))
+    is_keyed = not made.pulse and any(c.data_path == PULSE_PATH and not is_generated(c) for c in played_curves(obj))
     is_driven = any(driver.data_path == PULSE_PATH for driver in live_drivers(obj))
     if is_keyed or is_driven or not isinstance(obj.get(PULSE, 0.0), float):
         raise RefusalError(
             f'"{obj.name}" has a custom property "{PULSE}" of its own, which is animated or is no float. '
             "Rename it, or switch off Pulse"
+        )
+    if obj.override_library and PULSE not in obj.override_library.reference:
+        raise RefusalError(
+            f'"{obj.name}" is a library override, which cannot keep a new property. '
+            f'Give it a float "{PULSE}" in its library, or switch off Pulse'
         )
 
 

@@ -48,9 +48,11 @@ class Channel:
 class Made:
     """What the bake made besides the motion, as far as that cannot be told by looking."""
 
-    #: A duplicate of the body has these too, but the markers, strips and objects stay with the one of this name.
+    # A duplicate of the body has the same token. The next two tell the original.
     token: str = ""
+    identity: str = ""
     owner: str = ""
+    scene: str = ""
     markers: list[tuple[str, int]] = field(default_factory=list)
     strips: list[str] = field(default_factory=list)
     pulse: bool = False

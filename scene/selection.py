@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+import bpy
 from bpy.types import Collection, Object, ViewLayer
 
 from .effects import MADE_FOR
@@ -29,8 +30,19 @@ class Selection:
     def is_part_of_a_body(self, obj: Object) -> bool:
         return any(o == self._new_body or settings_of(o).enabled for o in (obj, *ancestors(obj)))
 
+    def _is_trace(self, obj: Object) -> bool:
+        """The points or the path of a bake. A duplicate of one has the mark too, but is the user's."""
+        return bool(obj.get(MADE_FOR)) and obj in self._traces
+
+    @cached_property
+    def _traces(self) -> set[Object]:
+        records = (settings_of(obj).last_bake for obj in bpy.data.objects if obj.is_property_set("carom"))
+        return {trace for record in records for trace in (record.points_object, record.path_object)}
+
     def _colliders_among(self, objects: Sequence[Object]) -> list[Object]:
-        able = (o for o in objects if (o.type in _GEOMETRY_TYPES or o.instance_type != "NONE") and not o.get(MADE_FOR))
+        able = (
+            o for o in objects if (o.type in _GEOMETRY_TYPES or o.instance_type != "NONE") and not self._is_trace(o)
+        )
         return sorted((o for o in able if not self.is_part_of_a_body(o)), key=lambda o: o.name_full)
 
     @cached_property

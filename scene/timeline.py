@@ -143,7 +143,8 @@ class Timeline:
         if self._disturbed:
             self.scene.frame_set(self._frame, subframe=self._subframe)
         self._disturbed = self._is_showing = False
-        edits = [(owner, path, value) for (owner, path), value in self._values.items() if _read(owner, path) != value]
+        kept = self._values.items()
+        edits = [(owner, path, value) for (owner, path), value in kept if _read(owner, path) not in (value, None)]
         for edit in edits:
             write_property(*edit)
         if edits:

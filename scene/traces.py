@@ -106,4 +106,3 @@ def remove_traces(objects: Sequence[Any]) -> None:
     if objects:
         data = [obj.data for obj in objects if obj.data.users == 1 and MADE_FOR in obj.data]
         bpy.data.batch_remove([*objects, *data])
-        bpy.data.batch_remove([g for g in bpy.data.node_groups if g.get(MADE_FOR) == _TUBE and not g.users])

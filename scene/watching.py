@@ -60,8 +60,11 @@ class Watcher:
         self._reset_at: float | None = None
         self._frame, self._has_reset = 0.0, False
 
-    def note(self, depsgraph: Depsgraph) -> None:
-        self._updated = (self._updated or set()) | updated_blocks(depsgraph)
+    def note(self, depsgraph: Any) -> None:
+        # Even selecting something updates the scene, which a driver may read.
+        blocks, scene = updated_blocks(depsgraph), {depsgraph.scene.session_uid}
+        self._updated = (self._updated or set()) | (blocks - scene)
+        self._played |= blocks & scene
 
     def note_frame(self, depsgraph: Depsgraph) -> None:
         self._played |= updated_blocks(depsgraph)
@@ -77,23 +80,23 @@ class Watcher:
         selection, chosen = self._selection(view_layer)
         bodies = selection.bodies[: MOST_PREVIEWED_BODIES + 1]
         numbers = [obj.session_uid for obj in bodies]
-        stale = self._depending_on(updated or set())
         set_up = [(obj.name, setting_values(obj, _OTHERS), scene_values(obj, scene), _sources(obj)) for obj in bodies]
         choice = scene.session_uid, view_layer.name, numbers, chosen, set_up
         if updated is not None or played or choice != self._choice:
             self._colliders = _colliders(selection, bodies)
         colliders = [(obj.session_uid, obj.name, surface_values(obj)) for obj in self._colliders]
         watched = {obj.session_uid: obj for obj in (*bodies, *self._colliders)}
-        doubtful = self._depending_on(played) & watched.keys()
-        stale |= {n for n in doubtful if self._print(watched[n], n in numbers) != self._printed[n]}
         launch = [setting_values(obj, _LAUNCH) for obj in bodies]
         places = [plain(obj.matrix_basis) for obj in bodies]
-        # Blender reports a body as moved whenever one of its settings is typed in.
-        only_aimed = launch != self._launch and places == self._places and stale <= set(numbers)
+        stale, doubtful = self._depending_on(updated or set()), self._depending_on(played)
+        if launch != self._launch and places == self._places:
+            # Blender reports a body as moved whenever one of its settings is typed in.
+            stale, doubtful = stale.difference(numbers), doubtful | stale
+        stale |= {n for n in doubtful & watched.keys() if self._print(watched[n], n in numbers) != self._printed[n]}
         self._frame = scene.frame_float
         is_reset = self._reset_at not in (None, self._frame)
         set_up_now = (*choice[:3], set_up, colliders)
-        if set_up_now != self._set_up or (stale and not only_aimed) or is_reset:
+        if set_up_now != self._set_up or stale or is_reset:
             change, self._has_reset, self._reset_at = Change.SCENE, is_reset, None
             stale |= self._renew(watched, set(numbers), stale)
         else:

@@ -108,3 +108,47 @@ def test_the_bodies_baked_with_it_count():
     assert changed(cue) == ["the bodies baked with it"]
     bake(other)
     assert changed(cue) == ["the bodies baked with it"] and not changed(other)
+
+
+def driven_by(owner):
+    wall, owner["open"] = wall_at(3), 0.0
+    driver = wall.driver_add("delta_location", 0).driver
+    driver.type, target = "SUM", driver.variables.new().targets[0]
+    target.id_type, target.id, target.data_path = owner.id_type, owner, '["open"]'
+    return wall, lambda: (owner.__setitem__("open", 1.0), owner.update_tag())
+
+
+def value_node():
+    cloud = instance_on_points(block((3, 0, 0), 0.1), block((0, 9, 0), 1))
+    tree = cloud.modifiers[0].node_group
+    value = tree.nodes.new("ShaderNodeValue").outputs[0]
+    tree.links.new(value, tree.nodes[2].inputs["Scale"])
+    value.default_value = 1
+    return cloud, lambda: put(value, default_value=2)
+
+
+def pipe():
+    bpy.ops.curve.primitive_bezier_circle_add(radius=3)
+    ring = bpy.context.view_layer.objects.active
+    ring.data.bevel_depth = 0.5
+    return ring, lambda: put(ring.data.splines[0].bezier_points[2], radius=2)
+
+
+@pytest.mark.parametrize("rig", [lambda: driven_by(add("Control")), lambda: driven_by(scene()), value_node, pipe])
+def test_the_controls_of_a_rig_count_for_the_panel_and_the_preview(rig):
+    collider, change = rig()
+    body = ball(velocity=(3, 0, 0))
+    bake(body, collider)
+    before = picture(body).end
+    assert not changed(body)
+    change()
+    assert changed(body) == ["its colliders"] and picture(body).end != before
+
+
+def test_the_bodys_own_keys_before_the_range_count():
+    body = ball(inherit_velocity=True, use_scene_range=False, frame_start=10, frame_end=30)
+    key(body, "location", {1: (0, 0, 0), 10: (1, 0, 0)})
+    bake(body)
+    assert not changed(body)
+    put(curves(body)[0].keyframe_points[0], co=(1, -5))
+    assert changed(body) == ["the object itself"]

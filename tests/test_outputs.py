@@ -8,7 +8,21 @@ import pytest
 
 import checkout
 from support import internal
-from support.build import add, bake, ball, block, choose, clear, curves, duplicate, key, primitive, refusal, scene
+from support.build import (
+    add,
+    bake,
+    ball,
+    block,
+    choose,
+    clear,
+    curves,
+    duplicate,
+    key,
+    launch,
+    primitive,
+    refusal,
+    scene,
+)
 from support.nodes import instance_on_points
 from support.outputs import LANDINGS, SPEEDS, attribute, bouncer, click_file, inventory, strips, vertices_on
 from support.playback import about, key_dump, on_frame, show
@@ -132,16 +146,41 @@ def test_the_flash_button_keeps_the_keys_of_a_bake_and_clear_removes_it():
 
 def test_a_refused_flash_stays_off():
     body, floor = bouncer(use_scene_range=False, frame_end=0)
-    for obj, reason in ((body, "Set the end"), (ball(), "no faces")):
+    for obj, reason in ((body, "Set the end"), (ball(), "cannot flash")):
         choose(obj, floor)
         with pytest.raises(RuntimeError, match=reason):
             bpy.ops.carom.flash()
         assert not obj.carom.use_flash
 
 
-def test_a_body_without_faces_gets_a_warning():
-    body = ball(velocity=(1, 0, 0), use_flash=True, use_squash=True)
-    assert "no faces of its own" in bake(body, block((0, 0, 0), 2)) and not body.modifiers
+@pytest.mark.parametrize("data", [lambda: None, lambda: bpy.data.curves.new("Patch", "SURFACE")])
+def test_a_body_that_takes_no_nodes_gets_a_warning(data):
+    body = launch(add("Ball", data()), (1, 0, 0), use_flash=True, use_squash=True)
+    assert "cannot flash or squash" in bake(body, block((0, 0, 0), 2)) and not body.modifiers
+
+
+def test_a_bake_that_was_pushed_down_is_not_flashed_on_the_wrong_frames_and_can_be_baked_again():
+    body, floor = bouncer(use_pulse=True)
+    bake(body, floor)
+    data = body.animation_data
+    data.nla_tracks.new().strips.new("Bake", 11, data.action)
+    data.action = None
+    with pytest.raises(RuntimeError, match="bake again"):
+        bpy.ops.carom.flash()
+    clear(body)
+    bake(body, floor)
+    assert not body.carom.use_flash and pulse_on(body, body.carom.events()[0].frame) == 1
+
+
+def test_a_pulse_that_an_override_would_lose_is_refused(tmp_path):
+    body, _ = bouncer(use_pulse=True)
+    bpy.data.libraries.write(str(tmp_path / "library.blend"), {body})
+    with bpy.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (_, linked):
+        linked.objects = ["Ball"]
+    override = linked.objects[0].override_create()
+    scene().collection.objects.link(override)
+    override.override_library.is_system_override = False
+    assert "library override" in refusal(override)
 
 
 def test_markers_are_on_the_nearest_frames_of_the_scene():
@@ -319,3 +358,55 @@ def test_an_awkward_name_stays_text(tmp_path):
     assert len(marker_frames()) == 3 and np.ptp(vertices_on(body, 13)[:, 2]) < 0.4
     clear(body)
     assert inventory() == before
+
+
+@pytest.mark.parametrize("history", ["baked again", "cleared", "renamed", "renamed and reopened"])
+def test_a_duplicate_never_removes_those_of_its_original(history, tmp_path):
+    body, floor = with_everything(tmp_path)
+    bake(body, floor)
+    duplicate(body).name = "Extra"
+    if history == "cleared":
+        clear(body)
+    if "renamed" not in history:
+        bake(body, floor)
+    body.name = "Hero"
+    if "reopened" in history:
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+    clear(bpy.data.objects["Extra"])
+    assert len(marker_frames()) == 3 and len(bpy.data.objects) == 5 and len(strips()) == 3 * HAS_AUDIO
+    clear(bpy.data.objects["Hero"])
+    assert not marker_frames() and len(bpy.data.objects) == 3
+
+
+def test_clear_in_another_scene_finds_them(tmp_path):
+    body, floor = with_everything(tmp_path)
+    before, other = inventory(), bpy.data.scenes.new("Other")
+    bake(body, floor)
+    other.collection.objects.link(body)
+    with bpy.context.temp_override(scene=other, view_layer=other.view_layers[0], selected_objects=[body]):
+        bpy.ops.carom.clear()
+    assert inventory() == before
+
+
+def test_clear_copes_with_what_the_user_has_done_to_them(tmp_path):
+    body, floor = with_everything(tmp_path)
+    body.carom.use_flash = False
+    bake(body, floor)
+    body.modifiers.clear()
+    for strip in strips():
+        strip.keyframe_insert("volume")
+    choose(path := bpy.data.objects["Ball Path"])
+    bpy.ops.object.convert(target="MESH")
+    clear(body)
+    assert not body.animation_data and not bpy.data.node_groups and not strips() and path.data.polygons
+    wall = ball((0, 0, 3), (0, 0, -1))
+    bake(wall, path)
+    assert wall.carom.events()[0].other == "Ball Path"
+
+
+def test_a_node_group_that_has_lost_an_input_is_refused():
+    body, floor = bouncer(use_flash=True)
+    bake(body, floor)
+    bpy.data.node_groups[0].interface.items_tree["Pulse"].name = "Mine"
+    assert '"Pulse" of the node group' in refusal(body, floor)

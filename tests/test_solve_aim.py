@@ -20,6 +20,7 @@ from support.build import (
     ground,
     key,
     last_for,
+    launch,
     primitive,
     scene,
     sheet,
@@ -199,6 +200,13 @@ def test_a_target_just_where_it_strikes(impacts):
     assert arrives(body, wall)
 
 
+def test_a_target_where_it_comes_to_a_stand():
+    body, room = ball(velocity=(0, 9, 0), mode="SLIDE"), block((0, 0, 0), 2.5)
+    aim_at(body, (1, -1, 1), 3)
+    solve(body, room)
+    assert arrives(body, room)
+
+
 def test_a_rough_aim_is_made_exact_and_an_exact_one_is_kept():
     room, body = block((0, 0, 0), 8.5), ball(velocity=(9, 0, 0))
     aim_at(body, (1, 2, 0.5), 1)
@@ -304,6 +312,7 @@ def setting(**values):
         (setting(lock_axes=(True, True, True)), "Unlock one"),
         (lambda body: setattr(body.carom.aim_target, "parent", body) or [], "moves with it"),
         (lambda body: scene().collection.objects.unlink(body.carom.aim_target) or [], "deleted"),
+        (lambda body: [launch(body.carom.aim_target, (0, 1, 0))], "baked with it"),
         (lambda body: [block((0, 0, 0), 0.3)], "no room"),
     ],
 )

@@ -30,7 +30,7 @@ class CAROM_PT_impacts(SubPanel):
             body.prop(settings, "pulse_length")
         _option(body, settings, "use_squash", "Squash", squash="Squash", stretch="Stretch", squash_length="Contact")
         if (settings.use_flash or settings.use_squash) and not has_faces:
-            paragraph(context, body, "Only an object with faces can flash or squash", "ERROR")
+            paragraph(context, body, "Only a mesh, a curve or text can flash or squash", "ERROR")
         objects = column.column(heading="Objects")
         _option(objects, settings, "use_points")
         _option(objects, settings, "use_path")

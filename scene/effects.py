@@ -56,7 +56,8 @@ def remove_effect(obj: Any, name: str, timeline: Timeline) -> None:
 
 
 def check_node_groups(body: str) -> None:
-    for group in bpy.data.node_groups:
+    groups: Any = bpy.data.node_groups
+    for group in groups:
         if lost := [name for name in group.get(_INPUTS, ()) if name not in group.interface.items_tree]:
             raise RefusalError(
                 f'"{body}" needs the input {quoted(lost)} of the node group "{group.name}". '

@@ -24,7 +24,7 @@ from .sounds import Sequencer, check_sound, remove_sounds
 from .squash import remove_squash, write_squash
 from .squash_keys import squash_keys
 from .timeline import Timeline
-from .traces import Path, path_data, path_of, points_data, remove_traces, shown_by
+from .traces import Path, Traces, path_data, path_of, points_data, remove_traces
 
 _SWITCHES = ("use_pulse", "use_flash", "use_squash", "use_markers", "use_points", "use_path", "use_sound")
 _NUMBERS = ("min_impact_speed", "pulse_length", "squash", "stretch", "squash_length", "flash_strength", "sound_volume")
@@ -121,13 +121,13 @@ class OutputWriter:
         plans = {outputs.shot.obj: outputs for outputs in planned}
         self._take_back([obj for obj in bodies if settings_of(obj).last_bake.outputs_json], plans)
         heard = (i.speed for outputs in planned if outputs.shot.settings.use_sound for i in outputs.impacts)
-        sequencer, hardest = Sequencer(self._scene), max(heard, default=0.0) or 1.0
+        sequencer, traces, hardest = Sequencer(self._scene), Traces(self._scene), max(heard, default=0.0) or 1.0
         for outputs in planned:
             shot, impacts = outputs.shot, outputs.impacts
             settings, made = shot.settings, shot.settings.last_bake.made()
             claim(shot.obj, made, self._scene)
             self._write_on_body(outputs, made)
-            self._write_traces(outputs)
+            self._write_traces(outputs, traces)
             made.markers = add_markers(self._scene, shot.name, impacts) if settings.use_markers else []
             if settings.use_sound:
                 gain = settings.sound_volume / hardest
@@ -138,6 +138,7 @@ class OutputWriter:
                         "Choose a shorter sound, or raise Min Speed under Impacts"
                     )
             settings.last_bake.keep_made(made)
+        traces.finish()
 
     def _write_on_body(self, outputs: Outputs, made: Made) -> None:
         shot, timeline = outputs.shot, self._timeline
@@ -151,15 +152,15 @@ class OutputWriter:
             if settings.use_flash and can_show_effects(obj):
                 write_flash(obj, keys, shot.radius, timeline)
 
-    def _write_traces(self, outputs: Outputs) -> None:
+    def _write_traces(self, outputs: Outputs, traces: Traces) -> None:
         shot, scene = outputs.shot, self._scene
         record = shot.settings.last_bake
         if shot.settings.use_points:
             data = points_data(f"{shot.name} Impacts", outputs.impacts, scene)
-            record.points_object = shown_by(record.points_object, data, shot.obj, scene)
+            record.points_object = traces.show(record.points_object, data, shot.obj)
         if outputs.path:
             data = path_data(f"{shot.name} Path", outputs.path, shot.radius, scene)
-            record.path_object = shown_by(record.path_object, data, shot.obj, scene)
+            record.path_object = traces.show(record.path_object, data, shot.obj)
 
     def _take_back(self, bodies: Sequence[Object], plans: dict[Object, Outputs]) -> None:
         """What is about to be written again keeps its object, modifier or property, since others may refer to it."""

@@ -86,7 +86,7 @@ def _read_frame(frame: int, shots: list[Shot], selection: Selection, timeline: T
         shot.start_values = shot.start.values()
     if not (timeline.may_pause and _is_timeless(shots, selection, timeline, stages)):
         timeline.go_to(frame)
-    selection.look_again()
+        selection.look_again()
     colliders = {shot: selection.colliders_of(shot.obj) for shot in shots}
     for shot in shots:
         timeline.show(shot.obj, shot.start_values | switching_off_effects(shot.obj))

@@ -1,6 +1,7 @@
 """Objects for geometry nodes to build on: a point at each impact, and the path as a curve."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import bpy
@@ -68,27 +69,45 @@ def _set(data: Any, name: str, kind: str, values: ArrayLike) -> None:
     attribute.data.foreach_set("value" if kind == "FLOAT" else "vector", np.array(values, np.float32).ravel())
 
 
-def shown_by(obj: Any, data: Any, body: Any, scene: Any) -> Any:
-    """Gives the data to last bake's object, which keeps its modifiers and materials, or else to a new one."""
-    data[MADE_FOR] = "Trace"
-    if obj is None or obj.data.id_type != data.id_type:
-        obj = bpy.data.objects.new(data.name, data)
-        obj[MADE_FOR] = "Trace"
-        if obj.type == "CURVES":
-            ensure_effect(obj, _TUBE, _tube_group)
-    else:
-        old, name = obj.data, obj.data.name
-        for material in old.materials:
-            data.materials.append(material)
-        obj.data = data
-        if not old.users and MADE_FOR in old:
-            bpy.data.batch_remove([old])
-            data.name = name
-    if not obj.users_collection:
-        own = [c for c in body.users_collection if not (c.library or c.override_library)]
-        in_scene = set(scene.collection.children_recursive)
-        next((collection for collection in own if collection in in_scene), scene.collection).objects.link(obj)
-    return obj
+class Traces:
+    """Removing anything takes Blender a walk over the whole file, so the old data goes all at once, in `finish`."""
+
+    def __init__(self, scene: Any) -> None:
+        self._scene = scene
+        self._replaced: list[tuple[Any, Any]] = []
+
+    @cached_property
+    def _homes(self) -> dict[Any, Any]:
+        """For each object in the scene, a collection that holds it and can take more."""
+        root = self._scene.collection
+        homes = dict.fromkeys(self._scene.objects, root)
+        for collection in root.children_recursive:
+            if not (collection.library or collection.override_library):
+                homes.update(dict.fromkeys(collection.objects, collection))
+        return homes
+
+    def show(self, obj: Any, data: Any, body: Any) -> Any:
+        """Gives the data to last bake's object, which keeps its modifiers and materials, or else to a new one."""
+        data[MADE_FOR] = "Trace"
+        if obj is None:
+            obj = bpy.data.objects.new(data.name, data)
+            obj[MADE_FOR] = "Trace"
+            if obj.type == "CURVES":
+                ensure_effect(obj, _TUBE, _tube_group)
+        else:
+            for material in obj.data.materials:
+                data.materials.append(material)
+            self._replaced.append((obj.data, data))
+            obj.data = data
+        if obj not in self._homes:
+            self._homes.get(body, self._scene.collection).objects.link(obj)
+        return obj
+
+    def finish(self) -> None:
+        if gone := [(old, old.name, new) for old, new in self._replaced if not old.users and MADE_FOR in old]:
+            bpy.data.batch_remove([old for old, _, _ in gone])
+        for _, name, new in gone:
+            new.name = name
 
 
 def _tube_group(name: str) -> Any:

@@ -36,7 +36,7 @@ class Surface:
 
     @cached_property
     def patches(self) -> list["_Patch"]:
-        points, triangles = np.asarray(self.points, np.float64), np.asarray(self.triangles, np.int32)
+        points, triangles = np.asarray(self.points, np.float64), np.asarray(self.triangles)
         return _patches(points, triangles, np.arange(len(triangles), dtype=np.int32))
 
 

@@ -32,8 +32,9 @@ def is_same(a: Vec, b: Vec) -> bool:
 class Search:
     """Its generators yield None whenever they can be paused."""
 
-    def __init__(self, aim: Aim) -> None:
-        self.trials, entry = Trials(aim), aim.entry
+    def __init__(self, aim: Aim, effort: float = 1.0) -> None:
+        """`effort` is a share of the usual work."""
+        self.trials, self._effort, entry = Trials(aim), effort, aim.entry
         free, level = free_basis(entry.body.free), level_basis(entry)
         # A ball on a table is best sent along it, and shots that meet no other body are far cheaper to try.
         bases = [level, free] if 0 < len(level) < len(free) else [free]
@@ -43,7 +44,7 @@ class Search:
     def progress(self) -> float:
         """Towards giving up."""
         work = self.trials.work
-        return min(max(min(work / _WORK, self.trials.count / _LEAST_TRIALS), work / _MOST_WORK), 1.0)
+        return min(max(min(work / _WORK, self.trials.count / _LEAST_TRIALS), work / _MOST_WORK) / self._effort, 1.0)
 
     def near(self, launch: Vec) -> Generator[None, None, Solution | None]:
         """The solution that this rough aim stands for, if there is one. One that arrives already is kept as it is."""

@@ -45,9 +45,7 @@ class Homing:
         if due is not None and self._launches.is_scale_free and trial.time > aim.entry.start:
             share = (trial.time - aim.entry.start) / (due - aim.entry.start)
             guess = yield from self._tried(scale(trial.launch, share), due)
-        if guess is None or (guess := (yield from self._refined(guess, due))) is None:
-            return None
-        if not self._is_real(guess):
+        if guess is None or not self._is_real(guess := (yield from self._refined(guess, due))):
             return None
         if found := (yield from checked(self._trials, guess.launch)):
             return found
@@ -69,7 +67,7 @@ class Homing:
             return None
         due = guess.time + (slack if leg.end - guess.time < slack else -slack)
         shifted = yield from self._refined(guess._replace(time=due, miss=leg.miss(due)), due)
-        return shifted and (yield from checked(self._trials, shifted.launch))
+        return (yield from checked(self._trials, shifted.launch))
 
     def _guess(self, trial: Trial, due: float | None) -> _Guess:
         leg, entry = trial.leg, self._aim.entry
@@ -80,7 +78,7 @@ class Homing:
         trial = yield from self._trials.attempt(self._launches.allowed(launch), self._in_company)
         return trial and self._guess(trial, due)
 
-    def _refined(self, guess: _Guess, due: float | None) -> Generator[None, None, _Guess | None]:
+    def _refined(self, guess: _Guess, due: float | None) -> Generator[None, None, _Guess]:
         slow = 0
         for _ in range(_MOST_STEPS):
             miss = length(guess.miss)

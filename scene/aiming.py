@@ -26,6 +26,8 @@ from .wishes import PointTrack
 
 # Of the progress bar.
 _READING = 0.1
+# The share of the usual search that a target gets if something plainly keeps the body from it.
+_HOPELESS = 0.1
 
 
 class Aimed(NamedTuple):
@@ -57,10 +59,12 @@ def solve_aim(
 
     due, number = clock.time(frame) if frame else None, cast.index(shot)
     aim = Aim(entries, number, path, settings.aim_bounces, due, settings.speed, launcher.inherited, stored)
-    search, present = Search(aim), launcher.launch(settings.direction[:], settings.speed)
+    hindrance = _hindrance(shot, aim)
+    search = Search(aim, _HOPELESS if hindrance else 1.0)
+    present = launcher.launch(settings.direction[:], settings.speed)
     found, place, is_only = yield from rescaled(_choose(search, present, onwards), _READING, 1.0)
     if found is None:
-        raise RefusalError(_failure(shot, target, search))
+        raise RefusalError(f"{_failure(shot, target, search)}. {_advice(shot, target, hindrance)}")
     if found.launch != present:
         direction, speed = launcher.settings_for(found.launch)
         settings.direction = direction
@@ -141,18 +145,13 @@ def _failure(shot: Shot, target: Object, search: Search) -> str:
     closest = f"The closest misses by {trials.closest:.3g}"
     if trials.closest == float("inf"):
         closest = f"None has that many impacts in time, and the closest other misses by {trials.closest_otherwise:.3g}"
-    return (
-        f'No shot of "{shot.name}" was found that reaches "{target.name}" {wanted}. {closest}. '
-        f"{_remedy(shot, target, trials.aim)}"
-    )
+    return f'No shot of "{shot.name}" was found that reaches "{target.name}" {wanted}. {closest}'
 
 
-def _remedy(shot: Shot, target: Object, aim: Aim) -> str:
+def _hindrance(shot: Shot, aim: Aim) -> str:
+    """With its remedy, if there is a plain one."""
     settings, body = shot.settings, shot.body
     place = position_on(aim.target, aim.entry.start)
-    solid = {mover.name for mover in shot.movers} | set(shot.world.names)
-    if target.name in solid:
-        return "The target is itself in the way: make it a Trigger, or aim at an empty in front of it"
     if len(aim.target) == 1:
         offsets = [abs(a - b) * (1.0 - flag) for a, b, flag in zip(place, body.position, body.free, strict=True)]
         if max(offsets) > ARRIVAL:
@@ -160,8 +159,17 @@ def _remedy(shot: Shot, target: Object, aim: Aim) -> str:
         if touches := Sphere(shot.world, body.radius * 0.99).touches(place):
             names = sorted({shot.world.name_of(touch.triangle) for touch in touches})
             return f"The sphere's centre cannot get so near to {quoted(names)}: move the target a radius away"
-    if not solid and settings.aim_bounces:
+    if not (shot.world.names or shot.movers) and settings.aim_bounces and len(aim.entries) == 1:
         return "It has no colliders: choose some under Colliders"
+    return ""
+
+
+def _advice(shot: Shot, target: Object, hindrance: str) -> str:
+    settings = shot.settings
+    if target.name in (*shot.world.names, *(mover.name for mover in shot.movers)):
+        return "The target is itself a collider: make it a Trigger, or aim at an empty in front of it"
+    if hindrance:
+        return hindrance
     if 0 < settings.max_bounces == settings.aim_bounces:
         return "Raise Max Impacts"
     other = "another frame" if settings.aim_frame else "more speed or a longer range"

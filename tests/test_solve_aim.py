@@ -207,6 +207,14 @@ def test_a_target_where_it_comes_to_a_stand():
     assert arrives(body, room)
 
 
+def test_a_hoop_can_be_target_and_collider():
+    body, floor = ball((0, 0, 2), (9, 0, 0), 0.12, mode="ROLL", restitution=0.9), ground()
+    hoop = body.carom.aim_target = primitive("torus", location=(3, 1, 1.5), major_radius=0.25, minor_radius=0.02)
+    body.carom.aim_bounces = 1
+    solve(body, floor, hoop)
+    assert arrives(body, floor, hoop)
+
+
 def test_a_rough_aim_is_made_exact_and_an_exact_one_is_kept():
     room, body = block((0, 0, 0), 8.5), ball(velocity=(9, 0, 0))
     aim_at(body, (1, 2, 0.5), 1)

@@ -100,9 +100,9 @@ def _together(shots: list[Shot], clock: Clock, leaders: list[tuple[int, MovingBa
     # A run that passed a limit was broken off, and its one finished body gets the refusal.
     for body in [crowd.over_a_limit] if crowd.over_a_limit else travellers:
         shot = shots[body.number]
-        shot.company = travellers if len(travellers) > 1 else ()
+        shot.company, shot.so_far = travellers if len(travellers) > 1 else (), None
         yield _solved(shot, body.trajectory, body.start)
-        shot.company, shot.so_far = (), None
+        shot.company = ()
 
 
 def _solved(shot: Shot, trajectory: Trajectory, start: float) -> Solved:

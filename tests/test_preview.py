@@ -245,6 +245,15 @@ def test_a_long_path_shows_its_beginning_first():
     assert part.end is None and 0 < part.impact_count < whole.impact_count
 
 
+def test_a_finished_path_stays_finished_wherever_a_slice_ends():
+    bodies, colliders = meeting()
+    choose(*bodies, *colliders)
+    bpy.context.window_manager.carom_preview = True
+    while not (preview := one_slice()).is_done:
+        preview._slices = 0  # so that every slice shows what there is so far
+    assert [bool(preview.pictures[body.session_uid].end) for body in bodies] == [True] * 3
+
+
 def test_too_many_bodies_are_refused(monkeypatch):
     monkeypatch.setattr(internal("scene.preview"), "MOST_PREVIEWED_BODIES", 2)
     choose(*(ball((0, number, 0)) for number in range(3)))

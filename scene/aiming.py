@@ -86,9 +86,9 @@ def _checked(obj: Object | None, selection: Selection, scene: Scene) -> tuple[Ob
         raise RefusalError(f'"{name}" has nothing to aim at. Choose a Target')
     if selection.is_deleted(target):
         raise RefusalError(f'"{name}" is aimed at "{target.name}", which has been deleted. Choose another Target')
-    if obj in influences(target):
+    if obj in (sources := influences(target)):
         raise RefusalError(f'"{name}" is aimed at "{target.name}", which moves with it. Choose another Target')
-    if carriers := sorted(body.name for body in influences(target).intersection(selection.bodies)):
+    if carriers := sorted(body.name for body in sources.intersection(selection.bodies)):
         raise RefusalError(
             f'"{name}" is aimed at "{target.name}", but {quoted(carriers)} will be baked with it. To strike that, '
             "aim at an empty where their spheres are to touch. To meet it, bake it first and leave it unselected"

@@ -25,8 +25,8 @@ def effect_of(modifier: Any) -> str:
     return str(modifier.node_group.get(MADE_FOR, "")) if modifier.type == "NODES" and modifier.node_group else ""
 
 
-def is_of_an_effect(obj: Any, path: str) -> bool:
-    return any(effect_of(modifier) and path.startswith(modifier.path_from_id()) for modifier in obj.modifiers)
+def effect_paths(obj: Any) -> tuple[str, ...]:
+    return tuple(modifier.path_from_id() for modifier in obj.modifiers if effect_of(modifier))
 
 
 def switching_off_effects(obj: Any) -> dict[str, bool]:

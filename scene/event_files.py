@@ -13,6 +13,7 @@ from bpy.types import Object, Scene
 
 from .messages import RefusalError
 from .settings import settings_of
+from .timeline import frame_rate
 
 _COLUMNS = ("body", "kind", "frame", "time", "x", "y", "z", "normal_x", "normal_y", "normal_z", "speed", "other")
 # A spreadsheet leaves a cell alone if it starts with a letter, unless it is a truth value or a date.
@@ -22,7 +23,7 @@ _PLAIN_TEXT = re.compile(rf"(?!(?:true|false)\s*$)(?!{_MONTH}[\s./-]*\d[\d\s,./-
 
 def export_events(bodies: Sequence[Object], scene: Scene, path: Path, kind: str) -> int:
     """Returns their number. If it fails, a file that was there stays whole."""
-    fps = scene.render.fps / scene.render.fps_base
+    fps = frame_rate(scene)
     events: list[dict[str, Any]] = [
         {
             "body": obj.name,

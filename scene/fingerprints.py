@@ -10,15 +10,14 @@ from bpy.types import ID, Node, NodeTree
 
 from .actions import played_curves, playing_strips
 from .collider_settings import surface_values
-from .effects import effect_of, socket_path
+from .effects import effect_of, effect_paths, socket_path
 from .influences import driver_targets, influences, session_numbers
 from .key_tables import EASING, GENERATED, INTERPOLATION, KEY_TYPE, read_keys
-from .motion import live_drivers, modifier_inputs
+from .motion import TRANSFORM_PATHS, live_drivers, modifier_inputs
+from .rotations import ROTATION_PATHS
 
-_PLACEMENT = (
-    *("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale", "rotation_mode"),
-    *("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale"),
-)
+_PLACEMENT = (*TRANSFORM_PATHS, "rotation_mode")
+_BONE_PLACEMENT = ("location", *ROTATION_PATHS, "scale", "rotation_mode")
 _HOLD = ("parent_type", "parent_bone", "matrix_parent_inverse", "instance_type")
 # What only the editors show, what Blender works out, and a second name for the width of a bevel.
 _LOOKS = {
@@ -114,8 +113,6 @@ class Fingerprints:
         self._blocks: dict[int, int] = {}
         self._trees: set[int] = set()
         self._set_ups: dict[int, tuple[int, set[int]]] = {}
-        #: A mesh in Edit Mode, which shows nothing of its edits, has been asked about.
-        self.is_blind = False
 
     def forget(self, blocks: set[int]) -> None:
         if not blocks.isdisjoint(self._trees):
@@ -130,15 +127,12 @@ class Fingerprints:
             sources = influences(obj) if _may_refer(obj) else {obj}
             number = digest(sorted(self._of_object(source) for source in sources))
             self._set_ups[obj.session_uid] = number, {n for source in sources for n in session_numbers(source)}
-        self.is_blind |= obj.mode == "EDIT"
-        values = surface_values(obj)
-        return digest((self._set_ups[obj.session_uid][0], values))
+        return digest((self._set_ups[obj.session_uid][0], surface_values(obj)))
 
     def of_body(self, obj: Any, baked: tuple[str, ...], has_shape: bool) -> int:
         """Without the channels that the bake has keyed."""
-        self.is_blind |= has_shape and obj.mode == "EDIT"
         own = _Reader(obj)
-        but = (*baked, *(modifier.path_from_id() for modifier in obj.modifiers if effect_of(modifier)))
+        but = (*baked, *effect_paths(obj))
         others = influences(obj) - {obj} if _may_refer(obj) else ()
         parts = own.values(obj, _PLACEMENT + _HOLD), own.animation(_ANIMATED, but), [*map(own.values, obj.constraints)]
         shape = self._shape(obj, own) if has_shape else None
@@ -151,7 +145,7 @@ class Fingerprints:
         parts += [obj.instance_collection.instance_offset[:]] if obj.instance_collection else []
         parts += [own.values(obj.rigid_body)] if obj.rigid_body else []
         for bone in obj.pose.bones if obj.pose else ():
-            parts += [own.values(bone, _PLACEMENT[:6]), *map(own.values, bone.constraints)]
+            parts += [own.values(bone, _BONE_PLACEMENT), *map(own.values, bone.constraints)]
         return digest(parts)
 
     def _shape(self, obj: Any, own: _Reader) -> list[Any]:

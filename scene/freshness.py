@@ -17,7 +17,7 @@ from .selection import Selection
 from .settings import PATH_SETTINGS, settings_of
 from .shot import Shot
 from .start import Start
-from .timeline import time_stretch
+from .timeline import shown_frame, time_stretch
 
 #: The parts of a bake's inputs, as the panel names them.
 PARTS = {
@@ -92,11 +92,10 @@ class Inputs:
         return [*changed, "body"] if "body" not in changed and self._has_been_moved(obj) else changed
 
     def _has_been_moved(self, obj: Object) -> bool:
-        own, scene = OwnAnimation(obj), self._scene
+        own = OwnAnimation(obj)
         if "location" not in own.baked:
             return False
-        now = (scene.frame_current + scene.frame_subframe) * time_stretch(scene)
-        return Start(obj, own, own.baked["location"].start, now).is_moved
+        return Start(obj, own, own.baked["location"].start, shown_frame(self._scene)).is_moved
 
     def _company_changed(self, obj: Object, company: list[int]) -> bool:
         mark = json.dumps({"company": company})[1:]
@@ -110,12 +109,10 @@ class Inputs:
         return changed > len(members) - company[1]
 
     def _of(self, obj: Object, baked: tuple[str, ...]) -> dict[str, Any]:
-        """A part is None if it cannot be known."""
-        prints = self._prints
-        prints.is_blind = False
-        body = prints.of_body(obj, baked, settings_of(obj).use_auto_radius)
+        """A part is None if it cannot be known: a mesh in Edit Mode shows nothing of its edits."""
+        has_shape = settings_of(obj).use_auto_radius
         return own_values(obj, self._scene) | {
-            "body": None if prints.is_blind else body,
+            "body": None if has_shape and obj.mode == "EDIT" else self._prints.of_body(obj, baked, has_shape),
             "colliders": self._of_colliders(obj),
         }
 
@@ -131,9 +128,8 @@ class Inputs:
                 return 0
             if settings.collider_source == "VISIBLE":
                 colliders = [collider for collider in colliders if not is_animated(collider, ("hide_viewport",))]
-            prints.is_blind = False
-            number = digest(sorted(map(prints.of_collider, colliders)))
-            self._colliders[key] = None if prints.is_blind else number
+            is_edited = any(collider.mode == "EDIT" for collider in colliders)
+            self._colliders[key] = None if is_edited else digest(sorted(map(prints.of_collider, colliders)))
         return self._colliders[key]
 
 

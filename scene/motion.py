@@ -15,8 +15,8 @@ from .selection import ancestors
 
 DELTA_ROTATION_PATHS = ("delta_rotation_euler", "delta_rotation_quaternion")
 SCALE_PATHS = ("scale", "delta_scale")
-_TRANSFORM_PATHS = ("location", "delta_location", *ROTATION_PATHS, *DELTA_ROTATION_PATHS, *SCALE_PATHS)
-_SHAPE_PATHS = (*_TRANSFORM_PATHS, "modifiers", "pose")
+TRANSFORM_PATHS = ("location", "delta_location", *ROTATION_PATHS, *DELTA_ROTATION_PATHS, *SCALE_PATHS)
+_SHAPE_PATHS = (*TRANSFORM_PATHS, "modifiers", "pose")
 
 _TIMED_MODIFIERS = {
     *("BUILD", "CLOTH", "DYNAMIC_PAINT", "EXPLODE", "MESH_CACHE", "MESH_SEQUENCE_CACHE", "OCEAN", "SOFT_BODY", "WAVE"),

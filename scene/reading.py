@@ -6,7 +6,7 @@ from itertools import groupby
 from bpy.types import Object
 
 from .conflicts import check_editable
-from .effects import is_of_an_effect, switching_off_effects
+from .effects import effect_paths, switching_off_effects
 from .geometry import read_bounds
 from .influences import influences, session_numbers
 from .limits import MOST_BODIES, MOST_FRAME_KEYS
@@ -108,15 +108,14 @@ def _read_frame(frame: int, shots: list[Shot], selection: Selection, timeline: T
 def _is_timeless(shots: list[Shot], selection: Selection, timeline: Timeline, stages: Stages) -> bool:
     """Whether all that must be read is the same on every frame. In a heavy scene, a change of frame takes long."""
     bodies, motion = {shot.obj: shot for shot in shots}, Motion()
-    lists = {id(objects): objects for objects in map(selection.colliders_of, bodies)}
-    others = {obj for objects in lists.values() for obj in stages.unread(objects)}
+    others = set(stages.unread(selection.colliders_of_any(bodies)))
     others.update(source for obj in bodies for source in influences(obj) - {obj})
     if any(map(motion.changes, others)) or any(live_drivers(owner) for owner in (timeline.scene, *bodies)):
         return False
     blocks = {number for obj in (*others, *bodies) for source in influences(obj) for number in session_numbers(source)}
     for owner, path in timeline.keyed():
         if isinstance(owner, Object) and owner in bodies:
-            if path not in bodies[owner].start_values and path != PULSE_PATH and not is_of_an_effect(owner, path):
+            if path not in bodies[owner].start_values and not path.startswith((PULSE_PATH, *effect_paths(owner))):
                 return False
         elif owner.session_uid in blocks or path in {"hide_viewport", "gravity", "use_gravity"}:
             return False

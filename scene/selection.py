@@ -1,6 +1,6 @@
 """Which objects are the bodies of a bake, and which are each one's colliders."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 import bpy
@@ -77,6 +77,11 @@ class Selection:
                 "Select its colliders and bake again, or remove the entry under Colliders"
             )
         return self._colliders_among([item.object for item in remembered])
+
+    def colliders_of_any(self, bodies: Iterable[Object]) -> list[Object]:
+        # Most bodies share one list.
+        lists = {id(objects): objects for objects in map(self.colliders_of, bodies)}
+        return list({obj: None for objects in lists.values() for obj in objects})
 
     @cached_property
     def _in_view_layer(self) -> set[Object]:

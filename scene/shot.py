@@ -27,7 +27,7 @@ from .rigid_bodies import check_can_be_rigid
 from .rotations import rotation_path
 from .settings import settings_of
 from .start import Start
-from .timeline import Clock, Timeline, time_stretch
+from .timeline import Clock, Timeline, frame_rate, time_stretch
 
 
 def clock_of(obj: Object, scene: Scene) -> Clock:
@@ -42,7 +42,7 @@ def clock_of(obj: Object, scene: Scene) -> Clock:
             f'"{obj.name}" is to be baked for {end - start + 1:,} frames, over the limit of {MOST_FRAMES:,}. '
             "Shorten its range"
         )
-    return Clock(start, end, scene.render.fps / scene.render.fps_base)
+    return Clock(start, end, frame_rate(scene))
 
 
 class Shot:

@@ -13,7 +13,7 @@ from .effects import MADE_FOR
 from .events import Event
 from .markers import hardest_on_each_frame, impact_name
 from .messages import RefusalError
-from .timeline import time_stretch
+from .timeline import frame_rate, time_stretch
 
 _SOUND = "Sound"
 _CHANNELS = 128
@@ -77,7 +77,7 @@ class Sequencer:
                 continue
             strip.channel, strip.volume, strip.select, strip[MADE_FOR] = channel, gain * impact.speed, False, _SOUND
             if bpy.app.version >= (4, 3, 0):
-                strip.sound_offset = (frame - first) * scene.render.fps_base / scene.render.fps
+                strip.sound_offset = (frame - first) / frame_rate(scene)
             taken[channel].append((start, end))
             names.append(strip.name)
         self._sounds = {path: sound for path, sound in self._sounds.items() if sound.users}

@@ -39,6 +39,15 @@ def time_stretch(scene: Scene) -> float:
     return scene.render.frame_map_old / scene.render.frame_map_new
 
 
+def frame_rate(scene: Scene) -> float:
+    return scene.render.fps / scene.render.fps_base
+
+
+def shown_frame(scene: Scene) -> float:
+    """The frame that the user is looking at, among those that keys are on."""
+    return (scene.frame_current + scene.frame_subframe) * time_stretch(scene)
+
+
 class Timeline:
     """`frame_set` discards unkeyed edits of animated properties, so this keeps and restores them."""
 
@@ -56,8 +65,7 @@ class Timeline:
         self.view_layer.update()
         self._frame, self._subframe = scene.frame_current, scene.frame_subframe
         self._stretch = time_stretch(scene)
-        #: The frame that the user is looking at.
-        self.now = (self._frame + self._subframe) * self._stretch
+        self.now = shown_frame(scene)
         self._values = {
             (owner, path): value
             for owner in _animated()

@@ -16,6 +16,7 @@ from .effects import MADE_FOR, ensure_effect
 from .events import Event
 from .nodes import Nodes
 from .shot import Shot
+from .timeline import frame_rate
 
 # The curve's radius, as a share of the body's.
 _THICKNESS = 0.1
@@ -61,7 +62,7 @@ def path_data(name: str, path: Path, radius: float, scene: Any) -> Any:
 def _set_times(data: Any, frames: Floats, scene: Any) -> None:
     """As the Scene Time node gives them."""
     _set(data, "frame", "FLOAT", frames)
-    _set(data, "time", "FLOAT", frames * scene.render.fps_base / scene.render.fps)
+    _set(data, "time", "FLOAT", frames / frame_rate(scene))
 
 
 def _set(data: Any, name: str, kind: str, values: ArrayLike) -> None:

@@ -148,7 +148,6 @@ def _sources(obj: Object) -> list[Any]:
 
 def _colliders(selection: Selection, bodies: Sequence[Object]) -> list[Object]:
     try:
-        lists = {id(objects): objects for objects in map(selection.colliders_of, bodies)}
+        return selection.colliders_of_any(bodies)
     except RefusalError:
         return []
-    return list({obj: None for objects in lists.values() for obj in objects})

@@ -13,7 +13,7 @@ from .emit import (
 )
 from .export import CAROM_OT_export_events
 from .flash import CAROM_OT_flash
-from .keep import CAROM_OT_keep_and_continue
+from .keep import CAROM_OT_keep_and_continue, CAROM_OT_previous_shot
 from .leftovers import CAROM_OT_remove_leftovers
 from .presets import CAROM_OT_add_preset, CAROM_OT_add_surface_preset, offer_presets, withdraw_presets
 from .settings import CAROM_OT_copy_settings, CAROM_OT_copy_surface, CAROM_OT_forget_collider
@@ -23,6 +23,7 @@ CLASSES = (
     CAROM_OT_bake,
     CAROM_OT_clear,
     CAROM_OT_keep_and_continue,
+    CAROM_OT_previous_shot,
     CAROM_OT_remove_leftovers,
     CAROM_OT_aim,
     CAROM_OT_drag_aim,

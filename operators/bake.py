@@ -22,16 +22,18 @@ class Baking(Job):
     activity = "Baking"
 
     def work(self, context: Any) -> Generator[float, None, Summary]:
-        return bake(context.scene, context.view_layer, selection_in(context))
+        return bake(context.scene, context.view_layer, selection_in(context), takes_in=True)
 
     def report_result(self, result: Summary) -> None:
         counts = f"{counted(result.impacts, 'impact')}, {counted(result.keys, 'key')}"
         self.report({"INFO"}, f"Baked {quoted(result.bodies)}: {counts}")
+        if result.taken_in:
+            self.report({"INFO"}, f"Baked {quoted(result.taken_in)} as well, which the selection meets or met")
         report_warnings(self, result.warnings)
 
 
 class CAROM_OT_bake(Baking):
-    """Key the motion of the selected bodies. If none is selected, the active object becomes one"""
+    """Key the motion of the selected bodies, and of baked ones that they meet. The active object becomes one if need be"""
 
     bl_idname = "carom.bake"
     bl_label = "Bake"

@@ -9,12 +9,15 @@ from ..scene.messages import quoted
 from ..scene.settings import settings_of
 from ..scene.timeline import Timeline
 from ..scene.writing import clear_bakes
-from .common import Result, can_edit, undoable
+from .common import Result, can_edit, chosen_objects, undoable
 
 
 def baked_bodies(context: Any) -> list[Object]:
-    candidates = context.selected_objects or ([context.active_object] if context.active_object else [])
-    return [obj for obj in candidates if settings_of(obj).last_bake.exists()]
+    return [obj for obj in chosen_objects(context) if settings_of(obj).last_bake.exists()]
+
+
+def unlocked_baked_bodies(context: Any) -> list[Object]:
+    return [obj for obj in baked_bodies(context) if not settings_of(obj).locked]
 
 
 class CAROM_OT_clear(Operator):
@@ -25,9 +28,12 @@ class CAROM_OT_clear(Operator):
     bl_options = {"REGISTER", "UNDO"}
 
     def execute(self, context: Any) -> Result:
-        bodies = baked_bodies(context)
+        bodies = unlocked_baked_bodies(context)
         if not bodies:
-            self.report({"INFO"}, "No selected object has a bake to clear")
+            locked = quoted([obj.name for obj in baked_bodies(context)]) if baked_bodies(context) else ""
+            self.report(
+                {"INFO"}, f"Switch off Lock on {locked} first" if locked else "No selected object has a bake to clear"
+            )
             return {"CANCELLED"}
         if not can_edit(self, bodies):
             return {"CANCELLED"}

@@ -34,6 +34,11 @@ def undoable() -> Result:
     return {"FINISHED"}
 
 
+def chosen_objects(context: Any) -> list[Object]:
+    """The selected ones, or else the active one."""
+    return list(context.selected_objects or ([context.active_object] if context.active_object else []))
+
+
 def selection_in(context: Any) -> Selection:
     return Selection(context.view_layer, context.selected_objects, context.active_object)
 

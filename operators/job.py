@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Generator
 from typing import Any, ClassVar, NamedTuple
 
+import bpy
 from bpy.types import Operator
 
 from ..scene.interrupts import interrupts_deferred
@@ -32,6 +33,8 @@ class Job(Operator):
     #: Set while one runs in the interface.
     running: ClassVar[Running | None] = None
     activity: ClassVar[str]
+    #: Work sets this if it has made a change that stays, though the rest be cancelled or refused.
+    has_changed = False
 
     def work(self, context: Any) -> Generator[float, None, Any]:
         raise NotImplementedError
@@ -41,7 +44,10 @@ class Job(Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return Job.running is None
+        # The work changes the frame and the keys that a render is reading.
+        cls.poll_message_set("Wait for the render or for Carom's other work to finish")
+        app: Any = bpy.app
+        return Job.running is None and not app.is_job_running("RENDER")
 
     def execute(self, context: Any) -> Result:
         self._work = self.work(context)
@@ -64,15 +70,17 @@ class Job(Operator):
     def modal(self, context: Any, event: Any) -> Result:
         if event.type == "ESC":
             self.cancel(context)
-            self.report({"INFO"}, f"{self.activity} was cancelled. Nothing was changed")
-            return {"CANCELLED"}
+            self.report(
+                {"INFO"}, f"{self.activity} was cancelled" + ("" if self.has_changed else ". Nothing was changed")
+            )
+            return self._broken_off()
         if event.type != "TIMER":
             # Only the view may change, since the work holds on to the scene's data.
             return {"PASS_THROUGH"} if event.type in NAVIGATION or event.type == "MOUSEMOVE" else {"RUNNING_MODAL"}
         if not self._guard.release():
             self.cancel(context)
             self.report({"WARNING"}, f"{self.activity} was cancelled, since the file changed meanwhile. Start it again")
-            return {"CANCELLED"}
+            return self._broken_off()
         try:
             return self._advance(_SLICE)
         finally:
@@ -87,6 +95,9 @@ class Job(Operator):
         self._guard.stop()
         _show_progress(context)
 
+    def _broken_off(self) -> Result:
+        return undoable() if self.has_changed else {"CANCELLED"}
+
     def _advance(self, seconds: float) -> Result:
         deadline = time.perf_counter() + seconds
         Job.running = None
@@ -95,7 +106,7 @@ class Job(Operator):
                 return self._work_until(deadline, stop_if_interrupted)
         except RefusalError as refusal:
             self.report({"ERROR"}, str(refusal))
-            return {"CANCELLED"}
+            return self._broken_off()
         except KeyboardInterrupt:
             Job.running = None
             self._work.close()

@@ -1,14 +1,19 @@
-"""`carom.keep_and_continue`."""
+"""`carom.keep_and_continue`, and `carom.previous_shot`, which takes it back."""
 
+from collections.abc import Generator
 from typing import Any
 
 from bpy.types import Operator
 
+from ..scene.bake import Summary, bake
 from ..scene.interrupts import interrupts_deferred
 from ..scene.keeping import keep_and_continue
+from ..scene.kept_shots import go_back
 from ..scene.messages import RefusalError, quoted
-from .clear import baked_bodies
-from .common import Result, undoable
+from ..scene.selection import Selection
+from .bake import Baking
+from .clear import unlocked_baked_bodies
+from .common import Result, chosen_objects, undoable
 
 
 class CAROM_OT_keep_and_continue(Operator):
@@ -19,13 +24,26 @@ class CAROM_OT_keep_and_continue(Operator):
     bl_options = {"REGISTER", "UNDO"}
 
     def execute(self, context: Any) -> Result:
-        bodies = baked_bodies(context)
         try:
             with interrupts_deferred():
-                frame = keep_and_continue(bodies, context.scene, context.view_layer)
+                bodies, frame = keep_and_continue(unlocked_baked_bodies(context), context.scene, context.view_layer)
         except RefusalError as refusal:
             self.report({"ERROR"}, str(refusal))
             return {"CANCELLED"}
         names = quoted([body.name for body in bodies])
-        self.report({"INFO"}, f"Kept {names} up to frame {frame}. Set up the next shot, and bake")
+        self.report({"INFO"}, f"Kept {names} up to frame {frame:g}. Set up the next shot, and bake")
         return undoable()
+
+
+class CAROM_OT_previous_shot(Baking):
+    """Drop this shot, and go back to the one that Keep and Continue kept last, with its launch and its whole length"""
+
+    bl_idname = "carom.previous_shot"
+    bl_label = "Back to Previous Shot"
+
+    def work(self, context: Any) -> Generator[float, None, Summary]:
+        scene, layer = context.scene, context.view_layer
+        bodies = go_back(chosen_objects(context), scene, layer)
+        # Going back is done, and worth an undo step, whatever becomes of the rest of the shot.
+        self.has_changed = True
+        return (yield from bake(scene, layer, Selection(layer, bodies, None), takes_in=True))

@@ -33,7 +33,7 @@ class CAROM_OT_copy_settings(Operator):
 
     def execute(self, context: Any) -> Result:
         source = settings_of(context.active_object)
-        colliders = {item.object for item in source.remembered_colliders}
+        colliders = {collider for _, collider in source.remembered()}
         if source.collider_source == "COLLECTION" and source.collider_collection:
             colliders.update(source.collider_collection.all_objects)
         targets = [obj for obj in _others(context) if settings_of(obj).enabled or obj not in colliders]
@@ -90,9 +90,6 @@ class CAROM_OT_forget_collider(Operator):
         return bool(context.active_object and not context.active_object.library)
 
     def execute(self, context: Any) -> Result:
-        remembered = settings_of(context.active_object).remembered_colliders
-        if self.index < 0:
-            remembered.clear()
-        elif self.index < len(remembered):
-            remembered.remove(self.index)
+        settings = settings_of(context.active_object)
+        settings.remember([entry for index, entry in enumerate(settings.remembered()) if self.index not in (index, -1)])
         return undoable()

@@ -24,6 +24,8 @@ _LEAST_STRETCH = 0.25
 _SHRINKING = 0.98
 _TRIANGLES_IN_A_RUN = 64
 _FEW = 16
+# A box that meets no other.
+_NOWHERE = (math.inf,) * 3 + (-math.inf,) * 3
 
 
 def moving_mesh(surface: Surface, pieces: Sequence[Piece]) -> "MovingMesh":
@@ -47,22 +49,24 @@ class MovingMesh(Mover):
     def __init__(self, surface: Surface, pieces: Sequence[Piece], hulls: Sequence[tuple[Floats, Floats]]) -> None:
         """`hulls` bound some points that enclose it, for each piece."""
         jumps = [False] + [not a.placements[2].equals(b.placements[0]) for a, b in pairwise(pieces)]
+        boxes = np.array([(*low.min(axis=0), *high.max(axis=0)) for low, high in hulls])
+        boxes[[not piece.placements[0].is_solid for piece in pieces]] = _NOWHERE
         super().__init__(
             surface.name,
             surface.material,
             [piece.times[0] for piece in pieces] + [pieces[-1].times[2]],
-            np.array([(*low.min(axis=0), *high.max(axis=0)) for low, high in hulls]),
+            boxes,
             [jump or not piece.is_still() for jump, piece in zip(jumps, pieces, strict=True)],
         )
         self._surface, self._pieces = surface, pieces
         self.jumps = [time for time, jump in zip(self.times, jumps, strict=False) if jump]
 
     def corners_at(self, time: float) -> Floats:
-        """Of all triangles, as (n, 3, 3)."""
+        """Of all triangles, as (n, 3, 3). There are none while it is not solid."""
         piece = self._pieces[self.piece_at(time)]
         (position, velocity, acceleration), time = piece.motion(), time - piece.times[0]
         corners: Floats = (position + (velocity + acceleration * (0.5 * time)) * time)[self._surface.triangles]
-        return corners
+        return corners if piece.placements[0].is_solid else corners[:0]
 
     def shading_of(self, triangle: Triangle) -> list[Vec] | None:
         """The normals turn with their triangle."""

@@ -20,13 +20,15 @@ class Placement(NamedTuple):
 
     matrix: Floats  # 3 x 4
     points: NDArray[np.floating[Any]]  # (n, 3), before the matrix
+    is_solid: bool = True  # or the shape is not there at this time
 
     def in_world(self, chosen: Indices | slice = slice(None)) -> Floats:
         points: Floats = self.points[chosen] @ self.matrix[:, :3].T + self.matrix[:, 3]
         return points
 
     def equals(self, other: "Placement") -> bool:
-        return self is other or (self.points is other.points and bool((self.matrix == other.matrix).all()))
+        is_alike = self.points is other.points and self.is_solid == other.is_solid
+        return self is other or (is_alike and bool((self.matrix == other.matrix).all()))
 
 
 class Piece(NamedTuple):

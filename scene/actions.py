@@ -7,12 +7,11 @@ import bpy
 from bpy.types import Action, FCurve, Object
 
 from .key_tables import KeyTable, read_keys, write_keys
-from .record import FORMAT_VERSION
 
 _HAS_SLOTS = "slots" in Action.bl_rna.properties
 _CAN_DESELECT = "deselect_keys" in Action.bl_rna.functions  # type: ignore[attr-defined]
 _GROUP = "Object Transforms"
-_NOTE = f"carom_v{FORMAT_VERSION}_"
+_NOTE = "carom_v1_"
 
 #: What holds `fcurves` and `groups`: a channel bag, or before slots the action itself.
 Bag = Any
@@ -62,26 +61,26 @@ def played_curves(owner: Any) -> list[FCurve]:
     return active_curves(owner) + [curve for _, curves in playing_strips(owner) for curve in curves]
 
 
-def _note_names(data: Any) -> list[str]:
+def _note_names(data: Any, prefix: str) -> list[str]:
     """The one to write comes first. The keys of an action from before slots are now in its first slot."""
     slot = getattr(data, "action_slot", None)
     handles = [slot.handle] if slot else []
     if not slot or slot == data.action.slots[0]:
         handles.append(0)
-    return [f"{_NOTE}{handle}" for handle in handles]
+    return [f"{prefix}{handle}" for handle in handles]
 
 
-def read_note(obj: Any) -> str:
+def read_note(obj: Any, prefix: str = _NOTE) -> str:
     """The text kept for the object on its action. It stays with the keys when actions are swapped."""
     data = obj.animation_data
-    names = _note_names(data) if data and data.action else []
+    names = _note_names(data, prefix) if data and data.action else []
     return next((str(data.action[name]) for name in names if name in data.action), "")
 
 
-def write_note(obj: Any, text: str) -> None:
-    action, names = obj.animation_data.action, _note_names(obj.animation_data)
+def write_note(obj: Any, text: str, prefix: str = _NOTE) -> None:
+    action, names = obj.animation_data.action, _note_names(obj.animation_data, prefix)
     # Without slots, a later Blender's note would be left to outrank this one.
-    for name in names if _HAS_SLOTS else [name for name in list(action.keys()) if name.startswith(_NOTE)]:
+    for name in names if _HAS_SLOTS else [name for name in list(action.keys()) if name.startswith(prefix)]:
         action.pop(name, None)
     if text:
         action[names[0]] = text

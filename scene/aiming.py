@@ -13,10 +13,10 @@ from ..physics.tolerances import ARRIVAL, ARRIVAL_SHARE, FLOAT32_EPSILON
 from ..physics.trials import path_without
 from ..physics.vectors import ZERO, Vec, with_length
 from .aim_refusals import advice, checked_aim, failure, hindrance_to, struck_names
-from .fingerprints import plain
 from .influences import influences, key_frames
 from .messages import RefusalError
 from .motion import Motion
+from .plain_values import plain
 from .progress import measured, rescaled
 from .reading import read_shots
 from .selection import Selection

@@ -8,6 +8,7 @@ from bpy.props import PointerProperty
 from bpy.types import Object, Scene
 
 from .collider_settings import ColliderSettings, collider_settings_of
+from .migration import upgrade_file
 from .record import STORED
 from .scene_settings import SceneSettings
 from .settings import BodySettings, settings_of
@@ -24,13 +25,20 @@ def _prepare_overrides(*_: Any) -> None:
                 collider_settings_of(reference)
 
 
+@persistent  # type: ignore[untyped-decorator]
+def _upgrade(*_: Any) -> None:
+    upgrade_file()
+
+
 def attach_settings() -> None:
     Object.carom = PointerProperty(name="Carom", type=BodySettings, **STORED)  # type: ignore[attr-defined, func-returns-value]
     Object.carom_collider = PointerProperty(name="Carom Collider", type=ColliderSettings, **STORED)  # type: ignore[attr-defined, func-returns-value]
     Scene.carom = PointerProperty(name="Carom", type=SceneSettings, **STORED)  # type: ignore[attr-defined, func-returns-value]
     bpy.app.handlers.save_pre.append(_prepare_overrides)
+    bpy.app.handlers.load_post.append(_upgrade)
 
 
 def detach_settings() -> None:
     bpy.app.handlers.save_pre.remove(_prepare_overrides)
+    bpy.app.handlers.load_post.remove(_upgrade)
     del Object.carom, Object.carom_collider, Scene.carom  # type: ignore[attr-defined]

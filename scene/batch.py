@@ -8,7 +8,7 @@ import bpy
 from bpy.types import Object, Scene, ViewLayer
 
 from . import bake as baking
-from .conflicts import check_editable
+from .conflicts import check_editable, is_linked
 from .interrupts import interrupts_deferred
 from .limits import LAST_FRAME
 from .messages import RefusalError, quoted
@@ -55,7 +55,7 @@ def bake(
             )
         if frame_start is not None or frame_end is not None:
             _change_range(bodies, scene, frame_start, frame_end, undo)
-        work = baking.bake(scene, view_layer, Selection(view_layer, [*bodies, *chosen], None))
+        work = baking.bake(scene, view_layer, Selection(view_layer, [*bodies, *chosen], None, is_exact=True))
         summary = _run(work, progress, stop_if_interrupted)
         undo.pop_all()
     summary.warnings[:0] = warnings
@@ -72,15 +72,12 @@ def _all_bodies(scene: Scene, warnings: list[str]) -> list[Object]:
     bodies = [obj for obj in scene.objects if settings_of(obj).enabled]
     if not bodies:
         raise RefusalError(f'The scene "{scene.name}" has no bodies. Tick Body on the objects to move')
-    own = [obj for obj in bodies if not _is_linked(obj)]
-    if linked := sorted(obj.name for obj in bodies if _is_linked(obj)):
+    bodies = [obj for obj in bodies if not settings_of(obj).locked] or bodies
+    own = [obj for obj in bodies if not is_linked(obj)]
+    if linked := sorted(obj.name for obj in bodies if is_linked(obj)):
         warnings.append(f"The bake left out {quoted(linked)}, linked from a library. Bake the library's own file")
-    # With only linked ones, the refusal says why.
+    # With only linked or locked ones, the refusal says why.
     return own or bodies
-
-
-def _is_linked(obj: Object) -> bool:
-    return bool(obj.library or (obj.override_library and obj.override_library.is_system_override))
 
 
 def _check_bodies(bodies: Sequence[Object], scene: Scene) -> None:
@@ -92,6 +89,8 @@ def _check_bodies(bodies: Sequence[Object], scene: Scene) -> None:
             raise RefusalError(f'"{body.name}" is not in the scene "{scene.name}". Bake it in its own scene')
         if not settings_of(body).enabled:
             raise RefusalError(f'"{body.name}" is not a body. Tick Body on it, or leave it out')
+        if settings_of(body).locked:
+            raise RefusalError(f'"{body.name}" is locked. Switch off Lock on it, or leave it out')
         check_editable(body)
 
 
@@ -110,7 +109,7 @@ def _checked_colliders(colliders: list[Object], view_layer: ViewLayer) -> list[O
 def _has_no_choice_of_colliders(body: Object) -> bool:
     """One that was baked against nothing has made its choice."""
     settings = settings_of(body)
-    return settings.collider_source == "SELECTED" and not (settings.remembered_colliders or settings.last_bake.exists())
+    return settings.collider_source == "SELECTED" and not (settings.remembered() or settings.last_bake.exists())
 
 
 def _change_range(bodies: Sequence[Object], scene: Scene, start: int | None, end: int | None, undo: ExitStack) -> None:

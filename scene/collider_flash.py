@@ -37,6 +37,10 @@ def renew_collider_flashes(timeline: Timeline) -> None:
         drop_unused()
 
 
+def has_collider_flashes(scene: Scene) -> bool:
+    return any(obj.get(MADE_FOR) == GLOW for obj in scene.objects)
+
+
 def _flashes(obj: Any) -> bool:
     return bool(obj.is_property_set("carom_collider") and collider_settings_of(obj).use_flash)
 

@@ -9,6 +9,7 @@ from bpy.types import PropertyGroup
 from ..physics import Material
 from .messages import RefusalError
 from .record import STORED
+from .used_settings import changed_settings
 
 
 class ColliderSettings(PropertyGroup):
@@ -96,14 +97,13 @@ def collider_settings_of(obj: Any) -> ColliderSettings:
     return settings
 
 
-def surface_values(obj: Any) -> tuple[Any, ...]:
-    """Empty for the defaults. Asking adds nothing to the object."""
+def surface_values(obj: Any) -> dict[str, Any]:
+    """Those that differ from their defaults, and are read. Asking adds nothing to the object."""
     if not obj.is_property_set("carom_collider"):
-        return ()
+        return {}
     settings = collider_settings_of(obj)
-    # Older bakes' fingerprints were made of the first three alone.
-    values = (settings.response, settings.bounce, settings.friction, *filter(None, (settings.kick, settings.glow())))
-    return () if values == ("SOLID", 1.0, 1.0) else values
+    names = (name for name in ColliderSettings.__annotations__ if settings.use_flash or not name.startswith("flash_"))
+    return changed_settings(settings, names)
 
 
 def material_of(*objects: Any) -> Material:

@@ -15,9 +15,12 @@ _TURNING = {"COPY_ROTATION", "LIMIT_ROTATION", "TRACK_TO", "DAMPED_TRACK", "LOCK
 _SCALING = {"COPY_SCALE", "LIMIT_SCALE", "MAINTAIN_VOLUME"}
 
 
+def is_linked(obj: Object) -> bool:
+    return bool(obj.library or (obj.override_library and obj.override_library.is_system_override))
+
+
 def check_editable(obj: Object) -> None:
-    override = obj.override_library
-    if obj.library or (override and override.is_system_override):
+    if is_linked(obj):
         raise RefusalError(
             f'"{obj.name}" is linked from a library, so its keys could not be saved. '
             "Make it local, or make an editable library override"

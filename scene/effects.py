@@ -1,22 +1,17 @@
-"""Carom's own modifiers on a body, and the keys of these and of its pulse."""
+"""Carom's own modifiers on a body."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
 import bpy
-import numpy as np
 
-from .actions import active_curves, editable_bag, ensure_curve, remove_curve
-from .key_tables import GENERATED, KEY_TYPE, TIME, KeyTable, read_keys, write_keys
+from .actions import active_curves
+from .effect_keys import is_generated, remove_keys
 from .messages import RefusalError, quoted
-from .settings import settings_of
 from .timeline import Timeline, write_property
-from .tolerances import MERGE_DISTANCE
 
 #: A custom property on all the data that Carom makes. Its value says what for.
 MADE_FOR = "carom_made_for"
-_CURVE_GROUP = "Carom Impacts"
 _INPUTS = "carom_inputs"
 # The effect of a modifier whose node group the user has deleted.
 _EMPTIED = "Emptied"
@@ -58,10 +53,10 @@ def ensure_effect(obj: Any, name: str, build: Callable[[str], Any]) -> Any:
 
 
 def remove_effect(obj: Any, name: str, timeline: Timeline, empty: Callable[[Any], None] | None = None) -> None:
-    """Its modifier stays for as long as a kept shot has keys on it. `empty` gets it just before it goes."""
+    """Its modifier stays while the artist or a kept shot has keys on it. `empty` gets it just before it goes."""
     for modifier in [modifier for modifier in obj.modifiers if effect_of(modifier) == name]:
         path = modifier.path_from_id()
-        remove_keys(obj, path, timeline, spare_kept=name != _EMPTIED)
+        remove_keys(obj, path, timeline, spare_artists=name != _EMPTIED)
         if not any(curve.data_path.startswith(path) for curve in active_curves(obj)):
             timeline.release(obj, f"{path}.show_viewport")
             if empty:
@@ -87,10 +82,6 @@ def drop_unused() -> None:
         bpy.data.batch_remove(unused)
 
 
-def is_generated(curve: Any) -> bool:
-    return bool(curve.group and curve.group.name == _CURVE_GROUP)
-
-
 def remove_dead_keys(obj: Any, timeline: Timeline) -> None:
     """Those of an effect whose modifier or node group the user has deleted."""
     remove_effect(obj, _EMPTIED, timeline)
@@ -98,7 +89,7 @@ def remove_dead_keys(obj: Any, timeline: Timeline) -> None:
     living = tuple(modifier.path_from_id() for modifier in obj.modifiers)
     for path in paths:
         if path.startswith("modifiers") and not path.startswith(living):
-            remove_keys(obj, path, timeline, spare_kept=False)
+            remove_keys(obj, path, timeline, spare_artists=False)
 
 
 def input_path(modifier: Any, name: str) -> str:
@@ -115,34 +106,3 @@ def socket_path(modifier: Any, identifier: str) -> str:
 def set_input(modifier: Any, name: str, value: Any) -> None:
     write_property(modifier.id_data, input_path(modifier, name), value)
     modifier.id_data.update_tag()
-
-
-def set_keys(obj: Any, path: str, tables: KeyTable, timeline: Timeline) -> None:
-    """One table for each component."""
-    bag = editable_bag(obj)
-    for index, table in enumerate(tables):
-        curve = ensure_curve(bag, path, index, _CURVE_GROUP)
-        kept = _kept_keys(obj, curve, table[0, TIME] - MERGE_DISTANCE)
-        write_keys(curve, table if kept is None else np.concatenate([kept, table]))
-    timeline.release(obj, path)
-    obj.animation_data.action.update_tag()
-
-
-def _kept_keys(obj: Any, curve: Any, before: float = math.inf) -> KeyTable | None:
-    """Those that Keep and Continue has made the user's."""
-    if not (obj.is_property_set("carom") and settings_of(obj).last_bake.kept_events_json):
-        return None
-    keys = read_keys(curve)
-    kept = keys[(keys[:, KEY_TYPE] != GENERATED) & (keys[:, TIME] < before)]
-    return kept if len(kept) else None
-
-
-def remove_keys(obj: Any, prefix: str, timeline: Timeline, spare_kept: bool = True) -> None:
-    if any(curve.data_path.startswith(prefix) for curve in active_curves(obj)):
-        bag = editable_bag(obj)
-        for curve in [curve for curve in bag.fcurves if curve.data_path.startswith(prefix)]:
-            timeline.release(obj, curve.data_path)
-            if spare_kept and (kept := _kept_keys(obj, curve)) is not None:
-                write_keys(curve, kept)
-            else:
-                remove_curve(bag, curve, _CURVE_GROUP)

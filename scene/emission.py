@@ -8,6 +8,7 @@ import bpy
 from bpy.types import Collection, Object, Scene, ViewLayer
 
 from .actions import read_note
+from .collider_flash import has_collider_flashes, renew_collider_flashes
 from .deleting import delete_objects
 from .effects import MADE_FOR, drop_unused
 from .messages import RefusalError
@@ -48,6 +49,13 @@ def _original(holders: Sequence[Any], given_name: str) -> Any:
     return next((holder for holder in holders if holder.name == given_name or len(holders) == 1), None)
 
 
+def _is_taken_out(obj: Any, inside: set[Object]) -> bool:
+    """A body that the artist has locked, or moved to another collection, is theirs. `inside` are the collection's."""
+    if MADE_FOR in obj:
+        return False
+    return bool(settings_of(obj).locked or (obj not in inside and obj.users_collection))
+
+
 def collection_of(source: Object) -> Any:
     holders = [c for c in bpy.data.collections if c.get(_SOURCE) == source and not (c.library or c.override_library)]
     return _original(holders, holders[0].get(_GIVEN_NAME)) if holders else None
@@ -69,7 +77,8 @@ class Emission:
             if source_of(obj) == source and not obj.library:
                 self._holders.setdefault(settings_of(obj).emission.given_name, []).append(obj)
         originals = (_original(holders, name) for name, holders in self._holders.items())
-        self.members: list[Any] = [obj for obj in originals if obj]
+        inside = set(self.collection.all_objects) if self.collection else set()
+        self.members: list[Any] = [obj for obj in originals if obj and not _is_taken_out(obj, inside)]
         self.bodies = [obj for obj in self.members if MADE_FOR not in obj]
         self.instancer = next((obj for obj in self.members if obj.get(MADE_FOR) == INSTANCER), None)
 
@@ -122,6 +131,9 @@ class Emission:
             unmark(obj)
         take_back_outputs(self.bodies, scene, view_layer)
         delete([obj for obj in self.members if obj != but and obj not in kept])
+        if has_collider_flashes(scene):
+            with closing(Timeline(scene, view_layer)) as timeline:
+                renew_collider_flashes(timeline)
 
     def remove(self, scene: Scene, view_layer: ViewLayer) -> None:
         """A collection that holds anything of the user's stays."""

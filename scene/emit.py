@@ -123,7 +123,8 @@ class _Emitter:
         selection = Selection(view_layer, selected, source)
         # This refuses remembered colliders that have been deleted.
         selection.colliders_of(source)
-        self._chosen = selection.selected_colliders if self._settings.collider_source == "SELECTED" else []
+        self._chosen = selection.joining(source)
+        self._remembered = selection.to_remember(source) if self._chosen else []
         self._template: Any = None
         self._instances: Instances | None = None
 
@@ -148,7 +149,7 @@ class _Emitter:
         launches = yield from rescaled(planner.launches(), 0.0, _PLANNED)
         # Whatever is animated, the bodies get it as it is at the first frame.
         source.show(first)
-        self._template = make_template(obj, self._chosen, timeline)
+        self._template = make_template(obj, self._remembered, timeline)
         self._undo.callback(delete, [self._template])
         return launches, planner
 
@@ -219,7 +220,7 @@ class _Emitter:
             delete([self._template])
         settings.emission.format_version, settings.emission.has_emitted = FORMAT_VERSION, True
         if self._chosen:
-            settings.remember([(obj.name, obj) for obj in self._chosen])
+            settings.remember(self._remembered)
         self._view_layer.update()
 
     def _show_instances(self, instances: Instances, instancer: Any) -> None:

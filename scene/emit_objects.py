@@ -26,7 +26,7 @@ _DELTAS = {
 }
 
 
-def make_template(source: Any, colliders: Sequence[Object], timeline: Timeline) -> Any:
+def make_template(source: Any, colliders: Sequence[tuple[str, Object]], timeline: Timeline) -> Any:
     """It looks like the source and has its settings, but nothing that moves it and nothing of its bake."""
     obj = source.copy()
     if obj.override_library:
@@ -48,10 +48,10 @@ def make_template(source: Any, colliders: Sequence[Object], timeline: Timeline) 
     settings.last_bake.forget()
     unmark(obj)
     settings.enabled, settings.direction_space = True, "WORLD"
-    settings.inherit_velocity = settings.use_scene_range = False
+    settings.inherit_velocity = settings.use_scene_range = settings.locked = False
     settings.collide_bodies, settings.use_hide = settings.emit_collide, settings.emit_hide
     if colliders:
-        settings.remember([(collider.name, collider) for collider in colliders])
+        settings.remember(colliders)
     settings.emit_surface = settings.emit_striker = None
     for name in EmitSettings.__annotations__:
         settings.property_unset(name)

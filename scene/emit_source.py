@@ -7,6 +7,7 @@ from bpy.types import Depsgraph, Object
 
 from ..physics.tree import Floats
 from .actions import strips_animate
+from .detail import RenderDetail
 from .effects import switching_off_effects
 from .emit_faces import Faces
 from .geometry import read_bounds
@@ -36,6 +37,7 @@ class Source:
         #: Whether a view depends on its frame.
         self.moves = bool(self._keyed or is_led or is_animated(obj, unbaked) or motion.changes(surface))
         self._views: dict[float, View] = {}
+        self._detail = RenderDetail({obj, surface or obj}, timeline)
 
     def check_known(self, last_frame: int) -> None:
         world = self._timeline.scene.rigidbody_world
@@ -51,7 +53,7 @@ class Source:
         timeline = self._timeline
         self.show(self._first_frame)
         with revealed(timeline.scene, timeline.view_layer, [self._obj]):
-            return read_bounds(timeline.depsgraph(), [self._obj]).get(self._obj)
+            return read_bounds(timeline.depsgraph(), {self._obj: ()}).get(self._obj)
 
     def view(self, frame: float) -> View:
         frame = frame if self.moves else self._first_frame
@@ -73,6 +75,7 @@ class Source:
             values |= {path: self._own.value(path, frame) for path in self._keyed}
         self._timeline.go_to(frame)
         self._timeline.show(self._obj, values | switching_off_effects(self._obj))
+        self._detail.show()
 
     def _read(self, depsgraph: Depsgraph, frame: float) -> View:
         matrix = np.array(self._obj.evaluated_get(depsgraph).matrix_world, np.float64)

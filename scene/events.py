@@ -39,3 +39,9 @@ def unpack_events(text: str) -> list[Event]:
         Event(KINDS[kind], frame, Vector(vectors[:3]), Vector(vectors[3:]), speed, stored["others"][other])
         for kind, frame, *vectors, speed, other in _ROW.iter_unpack(base64.b64decode(stored["rows"]))
     ]
+
+
+def others_in(text: str) -> list[str]:
+    """The names of all that were met, without unpacking the events."""
+    names: list[str] = json.loads(text)["others"]
+    return names

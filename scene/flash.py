@@ -4,7 +4,8 @@ from typing import Any
 
 import bpy
 
-from .effects import MADE_FOR, ensure_effect, input_path, remove_effect, set_input, set_keys
+from .effect_keys import set_keys
+from .effects import MADE_FOR, ensure_effect, input_path, remove_effect, set_input
 from .key_tables import KeyTable
 from .nodes import Nodes
 from .settings import settings_of
@@ -21,15 +22,16 @@ SKIN_INPUTS: dict[str, tuple[str, Any]] = {
 }
 
 
-def write_flash(obj: Any, pulse: KeyTable, radius: float, timeline: Timeline) -> None:
-    light_skin(ensure_effect(obj, _FLASH, _node_group), settings_of(obj), pulse, radius, timeline)
+def write_flash(obj: Any, pulse: KeyTable, radius: float, timeline: Timeline) -> list[float]:
+    """Returns the frames of the artist's keys that it has put aside."""
+    return light_skin(ensure_effect(obj, _FLASH, _node_group), settings_of(obj), pulse, radius, timeline)
 
 
-def light_skin(modifier: Any, settings: Any, pulse: KeyTable, radius: float, timeline: Timeline) -> None:
+def light_skin(modifier: Any, settings: Any, pulse: KeyTable, radius: float, timeline: Timeline) -> list[float]:
     """`settings` are a body's or a collider's."""
     _set_material(modifier, _material(settings.flash_color[:], settings.flash_strength))
     set_input(modifier, "Lift", _LIFT * radius)
-    set_keys(modifier.id_data, input_path(modifier, "Pulse"), pulse, timeline)
+    return set_keys(modifier.id_data, input_path(modifier, "Pulse"), pulse, timeline)
 
 
 def remove_flash(obj: Any, timeline: Timeline) -> None:

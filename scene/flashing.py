@@ -37,7 +37,7 @@ def flash(scene: Scene, view_layer: ViewLayer, selection: Selection) -> Generato
         settings_of(obj).use_flash = True
     if not is_baked:
         try:
-            return (yield from bake(scene, view_layer, selection))
+            return (yield from bake(scene, view_layer, selection, takes_in=True))
         except BaseException:
             for obj in unlit:
                 with suppress(ReferenceError):  # it was deleted meanwhile
@@ -54,11 +54,10 @@ def flash(scene: Scene, view_layer: ViewLayer, selection: Selection) -> Generato
     return Summary([obj.name for obj in bodies])
 
 
-def _first_frame(obj: Object) -> int:
-    own = OwnAnimation(obj)
-    if "location" not in own.baked or own.baked["location"].start not in own.baked_frames("location"):
+def _first_frame(obj: Object) -> float:
+    if (channel := OwnAnimation(obj).in_place()) is None:
         raise RefusalError(
             f'The baked keys of "{obj.name}" have been moved, or are in another action, so its impacts are no longer '
             "on their frames. Tick Flash, and bake again"
         )
-    return own.baked["location"].start
+    return channel.start

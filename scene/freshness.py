@@ -2,23 +2,26 @@
 
 import json
 from collections.abc import Sequence
+from pathlib import PureWindowsPath
 from typing import Any
 
 import bpy
 from bpy.types import Object, Scene, ViewLayer
 
-from .fingerprints import Fingerprints, digest, plain
+from .fingerprints import Fingerprints
 from .messages import RefusalError
-from .motion import is_animated
+from .motion import Motion, is_animated
 from .output_settings import FlashSettings, OutputSettings
 from .own_animation import OwnAnimation
+from .plain_values import digest
 from .record import unpack_channels
-from .scene_settings import time_scale
+from .scene_settings import shows_render_detail, time_scale
 from .selection import Selection
 from .settings import PATH_SETTINGS, settings_of
 from .shot import Shot
 from .start import Start
 from .timeline import shown_frame, time_stretch
+from .used_settings import used_settings
 
 #: The parts of a bake's inputs, as the panel names them.
 PARTS = {
@@ -28,65 +31,86 @@ PARTS = {
     "scene": "the scene's settings",
     "body": "the object itself",
     "colliders": "its colliders",
+    "timing": "the timing of its keys",
     "company": "the bodies baked with it",
 }
+# Raise it when the same inputs come to give another fingerprint. A new part or a new setting needs no new version.
+_VERSION = 2
 # These are read through Blender's own list of properties, which differs between its versions.
-_BY_VERSION = ("body", "colliders")
+_BY_BLENDER_VERSION = ("body", "colliders")
 # Among more bodies, only their number is checked.
 _MOST_COMPANY = 64
-# Saved bakes may know nothing of these settings, so each counts only when it is not at its default.
-_LATER = {"subframe", "use_tracer", "tracer_length", "tracer_width", "tracer_color", "tracer_strength"}
 
 
-def setting_values(obj: Object, names: Any) -> list[Any]:
-    settings = settings_of(obj)
-    later = [(name, plain(getattr(settings, name))) for name in names if name in _LATER and _is_changed(settings, name)]
-    return [plain(getattr(settings, name)) for name in names if name not in _LATER] + later
-
-
-def _is_changed(settings: Any, name: str) -> bool:
-    if not settings.is_property_set(name):
-        return False
-    known = settings.bl_rna.properties[name]
-    return bool(plain(getattr(settings, name)) != (known.default_array[:] if known.is_array else known.default))
-
-
-def scene_values(obj: Object, scene: Scene) -> list[Any]:
+def scene_values(obj: Object, scene: Scene) -> dict[str, Any]:
     """Those that this body goes by."""
     settings, render = settings_of(obj), scene.render
-    values: list[Any] = [render.fps, render.fps_base, render.use_simplify and render.simplify_subdivision]
-    if time_scale(scene) != 1.0:
-        values.append(time_scale(scene))
+    values: dict[str, Any] = {"rate": (render.fps, render.fps_base), "time_scale": time_scale(scene)}
+    values["render_detail"] = as_rendered = shows_render_detail(scene)
+    if render.use_simplify:
+        values["simplify"] = render.simplify_subdivision_render if as_rendered else render.simplify_subdivision
     if settings.use_scene_range:
-        values += [scene.frame_start, scene.frame_end, time_stretch(scene)]
+        values["range"] = scene.frame_start, scene.frame_end, time_stretch(scene)
     if settings.falls() and not is_animated(scene, ("gravity", "use_gravity")):
-        values += [scene.use_gravity, scene.gravity[:]]
+        values["gravity"] = scene.use_gravity, scene.gravity[:]
     return values
 
 
 def own_values(obj: Object, scene: Scene) -> dict[str, int | None]:
     """The parts that are quick to read."""
     return {
-        "settings": digest(setting_values(obj, PATH_SETTINGS)),
-        "outputs": digest(setting_values(obj, OutputSettings.__annotations__)),
+        "settings": digest(used_settings(settings_of(obj), PATH_SETTINGS)),
+        "outputs": _outputs(obj),
         "flash": _flash(obj),
         "scene": digest(scene_values(obj, scene)),
     }
+
+
+def company_of(obj: Object) -> list[int] | None:
+    """The same for all that were baked together and could meet."""
+    return _stored(obj).get("company")
+
+
+def needs_fingerprints(obj: Object) -> bool:
+    """Whether it has a bake whose fingerprints are of an older version."""
+    if not (obj.is_property_set("carom") and settings_of(obj).last_bake.is_readable()):
+        return False
+    return bool((noted := _stored(obj)) and noted.get("version", 1) < _VERSION)
 
 
 class Inputs:
     def __init__(self, scene: Scene, view_layer: ViewLayer, prints: Fingerprints | None = None) -> None:
         self._scene, self._prints = scene, prints or Fingerprints()
         self._selection = Selection(view_layer, [], None)
+        self._as_rendered = shows_render_detail(scene)
         self._colliders: dict[object, int | None] = {}
+        self._may_read_edits = False
 
     def note(self, shots: Sequence[Shot], company: set[Shot]) -> None:
         """Once their bakes have been written. `company` are those that could meet another."""
-        inputs = {shot: self._of(shot.obj, tuple(shot.paths)) for shot in shots}
-        together = digest(sorted((shot.name, digest(inputs[shot])) for shot in company)), len(company)
-        for shot, own in inputs.items():
-            own |= {"blender": bpy.app.version[:2]} | ({"company": together} if shot in company else {})
-            shot.settings.last_bake.inputs_json = json.dumps(own)
+        timed = {shot.obj for shot in shots if shot.is_timed or shot in company}
+        self._store({shot.obj: tuple(shot.paths) for shot in shots}, [[shot.obj for shot in company]], timed)
+
+    def adopt(self, bodies: Sequence[Object]) -> None:
+        """Takes bakes with older fingerprints as fitting the scene as it is."""
+        companies: dict[tuple[int, ...], list[Object]] = {}
+        for obj in bodies:
+            if company := company_of(obj):
+                companies.setdefault(tuple(company), []).append(obj)
+        timed, motion = {obj for members in companies.values() for obj in members}, Motion()
+        timed.update(obj for obj in bodies if any(map(motion.changes, self._colliders_of(obj) or ())))
+        self._store({obj: _baked_paths(obj) for obj in bodies}, list(companies.values()), timed)
+
+    def _store(self, baked: dict[Object, tuple[str, ...]], companies: list[list[Object]], timed: set[Object]) -> None:
+        self._may_read_edits = True
+        inputs = {obj: self._of(obj, paths) for obj, paths in baked.items()}
+        marks = [(digest(sorted((obj.name, digest(inputs[obj])) for obj in each)), len(each)) for each in companies]
+        company = {obj: mark for members, mark in zip(companies, marks, strict=True) for obj in members}
+        for obj, own in inputs.items():
+            own |= {"version": _VERSION, "blender": bpy.app.version[:2]} | ({"timing": True} if obj in timed else {})
+            # The company comes last, where `_company_changed` looks for it.
+            own |= {"company": company[obj]} if obj in company else {}
+            settings_of(obj).last_bake.inputs_json = json.dumps(own)
 
     def changes(self, obj: Object) -> list[str]:
         """The parts that differ from the last bake's."""
@@ -95,20 +119,21 @@ class Inputs:
         return [*changed, "company"] if company and self._company_changed(obj, company) else changed
 
     def _own_changes(self, obj: Object) -> list[str]:
-        record, noted = settings_of(obj).last_bake, _noted(obj)
-        if not noted:
+        if not (noted := _noted(obj)):
             return []
-        now = self._of(obj, tuple(unpack_channels(record.channels_json)))
+        now, own = self._of(obj, _baked_paths(obj)), OwnAnimation(obj)
         if tuple(noted["blender"]) != bpy.app.version[:2]:
-            now |= dict.fromkeys(_BY_VERSION)
-        changed = [part for part, value in now.items() if None not in (value, noted[part]) and value != noted[part]]
-        return [*changed, "body"] if "body" not in changed and self._has_been_moved(obj) else changed
-
-    def _has_been_moved(self, obj: Object) -> bool:
-        own = OwnAnimation(obj)
-        if "location" not in own.baked:
-            return False
-        return Start(obj, own, own.baked["location"].start, shown_frame(self._scene)).is_moved
+            now |= dict.fromkeys(_BY_BLENDER_VERSION)
+        changed = [part for part, value in now.items() if None not in (value, noted.get(part)) and value != noted[part]]
+        if "location" in own.baked:
+            if (
+                "body" not in changed
+                and Start(obj, own, own.baked["location"].start, shown_frame(self._scene)).is_moved
+            ):
+                changed.append("body")
+            if noted.get("timing") and own.is_retimed():
+                changed.append("timing")
+        return changed
 
     def _company_changed(self, obj: Object, company: list[int]) -> bool:
         mark = json.dumps({"company": company})[1:]
@@ -117,42 +142,78 @@ class Inputs:
         if len(members) < company[1]:
             return True
         others = [other for other in members if other != obj] if len(members) <= _MOST_COMPANY else []
-        changed = sum(not {"settings", "body", "colliders"}.isdisjoint(self._own_changes(other)) for other in others)
+        felt = {"settings", "body", "colliders", "timing"}
+        changed = sum(not felt.isdisjoint(self._own_changes(other)) for other in others)
         # Any more than were baked are duplicates.
         return changed > len(members) - company[1]
 
     def _of(self, obj: Object, baked: tuple[str, ...]) -> dict[str, Any]:
-        """A part is None if it cannot be known: a mesh in Edit Mode shows nothing of its edits."""
+        """A part is None if it cannot be known."""
         has_shape = settings_of(obj).use_auto_radius
+        is_known = not has_shape or self._can_read([obj])
         return own_values(obj, self._scene) | {
-            "body": None if has_shape and obj.mode == "EDIT" else self._prints.of_body(obj, baked, has_shape),
+            "body": self._prints.of_body(obj, baked, has_shape, self._as_rendered) if is_known else None,
             "colliders": self._of_colliders(obj),
         }
 
+    def _can_read(self, objects: Sequence[Object]) -> bool:
+        """A mesh in Edit Mode shows its edits only in a copy, which a panel may not make."""
+        edited = [obj for obj in objects if obj.mode == "EDIT"]
+        for obj in edited if self._may_read_edits else ():
+            self._prints.read_edits(obj)
+        return self._may_read_edits or not edited
+
+    def _colliders_of(self, obj: Object) -> list[Object] | None:
+        """Those that a bake would use if nothing else were selected. None if it would refuse."""
+        try:
+            return self._selection.colliders_of(obj)
+        except RefusalError:
+            return None
+
     def _of_colliders(self, obj: Object) -> int | None:
-        """Of those that a bake would use if nothing else were selected."""
-        settings, prints = settings_of(obj), self._prints
-        remembered = tuple(item.object for item in settings.remembered_colliders)
-        key = settings.collider_source, settings.collider_collection, remembered
+        settings = settings_of(obj)
+        key = settings.collider_source, settings.collider_collection, settings.remembered(), settings.normals
         if key not in self._colliders:
-            try:
-                colliders = self._selection.colliders_of(obj)
-            except RefusalError:
+            if (colliders := self._colliders_of(obj)) is None:
                 return 0
             if settings.collider_source == "VISIBLE":
-                colliders = [collider for collider in colliders if not is_animated(collider, ("hide_viewport",))]
-            is_edited = any(collider.mode == "EDIT" for collider in colliders)
-            self._colliders[key] = None if is_edited else digest(sorted(map(prints.of_collider, colliders)))
+                # These come and go with the frame.
+                paths = ("hide_viewport",), ("hide_render",)
+                colliders = [c for c in colliders if [is_animated(c, path) for path in paths] != [True, False]]
+            smooth = "normals" in used_settings(settings, ["normals"])
+            prints = (self._prints.of_collider(collider, self._as_rendered, smooth) for collider in colliders)
+            self._colliders[key] = digest(sorted(prints)) if self._can_read(colliders) else None
         return self._colliders[key]
 
 
+def _baked_paths(obj: Object) -> tuple[str, ...]:
+    return tuple(unpack_channels(settings_of(obj).last_bake.channels_json))
+
+
+def _stored(obj: Object) -> dict[str, Any]:
+    stored: dict[str, Any] = json.loads(settings_of(obj).last_bake.inputs_json or "{}")
+    return stored
+
+
 def _noted(obj: Object) -> dict[str, Any]:
-    noted: dict[str, Any] = json.loads(settings_of(obj).last_bake.inputs_json or "{}")
-    return noted
+    """Nothing, if its fingerprints cannot be compared with today's."""
+    return stored if (stored := _stored(obj)).get("version") == _VERSION else {}
+
+
+def _outputs(obj: Object) -> int:
+    # The flash can be made without a bake, and has a part of its own.
+    values = used_settings(settings_of(obj), (name for name in OutputSettings.__annotations__ if name != "sound"))
+    if not settings_of(obj).use_pulse:
+        values.pop("pulse_length", None)
+    if "sound_path" in values:
+        # Blender rewrites the folder whenever the file moves. This kind of path takes both kinds of slash.
+        values["sound_path"] = PureWindowsPath(values["sound_path"].lstrip("/")).name
+    return digest(values)
 
 
 def _flash(obj: Object) -> int:
-    return digest(setting_values(obj, FlashSettings.__annotations__)) if settings_of(obj).use_flash else 0
+    settings = settings_of(obj)
+    return digest(used_settings(settings, (*FlashSettings.__annotations__, "pulse_length") * settings.use_flash))
 
 
 def note_flash(obj: Object) -> None:

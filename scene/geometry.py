@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -18,6 +18,7 @@ from ..physics.tree import Floats
 from .collider_settings import material_of
 from .limits import MOST_COLLIDER_INSTANCES, MOST_TRIANGLES
 from .messages import RefusalError
+from .motion import comes_and_goes
 
 # Geometry that is no mesh, but has bounds.
 _BOUNDED_TYPES = {"CURVES", "POINTCLOUD", "VOLUME", "GPENCIL", "GREASEPENCIL"}
@@ -72,7 +73,9 @@ def _instances(depsgraph: Any, owners: set[Object]) -> Iterator[tuple[Object, An
     for instance in depsgraph.object_instances:
         owner = (instance.parent if instance.is_instance else instance.object).original
         if owner in owners and instance.object.type == "MESH":
-            yield owner, instance
+            system = instance.particle_system
+            if not (system and comes_and_goes(system.settings, depsgraph.scene)):
+                yield owner, instance
 
 
 @contextmanager
@@ -230,27 +233,37 @@ def placed(name: str, part: Part) -> Surface:
     return instanced(name, part).copied()
 
 
-def read_bounds(depsgraph: Depsgraph, bodies: Sequence[Object]) -> dict[Object, tuple[Floats, Floats]]:
-    """The lowest and highest corner of each body's geometry, in its own space."""
+def read_bounds(depsgraph: Depsgraph, bodies: Mapping[Object, Sequence[Object]]) -> dict[Object, tuple[Floats, Floats]]:
+    """The lowest and highest corner of each body's geometry and that of the children given, in its own space."""
     corners: dict[Object, list[Floats]] = {}
-    for body in bodies:
-        if body.type in _BOUNDED_TYPES:
-            corners[body] = [np.array(body.evaluated_get(depsgraph).bound_box, np.float64)]
+    body_of = {part: body for body, children in bodies.items() for part in (body, *children)}
+    for part, body in body_of.items():
+        if part.type in _BOUNDED_TYPES:
+            evaluated = part.evaluated_get(depsgraph)
+            box = np.array(evaluated.bound_box, np.float64)
+            within = box if part == body else _seen_from(body.evaluated_get(depsgraph), evaluated.matrix_world, box)
+            corners.setdefault(body, []).append(within)
     boxes: dict[int, Floats] = {}
-    for body, instance in _instances(depsgraph, set(bodies)) if bodies else ():
-        is_moved = instance.is_instance and instance.matrix_world != instance.parent.matrix_world
-        key = instance.object.data.as_pointer()
+    for part, instance in _instances(depsgraph, set(body_of)) if bodies else ():
+        body, key = body_of[part], instance.object.data.as_pointer()
+        is_moved = part != body or (instance.is_instance and instance.matrix_world != instance.parent.matrix_world)
         if not is_moved and key in boxes:
             corners.setdefault(body, []).append(boxes[key])
             continue
         with _mesh_of(instance.object) as mesh:
             points = _points(mesh).astype(np.float64)
         if is_moved:
-            within = np.array(instance.parent.matrix_world.inverted_safe() @ instance.matrix_world, np.float64)
-            points = points @ within[:3, :3].T + within[:3, 3]
+            points = _seen_from(body.evaluated_get(depsgraph), instance.matrix_world, points)
         if len(points):
             corners.setdefault(body, []).append(np.array([points.min(axis=0), points.max(axis=0)]))
             if not is_moved:
                 boxes[key] = corners[body][-1]
     joined = {body: np.concatenate(parts) for body, parts in corners.items()}
     return {body: (points.min(axis=0), points.max(axis=0)) for body, points in joined.items()}
+
+
+def _seen_from(body: Object, matrix: Any, points: Floats) -> Floats:
+    """In the body's space. `matrix` takes the points to the world."""
+    within = np.array(body.matrix_world.inverted_safe() @ matrix, np.float64)
+    moved: Floats = points @ within[:3, :3].T + within[:3, 3]
+    return moved

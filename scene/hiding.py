@@ -8,7 +8,7 @@ from bpy.types import Object
 from ..physics.spans import Span, Spline
 from . import float32
 from .actions import played_curves
-from .effects import is_generated, remove_keys, set_keys
+from .effect_keys import is_generated, remove_keys, set_keys
 from .key_tables import CONSTANT, INTERPOLATION, tables_of
 from .key_times import safe_gap
 from .messages import RefusalError
@@ -28,17 +28,17 @@ def check_hiding(obj: Any) -> None:
         )
 
 
-def write_hiding(obj: Any, clock: Clock, timeline: Timeline) -> None:
+def write_hiding(obj: Any, clock: Clock, timeline: Timeline) -> list[float]:
+    """Returns the frames of the artist's keys that it has put aside."""
     record = settings_of(obj).last_bake
     if not record.made_hiding:
         record.made_hiding, record.hidden_before = True, [getattr(obj, path) for path in HIDING_PATHS]
     gone = float32.rounded(clock.end + safe_gap(clock.start, clock.end))
-    shown = float32.rounded(clock.start + clock.subframe)
+    shown = clock.launch
     spans = Span.held(clock.start - 1.0, shown, (1.0,), (0.0,)), Span.held(shown, gone, (0.0,), (1.0,))
     keys = tables_of(Spline.of(spans))
     keys[..., INTERPOLATION] = CONSTANT
-    for path in HIDING_PATHS:
-        set_keys(obj, path, keys, timeline)
+    return [frame for path in HIDING_PATHS for frame in set_keys(obj, path, keys, timeline)]
 
 
 def remove_hiding(bodies: Sequence[Object], timeline: Timeline) -> None:

@@ -1,6 +1,6 @@
 """What was built on a kept shot's impacts becomes the user's, up to the frame where it ends. The rest goes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,15 +8,20 @@ import numpy as np
 from bpy.types import Object
 
 from .actions import active_curves, editable_bag
-from .effects import MADE_FOR, is_generated
-from .key_tables import CONSTANT, INTERPOLATION, KEY_TYPE, KEYFRAME, VALUE, read_keys, write_keys
+from .authorship import pack_written
+from .effect_keys import is_generated
+from .effects import MADE_FOR
+from .kept_shots import KeptShot
+from .key_tables import CONSTANT, GENERATED, INTERPOLATION, KEY_TYPE, KEYFRAME, VALUE, count_keys, read_keys, write_keys
 from .lead_in import ending_at
 from .ledger import strike_out
+from .markers import hardest_on_each_frame
 from .outputs import hard_enough
 from .ownership import TRACES, Claims
 from .selection import KEPT_TRACE
 from .settings import settings_of
 from .sounds import starting_after
+from .splice import merged
 from .timeline import Timeline, time_stretch
 from .traces import Path, Traces, path_data, points_data
 from .visibility import HIDING_PATHS
@@ -25,43 +30,61 @@ from .visibility import HIDING_PATHS
 _PAUSE = 0.25
 
 
-def keep_outputs(bodies: Sequence[Object], frame: int, timeline: Timeline) -> None:
+def keep_outputs(shots: Mapping[Object, KeptShot], frame: float, timeline: Timeline) -> None:
+    """Each body's record is left with what has been kept."""
     claims, traces = Claims(timeline.scene), Traces(timeline.scene)
-    bodies = [obj for obj in bodies if settings_of(obj).last_bake.outputs_json]
+    bodies = [obj for obj in shots if settings_of(obj).last_bake.outputs_json]
     for obj in bodies:
         claims.settle(obj)
-    kept = []
     for obj in bodies:
-        settings = settings_of(obj)
-        made = settings.last_bake.made()
-        for scene in claims.scenes_of(obj, made):
-            end = frame / time_stretch(scene)
-            markers = [(name, place) for name, place in made.markers if place > end]
-            strike_out(scene, [replace(made, markers=markers, strips=starting_after(scene, made.strips, end))])
-        _keep_effects(obj, frame, timeline)
-        _shorten_traces(obj, frame, traces, claims.scene_of(obj, made))
-        kept += [trace for name in TRACES if (trace := getattr(settings.last_bake, name))]
+        _keep_on_timeline(obj, frame, claims)
+        _keep_effects(obj, shots[obj], timeline)
+        _shorten_traces(obj, frame, traces, claims.scene_of(obj, settings_of(obj).last_bake.made()))
         # The next bake would hide the kept shot.
-        settings.use_hide = False
+        settings_of(obj).use_hide = False
     traces.finish()
-    for trace in kept:
-        trace[MADE_FOR], trace.name = KEPT_TRACE, f"{trace.name} to {frame}"
+    for obj in bodies:
+        for name in TRACES:
+            if trace := getattr(settings_of(obj).last_bake, name):
+                before = trace.name, trace[MADE_FOR]
+                trace[MADE_FOR], trace.name = KEPT_TRACE, f"{trace.name} to {frame:g}"
+                shots[obj].traces[name] = trace.name, *before
 
 
-def _keep_effects(obj: Any, frame: int, timeline: Timeline) -> None:
+def _keep_on_timeline(obj: Object, frame: float, claims: Claims) -> None:
+    settings = settings_of(obj)
+    made, impacts = settings.last_bake.made(), hard_enough(settings, settings.events())
+    late = replace(made, markers=[], strips=[])
+    for scene in claims.scenes_of(obj, made):
+        # A marker is on the frame nearest to its impact, which may be on the other side of the cut.
+        end, marked = frame / time_stretch(scene), hardest_on_each_frame(impacts, scene)
+        late.markers = [
+            (name, at) for name, at in made.markers if (marked[at].frame >= frame if at in marked else at > end)
+        ]
+        late.strips = starting_after(scene, made.strips, end)
+        strike_out(scene, [late])
+    made.markers = [(name, at) for name, at in made.markers if (name, at) not in late.markers]
+    made.strips = [name for name in made.strips if name not in late.strips]
+    settings.last_bake.keep_made(made)
+
+
+def _keep_effects(obj: Any, shot: KeptShot, timeline: Timeline) -> None:
     if any(map(is_generated, active_curves(obj))):
         editable_bag(obj)
-    for curve in (curve for curve in active_curves(obj) if is_generated(curve) and curve.keyframe_points):
+    for curve in (curve for curve in active_curves(obj) if is_generated(curve) and count_keys(curve)[0]):
         table = read_keys(curve)
         # Each starts at rest, and must not be left lit or flat.
         rest = 0.0 if curve.data_path in HIDING_PATHS else table[0, VALUE]
-        kept = ending_at(table, frame - _PAUSE, rest)
-        kept[:, KEY_TYPE], kept[-1, INTERPOLATION] = KEYFRAME, CONSTANT
-        write_keys(curve, kept)
+        kept = ending_at(table, shot.frame - _PAUSE, rest)
+        kept[-1, KEY_TYPE], kept[-1, INTERPOLATION] = GENERATED, CONSTANT
+        is_baked, later = kept[:, KEY_TYPE] == GENERATED, table[len(kept) - 1 :]
+        shot.keys.append((curve.data_path, curve.array_index, pack_written(kept[is_baked])))
+        kept[is_baked, KEY_TYPE] = KEYFRAME
+        write_keys(curve, merged(later[later[:, KEY_TYPE] != GENERATED], kept))
         timeline.release(obj, curve.data_path)
 
 
-def _shorten_traces(obj: Object, frame: int, traces: Traces, scene: Any) -> None:
+def _shorten_traces(obj: Object, frame: float, traces: Traces, scene: Any) -> None:
     settings, record = settings_of(obj), settings_of(obj).last_bake
     if points := record.points_object:
         impacts = [impact for impact in hard_enough(settings, settings.events()) if impact.frame < frame]

@@ -55,6 +55,13 @@ def read_keys(curve: FCurve) -> KeyTable:
     return table
 
 
+def read_points(curve: FCurve) -> KeyTable:
+    """Only the columns of time and value."""
+    points = np.empty(2 * len(curve.keyframe_points), np.float32)
+    curve.keyframe_points.foreach_get("co", points)
+    return points.reshape(-1, 2).astype(np.float64)
+
+
 def count_keys(curve: FCurve) -> tuple[int, int]:
     """Those of the type Generated, and the others."""
     kinds = np.empty(len(curve.keyframe_points), np.uint8)

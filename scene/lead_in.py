@@ -24,7 +24,7 @@ from .key_tables import (
     KeyTable,
 )
 from .key_times import safe_gap
-from .tolerances import MERGE_DISTANCE
+from .tolerances import FINEST_GAP, MERGE_DISTANCE
 
 # A start within this share of the user's own value, or near zero within this amount, is that value rounded.
 _SAME_SHARE, _SAME_VALUE = 1e-6, 1e-7
@@ -63,14 +63,28 @@ def lead_in(previous: KeyTable | None, following: KeyTable | None, first: KeyTab
     return keys
 
 
-def ending_at(keys: KeyTable, time: float, value: float) -> KeyTable:
-    """The keys before this time, and a last one there, to which they lead as they did to the next."""
-    count = int((keys[:, TIME] <= time - MERGE_DISTANCE).sum())
+def ending_at(keys: KeyTable, time: float, value: float, apart: float = MERGE_DISTANCE) -> KeyTable:
+    """The keys at least `apart` before this time, and a last one there, to which they lead as they did to the next."""
+    count = int((keys[:, TIME] <= time - apart).sum())
     kept, last = keys[:count].copy(), _flat_key(keys[max(count - 1, 0)], time, value, LINEAR)
     last[[LEFT_TYPE, RIGHT_TYPE]] = FREE
     if count:
         _reshape(kept[-1], keys[count] if count < len(keys) else None, last)
     return np.vstack([kept, last])
+
+
+def starting_at(keys: KeyTable, time: float) -> KeyTable:
+    """The keys after this time, and a first one there, from which the curve goes on as it did."""
+    count = int((keys[:, TIME] < time + FINEST_GAP).sum())
+    kept = keys[count - 1 :].copy()
+    first, following = kept[0], kept[1]
+    if first[TIME] < time - FINEST_GAP and first[INTERPOLATION] == BEZIER:
+        _, _, first[_KEY], first[_RIGHT], following[_LEFT] = _divided(first, following, time)
+    elif first[TIME] < time - FINEST_GAP and first[INTERPOLATION] == LINEAR:
+        first[VALUE] = np.interp(time, kept[:2, TIME], kept[:2, VALUE])
+    first[[TIME, *_LEFT]] = time, time - 1 / 3, first[VALUE]
+    first[RIGHT_TIME] = max(first[RIGHT_TIME], time)
+    return kept
 
 
 def _flat_key(model: KeyTable, time: float, value: float, interpolation: int) -> KeyTable:

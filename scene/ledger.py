@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from bpy.types import Object, Scene
 
 from .markers import remove_markers
-from .record import FORMAT_VERSION, Made
+from .record import Made
 from .settings import settings_of
 from .sounds import remove_sounds
 
-_PROPERTY = f"carom_outputs_v{FORMAT_VERSION}"
+_PROPERTY = "carom_outputs_v1"
 
 
 class Entry(NamedTuple):

@@ -6,6 +6,7 @@ from typing import Any
 from bpy.types import Object
 
 from ..physics import Surface, World
+from .motion import Scripted
 from .moving_colliders import ColliderTrack
 
 #: An object's session number, which outlives the object, and then all else that the value depends on.
@@ -16,6 +17,8 @@ class Memory:
     def __init__(self) -> None:
         self.surfaces: dict[Key, list[Surface]] = {}
         self.tracks: dict[Key, ColliderTrack] = {}
+        #: What frame handlers change, after the handlers and the frames that it holds for.
+        self.scripted: tuple[object, dict[int, Scripted]] = None, {}
         # The surfaces are kept so that their ids stay theirs.
         self._worlds: dict[Key, tuple[World, Sequence[Surface]]] = {}
         self._used: set[Key] = set()

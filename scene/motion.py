@@ -1,8 +1,9 @@
 """Tells from an object's set-up whether it may move or deform as the frame changes."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
+import bpy
 import numpy as np
 from bpy.types import Collection, FCurve, NodeTree, Object, Texture
 
@@ -70,12 +71,28 @@ def is_simulated(obj: Object) -> bool:
     )
 
 
+class Scripted(NamedTuple):
+    """How a frame handler changes an object."""
+
+    deforms: bool
+    is_stepped: bool  # only on whole frames
+
+
 class Motion:
     """Remembers its answers, since many bodies ask about the same objects."""
 
     def __init__(self) -> None:
+        self._scripted: Mapping[int, Scripted] = {}
         self._known: dict[Any, bool] = {}
         self._parents: dict[tuple[Any, ...], ParentMotion] = {}
+
+    def learn(self, scripted: Mapping[int, Scripted]) -> None:
+        """Takes what frame handlers change, by session number."""
+        self._scripted = scripted
+        self._known.clear()
+
+    def is_stepped(self, obj: Object) -> bool:
+        return obj.session_uid in self._scripted and self._scripted[obj.session_uid].is_stepped
 
     def of_parent(self, obj: Any) -> ParentMotion:
         """Without the object's parent inverse."""
@@ -99,7 +116,7 @@ class Motion:
         return self.changes(obj.parent) or self._is_moved(obj)
 
     def _is_moved(self, obj: Any) -> bool:
-        if is_animated(obj, _SHAPE_PATHS) or is_simulated(obj):
+        if is_animated(obj, _SHAPE_PATHS) or is_simulated(obj) or obj.session_uid in self._scripted:
             return True
         return any(self.follows_something(obj, constraint) for constraint in live_constraints(obj))
 
@@ -111,13 +128,15 @@ class Motion:
         return not constraint.type.startswith(("LIMIT_", "MAINTAIN_"))
 
     def _deforms(self, obj: Any) -> bool:
+        if obj.session_uid in self._scripted and self._scripted[obj.session_uid].deforms:
+            return True
         if obj.type in {"MESH", "CURVE", "SURFACE", "FONT", "META", "LATTICE"} and (
             is_animated(obj.data) or is_animated(getattr(obj.data, "shape_keys", None))
         ):
             return True
         if obj.type in {"CURVE", "FONT"} and any(map(self._drives, pointers(obj.data))):
             return True
-        if any(_emits_objects(system.settings) for system in obj.particle_systems):
+        if any(_emits_lasting_objects(system.settings) for system in obj.particle_systems):
             return True
         if obj.type == "ARMATURE" and any(
             self.follows_something(obj, c) for b in obj.pose.bones for c in b.constraints
@@ -132,7 +151,7 @@ class Motion:
         return any(
             modifier.type in _TIMED_MODIFIERS or any(map(self._drives, modifier_inputs(modifier)))
             for modifier in obj.modifiers
-            if modifier.show_viewport
+            if modifier.show_viewport or modifier.show_render
         )
 
     def frozen_by(self, obj: Any, influences: set[Object]) -> Object | None:
@@ -151,7 +170,7 @@ class Motion:
         return any(
             modifier.type not in _OWN_MODIFIERS or any(isinstance(value, Object) for value in pointers(modifier))
             for modifier in obj.modifiers
-            if modifier.show_viewport
+            if modifier.show_viewport or modifier.show_render
         )
 
     def is_loose(self, obj: Any) -> bool:
@@ -185,8 +204,18 @@ class Motion:
         return self._known[tree]
 
 
-def _emits_objects(settings: Any) -> bool:
-    return bool(settings.type == "EMITTER" and settings.render_type in {"OBJECT", "COLLECTION"})
+def _emits_lasting_objects(settings: Any) -> bool:
+    is_emitter = settings.type == "EMITTER" and settings.render_type in {"OBJECT", "COLLECTION"}
+    return bool(is_emitter and not comes_and_goes(settings, bpy.context.scene))
+
+
+def comes_and_goes(particles: Any, scene: Any) -> bool:
+    """Whether some of these particles appear or vanish within the scene's range, as sparks and dust do."""
+    if particles.type != "EMITTER":
+        return False
+    first_death = particles.frame_start + particles.lifetime * (1.0 - particles.lifetime_random)
+    appears = particles.frame_end > scene.frame_start and not particles.show_unborn
+    return bool(appears or (first_death <= scene.frame_end and not particles.use_dead))
 
 
 def targets_of(constraint: Any) -> list[Object]:

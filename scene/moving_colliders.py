@@ -12,8 +12,10 @@ from ..physics.moving_meshes import MovingMesh
 from ..physics.surface import joined
 from ..physics.tolerances import FLOAT32_EPSILON, SAMPLING
 from ..physics.tree import Floats
+from .detail import hiding_path
 from .geometry import Part, Reading, placed
 from .messages import RefusalError
+from .motion import Motion
 from .tracks import Track
 
 # An instance's matrix is rounded in the world, so it seems to move by up to this share of its coordinates.
@@ -21,18 +23,21 @@ _INSTANCE_ROUNDING = 8.0 * FLOAT32_EPSILON
 
 
 class ColliderTrack(Track):
+    has_shape = True
+
     def __init__(
         self,
         obj: Object,
         frames: tuple[int, int],
         radius: float,
         knots: set[float],
-        may_deform: bool,
+        motion: Motion,
         with_shading: bool,
         is_body: Callable[[Object], bool],
     ) -> None:
         super().__init__(obj, frames, radius, SAMPLING, knots)
-        self._may_deform, self._with_shading, self._is_body = may_deform, with_shading, is_body
+        self._may_deform, self._with_shading, self._is_body = motion.may_deform(obj), with_shading, is_body
+        self.is_stepped, self.hiding_path = motion.is_stepped(obj), hiding_path(obj)
         self._first_parts: list[Part] = []
         self._latest: Placement | None = None
 
@@ -61,6 +66,8 @@ class ColliderTrack(Track):
     @cached_property
     def surfaces(self) -> list[Surface]:
         """Its faces at its first frame, once it has been sampled. Those of each material share all the points."""
+        if not any(piece.placements[0].is_solid for piece in self.pieces):
+            return []
         found = []
         surfaces = [placed(self.obj.name, part) for part in self._first_parts]
         points, triangles = joined(surfaces)

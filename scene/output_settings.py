@@ -3,11 +3,13 @@
 from typing import Any
 
 from bpy.app import version
-from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, StringProperty
+from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, PointerProperty, StringProperty
+from bpy.types import Sound
 
 from .record import STORED
+from .sound_path import drop_stored_path, get_path, set_path
 
-_PATH: dict[str, Any] = STORED | ({"options": {"PATH_SUPPORTS_BLEND_RELATIVE"}} if version >= (4, 5, 0) else {})
+_PATH_OPTIONS: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if version >= (4, 5, 0) else set()
 
 
 class FlashSettings:
@@ -148,7 +150,17 @@ class OutputSettings:
     use_sound: BoolProperty(
         name="Sound", description="Put a sound on the sequencer at each impact, louder for harder ones", **STORED
     )
-    sound_path: StringProperty(name="Sound File", description="The sound of one impact", subtype="FILE_PATH", **_PATH)
+    sound: PointerProperty(
+        name="Sound", description="The sound of one impact", type=Sound, update=drop_stored_path, **STORED
+    )
+    sound_path: StringProperty(
+        name="Sound File",
+        description="The file of the sound. Setting it loads that file as the sound",
+        subtype="FILE_PATH",
+        options=_PATH_OPTIONS,
+        get=get_path,
+        set=set_path,
+    )
     sound_volume: FloatProperty(
         name="Volume",
         description="Volume of the hardest impact in a bake. The others are quieter in proportion to their speed",

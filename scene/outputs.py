@@ -59,7 +59,7 @@ def hard_enough(settings: BodySettings, events: Sequence[Event]) -> list[Event]:
 
 
 def check_outputs(bodies: Sequence[Object]) -> None:
-    sounds: dict[str, str] = {}
+    sounds: dict[str, Object] = {}
     for obj in bodies:
         if not wants_outputs(settings := settings_of(obj)):
             continue
@@ -69,13 +69,13 @@ def check_outputs(bodies: Sequence[Object]) -> None:
         if settings.use_hide:
             check_hiding(obj)
         if settings.use_sound:
-            sounds.setdefault(settings.sound_path, obj.name)
+            sounds.setdefault(settings.sound_path, obj)
         for name in TRACES:
             _check_not_edited(obj, getattr(settings.last_bake, name))
     if shaped := [obj.name for obj in bodies if any(getattr(settings_of(obj), name) for name in _WITH_NODES)]:
         check_node_groups(shaped[0])
-    for path, name in sounds.items():
-        check_sound(name, path)
+    for obj in sounds.values():
+        check_sound(obj)
 
 
 def check_numbers(obj: Object) -> None:
@@ -146,7 +146,7 @@ class OutputWriter:
             made.markers = add_markers(self._scene, shot.name, impacts) if settings.use_markers else []
             if settings.use_sound:
                 gain = settings.sound_volume / hardest
-                made.strips, lost = sequencer.add(shot.name, settings.sound_path, impacts, gain)
+                made.strips, lost = sequencer.add(shot.obj, impacts, gain)
                 if lost:
                     shot.warnings.append(
                         f'The sequencer has no free channel for {counted(lost, "sound")} of "{shot.name}". '
@@ -159,16 +159,17 @@ class OutputWriter:
     def _write_on_body(self, outputs: Outputs, made: Made) -> None:
         shot, timeline = outputs.shot, self._timeline
         obj, settings = shot.obj, shot.settings
-        if settings.use_hide:
-            write_hiding(obj, shot.clock, timeline)
+        aside = write_hiding(obj, shot.clock, timeline) if settings.use_hide else []
         if outputs.squash is not None:
-            write_squash(shot, outputs.squash, timeline)
+            aside += write_squash(shot, outputs.squash, timeline)
         if settings.use_pulse or settings.use_flash:
-            keys = pulse_keys([impact.frame for impact in outputs.impacts], shot.clock.start, settings.pulse_length)
+            keys = pulse_keys([impact.frame for impact in outputs.impacts], shot.first_frame, settings.pulse_length)
             if settings.use_pulse:
-                write_pulse(obj, keys, made, timeline)
+                aside += write_pulse(obj, keys, made, timeline)
             if settings.use_flash and can_show_effects(obj):
-                write_flash(obj, keys, shot.radius, timeline)
+                aside += write_flash(obj, keys, shot.radius, timeline)
+        # The end of a kept shot's effects gives way to an early impact of this one, which is no news.
+        shot.tell_of_keys_put_aside([frame for frame in aside if frame > shot.first_frame])
 
     def _write_traces(self, outputs: Outputs, traces: Traces) -> None:
         shot, scene = outputs.shot, self._scene

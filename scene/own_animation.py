@@ -1,16 +1,19 @@
 """A body as it would be without its last bake, found without taking that bake back."""
 
+import math
 from typing import Any
 
 from bpy.types import FCurve
 
 from .actions import curves_for, read_note, strips_animate
-from .key_tables import GENERATED, KEY_TYPE, TIME, VALUE, KeyTable, count_keys, read_keys
+from .authorship import Found, find_baked, keyed_together, pack_written
+from .key_tables import TIME, VALUE, KeyTable, count_keys, read_keys, read_points
 from .record import Channel, unpack_channels
 from .rotations import in_own_mode, rotation_path
 from .settings import settings_of
-from .splice import first_baked_key, unsplice
+from .splice import unsplice, within
 from .timeline import Timeline
+from .tolerances import MERGE_DISTANCE
 
 
 class OwnAnimation:
@@ -20,6 +23,8 @@ class OwnAnimation:
         self._recorded = unpack_channels(read_note(obj) or settings_of(obj).last_bake.channels_json)
         self._tables: dict[tuple[str, int], KeyTable] = {}
         self._counts: dict[str, dict[int, tuple[int, int]]] = {}
+        self._found: dict[str, dict[int, Found]] = {}
+        self._untouched: dict[str, bool] = {}
         #: The recorded channels whose keys are still there. The user may have deleted them, or swapped the action.
         self.baked = {
             path: channel
@@ -38,6 +43,24 @@ class OwnAnimation:
             self._tables[path, index] = read_keys(curves_for(self._obj, path)[index])
         return self._tables[path, index]
 
+    def _is_untouched(self, path: str) -> bool:
+        """Whether a baked channel holds the keys that the bake wrote, and no others. It is quick to tell."""
+        if path not in self._untouched:
+            written = [displaced.written for displaced in self.baked[path].displaced]
+            curves = curves_for(self._obj, path)
+            self._untouched[path] = not any(others for _, others in self._present(path).values()) and all(
+                pack_written(read_points(curve)) == written[index] for index, curve in curves.items()
+            )
+        return self._untouched[path]
+
+    def found(self, path: str) -> dict[int, Found]:
+        """The bake's keys in each curve of a baked channel."""
+        if path not in self._found:
+            channel, tables = self.baked[path], {index: self._table(path, index) for index in self._present(path)}
+            found = {index: find_baked(keys, channel.displaced[index], channel) for index, keys in tables.items()}
+            self._found[path] = keyed_together(tables, found)
+        return self._found[path]
+
     def deleted(self) -> dict[str, Channel]:
         """The recorded channels that have no curves any more."""
         return {path: channel for path, channel in self._recorded.items() if not self._present(path)}
@@ -53,31 +76,60 @@ class OwnAnimation:
         if channel is None:
             return self._table(path, index)
         displaced = channel.displaced[index]
-        if not (counts[1] or displaced.had_curve):
+        if not displaced.had_curve and self._is_untouched(path):
             return None
-        own = unsplice(self._table(path, index), displaced, channel.start, channel.end)
+        own = unsplice(self._table(path, index), self.found(path)[index], displaced, channel)
         return own if len(own) or displaced.had_curve else None
 
+    def playing_frames(self, path: str) -> set[float]:
+        """Of the artist's keys that are in the curves, and not put aside."""
+        if path not in self.baked:
+            return {time for index in self._present(path) for time in self._table(path, index)[:, TIME].tolist()}
+        found = {} if self._is_untouched(path) else self.found(path)
+        return {time for index, each in found.items() for time in self._table(path, index)[~each.mask, TIME].tolist()}
+
+    def shift(self, path: str) -> float:
+        """By how many frames a baked channel's keys have been moved."""
+        return 0.0 if self._is_untouched(path) else max((each.shift for each in self.found(path).values()), key=abs)
+
     def first_key(self, path: str) -> list[float]:
-        """The value that a baked channel's first key has now."""
+        """The value of the key on a baked channel's first frame now, be it the bake's or the artist's."""
         channel = self.baked[path]
         values = list(channel.first_key)
-        for index, curve in curves_for(self._obj, path).items():
-            keys, displaced = curve.keyframe_points, channel.displaced[index]
-            if keys and not displaced.had_curve and keys[0].type == "GENERATED" and keys[0].co.x == channel.start:
-                values[index] = keys[0].co.y
-            elif (key := first_baked_key(self._table(path, index), displaced, channel.start, channel.end)) is not None:
-                values[index] = float(key[VALUE])
+        for index, found in () if self._is_untouched(path) else self.found(path).items():
+            keys, frame = self._table(path, index), channel.start + found.shift
+            if len(near := keys[within(keys, frame, frame)]):
+                values[index] = float(near[abs(near[:, TIME] - frame).argmin(), VALUE])
         return values
 
+    def is_keyed_over(self, path: str) -> bool:
+        """Whether the artist has keyed a baked channel's first frame since the bake."""
+        frame = self.baked[path].start + self.shift(path)
+        return any(abs(time - frame) < MERGE_DISTANCE for time in self.playing_frames(path))
+
     def baked_frames(self, path: str) -> set[float]:
-        tables = (self._table(path, index) for index in self._present(path))
-        return {time for keys in tables for time in keys[keys[:, KEY_TYPE] == GENERATED, TIME]}
+        return {time for i, each in self.found(path).items() for time in self._table(path, i)[each.mask, TIME].tolist()}
+
+    def is_retimed(self) -> bool:
+        """Whether the baked location's first or last key has been moved in time."""
+        if "location" not in self.baked or self._is_untouched("location"):
+            return False
+        # Format 1 cannot tell a last key that was moved from a tail that was deleted.
+        ends = 1 if self.baked["location"].displaced[0].written is None else 2
+        return any(any(each.shifts[:ends]) for each in self.found("location").values())
 
     def in_place(self) -> Channel | None:
         """The baked location, unless its keys have been moved in time or are gone."""
         channel = self.baked.get("location")
-        return channel if channel and channel.start in self.baked_frames("location") else None
+        if channel and not self._is_untouched("location"):
+            return None if all(each.shifts[0] for each in self.found("location").values()) else channel
+        return channel
+
+    def begins_after(self, path: str, frame: float) -> bool:
+        """Whether the artist's own animation has nothing to say about a channel until after this frame."""
+        is_held = all(curve.extrapolation == "CONSTANT" for curve in curves_for(self._obj, path).values())
+        first = min(self.key_frames(path), default=math.inf)
+        return is_held and first >= frame + MERGE_DISTANCE and not strips_animate(self._obj, path)
 
     def key_frames(self, path: str) -> list[float]:
         return sorted({frame for table in self.tables(path) if table is not None for frame in table[:, TIME].tolist()})

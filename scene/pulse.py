@@ -6,8 +6,8 @@ from typing import Any
 
 from ..physics.spans import Span, Spline
 from . import float32
-from .actions import played_curves
-from .effects import is_generated, remove_keys, set_keys
+from .actions import curves_for, played_curves
+from .effect_keys import is_generated, remove_keys, set_keys
 from .key_tables import KeyTable, tables_of
 from .key_times import safe_gap
 from .messages import RefusalError
@@ -53,23 +53,24 @@ def check_pulse(obj: Any, made: Made) -> None:
         )
 
 
-def write_pulse(obj: Any, keys: KeyTable, made: Made, timeline: Timeline) -> None:
+def write_pulse(obj: Any, keys: KeyTable, made: Made, timeline: Timeline) -> list[float]:
+    """Returns the frames of the artist's keys that it has put aside."""
     if not made.pulse:
         made.pulse, made.own_pulse = True, obj.get(PULSE)
     if PULSE not in obj:
         obj[PULSE] = 0.0
         obj.id_properties_ui(PULSE).update(min=0.0, max=1.0, description="1 at each impact, fading to 0")
         obj.property_overridable_library_set(PULSE_PATH, True)
-    set_keys(obj, PULSE_PATH, keys, timeline)
+    return set_keys(obj, PULSE_PATH, keys, timeline)
 
 
 def remove_pulse(obj: Any, made: Made, timeline: Timeline) -> None:
     if not made.pulse:
         return
     remove_keys(obj, PULSE_PATH, timeline)
-    if made.own_pulse is None:
-        obj.pop(PULSE, None)
-    else:
+    if made.own_pulse is not None:
         obj[PULSE] = made.own_pulse
+    elif not curves_for(obj, PULSE_PATH):
+        obj.pop(PULSE, None)
     made.pulse, made.own_pulse = False, None
     obj.update_tag()

@@ -5,7 +5,9 @@ from collections.abc import Collection, Generator, Iterator
 from bpy.types import Object
 
 from .conflicts import check_editable
+from .detail import RenderDetail
 from .effects import effect_paths, switching_off_effects
+from .frame_handlers import foreign_handlers, scripted_objects
 from .geometry import read_bounds
 from .influences import influences, session_numbers
 from .limits import MOST_BODIES, MOST_FRAME_KEYS
@@ -16,6 +18,7 @@ from .pulse import PULSE_PATH
 from .selection import Selection
 from .shot import Shot
 from .solving import in_company
+from .sphere import Children
 from .stages import Stages
 from .timeline import Clock, Timeline
 from .visibility import HIDING_PATHS, revealed
@@ -36,8 +39,15 @@ def read_shots(
     shots = [Shot(obj, timeline, motion, all_bodies) for obj in bodies]
     _check_key_count(shots)
     clock = Clock(min(s.clock.start for s in shots), max(s.clock.end for s in shots), shots[0].clock.fps)
-    stages = Stages(selection, timeline, motion, shots, memory or Memory())
-    yield from _read_starts(shots, selection, timeline, stages)
+    memory = memory or Memory()
+    if handlers := foreign_handlers():
+        colliders = selection.colliders_of_any(bodies)
+        question = handlers, clock, [obj.session_uid for obj in colliders]
+        if memory.scripted[0] != question:
+            memory.scripted = question, (yield from scripted_objects(colliders, timeline, clock))
+        motion.learn(memory.scripted[1])
+    stages = Stages(selection, timeline, motion, shots, memory)
+    yield from _Starts(selection, timeline, stages, motion).read(shots)
     for shot in shots:
         shot.launched = clock.time(shot.clock.start)
         shot.launch()
@@ -59,6 +69,8 @@ def read_shots(
 def _checked_bodies(selection: Selection) -> list[Object]:
     bodies = selection.bodies
     if not bodies:
+        if locked := [obj.name for obj in selection.locked]:
+            raise RefusalError(f"There is nothing to move but the locked {quoted(locked)}. Switch off Lock")
         raise RefusalError("Nothing is selected. Select the colliders, and then the object to move")
     if len(bodies) > MOST_BODIES:
         raise RefusalError(
@@ -80,57 +92,65 @@ def _check_key_count(shots: list[Shot]) -> None:
         )
 
 
-def _read_starts(shots: list[Shot], selection: Selection, timeline: Timeline, stages: Stages) -> Iterator[float]:
-    """Each body on its first frame, or all on this one if that makes no difference."""
-    starting: dict[int, list[Shot]] = {}
-    yield 0.0
-    for shot in shots:
-        shot.start_values = shot.start.values()
-        starting.setdefault(shot.clock.start, []).append(shot)
-    if (timeline.may_pause or len(starting) > _FEW_FRAMES) and _is_timeless(shots, selection, timeline, stages):
-        _read_shown(shots, selection, timeline, stages)
-        return
-    for frame, together in sorted(starting.items()):
-        if not (timeline.may_pause and _is_timeless(together, selection, timeline, stages)):
-            timeline.go_to(frame)
-            selection.look_again()
-        _read_shown(together, selection, timeline, stages)
+class _Starts:
+    """Reads each body on its first frame, or all on this one if that makes no difference."""
+
+    def __init__(self, selection: Selection, timeline: Timeline, stages: Stages, motion: Motion) -> None:
+        self._selection, self._timeline, self._stages, self._motion = selection, timeline, stages, motion
+        self._children = Children()
+
+    def read(self, shots: list[Shot]) -> Iterator[float]:
+        timeline, starting = self._timeline, dict[float, list[Shot]]()
         yield 0.0
-
-
-def _read_shown(shots: list[Shot], selection: Selection, timeline: Timeline, stages: Stages) -> None:
-    """Reads these bodies and their colliders as the scene shows them."""
-    colliders = {shot: selection.colliders_of(shot.obj) for shot in shots}
-    for shot in shots:
-        timeline.show(shot.obj, shot.start_values | switching_off_effects(shot.obj))
-    # Most bodies share one list, and thousands may.
-    lists = {id(objects): tuple(objects) for objects in colliders.values()}
-    needed = {shot.obj for shot in colliders}.union(*map(stages.unread, lists.values()))
-    with revealed(timeline.scene, timeline.view_layer, needed):
-        depsgraph = timeline.depsgraph()
-        bounds = read_bounds(depsgraph, [shot.obj for shot in colliders if shot.settings.use_auto_radius])
-        sharing: dict[int, list[Shot]] = {key: [] for key in lists}
-        for shot, objects in colliders.items():
-            sharing[id(objects)].append(shot)
-        for key, together in sharing.items():
-            stages.add(lists[key], together, depsgraph)
         for shot in shots:
-            shot.read_start(depsgraph, bounds.get(shot.obj))
+            shot.start_values = shot.start.values()
+            starting.setdefault(shot.first_frame, []).append(shot)
+        if (timeline.may_pause or len(starting) > _FEW_FRAMES) and self._is_timeless(shots):
+            self._read_shown(shots)
+            return
+        for frame, together in sorted(starting.items()):
+            if not (timeline.may_pause and self._is_timeless(together)):
+                timeline.go_to(frame)
+                self._selection.look_again()
+            self._read_shown(together)
+            yield 0.0
 
+    def _read_shown(self, shots: list[Shot]) -> None:
+        """Reads these bodies and their colliders as the scene shows them."""
+        timeline, stages = self._timeline, self._stages
+        colliders = {shot: self._selection.colliders_of(shot.obj) for shot in shots}
+        for shot in shots:
+            timeline.show(shot.obj, shot.start_values | switching_off_effects(shot.obj))
+        # Most bodies share one list, and thousands may.
+        lists = {id(objects): tuple(objects) for objects in colliders.values()}
+        fitted = self._children.of_automatic([shot.obj for shot in shots])
+        shapes = set(fitted).union(*fitted.values(), *map(stages.unread, lists.values()))
+        RenderDetail(shapes, timeline).show()
+        with revealed(timeline.scene, timeline.view_layer, shapes.union(shot.obj for shot in shots)):
+            depsgraph = timeline.depsgraph()
+            bounds = read_bounds(depsgraph, fitted)
+            sharing: dict[int, list[Shot]] = {key: [] for key in lists}
+            for shot, objects in colliders.items():
+                sharing[id(objects)].append(shot)
+            for key, together in sharing.items():
+                stages.add(lists[key], together, depsgraph)
+            for shot in shots:
+                shot.read_start(depsgraph, bounds.get(shot.obj))
 
-def _is_timeless(shots: list[Shot], selection: Selection, timeline: Timeline, stages: Stages) -> bool:
-    """Whether all that must be read is the same on every frame. In a heavy scene, a change of frame takes long."""
-    bodies, motion = {shot.obj: shot for shot in shots}, Motion()
-    others = set(stages.unread(selection.colliders_of_any(bodies)))
-    others.update(source for obj in bodies for source in influences(obj) - {obj})
-    if any(map(motion.changes, others)) or any(live_drivers(owner) for owner in (timeline.scene, *bodies)):
-        return False
-    blocks = {number for obj in (*others, *bodies) for source in influences(obj) for number in session_numbers(source)}
-    for owner, path in timeline.keyed():
-        if isinstance(owner, Object) and owner in bodies:
-            is_start = path in bodies[owner].start_values or path in HIDING_PATHS
-            if not (is_start or path.startswith((PULSE_PATH, *effect_paths(owner)))):
-                return False
-        elif owner.session_uid in blocks or path in {"hide_viewport", "gravity", "use_gravity"}:
+    def _is_timeless(self, shots: list[Shot]) -> bool:
+        """Whether all that must be read is the same on every frame. In a heavy scene, a change of frame takes long."""
+        bodies, motion, timeline = {shot.obj: shot for shot in shots}, self._motion, self._timeline
+        others = set(self._stages.unread(self._selection.colliders_of_any(bodies)))
+        others.update(source for obj in bodies for source in influences(obj) - {obj})
+        if any(map(motion.changes, others)) or any(live_drivers(owner) for owner in (timeline.scene, *bodies)):
             return False
-    return not any(motion.resizes(obj) or obj.constraints for obj in bodies)
+        others.update(*self._children.of_automatic(list(bodies)).values())
+        blocks = {n for obj in (*others, *bodies) for source in influences(obj) for n in session_numbers(source)}
+        for owner, path in timeline.keyed():
+            if isinstance(owner, Object) and owner in bodies:
+                is_start = path in bodies[owner].start_values or path in HIDING_PATHS
+                if not (is_start or path.startswith((PULSE_PATH, *effect_paths(owner)))):
+                    return False
+            elif owner.session_uid in blocks or path in {"hide_viewport", "gravity", "use_gravity"}:
+                return False
+        return not any(motion.resizes(obj) or obj.constraints for obj in bodies)

@@ -10,6 +10,7 @@ from bpy.props import (
     BoolVectorProperty,
     EnumProperty,
     FloatProperty,
+    FloatVectorProperty,
     IntProperty,
     PointerProperty,
     StringProperty,
@@ -19,7 +20,7 @@ from bpy.types import Action, Object, PropertyGroup
 from .events import Event, unpack_events
 from .messages import RefusalError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 #: For every stored property: it cannot be keyed, and a library override can change it.
 STORED: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
@@ -35,11 +36,13 @@ class Displaced:
     keys: list[list[float]]
     #: The last key before the range, as it was before its handle was shortened.
     neighbour: list[float] | None = None
-    #: How many keys of the baked ones' type lie before and after the range.
+    #: In format 1: how many keys of the baked ones' type lie before and after the range.
     generated_before: int = 0
     generated_after: int = 0
     #: The first key after the range, if its handle was shortened too.
     successor: list[float] | None = None
+    #: The times and values of the bake's own keys, packed. Format 1 has none.
+    written: str | None = None
 
 
 @dataclass
@@ -47,7 +50,7 @@ class Channel:
     """One baked property, such as the location."""
 
     path: str
-    start: int
+    start: float
     end: int
     rotation_mode: str
     home: list[float]  # its value at the first frame, without the bake
@@ -99,12 +102,14 @@ class BakeRecord(PropertyGroup):
     radius: FloatProperty(
         name="Last Bake", description="Radius that the last bake used", precision=4, subtype="DISTANCE", **STORED
     )
+    middle: FloatVectorProperty(description="The sphere's centre in the object's own space", subtype="XYZ", **STORED)
     impact_count: IntProperty(**STORED)
     crossing_count: IntProperty(**STORED)
     key_count: IntProperty(**STORED)
     warnings_json: StringProperty(**STORED)
     events_json: StringProperty(**STORED)
     kept_events_json: StringProperty(description="Those of the shots that were kept before this bake", **STORED)
+    kept_shots_json: StringProperty(description="All that is needed to go back to each of those", **STORED)
     held_json: StringProperty(**STORED)
     channels_json: StringProperty(**STORED)
     outputs_json: StringProperty(**STORED)
@@ -152,6 +157,13 @@ class BakeRecord(PropertyGroup):
         """From when to when a Follow body was held back from its path."""
         return [(start, end) for start, end in json.loads(self.held_json or "[]")]
 
+    def put_aside_count(self) -> int:
+        """On how many frames after its start the bake has put the artist's keys aside."""
+        channels = unpack_channels(self.channels_json).values()
+        return len(
+            {key[0] for c in channels for curve in c.displaced for key in curve.keys if c.start < key[0] <= c.end}
+        )
+
     def made(self) -> Made:
         return Made(**json.loads(self.outputs_json or "{}"))
 
@@ -160,10 +172,10 @@ class BakeRecord(PropertyGroup):
 
     def forget_bake(self) -> None:
         """The kept shots stay."""
-        kept = self.kept_events_json
+        kept = {name: getattr(self, name) for name in ("kept_events_json", "kept_shots_json") if getattr(self, name)}
         self.forget()
-        if kept:
-            self.kept_events_json = kept
+        for name, text in kept.items():
+            setattr(self, name, text)
 
     def forget(self) -> None:
         self.shared_action = None

@@ -19,6 +19,7 @@ from .parents import undoing
 from .rotations import ROTATION_PATHS, rotation_path, turn_matrix
 from .settings import settings_of
 from .timeline import Timeline
+from .tolerances import SHORTEST_KEPT
 
 # The velocity at the first frame is a cubic's slope through samples this many frames apart.
 _VELOCITY_STEP = 0.25
@@ -182,10 +183,11 @@ class Rig:
         matrix = self._motion.of_parent(self.obj).near(frame, self._played_parent, centre, tolerance)
         return replace(start, parent=matrix @ self._parent_inverse)
 
-    def velocity(self, start: Pose, frame: int, middle: Floats) -> Floats:
+    def velocity(self, start: Pose, frame: float, middle: Floats) -> Floats:
         """The centre's, per frame."""
-        has_keys = strips_animate(self.obj, "location") or self.own.key_frames("location")
-        rides = not has_keys and self.only_rides(bool(middle.any()), False)
+        keys = self.own.key_frames("location")
+        since = frame - max((key for key in keys if key < frame - SHORTEST_KEPT / 2), default=-math.inf)
+        rides = not (keys or strips_animate(self.obj, "location")) and self.only_rides(bool(middle.any()), False)
 
         def pose_at(frame: float) -> Pose:
             if not rides:
@@ -193,12 +195,16 @@ class Rig:
             matrix = self._motion.of_parent(self.obj).played(frame, self._played_parent)
             return replace(start, parent=matrix @ self._parent_inverse)
 
-        return velocity_of(lambda frame: pose_at(frame).centre(middle), frame)
+        return velocity_of(lambda frame: pose_at(frame).centre(middle), frame, since)
 
 
-def velocity_of(place_at: Callable[[float], Floats], frame: float) -> Floats:
-    """Per frame: on arriving at `frame`, or on leaving it if the point stood still or jumped before."""
-    for step in (-_VELOCITY_STEP, _VELOCITY_STEP):
+def velocity_of(place_at: Callable[[float], Floats], frame: float, since: float = math.inf) -> Floats:
+    """Per frame: on arriving at `frame`, or on leaving it if the point stood still or jumped before.
+
+    There may be a corner `since` frames earlier, such as a bounce, which the samples keep clear of.
+    """
+    back = _VELOCITY_STEP if since >= 3.0 * _VELOCITY_STEP else 2.0 ** math.floor(math.log2(since / 3.0))
+    for step in (-back, _VELOCITY_STEP):
         places = np.array([place_at(frame + i * step) for i in range(5)])
         # Across a jump at the frame itself, the motion next to it is the answer.
         for samples, weights in ((places[:4], _SLOPE_AT_FIRST), (places[1:], _SLOPE_BEFORE_FIRST)):

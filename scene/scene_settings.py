@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bpy.props import FloatProperty
+from bpy.props import EnumProperty, FloatProperty
 from bpy.types import PropertyGroup
 
 from .record import STORED
@@ -21,8 +21,23 @@ class SceneSettings(PropertyGroup):
         precision=4,
         **STORED,
     )
+    detail: EnumProperty(
+        name="Detail",
+        description="Which shape of its colliders a body meets, for all bodies in the scene",
+        items=[
+            ("RENDER", "Render", "With the subdivision levels, resolutions and modifiers that are rendered", 0),
+            ("VIEWPORT", "Viewport", "As the viewport shows them, which may be quicker", 1),
+        ],
+        default="RENDER",
+        **STORED,
+    )
 
 
 def time_scale(scene: Any) -> float:
     """Asking adds nothing to the scene."""
     return float(scene.carom.time_scale) if scene.is_property_set("carom") else 1.0
+
+
+def shows_render_detail(scene: Any) -> bool:
+    """Asking adds nothing to the scene."""
+    return not scene.is_property_set("carom") or scene.carom.detail == "RENDER"

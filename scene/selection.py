@@ -1,11 +1,13 @@
 """Which objects are the bodies of a bake, and which are each one's colliders."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from functools import cached_property
 
 import bpy
 from bpy.types import Collection, Object, ViewLayer
 
+from .actions import played_curves
 from .effects import MADE_FOR
 from .messages import RefusalError, quoted
 from .settings import settings_of
@@ -23,18 +25,51 @@ def ancestors(obj: Object) -> Iterator[Object]:
         yield obj
 
 
+def has_geometry(obj: Object) -> bool:
+    return obj.type in _GEOMETRY_TYPES or obj.instance_type != "NONE"
+
+
+def _is_keyed_in(obj: Object) -> bool:
+    """Whether keys may bring it into the render on a later frame."""
+    return bool(obj.animation_data) and any(curve.data_path == "hide_render" for curve in played_curves(obj))
+
+
 def _moves_as_a_body(obj: Object) -> bool:
     return bool(settings_of(obj).enabled or obj.get(MADE_FOR) == INSTANCER)
 
 
 class Selection:
-    def __init__(self, view_layer: ViewLayer, selected: Sequence[Object], active: Object | None) -> None:
-        self._view_layer, self._selected = view_layer, selected
-        #: The selected bodies. Without any, the active object, which the bake makes one.
-        self.bodies = [obj for obj in selected if settings_of(obj).enabled] or ([active] if active else [])
-        self._new_body = active if self.bodies == [active] else None
+    def __init__(
+        self, view_layer: ViewLayer, selected: Sequence[Object], active: Object | None, is_exact: bool = False
+    ) -> None:
+        """If it `is_exact`, its colliders replace the remembered ones, where otherwise they join them."""
+        self._view_layer, self._selected, self._is_exact = view_layer, selected, is_exact
+        chosen = [obj for obj in selected if settings_of(obj).enabled] or ([active] if active else [])
+        #: The selected bodies that are not locked. Without any, the active object, which the bake makes one.
+        self.bodies = [obj for obj in chosen if not settings_of(obj).locked]
+        self.locked = [obj for obj in chosen if settings_of(obj).locked]
+        #: Those among `bodies` that are not selected, and keep to their own colliders.
+        self.taken_in: set[Object] = set()
+        self._held: set[Object] = set()
+        self._new_body = active if chosen == [active] else None
         self._in_collection: dict[Collection, list[Object]] = {}
-        self._remembered: dict[tuple[Object, ...], list[Object]] = {}
+        self._joined: dict[object, list[Object]] = {}
+
+    def with_others(self, taken_in: Iterable[Object], held: Iterable[Object]) -> "Selection":
+        """A copy that bakes `taken_in` as well, and has `held` as obstacles although they are not locked."""
+        wider = copy(self)
+        wider.taken_in, wider._held = set(taken_in), set(held)
+        wider.bodies = self.bodies + sorted(wider.taken_in, key=lambda obj: obj.name_full)
+        return wider
+
+    @cached_property
+    def bodies_in_view_layer(self) -> list[Object]:
+        return [obj for obj in self._view_layer.objects if obj.is_property_set("carom") and settings_of(obj).enabled]
+
+    @property
+    def obstacles(self) -> list[Object]:
+        """The bodies that keep their animation, and that others meet."""
+        return [obj for obj in self.bodies_in_view_layer if settings_of(obj).locked or obj in self._held]
 
     def is_part_of_a_body(self, obj: Object) -> bool:
         return any(o == self._new_body or _moves_as_a_body(o) for o in (obj, *ancestors(obj)))
@@ -49,9 +84,7 @@ class Selection:
         return {trace for record in records for trace in (record.points_object, record.path_object)}
 
     def _colliders_among(self, objects: Sequence[Object]) -> list[Object]:
-        able = (
-            o for o in objects if (o.type in _GEOMETRY_TYPES or o.instance_type != "NONE") and not self._is_trace(o)
-        )
+        able = (o for o in objects if has_geometry(o) and not self._is_trace(o))
         return sorted((o for o in able if not self.is_part_of_a_body(o)), key=lambda o: o.name_full)
 
     @cached_property
@@ -61,7 +94,7 @@ class Selection:
     @cached_property
     def _visible(self) -> list[Object]:
         layer = self._view_layer
-        return self._colliders_among([obj for obj in layer.objects if obj.visible_get(view_layer=layer)])
+        return self._colliders_among([o for o in layer.objects if o.visible_get(view_layer=layer) or _is_keyed_in(o)])
 
     def look_again(self) -> None:
         """Visibility can be keyed, so it is read at each body's first frame."""
@@ -77,17 +110,33 @@ class Selection:
             if collection and collection not in self._in_collection:
                 self._in_collection[collection] = self._colliders_among(collection.all_objects)
             return self._in_collection.get(collection, [])
-        if self.selected_colliders:
-            return self.selected_colliders
-        remembered = tuple(item.object for item in settings.remembered_colliders)
-        if remembered not in self._remembered:
-            if gone := [item.name for item in settings.remembered_colliders if self.is_deleted(item.object)]:
+        remembered, joining = settings.remembered(), self.joining(body)
+        if (key := (remembered, bool(joining))) not in self._joined:
+            if not joining and (gone := self.lost_by(body)):
                 raise RefusalError(
                     f'"{body.name}" was baked against {quoted(gone)}, since deleted. '
                     "Select its colliders and bake again, or remove the entry under Colliders"
                 )
-            self._remembered[remembered] = self._colliders_among(remembered)
-        return self._remembered[remembered]
+            # Bodies with the same colliders share one list.
+            objects = self._colliders_among([obj for _, obj in self.to_remember(body)])
+            self._joined[key] = self._joined.setdefault(frozenset(objects), objects)
+        return self._joined[key]
+
+    def joining(self, body: Object) -> list[Object]:
+        """The selected colliders that a bake gives this body."""
+        is_open = settings_of(body).collider_source == "SELECTED" and body not in self.taken_in
+        return self.selected_colliders if is_open else []
+
+    def to_remember(self, body: Object) -> list[tuple[str, Object]]:
+        """Its remembered colliders after a bake, by name."""
+        joining = self.joining(body)
+        known = () if joining and self._is_exact else (obj for _, obj in settings_of(body).remembered())
+        objects = {*joining, *(obj for obj in known if obj and not self.is_deleted(obj))}
+        return [(obj.name, obj) for obj in sorted(objects, key=lambda obj: obj.name_full)]
+
+    def lost_by(self, body: Object) -> list[str]:
+        """The names of its remembered colliders that have been deleted."""
+        return [name for name, obj in settings_of(body).remembered() if self.is_deleted(obj)]
 
     def colliders_of_any(self, bodies: Iterable[Object]) -> list[Object]:
         # Most bodies share one list.

@@ -5,6 +5,7 @@ Blender never frees these classes. A global name `bpy` within their reach crashe
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from bpy.props import (
@@ -36,12 +37,18 @@ class RememberedCollider(PropertyGroup):
     # `name` outlives the object, so that a message can say which one was deleted.
     name: StringProperty(**STORED)
     object: PointerProperty(type=Object, **STORED)
+    is_forgotten: BoolProperty(description="A library override cannot remove this entry of its library", **STORED)
 
 
 class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emitting, PropertyGroup):
     enabled: BoolProperty(
         name="Body",
         description="Make this object a body that Bake moves. A body and its children are never colliders",
+        **STORED,
+    )
+    locked: BoolProperty(
+        name="Lock",
+        description="Leave its animation as it is. Other bodies meet it as a moving obstacle, which they cannot push",
         **STORED,
     )
     mode: EnumProperty(
@@ -297,7 +304,7 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
         name="Source",
         description="Which objects the body collides with",
         items=[
-            ("SELECTED", "Selected", "The selected objects that are not bodies, remembered for later bakes", 0),
+            ("SELECTED", "Selected", "The selected objects that are not bodies, and those of earlier bakes", 0),
             ("COLLECTION", "Collection", "Everything in a collection, hidden objects too", 1),
             ("VISIBLE", "Visible", "Everything that is visible", 2),
         ],
@@ -312,14 +319,14 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
     )
     remembered_colliders: CollectionProperty(
         name="Remembered Colliders",
-        description="Colliders for a bake that has none selected",
+        description="The colliders of earlier bakes. Those that are selected at the next one join them",
         type=RememberedCollider,
         options=set(),
         override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"},
     )
     collide_bodies: BoolProperty(
         name="Collide with Bodies",
-        description="Meet the other bodies that are baked with this one, have this on, and share a layer with it",
+        description="Meet the other bodies that have this on, and share a layer with this one",
         default=True,
         **STORED,
     )
@@ -418,23 +425,39 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
     def copy_from(self, other: "BodySettings") -> None:
         """Takes every setting, but not the other's bake or emission."""
         groups = AimSettings, OutputSettings, FlashSettings, EmitSettings
-        others = (name for group in groups for name in group.__annotations__)
+        others = (name for group in groups for name in group.__annotations__ if name != "sound_path")
         for name in (*PATH_SETTINGS, *others):
             setattr(self, name, getattr(other, name))
-        self.remember([(item.name, item.object) for item in other.remembered_colliders])
+        if other.sound_path and not other.sound:
+            self.sound_path = other.sound_path
+        self.remember(other.remembered())
+
+    def remembered(self) -> tuple[tuple[str, Object | None], ...]:
+        """Each remembered collider, after the name that it had."""
+        return tuple((item.name, item.object) for item in self.remembered_colliders if not item.is_forgotten)
 
     def remember(self, colliders: Sequence[tuple[str, Object | None]]) -> None:
-        if list(colliders) == [(item.name, item.object) for item in self.remembered_colliders]:
+        """These and no others."""
+        if tuple(colliders) == self.remembered():
             return
-        self.remembered_colliders.clear()
-        for name, collider in colliders:
-            item = self.remembered_colliders.add()
+        items, wanted = self.remembered_colliders, list(colliders)
+        for index in reversed(range(len(items))):
+            # A library override can remove only the entries that it has added.
+            with suppress(TypeError):
+                items.remove(index)
+        for item in items:
+            entry = next((entry for entry in wanted if entry[1] == item.object), None)
+            item.is_forgotten = entry is None
+            if entry:
+                wanted.remove(entry)
+        for name, collider in wanted:
+            item = items.add()
             item.name, item.object = name, collider
 
 
 #: The plain settings that decide a body's keys.
 PATH_SETTINGS = tuple(
-    name for name in BodySettings.__annotations__ if name not in {"last_bake", "remembered_colliders"}
+    name for name in BodySettings.__annotations__ if name not in {"locked", "last_bake", "remembered_colliders"}
 )
 
 

@@ -27,8 +27,10 @@ from .rigid_bodies import check_can_be_rigid
 from .rotations import rotation_path
 from .scene_settings import time_scale
 from .settings import settings_of
+from .sphere import Bounds, fitted_sphere
 from .start import Start
 from .timeline import Clock, Timeline, frame_rate, time_stretch
+from .tolerances import FINEST_GAP
 
 
 def clock_of(obj: Object, scene: Scene) -> Clock:
@@ -84,9 +86,11 @@ class Shot:
         if self.settings.use_rigid_body:
             self.warnings += check_can_be_rigid(obj, timeline.scene, self.clock.end)
         self.rig = Rig(obj, timeline, motion)
-        self.start = Start(obj, self.rig.own, self.clock.start, timeline.now)
+        #: Where its keys begin. That is its launch, if its own keys lead right up to one between two frames.
+        self.first_frame: float = self.clock.launch if self._is_led_to_launch() else self.clock.start
+        self.start = Start(obj, self.rig.own, self.first_frame, timeline.now)
         own_keys = (table for path in self.paths for table in self.rig.own.tables(path))
-        if any(keys is not None and bends_lead_in(keys, self.clock.start) for keys in own_keys):
+        if any(keys is not None and bends_lead_in(keys, self.first_frame) for keys in own_keys):
             self.warnings.append(
                 f'"{self.name}" starts in the middle of an easing curve, whose pace changes before frame '
                 f"{self.clock.start}. Start the bake on a key"
@@ -98,6 +102,19 @@ class Shot:
                 f'"{self.name}" ends in the middle of an easing curve, whose pace changes after frame '
                 f"{self.clock.end}. End the bake on a key"
             )
+
+    def _is_led_to_launch(self) -> bool:
+        if not self.clock.subframe:
+            return False
+        gaps = [frame - self.clock.launch for frame in self.rig.own.key_frames("location")]
+        if self.settings.last_bake.kept_events_json:
+            return any(gap > -FINEST_GAP for gap in gaps)
+        return any(abs(gap) < FINEST_GAP for gap in gaps)
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether anything that it may meet moves, so that its keys fit only where they are."""
+        return bool(self.movers) or any(mesh.still_until(mesh.times[0]) < mesh.times[-1] for mesh in self.triggers)
 
     def _check_settings(self) -> None:
         settings = self.settings
@@ -113,43 +130,28 @@ class Shot:
         if settings.faces() and settings.forward_axis[-1] == settings.up_axis:
             raise RefusalError(f'"{self.name}" has the same axis as Forward and Up. Choose another for one of them')
 
-    def read_start(self, depsgraph: Depsgraph, bounds: tuple[Floats, Floats] | None) -> None:
+    def read_start(self, depsgraph: Depsgraph, bounds: Bounds | None) -> None:
         """The scene must show the body at its start."""
         axes = np.array([row[:3] for row in self.obj.evaluated_get(depsgraph).matrix_world[:3]])
         self._mode = read_mode(self.obj, self._scene, self.clock.start, self.warnings)
-        self.pose = pose = self.rig.shown_pose(self.clock.start, depsgraph)
+        self.pose = pose = self.rig.shown_pose(self.first_frame, depsgraph)
         sizes = np.sqrt((axes * axes).sum(axis=0))
         self._turn = axes / np.where(sizes > 0.0, sizes, 1.0)
-        self.middle, self.radius = np.zeros(3), self.settings.radius
-        if bounds is not None:
-            self._fit_sphere(*bounds, sizes)
+        sphere = fitted_sphere(self.obj, bounds, sizes, self.clock.start)
+        self.middle, self.radius = sphere or (np.zeros(3), self.settings.radius)
+        if sphere:
+            self._check_fitted_sphere()
         if self.start.placed_at:
             # The sphere stays where the user saw it, though the object turns back from its baked rotation.
             swing = pose.arm(self.middle, self.start.placed_at) - pose.arm(self.middle)
             self.pose = replace(pose, location=pose.location + swing)
 
-    def _fit_sphere(self, low: Floats, high: Floats, sizes: Floats) -> None:
-        radius = float(((high - low) * sizes).max()) / 2
-        if not math.isfinite(radius):
+    def _check_fitted_sphere(self) -> None:
+        if self.middle.any() and (reshaping := reshaping_constraints(self.obj)):
             raise RefusalError(
-                f'"{self.name}" has vertices that are infinite or not a number. '
-                "Delete them, or switch off Automatic Radius"
+                f'The constraint "{reshaping[0].name}" would swing "{self.name}" about an origin that is off '
+                "centre. Disable it, or switch off Automatic Radius"
             )
-        if not radius:
-            if (high > low).any():
-                raise RefusalError(
-                    f'"{self.name}" is scaled to nothing at frame {self.clock.start}, so it has no automatic radius. '
-                    "Switch that off, and set Radius"
-                )
-            return
-        self.radius, middle = radius, (low + high) / 2
-        if np.abs(middle * sizes).max() > SKIN * radius:
-            self.middle = middle
-            if reshaping := reshaping_constraints(self.obj):
-                raise RefusalError(
-                    f'The constraint "{reshaping[0].name}" would swing "{self.name}" about an origin that is off '
-                    "centre. Disable it, or switch off Automatic Radius"
-                )
         if self._motion.resizes(self.obj):
             self.warnings.append(
                 f'"{self.name}" may change size, but its sphere keeps the size it has at frame {self.clock.start}'
@@ -161,7 +163,7 @@ class Shot:
         follows, inherited = settings.mode == "FOLLOW", ZERO
         free = ONES if follows else as_vec(tuple(0.0 if locked else 1.0 for locked in settings.lock_axes))
         if settings.inherit_velocity and not follows:
-            inherited = as_vec((self.rig.velocity(pose, self.clock.start, self.middle) * self.clock.fps).tolist())
+            inherited = as_vec((self.rig.velocity(pose, self.first_frame, self.middle) * self.clock.fps).tolist())
             if inherited == ZERO:
                 self.warnings.append(f'"{self.name}" has no velocity to inherit at frame {self.clock.start}')
         self.launcher = Launcher(self._turn if settings.direction_space == "LOCAL" else None, free, inherited)
@@ -196,6 +198,15 @@ class Shot:
         twin = copy(self)
         twin.warnings, twin.body = list(self.warnings), replace(self.body, velocity=self._velocity())
         return twin
+
+    def tell_of_keys_put_aside(self, frames: Sequence[float]) -> None:
+        if frames:
+            first, last = min(frames), max(frames)
+            where = f"on frame {first:g}" if first == last else f"from frame {first:g} to {last:g}"
+            self.warnings.append(
+                f'"{self.name}" has keys of its own {where}, which the bake has put aside. Clear gives them back, '
+                "and so does a range that leaves them out"
+            )
 
     def check_precision(self, point: Vec, frame: float, verb: str = "is") -> None:
         distance = magnitude(point)

@@ -1,36 +1,55 @@
 """A sound strip on the sequencer at each impact."""
 
 import math
+import os
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import bpy
+from bpy.types import Object
 
 from .effects import MADE_FOR
 from .events import Event
 from .markers import hardest_on_each_frame, impact_name
 from .messages import RefusalError
+from .settings import BodySettings, settings_of
+from .sound_path import load_stored_path
 from .timeline import frame_rate, time_stretch
 
 _SOUND = "Sound"
 _CHANNELS = 128
 
 
-def check_sound(body: str, path: str) -> None:
+def check_sound(obj: Object) -> None:
+    settings, body = settings_of(obj), obj.name
     if not bpy.app.build_options.audaspace:
         raise RefusalError(f'"{body}" is to make a sound, but this Blender was built without audio. Switch off Sound')
-    if not path:
+    if not (shown := settings.sound_path):
         raise RefusalError(f'"{body}" is to make a sound, but has no Sound File. Choose one, or switch off Sound')
-    if not Path(bpy.path.abspath(path)).is_file():
-        raise RefusalError(f'The Sound File of "{body}", "{path}", does not exist. Choose another')
-    sound: Any = bpy.data.sounds.load(path)
-    is_readable = bool(sound.samplerate)
-    bpy.data.sounds.remove(sound)
+    with _file_of(settings) as path:
+        if not Path(path).is_file():
+            raise RefusalError(f'The Sound File of "{body}", "{shown}", does not exist. Choose another')
+        sound: Any = bpy.data.sounds.load(path)
+        is_readable = bool(sound.samplerate)
+        bpy.data.sounds.remove(sound)
     if not is_readable:
-        raise RefusalError(f'The Sound File of "{body}", "{path}", holds no sound that Blender reads. Choose another')
+        raise RefusalError(f'The Sound File of "{body}", "{shown}", holds no sound that Blender reads. Choose another')
+
+
+@contextmanager
+def _file_of(settings: BodySettings) -> Iterator[str]:
+    """Blender makes a strip only from a file, so a packed sound is written to one for the moment."""
+    if not (settings.sound and settings.sound.packed_file):
+        yield bpy.path.abspath(settings.sound_path).replace("\\", os.sep)
+        return
+    with TemporaryDirectory() as folder:
+        (path := Path(folder, "sound")).write_bytes(settings.sound.packed_file.data)
+        yield str(path)
 
 
 def _strips(editor: Any) -> Any:
@@ -48,7 +67,6 @@ class Sequencer:
 
     def __init__(self, scene: Any) -> None:
         self._scene = scene
-        self._sounds: dict[str, Any] = {}
 
     @cached_property
     def _taken(self) -> dict[int, list[tuple[float, float]]]:
@@ -57,32 +75,49 @@ class Sequencer:
             taken[strip.channel].append(_extent(strip) if MADE_FOR in strip else (-math.inf, math.inf))
         return taken
 
-    def add(self, body: str, path: str, impacts: Sequence[Event], gain: float) -> tuple[list[str], int]:
+    def add(self, obj: Object, impacts: Sequence[Event], gain: float) -> tuple[list[str], int]:
         """`gain` is the volume for a unit of speed. Returns the strips' names, and how many found no channel."""
-        scene, names, chosen = self._scene, [], hardest_on_each_frame(impacts, self._scene)
-        known, spare = set(bpy.data.sounds), []
-        for number, impact in enumerate(chosen.values(), 1):
-            frame, taken = impact.frame / time_stretch(scene), self._taken
-            # Before Blender 4.3 a sound starts on a whole frame.
-            first = math.floor(frame) if bpy.app.version >= (4, 3, 0) else round(frame)
-            strip = _strips(scene.sequence_editor).new_sound(impact_name(body, number, impact), path, _CHANNELS, first)
-            if strip.sound not in known:
-                strip.sound[MADE_FOR] = _SOUND
-                spare.append(strip.sound)
-            strip.sound = self._sounds.setdefault(path, strip.sound)
-            start, end = _extent(strip)
-            free = (c for c in range(1, _CHANNELS) if all(b <= start or a >= end for a, b in reversed(taken[c])))
-            if start != first or (channel := next(free, None)) is None:
-                _strips(scene.sequence_editor).remove(strip)
-                continue
-            strip.channel, strip.volume, strip.select, strip[MADE_FOR] = channel, gain * impact.speed, False, _SOUND
-            if bpy.app.version >= (4, 3, 0):
-                strip.sound_offset = (frame - first) / frame_rate(scene)
-            taken[channel].append((start, end))
-            names.append(strip.name)
-        self._sounds = {path: sound for path, sound in self._sounds.items() if sound.users}
-        _drop_unused(set(spare))
+        settings, chosen = settings_of(obj), hardest_on_each_frame(impacts, self._scene)
+        load_stored_path(settings)
+        known, names = set(bpy.data.sounds), []
+        with _file_of(settings) as path:
+            for number, impact in enumerate(chosen.values(), 1):
+                if strip := self._strip(impact_name(obj.name, number, impact), path, impact.frame):
+                    strip.sound, strip.volume = settings.sound, gain * impact.speed
+                    names.append(strip.name)
+        # Each new strip came with a Sound of its own.
+        if spare := [sound for sound in bpy.data.sounds if sound not in known]:
+            bpy.data.batch_remove(spare)
+        _show_in_sequencer(self._scene)
         return names, len(chosen) - len(names)
+
+    def _strip(self, name: str, path: str, frame: float) -> Any:
+        """None if there is no channel for it."""
+        scene, taken, frame = self._scene, self._taken, frame / time_stretch(self._scene)
+        # Before Blender 4.3 a sound starts on a whole frame.
+        first = math.floor(frame) if bpy.app.version >= (4, 3, 0) else round(frame)
+        strip = _strips(scene.sequence_editor).new_sound(name, path, _CHANNELS, first)
+        start, end = _extent(strip)
+        # Blender rounds the length to whole frames, and an offset moves the sound but not the strip's end.
+        end += math.ceil(0.5 + max(frame - first, 0.0))
+        free = (c for c in range(1, _CHANNELS) if all(b <= start or a >= end for a, b in reversed(taken[c])))
+        if start != first or (channel := next(free, None)) is None:
+            _strips(scene.sequence_editor).remove(strip)
+            return None
+        setattr(strip, "right_handle" if hasattr(strip, "right_handle") else "frame_final_end", end)
+        strip.channel, strip.select, strip[MADE_FOR] = channel, False, _SOUND
+        if bpy.app.version >= (4, 3, 0):
+            strip.sound_offset = (frame - first) / frame_rate(scene)
+        taken[channel].append((start, end))
+        return strip
+
+
+def _show_in_sequencer(scene: Any) -> None:
+    """From Blender 5 on, a sequencer shows the scene that its workspace names, and at first there is none."""
+    workspaces: Any = bpy.data.workspaces
+    for workspace in workspaces:
+        if getattr(workspace, "sequencer_scene", scene) is None and not workspace.library:
+            workspace.sequencer_scene = scene
 
 
 def remove_sounds(scene: Any, names: Collection[str]) -> None:
@@ -98,9 +133,13 @@ def remove_sounds(scene: Any, names: Collection[str]) -> None:
 
 def starting_after(scene: Any, names: Collection[str], frame: float) -> list[str]:
     strips = _strips(scene.sequence_editor) if scene.sequence_editor else ()
-    return [strip.name for strip in strips if strip.name in names and _extent(strip)[0] >= frame]
+    starts = {
+        s.name: _extent(s)[0] + getattr(s, "sound_offset", 0.0) * frame_rate(scene) for s in strips if s.name in names
+    }
+    return [name for name, start in starts.items() if start >= frame]
 
 
 def _drop_unused(sounds: Collection[Any]) -> None:
+    """The strips of format 1 have Sounds of their own."""
     if unused := [sound for sound in sounds if not sound.users and MADE_FOR in sound]:
         bpy.data.batch_remove(unused)

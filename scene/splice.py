@@ -4,11 +4,13 @@ import numpy as np
 from bpy.types import FCurve
 from numpy.typing import NDArray
 
+from .authorship import Found, pack_written
 from .key_tables import (
     CONSTANT,
     GENERATED,
     INTERPOLATION,
     KEY_TYPE,
+    KEYFRAME,
     LEFT_TIME,
     LEFT_TYPE,
     LEFT_VALUE,
@@ -22,15 +24,25 @@ from .key_tables import (
     in_time_order,
 )
 from .lead_in import lead_in, lead_out
-from .record import Displaced
-from .tolerances import MERGE_DISTANCE
+from .record import Channel, Displaced
+from .tolerances import FINEST_GAP, MERGE_DISTANCE
 
 _TIMES = [TIME, LEFT_TIME, RIGHT_TIME]
 _RESHAPED = [LEFT_TIME, LEFT_VALUE, RIGHT_TIME, RIGHT_VALUE, LEFT_TYPE, RIGHT_TYPE, INTERPOLATION]
 
 
-def _within(table: KeyTable, start: float, end: float) -> NDArray[np.bool_]:
+def within(table: KeyTable, start: float, end: float) -> NDArray[np.bool_]:
     return (table[:, TIME] > start - MERGE_DISTANCE) & (table[:, TIME] < end + MERGE_DISTANCE)
+
+
+def merged(first: KeyTable, second: KeyTable) -> KeyTable:
+    """The keys of both in time order. On a frame that they share, `first` has its way."""
+    if not (len(first) and len(second)):
+        return first if len(first) else second
+    times = np.concatenate([[-np.inf], first[:, TIME], [np.inf]])
+    after = np.searchsorted(times, second[:, TIME])
+    gaps = np.minimum(times[after] - second[:, TIME], second[:, TIME] - times[after - 1])
+    return in_time_order(np.concatenate([first, second[gaps >= FINEST_GAP]]))
 
 
 def splice(own: KeyTable | None, baked: KeyTable, curve: FCurve, leads_on: bool) -> tuple[KeyTable, Displaced]:
@@ -39,12 +51,10 @@ def splice(own: KeyTable | None, baked: KeyTable, curve: FCurve, leads_on: bool)
     With `leads_on`, the user's own motion goes on after the range.
     """
     if own is None or not len(own):
-        return baked, Displaced(own is not None, [])
+        return baked, Displaced(own is not None, [], written=pack_written(baked))
     start, end = baked[0, TIME], baked[-1, TIME]
-    inside = _within(own, start, end)
+    inside = within(own, start, end)
     before, after = own[~inside & (own[:, TIME] < start)], own[~inside & (own[:, TIME] > end)]
-    # Other tools' generated keys stay, but `unsplice` cannot tell them from the bake's.
-    taken = own[inside | (own[:, KEY_TYPE] == GENERATED)]
     neighbour = before[-1].tolist() if len(before) else None
     baked = baked.copy()
     successor = after[0].tolist() if leads_on and len(after) else None
@@ -56,38 +66,23 @@ def splice(own: KeyTable | None, baked: KeyTable, curve: FCurve, leads_on: bool)
     leading = lead_in(
         before[-1] if len(before) else None, own[len(before)] if len(before) < len(own) else None, baked[0], curve
     )
-    earlier = np.concatenate([before, *(key[None] for key in leading)])
-    early, late = (int((part[:, KEY_TYPE] == GENERATED).sum()) for part in (earlier, after))
-    return np.concatenate([earlier, baked, after]), Displaced(True, taken.tolist(), neighbour, early, late, successor)
+    baked = np.concatenate([*(key[None] for key in leading), baked])
+    displaced = Displaced(True, own[inside].tolist(), neighbour, successor=successor, written=pack_written(baked))
+    return np.concatenate([before, baked, after]), displaced
 
 
-def _baked_stretch(table: KeyTable, displaced: Displaced, start: float, end: float) -> tuple[float, float]:
-    """The bake's first and last frame now: the user may have moved its keys in time."""
-    times = table[table[:, KEY_TYPE] == GENERATED, TIME]
-    times = times[displaced.generated_before : len(times) - displaced.generated_after]
-    if not len(times) or times[0] == start or times[-1] == end:
-        return start, end
-    return float(times[0]), float(times[-1])
-
-
-def first_baked_key(table: KeyTable, displaced: Displaced, start: float, end: float) -> KeyTable | None:
-    start, _ = _baked_stretch(table, displaced, start, end)
-    return next(iter(table[_within(table, start, start)]), None)
-
-
-def unsplice(table: KeyTable, displaced: Displaced, start: float, end: float) -> KeyTable:
-    """The user's own keys. Any that were added among the baked ones are edits of the bake, and go with it."""
-    first, last = _baked_stretch(table, displaced, start, end)
-    own = table[~_within(table, first, last) & (table[:, KEY_TYPE] != GENERATED)]
-    taken = as_table(displaced.keys)
+def unsplice(table: KeyTable, found: Found, displaced: Displaced, channel: Channel) -> KeyTable:
+    """The artist's own keys: those that were put aside, and all in the curve that the bake did not write."""
+    own, taken, shift = table[~found.mask], as_table(displaced.keys), found.shift
+    own[within(own, channel.start + shift, channel.end + shift) & (own[:, KEY_TYPE] == GENERATED), KEY_TYPE] = KEYFRAME
     neighbours = as_table([key for key in (displaced.neighbour, displaced.successor) if key])
-    if _rows_like(own, neighbours[:1], first - start).any():
+    if _rows_like(own, neighbours[:1], shift).any():
         # The user's keys moved along with the bake's, so the displaced ones follow.
-        taken[:, _TIMES] += first - start
-        neighbours[:, _TIMES] += first - start
+        taken[:, _TIMES] += shift
+        neighbours[:, _TIMES] += shift
     for neighbour in neighbours[:, None]:
         own[np.ix_(np.flatnonzero(_rows_like(own, neighbour, 0.0)), np.array(_RESHAPED))] = neighbour[:, _RESHAPED]
-    return in_time_order(np.concatenate([own, taken]))
+    return merged(own, taken)
 
 
 def _rows_like(table: KeyTable, key: KeyTable, shift: float) -> NDArray[np.bool_]:

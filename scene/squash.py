@@ -3,7 +3,8 @@
 from typing import Any
 
 from ..physics.vectors import AXES, ZERO
-from .effects import ensure_effect, input_path, remove_effect, set_input, set_keys
+from .effect_keys import set_keys
+from .effects import ensure_effect, input_path, remove_effect, set_input
 from .key_tables import KeyTable
 from .nodes import Nodes
 from .shot import Shot
@@ -14,15 +15,16 @@ _SQUASH = "Squash"
 _KEYED = {"Along": slice(0, 1), "Across": slice(1, 2), "Lag": slice(2, 5), "Normal": slice(5, 8)}
 
 
-def write_squash(shot: Shot, tables: KeyTable, timeline: Timeline) -> None:
+def write_squash(shot: Shot, tables: KeyTable, timeline: Timeline) -> list[float]:
+    """Returns the frames of the artist's keys that it has put aside."""
     obj: Any = shot.obj
     modifier = ensure_effect(obj, _SQUASH, _node_group)
     set_input(modifier, "Centre", tuple(shot.middle.tolist()))
     set_input(modifier, "Radius", shot.radius)
     if any(_has_solid_texture(slot.material and slot.material.node_tree) for slot in obj.material_slots):
         set_input(modifier, "Instance", True)
-    for name, rows in _KEYED.items():
-        set_keys(obj, input_path(modifier, name), tables[rows], timeline)
+    paths = {input_path(modifier, name): rows for name, rows in _KEYED.items()}
+    return [frame for path, rows in paths.items() for frame in set_keys(obj, path, tables[rows], timeline)]
 
 
 def remove_squash(obj: Any, timeline: Timeline) -> None:

@@ -1,4 +1,4 @@
-"""Gives each body its colliders: a world of those that stand still, the movers, and the triggers."""
+"""Gives each body its colliders: a world of those that stand still, the movers and locked bodies, and triggers."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,14 +7,18 @@ from functools import cache
 from bpy.types import Depsgraph, Object
 
 from ..physics import Surface, still_mesh
+from ..physics.moving_ball import MovingBall
 from ..physics.surface import joined
 from .collider_settings import material_of
+from .detail import hiding_path
 from .geometry import read_surfaces
 from .influences import influences, key_frames
 from .memory import Memory
 from .messages import RefusalError, quoted
 from .motion import Motion
 from .moving_colliders import ColliderTrack
+from .obstacles import read_obstacles
+from .scene_settings import shows_render_detail
 from .selection import Selection
 from .shot import Shot
 from .timeline import Clock, Timeline
@@ -37,12 +41,17 @@ class Stages:
     ) -> None:
         self._selection, self._timeline, self._motion, self._shots = selection, timeline, motion, shots
         with_shading = any(shot.settings.normals == "SMOOTH" for shot in shots)
+        as_rendered = shows_render_detail(timeline.scene)
         self._with_shading, self._memory = with_shading, memory
         self._stages: dict[tuple[Object, ...], _Stage] = {}
         self._tracks: dict[Object, ColliderTrack] = {}
+        self._balls: list[tuple[int, MovingBall]] = []
         self._influences = cache(influences)
         # It does not refer to `self`: a cycle would keep every shot until the collector has searched them all.
-        self._key = cache(lambda obj: memory.key(obj, with_shading, material_of(obj)))
+        self._key = cache(lambda obj: memory.key(obj, with_shading, as_rendered, material_of(obj)))
+
+    def _changes(self, obj: Object) -> bool:
+        return self._motion.changes(obj) or bool(hiding_path(obj))
 
     def unread(self, colliders: Sequence[Object]) -> list[Object]:
         return [obj for obj in colliders if self._key(obj) not in self._memory.surfaces]
@@ -54,7 +63,7 @@ class Stages:
             held = [surface for obj in colliders for surface in known.get(self._key(obj), ())]
             beside = sum({id(surface.triangles): len(surface.triangles) for surface in held}.values())
             is_body = self._selection.is_part_of_a_body
-            read = read_surfaces(depsgraph, unread, self._with_shading, is_body, self._motion.changes, beside)
+            read = read_surfaces(depsgraph, unread, self._with_shading, is_body, self._changes, beside)
             known.update({self._key(obj): read.get(obj, []) for obj in unread})
         if colliders not in self._stages:
             still = {obj: surfaces for obj in colliders if (surfaces := known[self._key(obj)])}
@@ -65,7 +74,7 @@ class Stages:
         """Reads all that may move, on this clock. It changes the frame, and yields the share that is done."""
         users: dict[Object, list[Shot]] = {}
         for stage in self._stages.values():
-            for obj in filter(self._motion.changes, stage.colliders):
+            for obj in filter(self._changes, stage.colliders):
                 users.setdefault(obj, []).extend(stage.shots)
         fresh = {obj: self._track(obj, shots) for obj, shots in users.items()}
         wishes = {s: WishTrack(s, self._knots(s)) for s in self._shots if s.settings.mode == "FOLLOW"}
@@ -74,10 +83,13 @@ class Stages:
         memory = self._memory
         keys = {obj: memory.key(obj, self._key(obj), clock, t.frames, t.radius, knots) for obj, t in fresh.items()}
         tracks: list[Track] = [*(t for obj, t in fresh.items() if keys[obj] not in memory.tracks), *wishes.values()]
+        obstacles = read_obstacles(self._selection.obstacles, self._shots, self._timeline, self._motion, clock)
+        tracks += [obstacle for obstacle in obstacles if not obstacle.pieces]
         if tracks:
             knocking = [shot.obj for shot in self._shots if shot.settings.use_rigid_body]
             yield from sample(tracks, self._timeline, clock, knots, knocking)
         self._tracks = {obj: memory.tracks.setdefault(keys[obj], track) for obj, track in fresh.items()}
+        self._balls = [(obstacle.layers, obstacle.ball()) for obstacle in obstacles]
         for shot, wish in wishes.items():
             shot.wish = wish.arcs()
             shot.warnings += wish.warnings
@@ -93,7 +105,7 @@ class Stages:
         frames = min(shot.clock.start for shot in shots), max(shot.clock.end for shot in shots)
         radius, knots = min(shot.radius for shot in shots), key_frames(self._influences(obj))
         is_body = self._selection.is_part_of_a_body
-        return ColliderTrack(obj, frames, radius, knots, self._motion.may_deform(obj), self._with_shading, is_body)
+        return ColliderTrack(obj, frames, radius, knots, self._motion, self._with_shading, is_body)
 
     def hand_out(self, clock: Clock) -> Iterator[None]:
         for stage in self._stages.values():
@@ -113,7 +125,8 @@ class Stages:
             world = self._memory.world(still)
             movers, triggers = ([mesh for mesh in meshes if mesh.material.passes == flag] for flag in (False, True))
             for shot in stage.shots:
-                shot.world, shot.movers, shot.triggers = world, movers, triggers
+                balls = [ball for layers, ball in self._balls if layers & shot.body.layers]
+                shot.world, shot.movers, shot.triggers = world, [*movers, *balls] if balls else movers, triggers
                 shot.warnings += warnings
             yield
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any, cast
@@ -10,6 +10,7 @@ from typing import Any, cast
 import bpy
 from bpy.types import ID, Depsgraph, Object, Scene, ViewLayer
 
+from . import float32
 from .actions import Scratch, played_curves
 
 _CUSTOM_PROPERTY = re.compile(r'\["((?:[^"\\]|\\.)*)"\]$')
@@ -23,6 +24,11 @@ class Clock:
     end: int
     fps: float  # frames in a simulated second
     subframe: float = 0.0  # how far into its first frame the body is launched
+
+    @property
+    def launch(self) -> float:
+        """The frame of the launch, as a key holds it."""
+        return float32.rounded(self.start + self.subframe)
 
     @property
     def wait(self) -> float:
@@ -91,7 +97,7 @@ class Timeline:
         """The properties that have keys, and any that `show` has set."""
         return self._values.keys()
 
-    def show(self, owner: ID, values: Mapping[str, Sequence[float] | bool]) -> None:
+    def show(self, owner: ID, values: Mapping[str, Any]) -> None:
         """Sets properties until `restore`."""
         for path, value in values.items():
             self._values.setdefault((owner, path), _read(owner, path))

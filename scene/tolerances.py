@@ -13,6 +13,8 @@ UNMERGED = 1.1 * MERGE_DISTANCE
 SNAP = 1e-4
 # So keys closer than this would hide each other.
 FINEST_GAP = 2.0**-12
+# A kept shot's last segment is at least this long, so that its velocity can be read from it.
+SHORTEST_KEPT = 2.0**-8
 # From about this frame a Bezier segment can play 0.0 unless all four of its times share one float32 grid.
 COARSE_FRAME = 512.0
 # A time this near a whole frame is on it: rounding in the seconds must not add or lose one.

@@ -7,12 +7,14 @@ from itertools import pairwise
 
 import numpy as np
 from bpy.types import Depsgraph, Object
+from mathutils import Matrix
 
 from ..physics import Piece, Placement
 from ..physics.pieces import box_corners
 from ..physics.tolerances import FLOAT32_EPSILON, SHORT_CUT
 from ..physics.tree import Floats
 from . import float32
+from .detail import RenderDetail
 from .geometry import Reading
 from .influences import influences, simulation_starts
 from .limits import MOST_PIECES, MOST_POINT_SAMPLES
@@ -41,6 +43,13 @@ _Samples = dict["Track", Placement]
 class Track:
     """Something whose placement is sampled over a range of frames."""
 
+    #: A script moves it on whole frames alone, so there is nothing to sample between them.
+    is_stepped = False
+    #: More than one point of it is read.
+    has_shape = False
+    #: The property whose keys take it away, if any do.
+    hiding_path = ""
+
     def __init__(
         self, obj: Object, frames: tuple[int, int], radius: float, tolerance: float, knots: set[float]
     ) -> None:
@@ -51,6 +60,7 @@ class Track:
         self.radius, self._tolerance = radius, tolerance * radius
         self._in_this_frame = 0, 0
         self._corners: tuple[object, Placement] | None = None
+        self._hidden: Placement | None = None
 
     def shown_values(self, frame: float) -> dict[str, list[float]]:
         """Properties to set on the object before it is read. It may change the scene's frame."""
@@ -59,6 +69,12 @@ class Track:
     def read(self, reading: Reading, frame: float) -> Placement:
         raise NotImplementedError
 
+    def read_hidden(self, reading: Reading, frame: float) -> Placement:
+        """How it moves while it is not there does not matter, so all such samples are one."""
+        if self._hidden is None:
+            self._hidden = self.read(reading, frame)._replace(is_solid=False)
+        return self._hidden
+
     def take(self, frames: Sequence[float], samples: Sequence[Placement], clock: Clock, is_shortest: bool) -> bool:
         """Adds pieces for five samples, unless they are too far apart, or hold a jump."""
         times = [clock.time(frame) for frame in frames]
@@ -66,6 +82,8 @@ class Track:
         if all(first.equals(sample) for sample in samples[1:]):
             self._hold(times[0], times[4], first)
             return True
+        if any(sample.is_solid != first.is_solid for sample in samples):
+            return False
         whole = Piece((times[0], times[2], times[4]), (first, samples[2], samples[4]))
         points = self._probes(samples)
         place, rate, bend = whole.parabola(*points[::2])
@@ -104,10 +122,23 @@ class Track:
     def take_held(self, frames: Sequence[float], samples: Sequence[Placement], clock: Clock, is_shortest: bool) -> bool:
         """Holds the first of two samples, unless they are too far apart."""
         first, last = self._probes(samples)
+        if not is_shortest and samples[0].is_solid != samples[1].is_solid:
+            return False
         if not is_shortest and np.abs(last - first).max() > self._tolerance + _SAMPLE_ROUNDING * np.abs(first).max():
             return False
         self._hold(clock.time(frames[0]), clock.time(frames[1]), samples[0])
         return True
+
+    def take_steps(self, samples: Sequence[Placement], clock: Clock) -> None:
+        """Adds pieces that glide from each whole frame's sample to the next. A lone change is a jump."""
+        moves = [False, *(not first.equals(last) for first, last in pairwise(samples)), False]
+        for number, (first, last) in enumerate(pairwise(samples)):
+            start, end = (clock.time(self.frames[0] + number + step) for step in (0, 1))
+            before, now, after = moves[number : number + 3]
+            if now and (before or after) and first.is_solid and last.is_solid:
+                self.pieces.append(Piece((start, 0.5 * (start + end), end), (first, _halfway(first, last), last)))
+            else:
+                self._hold(start, end, first)
 
     def _hold(self, start: float, end: float, placement: Placement) -> None:
         goes_on = self.pieces and self.pieces[-1].is_still() and self.pieces[-1].placements[0].equals(placement)
@@ -141,6 +172,14 @@ class Track:
         ]
 
 
+def _halfway(first: Placement, last: Placement) -> Placement:
+    ends = [Matrix([*placement.matrix.tolist(), (0.0, 0.0, 0.0, 1.0)]) for placement in (first, last)]
+    matrix = 0.5 * (first.matrix + last.matrix)
+    if (first.matrix[:, :3] != last.matrix[:, :3]).any():
+        matrix[:, :3] = np.array(ends[0].lerp(ends[1], 0.5))[:3, :3]
+    return Placement(matrix, first.points if first.points is last.points else 0.5 * (first.points + last.points))
+
+
 def sample(
     tracks: Sequence[Track],
     timeline: Timeline,
@@ -154,25 +193,42 @@ def sample(
     """
     scene, sources = timeline.scene, {source for track in tracks for source in influences(track.obj)}
     starts = [frame for source in sources for frame in simulation_starts(source, scene)]
+    detail = RenderDetail([track.obj for track in tracks if track.has_shape], timeline)
     showing = partial(revealed, scene, timeline.view_layer, [track.obj for track in tracks])
     # Taking them out again after each pause would empty the simulation's cache.
     with timeline.holding(showing), unfelt(knocking if starts and not timeline.may_pause else ()):
+        detail.show()
         if starts:
             yield from (0.0 for _ in timeline.play_through(min(starts), max(track.frames[1] for track in tracks)))
-        yield from _Sampler(tracks, timeline, clock, knots).run()
+        sampler = _Sampler(tracks, timeline, clock, detail)
+        yield from sampler.run_steps()
+        yield from sampler.run(knots)
 
 
 class _Sampler:
-    def __init__(self, tracks: Sequence[Track], timeline: Timeline, clock: Clock, knots: Iterable[float]) -> None:
-        self._tracks, self._timeline, self._clock = tracks, timeline, clock
-        self._wanted = set(knots).union(*(track.knots for track in tracks))
+    def __init__(self, tracks: Sequence[Track], timeline: Timeline, clock: Clock, detail: RenderDetail) -> None:
+        self._tracks, self._timeline, self._clock, self._detail = tracks, timeline, clock, detail
         self._points_kept = 0
 
-    def run(self) -> Iterator[float]:
-        first, last = min(track.frames[0] for track in self._tracks), max(track.frames[1] for track in self._tracks)
+    def run_steps(self) -> Iterator[float]:
+        samples: dict[Track, list[Placement]] = {track: [] for track in self._tracks if track.is_stepped}
+        for frame in sorted({frame for track in samples for frame in range(track.frames[0], track.frames[1] + 1)}):
+            for track, placement in self._read(
+                frame, [t for t in samples if t.frames[0] <= frame <= t.frames[1]]
+            ).items():
+                samples[track].append(placement)
+            yield 0.0
+        for track, placements in samples.items():
+            track.take_steps(placements, self._clock)
+            self._check_size([track], [0], track.frames[1])
+
+    def run(self, knots: Iterable[float]) -> Iterator[float]:
+        if not (smooth := [track for track in self._tracks if not track.is_stepped]):
+            return
+        first, last = min(track.frames[0] for track in smooth), max(track.frames[1] for track in smooth)
         lasts: _Samples = {}
-        for start, end in pairwise(self._knots(first, last)):
-            tracks = [track for track in self._tracks if track.frames[0] <= start and end <= track.frames[1]]
+        for start, end in pairwise(_knots(set(knots).union(*(track.knots for track in smooth)), first, last)):
+            tracks = [track for track in smooth if track.frames[0] <= start and end <= track.frames[1]]
             firsts = lasts | self._read(start, [track for track in tracks if track not in lasts])
             middle = float32.rounded(0.5 * (start + end))
             counts = [len(track.pieces) for track in tracks]
@@ -180,15 +236,6 @@ class _Sampler:
             for _ in self._refine(tracks, (start, middle, end), (firsts, middles, lasts)):
                 yield (start - first) / (last - first)
             self._check_size(tracks, counts, end)
-
-    def _knots(self, first: int, last: int) -> list[float]:
-        least = 2.0 * _shortest(first, last)
-        knots = [float(first)]
-        keyed = {float32.rounded(knot) for knot in self._wanted if first < knot < last}
-        for knot in sorted(keyed.union(range(first + 1, last + 1))):
-            if knot % 1.0 == 0.0 or min(knot - knots[-1], math.ceil(knot) - knot) >= least:
-                knots.append(knot)
-        return knots
 
     def _refine(
         self, tracks: list[Track], frames: tuple[float, float, float], known: Sequence[_Samples]
@@ -227,13 +274,18 @@ class _Sampler:
             return {}
         values = [track.shown_values(frame) for track in tracks]
         self._timeline.go_to(frame)
+        self._detail.show()
+        hidden = {track for track in tracks if track.hiding_path and getattr(track.obj, track.hiding_path)}
         for track, shown in zip(tracks, values, strict=True):
             self._timeline.show(track.obj, shown)
             if track.obj.hide_viewport:
                 self._timeline.show(track.obj, {"hide_viewport": False})
         depsgraph: Depsgraph = self._timeline.depsgraph()
         reading = Reading(depsgraph, {track.obj for track in tracks})
-        return {track: track.read(reading, frame) for track in tracks}
+        return {
+            track: track.read_hidden(reading, frame) if track in hidden else track.read(reading, frame)
+            for track in tracks
+        }
 
     def _check_size(self, tracks: list[Track], counts: list[int], frame: float) -> None:
         for track, count in zip(tracks, counts, strict=True):
@@ -254,6 +306,16 @@ class _Sampler:
                 f'The motion of "{name}" passes the limit of {MOST_PIECES:,} pieces at frame {frame:.6g}. '
                 "Slow it down, leave it out, or shorten the range"
             )
+
+
+def _knots(wanted: set[float], first: int, last: int) -> list[float]:
+    least = 2.0 * _shortest(first, last)
+    knots = [float(first)]
+    keyed = {float32.rounded(knot) for knot in wanted if first < knot < last}
+    for knot in sorted(keyed.union(range(first + 1, last + 1))):
+        if knot % 1.0 == 0.0 or min(knot - knots[-1], math.ceil(knot) - knot) >= least:
+            knots.append(knot)
+    return knots
 
 
 def _shortest(start: float, end: float) -> float:

@@ -7,13 +7,16 @@ from typing import Any
 from bpy.types import Depsgraph, Object, Scene, ViewLayer
 
 from .collider_settings import surface_values
-from .fingerprints import Fingerprints, plain
-from .freshness import scene_values, setting_values
+from .fingerprints import Fingerprints
+from .freshness import scene_values
 from .influences import influences, session_numbers
 from .limits import MOST_PREVIEWED_BODIES
 from .messages import RefusalError
+from .plain_values import plain
+from .scene_settings import shows_render_detail
 from .selection import Selection
 from .settings import PATH_SETTINGS, settings_of
+from .used_settings import used_settings
 
 _LAUNCH = ("direction", "speed")
 _BAKED = ("location", "rotation")
@@ -59,6 +62,7 @@ class Watcher:
         self._prints, self._printed = Fingerprints(), dict[int, int]()
         self._reset_at: float | None = None
         self._frame, self._has_reset = 0.0, False
+        self._as_rendered = True
 
     def note(self, depsgraph: Any) -> None:
         # Even selecting something updates the scene, which a driver may read.
@@ -80,13 +84,14 @@ class Watcher:
         selection, chosen = self._selection(view_layer)
         bodies = selection.bodies[: MOST_PREVIEWED_BODIES + 1]
         numbers = [obj.session_uid for obj in bodies]
-        set_up = [(obj.name, setting_values(obj, _OTHERS), scene_values(obj, scene), _sources(obj)) for obj in bodies]
+        self._as_rendered = shows_render_detail(scene)
+        set_up = [_set_up(obj, scene) for obj in bodies]
         choice = scene.session_uid, view_layer.name, numbers, chosen, set_up
         if updated is not None or played or choice != self._choice:
             self._colliders = _colliders(selection, bodies)
         colliders = [(obj.session_uid, obj.name, surface_values(obj)) for obj in self._colliders]
         watched = {obj.session_uid: obj for obj in (*bodies, *self._colliders)}
-        launch = [setting_values(obj, _LAUNCH) for obj in bodies]
+        launch = [used_settings(settings_of(obj), _LAUNCH) for obj in bodies]
         places = [plain(obj.matrix_basis) for obj in bodies]
         stale, doubtful = self._depending_on(updated or set()), self._depending_on(played)
         if launch != self._launch and places == self._places:
@@ -108,7 +113,9 @@ class Watcher:
         return {number for number, needs in self._needs.items() if not needs.isdisjoint(blocks)} if blocks else set()
 
     def _print(self, obj: Object, is_body: bool) -> int:
-        return self._prints.of_body(obj, _BAKED, True) if is_body else self._prints.of_collider(obj)
+        if is_body:
+            return self._prints.of_body(obj, _BAKED, True, self._as_rendered)
+        return self._prints.of_collider(obj, self._as_rendered, with_shading=True)
 
     def _renew(self, watched: dict[int, Object], bodies: set[int], stale: set[int]) -> set[int]:
         """Returns those that are no longer watched."""
@@ -140,10 +147,11 @@ class Watcher:
         return is_guest or any(obj.is_property_set("carom") and settings_of(obj).enabled for obj in selected)
 
 
-def _sources(obj: Object) -> list[Any]:
+def _set_up(obj: Object, scene: Scene) -> tuple[Any, ...]:
     settings = settings_of(obj)
-    blocks = settings.collider_collection, *(item.object for item in settings.remembered_colliders)
-    return [block and block.session_uid for block in blocks]
+    blocks = settings.collider_collection, *(collider for _, collider in settings.remembered())
+    sources = [block and block.session_uid for block in blocks]
+    return obj.name, used_settings(settings, _OTHERS), scene_values(obj, scene), sources
 
 
 def _colliders(selection: Selection, bodies: Sequence[Object]) -> list[Object]:

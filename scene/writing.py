@@ -23,6 +23,7 @@ from .actions import (
 )
 from .collider_flash import renew_collider_flashes
 from .key_tables import KeyTable, as_table, tables_of, write_keys
+from .lead_in import starting_at
 from .outputs import OutputWriter
 from .own_animation import OwnAnimation
 from .record import Channel, Displaced, pack_channels
@@ -32,6 +33,7 @@ from .settings import settings_of
 from .shot import Shot
 from .splice import splice
 from .timeline import Timeline
+from .tolerances import MERGE_DISTANCE
 
 # Removing an action takes Blender a walk over every object. More than this are left for it to drop on saving.
 _MOST_ACTIONS_REMOVED = 2000
@@ -68,7 +70,8 @@ def _make_way(shot: Shot, baked: Set[str], timeline: Timeline) -> Bag:
 def _write_channels(shot: Shot, splines: dict[str, Spline], bag: Bag, timeline: Timeline) -> list[Channel]:
     obj: Any = shot.obj
     own, clock, action = shot.rig.own, shot.clock, obj.animation_data.action
-    baked = {path: tables_of(spline) for path, spline in splines.items()}
+    baked = {path: _tables_from(shot.first_frame, spline) for path, spline in splines.items()}
+    _tell_of_keys_put_aside(shot)
     homes = {"location": shot.pose.location.tolist(), rotation_path(obj.rotation_mode): list(shot.pose.rotation)}
     channels, own_tables = [], {path: own.tables(path) for path in baked}
     is_all_baked = all(table is None for tables in own_tables.values() for table in tables)
@@ -79,12 +82,26 @@ def _write_channels(shot: Shot, splines: dict[str, Spline], bag: Bag, timeline: 
             _write_curve(ensure_curve(bag, path, index), own_table, table, bool(shot.wish), not deselects)
             for index, (table, own_table) in enumerate(zip(tables, own_tables[path], strict=True))
         ]
-        channels.append(Channel(path, clock.start, clock.end, obj.rotation_mode, homes[path], first_key, displaced))
+        channels.append(
+            Channel(path, shot.first_frame, clock.end, obj.rotation_mode, homes[path], first_key, displaced)
+        )
         timeline.release(obj, path)
     if deselects:
         action.deselect_keys()
     action.update_tag()
     return channels
+
+
+def _tables_from(frame: float, spline: Spline) -> KeyTable:
+    tables = tables_of(spline)
+    return tables if frame == spline.times[0] else np.array([starting_at(table, frame) for table in tables])
+
+
+def _tell_of_keys_put_aside(shot: Shot) -> None:
+    """Of those that have played until now. One on the first frame gives the start, and Follow goes by all of them."""
+    first, last = shot.first_frame + MERGE_DISTANCE, shot.clock.end + MERGE_DISTANCE
+    playing = () if shot.wish else (frame for path in shot.paths for frame in shot.rig.own.playing_frames(path))
+    shot.tell_of_keys_put_aside([frame for frame in playing if first <= frame < last])
 
 
 def _write_curve(

@@ -21,17 +21,19 @@ class CAROM_PT_colliders(SubPanel):
         if settings.collider_source == "COLLECTION":
             layout.prop(settings, "collider_collection")
         selection = selection_in(context)
-        if (
-            settings.collider_source == "SELECTED"
-            and settings.remembered_colliders
-            and not selection.selected_colliders
-        ):
+        if settings.collider_source == "SELECTED" and settings.remembered():
             _draw_remembered(layout.box().column(align=True), settings, selection)
+            known = {obj for _, obj in settings.remembered()}
+            if joining := [obj for obj in selection.selected_colliders if obj not in known]:
+                column = layout.box().column(align=True)
+                column.label(text=f"Bake adds {counted(len(joining), 'collider')}")
+                _draw_objects(column, joining)
         elif colliders := selection.colliders_of(context.active_object):
             _draw_objects(layout.box().column(align=True), colliders)
         else:
             hint = "Select some with the body" if settings.collider_source == "SELECTED" else "It will fly freely"
             paragraph(context, layout, f"No colliders. {hint}", "INFO")
+        layout.row().prop(context.scene.carom, "detail", expand=True)
 
 
 def _draw_rest(column: Any, count: int) -> None:
@@ -46,18 +48,19 @@ def _draw_objects(column: Any, colliders: list[Object]) -> None:
 
 
 def _draw_remembered(column: Any, settings: BodySettings, selection: Selection) -> None:
-    items = settings.remembered_colliders
+    entries = settings.remembered()
     heading = column.row()
-    heading.label(text=f"Remembers {counted(len(items), 'collider')}")
+    heading.label(text=f"Remembers {counted(len(entries), 'collider')}")
     heading.operator("carom.forget_collider", text="", icon="TRASH", emboss=False)
-    # Deleted ones go first, since they stop the bake.
-    entries = sorted((not selection.is_deleted(item.object), index) for index, item in enumerate(items))
-    for present, index in entries[:_ROWS]:
-        row = column.row()
+    # Deleted ones go first, since they stop the bake. Selecting one brings it up in a long list.
+    selected = set(selection.selected_colliders)
+    rows = sorted((not selection.is_deleted(obj), obj not in selected, index) for index, (_, obj) in enumerate(entries))
+    for present, _, index in rows[:_ROWS] if len(rows) > _ROWS else sorted(rows, key=lambda row: row[::2]):
+        row, (name, obj) = column.row(), entries[index]
         row.alert = not present
-        if present:
-            object_label(row, items[index].object)
+        if obj and present:
+            object_label(row, obj)
         else:
-            row.label(text=f"{items[index].name} (deleted)", icon="ERROR", translate=False)
+            row.label(text=f"{name} (deleted)", icon="ERROR", translate=False)
         row.operator("carom.forget_collider", text="", icon="X", emboss=False).index = index
-    _draw_rest(column, len(items))
+    _draw_rest(column, len(entries))

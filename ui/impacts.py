@@ -38,7 +38,10 @@ class CAROM_PT_impacts(SubPanel):
         _option(objects, settings, "use_tracer", **tracer)
         timeline = column.column(heading="Timeline")
         _option(timeline, settings, "use_markers")
-        _option(timeline, settings, "use_sound", sound_path="File", sound_volume="Volume")
+        timeline.prop(settings, "use_sound")
+        if settings.use_sound:
+            timeline.template_ID(settings, "sound", open="sound.open")
+            timeline.prop(settings, "sound_volume")
         row = layout.row()
         row.enabled = bool(baked_bodies(context))
         row.operator("carom.export_events", icon="EXPORT")

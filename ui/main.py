@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..operators.clear import baked_bodies
+from ..operators.clear import unlocked_baked_bodies
 from ..operators.common import selection_in
 from ..operators.live import Live
 from ..scene.messages import counted, quoted
@@ -16,12 +16,13 @@ class CAROM_PT_main(SidebarPanel):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        obj, bodies = context.active_object, selection_in(context).bodies
+        obj, selection = context.active_object, selection_in(context)
+        bodies = selection.bodies
         if gone := deleted_bodies(context.scene):
             box = layout.box()
             paragraph(context, box, f"The deleted {quoted(gone)} left markers, sounds or traces", "TRASH")
             box.operator("carom.remove_leftovers")
-        if not bodies:
+        if not (bodies or selection.locked):
             paragraph(context, layout, "Select the meshes to collide with, and then the object to move", "INFO")
             return
         if obj:
@@ -30,14 +31,19 @@ class CAROM_PT_main(SidebarPanel):
             row = layout.row()
             object_label(row, obj)
             row.prop(settings, "enabled")
+            if settings.enabled or settings.locked:
+                row.prop(settings, "locked", text="", icon="LOCKED" if settings.locked else "UNLOCKED", emboss=False)
         self._draw_buttons(context, layout, len(bodies))
         self._draw_aiming(context, layout)
         if obj and (changed := what_has_changed(context, obj)):
             box = layout.box()
             box.alert = True
             paragraph(context, box, f"The bake is out of date: {' and '.join(changed)} changed", "FILE_REFRESH")
+        if obj in selection.locked:
+            paragraph(context, layout, "Locked: it keeps its keys, and is an obstacle to other bodies", "LOCKED")
         if obj not in bodies:
-            paragraph(context, layout, f"Bake moves the selected {quoted([body.name for body in bodies])}", "INFO")
+            if bodies:
+                paragraph(context, layout, f"Bake moves the selected {quoted([body.name for body in bodies])}", "INFO")
         elif not settings_of(obj).enabled:
             paragraph(context, layout, f'Bake makes "{obj.name}" a body', "INFO")
 
@@ -47,10 +53,11 @@ class CAROM_PT_main(SidebarPanel):
         row.scale_y = 1.4
         if shows_progress(row):
             return
-        text = "Bake" if body_count == 1 else f"Bake {counted(body_count, 'Body', 'Bodies')}"
+        row.enabled = body_count > 0
+        text = "Bake" if body_count <= 1 else f"Bake {counted(body_count, 'Body', 'Bodies')}"
         row.operator("carom.bake", text=text, icon="PLAY")
         clear = row.row(align=True)
-        clear.enabled = bool(baked_bodies(context))
+        clear.enabled = bool(unlocked_baked_bodies(context))
         clear.operator("carom.clear", icon="X")
 
     @staticmethod

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..scene.settings import BodySettings, settings_of
+from ..scene.sphere import Children
 from .common import SubPanel, paragraph
 
 
@@ -26,7 +27,7 @@ class CAROM_PT_follow(SubPanel):
         column.prop(settings, "catch_up")
         column.prop(settings, "smoothing")
         if settings.last_bake.exists():
-            paragraph(context, layout, "To edit its own keys, Clear first", "INFO")
+            paragraph(context, layout, "Keys that you add count from the next bake. To see its own, Clear", "INFO")
 
 
 class CAROM_PT_launch(LaunchedPanel):
@@ -40,6 +41,8 @@ class CAROM_PT_launch(LaunchedPanel):
         layout.prop(settings, "inherit_velocity")
         if settings.mode == "ROLL":
             layout.prop(settings, "spin")
+        if settings.last_bake.kept_shots_json:
+            layout.operator("carom.previous_shot", icon="PREV_KEYFRAME")
 
 
 class CAROM_PT_response(LaunchedPanel):
@@ -94,8 +97,8 @@ class CAROM_PT_sphere(SubPanel):
         column.prop(settings, "use_auto_radius", text="Automatic")
         row = column.row()
         obj = context.active_object
-        has_geometry = obj.instance_type != "NONE" or (obj.type != "ARMATURE" and any(obj.dimensions))
-        row.active = not (settings.use_auto_radius and has_geometry)
+        has_shape = obj.instance_type != "NONE" or (obj.type != "ARMATURE" and any(obj.dimensions))
+        row.active = not (settings.use_auto_radius and (has_shape or Children().shaping(obj)))
         row.prop(settings, "radius")
         if not row.active and settings.last_bake.exists():
             row = column.row()

@@ -33,7 +33,7 @@ class Baking(Job):
 
 
 class CAROM_OT_bake(Baking):
-    """Key the motion of the selected bodies, and of baked ones that they meet. The active object becomes one if need be"""
+    """Key the motion of the selected bodies, and of baked ones that they meet. With none, the active object is one"""
 
     bl_idname = "carom.bake"
     bl_label = "Bake"

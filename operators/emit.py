@@ -165,5 +165,6 @@ class CAROM_OT_remove_emission(_OnEmission):
 
     def act(self, context: Any, source: Object) -> str:
         text = f'Removed the emission of "{source.name}"'
-        Emission(source).remove(context.scene, context.view_layer)
+        for warning in Emission(source).remove(context.scene, context.view_layer):
+            self.report({"WARNING"}, warning)
         return text

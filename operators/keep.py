@@ -6,9 +6,9 @@ from typing import Any
 from bpy.types import Operator
 
 from ..scene.bake import Summary, bake
+from ..scene.going_back import go_back
 from ..scene.interrupts import interrupts_deferred
 from ..scene.keeping import keep_and_continue
-from ..scene.kept_shots import go_back
 from ..scene.messages import RefusalError, quoted
 from ..scene.selection import Selection
 from .bake import Baking

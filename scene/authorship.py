@@ -67,8 +67,8 @@ def _pairs_as_a_whole(keys: KeyTable, written: KeyTable) -> list[tuple[int, int]
     if len(own) < max(len(keys), 2):
         return []
     now, then = keys[own, VALUE], written[sources, VALUE]
-    # Any two values are a scaling of any other two.
-    scale = np.polyfit(then, now, 1)[0] if (now != then).any() and len(np.unique(then)) > 2 else 1.0
+    # One or two changed values can always pass for a scaling.
+    scale = np.polyfit(then, now, 1)[0] if (now != then).sum() > 2 and np.ptp(then) else 1.0
     is_alike = np.ptp(now - scale * then) <= _ALIKE * max(np.abs(now).max(), np.abs(then).max())
     return list(zip(own.tolist(), sources.tolist(), strict=True)) if is_alike else []
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from bpy.types import Scene, ViewLayer
 
 from .collider_flash import renew_collider_flashes
-from .freshness import Inputs
+from .freshness import Inputs, leave_companies
 from .islands import Island
 from .keying import Keyed, Keying
 from .memory import Memory
@@ -69,7 +69,7 @@ def _baked(selection: Selection, timeline: Timeline, takes_in: bool) -> Generato
     for shot in shots:
         del shot.world
         shot.warnings += island.warnings if island and shot.obj not in selection.taken_in else []
-    summary = _write(sorted(keyed, key=lambda result: result.shot.obj.name_full), selection, timeline)
+    summary = _write(sorted(keyed, key=lambda result: result.shot.obj.name_full), selection, timeline, takes_in)
     stopwatch.lap("write")
     summary.seconds, summary.taken_in = stopwatch.seconds, sorted(obj.name for obj in selection.taken_in)
     return summary
@@ -111,7 +111,7 @@ class _Progress:
         return self._shown
 
 
-def _write(keyed: list[Keyed], selection: Selection, timeline: Timeline) -> Summary:
+def _write(keyed: list[Keyed], selection: Selection, timeline: Timeline, is_island: bool) -> Summary:
     shots, planned = [result.shot for result in keyed], [result.outputs for result in keyed if result.outputs]
     check_counts(planned, timeline.scene)
     write_bakes([(result.shot, result.splines) for result in keyed], timeline)
@@ -125,6 +125,8 @@ def _write(keyed: list[Keyed], selection: Selection, timeline: Timeline) -> Summ
     for shot in shots:
         shot.warnings += make_shape_safe(shot.obj)
     timeline.restore()
+    if is_island:
+        leave_companies(selection.bodies, timeline.scene)
     Inputs(timeline.scene, timeline.view_layer).note(shots, in_company(shots))
     summary = Summary([shot.name for shot in shots])
     for shot in shots:

@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Object, Scene, ViewLayer
+from mathutils import Vector
 
 from ..physics import Trajectory
 from ..physics.arcs import position_on
 from ..physics.tree import Floats
 from .actions import curves_for, strips_animate
+from .kept_shots import kept_shots
 from .key_tables import LEFT_VALUE, RIGHT_VALUE, VALUE, read_keys
 from .motion import Motion, is_animated
 from .own_animation import OwnAnimation
@@ -81,11 +83,13 @@ def _frames(corners: Sequence[float], first: float, last: float) -> Floats:
 
 
 class BakedPath:
-    """Of a body that has baked keys on its location."""
+    """Of a body that has baked keys on its location, or that waits where Keep and Continue has left it."""
 
     def __init__(self, obj: Any, own: OwnAnimation, motion: Motion) -> None:
         self.obj, self.own, settings = obj, own, settings_of(obj)
-        self.radius, self.middle = settings.last_bake.radius + settings.margin, settings.last_bake.middle.copy()
+        record = settings.last_bake
+        sphere = {"radius": record.radius, "middle": record.middle} if record.exists() else kept_shots(obj)[-1].record
+        self.radius, self.middle = sphere["radius"] + settings.margin, Vector(sphere.get("middle", (0.0, 0.0, 0.0)))
         is_held = obj.constraints or (obj.parent and (obj.parent_type != "OBJECT" or motion.changes(obj.parent)))
         is_offset = any(self.middle) or is_animated(obj, ("delta_location",)) or strips_animate(obj, "location")
         #: Whether its location keys alone say where it is.
@@ -93,6 +97,9 @@ class BakedPath:
 
     @cached_property
     def frames(self) -> Floats:
+        if "location" not in self.own.baked:
+            settings = settings_of(self.obj)
+            return _frames([], settings.frame_start, max(settings.frame_end, settings.frame_start + 1))
         channel, shift = self.own.baked["location"], self.own.shift("location")
         last = channel.end + shift
         first = channel.start + shift + (0.0 if channel.start % 1.0 else settings_of(self.obj).subframe)

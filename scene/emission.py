@@ -11,8 +11,9 @@ from .actions import read_note
 from .collider_flash import has_collider_flashes, renew_collider_flashes
 from .deleting import delete_objects
 from .effects import MADE_FOR, drop_unused
-from .messages import RefusalError
+from .messages import RefusalError, quoted
 from .outputs import OutputWriter
+from .own_animation import OwnAnimation
 from .ownership import TRACES
 from .record import FORMAT_VERSION
 from .rigid_bodies import take_back_rigid
@@ -86,6 +87,19 @@ class Emission:
         if not (self.members or self.collection):
             raise RefusalError(f'"{self.source.name}" has emitted nothing. Make a source active, or Emit first')
 
+    def spare_keyed(self) -> list[str]:
+        """Leaves the bodies that have keys of the artist's out of it, and returns warnings that name them."""
+        readable = (obj for obj in self.bodies if settings_of(obj).last_bake.is_readable())
+        if not (keyed := {obj for obj in readable if OwnAnimation(obj).has_own_keys()}):
+            return []
+        self.members, self.bodies = (
+            [obj for obj in group if obj not in keyed] for group in (self.members, self.bodies)
+        )
+        names = quoted(sorted(obj.name for obj in keyed))
+        return [
+            f"Your keys on {names} are kept, so that is no longer part of the emission. Delete it if it is not needed"
+        ]
+
     def check_can_go(self) -> None:
         if settings_of(self.source).emission.format_version > FORMAT_VERSION:
             raise RefusalError(f'The emission of "{self.source.name}" was made by a newer Carom. Update the add-on')
@@ -135,9 +149,10 @@ class Emission:
             with closing(Timeline(scene, view_layer)) as timeline:
                 renew_collider_flashes(timeline)
 
-    def remove(self, scene: Scene, view_layer: ViewLayer) -> None:
-        """A collection that holds anything of the user's stays."""
+    def remove(self, scene: Scene, view_layer: ViewLayer) -> list[str]:
+        """A collection that holds anything of the user's stays. Returns warnings."""
         self.check_exists()
+        warnings = self.spare_keyed()
         self.check_can_go()
         self.delete_members(scene, view_layer)
         if (collection := self.collection) and not (collection.objects or collection.children):
@@ -146,6 +161,7 @@ class Emission:
             del collection[_SOURCE]
             collection.pop(_GIVEN_NAME, None)
         settings_of(self.source).emission.has_emitted = False
+        return warnings
 
     def select(self, view_layer: ViewLayer) -> int:
         """Blender selects nothing hidden, so those that keys hide are shown until the frame changes."""

@@ -119,6 +119,7 @@ class _Emitter:
         self._settings, self._clock = settings_of(source), clock_of(source, scene)
         _check_settings(source, self._clock)
         self._last = Emission(source)
+        self._warnings = self._last.spare_keyed()
         self._last.check_can_go()
         selection = Selection(view_layer, selected, source)
         # This refuses remembered colliders that have been deleted.
@@ -137,7 +138,9 @@ class _Emitter:
                 impacts, warnings = yield from self._solve_instances(launches, planner, timeline)
         if not self._settings.emit_instances:
             impacts, warnings = yield from self._bake_objects(launches)
-        return Emitted(self._source.name, len(launches), impacts, planner.warnings + _condensed(warnings))
+        return Emitted(
+            self._source.name, len(launches), impacts, self._warnings + planner.warnings + _condensed(warnings)
+        )
 
     def _plan(self, timeline: Timeline) -> Generator[float, None, tuple[list[Launch], Planner]]:
         obj, settings, first = self._source, self._settings, self._clock.start

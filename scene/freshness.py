@@ -71,6 +71,24 @@ def company_of(obj: Object) -> list[int] | None:
     return _stored(obj).get("company")
 
 
+def leave_companies(bodies: Sequence[Object], scene: Scene) -> None:
+    """These are baked again without the rest of their companies, which they do not meet, and so do not outdate."""
+    leaving = set(bodies)
+    for company in {tuple(company) for obj in bodies if (company := company_of(obj))}:
+        members = _members(list(company), scene)
+        rest = [obj for obj in members if obj not in leaving]
+        # One that has been deleted is still missed.
+        count = min(company[1], len(rest)) + max(company[1] - len(members), 0)
+        for obj in rest:
+            settings_of(obj).last_bake.inputs_json = json.dumps(_stored(obj) | {"company": (company[0], count)})
+
+
+def _members(company: list[int], scene: Scene) -> list[Object]:
+    mark = json.dumps({"company": company})[1:]
+    candidates = (obj for obj in scene.objects if obj.is_property_set("carom"))
+    return [obj for obj in candidates if settings_of(obj).last_bake.inputs_json.endswith(mark)]
+
+
 def needs_fingerprints(obj: Object) -> bool:
     """Whether it has a bake whose fingerprints are of an older version."""
     if not (obj.is_property_set("carom") and settings_of(obj).last_bake.is_readable()):
@@ -108,7 +126,7 @@ class Inputs:
         company = {obj: mark for members, mark in zip(companies, marks, strict=True) for obj in members}
         for obj, own in inputs.items():
             own |= {"version": _VERSION, "blender": bpy.app.version[:2]} | ({"timing": True} if obj in timed else {})
-            # The company comes last, where `_company_changed` looks for it.
+            # The company comes last, where `_members` looks for it.
             own |= {"company": company[obj]} if obj in company else {}
             settings_of(obj).last_bake.inputs_json = json.dumps(own)
 
@@ -119,7 +137,7 @@ class Inputs:
         return [*changed, "company"] if company and self._company_changed(obj, company) else changed
 
     def _own_changes(self, obj: Object) -> list[str]:
-        if not (noted := _noted(obj)):
+        if not (noted := _noted(obj)) or settings_of(obj).locked:
             return []
         now, own = self._of(obj, _baked_paths(obj)), OwnAnimation(obj)
         if tuple(noted["blender"]) != bpy.app.version[:2]:
@@ -136,9 +154,7 @@ class Inputs:
         return changed
 
     def _company_changed(self, obj: Object, company: list[int]) -> bool:
-        mark = json.dumps({"company": company})[1:]
-        candidates = (other for other in self._scene.objects if other.is_property_set("carom"))
-        members = [other for other in candidates if settings_of(other).last_bake.inputs_json.endswith(mark)]
+        members = _members(company, self._scene)
         if len(members) < company[1]:
             return True
         others = [other for other in members if other != obj] if len(members) <= _MOST_COMPANY else []
@@ -172,7 +188,13 @@ class Inputs:
 
     def _of_colliders(self, obj: Object) -> int | None:
         settings = settings_of(obj)
-        key = settings.collider_source, settings.collider_collection, settings.remembered(), settings.normals
+        key: tuple[Any, ...] = (
+            settings.collider_source,
+            settings.collider_collection,
+            settings.remembered(),
+            settings.normals,
+        )
+        key += (layers := settings.layers(),)
         if key not in self._colliders:
             if (colliders := self._colliders_of(obj)) is None:
                 return 0
@@ -181,8 +203,9 @@ class Inputs:
                 paths = ("hide_viewport",), ("hide_render",)
                 colliders = [c for c in colliders if [is_animated(c, path) for path in paths] != [True, False]]
             smooth = "normals" in used_settings(settings, ["normals"])
-            prints = (self._prints.of_collider(collider, self._as_rendered, smooth) for collider in colliders)
-            self._colliders[key] = digest(sorted(prints)) if self._can_read(colliders) else None
+            locked = [other for other in self._selection.obstacles if layers & settings_of(other).layers()]
+            prints = (self._prints.of_collider(each, self._as_rendered, smooth) for each in (*colliders, *locked))
+            self._colliders[key] = digest(sorted(prints)) if self._can_read([*colliders, *locked]) else None
         return self._colliders[key]
 
 

@@ -13,6 +13,7 @@ from .conflicts import is_linked
 from .detail import is_rendered
 from .events import others_in
 from .freshness import company_of
+from .kept_shots import has_kept_shot, kept_together
 from .messages import quoted
 from .motion import Motion
 from .own_animation import OwnAnimation
@@ -28,7 +29,8 @@ def other_baked_bodies(selection: Selection, view_layer: ViewLayer) -> list[Obje
     """Those that could be taken in. A take that is hidden in both the viewport and the render is not."""
     chosen = set(selection.bodies)
     others = (obj for obj in selection.bodies_in_view_layer if obj not in chosen and not settings_of(obj).locked)
-    baked = (obj for obj in others if (record := settings_of(obj).last_bake).exists() and record.is_readable())
+    records = ((obj, settings_of(obj).last_bake) for obj in others)
+    baked = (obj for obj, record in records if (record.exists() or record.kept_shots_json) and record.is_readable())
     return [obj for obj in baked if obj.visible_get(view_layer=view_layer) or is_rendered(obj)]
 
 
@@ -43,7 +45,9 @@ class Island:
         self._met: dict[Object, float] = {}
         self._others = other_baked_bodies(selection, view_layer)
         self._outside = set(self._others)
-        self._take_in_partners(selection.bodies)
+        # Without a bake, these would stop dead where they were kept.
+        waiting = (obj for obj in kept_together(selection.bodies, scene) if obj in self._outside and _is_waiting(obj))
+        self._take_in_partners([*selection.bodies, *filter(self._take_in, list(waiting))])
 
     @property
     def selection(self) -> Selection:
@@ -89,7 +93,8 @@ class Island:
             if obj in self._outside and self._first_impact(obj, body) < self._until:
                 yield obj
         layers, company = settings_of(body).layers(), company_of(body)
-        if (any(layers & bits for bits in self._layers) or company) and (path := self._path(body)):
+        has_met = (any(layers & bits for bits in self._layers) or company) and not _is_waiting(body)
+        if has_met and (path := self._path(body)):
             for obj in self._near(path.box()):
                 could_meet = layers & settings_of(obj).layers() or (company and company == company_of(obj))
                 if could_meet and first_touch(self._line(body), self._line(obj)) < self._until:
@@ -124,7 +129,7 @@ class Island:
         """For each name, those that have it among their events."""
         found: dict[str, list[Object]] = {}
         for obj in self._others:
-            for name in others_in(settings_of(obj).last_bake.events_json):
+            for name in () if _is_waiting(obj) else others_in(settings_of(obj).last_bake.events_json):
                 found.setdefault(name, []).append(obj)
         return found
 
@@ -135,9 +140,13 @@ class Island:
     @cached_property
     def _paths(self) -> dict[Object, BakedPath]:
         """Of the selected bodies too."""
-        social = (obj for obj in self._others if settings_of(obj).layers() or company_of(obj))
+        social = (obj for obj in self._others if settings_of(obj).layers() or company_of(obj) or _is_waiting(obj))
         owns = {obj: OwnAnimation(obj) for obj in (*self._selected.bodies, *social)}
-        return {obj: BakedPath(obj, own, self._motion) for obj, own in owns.items() if "location" in own.baked}
+        return {
+            obj: BakedPath(obj, own, self._motion)
+            for obj, own in owns.items()
+            if "location" in own.baked or _is_waiting(obj)
+        }
 
     def _path(self, obj: Object) -> BakedPath | None:
         return self._paths.get(obj)
@@ -162,6 +171,11 @@ class Island:
                 carried = [path for path in self._paths.values() if not path.is_plain]
                 self._lines |= played_paths(carried, self._scene, self._view_layer)
         return self._lines[obj]
+
+
+def _is_waiting(obj: Object) -> bool:
+    """Whether it has been kept, and its next shot is not baked yet."""
+    return has_kept_shot(obj) and not settings_of(obj).last_bake.exists()
 
 
 def _last_kept(body: Object) -> float:

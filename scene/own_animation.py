@@ -5,7 +5,7 @@ from typing import Any
 
 from bpy.types import FCurve
 
-from .actions import curves_for, read_note, strips_animate
+from .actions import active_curves, curves_for, read_note, strips_animate
 from .authorship import Found, find_baked, keyed_together, pack_written
 from .key_tables import TIME, VALUE, KeyTable, count_keys, read_keys, read_points
 from .record import Channel, unpack_channels
@@ -87,6 +87,12 @@ class OwnAnimation:
             return {time for index in self._present(path) for time in self._table(path, index)[:, TIME].tolist()}
         found = {} if self._is_untouched(path) else self.found(path)
         return {time for index, each in found.items() for time in self._table(path, index)[~each.mask, TIME].tolist()}
+
+    def has_own_keys(self) -> bool:
+        """Whether the artist has keyed anything on it, be it playing or put aside."""
+        if any(count_keys(curve)[1] for curve in active_curves(self._obj)):
+            return True
+        return any(self.key_frames(path) for path in self.baked)
 
     def shift(self, path: str) -> float:
         """By how many frames a baked channel's keys have been moved."""

@@ -9,6 +9,7 @@ from bpy.types import Object, Scene, ViewLayer
 from ..physics import Entry
 from ..physics.vectors import as_vec
 from .hand_aim import Site
+from .islands import Island
 from .limits import MOST_PREVIEWED_BODIES
 from .memory import Memory
 from .messages import RefusalError
@@ -30,6 +31,7 @@ _STALL, _CALM = 0.06, 0.3
 class _Read(NamedTuple):
     shots: list[Shot]
     clock: Clock
+    island: Island
 
 
 class Preview:
@@ -125,21 +127,25 @@ class Preview:
     def _make(self, selection: Selection, scene: Scene, view_layer: ViewLayer) -> Generator[float, None, None]:
         bodies, self._shots, self.refusal = selection.bodies, [], ""
         try:
-            if len(bodies) > MOST_PREVIEWED_BODIES:
-                raise RefusalError(f"The preview shows up to {MOST_PREVIEWED_BODIES} bodies. Select fewer")
             if bodies and self._read is None:
-                yield from self._read_scene(selection, scene, view_layer)
-            if self._read:
-                yield from self._simulate(self._read)
+                _check_count(bodies, "Select fewer")
+                yield from self._read_scene(Island(selection, scene, view_layer), scene, view_layer)
+            while self._read and not (yield from self._simulate(self._read)):
+                island, self._read = self._read.island, None
+                island.widen()
+                yield from self._read_scene(island, scene, view_layer)
         except RefusalError as refusal:
             self._refuse(str(refusal), bodies)
         if self._read is None:
             self.sites, self.warnings = {}, {}
 
-    def _read_scene(self, selection: Selection, scene: Scene, view_layer: ViewLayer) -> Iterator[float]:
+    def _read_scene(self, island: Island, scene: Scene, view_layer: ViewLayer) -> Iterator[float]:
+        selection = island.selection
+        _check_count(selection.bodies, "These meet more than that: lock some, or bake to see them")
         self._timeline = timeline = Timeline(scene, view_layer, may_pause=True)
         try:
-            read = _Read(*(yield from measured(read_shots(selection, timeline, selection.bodies, self._memory), float)))
+            shots, clock = yield from measured(read_shots(selection, timeline, selection.bodies, self._memory), float)
+            read = _Read(shots, clock, island)
         finally:
             timeline.close()
             self._timeline = None
@@ -148,10 +154,12 @@ class Preview:
         self.watcher.expect_reset(any(shot.start.is_moved for shot in read.shots))
         self.sites = {shot.obj.session_uid: _site(shot) for shot in read.shots if not shot.wish}
 
-    def _simulate(self, read: _Read) -> Iterator[float]:
+    def _simulate(self, read: _Read) -> Generator[float, None, bool]:
+        """False if a body runs into a baked one outside the island."""
+        is_left = False
         self._shots = shots = [shot.aimed_anew() for shot in read.shots]
         for result in solve(shots, read.clock):
-            if isinstance(result, Solved):
+            if isinstance(result, Solved) and not (is_left := read.island.is_left_by(result)):
                 shot, is_refused = result.shot, False
                 try:
                     judge(shot, result.trajectory)
@@ -161,6 +169,7 @@ class Preview:
                 self.pictures[number] = picture_of(shot, result.trajectory, len(shots), True, is_refused)
                 self.warnings[number] = shot.warnings
             yield 1.0
+        return not is_left
 
     def _refuse(self, refusal: str, bodies: Sequence[Object]) -> None:
         self.refusal, self.pictures, self.warnings = refusal, {}, {}
@@ -170,6 +179,11 @@ class Preview:
                 place = site.centre if site else as_vec(obj.matrix_world.translation[:])
                 radius = site.radius if site else 0.5 * max(obj.dimensions[:]) or settings_of(obj).radius
                 self.pictures[obj.session_uid] = refused_picture(place, radius)
+
+
+def _check_count(bodies: Sequence[Object], remedy: str) -> None:
+    if len(bodies) > MOST_PREVIEWED_BODIES:
+        raise RefusalError(f"The preview shows up to {MOST_PREVIEWED_BODIES} bodies. {remedy}")
 
 
 def _site(shot: Shot) -> Site:

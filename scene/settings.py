@@ -66,7 +66,7 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
     use_auto_radius: BoolProperty(
         name="Automatic Radius",
         description="Centre the sphere on the object's bounds, with half their largest side as radius. "
-        "An object without geometry uses Radius",
+        "An empty goes by its children until Radius is changed",
         default=True,
         **STORED,
     )

@@ -16,6 +16,7 @@ from .effects import MADE_FOR
 from .messages import RefusalError
 from .selection import has_geometry
 from .settings import settings_of
+from .used_settings import changed_settings
 
 Bounds = tuple[Floats, Floats]
 
@@ -37,8 +38,12 @@ class Children:
         return found
 
     def shaping(self, body: Object) -> list[Object]:
-        """Those that give an empty or an armature its shape: the rendered ones, if there are any."""
-        if body.type not in {"EMPTY", "ARMATURE"} or has_geometry(body):
+        """Those that size an empty or an armature whose Radius was never set: the rendered ones, if there are any."""
+        if (
+            body.type not in {"EMPTY", "ARMATURE"}
+            or has_geometry(body)
+            or changed_settings(settings_of(body), ["radius"])
+        ):
             return []
         parts = [obj for obj in self._below(body) if has_geometry(obj) and not obj.get(MADE_FOR)]
         return [obj for obj in parts if is_rendered(obj)] or parts

@@ -1,6 +1,7 @@
 """Tells the preview what has changed since it last looked."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from enum import Enum
 from typing import Any
 
@@ -10,6 +11,7 @@ from .collider_settings import surface_values
 from .fingerprints import Fingerprints
 from .freshness import scene_values
 from .influences import influences, session_numbers
+from .islands import other_baked_bodies
 from .limits import MOST_PREVIEWED_BODIES
 from .messages import RefusalError
 from .plain_values import plain
@@ -88,8 +90,8 @@ class Watcher:
         set_up = [_set_up(obj, scene) for obj in bodies]
         choice = scene.session_uid, view_layer.name, numbers, chosen, set_up
         if updated is not None or played or choice != self._choice:
-            self._colliders = _colliders(selection, bodies)
-        colliders = [(obj.session_uid, obj.name, surface_values(obj)) for obj in self._colliders]
+            self._colliders = _surroundings(selection, bodies, view_layer)
+        colliders = [(obj.session_uid, obj.name, surface_values(obj), _as_a_body(obj)) for obj in self._colliders]
         watched = {obj.session_uid: obj for obj in (*bodies, *self._colliders)}
         launch = [used_settings(settings_of(obj), _LAUNCH) for obj in bodies]
         places = [plain(obj.matrix_basis) for obj in bodies]
@@ -154,8 +156,17 @@ def _set_up(obj: Object, scene: Scene) -> tuple[Any, ...]:
     return obj.name, used_settings(settings, _OTHERS), scene_values(obj, scene), sources
 
 
-def _colliders(selection: Selection, bodies: Sequence[Object]) -> list[Object]:
-    try:
-        return selection.colliders_of_any(bodies)
-    except RefusalError:
-        return []
+def _as_a_body(obj: Object) -> object:
+    settings = settings_of(obj) if obj.is_property_set("carom") else None
+    return settings and settings.enabled and (settings.locked, used_settings(settings, PATH_SETTINGS))
+
+
+def _surroundings(selection: Selection, bodies: Sequence[Object], view_layer: ViewLayer) -> list[Object]:
+    """Their colliders, and the other bodies that they may meet, with the colliders of those."""
+    others = (*selection.obstacles, *other_baked_bodies(selection, view_layer)) if bodies else ()
+    others = tuple(obj for obj in others if settings_of(obj).collide_bodies)[:MOST_PREVIEWED_BODIES]
+    found = dict.fromkeys(others)
+    for group in (bodies, *([obj] for obj in others)):
+        with suppress(RefusalError):
+            found |= dict.fromkeys(selection.colliders_of_any(group))
+    return list(found)

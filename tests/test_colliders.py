@@ -194,15 +194,17 @@ def test_an_instance_of_a_body_is_no_collider():
     assert rebounds(shot)
 
 
-def test_the_selection_is_remembered_until_another_is_made():
+def test_the_selection_is_remembered_and_a_later_one_joins_it():
     wall, shot = wall_at(WALL_X), rebounder()
     bake(shot, wall)
     wall.name, wall.hide_viewport = "Renamed", True
     bake(shot, add("Camera", bpy.data.cameras.new("Camera")))
     assert rebounds(shot)
     bake(shot, wall_at(2.25))
+    assert rebounds(shot) and len(shot.carom.remembered_colliders) == 2
+    bpy.ops.carom.forget_collider(index=0)
+    bake(shot)
     assert after(shot, 2) == about((0, 0, 0))
-    assert len(shot.carom.remembered_colliders) == 1
 
 
 @pytest.mark.parametrize("source", ["SELECTED", "COLLECTION", "VISIBLE"])

@@ -9,7 +9,7 @@ from support import internal
 from support.build import add, bake, choose, collection, duplicate, key, scene, wall_at
 from support.emitting import emit, emitted_by, everything, pellet, refused, shown_instances, shown_objects
 from support.outputs import bouncer, inventory
-from support.playback import about, key_dump, on_frame, show
+from support.playback import about, frames_shown, key_dump, on_frame, show
 
 OUTPUTS = dict.fromkeys(("use_pulse", "use_flash", "use_squash", "use_markers", "use_points", "use_path"), True)
 
@@ -111,10 +111,10 @@ def test_only_its_own_bodies_are_replaced_whatever_the_user_has_done():
     renamed.name, group.name, keys = "Hero", "Sparks", key_dump(kept)
     collection("Elsewhere", moved)
     bodies = emit(source, count=4)
-    assert set(bpy.data.objects) == {source, own, kept, *bodies} and set(group.objects) == {own, kept, *bodies}
+    assert set(bpy.data.objects) == {source, own, kept, moved, *bodies} and set(group.objects) == {own, kept, *bodies}
     assert own.parent is None and own.constraints[0].target is None
     remove(source)
-    assert set(bpy.data.objects) == {source, own, kept} and set(group.objects) == {own, kept}
+    assert set(bpy.data.objects) == {source, own, kept, moved} and set(group.objects) == {own, kept}
     assert key_dump(kept) == keys
 
 
@@ -133,7 +133,9 @@ def test_it_emits_again_after_the_collection_has_gone(deed, instances):
     else:
         bpy.data.collections.remove(group)
     objects = emit(source, count=2)
-    assert len(objects) == (1 if instances else 2) and len(bpy.data.objects) == 4 and len(bpy.data.collections) <= 1
+    taken_out = 3 if deed == "dissolved" and not instances else 0
+    assert len(objects) == (1 if instances else 2) and len(bpy.data.objects) == 4 + taken_out
+    assert len(bpy.data.collections) <= 1
     bpy.ops.carom.select_emission()
     assert set(bpy.context.selected_objects) == set(objects)
     assert instances or on_frame(objects[1], 25) == about((-2.2, 0, 0))
@@ -223,12 +225,9 @@ def test_bodies_that_start_on_many_frames_bake_again_alike_without_a_visit_to_ea
     for obj in {"nothing": [], "wall": [wall], "bodies": bodies}[hidden]:
         obj.hide_viewport = True
     show(frame)
-    shown, visited = [obj.visible_get() for obj in scene().objects], set()
-    bpy.app.handlers.frame_change_pre.append(lambda scene: visited.add(scene.frame_current))
-    try:
+    shown = [obj.visible_get() for obj in scene().objects]
+    with frames_shown() as visited:
         choose(source)
         bpy.ops.carom.bake_emission()
-    finally:
-        bpy.app.handlers.frame_change_pre.pop()
-    assert [key_dump(body) for body in bodies] == keys and visited == {frame}
+    assert [key_dump(body) for body in bodies] == keys and set(visited) == {frame}
     assert [obj.visible_get() for obj in scene().objects] == shown

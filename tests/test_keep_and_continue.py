@@ -6,9 +6,13 @@ import bpy
 import numpy as np
 import pytest
 
-from support.build import add, bake, ball, choose, clear, curves, ground, key, last_for, scene, wall_at
-from support.outputs import click_file, strips
+from support.build import add, bake, ball, choose, clear, curves, ground, key, last_for, launch, scene, wall_at
+from support.busy import TOKENS, named, out_of_date, reopen, with_outputs
+from support.outputs import bouncer, click_file, inventory, strips
 from support.playback import about, matrix_on, on_frame, scene_dump, show
+from support.snapshot import differences, snapshot
+
+PUCKS = [((-1, 0, 0), 2), ((0, 0, 0), 0), ((0, 5, 0), 1)]
 
 
 def keep(frame, *bodies):
@@ -138,3 +142,82 @@ def test_it_refuses_with_nothing_to_keep_and_is_one_undo_step():
         bpy.ops.carom.keep_and_continue()
     bpy.ops.ed.undo()
     assert scene_dump() == before and len(scene().timeline_markers) == 4
+
+
+def go_back(*bodies):
+    choose(*bodies)
+    assert bpy.ops.carom.previous_shot() == {"FINISHED"}
+
+
+@pytest.mark.parametrize("key_mode", ["EXACT", "FRAMES"])
+@pytest.mark.parametrize("after_the_bounce", [-0.2, 0.01, 0.095, 0.6, 0.7])
+def test_it_cuts_at_the_playhead_however_near_a_bounce_that_is(after_the_bounce, key_mode):
+    landing = 1 + 24 * (2 * 0.9 / 9.81) ** 0.5
+    body = ball((0, 0, 1.15), (1, 0, 0), mode="ROLL", use_markers=True, key_mode=key_mode)
+    bake(body, ground())
+    cut, frames = landing + after_the_bounce, [event.frame for event in body.carom.events()]
+    before, later = played(body, 1, cut), played(body, 12, 30)
+    keep(cut, body)
+    assert body.carom.frame_start + body.carom.subframe == about(cut) and played(body, 1, cut) == about(before)
+    assert [event.frame for event in body.carom.last_bake.all_events()] == about(frames[: after_the_bounce > 0])
+    assert len(scene().timeline_markers) == (after_the_bounce > 0)
+    assert not bake(body) and played(body, 1, cut) == about(before, 2e-3)
+    if key_mode == "EXACT":
+        assert played(body, 12, 30)[:, :, 3] == about(later[:, :, 3], 0.01)
+        assert [event.frame for event in body.carom.last_bake.all_events()][:2] == about(frames[:2], 0.05)
+    clear(body)
+    assert played(body, 1, cut) == about(before)
+
+
+@pytest.mark.parametrize("next_shot", ["none", "baked", "kept too"])
+def test_going_back_brings_the_shot_before_with_its_launch_and_all_that_it_made(next_shot, tmp_path):
+    body, floor = bouncer(use_hide=True, spin=(0, 1, 0), **with_outputs(tmp_path))
+    key(body, "location", {-9: (0, 0, 3), 1: (0, 0, 1.5), 10: (1, 1, 1), 30: (2, 2, 2), 60: (3, 3, 3)})
+    unbaked = inventory()
+    bake(body, floor)
+    baked, launched = inventory(), snapshot()
+    keep(20.5, body)
+    launch(body, (0, 3, 1), restitution=0.2)
+    if next_shot != "none":
+        bake(body)
+    if next_shot == "kept too":
+        keep(30, body)
+        go_back(body)
+        assert (body.carom.frame_start, body.carom.subframe, body.carom.restitution) == about((20, 0.5, 0.2))
+    show(1)
+    reopen(tmp_path / "kept.blend")
+    go_back(body := named("Ball"))
+    assert inventory() == baked and not out_of_date(body)
+    assert not {name for name in differences(launched, (*TOKENS, "warnings", "sound_path")) if ".carom." in name}
+    with pytest.raises(RuntimeError, match="shot to go back to"):
+        go_back(body)
+    clear(body)
+    assert inventory() == unbaked
+
+
+def test_the_balls_that_it_has_struck_are_kept_with_it_and_go_back_with_it():
+    scene().gravity = (0, 0, 0)
+    cue, struck, aside = (ball(at, (speed, 0, 0), mode="ROLL", restitution=1) for at, speed in PUCKS)
+    bake(cue, struck, aside)
+    keep(25, cue)
+    assert not struck.carom.last_bake.exists() and aside.carom.last_bake.exists()
+    launch(cue, (0, -1, 0))
+    bake(cue, struck)
+    assert [on_frame(body, 49) for body in (cue, struck)] == about([(-0.5, -1, 0), (3.5, 0, 0)])
+    go_back(cue)
+    assert [on_frame(body, 49) for body in (cue, struck)] == about([(-0.5, 0, 0), (3.5, 0, 0)])
+    assert struck.carom.use_scene_range and len(struck.carom.events()) == 1
+
+
+@pytest.mark.parametrize("kept", ["together", "apart"])
+def test_a_ball_that_waits_where_it_was_kept_is_struck_by_the_next_shot(kept):
+    scene().gravity = (0, 0, 0)
+    cue, struck, aside = (ball(at, (speed, 0, 0), mode="ROLL", restitution=1) for at, speed in PUCKS)
+    cue.carom.speed = 0
+    bake(cue, struck, aside)
+    for bodies in [[cue, struck, aside]] if kept == "together" else [[cue], [struck], [aside]]:
+        keep(25, *bodies)
+    launch(cue, (2, 0, 0))
+    bake(cue)
+    aside_ends = (2 if kept == "together" else 1, 5, 0)
+    assert [on_frame(body, 49) for body in (cue, struck, aside)] == about([(-0.5, 0, 0), (1.5, 0, 0), aside_ends])

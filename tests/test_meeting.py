@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from support import internal
-from support.build import GRAVITY, bake, ball, block, ground, key, last_for, refusal, scene, terrain, wall_at
+from support.build import GRAVITY, bake, ball, block, clear, ground, key, last_for, refusal, scene, terrain, wall_at
 from support.judge import keeps_the_promise, stay_apart
 from support.playback import about, after, key_dump, key_times, pace
 from support.rolling import ideal, rolling, spin_of, weightless
@@ -173,6 +173,7 @@ def test_a_slider_pushes_a_ball_and_two_sliders_pass_round_each_other():
     assert (
         pace(pusher, 1.5) == about((1, 0, 0), 1e-3) and pace(pushed, 1.5)[0] > 0.999 and len(pushed.carom.events()) == 1
     )
+    clear(pusher, pushed)
     last_for(4)
     sliders = [ball((side, 0.05 * side, 0), (-side, 0, 0), mode="SLIDE") for side in (-1, 1)]
     bake(*sliders)

@@ -30,7 +30,7 @@ from support.build import (
 )
 from support.judge import stays_clear, triangles_of
 from support.nodes import instance_on_points
-from support.playback import about, after, key_dump, pace, scene_dump, show
+from support.playback import about, after, frames_shown, key_dump, pace, scene_dump, show
 from support.rebound import WALL_X, rebounder, rebounds
 from support.rolling import ideal, tube
 
@@ -244,12 +244,8 @@ def test_an_animated_collider_that_stands_still_in_the_range_gives_the_still_one
 
 
 def frames_visited(*objects):
-    visited = []
-    bpy.app.handlers.frame_change_pre.append(note := lambda scene, _: visited.append(scene.frame_float))
-    try:
+    with frames_shown() as visited:
         bake(*objects)
-    finally:
-        bpy.app.handlers.frame_change_pre.remove(note)
     return len(visited)
 
 
@@ -292,7 +288,7 @@ def test_a_rigid_colliders_tree_is_built_once(monkeypatch):
 
 def test_a_change_of_topology_is_refused_by_name_and_frame():
     wall = wall_at(WALL_X)
-    key(wall.modifiers.new("Subdivide", "SUBSURF"), "levels", {1: 0, 20: 1}, "CONSTANT")
+    key(wall.modifiers.new("Subdivide", "SUBSURF"), "render_levels", {1: 0, 20: 1}, "CONSTANT")
     shot = rebounder()
     show(7)
     before = scene_dump()

@@ -1,12 +1,33 @@
 """The panel says when a bake is out of date, and only then."""
 
+import importlib
+import json
+
 import bpy
 import pytest
+from fixtures.format_1 import SETTINGS
 
+import checkout
 from support import internal
-from support.build import add, bake, ball, block, choose, curves, gliding, key, launch, primitive, scene, wall_at
+from support.build import (
+    add,
+    bake,
+    ball,
+    block,
+    choose,
+    curves,
+    gliding,
+    ground,
+    key,
+    launch,
+    primitive,
+    scene,
+    terrain,
+    wall_at,
+)
+from support.busy import out_of_date
 from support.nodes import instance_on_points
-from support.playback import show
+from support.playback import key_dump, show
 from support.previewing import picture
 
 
@@ -106,8 +127,10 @@ def test_the_bodies_baked_with_it_count():
     assert not changed(cue)
     put(other.carom, mass=2)
     assert changed(cue) == ["the bodies baked with it"]
-    bake(other)
+    importlib.import_module(checkout.MODULE).bake([other])
     assert changed(cue) == ["the bodies baked with it"] and not changed(other)
+    bake(other)
+    assert not changed(cue) and not changed(other)
 
 
 def driven_by(owner):
@@ -162,3 +185,87 @@ def test_pushing_a_colliders_action_down_is_no_change_until_the_strip_is_edited(
     assert not changed(body)
     put(strip, **edit)
     assert changed(body) == ["its colliders"]
+
+
+MODES = ["REFLECT", "SLIDE", "ROLL", "FOLLOW"]
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_setting_counts_if_it_changes_the_keys_and_not_if_the_mode_ignores_it(mode):
+    body, floor, wall = ball((0, 0, 0.5), (4, 1, -1), mode=mode), ground(), wall_at(2)
+    key(body, "location", {1: (0, 0, 0.5), 49: (4, 1, 0)})
+    bake(body, floor, wall)
+    keys, ignored = key_dump(body), set()
+    for name in set(internal("scene.settings").PATH_SETTINGS) & SETTINGS.keys() - {"mode"}:
+        before = getattr(body.carom, name)
+        before = before[:] if hasattr(before, "__len__") else before
+        setattr(body.carom, name, SETTINGS[name])
+        if not out_of_date(body):
+            ignored.add(name)
+            bake(body)
+            assert key_dump(body) == keys, name
+        setattr(body.carom, name, before)
+    own = {"REFLECT": "bounciness", "SLIDE": "keep_speed", "ROLL": "friction", "FOLLOW": "catch_up"}
+    assert ignored & set(own.values()) == set(own.values()) - {own[mode]}
+
+
+def test_a_part_that_a_bake_knows_nothing_of_and_another_version_are_no_change():
+    body, *_ = baked_scene()
+    noted = json.loads(body.carom.last_bake.inputs_json)
+    body.carom.speed = 9
+    for stored in ({name: value for name, value in noted.items() if name != "settings"}, noted | {"version": 99}):
+        body.carom.last_bake.inputs_json = json.dumps(stored)
+        assert not changed(body)
+
+
+def displaced():
+    land = terrain(5, 8, lambda x, y: -1)
+    modifier, group = land.modifiers.new("Bumps", "DISPLACE"), land.vertex_groups.new()
+    modifier.texture, modifier.vertex_group = bpy.data.textures.new("Clouds", "CLOUDS"), group.name
+    modifier.texture.noise_scale = 0.7
+    group.add(range(81), 1, "REPLACE")
+    return land
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda land: put(land.modifiers[0].texture, noise_scale=2),
+        lambda land: put(land.modifiers[0].texture, type="WOOD"),
+        lambda land: (land.vertex_groups[0].add(range(81), 0.5, "REPLACE"), land.data.update()),
+        lambda land: (land.data.shade_smooth(), land.data.update()),
+    ],
+)
+def test_a_texture_a_weight_and_the_shading_count(change):
+    land, body = displaced(), ball(velocity=(1, 0.3, -2), normals="SMOOTH")
+    land.data.vertices[40].co.z = -0.5
+    bake(body, land)
+    before = picture(body).end
+    assert not changed(body)
+    change(land)
+    assert changed(body) == ["its colliders"] and picture(body).end != before
+
+
+@pytest.mark.parametrize("change", [None, "moved", "edited"])
+def test_a_bake_in_edit_mode_is_compared_once_that_is_left(change):
+    crate, body = block((3, 0, 0), 1), ball(velocity=(3, 0, 0))
+    choose(crate, body)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.mesh.subdivide()
+    bpy.ops.carom.bake()
+    assert not changed(body)
+    if change == "edited":
+        bpy.ops.transform.translate(value=(1, 0, 0))
+    bpy.ops.object.mode_set(mode="OBJECT")
+    crate.location.x += change == "moved"
+    assert changed(body) == (["its colliders"] if change else [])
+
+
+@pytest.mark.parametrize("moves", [False, True])
+def test_keys_that_are_shifted_in_time_count_against_what_moves(moves):
+    wall, body = wall_at(2), ball(velocity=(3, 0, 0))
+    bake(body, gliding(wall, (-1, 0, 0)) if moves else wall)
+    for point in (point for curve in curves(body) for point in curve.keyframe_points):
+        point.co.x += 10
+    show(1)
+    assert changed(body) == (["the timing of its keys"] if moves else [])

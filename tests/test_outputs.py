@@ -133,7 +133,7 @@ def test_the_flash_button_keeps_the_keys_of_a_bake_and_clear_removes_it():
     body, floor = bouncer()
     before = inventory()
     bake(body, floor)
-    curves(body, "location")[0].keyframe_points[1].co.y = 7
+    curves(body, "location")[0].keyframe_points[1].co.x += 2
     keys = key_dump(body)
     for colour in ((0, 0, 1), (0, 1, 0)):
         body.carom.flash_color = colour
@@ -264,7 +264,7 @@ def test_sounds_start_at_the_impacts_and_are_louder_for_harder_ones(tmp_path):
     assert starts == about(LANDINGS, 1) and [strip.volume for strip in made] == about(2 * SPEEDS / 5)
     assert [strip.channel for strip in made] == [2, 2, 3] and len({strip.sound for strip in made}) == 1
     clear(body)
-    assert strips()[:] == [music] and bpy.data.sounds[:] == [music.sound] and music.channel == 1
+    assert strips()[:] == [music] and set(bpy.data.sounds) == {music.sound, body.carom.sound} and music.channel == 1
 
 
 @needs_audio
@@ -277,9 +277,9 @@ def test_sounds_that_find_no_channel_are_left_out_with_a_warning(tmp_path):
 def test_a_sound_that_cannot_be_played_is_refused(tmp_path):
     body, floor = bouncer(use_sound=True)
     (tmp_path / "text.wav").write_text("no sound")
-    before = inventory()
     for path, reason in (("", "no Sound File"), ("gone.wav", "does not exist"), ("text.wav", "holds no sound")):
         body.carom.sound_path = path and str(tmp_path / path)
+        before = inventory()
         assert (reason if HAS_AUDIO else "without audio") in refusal(body, floor) and inventory() == before
 
 
@@ -311,13 +311,12 @@ def test_a_new_bake_replaces_all_and_clear_removes_all(key_mode, tmp_path):
 
 
 def test_switching_them_off_removes_them_at_the_next_bake(tmp_path):
-    body, floor = bouncer()
+    body, floor = bouncer(sound_path=click_file(tmp_path))
     bake(body, floor)
     plain = inventory()
     for is_on in (True, False):
         for name in (*ALL, *["use_sound"] * HAS_AUDIO):
             setattr(body.carom, name, is_on)
-        body.carom.sound_path = click_file(tmp_path)
         show(13)
         bake(body, floor)
     assert inventory() == plain

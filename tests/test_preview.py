@@ -23,7 +23,7 @@ from support.build import (
     terrain,
     wall_at,
 )
-from support.playback import about, on_frame, scene_dump, show
+from support.playback import about, frames_shown, on_frame, scene_dump, show
 from support.previewing import finished, live, one_slice, picture
 from support.rebound import WALL_X, rebounder
 
@@ -200,15 +200,15 @@ def test_it_builds_no_tree_twice_and_reads_nothing_for_a_new_launch(monkeypatch)
     body, post = ball((0, 0, 1), (1, 0, -1)), block((1.5, 0, 1), 0.5)
     choose(body, land, crate, post)
     picture(body)
-    built, frames, tree = [], [], internal("physics.patches").CandidateTree
+    built, tree = [], internal("physics.patches").CandidateTree
     monkeypatch.setattr(internal("physics.patches"), "CandidateTree", lambda *a: built.append(len(a[1])) or tree(*a))
-    bpy.app.handlers.frame_change_pre.append(lambda *_: frames.append(scene().frame_float))
-    body.carom.direction = (1, 0.1, -1)
-    body.update_tag()
-    shown = picture(body)
-    assert not frames and picture(body) is shown
-    body.location.y = post.location.y = 0.1
-    assert picture(body) is not shown and max(built, default=0) <= 12 and set(frames) <= {1}
+    with frames_shown() as frames:
+        body.carom.direction = (1, 0.1, -1)
+        body.update_tag()
+        shown = picture(body)
+        assert not frames and picture(body) is shown
+        body.location.y = post.location.y = 0.1
+        assert picture(body) is not shown and max(built, default=0) <= 12 and set(frames) <= {1}
 
 
 def test_it_visits_no_other_frame_unless_something_that_it_reads_is_animated():
@@ -216,9 +216,9 @@ def test_it_visits_no_other_frame_unless_something_that_it_reads_is_animated():
     gliding(add("Elsewhere"), (1, 0, 0))
     bake(body, wall)
     show(13)
-    frames, before = [], scene_dump()
-    bpy.app.handlers.frame_change_pre.append(lambda *_: frames.append(scene().frame_float))
-    assert picture(body).end == about((-2, 0, 0)) and not frames and scene_dump() == before
+    before = scene_dump()
+    with frames_shown() as frames:
+        assert picture(body).end == about((-2, 0, 0)) and not frames and scene_dump() == before
     key(body, "scale", {1: (3, 3, 3), 13: (1, 1, 1)})
     assert picture(body).end == about((-3, 0, 0))
 

@@ -49,13 +49,13 @@ def test_a_body_moved_at_its_first_frame_starts_there_from_then_on(baked, keyed)
 
 
 @pytest.mark.parametrize("keyed", [False, True])
-def test_a_body_moved_in_mid_flight_keeps_its_start(baked, keyed):
+def test_a_body_moved_in_mid_flight_starts_there_unless_that_is_keyed(baked, keyed):
     show(20)
-    baked.location.z = 2
+    baked.location = (0.5, 0, 2)
     if keyed:
         baked.keyframe_insert("location")
     bake(baked)
-    assert rebounds(baked)
+    assert rebounds(baked) if keyed else after(baked, 0.25) == about((1, 0, 2))
 
 
 def test_a_body_moved_while_it_waits_for_its_launch_starts_there():
@@ -215,7 +215,7 @@ def test_a_saved_file_keeps_events_colliders_and_the_way_back(tmp_path):
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
     shot = bpy.data.objects['a"]b\\']
     assert (shot.carom.events(), events[0].other) == (events, '=墙,"1"')
-    assert shot.carom.last_bake.format_version == 1
+    assert shot.carom.last_bake.format_version == 2
     bake(shot)
     assert rebounds(shot)
     clear(shot)

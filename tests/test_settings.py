@@ -6,6 +6,7 @@ from support import internal
 
 def all_settings():
     groups = internal("scene.settings").BodySettings, internal("scene.collider_settings").ColliderSettings
+    groups += (internal("scene.scene_settings").SceneSettings,)
     return [prop for group in groups for prop in group.bl_rna.properties]
 
 
@@ -20,6 +21,7 @@ def test_enums_keep_the_numbers_that_files_store():
     properties = [*all_settings(), internal("scene.record").BakeRecord.bl_rna.properties["outcome"]]
     assert {p.identifier: {i.identifier: i.value for i in p.enum_items} for p in properties if p.type == "ENUM"} == {
         "mode": {"REFLECT": 0, "SLIDE": 1, "ROLL": 2, "FOLLOW": 3},
+        "detail": {"RENDER": 0, "VIEWPORT": 1},
         "inertia": {"SOLID": 0, "HOLLOW": 1},
         "response": {"SOLID": 0, "STOP": 1, "TRIGGER": 2},
         "outcome": {"FINISHED": 0, "AT_REST": 1, "STOPPED": 2, "STUCK": 3, "CAUGHT": 4, "CRUSHED": 5},

@@ -3,7 +3,6 @@
 from typing import Any
 
 from ..scene.settings import BodySettings, settings_of
-from ..scene.sphere import Children
 from .common import SubPanel, paragraph
 
 
@@ -97,10 +96,10 @@ class CAROM_PT_sphere(SubPanel):
         column.prop(settings, "use_auto_radius", text="Automatic")
         row = column.row()
         obj = context.active_object
-        has_shape = obj.instance_type != "NONE" or (obj.type != "ARMATURE" and any(obj.dimensions))
-        row.active = not (settings.use_auto_radius and (has_shape or Children().shaping(obj)))
+        has_geometry = obj.instance_type != "NONE" or (obj.type != "ARMATURE" and any(obj.dimensions))
+        row.active = not (settings.use_auto_radius and has_geometry)
         row.prop(settings, "radius")
-        if not row.active and settings.last_bake.exists():
+        if settings.use_auto_radius and settings.last_bake.radius not in (0.0, settings.radius):
             row = column.row()
             row.enabled = False
             row.prop(settings.last_bake, "radius")

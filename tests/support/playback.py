@@ -1,9 +1,12 @@
 """What Blender plays."""
 
+from contextlib import contextmanager
+
 import bpy
 import numpy as np
 import pytest
 
+import checkout
 from .build import curves, scene
 
 
@@ -13,6 +16,22 @@ def about(expected, tolerance=1e-4):
 
 def show(frame):
     scene().frame_set(int(frame // 1), subframe=frame % 1)
+
+
+@contextmanager
+def frames_shown():
+    """A list of the frames that the scene goes to. The handler passes for Carom's own, so no bake looks into it."""
+    frames = []
+
+    def note(shown, *_):
+        frames.append(shown.frame_float)
+
+    note.__module__ = f"{checkout.MODULE}.test"
+    bpy.app.handlers.frame_change_pre.append(note)
+    try:
+        yield frames
+    finally:
+        bpy.app.handlers.frame_change_pre.remove(note)
 
 
 def matrix_on(obj, frame):

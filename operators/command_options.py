@@ -13,8 +13,6 @@ _ABOUT_BAKE = (
     "Options that take a NAME take exactly one; repeat them for more."
 )
 _ABOUT_EXITS = "Exit status: 0 done, 1 failed, 2 bad arguments, 130 or 143 interrupted."
-# Put before each name, so that argparse takes none for an option, or for the "--" that ends them.
-_SHIELD = "\0"
 _NAMES = {
     "--object": ("objects", "bake this body (default: every body in the scene)"),
     "--collection": ("collections", "bake the bodies in this collection and its children"),
@@ -42,7 +40,15 @@ class _Parser(argparse.ArgumentParser):
         super().__init__(allow_abbrev=False, **options)
 
     def error(self, message: str) -> NoReturn:
-        raise UsageError(message.replace(_SHIELD, ""))
+        raise UsageError(message)
+
+
+class _Name(argparse.Action):
+    """Stores a name, or adds it to the option's list."""
+
+    def __call__(self, parser: Any, options: argparse.Namespace, value: Any, flag: str | None = None) -> None:
+        name = "--" if value == [] else value  # Python 3.11 drops this one, even from --object=--
+        setattr(options, self.dest, [*getattr(options, self.dest), name] if flag in _NAMES else name)
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
@@ -51,7 +57,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     summary = "bake a file's bodies; `bake --help` lists the options"
     _add_bake_options(commands.add_parser("bake", help=summary, description=_ABOUT_BAKE, epilog=_ABOUT_EXITS))
-    options = parser.parse_args(_with_names_shielded(arguments))
+    options = parser.parse_args(_with_names_attached(arguments))
     if not (options.output or options.overwrite or options.dry_run):
         raise UsageError("there is nowhere to save: give --output FILE, --overwrite or --dry-run")
     if None not in (options.frame_start, options.frame_end) and options.frame_end <= options.frame_start:
@@ -64,7 +70,7 @@ def report_path(arguments: Sequence[str]) -> Path | None:
     parser = _Parser(add_help=False)
     parser.add_argument("--report", type=_json_file)
     try:
-        path: Path | None = parser.parse_known_args(_with_names_shielded(arguments))[0].report
+        path: Path | None = parser.parse_known_args(_with_names_attached(arguments))[0].report
     except UsageError:
         return None
     return path
@@ -74,9 +80,9 @@ def _add_bake_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("input", nargs="?", type=absolute, metavar="FILE", help="the file, unless Blender has it open")
     choice = parser.add_argument_group("what to bake")
     for flag, (name, about) in _NAMES.items():
-        choice.add_argument(flag, dest=name, action="append", default=[], type=_name, metavar="NAME", help=about)
+        choice.add_argument(flag, dest=name, action=_Name, default=[], metavar="NAME", help=about)
     for flag, about in _PLACES.items():
-        choice.add_argument(flag, type=_name, metavar="NAME", help=about)
+        choice.add_argument(flag, action=_Name, metavar="NAME", help=about)
     choice.add_argument("--frame-start", type=int, metavar="FRAME", help="launch here (default: each body's own)")
     choice.add_argument("--frame-end", type=int, metavar="FRAME", help="bake up to here (default: each body's own)")
     results = parser.add_argument_group("what to write")
@@ -86,22 +92,17 @@ def _add_bake_options(parser: argparse.ArgumentParser) -> None:
         results.add_argument(flag, action="store_true", help=about)
 
 
-def _with_names_shielded(arguments: Sequence[str]) -> list[str]:
-    """A name may start with a dash. Only one that is itself a flag needs the form --object=NAME."""
+def _with_names_attached(arguments: Sequence[str]) -> list[str]:
+    """Writes `--object NAME` as `--object=NAME`, the form in which argparse takes a name that starts with a dash."""
     naming = {*_NAMES, *_PLACES}
     flags = {*naming, *_VALUES, *_SWITCHES, "-h", "--help"}
-    shielded: list[str] = []
+    words: list[str] = []
     for argument in arguments:
-        flag, equals, value = argument.partition("=")
-        if shielded and shielded[-1] in naming and flag not in flags:
-            shielded[-1] += f"={_SHIELD}{argument}"
+        if words and words[-1] in naming and argument.partition("=")[0] not in flags:
+            words[-1] += f"={argument}"
         else:
-            shielded.append(f"{flag}={_SHIELD}{value}" if equals and flag in naming else argument)
-    return shielded
-
-
-def _name(shielded: str) -> str:
-    return shielded.removeprefix(_SHIELD)
+            words.append(argument)
+    return words
 
 
 def _blend_file(typed: str) -> Path:

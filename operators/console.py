@@ -1,5 +1,6 @@
 """What a command prints while it runs, and the signals that stop it."""
 
+import io
 import signal
 import sys
 import time
@@ -22,6 +23,9 @@ class Console:
     def __init__(self) -> None:
         self._signal: int | None = None
         self._next_percent, self._printed_at = 0, 0.0
+        # The log's encoding may lack a name's characters. Standard error escapes those already.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
 
     def say(self, text: str) -> None:
         _print(f"Carom: {text}", sys.stdout)
@@ -57,7 +61,6 @@ class Console:
 
 
 def _print(line: str, stream: TextIO) -> None:
-    """A log that cannot show a name, or that nobody reads any more, must not cost the bake."""
-    encoding = stream.encoding or "utf-8"
+    """A log that nobody reads any more must not cost the bake."""
     with suppress(OSError):
-        print(line.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+        print(line, file=stream, flush=True)

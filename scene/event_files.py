@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Any
 
 from bpy.types import Object, Scene
 
-from .messages import RefusalError
+from .saving import replacing
 from .settings import settings_of
 from .timeline import frame_rate
 
@@ -40,15 +39,9 @@ def export_events(bodies: Sequence[Object], scene: Scene, path: Path, kind: str)
     ]
     events.sort(key=lambda event: (event["frame"], event["body"]))
     text = _as_csv(events) if kind == "CSV" else json.dumps({"version": 1, "fps": fps, "events": events}, indent=1)
-    partial = path.with_name(f".carom-{os.getpid()}.partial")
-    try:
+    with replacing(path) as partial:
         # The mark tells a spreadsheet that the names are UTF-8.
         partial.write_text(text, encoding="utf-8-sig" if kind == "CSV" else "utf-8", newline="")
-        partial.replace(path)
-    except OSError as error:
-        if partial.is_file():
-            partial.unlink()
-        raise RefusalError(f'"{path}" cannot be written: {error.strerror}. Choose another file') from None
     return len(events)
 
 

@@ -1,5 +1,6 @@
 """`carom bake`, called as Blender calls it. test_command_in_blender.py starts the application itself."""
 
+import io
 import os
 import re
 import shlex
@@ -7,7 +8,7 @@ import signal
 import sys
 import tomllib
 import wave
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 import bpy
@@ -218,6 +219,13 @@ def test_names_stay_text(name):
     words = [f"{flag}={name}" for flag in flags] if name == "--output" else [w for f in flags for w in (f, name)]
     assert hits(baked(*words)[name]) == [("Far", 25)]
     assert [body["name"] for body in read_report()["bodies"]] == [read_report()["scene"]] == [name]
+
+
+def test_a_log_that_cannot_show_a_name_does_not_cost_the_bake():
+    corridor()[0].name = "球"
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "ascii")) as log:
+        assert hits(baked()["球"]) == [("Near", 13)]
+    assert rb'baked "\u7403"' in log.buffer.getvalue()
 
 
 @pytest.mark.parametrize(

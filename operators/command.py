@@ -13,10 +13,9 @@ import bpy
 from bpy.types import Scene
 
 from ..scene import batch, names
-from ..scene.blend_copy import save_copy
+from ..scene.blend_copy import saving_copy
 from ..scene.messages import RefusalError, counted, quoted
 from ..scene.report import Report
-from ..scene.saving import replacing
 from ..scene.shot_file import check_output, check_report, input_warnings, open_input
 from .command_options import UsageError, parse, report_path
 from .console import Console, InterruptionError
@@ -139,8 +138,7 @@ class _Run:
         console.say(f"baked {quoted(summary.bodies)}: {counts}")
 
     def _save(self, source: Path, output: Path) -> None:
-        with _failing_as("output"), self._timing("save"), replacing(output) as partial:
-            save_copy(source, partial)
+        with _failing_as("output"), self._timing("save"), saving_copy(source, output):
             self.console.stop_if_interrupted()
         self._report.output = str(output)
         self.console.say(f'saved "{output}"')

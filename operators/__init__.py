@@ -11,7 +11,7 @@ from .emit import (
     CAROM_OT_select_emission,
     CAROM_OT_select_source,
 )
-from .export import CAROM_OT_export_events
+from .export import CAROM_OT_export_events, CAROM_OT_export_motion
 from .flash import CAROM_OT_flash
 from .keep import CAROM_OT_keep_and_continue, CAROM_OT_previous_shot
 from .leftovers import CAROM_OT_remove_leftovers
@@ -36,6 +36,7 @@ CLASSES = (
     CAROM_OT_remove_emission,
     CAROM_OT_flash,
     CAROM_OT_export_events,
+    CAROM_OT_export_motion,
     CAROM_OT_copy_settings,
     CAROM_OT_copy_surface,
     CAROM_OT_forget_collider,

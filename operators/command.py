@@ -1,11 +1,12 @@
 """`blender FILE --command carom bake`."""
 
+import math
 import sys
 import time
 import traceback
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +15,17 @@ from bpy.types import Scene
 
 from ..scene import batch, names
 from ..scene.blend_copy import saving_copy
+from ..scene.exporting import check_export, exporting, format_of
 from ..scene.messages import RefusalError, counted, quoted
 from ..scene.report import Report
 from ..scene.shot_file import check_output, check_report, input_warnings, open_input
+from ..scene.timeline import time_stretch
 from .command_options import UsageError, parse, report_path
 from .console import Console, InterruptionError
 
 _DONE, _FAILED, _BAD_ARGUMENTS = 0, 1, 2
+# Of the progress, when an export follows.
+_BAKING_SHARE = 0.5
 
 _handles: list[Any] = []
 
@@ -106,18 +111,37 @@ class _Run:
         with _failing_as("input"), self._timing("open"):
             source = open_input(options.input)
         output = options.output or source
-        if options.output or options.overwrite:
-            with _failing_as("output"):
+        saves = options.output or options.overwrite
+        exports = {path: str(format_of(path)) for path in options.exports}
+        with _failing_as("output"):
+            if saves:
                 check_output(output, source, options.overwrite)
-        self._bake(options)
-        if options.strict and report.warnings:
-            raise _FailureError(
-                "warnings", f"--strict, and {counted(len(report.warnings), 'warning')}. Nothing was saved"
-            )
-        if not options.dry_run:
-            self._save(source, output)
+            for path, kind in exports.items():
+                check_export(path, kind)
+        choice = self._bake(options, _BAKING_SHARE if exports and not options.dry_run else 1.0)
+        self._stop_if_strict(options)
+        if options.dry_run:
+            return
+        # No file takes its place until all are written.
+        with _failing_as("output"), ExitStack() as files:
+            if saves:
+                with self._timing("save"):
+                    files.enter_context(saving_copy(source, output))
+            if exports:
+                with self._timing("export"):
+                    self._export(exports, choice, files)
+                self._stop_if_strict(options)
+            self.console.stop_if_interrupted()
+        report.output, report.exports = str(output) if saves else None, list(map(str, exports))
+        for written in filter(None, (report.output, *report.exports)):
+            self.console.say(f'saved "{written}"')
 
-    def _bake(self, options: Namespace) -> None:
+    def _stop_if_strict(self, options: Namespace) -> None:
+        if options.strict and (count := len(self._report.warnings)):
+            raise _FailureError("warnings", f"--strict, and {counted(count, 'warning')}. Nothing was saved")
+
+    def _bake(self, options: Namespace, share: float) -> dict[str, Any]:
+        """`share` is its part of all the work. Returns what was chosen."""
         report, console = self._report, self.console
         try:
             with _failing_as("input"):
@@ -126,22 +150,33 @@ class _Run:
             report.scene = scene.name
             console.say(f'baking the scene "{scene.name}" of "{report.input}"')
             with _failing_as("refusal"):
-                summary = batch.bake(**choice, progress=console.progress)
+                summary = batch.bake(**choice, progress=lambda done: console.progress(share * done))
             report.add_bake(summary, scene)
         finally:
             # A missing library may well be why a name is unknown. A blocked driver shows only once it is evaluated.
             report.warnings[:0] = input_warnings()
             for warning in report.warnings:
                 console.complain("warning", warning)
-        console.progress(1.0)
+        console.progress(share)
         counts = f"{counted(summary.impacts, 'impact')}, {counted(summary.keys, 'key')}"
         console.say(f"baked {quoted(summary.bodies)}: {counts}")
+        return choice
 
-    def _save(self, source: Path, output: Path) -> None:
-        with _failing_as("output"), self._timing("save"), saving_copy(source, output):
-            self.console.stop_if_interrupted()
-        self._report.output = str(output)
-        self.console.say(f'saved "{output}"')
+    def _export(self, exports: dict[Path, str], choice: dict[str, Any], files: ExitStack) -> None:
+        scene, start, end = choice["scene"], choice["frame_start"], choice["frame_end"]
+        # The options count the frames that keys are on, which Time Stretching sets apart from the scene's.
+        first = scene.frame_start if start is None else math.floor(start / time_stretch(scene))
+        last = scene.frame_end if end is None else math.ceil(end / time_stretch(scene))
+        work = exporting(
+            exports,
+            scene,
+            choice["view_layer"],
+            frames=(first, last),
+            progress=lambda share: self.console.progress(_BAKING_SHARE + (1.0 - _BAKING_SHARE) * share),
+        )
+        for warning in files.enter_context(work).warnings:
+            self._report.warnings.append(warning)
+            self.console.complain("warning", warning)
 
     @contextmanager
     def _timing(self, stage: str) -> Iterator[None]:
@@ -154,9 +189,10 @@ def _choice_in(options: Namespace) -> dict[str, Any]:
     """The arguments for `batch.bake`."""
     context: Any = bpy.context
     scene = context.scene if options.scene is None else names.scene_named(options.scene)
+    usual_layer = context.view_layer if scene == context.scene else scene.view_layers[0]
     return {
         "scene": scene,
-        "view_layer": None if options.view_layer is None else names.view_layer_named(options.view_layer, scene),
+        "view_layer": usual_layer if options.view_layer is None else names.view_layer_named(options.view_layer, scene),
         "bodies": names.bodies_named(options.objects, options.collections, scene) or None,
         "colliders": names.colliders_named(options.colliders, options.collider_collections, scene) or None,
         "frame_start": options.frame_start,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+from ..scene.exporting import FORMATS
 from ..scene.shot_file import absolute
 
 _PROGRAM = "blender [FILE] --command carom"
@@ -23,10 +24,10 @@ _PLACES = {
     "--scene": "the scene to bake (default: the active one)",
     "--view-layer": "the view layer that says what is visible (default: the active one, or the scene's first)",
 }
-_VALUES = ("--frame-start", "--frame-end", "--output", "--report")
+_VALUES = ("--frame-start", "--frame-end", "--output", "--export", "--report")
 _SWITCHES = {
     "--overwrite": "allow saving over the input file; without --output, do so",
-    "--dry-run": "bake and report, but save no .blend file",
+    "--dry-run": "bake and report, but save and export nothing",
     "--strict": "fail, and save nothing, if there is any warning",
 }
 
@@ -58,8 +59,8 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     summary = "bake a file's bodies; `bake --help` lists the options"
     _add_bake_options(commands.add_parser("bake", help=summary, description=_ABOUT_BAKE, epilog=_ABOUT_EXITS))
     options = parser.parse_args(_with_names_attached(arguments))
-    if not (options.output or options.overwrite or options.dry_run):
-        raise UsageError("there is nowhere to save: give --output FILE, --overwrite or --dry-run")
+    if not (options.output or options.overwrite or options.exports or options.dry_run):
+        raise UsageError("there is nowhere to save: give --export FILE, --output FILE, --overwrite or --dry-run")
     if None not in (options.frame_start, options.frame_end) and options.frame_end <= options.frame_start:
         raise UsageError("--frame-end must be after --frame-start")
     return options
@@ -87,6 +88,10 @@ def _add_bake_options(parser: argparse.ArgumentParser) -> None:
     choice.add_argument("--frame-end", type=int, metavar="FRAME", help="bake up to here (default: each body's own)")
     results = parser.add_argument_group("what to write")
     results.add_argument("--output", type=_blend_file, metavar="FILE.blend", help="save to this file")
+    about = "export the baked scene, as .glb or .fbx; repeat it for both"
+    results.add_argument(
+        "--export", dest="exports", action="append", default=[], type=_model_file, metavar="FILE", help=about
+    )
     results.add_argument("--report", type=_json_file, metavar="FILE.json", help="write a report, on failure too")
     for flag, about in _SWITCHES.items():
         results.add_argument(flag, action="store_true", help=about)
@@ -106,15 +111,19 @@ def _with_names_attached(arguments: Sequence[str]) -> list[str]:
 
 
 def _blend_file(typed: str) -> Path:
-    return _file_ending_in(".blend", typed)
+    return _file_ending_in(typed, ".blend")
 
 
 def _json_file(typed: str) -> Path:
-    return _file_ending_in(".json", typed)
+    return _file_ending_in(typed, ".json")
 
 
-def _file_ending_in(suffix: str, typed: str) -> Path:
+def _model_file(typed: str) -> Path:
+    return _file_ending_in(typed, *(known.suffix for known in FORMATS.values()))
+
+
+def _file_ending_in(typed: str, *suffixes: str) -> Path:
     """So that a slip cannot put the report in the place of a shot, or a shot in the place of a texture."""
-    if not typed.lower().endswith(suffix):
-        raise argparse.ArgumentTypeError(f'"{typed}" must end in {suffix}')
+    if not typed.lower().endswith(suffixes):
+        raise argparse.ArgumentTypeError(f'"{typed}" must end in ' + " or ".join(suffixes))
     return absolute(typed)

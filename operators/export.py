@@ -1,17 +1,19 @@
-"""`carom.export_events`."""
+"""`carom.export_events` and `carom.export_motion`."""
 
 from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Operator
 from bpy_extras.io_utils import ExportHelper
 
 from ..scene.event_files import export_events
+from ..scene.exporting import FORMATS, exporting, format_of
 from ..scene.messages import RefusalError, counted
 from .clear import baked_bodies
 from .common import Result
+from .job import Job
 
 _SUFFIXES = {"CSV": ".csv", "JSON": ".json"}
 
@@ -52,4 +54,59 @@ class CAROM_OT_export_events(Operator, ExportHelper):  # type: ignore[misc]
             self.report({"ERROR"}, str(refusal))
             return {"CANCELLED"}
         self.report({"INFO"}, f'Wrote {counted(count, "event")} to "{path.name}"')
+        return {"FINISHED"}
+
+
+class CAROM_OT_export_motion(Operator, ExportHelper):  # type: ignore[misc]
+    """Write the scene and its motion as glTF or FBX, with the impacts between frames"""
+
+    bl_idname = "carom.export_motion"
+    bl_label = "Export Motion"
+
+    filepath: StringProperty(name="File Path", description="The file to write", subtype="FILE_PATH")
+    filter_glob: StringProperty(default="*.glb;*.fbx", options={"HIDDEN"})
+    format: EnumProperty(
+        name="Format",
+        description="Unless it is given, the file's extension decides",
+        items=[
+            ("GLB", "glTF (.glb)", "With a key at the exact time of each impact", 0),
+            ("FBX", "FBX", "With 50 samples a frame", 1),
+        ],
+        options={"SKIP_SAVE"},
+    )
+    use_selection: BoolProperty(
+        name="Selected Only", description="Export only the selected objects, with their children and their emissions"
+    )
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return Job.running is None
+
+    @property
+    def filename_ext(self) -> str:
+        return FORMATS[self._format() or "GLB"].suffix
+
+    def _format(self) -> str | None:
+        return str(self.format) if self.properties.is_property_set("format") else format_of(Path(self.filepath))
+
+    def execute(self, context: Any) -> Result:
+        path, kind, manager = Path(bpy.path.abspath(self.filepath)).absolute(), self._format(), context.window_manager
+        selected = context.selected_objects if self.use_selection else None
+        manager.progress_begin(0.0, 1.0)
+        try:
+            if not self.filepath:
+                raise RefusalError("There is no file to export to. Give a file path")
+            if kind is None:
+                raise RefusalError(f'"{path.name}" is neither glTF nor FBX. End its name in .glb or .fbx')
+            with exporting(
+                {path: kind}, context.scene, context.view_layer, selected=selected, progress=manager.progress_update
+            ) as exported:
+                for warning in exported.warnings:
+                    self.report({"WARNING"}, warning)
+        except RefusalError as refusal:
+            self.report({"ERROR"}, str(refusal))
+            return {"CANCELLED"}
+        finally:
+            manager.progress_end()
+        self.report({"INFO"}, f'Wrote {counted(exported.objects, "object")} to "{path.name}"')
         return {"FINISHED"}

@@ -34,6 +34,7 @@ class Report:
     blender: str = field(default_factory=lambda: ".".join(map(str, bpy.app.version)))
     input: str | None = None
     output: str | None = None  # once it is saved
+    exports: list[str] = field(default_factory=list)  # once they are written
     scene: str | None = None
     impacts: int = 0
     keys: int = 0

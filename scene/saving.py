@@ -31,12 +31,13 @@ def check_writable(path: Path) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, suffix: str = "") -> Iterator[Path]:
     """Gives a name to write to. If all goes well that file takes the place of `path`, in one step.
 
     As when Blender saves, a link at `path` is replaced, and the file that it led to is left alone.
+    `suffix` ends the name, for a writer that would add one itself.
     """
-    with _partial_for(path) as partial:
+    with _partial_for(path, suffix) as partial:
         yield partial
         with partial.open("rb+") as written:
             os.fsync(written.fileno())
@@ -47,9 +48,9 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _partial_for(path: Path) -> Iterator[Path]:
+def _partial_for(path: Path, suffix: str = "") -> Iterator[Path]:
     # In the same folder, so that relative paths hold and the rename is atomic. Workers may share a process number.
-    partial = path.parent / f".carom-{secrets.token_hex(6)}.partial"
+    partial = path.parent / f".carom-{secrets.token_hex(6)}.partial{suffix}"
     try:
         yield partial
     except OSError as error:

@@ -1,4 +1,4 @@
-"""Exports shots by each recipe of docs/export.md, imports them, and measures what is left of the bake.
+"""Exports shots with Carom and with Blender's defaults, imports them, and measures what is left of the bake.
 
 python tests/round_trips.py FOLDER
 
@@ -7,8 +7,6 @@ It prints a table, and writes FOLDER/trips.json. It needs a process of its own: 
 
 import json
 import os
-import re
-import runpy
 import sys
 from pathlib import Path
 
@@ -33,15 +31,12 @@ SHOTS = {
     "carried": ROLL,
     "23.976 fps": ROLL,
 }
-MANUAL = (checkout.ROOT / "docs/export.md").read_text()
 RECIPES = {
-    "glTF defaults": 'bpy.ops.export_scene.gltf(filepath="shot.glb")',
-    "FBX defaults": 'bpy.ops.export_scene.fbx(filepath="shot.fbx")',
-    "glTF with exact impacts": "script['export']('shot.glb')",
-} | dict(re.findall(r"^## ([^\n]+)\n(?:(?!\n## ).)*?```python\n(.*?)```", MANUAL, re.DOTALL | re.MULTILINE))
-# Some shots try one thing, which only some recipes claim to keep.
-GENERAL = ("glTF with exact impacts", "FBX", "glTF with dense samples")
-RECIPES_FOR = {"arcs": ("glTF with exact impacts", "glTF without sampling"), "carried": GENERAL, "23.976 fps": GENERAL}
+    "glTF defaults": lambda: bpy.ops.export_scene.gltf(filepath="shot.glb"),
+    "FBX defaults": lambda: bpy.ops.export_scene.fbx(filepath="shot.fbx"),
+    "glTF": lambda: bpy.ops.carom.export_motion(filepath="shot.glb"),
+    "FBX": lambda: bpy.ops.carom.export_motion(filepath="shot.fbx"),
+}
 
 
 def start_afresh():
@@ -71,8 +66,7 @@ def outside(points, middle, size):
 
 def imported_ball(recipe):
     load("shot.blend")
-    script = runpy.run_path(str(checkout.ROOT / "examples/export_gltf.py"))
-    exec(RECIPES[recipe], {"bpy": bpy, "script": script})
+    RECIPES[recipe]()
     start_afresh()
     if recipe.startswith("FBX"):
         bpy.ops.import_scene.fbx(filepath=os.path.abspath("shot.fbx"))
@@ -97,7 +91,7 @@ def measure(name):
     times = [*impacts, *np.linspace(0, 48 / rate(), 998)]  # out of step with the exporters' samples
     save()
     baked = poses(ball, times)
-    for recipe in RECIPES_FOR.get(name, RECIPES):
+    for recipe in RECIPES if name in ("roll", "bullet") else ("glTF", "FBX"):
         ball = imported_ball(recipe)
         played = poses(ball, times)
         centres = played[:, :3, 3]

@@ -87,6 +87,7 @@ def test_it_bakes_the_open_file_as_the_button_does_and_reports(capsys):
         "blender": "{}.{}.{}".format(*bpy.app.version),
         "input": os.path.abspath("shot.blend"),
         "output": os.path.abspath("baked.blend"),
+        "exports": [],
         "scene": "Scene",
         "impacts": 1,
         "keys": 3,
@@ -237,6 +238,7 @@ def test_a_log_that_cannot_show_a_name_does_not_cost_the_bake():
         (("--frame-end", "soon", *TO_BAKED), "soon"),
         (("--frame-start", "9", "--frame-end", "9", *TO_BAKED), "after --frame-start"),
         (("--output", "wood.png"), "must end in .blend"),
+        (("--export", "wood.png"), "must end in .glb or .fbx"),
     ],
 )
 def test_bad_arguments(arguments, words, capsys):
@@ -272,6 +274,7 @@ def test_bad_arguments_with_no_report_to_write(arguments):
         ("refusal", ("--frame-start", "60"), '"Ball" is to be baked from frame 60 to 49'),
         ("refusal", ("--frame-end", "99999999999"), "no frame 99999999999"),
         ("warnings", ("--strict",), "1 warning"),
+        ("output", ("--export", "missing/shot.fbx"), "there is no folder"),
     ],
 )
 def test_a_failure_keeps_the_last_output(kind, arguments, words):
@@ -362,8 +365,45 @@ def test_a_dry_run_saves_nothing():
     corridor()
     save()
     before = files()
-    report = run("--dry-run", "--overwrite")
+    report = run("--dry-run", "--overwrite", "--export", "shot.fbx")
     assert (report["status"], report["impacts"], report["output"]) == ("finished", 1, None) and files() == before
+
+
+def imported_ball():
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.ops.import_scene.fbx(filepath=os.path.abspath("shot.fbx"), anim_offset=0)
+    return bpy.data.objects["Ball"]
+
+
+@pytest.mark.parametrize(("start", "shift"), [(1, 0), (-10, 10)])
+def test_it_exports_the_frames_that_it_baked_and_saves_nothing_unasked(start, shift):
+    corridor()
+    original = save().read_bytes()
+    report = run("--export", "shot.fbx", "--frame-start", str(start), "--frame-end", "90")
+    assert (report["output"], report["exports"]) == (None, [os.path.abspath("shot.fbx")])
+    assert sorted(os.listdir()) == ["report.json", "shot.blend", "shot.fbx"]
+    assert Path("shot.blend").read_bytes() == original and "export" in report["seconds"]
+    shot = imported_ball()
+    assert on_frame(shot, start + shift + 12) == about((2, 0, 0))
+    assert on_frame(shot, 90 + shift) == about((4 - (90 - start) / 6, 0, 0))
+
+
+def test_it_exports_a_scene_that_is_not_the_active_one():
+    take = bpy.data.scenes.new("Take 2")
+    take.collection.children.link(collection("Shot", *corridor(), linked=False))
+    take.render.fps, take.frame_end = 48, 49
+    bpy.data.objects["Ball"].carom.use_hide = True
+    assert hits(baked("--scene", "Take 2", "--export", "shot.fbx")["Ball"]) == [("Near", 25)]
+    assert scene().name == "Scene" and bpy.data.scenes.keys() == ["Scene", "Take 2"]
+    assert on_frame(imported_ball(), 25) == about((2, 0, 0))
+
+
+def test_a_warning_of_the_export_stops_a_strict_run_from_writing_anything():
+    corridor()
+    block((0, 9, 0), 1).modifiers.new("Wave", "WAVE")
+    save()
+    failure("warnings", "--collider", "Near", "--strict", "--export", "shot.fbx", *TO_BAKED)
+    assert '"Cube" only in the shape of the first frame' in read_report()["warnings"][0]
 
 
 def shot_with_a_library():

@@ -12,6 +12,7 @@ import shutil
 import signal
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import bpy
 import pytest
@@ -136,36 +137,65 @@ const author = {
         addDependency(task) { this.after.push(task.name) },
     }),
 };
-compileJob({ settings: JSON.parse(process.argv[1]), addTask: task => tasks.push(task) });
-console.log(JSON.stringify(tasks));
+const formatTimestampLocal = time => time;
+const [settings, created] = process.argv.slice(1).map(text => JSON.parse(text));
+if (settings) compileJob({ settings, created, addTask: task => tasks.push(task) });
+console.log(JSON.stringify(settings ? tasks : JOB_TYPE.settings));
 """
+needs_node = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 
 
-@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
-def test_the_commands_of_the_flamenco_job_bake_and_render(blender, shot):
+def run_job_type(*arguments):
+    script = (checkout.ROOT / "examples/carom_bake.js").read_text() + COMPILE_JOB
+    command = ["node", "--eval", script, *map(json.dumps, arguments)]
+    return json.loads(subprocess.check_output(command, stderr=subprocess.PIPE, timeout=120))
+
+
+def submit(created, **typed):
+    """The job's tasks. The hidden settings are worked out here, as Flamenco's add-on does it."""
+    names = {"C": bpy.context, "Path": Path, "jobname": "Take", "settings": SimpleNamespace(**typed)}
+    names["abspath"] = lambda path: Path(os.path.abspath(bpy.path.abspath(path)))
+    hidden = {setting["key"]: eval(setting["eval"], names) for setting in run_job_type() if "eval" in setting}
+    return run_job_type({"blendfile": str(save().absolute())} | typed | hidden, created)
+
+
+@needs_node
+def test_each_submission_of_the_flamenco_job_bakes_and_renders_its_own_frames(blender, shot):
     scene().camera = add("Camera", bpy.data.cameras.new("Camera"))
     scene().render.engine, scene().render.resolution_percentage = "CYCLES", 1
-    scene().cycles.samples, scene().cycles.use_denoising = 1, False
-    settings = {"blendfile": str(save().absolute()), "scene": "Scene", "frames": "1-2", "render_folder": os.getcwd()}
-    script = (checkout.ROOT / "examples/carom_bake.js").read_text() + COMPILE_JOB
-    tasks = json.loads(subprocess.check_output(["node", "--eval", script, json.dumps(settings)], timeout=120))
-    assert [task["after"] for task in tasks] == [[], ["bake"]]
-    for command in (task["command"] for task in tasks):
-        blender("-b", "-y", *command["argsBefore"], command["blendfile"], *command["args"])
-    assert read_report("shot.report.json")["output"] == tasks[1]["command"]["blendfile"]
-    assert sorted(path.name for path in Path().glob("*.png")) == ["000001.png", "000002.png"]
+    scene().cycles.samples, scene().cycles.use_denoising, scene().render.use_overwrite = 1, False, False
+    for created in ("early", "late"):
+        tasks = submit(created, frames="1-2", render_folder="//render/")
+        assert [task["after"] for task in tasks] == [[], ["bake"]]
+        for command in (task["command"] for task in tasks):
+            blender("-b", "-y", *command["argsBefore"], command["blendfile"], *command["args"])
+        assert read_report("shot.report.json")["output"] == tasks[1]["command"]["blendfile"]
+    expected = [f"render/Take/{created}/00000{frame}.png" for created in ("early", "late") for frame in (1, 2)]
+    assert sorted(path.as_posix() for path in Path().rglob("*.png")) == expected
 
 
-def test_the_manuals_export_command_keeps_an_impact_between_frames(blender, shot):
+@needs_node
+def test_the_flamenco_job_can_bake_only_and_refuses_what_it_cannot_render():
+    if hasattr(scene().render.image_settings, "media_type"):
+        scene().render.image_settings.media_type = "VIDEO"
+    scene().render.image_settings.file_format = "FFMPEG"
+    assert [task["name"] for task in submit("now", frames="", render_folder="")] == ["bake"]
+    for folder, words in (("", b"Set Render Folder"), ("//render/", b"Choose an image format")):
+        with pytest.raises(subprocess.CalledProcessError) as caught:
+            submit("now", frames="1-2", render_folder=folder)
+        assert words in caught.value.stderr
+
+
+def test_the_manuals_export_commands_keep_an_impact_between_frames(blender, shot):
     bpy.data.objects['--version, "é"'].carom.speed = 5
-    blender(save(), "--command", "carom", "bake", "--overwrite")
-    (line,) = re.findall(r"^    blender (.*)", (checkout.ROOT / "docs/export.md").read_text(), re.MULTILINE)
-    Path("examples").mkdir()
-    shutil.copy(checkout.ROOT / "examples/export_gltf.py", "examples")
-    blender(*shlex.split(line))
-    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    bpy.ops.import_scene.gltf(filepath=os.path.abspath("shot.glb"))
-    ball = bpy.data.objects['--version, "é"']
-    assert key_times(ball) == about((1, 10.6, 49), 0.005) and on_frame(ball, key_times(ball)[1]) == about(
-        (2, 0, 0), 1e-3
-    )
+    save()
+    lines = re.findall(r"^    blender (.*)", (checkout.ROOT / "docs/export.md").read_text(), re.MULTILINE)
+    assert len(lines) == 2
+    for line in lines:
+        blender(*shlex.split(line))
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+        bpy.ops.import_scene.gltf(filepath=os.path.abspath("shot.glb"))
+        Path("shot.glb").unlink()
+        ball = bpy.data.objects['--version, "é"']
+        assert key_times(ball) == about((1, 10.6, 49), 0.005)
+        assert on_frame(ball, key_times(ball)[1]) == about((2, 0, 0), 1e-3)

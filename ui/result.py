@@ -1,8 +1,10 @@
-"""The sub-panel with the last bake's result."""
+"""The sub-panel with the last bake's result, and the buttons that export it."""
 
 from functools import lru_cache
 from typing import Any
 
+from ..operators.clear import baked_bodies
+from ..scene.emission import source_of
 from ..scene.events import unpack_events
 from ..scene.messages import counted
 from ..scene.settings import BodySettings, settings_of
@@ -24,9 +26,23 @@ class CAROM_PT_result(SubPanel):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return bool(context.active_object and settings_of(context.active_object).last_bake.exists())
+        obj = context.active_object
+        if obj is None:
+            return False
+        # An emission of instances has no bake record, but is there to be exported.
+        return bool(settings_of(obj).last_bake.exists() or settings_of(obj).emission.has_emitted or source_of(obj))
 
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
+        if settings.last_bake.exists():
+            self._draw_record(context, layout, settings)
+        column = layout.column(align=True)
+        column.operator("carom.export_motion", icon="EXPORT")
+        events = column.row(align=True)
+        events.enabled = bool(baked_bodies(context))
+        events.operator("carom.export_events", icon="EXPORT")
+
+    @staticmethod
+    def _draw_record(context: Any, layout: Any, settings: BodySettings) -> None:
         record = settings.last_bake
         if not record.is_readable():
             paragraph(context, layout, "Baked by a newer Carom. Update the add-on", "ERROR")

@@ -9,7 +9,13 @@ const JOB_TYPE = {
         { key: "strict", type: "bool", default: false, description: "Fail if the bake has any warning" },
         { key: "frames", type: "string", description: "Frames to render, such as 1-250. Leave empty to bake only" },
         { key: "frames_per_task", type: "int32", default: 10 },
-        { key: "render_folder", type: "string", subtype: "dir_path", description: "Absolute, on shared storage" },
+        { key: "render_folder", type: "string", subtype: "dir_path", description: "Gets a new folder for each submission" },
+        // Only the artist's Blender knows where "//" is, so it works this out as the job is submitted.
+        {
+            key: "job_folder", type: "string", visible: "web",
+            eval: "str(Path(abspath(settings.render_folder), jobname)) if settings.render_folder else ''",
+        },
+        { key: "is_movie", type: "bool", visible: "hidden", eval: "C.scene.render.is_movie_format" },
     ],
 };
 
@@ -22,8 +28,11 @@ function blenderTask(name, blendfile, args) {
 
 function compileJob(job) {
     const settings = job.settings;
-    if (settings.frames && !settings.render_folder) {
+    if (settings.frames && !settings.job_folder) {
         throw "Set Render Folder, or clear Frames to bake only";
+    }
+    if (settings.frames && settings.is_movie) {
+        throw `The scene "${settings.scene}" renders a video, which tasks cannot share. Choose an image format`;
     }
 
     const stem = settings.blendfile.replace(/\.blend$/i, "");
@@ -36,10 +45,12 @@ function compileJob(job) {
     job.addTask(bake);
 
     if (!settings.frames) return;
+    // Flamenco may have switched Overwrite off, and Blender would then skip the frames of an earlier submission.
+    const output = path.join(settings.job_folder, formatTimestampLocal(job.created), "######");
     for (const chunk of frameChunker(settings.frames, settings.frames_per_task)) {
         const render = blenderTask("render-" + chunk, baked, [
             "--scene", settings.scene,
-            "--render-output", path.join(settings.render_folder, "######"),
+            "--render-output", output,
             "--render-frame", chunk.replace(/-/g, ".."),
         ]);
         render.addDependency(bake);

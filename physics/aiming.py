@@ -40,6 +40,8 @@ class Search:
         bases = [level, free] if 0 < len(level) < len(free) else [free]
         company = (False, True) if len(aim.entries) > 1 else (False,)
         self._fields = [_Field(self.trials, basis, in_company) for basis in bases for in_company in company]
+        #: The solutions so far. All those of a round are here before the first of them is yielded.
+        self.found: list[Solution] = []
 
     def progress(self) -> float:
         """Towards giving up."""
@@ -59,8 +61,7 @@ class Search:
 
     def solutions(self) -> Iterator[Solution | None]:
         """Always in the same order: by rounds, and within each the shortest way first."""
-        found: list[Solution] = []
-        trials, latest = self.trials, 0
+        found, trials, latest = self.found, self.trials, 0
         for number in count():
             for field in self._fields:
                 fresh: list[Solution] = []

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from .arcs import position_on
 from .launches import Launches, without
 from .legs import Leg
-from .tolerances import ARRIVAL, ARRIVAL_SHARE, FLOAT32_EPSILON
+from .tolerances import FLOAT32_EPSILON
 from .trials import Trial, Trials
 from .vectors import AXES, Vec, add_scaled, cross, dot, length, magnitude, scale, total, unit
 
@@ -21,7 +21,7 @@ _MOST_SLOW_STEPS, _SLOW = 3, 0.7
 _POLISH = 1e-4
 # Keeps the equations solvable where some change of the launch does nothing.
 _DAMPING = 1e-11
-# A target at an impact is aimed at this share of the tolerance away, so that rounding leaves it on the right side.
+# A target at an impact is reached this share of the tolerance before it, so that rounding cannot put the impact first.
 _OFF_AN_IMPACT = 0.1
 # An arrival is timed this share of the tolerance clear of the impacts round it, so that their number is not in doubt.
 _WITHIN_THE_LEG = 0.01
@@ -71,18 +71,18 @@ class Homing:
         return length(leg.miss(min(max(guess.time, leg.start), leg.end))) <= tolerance(self._trials, leg, guess.time)
 
     def _off_the_impact(self, guess: _Guess) -> Generator[None, None, Solution | None]:
-        """The target is just where it strikes something, and rounding may have put that on the wrong side."""
+        """The target is just where it strikes something, and rounding may have put that impact before the arrival."""
         leg, pace = guess.leg, length(guess.leg.miss_rate(guess.time))
         slack = _OFF_AN_IMPACT * tolerance(self._trials, leg, guess.time) / pace if pace else 0.0
-        if min(guess.time - leg.start, leg.end - guess.time) > slack:
+        if leg.end - guess.time > slack:
             return None
-        due = guess.time + (slack if leg.end - guess.time < slack else -slack)
+        due = guess.time + slack
         shifted = yield from self._refined(guess._replace(time=due, miss=leg.miss(due)), due)
         return (yield from checked(self._trials, shifted.launch))
 
     def _guess(self, trial: Trial, due: float | None) -> _Guess:
         leg, entry = trial.leg, self._aim.entry
-        time = leg.nearest_to(trial.time, entry.start, entry.end) if due is None else due
+        time = leg.nearest_to(trial.time, max(entry.start, leg.earliest), entry.end) if due is None else due
         return _Guess(trial.launch, leg, time, leg.miss(time))
 
     def _tried(self, launch: Vec, due: float | None) -> Generator[None, None, _Guess | None]:
@@ -145,7 +145,7 @@ def _cancelling(miss: Vec, slopes: Sequence[Vec]) -> list[float]:
 def tolerance(trials: Trials, leg: Leg, time: float) -> float:
     """The greatest miss that counts as an arrival."""
     rounding = _STORED_ERROR * (leg.way(time) + magnitude(position_on(trials.aim.target, time)))
-    return max(min(ARRIVAL, ARRIVAL_SHARE * trials.aim.entry.body.radius), rounding)
+    return max(trials.aim.greatest_miss, rounding)
 
 
 def checked(trials: Trials, launch: Vec, velocity: Vec | None = None) -> Generator[None, None, Solution | None]:
@@ -155,12 +155,18 @@ def checked(trials: Trials, launch: Vec, velocity: Vec | None = None) -> Generat
     if leg is None or leg.impacts < aim.impacts:
         return None
     if aim.struck:
-        return Solution(launch, leg.end, leg.way(leg.end)) if leg.ended_by in aim.struck else None
+        strikes = leg.ended_by in aim.struck and _is_after_its_impacts(trials, leg, leg.end)
+        return Solution(launch, leg.end, leg.way(leg.end)) if strikes else None
     time = leg.nearest() if aim.time is None else aim.time
     if aim.time is None:
         brief = _WITHIN_THE_LEG * tolerance(trials, leg, time) / (length(leg.miss_rate(time)) or aim.speed)
         margin = min(brief, 0.5 * (leg.end - leg.start))
         time = min(max(time, leg.start + margin), leg.end - margin)
-    miss = length(leg.miss(time))
-    is_due = sum(impact.time < time for impact in leg.struck) == aim.impacts
-    return Solution(launch, time, leg.way(time)) if is_due and miss <= tolerance(trials, leg, time) else None
+    is_due = sum(impact.time < time for impact in leg.struck) == aim.impacts and time >= leg.earliest
+    arrives = is_due and length(leg.miss(time)) <= tolerance(trials, leg, time)
+    return Solution(launch, time, leg.way(time)) if arrives and _is_after_its_impacts(trials, leg, time) else None
+
+
+def _is_after_its_impacts(trials: Trials, leg: Leg, time: float) -> bool:
+    """False if the last of them is the arrival itself."""
+    return leg.has_moved_on(time, max(trials.aim.same_place, 2.0 * tolerance(trials, leg, time)))

@@ -10,6 +10,7 @@ from .crowd import Crowd
 from .legs import Leg
 from .model import Impact, Outcome, Trajectory
 from .simulator import Simulation
+from .tolerances import ARRIVAL, ARRIVAL_SHARE, PROMISED_DEPTH
 from .traveller import Entry, Traveller
 from .vectors import ZERO, Vec, add, dot, length
 
@@ -49,6 +50,16 @@ class Aim:
     @property
     def entry(self) -> Entry:
         return self.entries[self.number]
+
+    @property
+    def greatest_miss(self) -> float:
+        """Of an arrival, apart from rounding."""
+        return min(ARRIVAL, ARRIVAL_SHARE * self.entry.body.radius)
+
+    @property
+    def same_place(self) -> float:
+        """An impact this near to the arrival cannot be told from it, and is not one of the impacts before it."""
+        return max(2.0 * self.greatest_miss, PROMISED_DEPTH * self.entry.body.radius)
 
 
 def path_without(entries: Sequence[Entry], absent: int, number: int) -> Generator[None, None, list[Arc]]:
@@ -93,7 +104,7 @@ class Trials:
         time = self.aim.time
         if time is None:
             self.closest = min(self.closest, miss)
-        elif leg.start <= time <= leg.end:
+        elif max(leg.start, leg.earliest) <= time <= leg.end:
             self.closest = min(self.closest, length(leg.miss(time)))
         else:
             self.closest_otherwise = min(self.closest_otherwise, miss)
@@ -120,7 +131,9 @@ class Trials:
         self.work += _BODY_COST + len(trajectory.arcs)
         self.count += 1
         yield
-        return Leg(trajectory, aim.counted(trajectory.impacts), aim.impacts, aim.target) if trajectory.arcs else None
+        if not trajectory.arcs:
+            return None
+        return Leg(trajectory, aim.counted(trajectory.impacts), aim.impacts, aim.target, aim.same_place)
 
     def _is_past_its_leg(self, trajectory: Trajectory) -> bool:
         """Where landings are not counted, Max Impacts cannot stop it there."""

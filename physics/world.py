@@ -30,7 +30,7 @@ class World:
         solid = [surface for surface in surfaces if surface.triangle_count]
         plain = [surface for surface in solid if surface.matrices is None]
         instanced = by_mesh([surface for surface in solid if surface.matrices is not None])
-        self._surfaces = solid = plain + [surface for group in instanced for surface in group]
+        self.surfaces = solid = plain + [surface for group in instanced for surface in group]
         self.names = [surface.name for surface in solid]
         self._materials = [surface.material for surface in solid]
         self.has_stops = any(material.stops for material in self._materials)
@@ -134,4 +134,4 @@ class World:
 
     def shading_of(self, triangle: Triangle) -> list[Vec] | None:
         surface = bisect_right(self._firsts, triangle.index) - 1
-        return self._surfaces[surface].shading_of(triangle.index - self._firsts[surface])
+        return self.surfaces[surface].shading_of(triangle.index - self._firsts[surface])

@@ -4,9 +4,10 @@ import math
 
 from bpy.types import Object, Scene
 
-from ..physics import Aim, Search, Sphere
+from ..physics import Aim, Sphere
 from ..physics.arcs import position_on
 from ..physics.tolerances import ARRIVAL, PROMISED_DEPTH
+from .aim_memory import Findings
 from .influences import influences
 from .limits import MOST_AIMED_IMPACTS
 from .messages import RefusalError, counted, quoted
@@ -41,7 +42,7 @@ def checked_aim(obj: Object | None, selection: Selection, scene: Scene) -> tuple
             f'"{name}" is to reach "{target.name}" after {impacts:,} impacts, over the limit of '
             f"{MOST_AIMED_IMPACTS}. Ask for fewer"
         )
-    if 0 < settings.max_bounces < impacts + settings.aim_strike:
+    if 0 < settings.max_bounces <= impacts:
         raise RefusalError(
             f'"{name}" stops at impact {settings.max_bounces}, so it cannot reach "{target.name}" after {impacts}. '
             "Raise Max Impacts"
@@ -77,14 +78,15 @@ def struck_names(shot: Shot, target: Object, cast: list[Shot]) -> frozenset[str]
     return frozenset(names)
 
 
-def failure(shot: Shot, target: Object, search: Search) -> str:
-    settings, trials = shot.settings, search.trials
+def failure(shot: Shot, target: Object, findings: Findings) -> str:
+    settings = shot.settings
     verb = "strikes" if settings.aim_strike else "reaches"
     wanted = f"after {counted(settings.aim_bounces, 'impact')}"
     wanted += f" on frame {settings.aim_frame}" if settings.aim_frame else ""
-    closest = f"The closest misses by {trials.closest:.3g}"
-    if trials.closest == float("inf"):
-        closest = f"None has that many impacts in time, and the closest other misses by {trials.closest_otherwise:.3g}"
+    closest = f"The closest misses by {findings.closest:.3g}"
+    if findings.closest == float("inf"):
+        other = findings.closest_otherwise
+        closest = f"None has that many impacts in time, and the closest other misses by {other:.3g}"
     return f'No shot of "{shot.name}" was found that {verb} "{target.name}" {wanted}. {closest}'
 
 
@@ -96,21 +98,31 @@ def hindrance_to(shot: Shot, aim: Aim) -> str:
         offsets = [abs(a - b) * (1.0 - flag) for a, b, flag in zip(place, body.position, body.free, strict=True)]
         if max(offsets) > ARRIVAL:
             return f"Line the target up with the body along the locked axis {'XYZ'[offsets.index(max(offsets))]}"
-        if touches := Sphere(shot.world, body.radius * (1.0 - PROMISED_DEPTH)).touches(place):
-            names = sorted({shot.world.name_of(touch.triangle) for touch in touches})
+        if names := _touched_at_the_target(shot, aim, body.radius * (1.0 - PROMISED_DEPTH)):
             return f"The sphere's centre cannot get so near to {quoted(names)}: move the target a radius away"
     if not (shot.world.names or shot.movers) and settings.aim_bounces and len(aim.entries) == 1:
         return "It has no colliders: choose some under Colliders"
     return ""
 
 
-def advice(shot: Shot, target: Object, hindrance: str) -> str:
+def advice(shot: Shot, target: Object, aim: Aim, hindrance: str) -> str:
     settings = shot.settings
     if not settings.aim_strike and target.name in _solid_names(shot):
         return "The target is itself a collider: tick Strike It, or make it a Trigger"
     if hindrance:
         return hindrance
-    if 0 < settings.max_bounces == settings.aim_bounces:
-        return "Raise Max Impacts"
     other = "another frame" if settings.aim_frame and not settings.aim_keep_speed else "more speed or a longer range"
-    return f"Move the target, or try another number of impacts, or {other}"
+    remedy = f"Move the target, or try another number of impacts, or {other}"
+    if (
+        aim.impacts
+        and not aim.struck
+        and (names := _touched_at_the_target(shot, aim, shot.body.radius + aim.same_place))
+    ):
+        return f"An impact with {quoted(names)} at the target is the arrival, and does not count. {remedy}"
+    return remedy
+
+
+def _touched_at_the_target(shot: Shot, aim: Aim, radius: float) -> list[str]:
+    """The names of the still colliders within this distance of a target that stands still."""
+    touches = Sphere(shot.world, radius).touches(aim.target[0].position) if len(aim.target) == 1 else []
+    return sorted({shot.world.name_of(touch.triangle) for touch in touches})

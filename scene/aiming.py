@@ -9,9 +9,10 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ..physics import Aim, Arc, Follow, Search, Solution
 from ..physics.aiming import is_same
-from ..physics.tolerances import ARRIVAL, ARRIVAL_SHARE, FLOAT32_EPSILON
+from ..physics.tolerances import FLOAT32_EPSILON
 from ..physics.trials import path_without
 from ..physics.vectors import ZERO, Vec, with_length
+from .aim_memory import RememberedSearch
 from .aim_refusals import advice, checked_aim, failure, hindrance_to, struck_names
 from .influences import influences, key_frames
 from .messages import RefusalError
@@ -117,13 +118,11 @@ def _aim_launch(
         path = yield from measured(path_without(entries, number, places[0]), lambda _: _READING)
     aim = Aim(entries, number, path, settings.aim_bounces, due, settings.speed, launcher.inherited, stored, struck, up)
     hindrance = hindrance_to(shot, aim)
-    search = Search(aim, _HOPELESS if hindrance else 1.0)
+    search = RememberedSearch(aim, _HOPELESS if hindrance else 1.0, launcher)
     present = launcher.launch(settings.direction[:], settings.speed)
-    found, place, is_only = yield from rescaled(_choose(search, present, onwards), _READING, 1.0)
-    if found and struck and due is not None:
-        found = yield from measured(_on_time(aim, due, found), lambda _: 1.0)
+    found, place, is_only = yield from rescaled(_choose(aim, search, present, onwards), _READING, 1.0)
     if found is None:
-        raise RefusalError(f"{failure(shot, target, search)}. {advice(shot, target, hindrance)}")
+        raise RefusalError(f"{failure(shot, target, search.findings)}. {advice(shot, target, aim, hindrance)}")
     if found.launch != present:
         direction, speed = launcher.settings_for(found.launch)
         settings.direction = direction
@@ -139,12 +138,13 @@ def _up(shot: Shot) -> Vec:
 
 
 def _leeway(aim: Aim, found: Solution) -> float:
-    miss = min(ARRIVAL, ARRIVAL_SHARE * aim.entry.body.radius)
-    return _PUNCTUAL * miss * (found.time - aim.entry.start) / (found.way or 1.0)
+    return _PUNCTUAL * aim.greatest_miss * (found.time - aim.entry.start) / (found.way or 1.0)
 
 
-def _on_time(aim: Aim, due: float, first: Solution) -> Generator[None, None, Solution | None]:
-    """It strikes the target before it would reach the origin, so it must be due there that much later."""
+def _on_time(aim: Aim, first: Solution) -> Generator[None, None, Solution | None]:
+    """A shot strikes the target before it would reach the origin, so it must be due there that much later."""
+    if not aim.struck or (due := aim.time) is None:
+        return first
     found: Solution | None = first
     start, arrival = aim.entry.start, due
     for _ in range(_MOST_RETIMINGS):
@@ -165,14 +165,35 @@ def _target_path(shot: Shot, target: Object, timeline: Timeline, clock: Clock) -
     return track.arcs() if is_sampled else [Arc(track.last_place(), ZERO, ZERO, clock.duration)]
 
 
-def _choose(search: Search, present: Vec, onwards: bool) -> Generator[float, None, tuple[Solution | None, int, bool]]:
+def _choose(
+    aim: Aim, search: RememberedSearch, present: Vec, onwards: bool
+) -> Generator[float, None, tuple[Solution | None, int, bool]]:
     """Returns the solution, its number, and whether it is known to be the only one."""
-    if not onwards and present != ZERO and (near := (yield from measured(search.near(present), lambda _: 0.0))):
+    if not onwards and present != ZERO and (near := (yield from measured(_meant(aim, present), lambda _: 0.0))):
         return near, 0, False
     found: list[Solution] = []
-    for solution in search.solutions():
-        if solution and (not onwards or (found and is_same(found[-1].launch, present))):
+    progress, punctual = 0.0, search.findings.punctual
+    for step in search.solutions():
+        if not isinstance(step, Solution):
+            yield (progress := step)
+            continue
+        if step.launch not in punctual:
+            punctual[step.launch] = yield from rescaled(
+                measured(_on_time(aim, step), lambda _: 0.0), progress, progress
+            )
+        solution = punctual[step.launch]
+        if solution is None or any(is_same(solution.launch, other.launch) for other in found):
+            continue
+        if not onwards or (found and is_same(found[-1].launch, present)):
             return solution, len(found) + 1, False
-        found += [solution] if solution else []
-        yield search.progress()
+        found.append(solution)
+    if onwards and not found and present != ZERO:
+        # The search can miss a shot that Solve made from a rough aim.
+        return (yield from measured(_meant(aim, present), lambda _: 1.0)), 1, True
     return next(iter(found), None), 1, len(found) == 1 and is_same(found[0].launch, present)
+
+
+def _meant(aim: Aim, present: Vec) -> Generator[None, None, Solution | None]:
+    """The solution that the present aim is near to."""
+    near = yield from Search(aim).near(present)
+    return near and (yield from _on_time(aim, near))

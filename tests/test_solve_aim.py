@@ -27,6 +27,7 @@ from support.build import (
     wall_at,
 )
 from support.playback import about, on_frame, scene_dump
+from support.rolling import weightless
 
 START, GOAL = (-3, 0.5, 0.2), (3, -0.4, -0.3)
 
@@ -192,17 +193,62 @@ def test_it_keeps_to_the_free_axes(locks, goal):
     assert arrives(body, *room)
 
 
-@pytest.mark.parametrize("impacts", [0, 1])
-def test_a_target_just_where_it_strikes(impacts):
-    body, wall = ball(velocity=(0, 5, 0)), wall_at(3.25)
-    aim_at(body, (3, 1.3, 0.7), impacts, 20)
+@pytest.mark.parametrize("frame", [0, 20])
+@pytest.mark.parametrize("settings", [{}, {"mode": "ROLL", "restitution": 1, "friction": 0}])
+def test_an_impact_at_a_target_on_a_wall_is_not_one_of_those_before_it(settings, frame, short_search):
+    """In the left wall's mirror the target is at x = -7."""
+    weightless()
+    body, right, left = ball(velocity=(0, 5, 0), **settings), wall_at(3.25), wall_at(-2.25)
+    aim_at(body, (3, 1.3, 0.7), 0, frame)
+    solve(body, right)
+    assert arrives(body, right)
+    body.carom.aim_bounces = 1
+    assert '"Wall" at the target is the arrival' in unsolved(body, right)
+    image = np.array((-7, 1.3, 0.7))
+    assert solve(body, right, left)[:3] == about(image / np.linalg.norm(image), 1e-4)
+    assert arrives(body, right, left)
+
+
+@pytest.mark.parametrize("frame", [0, 60])
+@pytest.mark.parametrize("impacts", [1, 2, 3])
+@pytest.mark.parametrize(
+    "settings",
+    [{"use_gravity": True, "bounciness": 0.8}, {"mode": "ROLL", "restitution": 0.8}],
+    ids=["reflect", "roll"],
+)
+def test_a_landing_on_a_target_on_the_floor_is_not_one_of_the_impacts_before_it(settings, impacts, frame):
+    """It starts with the aim that lands there at the last of the wanted impacts."""
+    last_for(4)
+    body, floor = ball((0, 0, 1), (5, 0, 0), **settings), ground()
+    aim_at(body, (3, 1, 0.25), impacts - 1, frame)
+    solve(body, floor)
+    body.carom.aim_bounces = impacts
+    for press in (bpy.ops.carom.solve_aim, bpy.ops.carom.next_solution):
+        assert press() == {"FINISHED"} and arrives(body, floor)
+        landings = impact_frames(body)
+        assert on_frame(body, landings[impacts]) == about((3, 1, 0.25), 1e-3)
+        assert math.dist(on_frame(body, landings[impacts - 1]), (3, 1, 0.25)) > 0.05
+
+
+@pytest.mark.parametrize("frame", [0, 20])
+def test_a_body_that_slides_along_a_wall_meets_it_before_the_target(frame):
+    body, wall = ball(velocity=(3, 4, 0), mode="SLIDE"), wall_at(3.25)
+    aim_at(body, (3, 4, 0), 1, frame)
     solve(body, wall)
-    assert arrives(body, wall)
+    assert arrives(body, wall) and on_frame(body, impact_frames(body)[0])[1] < 3.99
+
+
+@pytest.mark.parametrize("frame", [0, 30])
+def test_sticking_at_the_target_is_no_impact_before_it(frame, short_search):
+    body, wall = ball(velocity=(3, 4, 0)), wall_at(3.25)
+    wall.carom_collider.response = "STOP"
+    aim_at(body, (3, 4, 0), 1, frame)
+    assert "is the arrival" in unsolved(body, wall)
 
 
 def test_a_target_where_it_comes_to_a_stand():
     body, room = ball(velocity=(0, 9, 0), mode="SLIDE"), block((0, 0, 0), 2.5)
-    aim_at(body, (1, -1, 1), 3)
+    aim_at(body, (1, -1, 1), 2)
     solve(body, room)
     assert arrives(body, room)
 
@@ -316,6 +362,7 @@ def setting(**values):
         (setting(aim_frame=50), "from frame 1 to 49"),
         (setting(speed=0), "Set Speed"),
         (setting(aim_bounces=3, max_bounces=2), "Raise Max Impacts"),
+        (setting(aim_bounces=2, max_bounces=2), "Raise Max Impacts"),
         (setting(aim_bounces=101), "limit of 100"),
         (setting(lock_axes=(True, True, True)), "Unlock one"),
         (lambda body: setattr(body.carom.aim_target, "parent", body) or [], "moves with it"),

@@ -64,6 +64,28 @@ def test_hops_off_a_cushion_need_not_be_counted(in_company):
     assert names.count(others[2].name) == 1 and len(names) > 2
 
 
+def test_a_cushion_that_is_met_as_the_target_is_struck_is_no_impact_before_it():
+    """The present aim touches the wall half a millimetre before the crate that stands against it."""
+    wall, crate = wall_at(3.25), block((2.75, 4.75, 0), 1)
+    body = striking(ball(velocity=(3, 3.9995, 0)), crate, 1)
+    solve(body, wall, crate)
+    bake(body, wall, crate)
+    bounce, hit = body.carom.events()[:2]
+    assert (bounce.other, hit.other) == (wall.name, crate.name)
+    assert np.linalg.norm(on_frame(body, hit.frame) - on_frame(body, bounce.frame)) > 0.01 * 0.25
+
+
+@pytest.mark.parametrize("frame", [0, 24])
+def test_a_bounce_pass_to_a_ball_on_the_floor_lands_well_before_it(frame):
+    other, floor = ball((3, 1, 0.25), mode="ROLL"), ground()
+    body = striking(ball((0, 0, 1), (5, 0, 0), mode="ROLL", restitution=0.8), other, 1, frame)
+    solve(body, other, floor)
+    bake(body, other, floor)
+    bounce, hit = body.carom.events()[:2]
+    assert (bounce.other, hit.other) == (floor.name, other.name) and hit.frame > bounce.frame + 1
+    assert not frame or hit.frame == about(frame, 1e-2)
+
+
 def test_what_cannot_be_struck_is_refused():
     body, wall = striking(ball(velocity=(10, 0, 0)), add("Goal", location=(1, 1, 0))), wall_at(3.25)
     assert 'cannot strike "Goal"' in unsolved(body, wall)

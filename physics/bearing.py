@@ -31,7 +31,7 @@ class Bearing:
         self._forces: Forces | None = None
 
     def _friction(self, contact: Contact) -> float:
-        return self._ball.friction * self._sphere.world.material_of(contact.triangle).friction
+        return self._ball.friction * self._sphere.world.material_of(contact.acting).friction
 
     def _is_spent(self, state: State) -> bool:
         """Too slow for a visible hop. Creases then take their toll, or it would rattle in a hollow for ever."""

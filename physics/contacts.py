@@ -19,6 +19,12 @@ class Contact:
     push: Vec  # the normal without its locked axes, made unit again
     leverage: float  # how much of the normal that is
     velocity: Vec = ZERO  # the surface's own
+    overlay: Triangle | None = None  # of another collider at the same point, if that has precedence
+
+    @property
+    def acting(self) -> Triangle:
+        """The triangle whose collider gives the contact its name, its material and its motion."""
+        return self.overlay or self.triangle
 
     @classmethod
     def at(cls, triangle: Triangle, feature: int, centre: Vec, offset: Vec, free: Vec) -> "Contact":
@@ -61,7 +67,9 @@ class Contact:
         offset = sub(centre, self.point)
         if self.feature == FACE:
             offset = scale(self.normal, dot(offset, self.normal))
-        return Contact.at(self.triangle, self.feature, centre, self._off_the_edge(offset), self.free)
+        seen = Contact.at(self.triangle, self.feature, centre, self._off_the_edge(offset), self.free)
+        seen.overlay = self.overlay
+        return seen
 
     def _off_the_edge(self, vector: Vec) -> Vec:
         if FIRST_EDGE <= self.feature < FIRST_VERTEX:

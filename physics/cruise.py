@@ -92,7 +92,7 @@ class Cruiser:
         ball, radius, hop = self._ball, self._sphere.radius, self._hop
         sqrt, hypot, make = math.sqrt, math.hypot, tuple.__new__
         inertia, drag, (gx, gy, gz), smooth = ball.inertia, ball.drag, ball.gravity, ball.smooth_angle * SMOOTH_SLACK
-        friction = ball.friction * self._sphere.world.material_of(footing.contact.triangle).friction
+        friction = ball.friction * self._sphere.world.material_of(footing.contact.acting).friction
         mass = 1.0 + inertia
         torque, share = mass * ball.rolling_resistance, inertia / mass
         (x, y, z), (vx, vy, vz), time = state.position, state.velocity, state.time

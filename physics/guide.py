@@ -6,9 +6,11 @@ or a vertex the centre moves on a curve, which is followed in short arcs of boun
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 from .arcs import Arc, fall_time, travel_time
 from .contacts import Contact, seam_angle, sharing
+from .inlays import inlay_time
 from .planes import nearest_allowed, nearest_on
 from .sphere import Sphere
 from .state import State
@@ -83,7 +85,18 @@ def guided_arc(sphere: Sphere, state: State, acceleration: Vec, duration: float,
         else:
             arc = _turn(sphere, arc.cut(min(turn, duration)), supports, steer)
     overshoot = max(OVERSHOOT * radius, sphere.skin)
-    return arc.cut(min([arc.duration] + [exit_time(arc, feature, overshoot) for feature in features]))
+    arc = arc.cut(min([arc.duration] + [exit_time(arc, feature, overshoot) for feature in features]))
+    return _on_one_grip(sphere, arc, supports, overshoot) if sphere.world.has_several_grips else arc
+
+
+def _on_one_grip(sphere: Sphere, arc: Arc, supports: list[Contact], overshoot: float) -> Arc:
+    """The arc, up to where it leaves a collider that lies in the plane of a support, or comes on to one."""
+    for support in supports:
+        if support.overlay and support.feature == FACE:
+            leaves = exit_time(arc, replace(support, triangle=support.overlay), overshoot)
+            arc = arc.cut(min(arc.duration, leaves))
+        arc = arc.cut(min(arc.duration, inlay_time(sphere, arc, support)))
+    return arc
 
 
 def _seated(sphere: Sphere, state: State) -> Vec:

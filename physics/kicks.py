@@ -23,5 +23,5 @@ def kicked_in(world: World, velocity: Vec, struck: Iterable[Contact], contacts: 
     """After an impact with still surfaces."""
     if not world.has_kicks:
         return velocity
-    kicks = {contact: kick for contact in struck if (kick := world.material_of(contact.triangle).kick)}
+    kicks = {contact: kick for contact in struck if (kick := world.material_of(contact.acting).kick)}
     return kicked(velocity, kicks, contacts) if kicks else velocity

@@ -9,6 +9,7 @@ from .model import Material, Slide
 from .mover import Mover
 from .moving_triangle import Snapshot
 from .planes import Plane
+from .precedence import give_precedence
 from .tolerances import CLOSED, GLANCE, HOP, JUMPED_INTO, LEAST_LEVERAGE, NEAR, ROUNDING
 from .traveller import Traveller
 from .triangle import FACE
@@ -65,8 +66,8 @@ class Link:
 
     @classmethod
     def to_surface(cls, body: Traveller, contact: Contact, centre: Vec) -> "Link":
-        mover = contact.triangle.mover if isinstance(contact.triangle, Snapshot) else None
-        link = cls(body, None, mover.material if mover else body.world.material_of(contact.triangle))
+        mover = contact.acting.mover if isinstance(contact.acting, Snapshot) else None
+        link = cls(body, None, mover.material if mover else body.world.material_of(contact.acting))
         link.contact, link.mover, link.normal, link.gap = contact, mover, contact.normal, contact.distance - body.radius
         link.offset, link.motion[:3] = dot(contact.normal, centre) - link.gap, contact.velocity
         return link
@@ -96,7 +97,7 @@ class Link:
         """Of what is on the other side."""
         if self.other:
             return self.other.name if body is self.body else self.body.name
-        return self.mover.name if self.mover else body.world.name_of(self.contact.triangle)
+        return self.mover.name if self.mover else body.world.name_of(self.contact.acting)
 
     def point(self) -> Vec:
         return add_scaled(self.body.position, self.normal, -self.body.radius - min(self.gap, 0.0))
@@ -194,6 +195,7 @@ def look_around(body: Traveller, centre: Vec, time: float, arriving: bool = Fals
         return
     body.looked_from, body.touches = None if found else centre, body.feeler.touches(centre) + found
     contacts = without_seams(body.touches, radius, CLOSED * radius)
+    give_precedence(body.world, contacts, body.touches, radius, body.skin)
     earlier = [link for link in body.surfaces if link.bears]
     body.surfaces = [Link.to_surface(body, contact, centre) for contact in contacts]
     if earlier and body.surfaces:
@@ -223,6 +225,6 @@ def _take_over(body: Traveller, earlier: list[Link]) -> None:
 
 def surface_spin(link: Link) -> Vec:
     """Times the body's radius."""
-    if link.mover and isinstance(link.contact.triangle, Snapshot):
-        return scale(link.contact.triangle.spin(), link.body.radius)
+    if link.mover and isinstance(link.contact.acting, Snapshot):
+        return scale(link.contact.acting.spin(), link.body.radius)
     return ZERO

@@ -61,6 +61,10 @@ class MovingMesh(Mover):
         self._surface, self._pieces = surface, pieces
         self.jumps = [time for time, jump in zip(self.times, jumps, strict=False) if jump]
 
+    @property
+    def surface(self) -> Surface:
+        return self._surface
+
     def corners_at(self, time: float) -> Floats:
         """Of all triangles, as (n, 3, 3). There are none while it is not solid."""
         piece = self._pieces[self.piece_at(time)]

@@ -56,7 +56,7 @@ class Reflecting(Mode):
         self._gliding.arrive(state, arc)
 
     def _slowed(self, leaving: Vec, struck: list[Contact]) -> Vec:
-        bounce = sum(self._sphere.world.material_of(contact.triangle).bounce for contact in struck) / len(struck)
+        bounce = sum(self._sphere.world.material_of(contact.acting).bounce for contact in struck) / len(struck)
         bounciness, gravity = self._settings.bounciness * bounce, self._gravity
         if bounciness == 1.0:
             return leaving

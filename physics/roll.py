@@ -11,6 +11,7 @@ from .guide import guided_arc, unsteered
 from .hops import Hops
 from .kicks import kicked_in
 from .model import Roll, Stride, within_locks
+from .precedence import give_precedence
 from .rebound import Wall, rebound, rebound_off_one
 from .shading import shading_normal
 from .sphere import Sphere
@@ -63,7 +64,7 @@ class Rolling(Mode):
         return True
 
     def _wall(self, contact: Contact, restitution: float) -> Wall:
-        material = self._sphere.world.material_of(contact.triangle)
+        material = self._sphere.world.material_of(contact.acting)
         return Wall(contact.normal, restitution * material.bounce, self._ball.friction * material.friction)
 
     def _find_floor(self, state: State) -> None:
@@ -74,6 +75,7 @@ class Rolling(Mode):
         for contact in without_seams(state.touches, sphere.radius, sphere.skin):
             up = unit(multiply(contact.normal, sub(ONES, sphere.free)))
             if contact.feature == FACE and contact.leverage < LEAST_LEVERAGE and dot(up, self._ball.gravity) < 0.0:
+                give_precedence(sphere.world, [contact], state.touches, sphere.radius, sphere.skin)
                 self._floor = replace(contact, normal=up, push=up, leverage=1.0, free=ONES, distance=sphere.radius)
                 state.contacts = [*state.contacts, self._floor]
                 return

@@ -26,7 +26,7 @@ def shading_normal(world: Shaded, contact: Contact, touches: list[Contact], skin
 
 
 def _interpolate(world: Shaded, contact: Contact) -> Vec:
-    triangle = contact.triangle
+    triangle = contact.acting
     corners = world.shading_of(triangle)
     if corners is None or all(length(across(normal, triangle.normal)) < SAME_SHADING for normal in corners):
         return contact.normal

@@ -7,6 +7,7 @@ from .arcs import Arc
 from .contacts import Contact, without_seams
 from .guide import continues, eased_out
 from .model import Body, Impact, Outcome, Reflect, Roll, Slide, Stride, Trajectory
+from .precedence import give_precedence
 from .push_out import NoRoomError
 from .reflect import Reflecting
 from .roll import Rolling
@@ -186,7 +187,7 @@ class Simulation:
 
     def _stopping(self, contacts: list[Contact]) -> list[Contact]:
         world = self.sphere.world
-        return [c for c in contacts if world.material_of(c.triangle).stops] if world.has_stops else []
+        return [c for c in contacts if world.material_of(c.acting).stops] if world.has_stops else []
 
     def _gather_contacts(self) -> bool:
         """False if the body is wedged in too deep to go on."""
@@ -217,6 +218,7 @@ class Simulation:
                 if contact.leverage:
                     contacts.append(contact)
         state.contacts = contacts
+        give_precedence(sphere.world, contacts, touches, sphere.radius, sphere.skin)
         return sphere.radius - min([touch.distance for touch in touches], default=sphere.radius)
 
     def _respond(self) -> Outcome | None:
@@ -230,7 +232,7 @@ class Simulation:
             return Outcome.CAUGHT if caught else None
         contact, speed = struck
         state.just_struck = True
-        impact = Impact(state.time, contact.point, contact.normal, speed, self.sphere.world.name_of(contact.triangle))
+        impact = Impact(state.time, contact.point, contact.normal, speed, self.sphere.world.name_of(contact.acting))
         ending = self.note_impact(impact, length(arriving) + spin, length(state.velocity))
         return Outcome.CAUGHT if caught and ending is not Outcome.TOO_MANY_IMPACTS else ending
 

@@ -82,6 +82,8 @@ PINCH = 0.02
 
 # Contact runs this far past the end of a face or edge, or a skin if that is more, so that every step makes progress.
 OVERSHOOT = 1e-3
+# Two colliders are touched at one point if their contacts are this near along the surface. An overshoot is beyond it.
+SAME_POINT = 0.5 * OVERSHOOT
 # The longest arc round an edge or a vertex. A longer parabola would seldom stay within the skin of the circle.
 LONGEST_TURN = 0.1
 # The shortest. It strays by far less than the skin, bent or not.

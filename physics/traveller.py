@@ -187,10 +187,10 @@ class Traveller:
     def stick_to(self, contact: Contact, time: float) -> None:
         """It goes with the surface from now on."""
         self.stop(Outcome.CAUGHT, time)
-        if not isinstance(contact.triangle, Snapshot) or time >= self.end:
+        if not isinstance(contact.acting, Snapshot) or time >= self.end:
             return
         self.is_carried, trajectory = True, self.trajectory
-        arcs, spins = carried_arcs(contact.triangle, contact.point, self.position, time, self.end)
+        arcs, spins = carried_arcs(contact.acting, contact.point, self.position, time, self.end)
         if self.body.free != ONES:
             arcs = [self._within_locks(arc) for arc in arcs]
         trajectory.arcs[-1:] = arcs

@@ -3,10 +3,12 @@
 import math
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
 
+from .areas import Areas
 from .box_tree import Legs, Passes
 from .instances import Instances
 from .model import Material
@@ -35,6 +37,8 @@ class World:
         self._materials = [surface.material for surface in solid]
         self.has_stops = any(material.stops for material in self._materials)
         self.has_kicks = any(material.kick for material in self._materials)
+        #: Whether its surfaces differ in grip, which is all that matters in lasting contact: friction, and stopping.
+        self.has_several_grips = len(set(map(_grip_of, self._materials))) > 1
         self._firsts = list(accumulate((surface.triangle_count for surface in solid), initial=0))
         self.triangle_count = self._firsts[-1]
         self._cache: dict[int, Triangle] = {}
@@ -132,6 +136,34 @@ class World:
     def material_of(self, triangle: Triangle) -> Material:
         return self._materials[bisect_right(self._firsts, triangle.index) - 1]
 
+    def areas_of(self, triangle: Triangle) -> Areas:
+        """One object for all the surfaces that have its name and its material."""
+        return self._areas[bisect_right(self._firsts, triangle.index) - 1]
+
+    @cached_property
+    def _areas(self) -> list[Areas]:
+        alike: dict[tuple[str, Material], list[Surface]] = {}
+        for surface in self.surfaces:
+            alike.setdefault((surface.name, surface.material), []).append(surface)
+        areas = {key: Areas(surfaces) for key, surfaces in alike.items()}
+        return [areas[surface.name, surface.material] for surface in self.surfaces]
+
+    def with_another_grip(self, indices: Indices, triangle: Triangle) -> Indices:
+        """Those of the triangles whose grip is not this one's."""
+        firsts, grips = self._grip_table
+        others: Indices = indices[
+            (grips[firsts.searchsorted(indices, "right") - 1] != _grip_of(self.material_of(triangle))).any(axis=1)
+        ]
+        return others
+
+    @cached_property
+    def _grip_table(self) -> tuple[Indices, Floats]:
+        return np.array(self._firsts), np.array([_grip_of(material) for material in self._materials], np.float64)
+
     def shading_of(self, triangle: Triangle) -> list[Vec] | None:
         surface = bisect_right(self._firsts, triangle.index) - 1
         return self.surfaces[surface].shading_of(triangle.index - self._firsts[surface])
+
+
+def _grip_of(material: Material) -> tuple[float, bool]:
+    return material.friction, material.stops

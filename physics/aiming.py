@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterator
 from itertools import count
 
 from .homing import Homing, Solution, checked
-from .launches import Basis, Launches, free_basis, level_basis
+from .launches import Basis, Launches, free_basis, goes_straight, level_basis
 from .trials import Aim, Trial, Trials
 from .vectors import ZERO, Vec, angle_between, length, unit
 
@@ -27,6 +27,12 @@ _MEANT = math.radians(20.0)
 
 def is_same(a: Vec, b: Vec) -> bool:
     return math.dist(a, b) <= _SAME * length(a)
+
+
+def _has_one_way(aim: Aim) -> bool:
+    """Whether the shot is a single straight line to a point."""
+    is_still = all(arc.velocity == arc.acceleration == ZERO for arc in aim.target)
+    return goes_straight(aim) and not (aim.impacts or aim.struck) and len(aim.target) == 1 and is_still
 
 
 class Search:
@@ -78,7 +84,7 @@ class Search:
                 if self.progress() >= 1.0 or len(found) == MOST_SOLUTIONS:
                     return
             is_futile = bool(found) and trials.work > 2 * latest + _PATIENCE
-            if is_futile or all(field.is_exhausted for field in self._fields):
+            if is_futile or (found and _has_one_way(trials.aim)) or all(field.is_exhausted for field in self._fields):
                 return
 
 

@@ -8,7 +8,7 @@ from mathutils.kdtree import KDTree
 from .arcs import number_at
 from .clash import clash
 from .facets import join_curves
-from .links import Link, measure_pairs
+from .links import Link, lies_beside_a_flush_mover, measure_pairs
 from .model import Impact, Material, Outcome, Slide
 from .tolerances import GLANCE, NEAR, STRIDE
 from .traveller import Traveller
@@ -111,6 +111,7 @@ class Huddle:
         bound.update(body for body in able if body.gait and body.gait.is_on_a_step)
         pairs = [(p.body, p.other, p) for p in self.pairs if p.other in able and p.body in able and p.other]
         bound.update(body for a, b, link in pairs if link.bears for body in (a, b))
+        bound.update([body for body in able if body not in bound and lies_beside_a_flush_mover(body)])
         way, ahead = _HASTY if self.is_heap() else STRIDE, _STEPS_AHEAD * self.longest_step
         hasty = {b for b in able if b not in bound and length(b.velocity) * self.longest_step > way * b.radius}
         for a, b, link in pairs:

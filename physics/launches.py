@@ -49,6 +49,13 @@ def gravity_of(entry: Entry) -> Vec:
     return ZERO if isinstance(mode, Follow) else multiply(mode.gravity, entry.body.free)
 
 
+def goes_straight(aim: Aim) -> bool:
+    """Whether the body goes in straight lines between still surfaces, along the same ones at any speed."""
+    entry = aim.entry
+    is_alone = not entry.movers and len(aim.entries) == 1
+    return is_alone and isinstance(entry.body.mode, Reflect) and gravity_of(entry) == aim.inherited == ZERO
+
+
 def level_basis(entry: Entry) -> Basis:
     """The directions in which the body would neither leave what it lies on at its start, nor strike it."""
     body, gravity = entry.body, gravity_of(entry)
@@ -82,12 +89,7 @@ class Launches:
         entry = aim.entry
         self._gravity = gravity_of(entry)
         #: Its speed changes only how soon it gets anywhere.
-        self.is_scale_free = (
-            isinstance(entry.body.mode, Reflect)
-            and self._gravity == aim.inherited == ZERO
-            and not entry.movers
-            and len(aim.entries) == 1
-        )
+        self.is_scale_free = goes_straight(aim)
         self._speeds = (aim.speed, aim.speed) if aim.time is None else self._speed_range(aim.time)
 
     def _speed_range(self, time: float) -> tuple[float, float]:

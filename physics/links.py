@@ -9,7 +9,7 @@ from .model import Material, Slide
 from .mover import Mover
 from .moving_triangle import Snapshot
 from .planes import Plane
-from .precedence import give_precedence
+from .precedence import give_precedence, has_precedence
 from .tolerances import CLOSED, GLANCE, HOP, JUMPED_INTO, LEAST_LEVERAGE, NEAR, ROUNDING
 from .traveller import Traveller
 from .triangle import FACE
@@ -200,6 +200,17 @@ def look_around(body: Traveller, centre: Vec, time: float, arriving: bool = Fals
     body.surfaces = [Link.to_surface(body, contact, centre) for contact in contacts]
     if earlier and body.surfaces:
         _take_over(body, earlier)
+
+
+def lies_beside_a_flush_mover(body: Traveller) -> bool:
+    """Whether it is on a still face, and near to a moving one that acts in place of that."""
+    moving = [touch for touch in body.touches if isinstance(touch.triangle, Snapshot)]
+    return any(
+        has_precedence(body.world, touch, link.contact, body.radius, body.skin)
+        for link in (body.surfaces if moving else ())
+        if not link.mover and link.is_closed and abs(link.closing()) <= link.unseen_speed()
+        for touch in moving
+    )
 
 
 def _take_over(body: Traveller, earlier: list[Link]) -> None:

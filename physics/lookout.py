@@ -7,10 +7,11 @@ from .arcs import Arc
 from .encounters import first_encounter
 from .model import note_times
 from .mover import Mover
+from .precedence import has_precedence
 from .sight import Sight
-from .tolerances import FLOATING_FIT, PRESSED_IN
+from .tolerances import CLEAR_SKINS, CLOSED, DEEPEST_START, FLOATING_FIT, GLANCE, NEAR, PRESSED_IN
 from .traveller import Traveller
-from .vectors import add, length
+from .vectors import ZERO, add, length
 
 # In radii: keys over facets may float nearly this far, so they must not where something else is as near.
 _BERTH = 2.5 * FLOATING_FIT
@@ -22,6 +23,8 @@ _LEAST_SHARE = 1 / 16
 _FEW_IN_SIGHT, _MANY_IN_SIGHT = 2, 6
 # It looks less far, too, once that takes more arcs than this.
 _MOST_ARCS = 64
+# In radii: an impact with a flush mover is answered across this gap and a skin.
+_FLUSH = 0.4 * CLOSED
 
 
 def first_foresight(body: Traveller, time: float) -> float:
@@ -51,7 +54,9 @@ def first_mover_met(body: Traveller, arcs: list[Arc]) -> tuple[float, Mover] | N
             break
         reach = radius * (1.0 - PRESSED_IN) if is_fixed else radius
         pressed = arc if is_fixed else arc._replace(position=add(arc.position, body.sag))
-        hits = [(time, i) for i, m in enumerate(movers) if (time := m.sweep(pressed, reach, body.skin)) is not None]
+        may_be_flush = body.world.triangle_count and not is_fixed and body.sag == ZERO
+        times = (_met_or_flush(body, m, arc) if may_be_flush else m.sweep(pressed, reach, body.skin) for m in movers)
+        hits = [(time, number) for number, time in enumerate(times) if time is not None]
         if body.ball and body.world.triangle_count and not is_fixed:
             wide = (1.0 + _BERTH) * radius
             if hits or any(mover.sweep(arc, wide, body.skin) is not None for mover in movers):
@@ -60,6 +65,29 @@ def first_mover_met(body: Traveller, arcs: list[Arc]) -> tuple[float, Mover] | N
             time, number = min(hits)
             return time, movers[number]
     return None
+
+
+def _met_or_flush(body: Traveller, mover: Mover, arc: Arc) -> float | None:
+    """When the body strikes the mover, or comes to a face of it that acts in place of a still one in the same plane.
+
+    The still face keeps the body out of such a one, so that only a wider sphere finds it.
+    """
+    radius, skin = body.radius, body.skin
+    near = mover.sweep(arc, (1.0 + DEEPEST_START) * radius + CLEAR_SKINS * skin, skin)
+    if near is None:
+        return None
+    # One that sleeps on the mover has met it already.
+    is_known = body.huddle is not None and any(link.mover is mover for link in body.surfaces)
+    centre, velocity = arc.position_at(near - arc.start), arc.velocity_at(near - arc.start)
+    faces = [] if is_known else body.feeler.touches(centre)
+    touches = mover.touches(centre, near, (1.0 + NEAR) * radius) if faces else []
+    face = next((f for f in faces if any(has_precedence(body.world, t, f, radius, skin) for t in touches)), None)
+    if face is None:
+        return mover.sweep(arc, radius, skin)
+    if face.distance <= radius + skin and abs(face.closing_speed(velocity)) <= GLANCE * length(velocity):
+        return near
+    # Just before its impact with the still face, and near enough for the gap to count as closed.
+    return mover.sweep(arc, radius + _FLUSH * radius + skin, skin)
 
 
 def bodies_in_sight(

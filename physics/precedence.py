@@ -49,6 +49,14 @@ def give_precedence(world: World, contacts: list[Contact], touches: list[Contact
             contact.velocity = add_scaled(own, contact.normal, dot(sub(contact.velocity, own), contact.normal))
 
 
+def has_precedence(world: World, moving: Contact, still: Contact, radius: float, skin: float) -> bool:
+    """Whether a moving triangle lies in the plane of a still face, and would act where the body is on both."""
+    if still.feature != FACE or not _are_parallel(moving, still) or not _is_level(moving, still, radius, skin):
+        return False
+    claims = [claim for touch in (moving, still) if (claim := _claim_of(world, touch))]
+    return _first(claims).touch is moving
+
+
 def _collider_of(world: World, touch: Contact) -> Areas | None:
     """None for another body."""
     if not isinstance(touch.triangle, Snapshot):
@@ -69,29 +77,32 @@ def _claim_of(world: World, touch: Contact) -> _Claim | None:
 
 
 def _coincides(touch: Contact, contact: Contact, radius: float, skin: float) -> bool:
+    aside = length(across(sub(touch.point, contact.point), contact.normal))
+    return aside <= SAME_POINT * radius and _is_level(touch, contact, radius, skin)
+
+
+def _are_parallel(a: Contact, b: Contact) -> bool:
+    return abs(dot(a.triangle.normal, b.triangle.normal)) >= _PARALLEL
+
+
+def _is_level(touch: Contact, contact: Contact, radius: float, skin: float) -> bool:
+    """Whether the touch is in the contact's tangent plane, and stays there."""
     # Each collider's motion is sampled by itself, so two that move as one are less exactly level than still ones.
     moves = isinstance(touch.triangle, Snapshot) or isinstance(contact.triangle, Snapshot)
     offset, parting = sub(touch.point, contact.point), dot(sub(touch.velocity, contact.velocity), contact.normal)
-    return (
-        abs(dot(offset, contact.normal)) <= (CLOSED * radius if moves else CLEAR_SKINS * skin)
-        and length(across(offset, contact.normal)) <= SAME_POINT * radius
-        and abs(parting) * _PASSING <= CLOSED * radius
-    )
+    step = CLOSED * radius if moves else CLEAR_SKINS * skin
+    return abs(dot(offset, contact.normal)) <= step and abs(parting) * _PASSING <= CLOSED * radius
 
 
 def _in_one_plane(claims: list[_Claim], contact: Contact) -> list[_Claim]:
     """One for each collider: that in a plane which they share, or at an edge where they share none, the most facing."""
-
-    def are_parallel(a: Contact, b: Contact) -> bool:
-        return abs(dot(a.triangle.normal, b.triangle.normal)) >= _PARALLEL
-
     claims = sorted(claims, key=lambda claim: abs(dot(claim.touch.triangle.normal, contact.normal)))
     if contact.feature == FACE:
-        claims = [claim for claim in claims if are_parallel(claim.touch, contact)]
+        claims = [claim for claim in claims if _are_parallel(claim.touch, contact)]
     elif shared := [
-        a for a in claims if any(a.areas is not b.areas and are_parallel(a.touch, b.touch) for b in claims)
+        a for a in claims if any(a.areas is not b.areas and _are_parallel(a.touch, b.touch) for b in claims)
     ]:
-        claims = [claim for claim in shared if are_parallel(claim.touch, shared[-1].touch)]
+        claims = [claim for claim in shared if _are_parallel(claim.touch, shared[-1].touch)]
     return list({claim.areas: claim for claim in claims}.values())
 
 

@@ -218,7 +218,10 @@ class Simulation:
                 if contact.leverage:
                     contacts.append(contact)
         state.contacts = contacts
-        give_precedence(sphere.world, contacts, touches, sphere.radius, sphere.skin)
+        # Among surfaces of one grip, it matters which acts only at an impact.
+        velocity, glance = state.velocity, GLANCE * length(state.velocity)
+        if sphere.world.has_several_grips or any(c.closing_speed(velocity) > glance * c.leverage for c in contacts):
+            give_precedence(sphere.world, contacts, touches, sphere.radius, sphere.skin)
         return sphere.radius - min([touch.distance for touch in touches], default=sphere.radius)
 
     def _respond(self) -> Outcome | None:

@@ -60,6 +60,14 @@ def test_the_second_time_round_gives_the_same_shots_without_a_search(launches, f
     assert sorted(launch[0] for _, launch in rounds[1]) == about((-4 / np.hypot(4, 8), 0.6))
 
 
+def test_a_straight_shot_without_impacts_has_no_other_to_search_for(launches, monkeypatch):
+    monkeypatch.setattr(internal("physics.aiming"), "_PATIENCE", 40_000)
+    body, room = ball(velocity=(0, 0, 5)), block((0, 0, 0), 8.5)
+    aim_at(body, (1, 2, 2))
+    solve(body, room)
+    assert press(launches) < 500 and launch_of(body) == about((1 / 3, 2 / 3, 2 / 3, 5), 1e-6)
+
+
 def test_a_search_that_was_cancelled_is_not_taken_for_one_that_found_nothing_more(launches):
     body, wall = bank_shot()
     solve(body, wall)

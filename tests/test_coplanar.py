@@ -7,7 +7,21 @@ import pytest
 from mathutils import Euler
 
 from support import internal
-from support.build import GRAVITY, add, bake, ball, block, collection, gliding, ground, key, primitive, scene, sheet
+from support.build import (
+    GRAVITY,
+    add,
+    bake,
+    ball,
+    block,
+    collection,
+    gliding,
+    ground,
+    key,
+    primitive,
+    ribbon,
+    scene,
+    sheet,
+)
 from support.playback import about, after, frame_of, pace
 from support.rolling import ideal, rolling, weightless
 
@@ -239,3 +253,35 @@ def test_a_ball_comes_to_rest_on_a_flush_trapdoor_that_has_not_yet_moved(name):
     marble = rolling((X - 1.5, Y, 0.1), (1.4, 0, 0), rolling_resistance=0.1)
     bake(marble, floor, door)
     assert after(marble, 2) == about((X - 1.5 + 1.4**2 / (0.2 * GRAVITY), Y, 0.1), 0.014) and not marble.carom.events()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_skid_over_random_patches_loses_what_the_smallest_at_each_point_takes(name, seed):
+    """The square of its speed falls by twice the friction's work, which is summed along the line by brute force."""
+    rng = np.random.default_rng(seed)
+    xs = np.linspace(0, 9, 180_001)
+    frictions, areas, patches = np.ones_like(xs), np.full_like(xs, np.inf), []
+    for number in range(12):
+        (x, y), halves, angle = rng.uniform((1.5, -0.5), (7.5, 0.5)), rng.uniform(0.05, 1, 2), rng.uniform(0, math.pi)
+        axes = np.array([(math.cos(angle), math.sin(angle), 0), (-math.sin(angle), math.cos(angle), 0)])
+        patches.append(sheet((x, y, 0), *(axes * halves[:, None]), f"{name} {number}"))
+        friction = patches[-1].carom_collider.friction = float(rng.choice((0, 0.5, 1, 2)))
+        offsets = np.column_stack([xs - x, np.full_like(xs, -y)]) @ axes[:, :2].T
+        acts = (np.abs(offsets) <= halves).all(axis=1) & (halves.prod() < areas)
+        frictions[acts], areas[acts] = friction, halves.prod()
+    marble = ideal((0, 0, 0.1), (8, 0, 0), friction=0.05)
+    bake(marble, ground(), *patches)
+    speeds = np.sqrt(64 - 2 * 0.05 * GRAVITY * frictions.cumsum() * xs[1])
+    assert after(marble, (xs[1] / speeds[1:]).sum()) == about((9, 0, 0.1), 3e-4)
+
+
+def test_a_copy_of_some_facets_of_a_curved_track_acts_in_place_of_them(name):
+    """Without gravity a Stop surface still holds a ball that the curve presses on to it."""
+    weightless()
+    line = [(math.sin(angle), 0, -math.cos(angle)) for angle in (np.arange(49) - 0.5) * math.tau / 48]
+    track, glue = ribbon(line, (0, 1, 0), "Track"), ribbon(line[12:16], (0, 1, 0), name)
+    glue.carom_collider.response = "STOP"
+    marble = ideal((0, 0, 0.1 - math.cos(math.pi / 48)), (3, 0, 0))
+    bake(marble, track, glue)
+    assert marble.carom.last_bake.outcome == "CAUGHT"
+    assert after(marble, 2) == about(np.multiply(line[12], 1 - 0.1 / math.cos(math.pi / 48)), 1e-3)

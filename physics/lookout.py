@@ -54,7 +54,7 @@ def first_mover_met(body: Traveller, arcs: list[Arc]) -> tuple[float, Mover] | N
             break
         reach = radius * (1.0 - PRESSED_IN) if is_fixed else radius
         pressed = arc if is_fixed else arc._replace(position=add(arc.position, body.sag))
-        may_be_flush = body.world.triangle_count and not is_fixed and body.sag == ZERO
+        may_be_flush = not is_fixed and body.sag == ZERO and _may_touch_both(body, arc)
         times = (_met_or_flush(body, m, arc) if may_be_flush else m.sweep(pressed, reach, body.skin) for m in movers)
         hits = [(time, number) for number, time in enumerate(times) if time is not None]
         if body.ball and body.world.triangle_count and not is_fixed:
@@ -65,6 +65,16 @@ def first_mover_met(body: Traveller, arcs: list[Arc]) -> tuple[float, Mover] | N
             time, number = min(hits)
             return time, movers[number]
     return None
+
+
+def _may_touch_both(body: Traveller, arc: Arc) -> bool:
+    """A still surface and a mover at once: the arc runs along the first, or ends where it touches the two."""
+    world, reach, end = body.world, (1.0 + 2.0 * CLOSED) * body.radius, arc.position_at(arc.duration)
+    if not world.triangle_count or world.clearance(end, reach) >= reach:
+        return False
+    if world.clearance(arc.position_at(0.5 * arc.duration), reach) < reach:
+        return True
+    return any(mover.touches(end, arc.start + arc.duration, reach) for mover in body.movers)
 
 
 def _met_or_flush(body: Traveller, mover: Mover, arc: Arc) -> float | None:

@@ -18,6 +18,11 @@ def report_warnings(operator: Job, warnings: list[str]) -> None:
         operator.report({"WARNING"}, f"{counted(more, 'more warning')}: see each body's Last Bake panel")
 
 
+def report_taken_in(operator: Job, names: list[str]) -> None:
+    if names:
+        operator.report({"INFO"}, f"Baked {quoted(names)} as well, which these bodies meet or met")
+
+
 class Baking(Job):
     activity = "Baking"
 
@@ -27,8 +32,7 @@ class Baking(Job):
     def report_result(self, result: Summary) -> None:
         counts = f"{counted(result.impacts, 'impact')}, {counted(result.keys, 'key')}"
         self.report({"INFO"}, f"Baked {quoted(result.bodies)}: {counts}")
-        if result.taken_in:
-            self.report({"INFO"}, f"Baked {quoted(result.taken_in)} as well, which the selection meets or met")
+        report_taken_in(self, result.taken_in)
         report_warnings(self, result.warnings)
 
 

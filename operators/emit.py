@@ -12,7 +12,7 @@ from ..scene.emit import Emitted, bake_emission, emit
 from ..scene.emit_settings import EmitSettings
 from ..scene.messages import RefusalError, counted
 from ..scene.settings import settings_of
-from .bake import Baking, report_warnings
+from .bake import Baking, report_taken_in, report_warnings
 from .common import Result, undoable
 from .job import Job
 
@@ -86,6 +86,7 @@ class CAROM_OT_emit(Job):
     def report_result(self, result: Emitted) -> None:
         outcome = "not baked" if result.impacts is None else counted(result.impacts, "impact")
         self.report({"INFO"}, f'"{result.source}" emitted {counted(result.count, "body", "bodies")}: {outcome}')
+        report_taken_in(self, result.taken_in)
         report_warnings(self, result.warnings)
 
 

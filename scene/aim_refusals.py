@@ -21,6 +21,8 @@ def checked_aim(obj: Object | None, selection: Selection, scene: Scene) -> tuple
         raise RefusalError("There is no active object. Select the colliders, and then the body to aim")
     settings, name = settings_of(obj), obj.name
     target, impacts, clock = settings.aim_target, settings.aim_bounces, clock_of(obj, scene)
+    if settings.locked:
+        raise RefusalError(f'"{name}" is locked, so it cannot be aimed. Switch off Lock')
     if obj not in selection.bodies:
         raise RefusalError(f'"{name}" is not one of the selected bodies. Select the body to aim last')
     if settings.mode == "FOLLOW":
@@ -72,8 +74,8 @@ def struck_names(shot: Shot, target: Object, cast: list[Shot]) -> frozenset[str]
     names = {obj.name for obj in (target, *target.children_recursive)} & (_solid_names(shot) | bodies) - {shot.name}
     if not names:
         raise RefusalError(
-            f'"{shot.name}" cannot strike "{target.name}", which is neither one of its solid colliders nor a selected '
-            "body that it meets. Make it one, or switch off Strike It"
+            f'"{shot.name}" cannot strike "{target.name}", which is neither one of its solid colliders nor a baked or '
+            "selected body that it meets. Make it one, or switch off Strike It"
         )
     return frozenset(names)
 

@@ -15,6 +15,7 @@ from ..physics.vectors import ZERO, Vec, with_length
 from .aim_memory import RememberedSearch
 from .aim_refusals import advice, checked_aim, failure, hindrance_to, struck_names
 from .influences import influences, key_frames
+from .islands import Island
 from .messages import RefusalError
 from .motion import Motion
 from .plain_values import plain
@@ -23,7 +24,7 @@ from .reading import read_shots
 from .selection import Selection
 from .settings import settings_of
 from .shot import Shot, clock_of
-from .solving import cast_of
+from .solving import Solved, cast_of, solve
 from .timeline import Clock, Timeline, time_stretch
 from .tracks import sample
 from .wishes import PointTrack
@@ -54,8 +55,12 @@ def solve_aim(
     """With `onwards` it takes the solution after the present one. Closed or refusing, it has changed nothing."""
     obj, target = checked_aim(obj, selection, scene)
     settings = settings_of(obj)
+    # A body that carries the target must keep to its keys, unless it is to be struck.
+    struck = [target, *target.children_recursive] if settings.aim_strike else []
+    island = Island(selection, scene, view_layer, left_out=influences(target).difference(struck))
+    island.add(obj for obj in struck if settings_of(obj).layers() & settings.layers())
     if not (settings.aim_frame and settings.aim_keep_speed):
-        return (yield from _aim_launch(scene, view_layer, selection, obj, onwards))
+        return (yield from _aim_launch(scene, view_layer, island, obj, onwards))
     with ExitStack() as undo:
         for name in ("direction", *_TIMING):
             undo.callback(setattr, settings, name, plain(getattr(settings, name)))
@@ -63,14 +68,14 @@ def solve_aim(
         clock = clock_of(obj, scene)
         settings.use_scene_range, settings.frame_start = False, clock.start
         settings.frame_end = clock.end + max(clock.start - scene.frame_start, 0)
-        first = aimed = yield from _aim_launch(scene, view_layer, selection, obj, onwards)
+        first = aimed = yield from _aim_launch(scene, view_layer, island, obj, onwards)
         # Whatever moves is elsewhere at the new time, so the shot is aimed again until it is punctual.
         for _ in range(_MOST_RETIMINGS):
             if not _retime(obj, scene, aimed):
                 undo.pop_all()
                 settings.frame_end = clock.end
                 return first._replace(frame=aimed.frame)
-            aimed = yield from rescaled(_aim_launch(scene, view_layer, selection, obj, False), 1.0, 1.0)
+            aimed = yield from rescaled(_aim_launch(scene, view_layer, island, obj, False), 1.0, 1.0)
         raise RefusalError(
             f'No time to launch "{obj.name}" was found that takes it to "{target.name}" on frame {settings.aim_frame}, '
             "since what is in its way moves. Try another frame, or switch off Keep Speed"
@@ -94,13 +99,22 @@ def _retime(obj: Object, scene: Scene, aimed: Aimed) -> bool:
 
 
 def _aim_launch(
-    scene: Scene, view_layer: ViewLayer, selection: Selection, obj: Object, onwards: bool
+    scene: Scene, view_layer: ViewLayer, island: Island, obj: Object, onwards: bool
 ) -> Generator[float, None, Aimed]:
     """Sets the direction, and the speed if that is what makes it punctual."""
+    while (aimed := (yield from _aim_within(scene, view_layer, island, obj, onwards))) is None:
+        island.widen()
+    return aimed
+
+
+def _aim_within(
+    scene: Scene, view_layer: ViewLayer, island: Island, obj: Object, onwards: bool
+) -> Generator[float, None, Aimed | None]:
+    """None, with nothing set, if the solution runs into a baked body outside the island."""
     target = settings_of(obj).aim_target
     timeline, settings = Timeline(scene, view_layer), settings_of(obj)
     try:
-        shots, clock = yield from rescaled(read_shots(selection, timeline, [obj]), 0.0, 0.5 * _READING)
+        shots, clock = yield from rescaled(read_shots(island.selection, timeline, [obj]), 0.0, 0.5 * _READING)
         shot = next(shot for shot in shots if shot.obj == obj)
         path = yield from rescaled(_target_path(shot, target, timeline, clock), 0.5 * _READING, _READING)
     finally:
@@ -123,6 +137,12 @@ def _aim_launch(
     found, place, is_only = yield from rescaled(_choose(aim, search, present, onwards), _READING, 1.0)
     if found is None:
         raise RefusalError(f"{failure(shot, target, search.findings)}. {advice(shot, target, aim, hindrance)}")
+    if island.has_outsiders:
+        trial = [other.launched_with(stored(found.launch)) if other is shot else other for other in shots]
+        for result in solve(trial, clock):
+            if isinstance(result, Solved) and island.is_left_by(result, clock.frame(found.time)):
+                return None
+            yield 1.0
     if found.launch != present:
         direction, speed = launcher.settings_for(found.launch)
         settings.direction = direction

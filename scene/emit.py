@@ -40,6 +40,7 @@ class Emitted:
     count: int
     impacts: int | None  # None if they were not baked
     warnings: list[str]
+    taken_in: list[str]  # the baked bodies that the new ones meet, and that were baked with them
 
 
 def emit(
@@ -71,7 +72,8 @@ def bake_emission(
     if not (bodies := [obj for obj in emission.bodies if obj in present and settings_of(obj).enabled]):
         raise RefusalError(f'The emission of "{source.name}" has no objects to bake in this scene. Emit again')
     colliders = Selection(view_layer, selected, source).selected_colliders
-    summary = yield from bake(scene, view_layer, Selection(view_layer, [*bodies, *set(colliders) - {source}], None))
+    selection = Selection(view_layer, [*bodies, *set(colliders) - {source}], None)
+    summary = yield from bake(scene, view_layer, selection, takes_in=True)
     summary.warnings = _condensed(summary.warnings)
     return summary
 
@@ -127,6 +129,7 @@ class _Emitter:
         self._chosen = selection.joining(source)
         self._remembered = selection.to_remember(source) if self._chosen else []
         self._template: Any = None
+        self._taken_in: list[str] = []
         self._instances: Instances | None = None
 
     def run(self) -> Generator[float, None, Emitted]:
@@ -138,9 +141,8 @@ class _Emitter:
                 impacts, warnings = yield from self._solve_instances(launches, planner, timeline)
         if not self._settings.emit_instances:
             impacts, warnings = yield from self._bake_objects(launches)
-        return Emitted(
-            self._source.name, len(launches), impacts, self._warnings + planner.warnings + _condensed(warnings)
-        )
+        warnings = self._warnings + planner.warnings + _condensed(warnings)
+        return Emitted(self._source.name, len(launches), impacts, warnings, self._taken_in)
 
     def _plan(self, timeline: Timeline) -> Generator[float, None, tuple[list[Launch], Planner]]:
         obj, settings, first = self._source, self._settings, self._clock.start
@@ -167,10 +169,13 @@ class _Emitter:
             return None, []
         selection = Selection(self._view_layer, [*bodies, *self._chosen], None)
         with self._naming_the_source():
-            summary = yield from rescaled(bake(self._scene, self._view_layer, selection), _MADE, 1.0)
+            summary = yield from rescaled(bake(self._scene, self._view_layer, selection, takes_in=True), _MADE, 1.0)
         self._undo.callback(take_back_outputs, bodies, self._scene, self._view_layer)
-        # Deleting the last emission is far quicker once the interface has caught up with this one.
-        yield 1.0
+        self._taken_in = summary.taken_in
+        # Deleting the last emission is far quicker once the interface has caught up with this one. But that is a
+        # chance to cancel, which could not take back the new bakes of other bodies.
+        if not summary.taken_in:
+            yield 1.0
         return summary.impacts, summary.warnings
 
     def _solve_instances(

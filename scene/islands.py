@@ -1,7 +1,7 @@
 """The island of a bake: the baked bodies that the selected ones did meet or would meet, directly or through others."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -35,24 +35,35 @@ def other_baked_bodies(selection: Selection, view_layer: ViewLayer) -> list[Obje
 
 
 class Island:
-    def __init__(self, selection: Selection, scene: Scene, view_layer: ViewLayer, until: float = math.inf) -> None:
-        """It starts with those that were met before the frame `until`."""
+    def __init__(
+        self,
+        selection: Selection,
+        scene: Scene,
+        view_layer: ViewLayer,
+        until: float = math.inf,
+        left_out: Collection[Object] = (),
+    ) -> None:
+        """It starts with those that were met before the frame `until`, and never takes in those `left_out`."""
         self._selected, self._scene, self._view_layer, self._until = selection, scene, view_layer, until
         self._taken: list[Object] = []
         #: Those that were met but cannot be baked again, each with the reason and the remedy.
         self._held: dict[Object, str] = {}
         self._motion, self._lines, self._rounds = Motion(), dict[Object, Polyline](), 0
         self._met: dict[Object, float] = {}
-        self._others = other_baked_bodies(selection, view_layer)
+        self._others = [obj for obj in other_baked_bodies(selection, view_layer) if obj not in left_out]
         self._outside = set(self._others)
         # Without a bake, these would stop dead where they were kept.
-        waiting = (obj for obj in kept_together(selection.bodies, scene) if obj in self._outside and _is_waiting(obj))
-        self._take_in_partners([*selection.bodies, *filter(self._take_in, list(waiting))])
+        self.add(filter(_is_waiting, kept_together(selection.bodies, scene)))
+        self._take_in_partners(selection.bodies)
 
     @property
     def selection(self) -> Selection:
         """With all that have been taken in so far."""
         return self._selected.with_others(self._taken, self._held) if self._taken or self._held else self._selected
+
+    @property
+    def has_outsiders(self) -> bool:
+        return bool(self._outside)
 
     @property
     def warnings(self) -> list[str]:
@@ -61,15 +72,19 @@ class Island:
         }
         return [f"{quoted(names)} stood in as locked, {reason}" for reason, names in reasons.items()]
 
-    def is_left_by(self, solved: Solved) -> bool:
-        """Whether this path, or one before it, runs into a baked body outside. Then `widen`, and solve again."""
+    def add(self, objects: Iterable[Object]) -> None:
+        """Takes in those that are baked bodies outside, and the bodies that they met."""
+        self._take_in_partners([obj for obj in list(objects) if obj in self._outside and self._take_in(obj)])
+
+    def is_left_by(self, solved: Solved, before: float = math.inf) -> bool:
+        """Whether this path, or an earlier one, runs into a baked body outside. Then `widen`, and solve again."""
         shot = solved.shot
         if any(shot.body.layers & layers for layers in self._layers):
             line = simulated_path(shot, solved.trajectory)
             for obj in self._near(line.box()):
                 if (
                     shot.body.layers & settings_of(obj).layers()
-                    and (frame := first_touch(line, self._line(obj))) < math.inf
+                    and (frame := first_touch(line, self._line(obj))) < before
                 ):
                     self._met[obj] = min(frame, self._met.get(obj, math.inf))
         return bool(self._met)
@@ -78,7 +93,7 @@ class Island:
         first, self._rounds = min(self._met.values()), self._rounds + 1
         met = [obj for obj, frame in self._met.items() if frame == first or self._rounds > _CAREFUL_ROUNDS]
         self._met = {}
-        self._take_in_partners([obj for obj in met if self._take_in(obj)])
+        self.add(met)
 
     def _take_in_partners(self, bodies: Sequence[Object]) -> None:
         pending = list(bodies)

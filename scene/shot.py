@@ -195,8 +195,12 @@ class Shot:
         """A copy to simulate, with the direction and the speed that are set now."""
         self._check_settings()
         self.check_direction()
+        return self.launched_with(self._velocity())
+
+    def launched_with(self, velocity: Vec) -> "Shot":
+        """A copy to simulate."""
         twin = copy(self)
-        twin.warnings, twin.body = list(self.warnings), replace(self.body, velocity=self._velocity())
+        twin.warnings, twin.body = list(self.warnings), replace(self.body, velocity=velocity)
         return twin
 
     def tell_of_keys_put_aside(self, frames: Sequence[float]) -> None:

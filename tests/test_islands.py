@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 
 import checkout
+from support.aiming import aim_at, solve
 from support.build import (
     add,
     bake,
     ball,
+    block,
     choose,
     clear,
     collection,
@@ -25,7 +27,7 @@ from support.build import (
     wall_at,
 )
 from support.busy import bring, named, out_of_date, reopen, save
-from support.playback import about, after, key_dump, pace, show
+from support.playback import about, after, key_dump, on_frame, pace, show
 from support.previewing import finished, picture
 
 
@@ -208,3 +210,49 @@ def test_a_linked_bake_is_an_obstacle(tmp_path):
     bring(library, "Linked", how="link")
     cue = puck(-1, 1)
     assert "linked from a library" in bake(cue) and pace(cue, 1) == about((-1, 0, 0))
+
+
+def test_solve_goes_round_a_baked_ball_in_the_way_and_sets_nothing_of_it():
+    """The straight way off the wall at y = 2 passes (2, 1.75) and (3, 0.875)."""
+    walls, other = (block((0, y, 0), (20, 1, 2)) for y in (2.5, -3.5)), puck(3, y=0.875, name="Other")
+    bake(other)
+    keys, cue = key_dump(other), puck(0, 8)
+    goal = aim_at(cue, (4, 0, 0), 1)
+    cue.carom.direction, walls = (2, 1.75, 0), list(walls)
+    solve(cue, *walls)
+    assert key_dump(other) == keys
+    bake(cue, *walls)
+    assert min(np.linalg.norm(on_frame(cue, frame) - goal.location) for frame in np.arange(1, 49, 0.02)) < 0.005
+
+
+def test_solve_strikes_a_baked_ball_that_is_not_selected_also_after_it_has_been_struck():
+    other, cue = puck(2, y=1, name="Other"), puck(0, 4)
+    bake(other)
+    cue.carom.aim_target, cue.carom.aim_strike, cue.carom.aim_bounces = other, True, 0
+    for _ in range(2):
+        cue.carom.direction = (1, 0, 0)
+        solve(cue)
+        bake(cue)
+        assert pace(other, 1.5) == about((8 / 5**0.5, 4 / 5**0.5, 0), 1e-2)
+
+
+def test_solve_leaves_a_baked_target_to_its_keys():
+    other, cue = puck(2, 1, y=2, name="Other"), puck(0, 4)
+    bake(other)
+    cue.carom.aim_target, cue.carom.aim_bounces, cue.carom.aim_frame = other, 0, 25
+    *direction, speed = solve(cue)
+    assert speed * np.divide(direction, np.linalg.norm(direction)) == about((3, 2, 0), 1e-3)
+
+
+@pytest.mark.parametrize("is_locked", [False, True])
+def test_emitted_bodies_that_collide_meet_a_baked_ball(is_locked):
+    other, source = puck(2, name="Other"), puck(0, 4, name="Source")
+    bake(other)
+    other.carom.locked = is_locked
+    choose(source)
+    bpy.ops.carom.emit(count=1, spread=0, collide=True)
+    (body,) = (obj for obj in scene().objects if obj.carom.last_bake.exists() and obj != other)
+    for _ in range(2):
+        assert [event.other for event in body.carom.events()] == ["Other"]
+        assert pace(other, 1.5) == about((0 if is_locked else 4, 0, 0), 1e-3)
+        bpy.ops.carom.bake_emission()

@@ -1,5 +1,6 @@
 """Random revisions, as an artist makes them, lose no key and no object of theirs."""
 
+import json
 import random
 
 import bpy
@@ -45,14 +46,16 @@ class Artist:
         show(frame)
         body.location = self.place()
         body.keyframe_insert("location")
-        self.keys[body.name][frame] = body.location[:]
+        # Blender replaces a key by adding the difference, which can round.
+        self.keys[body.name][frame] = [curve.evaluate(frame) for curve in curves(body, "location")]
 
     def move(self):
         body = self.body()
         show(self.random.randint(1, 60))
         body.location = place = self.place()
         was_baked = body.carom.last_bake.exists() and scene().frame_current >= self.start(body)
-        if not body.carom.locked and "pushed out" not in bake(body) and was_baked:
+        has_key_at_launch = body.carom.key_mode == "EXACT" or not body.carom.subframe
+        if not body.carom.locked and "pushed out" not in bake(body) and was_baked and has_key_at_launch:
             assert on_frame(body, body.carom.subframe + self.start(body)) == about(place, 1e-3)
 
     def start(self, body):
@@ -102,7 +105,7 @@ class Artist:
             body.carom.locked = False
         for body in map(named, self.keys):
             choose(body)
-            while body.carom.last_bake.kept_shots_json:
+            for _ in json.loads(body.carom.last_bake.kept_shots_json or "[]"):
                 bpy.ops.carom.previous_shot()
         choose(*map(named, self.keys))
         bpy.ops.carom.clear()

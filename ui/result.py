@@ -53,9 +53,11 @@ class CAROM_PT_result(SubPanel):
         paragraph(context, layout, text.format(record.outcome_frame), icon)
         for line in _trigger_lines(record.events_json) if record.crossing_count else ():
             paragraph(context, layout, line, "MARKER")
+        if count := record.put_aside_count():
+            paragraph(context, layout, f"{counted(count, 'key')} of yours put aside until Clear", "KEYFRAME")
         for warning in record.warnings():
             paragraph(context, layout, warning, "ERROR")
-        if settings.mode != "FOLLOW":
+        if settings.mode != "FOLLOW" and not settings.locked:
             layout.operator("carom.keep_and_continue", icon="NEXT_KEYFRAME")
 
 

@@ -34,9 +34,10 @@ def attribute(data, name):
 
 
 def click_file(folder, seconds=0.25):
+    """At the scene's own rate, since Blender's resampler drops the last samples of a sound."""
     with wave.open(str(folder / "click.wav"), "wb") as file:
-        file.setparams((1, 2, 8000, 0, "NONE", ""))
-        file.writeframes(b"\0\x20" * round(8000 * seconds))
+        file.setparams((1, 2, 48000, 0, "NONE", ""))
+        file.writeframes(b"\0\x20" * round(48000 * seconds))
     return str(folder / "click.wav")
 
 

@@ -91,7 +91,7 @@ class BakedPath:
         sphere = {"radius": record.radius, "middle": record.middle} if record.exists() else kept_shots(obj)[-1].record
         self.radius, self.middle = sphere["radius"] + settings.margin, Vector(sphere.get("middle", (0.0, 0.0, 0.0)))
         is_held = obj.constraints or (obj.parent and (obj.parent_type != "OBJECT" or motion.changes(obj.parent)))
-        is_offset = any(self.middle) or is_animated(obj, ("delta_location",)) or strips_animate(obj, "location")
+        is_offset = any(self.middle[:]) or is_animated(obj, ("delta_location",)) or strips_animate(obj, "location")
         #: Whether its location keys alone say where it is.
         self.is_plain = not (is_held or is_offset) and len(curves_for(obj, "location")) == 3
 

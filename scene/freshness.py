@@ -31,13 +31,14 @@ PARTS = {
     "scene": "the scene's settings",
     "body": "the object itself",
     "colliders": "its colliders",
+    "locked": "the locked bodies",
     "timing": "the timing of its keys",
     "company": "the bodies baked with it",
 }
 # Raise it when the same inputs come to give another fingerprint. A new part or a new setting needs no new version.
 _VERSION = 2
 # These are read through Blender's own list of properties, which differs between its versions.
-_BY_BLENDER_VERSION = ("body", "colliders")
+_BY_BLENDER_VERSION = ("body", "colliders", "locked")
 # Among more bodies, only their number is checked.
 _MOST_COMPANY = 64
 
@@ -74,7 +75,7 @@ def company_of(obj: Object) -> list[int] | None:
 def leave_companies(bodies: Sequence[Object], scene: Scene) -> None:
     """These are baked again without the rest of their companies, which they do not meet, and so do not outdate."""
     leaving = set(bodies)
-    for company in {tuple(company) for obj in bodies if (company := company_of(obj))}:
+    for company in {tuple(found) for obj in bodies if (found := company_of(obj))}:
         members = _members(list(company), scene)
         rest = [obj for obj in members if obj not in leaving]
         # One that has been deleted is still missed.
@@ -90,10 +91,16 @@ def _members(company: list[int], scene: Scene) -> list[Object]:
 
 
 def needs_fingerprints(obj: Object) -> bool:
-    """Whether it has a bake whose fingerprints are of an older version."""
+    """Whether it has a bake whose fingerprints are of an older version, or from another version of Blender."""
     if not (obj.is_property_set("carom") and settings_of(obj).last_bake.is_readable()):
         return False
-    return bool((noted := _stored(obj)) and noted.get("version", 1) < _VERSION)
+    if not (noted := _stored(obj)):
+        return False
+    return bool(noted.get("version", 1) < _VERSION or (noted["version"] == _VERSION and not _is_same_blender(noted)))
+
+
+def _is_same_blender(noted: dict[str, Any]) -> bool:
+    return tuple(noted["blender"]) == bpy.app.version[:2]
 
 
 class Inputs:
@@ -102,6 +109,7 @@ class Inputs:
         self._selection = Selection(view_layer, [], None)
         self._as_rendered = shows_render_detail(scene)
         self._colliders: dict[object, int | None] = {}
+        self._locked: dict[int, list[int] | None] = {}
         self._may_read_edits = False
 
     def note(self, shots: Sequence[Shot], company: set[Shot]) -> None:
@@ -110,7 +118,12 @@ class Inputs:
         self._store({shot.obj: tuple(shot.paths) for shot in shots}, [[shot.obj for shot in company]], timed)
 
     def adopt(self, bodies: Sequence[Object]) -> None:
-        """Takes bakes with older fingerprints as fitting the scene as it is."""
+        """Takes the parts that cannot be compared as fitting the scene as it is."""
+        for obj in filter(_noted, bodies):
+            now, noted = self._of(obj, _baked_paths(obj)), _noted(obj)
+            noted |= {part: now[part] for part in _BY_BLENDER_VERSION} | {"blender": bpy.app.version[:2]}
+            settings_of(obj).last_bake.inputs_json = json.dumps(noted)
+        bodies = [obj for obj in bodies if not _noted(obj)]
         companies: dict[tuple[int, ...], list[Object]] = {}
         for obj in bodies:
             if company := company_of(obj):
@@ -140,8 +153,11 @@ class Inputs:
         if not (noted := _noted(obj)) or settings_of(obj).locked:
             return []
         now, own = self._of(obj, _baked_paths(obj)), OwnAnimation(obj)
-        if tuple(noted["blender"]) != bpy.app.version[:2]:
+        if not _is_same_blender(noted):
             now |= dict.fromkeys(_BY_BLENDER_VERSION)
+        # To lock one more body changes nothing that has been baked.
+        if (locked := now["locked"]) is not None and set(noted.get("locked") or ()) <= set(locked):
+            del now["locked"]
         changed = [part for part, value in now.items() if None not in (value, noted.get(part)) and value != noted[part]]
         if "location" in own.baked:
             if (
@@ -158,7 +174,7 @@ class Inputs:
         if len(members) < company[1]:
             return True
         others = [other for other in members if other != obj] if len(members) <= _MOST_COMPANY else []
-        felt = {"settings", "body", "colliders", "timing"}
+        felt = {"settings", "body", "colliders", "locked", "timing"}
         changed = sum(not felt.isdisjoint(self._own_changes(other)) for other in others)
         # Any more than were baked are duplicates.
         return changed > len(members) - company[1]
@@ -170,6 +186,7 @@ class Inputs:
         return own_values(obj, self._scene) | {
             "body": self._prints.of_body(obj, baked, has_shape, self._as_rendered) if is_known else None,
             "colliders": self._of_colliders(obj),
+            "locked": self._of_locked(settings_of(obj).layers()),
         }
 
     def _can_read(self, objects: Sequence[Object]) -> bool:
@@ -188,13 +205,7 @@ class Inputs:
 
     def _of_colliders(self, obj: Object) -> int | None:
         settings = settings_of(obj)
-        key: tuple[Any, ...] = (
-            settings.collider_source,
-            settings.collider_collection,
-            settings.remembered(),
-            settings.normals,
-        )
-        key += (layers := settings.layers(),)
+        key = (settings.collider_source, settings.collider_collection, settings.remembered(), settings.normals)
         if key not in self._colliders:
             if (colliders := self._colliders_of(obj)) is None:
                 return 0
@@ -203,10 +214,17 @@ class Inputs:
                 paths = ("hide_viewport",), ("hide_render",)
                 colliders = [c for c in colliders if [is_animated(c, path) for path in paths] != [True, False]]
             smooth = "normals" in used_settings(settings, ["normals"])
-            locked = [other for other in self._selection.obstacles if layers & settings_of(other).layers()]
-            prints = (self._prints.of_collider(each, self._as_rendered, smooth) for each in (*colliders, *locked))
-            self._colliders[key] = digest(sorted(prints)) if self._can_read([*colliders, *locked]) else None
+            prints = (self._prints.of_collider(each, self._as_rendered, smooth) for each in colliders)
+            self._colliders[key] = digest(sorted(prints)) if self._can_read(colliders) else None
         return self._colliders[key]
+
+    def _of_locked(self, layers: int) -> list[int] | None:
+        """One for each locked body on these layers. None if there are too many to note on every body."""
+        if layers not in self._locked:
+            locked = [other for other in self._selection.obstacles if layers & settings_of(other).layers()]
+            prints = (self._prints.of_collider(each, self._as_rendered, False) for each in locked)
+            self._locked[layers] = sorted(prints) if len(locked) <= _MOST_COMPANY and self._can_read(locked) else None
+        return self._locked[layers]
 
 
 def _baked_paths(obj: Object) -> tuple[str, ...]:

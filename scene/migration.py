@@ -1,4 +1,4 @@
-"""Brings the bodies of an older format up to date when their file is opened."""
+"""Brings the bodies of an older format, or from another version of Blender, up to date when their file is opened."""
 
 import bpy
 

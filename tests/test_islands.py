@@ -185,13 +185,21 @@ def test_a_locked_body_is_an_obstacle_that_keeps_its_keys(how):
         carom().bake([other])
 
 
+def test_locking_a_body_outdates_no_other():
+    near, far = puck(0, 1), puck(0, y=9)
+    bake(near, ground(-1))
+    bake(far)
+    far.carom.locked = True
+    assert not out_of_date(near)
+
+
 def test_a_change_to_a_locked_body_outdates_those_that_can_meet_it():
     cue, other = puck(-1.5, 1), puck(0, locked=True)
     bake(cue)
     before = picture(cue).end
     assert not out_of_date(cue)
     other.location.x = 0.25
-    assert out_of_date(cue) == ["colliders"] and picture(cue).end != before
+    assert out_of_date(cue) == ["locked"] and picture(cue).end != before
 
 
 def test_a_bake_that_the_artist_has_moved_in_time_is_an_obstacle():

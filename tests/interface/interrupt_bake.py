@@ -1,4 +1,4 @@
-"""Does to a running bake what another window could, and undoes a bake in Edit Mode: `make test-ui`."""
+"""Does to a running bake what another window could, undoes one in Edit Mode, and renders: `make test-ui`."""
 
 import sys
 import tempfile
@@ -58,6 +58,22 @@ def in_edit_mode():
             bpy.ops.object.mode_set("EXEC_DEFAULT", True, mode="OBJECT")
 
 
+def during_a_render():
+    scene = bpy.context.scene
+    with in_viewport():
+        bpy.ops.object.camera_add()
+    scene.camera, scene.render.engine, scene.cycles.use_denoising = bpy.data.objects["Camera"], "CYCLES", False
+    scene.cycles.time_limit, scene.cycles.use_adaptive_sampling = 3, False
+    bpy.context.preferences.view.render_display_type = "NONE"
+    with in_viewport():
+        bpy.ops.render.render("INVOKE_DEFAULT")
+        assert bpy.app.is_job_running("RENDER") and not bpy.ops.carom.bake.poll(), "Bake can start during a render"
+    while bpy.app.is_job_running("RENDER"):
+        yield 0.5
+    with in_viewport():
+        assert bpy.ops.carom.bake.poll(), "Bake stays greyed out after a render"
+
+
 def steps():
     yield from install()
     set_up()
@@ -76,6 +92,7 @@ def steps():
                 set_up()
             assert not ball().carom.events(), "an interrupted bake was written"
     yield from in_edit_mode()
+    yield from during_a_render()
 
 
 run(steps())

@@ -8,17 +8,18 @@ import pytest
 from fixtures.format_1 import OWN_KEYS, POINTERS, SETTINGS, SURFACE
 
 from support.build import add, bake, choose, clear, key, scene
-from support.busy import named, out_of_date, reopen
+from support.busy import bring, named, out_of_date, reopen
 from support.emitting import emit, emitted_by, shown_instances, shown_objects
 from support.outputs import attribute, vertices_on
 from support.playback import about, key_dump, matrix_on, on_frame, show
 
+FILE = Path(__file__).parent / "fixtures/format_1.blend"
 BODIES = ("Reflect", "Slide", "Roll", "Follow")
 
 
 @pytest.fixture(autouse=True)
 def opened(blank_scene):
-    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parent / "fixtures/format_1.blend"), load_ui=False)
+    bpy.ops.wm.open_mainfile(filepath=str(FILE), load_ui=False)
 
 
 def check_bodies():
@@ -115,3 +116,25 @@ def test_its_emissions_play_and_are_replaced_and_removed(name, count, y):
     choose(source)
     bpy.ops.carom.remove_emission()
     assert [obj for obj in bpy.data.objects if obj.name.startswith(name)] == [source]
+
+
+def test_its_sound_file_becomes_a_sound():
+    assert named("Settings").carom.sound.filepath == "//click.wav"
+
+
+@pytest.mark.parametrize("change", ["setting", "collider"])
+def test_a_change_after_opening_outdates_it(change):
+    named("Reflect").carom.catch_up = 9
+    assert not out_of_date(named("Reflect"))
+    if change == "setting":
+        named("Reflect").carom.speed += 1
+    else:
+        named("Wall").location.x += 1
+    assert out_of_date(named("Reflect"))
+
+
+@pytest.mark.parametrize("how", ["append", "link"])
+def test_a_body_brought_from_it_has_its_sound_file_and_no_notice(how):
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bring(FILE, "Settings", "Reflect", how=how)
+    assert named("Settings").carom.sound_path.endswith("click.wav") and not out_of_date(named("Reflect"))

@@ -92,7 +92,7 @@ def test_on_a_tilted_plane_whose_corners_are_rounded(name, seed):
     assert [after(marble, time) for time in TIMES] == about([turn @ (skid(time), Y, 0.1) for time in TIMES], 5e-4)
     for settings, along in (({"mode": "ROLL", "restitution": 1}, 1), ({}, 0.5)):
         weightless()
-        body = ball(turn @ (X, Y, 1.25), turn @ (0.5, 0, -2), **settings)
+        body = ball(turn @ (X, Y, 1.25), turn @ (0.5, 0, -2), collide_bodies=False, **settings)
         bake(body, floor, patch)
         assert pace(body, 1) == about(turn @ (0.5 * along, 0, 1), 1e-3) and body.carom.events()[0].other == name
 

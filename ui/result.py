@@ -35,11 +35,11 @@ class CAROM_PT_result(SubPanel):
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
         if settings.last_bake.exists():
             self._draw_record(context, layout, settings)
-        column = layout.column(align=True)
-        column.operator("carom.export_motion", icon="EXPORT")
-        events = column.row(align=True)
+        row = layout.row(align=True)
+        row.operator("carom.export_motion")
+        events = row.row(align=True)
         events.enabled = bool(baked_bodies(context))
-        events.operator("carom.export_events", icon="EXPORT")
+        events.operator("carom.export_events")
 
     @staticmethod
     def _draw_record(context: Any, layout: Any, settings: BodySettings) -> None:

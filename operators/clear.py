@@ -5,6 +5,7 @@ from typing import Any
 from bpy.types import Object, Operator
 
 from ..scene.interrupts import interrupts_deferred
+from ..scene.islands import leave_companies_unless_met
 from ..scene.messages import quoted
 from ..scene.settings import settings_of
 from ..scene.timeline import Timeline
@@ -38,6 +39,7 @@ class CAROM_OT_clear(Operator):
         if not can_edit(self, bodies):
             return {"CANCELLED"}
         with interrupts_deferred():
+            leave_companies_unless_met(bodies, context.scene, context.view_layer)
             timeline = Timeline(context.scene, context.view_layer)
             clear_bakes(bodies, timeline)
             timeline.restore()

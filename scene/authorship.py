@@ -67,8 +67,10 @@ def _pairs_as_a_whole(keys: KeyTable, written: KeyTable) -> list[tuple[int, int]
     if len(own) < max(len(keys), 2):
         return []
     now, then = keys[own, VALUE], written[sources, VALUE]
-    # One or two changed values can always pass for a scaling.
-    scale = np.polyfit(then, now, 1)[0] if (now != then).sum() > 2 and np.ptp(then) else 1.0
+    # One or two changed values can always pass for a scaling, and may as well have been keyed by hand.
+    if (changed := (now != then).sum()) in (1, 2):
+        return []
+    scale = np.polyfit(then, now, 1)[0] if changed and np.ptp(then) else 1.0
     is_alike = np.ptp(now - scale * then) <= _ALIKE * max(np.abs(now).max(), np.abs(then).max())
     return list(zip(own.tolist(), sources.tolist(), strict=True)) if is_alike else []
 

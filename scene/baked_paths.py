@@ -15,7 +15,7 @@ from ..physics.arcs import position_on
 from ..physics.tree import Floats
 from .actions import curves_for, strips_animate
 from .kept_shots import kept_shots
-from .key_tables import LEFT_VALUE, RIGHT_VALUE, VALUE, read_keys
+from .key_tables import LEFT_VALUE, RIGHT_VALUE, TIME, VALUE, read_keys
 from .motion import Motion, is_animated
 from .own_animation import OwnAnimation
 from .settings import settings_of
@@ -83,10 +83,13 @@ def _frames(corners: Sequence[float], first: float, last: float) -> Floats:
 
 
 class BakedPath:
-    """Of a body that has baked keys on its location, or that waits where Keep and Continue has left it."""
+    """Of a body that has been baked, or that waits where Keep and Continue has left it."""
 
-    def __init__(self, obj: Any, own: OwnAnimation, motion: Motion) -> None:
+    def __init__(self, obj: Any, own: OwnAnimation, motion: Motion, scene: Scene) -> None:
         self.obj, self.own, settings = obj, own, settings_of(obj)
+        ranged = scene if settings.use_scene_range else settings
+        #: The range that its next bake would have.
+        self._range = ranged.frame_start, max(ranged.frame_end, ranged.frame_start + 1)
         record = settings.last_bake
         sphere = {"radius": record.radius, "middle": record.middle} if record.exists() else kept_shots(obj)[-1].record
         self.radius, self.middle = sphere["radius"] + settings.margin, Vector(sphere.get("middle", (0.0, 0.0, 0.0)))
@@ -98,10 +101,10 @@ class BakedPath:
     @cached_property
     def frames(self) -> Floats:
         if "location" not in self.own.baked:
-            settings = settings_of(self.obj)
-            return _frames([], settings.frame_start, max(settings.frame_end, settings.frame_start + 1))
+            keys = (read_keys(curve)[:, TIME].tolist() for curve in curves_for(self.obj, "location").values())
+            return _frames([frame for frames in keys for frame in frames], *self._range)
         channel, shift = self.own.baked["location"], self.own.shift("location")
-        last = channel.end + shift
+        last = max(channel.end + shift, self._range[1])
         first = channel.start + shift + (0.0 if channel.start % 1.0 else settings_of(self.obj).subframe)
         return _frames(list(self.own.baked_frames("location")), min(first, last - 1.0), last)
 

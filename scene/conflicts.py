@@ -7,8 +7,8 @@ from bpy.types import Object, Scene
 from .actions import active_curves, playing_strips
 from .effects import MADE_FOR
 from .messages import RefusalError
-from .motion import is_simulated, live_constraints, live_drivers
-from .selection import INSTANCER, ancestors
+from .motion import ancestors, is_simulated, live_constraints, live_drivers
+from .selection import INSTANCER
 from .settings import settings_of
 
 _TURNING = {"COPY_ROTATION", "LIMIT_ROTATION", "TRACK_TO", "DAMPED_TRACK", "LOCKED_TRACK", "STRETCH_TO"}

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import bpy
-from bpy.types import Collection, MetaBall, Modifier, NodeTree, Object, ParticleSettings
+from bpy.types import Collection, MetaBall, Modifier, NodeTree, Object, ParticleSettings, ViewLayer
 
 from .effects import effect_of
 from .influences import influences, modifier_sources, simulation_starts
@@ -38,6 +38,11 @@ def is_rendered(obj: Object) -> bool:
         return True
     hidden.update([inner for collection in hidden for inner in collection.children_recursive])
     return not (homes := obj.users_collection) or not hidden.issuperset(homes)
+
+
+def is_shown(obj: Object, view_layer: ViewLayer) -> bool:
+    """In the viewport or in the render. A body that is in neither is an old take, which others do not meet."""
+    return obj.visible_get(view_layer=view_layer) or is_rendered(obj)
 
 
 def hiding_path(obj: Object) -> str:

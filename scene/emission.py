@@ -57,6 +57,12 @@ def _is_taken_out(obj: Any, inside: set[Object]) -> bool:
     return bool(settings_of(obj).locked or (obj not in inside and obj.users_collection))
 
 
+def _has_own_shape_keys(obj: Any) -> bool:
+    """Keyed ones, on a mesh that it no longer shares."""
+    keys = getattr(obj.data, "shape_keys", None)
+    return bool(keys and keys.animation_data and obj.data.users == 1)
+
+
 def collection_of(source: Object) -> Any:
     holders = [c for c in bpy.data.collections if c.get(_SOURCE) == source and not (c.library or c.override_library)]
     return _original(holders, holders[0].get(_GIVEN_NAME)) if holders else None
@@ -78,7 +84,7 @@ class Emission:
             if source_of(obj) == source and not obj.library:
                 self._holders.setdefault(settings_of(obj).emission.given_name, []).append(obj)
         originals = (_original(holders, name) for name, holders in self._holders.items())
-        inside = set(self.collection.all_objects) if self.collection else set()
+        inside = set(self.collection.objects) if self.collection else set()
         self.members: list[Any] = [obj for obj in originals if obj and not _is_taken_out(obj, inside)]
         self.bodies = [obj for obj in self.members if MADE_FOR not in obj]
         self.instancer = next((obj for obj in self.members if obj.get(MADE_FOR) == INSTANCER), None)
@@ -90,7 +96,7 @@ class Emission:
     def spare_keyed(self) -> list[str]:
         """Leaves the bodies that have keys of the artist's out of it, and returns warnings that name them."""
         readable = (obj for obj in self.bodies if settings_of(obj).last_bake.is_readable())
-        if not (keyed := {obj for obj in readable if OwnAnimation(obj).has_own_keys()}):
+        if not (keyed := {obj for obj in readable if OwnAnimation(obj).has_own_keys() or _has_own_shape_keys(obj)}):
             return []
         self.members, self.bodies = (
             [obj for obj in group if obj not in keyed] for group in (self.members, self.bodies)

@@ -30,9 +30,8 @@ from .export_tracks import (
     poses_of,
 )
 from .messages import RefusalError, quoted
-from .motion import live_drivers
+from .motion import ancestors, live_drivers
 from .progress import measured, rescaled
-from .selection import ancestors
 from .timeline import Timeline, time_stretch
 from .visibility import revealed
 

@@ -15,9 +15,9 @@ from .export_reading import Reading
 from .export_scene import export_scene, removing_new_data
 from .limits import MOST_BODIES, MOST_FRAMES
 from .messages import RefusalError
-from .motion import is_animated
+from .motion import ancestors, is_animated
 from .saving import check_writable, replacing
-from .selection import GLOW, ancestors
+from .selection import GLOW
 from .timeline import Timeline
 
 # In frames. FBX is always sampled, and Blender's importer merges the keys of a step much finer than this.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy.types import Object, Scene, ViewLayer
 
@@ -12,7 +13,7 @@ from .authorship import find_written
 from .collider_flash import renew_collider_flashes
 from .conflicts import check_editable
 from .effects import MADE_FOR
-from .kept_shots import KeptShot, kept_shots, kept_together, launch_names, store_kept_shots
+from .kept_shots import KeptShot, has_kept_shot, kept_shots, kept_together, launch_names, store_kept_shots
 from .key_tables import GENERATED, KEY_TYPE, read_keys, write_keys
 from .ledger import enter
 from .messages import RefusalError
@@ -30,6 +31,7 @@ def go_back(selected: Sequence[Object], scene: Scene, view_layer: ViewLayer) -> 
         raise RefusalError("No selected object has a shot to go back to. Select a body that Keep and Continue has kept")
     for obj in bodies:
         check_editable(obj)
+    _check_none_went_on(bodies, scene)
     with closing(Timeline(scene, view_layer)) as timeline:
         clear_bakes([obj for obj in bodies if settings_of(obj).last_bake.exists()], timeline)
         for obj in bodies:
@@ -41,6 +43,27 @@ def go_back(selected: Sequence[Object], scene: Scene, view_layer: ViewLayer) -> 
         enter(scene, bodies)
         renew_collider_flashes(timeline)
     return bodies
+
+
+def _check_none_went_on(bodies: Sequence[Object], scene: Scene) -> None:
+    """One that was kept with them, and again since, would stay struck by a shot that is no longer there."""
+    last = {kept_shots(obj)[-1].token: obj for obj in bodies}
+    for obj in filter(has_kept_shot, scene.objects):
+        *earlier, latest = kept_shots(obj)
+        for shot in earlier:
+            is_original = shot.owner == obj.name or shot.owner not in scene.objects
+            if (body := last.get(shot.token)) and is_original and kept_shots(body)[-1].owner != shot.owner:
+                raise RefusalError(
+                    f'"{obj.name}" was kept together with "{body.name}", and again at frame {latest.frame:g}. '
+                    "Select it alone, and go back on it first"
+                )
+
+
+def _kept_trace(name: str, scene: Scene) -> Any:
+    """In a copy of the scene, its name has a number after it."""
+    if name in scene.objects or name not in bpy.data.objects:
+        return scene.objects.get(name)
+    return next((obj for obj in scene.objects if obj.name.rpartition(".")[0] == name), None)
 
 
 def _restore_settings(obj: Object, shot: KeptShot) -> None:
@@ -62,7 +85,7 @@ def _restore_record(obj: Object, shot: KeptShot, scene: Scene) -> None:
     made = record.made()
     if obj.name == shot.owner or shot.owner not in scene.objects:
         for name, (kept_name, own_name, purpose) in shot.traces.items():
-            if (trace := scene.objects.get(kept_name)) and trace.get(MADE_FOR) == KEPT_TRACE:
+            if (trace := _kept_trace(kept_name, scene)) and trace.get(MADE_FOR) == KEPT_TRACE:
                 trace[MADE_FOR], trace.name = purpose, own_name
                 setattr(record, name, trace)
     else:

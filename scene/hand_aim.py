@@ -11,7 +11,7 @@ from ..physics.tolerances import LEAST_LEVERAGE
 from ..physics.vectors import AXES, ZERO, Vec, add_scaled, as_vec, cross, dot, length, scale, sub, unit, with_length
 from .effects import MADE_FOR
 from .launcher import Launcher
-from .selection import ancestors
+from .motion import ancestors
 from .settings import settings_of
 
 _UP = AXES[2]

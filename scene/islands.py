@@ -10,12 +10,12 @@ from bpy.types import Object, Scene, ViewLayer
 from ..physics.tree import Floats
 from .baked_paths import BakedPath, Polyline, first_touch, played_paths, simulated_path
 from .conflicts import is_linked
-from .detail import is_rendered
+from .detail import is_shown
 from .events import others_in
-from .freshness import company_of
+from .freshness import company_of, leave_companies
 from .kept_shots import has_kept_shot, kept_together
 from .messages import quoted
-from .motion import Motion
+from .motion import Motion, is_animated
 from .own_animation import OwnAnimation
 from .selection import Selection
 from .settings import settings_of
@@ -26,12 +26,12 @@ _CAREFUL_ROUNDS = 8
 
 
 def other_baked_bodies(selection: Selection, view_layer: ViewLayer) -> list[Object]:
-    """Those that could be taken in. A take that is hidden in both the viewport and the render is not."""
+    """Those that could be taken in."""
     chosen = set(selection.bodies)
     others = (obj for obj in selection.bodies_in_view_layer if obj not in chosen and not settings_of(obj).locked)
     records = ((obj, settings_of(obj).last_bake) for obj in others)
     baked = (obj for obj, record in records if (record.exists() or record.kept_shots_json) and record.is_readable())
-    return [obj for obj in baked if obj.visible_get(view_layer=view_layer) or is_rendered(obj)]
+    return [obj for obj in baked if is_shown(obj, view_layer)]
 
 
 class Island:
@@ -123,6 +123,8 @@ class Island:
             self._held[obj] = "since it is linked from a library. Make an editable library override to let it be moved"
         elif path is None:
             return False
+        elif "location" not in path.own.baked and not _is_waiting(obj):
+            self._held[obj] = "since its baked keys have become your own animation. Select it too, to bake it again"
         elif path.own.is_retimed():
             self._held[obj] = "since its baked keys have been moved in time. Select it too, to bake it again"
         elif any(
@@ -155,12 +157,12 @@ class Island:
     @cached_property
     def _paths(self) -> dict[Object, BakedPath]:
         """Of the selected bodies too."""
-        social = (obj for obj in self._others if settings_of(obj).layers() or company_of(obj) or _is_waiting(obj))
-        owns = {obj: OwnAnimation(obj) for obj in (*self._selected.bodies, *social)}
+        others = {obj for obj in self._others if settings_of(obj).layers() or company_of(obj) or _is_waiting(obj)}
+        owns = {obj: OwnAnimation(obj) for obj in (*self._selected.bodies, *others)}
         return {
-            obj: BakedPath(obj, own, self._motion)
+            obj: BakedPath(obj, own, self._motion, self._scene)
             for obj, own in owns.items()
-            if "location" in own.baked or _is_waiting(obj)
+            if "location" in own.baked or _is_waiting(obj) or (obj in others and is_animated(obj, ("location",)))
         }
 
     def _path(self, obj: Object) -> BakedPath | None:
@@ -186,6 +188,14 @@ class Island:
                 carried = [path for path in self._paths.values() if not path.is_plain]
                 self._lines |= played_paths(carried, self._scene, self._view_layer)
         return self._lines[obj]
+
+
+def leave_companies_unless_met(bodies: Sequence[Object], scene: Scene, view_layer: ViewLayer) -> None:
+    """Before their bakes are cleared or kept. That outdates the bodies baked with them only if any was met."""
+    if any(map(company_of, bodies)):
+        island = Island(Selection(view_layer, bodies, None), scene, view_layer)
+        if not (island.selection.taken_in or island.warnings):
+            leave_companies(bodies, scene)
 
 
 def _is_waiting(obj: Object) -> bool:

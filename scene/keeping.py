@@ -17,7 +17,7 @@ from .authorship import pack_written
 from .collider_flash import renew_collider_flashes
 from .conflicts import check_editable
 from .events import pack_events
-from .islands import Island
+from .islands import Island, leave_companies_unless_met
 from .kept_outputs import keep_outputs
 from .kept_shots import KeptShot, add_note, begin_note
 from .key_tables import KEY_TYPE, KEYFRAME, TIME, KeyTable, as_table, read_keys, write_keys
@@ -43,6 +43,7 @@ def keep_and_continue(selected: Sequence[Object], scene: Scene, view_layer: View
     channels = {obj: _checked(obj, frame) for obj in selected}
     channels |= _met_so_far(selected, frame, scene, view_layer)
     bodies, token = list(channels), uuid.uuid4().hex
+    leave_companies_unless_met(bodies, scene, view_layer)
     shots = {obj: begin_note(obj, token, frame) for obj in bodies}
     glimpses = {obj: _glimpse(obj, frame) for obj in bodies}
     with closing(Timeline(scene, view_layer)) as timeline:

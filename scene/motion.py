@@ -12,7 +12,6 @@ from .effects import effect_of
 from .key_tables import ELASTIC, INTERPOLATION, LEFT_VALUE, RIGHT_VALUE, VALUE, read_keys
 from .parents import ParentMotion
 from .rotations import ROTATION_PATHS
-from .selection import ancestors
 
 DELTA_ROTATION_PATHS = ("delta_rotation_euler", "delta_rotation_quaternion")
 SCALE_PATHS = ("scale", "delta_scale")
@@ -216,6 +215,12 @@ def comes_and_goes(particles: Any, scene: Any) -> bool:
     first_death = particles.frame_start + particles.lifetime * (1.0 - particles.lifetime_random)
     appears = particles.frame_end > scene.frame_start and not particles.show_unborn
     return bool(appears or (first_death <= scene.frame_end and not particles.use_dead))
+
+
+def ancestors(obj: Object) -> Iterator[Object]:
+    while obj.parent:
+        obj = obj.parent
+        yield obj
 
 
 def targets_of(constraint: Any) -> list[Object]:

@@ -5,9 +5,10 @@ from typing import Any
 
 from bpy.types import FCurve
 
-from .actions import active_curves, curves_for, read_note, strips_animate
+from .actions import active_curves, curves_for, playing_strips, read_note, strips_animate
 from .authorship import Found, find_baked, keyed_together, pack_written
 from .key_tables import TIME, VALUE, KeyTable, count_keys, read_keys, read_points
+from .plain_values import digest
 from .record import Channel, unpack_channels
 from .rotations import in_own_mode, rotation_path
 from .settings import settings_of
@@ -90,7 +91,8 @@ class OwnAnimation:
 
     def has_own_keys(self) -> bool:
         """Whether the artist has keyed anything on it, be it playing or put aside."""
-        if any(count_keys(curve)[1] for curve in active_curves(self._obj)):
+        data = self._obj.animation_data
+        if any(count_keys(curve)[1] for curve in active_curves(self._obj)) or (data and data.nla_tracks):
             return True
         return any(self.key_frames(path) for path in self.baked)
 
@@ -136,6 +138,15 @@ class OwnAnimation:
         is_held = all(curve.extrapolation == "CONSTANT" for curve in curves_for(self._obj, path).values())
         first = min(self.key_frames(path), default=math.inf)
         return is_held and first >= frame + MERGE_DISTANCE and not strips_animate(self._obj, path)
+
+    def lead_in(self, path: str, frame: float) -> int:
+        """A checksum of the artist's keys up to this frame, and of their strips. It is 0 if there are none."""
+        own = (table[table[:, TIME] < frame + MERGE_DISTANCE] for table in self.tables(path) if table is not None)
+        parts = [table[:, : VALUE + 1].tolist() for table in own if len(table)]
+        for strip, curves in playing_strips(self._obj):
+            keys = [read_points(curve).tolist() for curve in curves if curve.data_path == path]
+            parts += [(keys, strip.frame_start, strip.frame_end, strip.action_frame_start)] if keys else []
+        return digest(parts) if parts else 0
 
     def key_frames(self, path: str) -> list[float]:
         return sorted({frame for table in self.tables(path) if table is not None for frame in table[:, TIME].tolist()})

@@ -56,6 +56,8 @@ class Channel:
     home: list[float]  # its value at the first frame, without the bake
     first_key: list[float]  # as written; any other value there means that the user moved the body
     displaced: list[Displaced]
+    #: See `OwnAnimation.lead_in`. Once that changes, `home` no longer holds. Format 1 has none.
+    lead_in: int | None = None
 
 
 @dataclass

@@ -1,6 +1,6 @@
 """Which objects are the bodies of a bake, and which are each one's colliders."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from functools import cached_property
 
@@ -8,8 +8,10 @@ import bpy
 from bpy.types import Collection, Object, ViewLayer
 
 from .actions import played_curves
+from .detail import is_shown
 from .effects import MADE_FOR
 from .messages import RefusalError, quoted
+from .motion import ancestors
 from .settings import settings_of
 
 #: What the object is made for that shows the bodies of an emission as instances.
@@ -17,12 +19,6 @@ INSTANCER = "Emission"
 #: The same for a collider's flash, and for the points and the path of a kept shot. Those are never colliders.
 GLOW, KEPT_TRACE = "Collider Flash", "Kept Trace"
 _GEOMETRY_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD", "VOLUME"}
-
-
-def ancestors(obj: Object) -> Iterator[Object]:
-    while obj.parent:
-        obj = obj.parent
-        yield obj
 
 
 def has_geometry(obj: Object) -> bool:
@@ -69,7 +65,8 @@ class Selection:
     @property
     def obstacles(self) -> list[Object]:
         """The bodies that keep their animation, and that others meet."""
-        return [obj for obj in self.bodies_in_view_layer if settings_of(obj).locked or obj in self._held]
+        fixed = (obj for obj in self.bodies_in_view_layer if settings_of(obj).locked or obj in self._held)
+        return [obj for obj in fixed if is_shown(obj, self._view_layer)]
 
     def is_part_of_a_body(self, obj: Object) -> bool:
         return any(o == self._new_body or _moves_as_a_body(o) for o in (obj, *ancestors(obj)))
@@ -123,9 +120,21 @@ class Selection:
         return self._joined[key]
 
     def joining(self, body: Object) -> list[Object]:
-        """The selected colliders that a bake gives this body."""
-        is_open = settings_of(body).collider_source == "SELECTED" and body not in self.taken_in
-        return self.selected_colliders if is_open else []
+        """The selected colliders that a bake gives this body. Without any, a new body gets those of the others."""
+        settings = settings_of(body)
+        if settings.collider_source != "SELECTED" or body in self.taken_in:
+            return []
+        if self.selected_colliders or not self._remembered_by_any:
+            return self.selected_colliders
+        is_new = not (settings.remembered() or settings.last_bake.exists() or settings.last_bake.kept_shots_json)
+        return self._remembered_by_any if is_new else []
+
+    @cached_property
+    def _remembered_by_any(self) -> list[Object]:
+        chosen = [settings_of(obj) for obj in self._selected if obj.is_property_set("carom")]
+        lists = {each.remembered() for each in chosen if each.enabled and each.collider_source == "SELECTED"}
+        known = {obj for entries in lists for _, obj in entries if obj and not self.is_deleted(obj)}
+        return self._colliders_among(list(known))
 
     def to_remember(self, body: Object) -> list[tuple[str, Object]]:
         """Its remembered colliders after a bake, by name."""

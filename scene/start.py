@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from .settings import settings_of
 
 # A change within this share of a value, or near zero within this amount, is float32's doing and not the user's.
 _SAME_SHARE, _SAME_VALUE = 3e-7, 1e-9
+_TYPED_DECIMALS = 3
 
 
 def _same(a: Sequence[float], b: Sequence[float]) -> bool:
@@ -58,7 +60,8 @@ class Start:
         unmoved = {}
         for path, channel in own.baked.items():
             # Keys that were added further on, such as a pick-up, say nothing about the start.
-            stays = self._is_free and (channel.start == frame or own.begins_after(path, max(frame, channel.start)))
+            is_as_before = channel.start == frame and channel.lead_in in (None, own.lead_in(path, frame))
+            stays = self._is_free and (is_as_before or own.begins_after(path, max(frame, channel.start)))
             unmoved[path] = channel.home if stays else own.value(path, frame)
         return unmoved | own.in_new_mode() | self._moved
 
@@ -78,6 +81,10 @@ class Start:
 
     def _is_put(self, path: str, now: float) -> bool:
         """Whether it shows an unkeyed edit that stands for its start."""
+        return self._differs_from_its_keys(path, now) and not self._shows_another_frame
+
+    def _differs_from_its_keys(self, path: str, now: float) -> bool:
+        """On a frame where that can mean a new start."""
         obj, channel = self._obj, self._own.baked.get(path)
         if not curves_for(obj, path) or _same(shown := list(getattr(obj, path)), played := self._played(path, now)):
             return False
@@ -86,9 +93,23 @@ class Start:
             return (is_waiting or now == self._frame) and not strips_animate(obj, path)
         if now in (self._frame, channel and channel.start):
             return True
-        # Blender leaves a hidden object's values as they were on some other frame.
-        if channel is None or (now > channel.end and strips_animate(obj, path)) or not obj.visible_get():
+        is_kept = settings_of(obj).last_bake.kept_shots_json and now > self._frame
+        is_past = channel is None or now > channel.end
+        if not (channel or is_kept) or (is_past and strips_animate(obj, path)) or not obj.visible_get():
             return False
         # Blender rounds the time in its own way.
         around = [self._played(path, now + steps * float32.step(now)) for steps in (-2, 2)] if now % 1.0 else []
         return not _same(shown, np.clip(shown, np.min([played, *around], 0), np.max([played, *around], 0)).tolist())
+
+    @cached_property
+    def _shows_another_frame(self) -> bool:
+        """Blender leaves a hidden object as it was on some frame, and one that has just been shown or appended too."""
+        obj = self._obj
+        paths = "location", rotation_path(obj.rotation_mode)
+        shown = [(curve, getattr(obj, path)[i]) for path in paths for i, curve in curves_for(obj, path).items()]
+        # A round number on the path may well have been typed in.
+        if obj.visible_get() and all(value == float32.rounded(round(value, _TYPED_DECIMALS)) for _, value in shown):
+            return False
+        first, last = min(curve.range()[0] for curve, _ in shown), max(curve.range()[1] for curve, _ in shown)
+        frames = range(math.floor(first), math.ceil(last) + 1)
+        return any(all(curve.evaluate(frame) == value for curve, value in shown) for frame in frames)

@@ -74,6 +74,7 @@ def _write_channels(shot: Shot, splines: dict[str, Spline], bag: Bag, timeline: 
     _tell_of_keys_put_aside(shot)
     homes = {"location": shot.pose.location.tolist(), rotation_path(obj.rotation_mode): list(shot.pose.rotation)}
     channels, own_tables = [], {path: own.tables(path) for path in baked}
+    lead_ins = {path: own.lead_in(path, shot.first_frame) for path in baked}
     is_all_baked = all(table is None for tables in own_tables.values() for table in tables)
     deselects = is_all_baked and can_deselect_at_once(obj, bag, baked)
     for path, tables in baked.items():
@@ -83,7 +84,9 @@ def _write_channels(shot: Shot, splines: dict[str, Spline], bag: Bag, timeline: 
             for index, (table, own_table) in enumerate(zip(tables, own_tables[path], strict=True))
         ]
         channels.append(
-            Channel(path, shot.first_frame, clock.end, obj.rotation_mode, homes[path], first_key, displaced)
+            Channel(
+                path, shot.first_frame, clock.end, obj.rotation_mode, homes[path], first_key, displaced, lead_ins[path]
+            )
         )
         timeline.release(obj, path)
     if deselects:

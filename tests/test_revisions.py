@@ -1,6 +1,5 @@
 """Random revisions, as an artist makes them, lose no key and no object of theirs."""
 
-import json
 import random
 
 import bpy
@@ -11,6 +10,14 @@ from support.busy import named, reopen
 from support.playback import about, on_frame, show
 
 STEPS = 30
+
+
+def attempt(operator):
+    """Some are refused, such as Keep and Continue before the launch."""
+    try:
+        operator()
+    except RuntimeError as error:
+        assert "Traceback" not in str(error)
 
 
 class Artist:
@@ -34,12 +41,8 @@ class Artist:
         return self.random.uniform(-4, 4), self.random.uniform(-4, 4), self.random.uniform(0.5, 3)
 
     def press(self, operator):
-        """Some are refused, such as Keep and Continue before the launch."""
         choose(self.body(), *(obj for obj in scene().objects if self.random.random() < 0.3))
-        try:
-            operator()
-        except RuntimeError as error:
-            assert "Traceback" not in str(error)
+        attempt(operator)
 
     def hand_key(self):
         body, frame = self.body(), self.random.choice([1, 49, self.random.randint(-10, 70)])
@@ -103,10 +106,11 @@ class Artist:
     def take_everything_back(self):
         for body in map(named, self.keys):
             body.carom.locked = False
-        for body in map(named, self.keys):
-            choose(body)
-            for _ in json.loads(body.carom.last_bake.kept_shots_json or "[]"):
-                bpy.ops.carom.previous_shot()
+        # One that was kept later has to go back first.
+        for body in [*map(named, self.keys)] * STEPS:
+            if body.carom.last_bake.kept_shots_json:
+                choose(body)
+                attempt(bpy.ops.carom.previous_shot)
         choose(*map(named, self.keys))
         bpy.ops.carom.clear()
 

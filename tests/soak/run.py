@@ -23,6 +23,7 @@ def read_options(arguments):
     parser.add_argument("--save", type=Path, metavar="BLEND", help="keep the one shot that is replayed")
     parser.add_argument("--log", default=os.devnull, type=Path, help="a file for each shot's result, as a line of JSON")
     parser.add_argument("--resume", action="store_true", help="keep the results in the log, and run the rest")
+    parser.add_argument("--same-as", type=Path, metavar="LOG", help="fail if keys or events differ from that run's")
     options = parser.parse_args(arguments)
     if options.save and len(options.replay or ()) != 1:
         parser.error("--save needs --replay with one number")
@@ -32,6 +33,12 @@ def read_options(arguments):
 def whole_lines(log):
     """A run that was killed may have left half a line."""
     return log.read_text().split("\n")[:-1] if log.exists() else []
+
+
+def changed_since(log, results):
+    """The numbers of the shots whose keys or events are not those in the log, to the last bit."""
+    before = {result["number"]: result.get("checksum") for result in map(json.loads, whole_lines(log))}
+    return [result["number"] for result in results if result.get("checksum") != before.get(result["number"])]
 
 
 def main(command_line=None):
@@ -50,7 +57,9 @@ def main(command_line=None):
             for line in lines + (result.get("messages", []) if options.replay else []):
                 print(f"Shot {result['number']}: {line}", flush=True)
     print(*table(results, time.monotonic() - began), sep="\n")
-    return any(result["failures"] for result in results)
+    if changed := changed_since(options.same_as, results) if options.same_as else []:
+        print(f"{len(changed)} shots differ from {options.same_as}:", *changed)
+    return bool(changed) or any(result["failures"] for result in results)
 
 
 if __name__ == "__main__":

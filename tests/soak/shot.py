@@ -1,6 +1,7 @@
 """One shot: drawn from its seed and number, baked by the operator, and judged."""
 
 import time
+import zlib
 
 import bpy
 import numpy as np
@@ -14,6 +15,7 @@ from .geometry import clearance, passes_through
 from .inspection import DEPTH, ROUNDING, Inspection
 from .plan import Plan
 from support.build import choose, scene
+from support.playback import key_dump
 
 
 class Shot:
@@ -96,6 +98,9 @@ class Shot:
         kept = {pair: depth for pair, depth in seen.depths.items() if pair not in seen.breaches}
         self.result |= {
             "messages": warnings,
+            "checksum": zlib.crc32(
+                repr([(key_dump(ball.obj), ball.obj.carom.events()) for ball in self.balls]).encode()
+            ),
             "warnings": sorted({kind_of(warning) for warning in warnings}),
             "excused": sorted(excused),
             "impacts": sum(record.impact_count for record in records),

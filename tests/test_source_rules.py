@@ -4,7 +4,7 @@ import ast
 import sys
 
 import checkout
-from support.source import LAYERS, SOURCES, place, tree_of
+from support.source import PACKAGES, SOURCES, layer_of, own_imports, package_of, place, tree_of
 
 BLENDERS_OWN = {"bpy", "bpy_extras", "blf", "bl_ui", "bl_operators", "gpu", "gpu_extras"}
 THREADS = {"threading", "_thread", "concurrent", "multiprocessing", "asyncio", "subprocess"}
@@ -15,25 +15,31 @@ FORBIDDEN = {"bl_info", "eval", "exec", "compile", "__import__", "sys.path", "os
 SHIPPED = [checkout.ROOT / "__init__.py", *SOURCES, *(checkout.ROOT / "presets").rglob("*.py")]
 
 
-def imports_of(path):
-    """Pairs of how many dots an import has, and its first name."""
+def outside_imports(path):
+    """The first name of each absolute import."""
     for node in ast.walk(tree_of(path)):
         if isinstance(node, ast.Import):
-            yield from ((0, alias.name.split(".")[0]) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield node.level, (node.module or node.names[0].name).split(".")[0]
+            yield from (alias.name.split(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield node.module.split(".")[0]
 
 
-def test_imports_run_one_way():
-    for path in SOURCES:
-        below = LAYERS[: LAYERS.index(path.parent.name)]
-        assert all(name in below for level, name in imports_of(path) if level > 1), path
+def rank_of(path):
+    """A layer's `__init__.py` gathers its packages, so it comes after them all."""
+    if path == checkout.ROOT / layer_of(path) / "__init__.py":
+        return max(number for number, package in enumerate(PACKAGES) if package.startswith(layer_of(path))) + 0.5
+    return PACKAGES.index(package_of(path))
+
+
+def test_imports_run_one_way_between_packages():
+    backwards = [(path, other) for path in SOURCES for other in own_imports(path) if rank_of(other) > rank_of(path)]
+    assert backwards == []
 
 
 def test_its_own_modules_are_imported_relatively_and_all_others_come_with_blender():
     for path in SHIPPED:
-        bundled = STANDARD | {"mathutils", "numpy"} | (set() if path.parent.name == "physics" else BLENDERS_OWN)
-        assert {name for level, name in imports_of(path) if level == 0} <= bundled, path
+        bundled = STANDARD | {"mathutils", "numpy"} | (set() if layer_of(path) == "physics" else BLENDERS_OWN)
+        assert set(outside_imports(path)) <= bundled, path
 
 
 def test_it_has_no_bl_info_runs_no_text_as_code_and_leaves_the_import_path_alone():
@@ -50,7 +56,7 @@ def test_no_tolerance_is_written_into_a_function():
     found = [
         place(path, node)
         for path in SOURCES
-        if path.parent.name != "ui"
+        if layer_of(path) != "ui"
         for function in ast.walk(tree_of(path))
         if isinstance(function, ast.FunctionDef)
         for node in ast.walk(function)

@@ -6,9 +6,10 @@ from functools import cache
 
 import checkout
 
-#: Each may import only those before it.
 LAYERS = ["physics", "scene", "operators", "ui"]
-SOURCES = sorted(path for layer in LAYERS for path in (checkout.ROOT / layer).glob("*.py"))
+#: Each may import only those before it.
+PACKAGES = [*LAYERS]
+SOURCES = sorted(path for layer in LAYERS for path in (checkout.ROOT / layer).rglob("*.py"))
 MANIFEST = tomllib.loads((checkout.ROOT / "blender_manifest.toml").read_text())
 
 
@@ -19,3 +20,21 @@ def tree_of(path):
 
 def place(path, node):
     return f"{path.relative_to(checkout.ROOT).as_posix()}:{node.lineno}"
+
+
+def layer_of(path):
+    return path.relative_to(checkout.ROOT).parts[0]
+
+
+def package_of(path):
+    return path.parent.relative_to(checkout.ROOT).as_posix()
+
+
+def own_imports(path):
+    """The add-on's files that this one imports, inside functions and for type checking too."""
+    for node in ast.walk(tree_of(path)):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            source = path.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+            for alias in node.names:
+                places = (source / f"{alias.name}.py", source / alias.name / "__init__.py")
+                yield next(p for p in (*places, source.with_suffix(".py"), source / "__init__.py") if p.exists())

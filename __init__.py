@@ -14,9 +14,9 @@ if "scene" in globals():
 import bpy
 
 from . import operators, scene, ui
-from .operators.command import main, offer_command, withdraw_command
-from .scene.batch import bake
-from .scene.messages import RefusalError
+from .operators.headless.command import main, offer_command, withdraw_command
+from .scene.base.messages import RefusalError
+from .scene.headless.api import bake
 
 __all__ = ["RefusalError", "bake", "main", "register", "unregister"]
 

@@ -1,9 +1,10 @@
 """Thin operators: polling, progress, undo and reports. The work is done in `scene`."""
 
-from .aim_tool import CAROM_OT_aim
+from .aiming.aim_tool import CAROM_OT_aim
+from .aiming.drag_aim import CAROM_OT_drag_aim
+from .aiming.solve_aim import CAROM_OT_next_solution, CAROM_OT_solve_aim
 from .bake import CAROM_OT_bake
 from .clear import CAROM_OT_clear
-from .drag_aim import CAROM_OT_drag_aim
 from .emit import (
     CAROM_OT_bake_emission,
     CAROM_OT_emit,
@@ -17,7 +18,6 @@ from .keep import CAROM_OT_keep_and_continue, CAROM_OT_previous_shot
 from .leftovers import CAROM_OT_remove_leftovers
 from .presets import CAROM_OT_add_preset, CAROM_OT_add_surface_preset, offer_presets, withdraw_presets
 from .settings import CAROM_OT_copy_settings, CAROM_OT_copy_surface, CAROM_OT_forget_collider
-from .solve_aim import CAROM_OT_next_solution, CAROM_OT_solve_aim
 
 CLASSES = (
     CAROM_OT_bake,

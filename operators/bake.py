@@ -3,8 +3,8 @@
 from collections.abc import Generator
 from typing import Any
 
-from ..scene.bake import Summary, bake
-from ..scene.messages import counted, quoted
+from ..scene.baking.bake import Summary, bake
+from ..scene.base.messages import counted, quoted
 from .common import selection_in
 from .job import Job
 

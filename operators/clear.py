@@ -4,12 +4,12 @@ from typing import Any
 
 from bpy.types import Object, Operator
 
-from ..scene.interrupts import interrupts_deferred
-from ..scene.islands import leave_companies_unless_met
-from ..scene.messages import quoted
-from ..scene.settings import settings_of
-from ..scene.timeline import Timeline
-from ..scene.writing import clear_bakes
+from ..scene.animation.timeline import Timeline
+from ..scene.baking.writing import clear_bakes
+from ..scene.base.interrupts import interrupts_deferred
+from ..scene.base.messages import quoted
+from ..scene.properties.settings import settings_of
+from ..scene.revision.bake_island import leave_companies_unless_met
 from .common import Result, can_edit, chosen_objects, undoable
 
 

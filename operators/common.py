@@ -6,9 +6,9 @@ from typing import Any, Literal
 import bpy
 from bpy.types import Object, Operator
 
-from ..scene.conflicts import check_editable
-from ..scene.messages import RefusalError
-from ..scene.selection import Selection
+from ..scene.base.messages import RefusalError
+from ..scene.probe.conflicts import check_editable
+from ..scene.probe.selection import Selection
 
 Result = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
 

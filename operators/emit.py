@@ -6,12 +6,12 @@ from typing import Any
 from bpy.props import StringProperty
 from bpy.types import Object, Operator
 
-from ..scene.bake import Summary
-from ..scene.emission import Emission, select_only, source_of
-from ..scene.emit import Emitted, bake_emission, emit
-from ..scene.emit_settings import EmitSettings
-from ..scene.messages import RefusalError, counted
-from ..scene.settings import settings_of
+from ..scene.baking.bake import Summary
+from ..scene.base.messages import RefusalError, counted
+from ..scene.emit.emission import Emission, select_only, source_of
+from ..scene.emit.emit import Emitted, bake_emission, emit
+from ..scene.properties.emit_settings import EmitSettings
+from ..scene.properties.settings import settings_of
 from .bake import Baking, report_taken_in, report_warnings
 from .common import Result, undoable
 from .job import Job

@@ -8,9 +8,9 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Operator
 from bpy_extras.io_utils import ExportHelper
 
-from ..scene.event_files import export_events
-from ..scene.exporting import FORMATS, exporting, format_of
-from ..scene.messages import RefusalError, counted
+from ..scene.base.messages import RefusalError, counted
+from ..scene.export.export import FORMATS, exporting, format_of
+from ..scene.outputs.event_files import export_events
 from .clear import baked_bodies
 from .common import Result
 from .job import Job

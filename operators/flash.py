@@ -3,9 +3,9 @@
 from collections.abc import Generator
 from typing import Any
 
-from ..scene.bake import Summary
-from ..scene.flashing import flash
-from ..scene.messages import quoted
+from ..scene.baking.bake import Summary
+from ..scene.baking.flash_now import flash
+from ..scene.base.messages import quoted
 from .bake import Baking
 from .common import selection_in
 

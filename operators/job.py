@@ -8,8 +8,8 @@ from typing import Any, ClassVar, NamedTuple
 import bpy
 from bpy.types import Operator
 
-from ..scene.interrupts import interrupts_deferred
-from ..scene.messages import RefusalError
+from ..scene.base.interrupts import interrupts_deferred
+from ..scene.base.messages import RefusalError
 from .common import NAVIGATION, Result, redraw, undoable
 from .guard import Guard
 

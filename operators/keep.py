@@ -5,12 +5,12 @@ from typing import Any
 
 from bpy.types import Operator
 
-from ..scene.bake import Summary, bake
-from ..scene.going_back import go_back
-from ..scene.interrupts import interrupts_deferred
-from ..scene.keeping import keep_and_continue
-from ..scene.messages import RefusalError, quoted
-from ..scene.selection import Selection
+from ..scene.baking.bake import Summary, bake
+from ..scene.baking.keep_and_continue import keep_and_continue
+from ..scene.baking.previous_shot import go_back
+from ..scene.base.interrupts import interrupts_deferred
+from ..scene.base.messages import RefusalError, quoted
+from ..scene.probe.selection import Selection
 from .bake import Baking
 from .clear import unlocked_baked_bodies
 from .common import Result, chosen_objects, undoable

@@ -4,11 +4,11 @@ from typing import Any
 
 from bpy.types import Operator
 
-from ..scene.collider_flash import renew_collider_flashes
-from ..scene.interrupts import interrupts_deferred
-from ..scene.leftovers import remove_leftovers
-from ..scene.messages import RefusalError, quoted
-from ..scene.timeline import Timeline
+from ..scene.animation.timeline import Timeline
+from ..scene.base.interrupts import interrupts_deferred
+from ..scene.base.messages import RefusalError, quoted
+from ..scene.outputs.collider_flash import renew_collider_flashes
+from ..scene.outputs.orphans import remove_leftovers
 from .common import Result, undoable
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from ..scene.preview import Preview
+from ..scene.preview.preview import Preview
 from .common import redraw
 from .job import Job
 

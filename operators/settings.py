@@ -5,9 +5,9 @@ from typing import Any
 from bpy.props import IntProperty
 from bpy.types import Object, Operator
 
-from ..scene.collider_settings import collider_settings_of
-from ..scene.messages import quoted
-from ..scene.settings import settings_of
+from ..scene.base.messages import quoted
+from ..scene.properties.collider_settings import collider_settings_of
+from ..scene.properties.settings import settings_of
 from .common import Result, can_edit, undoable
 
 

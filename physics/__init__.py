@@ -1,22 +1,22 @@
 """Spheres against triangles, in seconds and float64. It knows nothing of frames or objects."""
 
-from .aiming import Search
-from .arcs import Arc
-from .contacts import Contact
-from .crowd import Crowd
-from .follow import follow
-from .homing import Solution
-from .model import Body, Crossing, Follow, Impact, Material, Outcome, Reflect, Roll, Slide, Stride, Trajectory
-from .moving_meshes import moving_mesh, still_mesh
-from .pieces import Piece, Placement
-from .push_out import NoRoomError
-from .simulator import MOST_IMPACTS, MOST_SPEED, MOST_STEPS, Simulation, simulate
-from .sphere import Hit, Penetration, Sphere
-from .surface import Surface
-from .traveller import Entry, Traveller
-from .trials import Aim
-from .triggers import crossings
-from .world import FARTHEST, World
+from .aim.newton import Solution
+from .aim.search import Search
+from .aim.trials import Aim
+from .core.arcs import Arc
+from .core.model import Body, Crossing, Follow, Impact, Material, Outcome, Reflect, Roll, Slide, Stride, Trajectory
+from .event_loop.simulator import MOST_IMPACTS, MOST_SPEED, MOST_STEPS, Simulation, simulate
+from .geometry.surface import Surface
+from .geometry.world import FARTHEST, World
+from .kinematic.moving_meshes import moving_mesh, still_mesh
+from .kinematic.sampled_motion import Piece, Placement
+from .kinematic.triggers import crossings
+from .multibody.scheduler import Crowd
+from .path_repair.follow import follow
+from .queries.contacts import Contact
+from .queries.depenetration import NoRoomError
+from .queries.sphere import Hit, Penetration, Sphere
+from .stepped.dynamic_body import Entry, Traveller
 
 __all__ = [
     "FARTHEST",

@@ -7,11 +7,11 @@ from bpy.app.handlers import persistent
 from bpy.props import PointerProperty
 from bpy.types import Object, Scene
 
-from .collider_settings import ColliderSettings, collider_settings_of
-from .migration import upgrade_file
-from .record import STORED
-from .scene_settings import SceneSettings
-from .settings import BodySettings, settings_of
+from .properties.collider_settings import ColliderSettings, collider_settings_of
+from .properties.record import STORED
+from .properties.scene_settings import SceneSettings
+from .properties.settings import BodySettings, settings_of
+from .staleness.migration import upgrade_file
 
 
 @persistent  # type: ignore[untyped-decorator]

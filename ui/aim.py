@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..scene.settings import BodySettings
+from ..scene.properties.settings import BodySettings
 from .common import shows_progress
 from .settings import LaunchedPanel
 

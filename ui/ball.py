@@ -6,7 +6,7 @@ from bl_ui.utils import PresetPanel
 from bpy.types import Panel
 
 from ..operators.presets import PRESET_FOLDER
-from ..scene.settings import BodySettings, settings_of
+from ..scene.properties.settings import BodySettings, settings_of
 from .common import SubPanel
 
 

@@ -5,9 +5,9 @@ from typing import Any
 from bpy.types import Object
 
 from ..operators.common import selection_in
-from ..scene.messages import counted
-from ..scene.selection import Selection
-from ..scene.settings import BodySettings
+from ..scene.base.messages import counted
+from ..scene.probe.selection import Selection
+from ..scene.properties.settings import BodySettings
 from .common import SubPanel, object_label, paragraph
 
 _ROWS = 6

@@ -6,7 +6,7 @@ import blf
 from bpy.types import Object, Panel
 
 from ..operators.job import Job
-from ..scene.settings import BodySettings, settings_of
+from ..scene.properties.settings import BodySettings, settings_of
 
 # In interface pixels: the panel's margins, and the room for an icon.
 _MARGINS = 85

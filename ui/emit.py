@@ -4,10 +4,10 @@ from typing import Any
 
 from ..operators.emit import active_source
 from ..operators.job import Job
-from ..scene.emission import Emission, collection_of, source_of
-from ..scene.limits import MOST_BODIES
-from ..scene.messages import counted
-from ..scene.settings import BodySettings, settings_of
+from ..scene.base.limits import MOST_BODIES
+from ..scene.base.messages import counted
+from ..scene.emit.emission import Emission, collection_of, source_of
+from ..scene.properties.settings import BodySettings, settings_of
 from .common import paragraph, shows_progress
 from .settings import LaunchedPanel
 

@@ -7,10 +7,10 @@ import gpu
 import numpy as np
 from bpy.types import Gizmo, GizmoGroup
 
-from ..operators.handles import Handles, handles_of
+from ..operators.aiming.handles import Handles, handles_of
+from ..operators.aiming.steering import can_be_aimed, speed_text
 from ..operators.live import Live
-from ..operators.steering import can_be_aimed, speed_text
-from ..scene.settings import settings_of
+from ..scene.properties.settings import settings_of
 from .drawing import Colour, Strokes, circle, label, segments, ui_scale
 
 _COLOUR: Colour = (1.0, 0.45, 0.85, 1.0)

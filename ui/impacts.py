@@ -3,8 +3,8 @@
 from typing import Any
 
 from ..operators.clear import baked_bodies
-from ..scene.effects import can_show_effects
-from ..scene.settings import BodySettings
+from ..scene.animation.own_modifiers import can_show_effects
+from ..scene.properties.settings import BodySettings
 from .common import SubPanel, paragraph, shows_progress
 
 

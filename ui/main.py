@@ -5,8 +5,8 @@ from typing import Any
 from ..operators.clear import unlocked_baked_bodies
 from ..operators.common import selection_in
 from ..operators.live import Live
-from ..scene.messages import counted, quoted
-from ..scene.settings import settings_of
+from ..scene.base.messages import counted, quoted
+from ..scene.properties.settings import settings_of
 from .common import SidebarPanel, object_label, paragraph, shows_progress
 from .staleness import deleted_bodies, what_has_changed
 

@@ -11,7 +11,7 @@ from bpy.types import SpaceView3D
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from ..operators.live import Live
-from ..scene.pictures import Picture
+from ..scene.preview.overlay_data import Picture
 from .drawing import Colour, Strokes, circle, label, segments, ui_scale
 
 _PATH: Colour = (0.25, 0.8, 1.0, 1.0)

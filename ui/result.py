@@ -4,10 +4,10 @@ from functools import lru_cache
 from typing import Any
 
 from ..operators.clear import baked_bodies
-from ..scene.emission import source_of
-from ..scene.events import unpack_events
-from ..scene.messages import counted
-from ..scene.settings import BodySettings, settings_of
+from ..scene.base.messages import counted
+from ..scene.emit.emission import source_of
+from ..scene.properties.events import unpack_events
+from ..scene.properties.settings import BodySettings, settings_of
 from .common import SubPanel, paragraph
 
 _TRIGGERS_SHOWN = 5

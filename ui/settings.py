@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..scene.settings import BodySettings, settings_of
+from ..scene.properties.settings import BodySettings, settings_of
 from .common import SubPanel, paragraph
 
 

@@ -5,12 +5,12 @@ from typing import Any
 import bpy
 
 from ..operators.live import Live
-from ..scene.fingerprints import Fingerprints
-from ..scene.freshness import PARTS, Inputs, own_values
-from ..scene.ledger import ledger_text
-from ..scene.leftovers import leftovers
-from ..scene.settings import settings_of
-from ..scene.watching import updated_blocks
+from ..scene.outputs.orphans import leftovers
+from ..scene.outputs.registry import ledger_text
+from ..scene.preview.change_watcher import updated_blocks
+from ..scene.properties.settings import settings_of
+from ..scene.staleness.bake_inputs import PARTS, Inputs, own_values
+from ..scene.staleness.fingerprints import Fingerprints
 
 # After so many updates in which the panel has not asked, nothing is watched until it does.
 _PATIENCE = 3

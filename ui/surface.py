@@ -6,8 +6,8 @@ from bl_ui.utils import PresetPanel
 from bpy.types import Panel
 
 from ..operators.presets import SURFACE_FOLDER
-from ..scene.collider_settings import collider_settings_of
-from ..scene.settings import settings_of
+from ..scene.properties.collider_settings import collider_settings_of
+from ..scene.properties.settings import settings_of
 from .common import SubPanel
 
 _TYPES_WITH_FACES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}

@@ -132,7 +132,7 @@ def previewing():
 
 def drag(handle, across, up, ending="LEFTMOUSE"):
     with in_viewport():
-        x, y = getattr(internal("operators.handles").handles_of(bpy.context), handle)
+        x, y = getattr(internal("operators.aiming.handles").handles_of(bpy.context), handle)
     x, y = x + view().x, y + view().y
     for offset in (2, 0):
         yield from send("MOUSEMOVE", "NOTHING", x + offset, y)

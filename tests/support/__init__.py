@@ -6,5 +6,5 @@ import checkout
 
 
 def internal(name):
-    """One of the add-on's own modules, such as "physics" or "scene.limits"."""
+    """One of the add-on's own modules, such as "physics" or "scene.base.limits"."""
     return importlib.import_module(f"{checkout.MODULE}.{name}")

@@ -47,7 +47,7 @@ def busy_scene(folder):
 
 
 def out_of_date(body):
-    return internal("scene.freshness").Inputs(scene(), bpy.context.view_layer).changes(body)
+    return internal("scene.staleness.bake_inputs").Inputs(scene(), bpy.context.view_layer).changes(body)
 
 
 def save(path):

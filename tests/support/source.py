@@ -7,8 +7,17 @@ from functools import cache
 import checkout
 
 LAYERS = ["physics", "scene", "operators", "ui"]
+_PHYSICS = "core geometry queries kinematic response modes rolling event_loop stepped multibody path_repair aim fit"
+_SCENE = (
+    "base properties animation probe inputs simulate keys outputs "
+    "staleness revision baking aim preview emit export headless"
+)
 #: Each may import only those before it.
-PACKAGES = [*LAYERS]
+PACKAGES = [
+    *(f"physics/{name}" for name in _PHYSICS.split()),
+    *(f"scene/{name}" for name in _SCENE.split()),
+    *("scene", "operators", "operators/aiming", "operators/headless", "ui"),
+]
 SOURCES = sorted(path for layer in LAYERS for path in (checkout.ROOT / layer).rglob("*.py"))
 MANIFEST = tomllib.loads((checkout.ROOT / "blender_manifest.toml").read_text())
 

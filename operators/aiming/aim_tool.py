@@ -1,0 +1,144 @@
+"""`carom.aim`: aim with the mouse and the keys, and bake."""
+
+import math
+from typing import Any
+
+from .. import live
+from ..bake import Baking
+from ..common import NAVIGATION, Result, undoable
+from ..job import Job
+from ..live import Live
+from .steering import FINE, LEAST_SPEED, Steering, can_be_aimed, show_keys, site_of
+
+_KEYS = (
+    (("MOUSE_MOVE",), "Point"),
+    (("EVENT_LEFT_ARROW", "EVENT_RIGHT_ARROW", "EVENT_UP_ARROW", "EVENT_DOWN_ARROW"), "Turn 1°"),
+    (("MOUSE_MMB",), "Wheel: Speed"),
+    (("EVENT_SHIFT",), "Fine"),
+    (("MOUSE_LMB",), "Keep Aim"),
+    ((), "Space or Enter: Bake"),
+    ((), "Esc: Cancel"),
+)
+# Left and up.
+_TURNS = {"LEFT_ARROW": (1, 0), "RIGHT_ARROW": (-1, 0), "UP_ARROW": (0, 1), "DOWN_ARROW": (0, -1)}
+_NOTCHES = {"WHEELUPMOUSE": 1, "WHEELDOWNMOUSE": -1, "NUMPAD_PLUS": 1, "NUMPAD_MINUS": -1}
+_VIEW_KEYS = {f"NUMPAD_{key}" for key in (*range(10), "PERIOD")}
+_SPEED_STEP = 1.1
+# In pixels: a mouse that only trembles does not undo what the keys have set.
+_TREMBLE = 12
+# In seconds: how long to wait for the preview at the start, to refuse at once what it refuses.
+_FIRST_LOOK = 0.3
+
+
+class CAROM_OT_aim(Baking):
+    """Aim the active body with the mouse while watching its path, and bake it"""
+
+    bl_idname = "carom.aim"
+    bl_label = "Aim"
+    bl_options = {"UNDO", "BLOCKING"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        cls.poll_message_set("It needs the 3D viewport, and an active body that is launched along some free axis")
+        return bool(Job.running is None and context.area and context.area.type == "VIEW_3D" and can_be_aimed(context))
+
+    def invoke(self, context: Any, event: Any) -> Result:
+        manager = context.window_manager
+        self._steering, self._was_live = Steering(context, _view_at(context.area, event)), manager.carom_preview
+        self._rest: tuple[float, float] | None = event.mouse_x, event.mouse_y
+        self._is_baking = False
+        manager.carom_preview = True
+        live.switch_on(context.active_object)
+        live.advance(context.scene, context.view_layer, _FIRST_LOOK)
+        if Live.preview and Live.preview.refusal and not site_of(context.active_object):
+            self.report({"ERROR"}, Live.preview.refusal)
+            return self._end(context, {"CANCELLED"})
+        context.window.cursor_modal_set("CROSSHAIR")
+        self._show(context)
+        manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Any) -> Result:
+        if self._is_baking:
+            return self._after_baking(context, super().modal(context, event), event)
+        is_press = event.value == "PRESS"
+        if event.type in NAVIGATION | _VIEW_KEYS or (event.ctrl and event.type in _NOTCHES):
+            self._rest = event.mouse_x, event.mouse_y
+            return {"PASS_THROUGH"}
+        if is_press and event.type in {"ESC", "RIGHTMOUSE"}:
+            return self._end(context, {"CANCELLED"})
+        if is_press and event.type == "LEFTMOUSE":
+            return self._end(context, undoable())
+        if is_press and event.type in {"SPACE", "RET", "NUMPAD_ENTER"}:
+            return self._after_baking(context, self.start(context), event)
+        if event.type == "MOUSEMOVE":
+            self._point(context, event)
+        elif is_press and (event.type in _TURNS or event.type in _NOTCHES):
+            self._adjust(context, event)
+        else:
+            return {"RUNNING_MODAL"}
+        self._show(context)
+        return {"RUNNING_MODAL"}
+
+    def cancel(self, context: Any) -> None:
+        if self._is_baking and Job.running:
+            super().cancel(context)
+        if not self._is_baking:
+            self._end(context, {"CANCELLED"})
+
+    def _after_baking(self, context: Any, result: Result, event: Any) -> Result:
+        """After a refusal it goes on, so that the aim can be mended."""
+        self._is_baking = Job.running is not None
+        if self._is_baking:
+            return result
+        if "FINISHED" in result or event.type == "ESC":
+            return self._end(context, result)
+        self._show(context)
+        return {"RUNNING_MODAL"}
+
+    def _point(self, context: Any, event: Any) -> None:
+        steering, site = self._steering, site_of(self._steering.obj)
+        if site is None or (self._rest and math.dist(self._rest, (event.mouse_x, event.mouse_y)) < _TREMBLE):
+            return
+        steering.region, self._rest = _view_at(context.area, event), None
+        self._aim_at(context, steering.mouse(event))
+
+    def _aim_at(self, context: Any, mouse: tuple[float, float]) -> None:
+        steering, obj = self._steering, self._steering.obj
+        if site := site_of(obj):
+            origin, ray = steering.sight(mouse)
+            seen = site.surface_in_sight(context.scene, context.evaluated_depsgraph_get(), obj, origin, ray)
+            site.point(
+                obj, site.onto(*seen, steering.settings.speed) if seen else site.through(origin, ray, site.centre)
+            )
+
+    def _adjust(self, context: Any, event: Any) -> None:
+        steering, obj, share = self._steering, self._steering.obj, FINE if event.shift else 1.0
+        if notches := _NOTCHES.get(event.type):
+            speed = steering.settings.speed
+            steering.settings.speed = speed * _SPEED_STEP ** (notches * share) if speed or notches < 0 else LEAST_SPEED
+            if self._rest is None:
+                # A throw needs another angle to land on the same spot.
+                self._aim_at(context, steering.mouse(event))
+        elif site := site_of(obj):
+            left, up = (math.radians(share * count) for count in _TURNS[event.type])
+            site.point(obj, site.turned(site.direction_of(obj), left, up))
+            self._rest = event.mouse_x, event.mouse_y
+
+    def _show(self, context: Any) -> None:
+        show_keys(context, _KEYS)
+        self._steering.show()
+
+    def _end(self, context: Any, result: Result) -> Result:
+        self._steering.finish("FINISHED" in result)
+        show_keys(context, None)
+        context.window.cursor_modal_restore()
+        context.window_manager.carom_preview = self._was_live
+        return result
+
+
+def _view_at(area: Any, event: Any) -> Any:
+    """Quad View has four."""
+    views = [region for region in area.regions if region.type == "WINDOW"]
+    under = (r for r in views if 0 <= event.mouse_x - r.x < r.width and 0 <= event.mouse_y - r.y < r.height)
+    return next(under, views[-1])

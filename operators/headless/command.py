@@ -1,0 +1,209 @@
+"""`blender FILE --command carom bake`."""
+
+import math
+import sys
+import time
+import traceback
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Scene
+
+from ...scene.animation.timeline import time_stretch
+from ...scene.base.messages import RefusalError, counted, quoted
+from ...scene.export.export import check_export, exporting, format_of
+from ...scene.headless import api as batch
+from ...scene.headless import names
+from ...scene.headless.blend_copy import saving_copy
+from ...scene.headless.blend_input import check_output, check_report, input_warnings, open_input
+from ...scene.headless.report import Report
+from .command_options import UsageError, parse, report_path
+from .console import Console, InterruptionError
+
+_DONE, _FAILED, _BAD_ARGUMENTS = 0, 1, 2
+# Of the progress, when an export follows.
+_BAKING_SHARE = 0.5
+
+_handles: list[Any] = []
+
+
+class _FailureError(Exception):
+    def __init__(self, kind: str, message: str) -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+def offer_command() -> None:
+    register: Any = bpy.utils.register_cli_command  # the stubs omit the handle that it returns
+    _handles.append(register("carom", main))
+
+
+def withdraw_command() -> None:
+    while _handles:
+        bpy.utils.unregister_cli_command(_handles.pop())
+
+
+def main(arguments: Sequence[str]) -> int:
+    """Takes the words after `carom`, and returns the exit status."""
+    run = _Run()
+    with run.console.catching_signals():
+        try:
+            return run.finish(run.attempt(arguments))
+        except SystemExit:
+            # The help has been printed.
+            sys.stdout.flush()
+            return _DONE
+
+
+class _Run:
+    def __init__(self) -> None:
+        self.console, self._report = Console(), Report()
+        self._report_path: Path | None = None
+        self._started = time.perf_counter()
+
+    def attempt(self, arguments: Sequence[str]) -> int:
+        try:
+            self._report_path = report_path(arguments)
+            self._carry_out(parse(arguments))
+        except UsageError as error:
+            return self._fail("arguments", f"{error}. See carom bake --help", _BAD_ARGUMENTS)
+        except InterruptionError as interruption:
+            return self._fail("interrupted", str(interruption), interruption.exit_status)
+        except _FailureError as failure:
+            return self._fail(failure.kind, str(failure), _FAILED)
+        except Exception as error:
+            traceback.print_exc()
+            return self._fail("internal", f"{type(error).__name__}: {error}", _FAILED)
+        self._report.status = "finished"
+        return _DONE
+
+    def finish(self, exit_status: int) -> int:
+        self._report.seconds["total"] = time.perf_counter() - self._started
+        try:
+            self._write_report()
+        except RefusalError as refusal:
+            self.console.complain("error", str(refusal))
+            return exit_status or _FAILED
+        return exit_status
+
+    def _fail(self, kind: str, message: str, exit_status: int) -> int:
+        self._report.fail(kind, message)
+        self.console.complain("error", message)
+        return exit_status
+
+    def _write_report(self) -> None:
+        # One that could not be written is not tried again.
+        path, self._report_path = self._report_path, None
+        if path:
+            check_report(path)
+            self._report.write(path)
+        self._report_path = path
+
+    def _carry_out(self, options: Namespace) -> None:
+        report = self._report
+        report.input = str(options.input or bpy.data.filepath) or None
+        with _failing_as("output"):
+            # If the process is killed, an earlier run's report must not stand for this one.
+            self._write_report()
+        with _failing_as("input"), self._timing("open"):
+            source = open_input(options.input)
+        output = options.output or source
+        saves = options.output or options.overwrite
+        exports = {path: str(format_of(path)) for path in options.exports}
+        with _failing_as("output"):
+            if saves:
+                check_output(output, source, options.overwrite)
+            for path, kind in exports.items():
+                check_export(path, kind)
+        choice = self._bake(options, _BAKING_SHARE if exports and not options.dry_run else 1.0)
+        self._stop_if_strict(options)
+        if options.dry_run:
+            return
+        # No file takes its place until all are written.
+        with _failing_as("output"), ExitStack() as files:
+            if saves:
+                with self._timing("save"):
+                    files.enter_context(saving_copy(source, output))
+            if exports:
+                with self._timing("export"):
+                    self._export(exports, choice, files)
+                self._stop_if_strict(options)
+            self.console.stop_if_interrupted()
+        report.output, report.exports = str(output) if saves else None, list(map(str, exports))
+        for written in filter(None, (report.output, *report.exports)):
+            self.console.say(f'saved "{written}"')
+
+    def _stop_if_strict(self, options: Namespace) -> None:
+        if options.strict and (count := len(self._report.warnings)):
+            raise _FailureError("warnings", f"--strict, and {counted(count, 'warning')}. Nothing was saved")
+
+    def _bake(self, options: Namespace, share: float) -> dict[str, Any]:
+        """`share` is its part of all the work. Returns what was chosen."""
+        report, console = self._report, self.console
+        try:
+            with _failing_as("input"):
+                choice = _choice_in(options)
+            scene: Scene = choice["scene"]
+            report.scene = scene.name
+            console.say(f'baking the scene "{scene.name}" of "{report.input}"')
+            with _failing_as("refusal"):
+                summary = batch.bake(**choice, progress=lambda done: console.progress(share * done))
+            report.add_bake(summary, scene)
+        finally:
+            # A missing library may well be why a name is unknown. A blocked driver shows only once it is evaluated.
+            report.warnings[:0] = input_warnings()
+            for warning in report.warnings:
+                console.complain("warning", warning)
+        console.progress(share)
+        counts = f"{counted(summary.impacts, 'impact')}, {counted(summary.keys, 'key')}"
+        console.say(f"baked {quoted(summary.bodies)}: {counts}")
+        return choice
+
+    def _export(self, exports: dict[Path, str], choice: dict[str, Any], files: ExitStack) -> None:
+        scene, start, end = choice["scene"], choice["frame_start"], choice["frame_end"]
+        # The options count the frames that keys are on, which Time Stretching sets apart from the scene's.
+        first = scene.frame_start if start is None else math.floor(start / time_stretch(scene))
+        last = scene.frame_end if end is None else math.ceil(end / time_stretch(scene))
+        work = exporting(
+            exports,
+            scene,
+            choice["view_layer"],
+            frames=(first, last),
+            progress=lambda share: self.console.progress(_BAKING_SHARE + (1.0 - _BAKING_SHARE) * share),
+        )
+        for warning in files.enter_context(work).warnings:
+            self._report.warnings.append(warning)
+            self.console.complain("warning", warning)
+
+    @contextmanager
+    def _timing(self, stage: str) -> Iterator[None]:
+        started = time.perf_counter()
+        yield
+        self._report.seconds[stage] = time.perf_counter() - started
+
+
+def _choice_in(options: Namespace) -> dict[str, Any]:
+    """The arguments for `batch.bake`."""
+    context: Any = bpy.context
+    scene = context.scene if options.scene is None else names.scene_named(options.scene)
+    usual_layer = context.view_layer if scene == context.scene else scene.view_layers[0]
+    return {
+        "scene": scene,
+        "view_layer": usual_layer if options.view_layer is None else names.view_layer_named(options.view_layer, scene),
+        "bodies": names.bodies_named(options.objects, options.collections, scene) or None,
+        "colliders": names.colliders_named(options.colliders, options.collider_collections, scene) or None,
+        "frame_start": options.frame_start,
+        "frame_end": options.frame_end,
+    }
+
+
+@contextmanager
+def _failing_as(kind: str) -> Iterator[None]:
+    try:
+        yield
+    except RefusalError as refusal:
+        raise _FailureError(kind, str(refusal)) from None

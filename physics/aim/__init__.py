@@ -1,0 +1,1 @@
+"""The shooting solver, which finds launches that reach a target."""

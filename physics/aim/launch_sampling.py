@@ -1,0 +1,180 @@
+"""The launches that are worth a try when aiming."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import count
+from random import Random
+
+from ..core.arcs import position_on
+from ..core.model import Follow, Reflect, Roll
+from ..core.tolerances import LEAST_LEVERAGE, NEAR
+from ..core.vectors import (
+    AXES,
+    ZERO,
+    Vec,
+    add_scaled,
+    as_vec,
+    dot,
+    length,
+    multiply,
+    scale,
+    sub,
+    total,
+    unit,
+    with_length,
+)
+from ..queries.sphere import Sphere
+from ..stepped.dynamic_body import Entry
+from .trials import Aim
+
+#: Unit vectors at right angles to each other, which span some of the directions.
+Basis = Sequence[Vec]
+
+# Multiples of these fill a cube more evenly than random points do.
+_STRIDES = tuple(1.2207440846057596**-power for power in (1, 2, 3))
+# Impacts may call for up to this many times the speed of a shot without losses.
+_MOST_LOSS = 1000.0
+# The share of the throws that take the high way.
+_LOBS = 0.25
+# Launches near another differ by up to the first share of its speed, and down to the second share of that.
+_WIDEST_JITTER, _FINEST_JITTER = 0.3, 0.02
+
+
+def free_basis(free: Vec) -> Basis:
+    return [axis for axis, flag in zip(AXES, free, strict=True) if flag]
+
+
+def within(basis: Basis, vector: Vec) -> Vec:
+    return total(scale(axis, dot(axis, vector)) for axis in basis)
+
+
+def without(basis: Basis, direction: Vec) -> Basis:
+    """What is left of the basis at right angles to a unit vector."""
+    if length(taken := within(basis, direction)) < LEAST_LEVERAGE:
+        return basis
+    found = [unit(taken)]
+    while len(found) < len(basis):
+        found.append(unit(max((sub(axis, within(found, axis)) for axis in basis), key=length)))
+    return found[1:]
+
+
+def gravity_of(entry: Entry) -> Vec:
+    mode = entry.body.mode
+    return ZERO if isinstance(mode, Follow) else multiply(mode.gravity, entry.body.free)
+
+
+def goes_straight(aim: Aim) -> bool:
+    """Whether the body goes in straight lines between still surfaces, along the same ones at any speed."""
+    entry = aim.entry
+    is_alone = not entry.movers and len(aim.entries) == 1
+    return is_alone and isinstance(entry.body.mode, Reflect) and gravity_of(entry) == aim.inherited == ZERO
+
+
+def level_basis(entry: Entry) -> Basis:
+    """The directions in which the body would neither leave what it lies on at its start, nor strike it."""
+    body, gravity = entry.body, gravity_of(entry)
+    basis, reach = free_basis(body.free), (1.0 + NEAR) * body.radius
+    contacts = Sphere(entry.world, reach).contacts(body.position)
+    contacts += [touch for mover in entry.movers for touch in mover.touches(body.position, entry.start, reach)[:1]]
+    bearing = [contact for contact in contacts if dot(contact.normal, gravity) < -LEAST_LEVERAGE * length(gravity)]
+    for contact in contacts[:1] if gravity == ZERO else bearing:
+        basis = without(basis, contact.normal)
+    return basis
+
+
+def throw_times(way: Vec, speed: float, gravity: Vec) -> list[float]:
+    """How long a throw at this speed takes to go this way: the flat one, and then the lob. None may get there."""
+    pull, gain = dot(gravity, gravity), speed * speed + dot(way, gravity)
+    if way == ZERO or gain <= 0.0 or (discriminant := gain * gain - pull * dot(way, way)) < 0.0:
+        return []
+    larger = gain + math.sqrt(discriminant)
+    return [math.sqrt(2.0 * dot(way, way) / larger), *([math.sqrt(2.0 * larger / pull)] if pull else [])]
+
+
+def throw(way: Vec, time: float, gravity: Vec) -> Vec:
+    return add_scaled(scale(way, 1.0 / time), gravity, -0.5 * time)
+
+
+class Launches:
+    """Endless streams of them within one basis, the same every time."""
+
+    def __init__(self, aim: Aim, basis: Basis) -> None:
+        self._aim, self.basis, self._random = aim, basis, Random(0)
+        entry = aim.entry
+        self._gravity = gravity_of(entry)
+        #: Its speed changes only how soon it gets anywhere.
+        self.is_scale_free = goes_straight(aim)
+        self._speeds = (aim.speed, aim.speed) if aim.time is None else self._speed_range(aim.time)
+
+    def _speed_range(self, time: float) -> tuple[float, float]:
+        aim, entry = self._aim, self._aim.entry
+        mode, duration = entry.body.mode, time - entry.start
+        distance = max(math.dist(position_on(aim.target, time), entry.body.position), entry.body.radius)
+        size = max([entry.world.size, *(math.dist(mover.box[:3], mover.box[3:]) for mover in entry.movers)])
+        kept = mode.bounciness if isinstance(mode, Reflect) else mode.restitution if isinstance(mode, Roll) else 1.0
+        loss = 1.0 / max(math.sqrt(kept) ** aim.impacts, 1.0 / _MOST_LOSS)
+        fastest = (2.0 * distance + aim.impacts * size * loss) / duration + length(self._gravity) * duration
+        fastest += length(aim.inherited)
+        return fastest * loss if self.is_scale_free else 0.5 * distance / duration, fastest
+
+    def _speed(self, share: float) -> float:
+        slowest, fastest = self._speeds
+        return float(slowest * (fastest / slowest) ** share) if slowest < fastest else slowest
+
+    def allowed(self, launch: Vec) -> Vec:
+        launch = within(self.basis, launch)
+        return launch if self._aim.time is not None else with_length(launch, self._aim.speed)
+
+    def direct(self) -> Iterator[Vec]:
+        """The few that would arrive if there were nothing in the way."""
+        aim, entry = self._aim, self._aim.entry
+        way = sub(position_on(aim.target, aim.time or entry.start), entry.body.position)
+        times = throw_times(way, aim.speed, self._gravity) if aim.time is None else [aim.time - entry.start]
+        for time in times:
+            yield self.allowed(sub(throw(way, time, self._gravity), aim.inherited))
+
+    def spread(self) -> Iterator[Vec]:
+        """Evenly, in all directions."""
+        for number in count():
+            turn, height, share = ((0.5 + number * stride) % 1.0 for stride in _STRIDES)
+            z = 2.0 * height - 1.0 if len(self.basis) == 3 else 0.0
+            across = math.sqrt(1.0 - z * z)
+            parts = across * math.cos(math.tau * turn), across * math.sin(math.tau * turn), z
+            yield with_length(total(map(scale, self.basis, parts)), self._speed(share))
+
+    def at_surfaces(self) -> Iterator[Vec]:
+        """Each collider gets as many, so that a small one far away is found too."""
+        entry, random = self._aim.entry, self._random
+        while True:
+            way, speed = sub(self._any_point(), entry.body.position), self._speed(random.random())
+            times = throw_times(way, speed, self._gravity)
+            velocity = (
+                throw(way, times[-(random.random() < _LOBS)], self._gravity) if times else with_length(way, speed)
+            )
+            yield with_length(within(self.basis, sub(velocity, self._aim.inherited)), speed)
+
+    def _any_point(self) -> Vec:
+        aim, random = self._aim, self._random.random
+        world, radius = aim.entry.world, aim.entry.body.radius
+        boxes = [mover.box for mover in aim.entry.movers]
+        boxes += [(*other.body.position, *other.body.position) for other in aim.entries if other is not aim.entry]
+        number = int(random() * (len(boxes) + len(world.names)))
+        if number < len(boxes):
+            point = as_vec([a + (b - a) * random() for a, b in zip(boxes[number], boxes[number][3:], strict=False)])
+        elif world.names:
+            point = world.point_on(number - len(boxes), random(), random(), random())
+        else:
+            point = position_on(aim.target, aim.entry.start)
+        return add_scaled(point, self._jitter(), 2.0 * radius)
+
+    def _jitter(self) -> Vec:
+        return as_vec([2.0 * self._random.random() - 1.0 for _ in range(3)])
+
+    def around(self, launches: Sequence[Vec]) -> Vec:
+        """Near one of these, and most often near the first."""
+        launch = launches[int(self._random.random() ** 2 * len(launches))]
+        return self.allowed(
+            add_scaled(
+                launch, self._jitter(), length(launch) * _WIDEST_JITTER * _FINEST_JITTER ** self._random.random()
+            )
+        )

@@ -1,0 +1,124 @@
+"""The part of a path between two impacts, and how near it comes to a target."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from ..core.arcs import Arc, number_at, parts_between, position_on, velocity_on
+from ..core.model import Impact, Trajectory
+from ..core.tolerances import GLANCE
+from ..core.vectors import ZERO, Vec, add_scaled, dot, length, sub
+
+# A leg is compared with its target at about this many times, before the nearest is refined.
+_SAMPLES, _SAMPLES_A_CURVE = 24, 4
+_REFINEMENTS = 4
+# Planes that agree to so many decimals are one, for telling routes apart.
+_ROUTE_DIGITS = 2
+
+
+class Leg:
+    """Before its start and after its end, its first and last arcs go on as if nothing were in their way."""
+
+    def __init__(
+        self, trajectory: Trajectory, struck: Sequence[Impact], impacts: int, target: Sequence[Arc], same_place: float
+    ) -> None:
+        """The leg after so many of the impacts that count, which are `struck`. If there are fewer, the last.
+
+        An impact within the distance `same_place` of the arrival is part of the arrival.
+        """
+        arcs = trajectory.arcs
+        self.trajectory, self.struck, self._target = trajectory, struck, target
+        self.impacts = count = min(impacts, len(struck))
+        self.start = struck[count - 1].time if count else arcs[0].start
+        self.end = struck[count].time if count < len(struck) else max(arcs[-1].start + arcs[-1].duration, self.start)
+        #: The name of what ends it.
+        self.ended_by = struck[count].surface if count < len(struck) else None
+        self._arcs = list(parts_between(arcs, self.start, self.end)) or [arcs[number_at(arcs, self.start)]]
+        #: If the target is one radius from the surface just struck: when the body stops rising from that surface.
+        #: Until then it is nearest to the target at the impact itself, which would draw the search to that.
+        self.earliest = -math.inf
+        if count and abs(dot(self.miss(self.start), normal := struck[count - 1].normal)) <= same_place:
+            self.earliest = self._rises_until(normal)
+
+    def _rises_until(self, normal: Vec) -> float:
+        def rise(time: float) -> float:
+            rate = self.miss_rate(time)
+            return dot(rate, normal) - GLANCE * length(rate)
+
+        if rise(self.start) <= 0.0:
+            return -math.inf
+        for (early, first), (late, last) in pairwise((time, rise(time)) for time in self._sample_times(self.start)):
+            if last <= 0.0:
+                return early + (late - early) * first / (first - last)
+        return self.end
+
+    def has_moved_on(self, time: float, distance: float) -> bool:
+        """Whether by this time the body has been further than this from its last impact, in relation to the target."""
+        times, first = [each for each in self._sample_times(self.start) if each < time], self.miss(self.start)
+        return not self.impacts or any(math.dist(self.miss(each), first) > distance for each in (time, *times))
+
+    def miss(self, time: float) -> Vec:
+        """From the target to the centre."""
+        return sub(position_on(self._arcs, time), position_on(self._target, time))
+
+    def miss_rate(self, time: float) -> Vec:
+        return sub(velocity_on(self._arcs, time), velocity_on(self._target, time))
+
+    def nearest(self) -> float:
+        """The time within the leg at which the miss is least."""
+        start = max(self.start, self.earliest)
+        least, best = math.inf, start
+        for (early, first), (late, last) in pairwise((time, self.miss(time)) for time in self._sample_times(start)):
+            way = sub(last, first)
+            share = min(max(-dot(first, way) / dot(way, way), 0.0), 1.0) if dot(way, way) else 0.0
+            if (distance := length(add_scaled(first, way, share))) < least:
+                least, best = distance, early + share * (late - early)
+        return self.nearest_to(best, start, self.end)
+
+    def nearest_to(self, time: float, earliest: float, latest: float) -> float:
+        """The time of least miss in the neighbourhood of this one."""
+        miss = self.miss(time)
+        for _ in range(_REFINEMENTS):
+            rate = self.miss_rate(time)
+            if not dot(rate, rate):
+                break
+            better = min(max(time - dot(miss, rate) / dot(rate, rate), earliest), latest)
+            if length(closer := self.miss(better)) >= length(miss):
+                break
+            time, miss = better, closer
+        return time
+
+    def _sample_times(self, start: float) -> Iterator[float]:
+        arcs, target = self._arcs, self._target
+        times = [arc.start for arc in arcs[:: 1 + len(arcs) // _SAMPLES]]
+        if len(arcs) < _SAMPLES:
+            shares = [number / _SAMPLES_A_CURVE for number in range(1, _SAMPLES_A_CURVE)]
+            times += [arc.start + arc.duration * share for arc in arcs if arc.acceleration != ZERO for share in shares]
+        first, last = number_at(target, self.start), number_at(target, self.end)
+        times += [arc.start for arc in target[first + 1 : last + 1 : 1 + (last - first) // _SAMPLES]]
+        yield start
+        yield from sorted(time for time in times if start < time < self.end)
+        yield self.end
+
+    def way(self, time: float) -> float:
+        """About how far the body has gone by then, from its launch."""
+        arcs = self.trajectory.arcs
+        parts = parts_between(arcs, arcs[0].start, time)
+        return sum(map(_length_of, parts))
+
+    def route(self) -> tuple[object, ...]:
+        """Equal for shots that strike the same planes in the same order."""
+        return tuple(
+            (
+                impact.surface,
+                *(round(x, _ROUTE_DIGITS) for x in impact.normal),
+                round(dot(impact.normal, impact.point), _ROUTE_DIGITS),
+            )
+            for impact in self.struck[: self.impacts]
+        )
+
+
+def _length_of(arc: Arc) -> float:
+    """By Simpson's rule."""
+    middle, last = arc.velocity_at(0.5 * arc.duration), arc.velocity_at(arc.duration)
+    return (length(arc.velocity) + 4.0 * length(middle) + length(last)) * arc.duration / 6.0

@@ -1,0 +1,1 @@
+"""Records and maths that every other package builds on."""

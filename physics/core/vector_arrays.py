@@ -1,0 +1,26 @@
+"""Many vectors at once, in arrays whose first axis is x, y, z."""
+
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arrays import Floats
+
+_Array = TypeVar("_Array", bound=NDArray[Any])
+
+
+def size(vectors: Floats) -> Floats:
+    sizes: Floats = np.sqrt(np.add.reduce(vectors * vectors))
+    return sizes
+
+
+def merged(a: _Array, b: _Array) -> _Array:
+    """Their union, in order. It is quick for arrays that are mostly in order already."""
+    both = np.concatenate([a, b])
+    both.sort(kind="stable")
+    return cast(_Array, both[np.concatenate([[True], both[1:] != both[:-1]])])
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    return np.array((a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]))

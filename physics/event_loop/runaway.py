@@ -1,0 +1,27 @@
+"""Tells early that a trapped body will pass the limit of impacts, so that the refusal is quick."""
+
+import numpy as np
+
+from ..core.model import Impact
+
+# It compares two runs of this many impacts.
+_RUN = 10_000
+# The later run may be this much slower, and reach this share of the earlier one's size further.
+_SLOWER, _FURTHER = 1.02, 0.05
+# A forecast must pass the limit by this factor to be trusted.
+_CLEARLY = 1.5
+
+
+def runs_away(impacts: list[Impact], duration: float, limit: int) -> bool:
+    """Whether the body keeps its place, and a pace that passes `limit` by `duration`. It looks once a run."""
+    if len(impacts) % _RUN or len(impacts) < 2 * _RUN:
+        return False
+    earlier, later = impacts[-2 * _RUN : -_RUN], impacts[-_RUN:]
+    took = later[-1].time - later[0].time
+    if not 0.0 < took <= _SLOWER * (earlier[-1].time - earlier[0].time):
+        return False
+    before, after = (np.array([impact.point for impact in run]) for run in (earlier, later))
+    slack = _FURTHER * np.ptp(before, axis=0).max()
+    if (after < before.min(axis=0) - slack).any() or (after > before.max(axis=0) + slack).any():
+        return False
+    return len(impacts) + _RUN * (duration - later[-1].time) / took > _CLEARLY * limit

@@ -1,0 +1,295 @@
+"""The one loop: gather contacts, respond, plan an arc, sweep it to the next contact, record."""
+
+import math
+from collections.abc import Generator
+
+from ..core.arcs import Arc
+from ..core.model import Body, Impact, Outcome, Reflect, Roll, Slide, Stride, Trajectory
+from ..core.tolerances import CRUSH_SKINS, GLANCE, LEAST_LEVERAGE, TOUCH_PRECISION, skin_for
+from ..core.triangle import FACE, Triangle
+from ..core.vectors import ZERO, Vec, add_scaled, length, magnitude, multiply, scale
+from ..geometry.world import World
+from ..modes.constrained_arc import continues, eased_out
+from ..modes.reflect import Reflecting
+from ..modes.slide import Sliding
+from ..modes.state import Mode, State, hardest
+from ..modes.walk import Walking
+from ..queries.contacts import Contact, without_seams
+from ..queries.depenetration import NoRoomError
+from ..queries.sphere import Hit, Sphere
+from ..response.precedence import give_precedence
+from ..rolling.roll import Rolling
+from .runaway import runs_away
+
+MOST_IMPACTS = 200_000
+MOST_STEPS = 1_000_000
+#: Bumpers that face each other multiply the speed without end. They may not raise it past this.
+MOST_SPEED = 1e6
+# Steps in a row that go nowhere before a body counts as stuck.
+_MOST_STALLS = 200
+_STEPS_BETWEEN_YIELDS = 32
+# A wary body plans this many times as far as it is asked, and at least so many seconds.
+_AHEAD, _LEAST_SIGHT = 3.0, 0.01
+
+
+def simulate(world: World, body: Body, duration: float) -> Trajectory:
+    """The body's path for `duration` seconds. Raises `NoRoomError` if it has no room to start."""
+    simulation = Simulation(world, body, duration)
+    for _ in simulation.run():
+        pass
+    return simulation.trajectory
+
+
+def _mode_of(body: Body, sphere: Sphere, drift: Vec) -> Mode:
+    settings, wish = body.mode, multiply(body.velocity, body.free)
+    if isinstance(settings, Reflect):
+        return Reflecting(sphere, settings)
+    if isinstance(settings, Roll):
+        return Rolling(sphere, settings)
+    if not isinstance(settings, Slide):
+        raise ValueError("A Follow body needs a path: see `follow`")
+    if multiply(settings.gravity, body.free) != ZERO:
+        return Walking(sphere, settings, wish, drift)
+    return Sliding(sphere, settings, wish)
+
+
+class Simulation:
+    """One body among still surfaces. A `Crowd` runs these ahead, and interrupts them where something else moves."""
+
+    def __init__(self, world: World, body: Body, duration: float, start: float = 0.0) -> None:
+        skin = skin_for(body.radius, magnitude(body.position), world.magnitude)
+        self.trajectory = Trajectory()
+        self.sphere = Sphere(world, body.radius, skin, body.free)
+        self._body, self._start, self._end = body, start, start + duration
+        self._steps = 0
+        # Once it has been interrupted, it plans little further than it is asked to.
+        self._is_wary, self._sight = False, math.inf
+        self._patience = length(body.mode.gravity) if isinstance(body.mode, Roll) else 0.0
+        spin = scale(body.mode.spin, body.radius) if isinstance(body.mode, Roll) else ZERO
+        self.trajectory.pushed_out = self._begin(
+            State(body.position, multiply(body.velocity, body.free), start, spin=spin)
+        )
+
+    def _begin(self, state: State, may_overlap: bool = True) -> float:
+        """Returns how far the body had to be pushed out."""
+        self._state, self._mode = state, _mode_of(self._body, self.sphere, state.drift)
+        # Triangles that stopped the body here although they had passed for seams.
+        self._blockers: list[Triangle] = []
+        self._stalls = 0
+        self._unstruck = False  # the last arc ran to its end
+        self._was_supported = self.has_ended = False
+        penetration = self.sphere.penetration(state.position, state.velocity) if may_overlap else None
+        if penetration:
+            state.position = add_scaled(state.position, penetration.direction, penetration.depth)
+        return penetration.depth if penetration else 0.0
+
+    @property
+    def position(self) -> Vec:
+        return self._state.position
+
+    @property
+    def velocity(self) -> Vec:
+        return self._state.velocity
+
+    @property
+    def share(self) -> float:
+        """Of its time, that has been simulated."""
+        return (self._state.time - self._start) / (self._end - self._start)
+
+    def move_start(self, position: Vec) -> None:
+        self._state.position = position
+
+    def resume(self, state: State, may_overlap: bool) -> None:
+        """Goes on from another state, at the time where the trajectory now ends."""
+        self._is_wary, self.trajectory.outcome = True, Outcome.FINISHED
+        try:
+            self._begin(state, may_overlap)
+        except NoRoomError:
+            self.end(Outcome.STUCK, state.position, state.time)
+
+    def run(self, until: float = math.inf) -> Generator[float, None, None]:
+        """Fills `trajectory`, at least as far as `until`, yielding the time reached now and then."""
+        state = self._state
+        if self._is_wary and until > state.time:
+            self._sight = max(_AHEAD * (until - state.time), _LEAST_SIGHT)
+        while not self.has_ended and (state.time <= until or self._mode.settled(state) <= until):
+            if arc := self.plan():
+                self.travel(arc, self.sphere.sweep(arc))
+            if self._steps % _STEPS_BETWEEN_YIELDS == 0 and not self.has_ended:
+                yield state.time
+
+    def plan(self) -> Arc | None:
+        """Begins a step. An arc that it returns must be swept, and then go to `travel`."""
+        self._steps += 1
+        planned = self._plan()
+        if isinstance(planned, Arc):
+            return planned
+        self._finish_step(planned)
+        return None
+
+    def travel(self, arc: Arc, hit: Hit | None) -> None:
+        is_last = hit is None and arc.duration == self._end - self._state.time
+        self._advance(arc, hit)
+        self._finish_step(Outcome.FINISHED if not self._retracted() and is_last else None)
+
+    def _finish_step(self, outcome: Outcome | None) -> None:
+        if outcome is None and (self._steps >= MOST_STEPS or len(self.trajectory.arcs) > MOST_STEPS):
+            outcome = Outcome.TOO_MANY_STEPS
+        if outcome is not None:
+            self.end(outcome, self._state.position, self._state.time)
+
+    def end(self, outcome: Outcome, position: Vec, time: float) -> None:
+        """The body stands here for the rest of its time."""
+        trajectory = self.trajectory
+        trajectory.outcome, trajectory.outcome_time, self.has_ended = outcome, time, True
+        if outcome is not Outcome.FINISHED or not trajectory.arcs:
+            trajectory.arcs.append(Arc(position, ZERO, ZERO, self._end - time, time))
+            if isinstance(self._body.mode, Roll):
+                trajectory.strides.append(Stride(ZERO))
+
+    def _plan(self) -> Arc | Outcome | None:
+        state = self._state
+        if not self._gather_contacts() or self._stalls > _MOST_STALLS:
+            return Outcome.STUCK
+        if ending := self._respond():
+            return ending
+        if self._retracted():
+            return None
+        remaining = self._end - state.time
+        if remaining <= 0.0:
+            return Outcome.FINISHED
+        arc = self._mode.plan(state, min(remaining, self._sight))
+        if state.supports and self._stopping(state.supports):
+            return Outcome.CAUGHT
+        if arc is None:
+            return Outcome.AT_REST
+        if not (state.supports and self._cruised()):
+            return arc
+        return Outcome.FINISHED if state.time >= self._end else None
+
+    def _cruised(self) -> bool:
+        arcs, strides = self._mode.cruise(self._state, min(self._end, self._state.time + self._sight), self._end)
+        if arcs:
+            self.trajectory.arcs += arcs
+            self.trajectory.strides += strides
+            self._blockers, self._stalls, self._unstruck = [], 0, False
+        return bool(arcs)
+
+    def _retracted(self) -> bool:
+        if not self._mode.retract(self._state):
+            return False
+        arcs = self.trajectory.arcs
+        while arcs and arcs[-1].start >= self._state.time:
+            arcs.pop()
+        del self.trajectory.strides[len(arcs) :]
+        self._blockers, self._unstruck = [], False
+        return True
+
+    def _stopping(self, contacts: list[Contact]) -> list[Contact]:
+        world = self.sphere.world
+        return [c for c in contacts if world.material_of(c.acting).stops] if world.has_stops else []
+
+    def _gather_contacts(self) -> bool:
+        """False if the body is wedged in too deep to go on."""
+        state, sphere = self._state, self.sphere
+        depth = self._look_around()
+        if depth > 0.5 * sphere.skin:
+            state.position = eased_out(sphere, state.position, state.contacts)
+            depth = self._look_around()
+        return depth <= CRUSH_SKINS * sphere.skin
+
+    def _look_around(self) -> float:
+        """Returns how deep the body is in the deepest triangle."""
+        state, sphere = self._state, self.sphere
+        state.touches = touches = sphere.touches(state.position)
+        only = touches[0] if len(touches) == 1 and not self._blockers else None
+        if only and only.leverage >= LEAST_LEVERAGE and (only.feature == FACE or not state.supports):
+            state.contacts = [only]
+            return sphere.radius - only.distance
+        contacts = [c for c in without_seams(touches, sphere.radius, sphere.skin) if c.leverage >= LEAST_LEVERAGE]
+        if self._unstruck and state.supports:
+            # An edge that the body only brushes, as in a door of its own width, is for the sweep to judge.
+            contacts = [c for c in contacts if c.feature == FACE or continues(c, state.supports, sphere)]
+        # Short arcs could each sink a little into a seam or a brushed edge, and none of them be stopped.
+        sunk = [touch.triangle for touch in touches if touch.distance < sphere.radius - sphere.skin]
+        for triangle in self._blockers + sunk:
+            if all(contact.triangle.index != triangle.index for contact in contacts):
+                contact = sphere.contact_with(triangle, state.position)
+                if contact.leverage:
+                    contacts.append(contact)
+        state.contacts = contacts
+        # Among surfaces of one grip, it matters which acts only at an impact.
+        velocity, glance = state.velocity, GLANCE * length(state.velocity)
+        if sphere.world.has_several_grips or any(c.closing_speed(velocity) > glance * c.leverage for c in contacts):
+            give_precedence(sphere.world, contacts, touches, sphere.radius, sphere.skin)
+        return sphere.radius - min([touch.distance for touch in touches], default=sphere.radius)
+
+    def _respond(self) -> Outcome | None:
+        state = self._state
+        arriving, spin = state.velocity, length(state.spin)
+        struck = self._mode.respond(state)
+        if caught := self._stopping(state.contacts):
+            caught = [contact for contact in caught if contact.closing_speed(arriving) > GLANCE * length(arriving)]
+            struck = hardest(caught, arriving) if caught else struck
+        if struck is None or state.just_struck:
+            return Outcome.CAUGHT if caught else None
+        contact, speed = struck
+        state.just_struck = True
+        impact = Impact(state.time, contact.point, contact.normal, speed, self.sphere.world.name_of(contact.acting))
+        ending = self.note_impact(impact, length(arriving) + spin, length(state.velocity))
+        return Outcome.CAUGHT if caught and ending is not Outcome.TOO_MANY_IMPACTS else ending
+
+    def note_impact(self, impact: Impact, arriving: float, leaving: float) -> Outcome | None:
+        """Takes the speeds before and after. Returns the outcome, if it ends here."""
+        impacts, stops_in_time = self.trajectory.impacts, 0 < self._body.max_impacts <= MOST_IMPACTS
+        if len(impacts) == MOST_IMPACTS or (not stops_in_time and runs_away(impacts, self._end, MOST_IMPACTS)):
+            return Outcome.TOO_MANY_IMPACTS
+        impacts.append(impact)
+        if leaving > max(MOST_SPEED, (1.0 + GLANCE) * arriving):
+            return Outcome.TOO_FAST
+        return Outcome.STOPPED if len(impacts) == self._body.max_impacts else None
+
+    def _advance(self, arc: Arc, hit: Hit | None) -> None:
+        state, skin = self._state, self.sphere.skin
+        flies_on = self._is_wary and self._unstruck and self._is_same_flight(arc)
+        self._unstruck = hit is None
+        time = arc.duration if hit is None else hit.time
+        pace = length(arc.velocity) + 0.5 * length(arc.acceleration) * time
+        # A ball that spins in place, or that creeps while time passes, is getting somewhere.
+        progress = max(pace, length(state.spin), self._patience * time) * time
+        self._stalls = self._stalls + 1 if progress < skin and (hit or state.supports or state.contacts) else 0
+        if hit is not None and pace * time <= TOUCH_PRECISION * skin:
+            blocker = hit.contact.triangle
+            if all(triangle.index != blocker.index for triangle in self._blockers):
+                self._blockers.append(blocker)
+                return
+            # Answering it changed nothing: the arc only curves into it later, so go that far.
+            time = hit.sunk_time
+        else:
+            self._blockers = []
+        if time > 0.0:
+            state.arc = arc = arc.cut(time)
+            self._record(arc, flies_on)
+            state.time += time
+            state.position, state.velocity = arc.position_at(time), arc.velocity_at(time)
+            if state.supports:
+                state.supports = [support.seen_from(state.position) for support in state.supports]
+                self._mode.arrive(state, arc)
+            state.just_struck = False
+
+    def _is_same_flight(self, arc: Arc) -> bool:
+        """Whether the last arc ended only because the body planned no further."""
+        last = self._state.arc
+        if last is None or self._state.contacts or last.acceleration != arc.acceleration:
+            return False
+        return last.velocity_at(last.duration) == arc.velocity and not self._was_supported
+
+    def _record(self, arc: Arc, flies_on: bool) -> None:
+        arcs, state = self.trajectory.arcs, self._state
+        self._was_supported = bool(state.supports)
+        if flies_on:
+            arcs[-1] = arcs[-1].cut(arc.start + arc.duration - arcs[-1].start)
+            return
+        arcs.append(arc)
+        if state.stride is not None:
+            self.trajectory.strides.append(state.stride)

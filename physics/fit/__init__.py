@@ -1,0 +1,1 @@
+"""Fits a trajectory's arcs into few Bezier spans."""

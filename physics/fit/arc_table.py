@@ -1,0 +1,67 @@
+"""A trajectory as arrays, for the work that treats all of its arcs at once."""
+
+import math
+from collections.abc import Sequence
+from struct import Struct
+
+import numpy as np
+
+from ..core.arrays import Flags, Floats, Indices
+from ..core.model import Stride, Trajectory
+from ..core.vectors import ZERO
+
+# The quickest way from Python's floats to an array.
+_ROW = Struct("24d")
+
+
+class ArcTable:
+    """The last axis of every array runs through the arcs."""
+
+    def __init__(self, trajectory: Trajectory) -> None:
+        pack, rows = _ROW.pack, []
+        for ((x, y, z), (vx, vy, vz), (ax, ay, az), duration, start), (spin, spin_rate, normals, roughness) in zip(
+            trajectory.arcs, trajectory.strides or [Stride(ZERO)] * len(trajectory.arcs), strict=True
+        ):
+            (sx, sy, sz), (rx, ry, rz) = spin, spin_rate
+            (nx, ny, nz), (mx, my, mz) = (normals[0], normals[-1]) if normals else (ZERO, ZERO)
+            lean = math.nan if roughness is None else roughness
+            rows.append(pack(
+                x, y, z, vx, vy, vz, ax, ay, az, sx, sy, sz, rx, ry, rz, nx, ny, nz, mx, my, mz, duration, start, lean
+            ))  # fmt: skip
+        self._set_columns(np.frombuffer(b"".join(rows)).reshape(len(rows), -1).T.copy())
+        #: Whether the arc starts with an impact, and whether its trajectory ends with it.
+        self.struck, self.final = np.zeros((2, len(rows)), bool)
+        impacts = self.start.searchsorted([impact.time for impact in trajectory.impacts])
+        self.struck[impacts[impacts < len(rows)]] = self.final[-1] = True
+        self.stepped, self.crowded = self._during(trajectory.stepped), self._during(trajectory.crowded)
+
+    def _set_columns(self, columns: Floats) -> None:
+        self._columns, vectors = columns, columns[:-3].reshape(-1, 3, columns.shape[1])
+        self._position, self.spin, self.spin_rate = vectors[0], vectors[3], vectors[4]
+        #: Two for each arc, which are the same on one surface and zero in the air.
+        self.normals: Floats = vectors[5:]
+        self.duration, self.start, self.roughness = columns[-3:]
+
+    @classmethod
+    def joined(cls, tables: Sequence["ArcTable"]) -> "ArcTable":
+        whole = cls.__new__(cls)
+        whole._set_columns(np.concatenate([table._columns for table in tables], axis=1))
+        flags = zip(*((table.struck, table.final, table.stepped, table.crowded) for table in tables), strict=True)
+        whole.struck, whole.final, whole.stepped, whole.crowded = map(np.concatenate, flags)
+        return whole
+
+    def _during(self, intervals: list[tuple[float, float]]) -> Flags:
+        """Whether the middle of each arc lies in one of these, which are in order."""
+        if not intervals:
+            return np.zeros(len(self.start), bool)
+        inside: Flags = np.searchsorted(np.ravel(intervals), self.start + 0.5 * self.duration) % 2 == 1
+        return inside
+
+    def controls(self, arcs: Indices) -> Floats:
+        """Their Bezier control points, as (3, 4, n). An arc ends where the next begins."""
+        first, velocity, acceleration = self._columns[:9].take(arcs, axis=1).reshape(3, 3, -1)
+        third, final = self.duration[arcs] / 3.0, self.final[arcs]
+        arriving = velocity + acceleration * (3.0 * third)
+        onward = self._position.take(arcs + ~final, axis=1)
+        last = np.where(final, first + (velocity + arriving) * (1.5 * third), onward)
+        return np.stack((first, first + velocity * third, last - arriving * third, last), axis=1)

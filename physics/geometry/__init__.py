@@ -1,0 +1,1 @@
+"""Still triangles, and the spatial indices that find them."""

@@ -1,0 +1,113 @@
+"""A `BVHTree` made safe to trust: it never overlooks a triangle, and never overstates a distance.
+
+`BVHTree` works in float32 and misjudges thin triangles by far more than their width. So it is
+given recentred, well-ordered stand-ins, and its answers get a slack. It only finds candidates.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from mathutils.bvhtree import BVHTree
+
+from ..core.arrays import Floats, Indices
+from ..core.tolerances import FLOAT32_EPSILON
+from ..core.vectors import Vec
+
+# The tree's error grows with the square of length over width. Up to here the slack covers it.
+_THINNEST = 8.0
+# The tree's answers may be off by this share of the coordinates involved.
+_SLACK = 32 * FLOAT32_EPSILON
+# float32 would collapse a stand-in that is narrower than this share of them.
+_LEAST_WIDTH = 4 * FLOAT32_EPSILON
+
+
+def measure(points: Floats, triangles: Indices) -> tuple[Floats, Floats]:
+    """Each triangle's longest edge, and its width across that edge."""
+    a, b, c = (points.take(triangles[:, i], axis=0) for i in range(3))
+    ab, bc, ca = (_squared(edge) for edge in (b - a, c - b, a - c))
+    longest = np.sqrt(np.maximum(np.maximum(ab, bc), ca))
+    return longest, np.sqrt(_squared(np.cross(b - a, c - a))) / np.where(longest > 0.0, longest, 1.0)
+
+
+def _squared(vectors: Floats) -> Floats:
+    squared: Floats = np.einsum("ij,ij->i", vectors, vectors)
+    return squared
+
+
+class CandidateTree:
+    def __init__(self, points: Floats, triangles: Indices, indices: Indices, longest: Floats, width: Floats) -> None:
+        """`triangles` index `points`; queries answer with their `indices`."""
+        used = np.zeros(len(points), bool)
+        used[triangles] = True
+        points, triangles = points[used], (np.cumsum(used) - 1)[triangles]
+        # The median, since one stray object should not cost the rest their precision.
+        origin = np.median(points[:: 1 + len(points) // 1000], axis=0)
+        points = points - origin
+        self._origin: Vec = tuple(origin.tolist())
+        self._longest = float(longest.max())
+
+        rounding = _LEAST_WIDTH * np.sqrt(_squared(points))[triangles[:, 0]]
+        thin = width <= np.maximum(longest / _THINNEST, _THINNEST * rounding)
+        if thin.any():
+            stand_ins = _right_angled_halves(points[triangles[thin]])
+            quads = len(points) + np.arange(4 * len(stand_ins)).reshape(-1, 4)
+            triangles = np.concatenate([triangles[~thin], quads[:, (0, 1, 2)], quads[:, (0, 2, 3)]])
+            indices = np.concatenate([indices[~thin], indices[thin], indices[thin]])
+            points = np.concatenate([points, stand_ins.reshape(-1, 3)])
+        self._indices = memoryview(np.ascontiguousarray(indices, np.int32))  # type: ignore[arg-type]
+        self._tree: Any = BVHTree.FromPolygons(_rows(points), _rows(triangles), all_triangles=True)
+
+    def _localise(self, point: Vec, reach: float) -> tuple[Vec, float]:
+        origin = self._origin
+        local = (point[0] - origin[0], point[1] - origin[1], point[2] - origin[2])
+        return local, _SLACK * (math.hypot(*local) + self._longest + reach)
+
+    def clearance(self, point: Vec, limit: float) -> float:
+        local, slack = self._localise(point, limit)
+        distance = self._tree.find_nearest(local, limit + slack)[3]
+        return limit if distance is None else distance - slack
+
+    def near(self, point: Vec, reach: float, first: int = 0) -> list[tuple[float, int]]:
+        """Rough distances, and indices counted from `first`. A thin triangle may be listed twice."""
+        local, slack = self._localise(point, reach)
+        indices = self._indices
+        return [(found[3], first + indices[found[2]]) for found in self._tree.find_nearest_range(local, reach + slack)]
+
+
+def _rows(array: Floats | Indices) -> list[tuple[Any, ...]]:
+    """Tuples cost the garbage collector far less than `tolist()`'s lists, and build faster."""
+    return list(zip(*array.T.tolist(), strict=True))
+
+
+def _right_angled_halves(corners: Floats) -> Floats:
+    """For each triangle: the foot of its altitude, one end of its base, its apex, the other end.
+
+    Listed from the foot, both halves start at a right angle, where the tree is accurate. No side
+    is left so short that float32 would collapse it.
+    """
+    edges = corners[:, (1, 2, 0)] - corners
+    base = np.einsum("ijk,ijk->ij", edges, edges).argmax(axis=1)
+    rows = np.arange(len(corners))
+    start, end, apex = (corners[rows, (base + i) % 3] for i in range(3))
+    size, along = _length_and_direction(end - start, np.broadcast_to((1.0, 0.0, 0.0), start.shape))
+    before = np.einsum("ij,ij->i", apex - start, along)[:, None]
+    foot = start + along * before
+    any_side = np.cross(along, np.eye(3)[np.abs(along).argmin(axis=1)])
+    height, up = _length_and_direction(np.cross(np.cross(along, apex - foot), along), any_side)
+    least = _LEAST_WIDTH * (np.linalg.norm(foot, axis=1, keepdims=True) + size) + FLOAT32_EPSILON**2
+    return np.stack(
+        [
+            foot,
+            foot - along * np.maximum(before, least),
+            foot + up * np.maximum(height, least),
+            foot + along * np.maximum(size - before, least),
+        ],
+        axis=1,
+    )
+
+
+def _length_and_direction(vectors: Floats, otherwise: Floats) -> tuple[Floats, Floats]:
+    size = np.linalg.norm(vectors, axis=1, keepdims=True)
+    directions = np.where(size > 0.0, vectors, otherwise)
+    return size, directions / np.linalg.norm(directions, axis=1, keepdims=True)

@@ -1,0 +1,127 @@
+"""Searches triangles that are all in memory, in patches that get their trees only when a body comes near."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from ..core.arrays import Flags, Floats, Indices
+from ..core.vectors import Vec
+from .aabb_tree import BoxTree, Legs, Passes
+from .bvh import CandidateTree, measure
+
+_PATCH_TRIANGLES = 2**17
+# Triangles this many times the usual size get a tree of their own: a tree's slack follows its largest.
+_SIZE_CLASS = 256.0
+
+
+class Patch:
+    def __init__(self, points: Floats, triangles: Indices, indices: Indices) -> None:
+        self._points, self._triangles, self._indices = points, triangles, indices
+        used = triangles[indices].ravel()
+        spans = [(float(column.min()), float(column.max())) for column in (axis[used] for axis in points.T)]
+        self.low, self.high = zip(*spans, strict=True)
+
+    def distance(self, point: Vec) -> float:
+        """To the patch's bounding box."""
+        (x, y, z), (x0, y0, z0), (x1, y1, z1) = point, self.low, self.high
+        return math.hypot(
+            x0 - x if x < x0 else x - x1 if x > x1 else 0.0,
+            y0 - y if y < y0 else y - y1 if y > y1 else 0.0,
+            z0 - z if z < z0 else z - z1 if z > z1 else 0.0,
+        )
+
+    @cached_property
+    def _bounds(self) -> tuple[Floats, Floats]:
+        """Each triangle's lowest and highest coordinates, in columns."""
+        triangles = self._triangles[self._indices].T
+        a, b, c = (np.array([axis[corner] for axis in self._points.T]) for corner in triangles)
+        return np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+
+    def overlapping(self, low: Floats, high: Floats) -> Indices:
+        if (high < self.low).any() or (low > self.high).any():
+            return self._indices[:0]
+        lows, highs = self._bounds
+        found = np.flatnonzero(
+            (lows[0] <= high[0]) & (highs[0] >= low[0]) & (lows[1] <= high[1]) & (highs[1] >= low[1])
+        )
+        indices: Indices = self._indices[found[(lows[2, found] <= high[2]) & (highs[2, found] >= low[2])]]
+        return indices
+
+    @cached_property
+    def _box_tree(self) -> BoxTree:
+        return BoxTree(*self._bounds)
+
+    def passes(self, legs: Legs, most: int, given_up: Flags, first: int) -> Passes | None:
+        low, high, every = np.array(self.low), np.array(self.high), np.arange(len(legs.arc))
+        enters, leaves = legs.passing(every, 0.5 * np.append(low + high, high - low)[:, None, None])
+        if not len(chosen := every[enters[0] <= leaves[0]]):
+            return None
+        passes = self._box_tree.passes(legs, chosen, most, given_up)
+        return passes._replace(item=self._indices[passes.item] + first)
+
+    @cached_property
+    def trees(self) -> list[CandidateTree]:
+        triangles = self._triangles[self._indices]
+        longest, width = measure(self._points, triangles)
+        huge = longest > _SIZE_CLASS * np.median(longest)
+        return [
+            CandidateTree(self._points, triangles[group], self._indices[group], longest[group], width[group])
+            for group in (~huge, huge)
+            if group.any()
+        ]
+
+
+def cut_up(points: Floats, triangles: Indices, indices: Indices) -> list[Patch]:
+    pending, patches = [indices] if len(indices) else [], []
+    while pending:
+        part = pending.pop()
+        if len(part) <= _PATCH_TRIANGLES:
+            patches.append(Patch(points, triangles, part))
+            continue
+        anchors = triangles[part, 0]
+        axis = np.ptp(points[anchors[:: len(part) // 1000]], axis=0).argmax()
+        order, half = np.argpartition(points[anchors, axis], len(part) // 2), len(part) // 2
+        pending += [part[order[:half]], part[order[half:]]]
+    return patches
+
+
+class Patches:
+    def __init__(self, patches: list[tuple[Patch, int]]) -> None:
+        """Each patch comes with what to add to the numbers of its triangles."""
+        self._patches = patches
+        #: The lowest and the highest corner of each.
+        self.corners = [corner for patch, _ in patches for corner in (patch.low, patch.high)]
+
+    @classmethod
+    def of(cls, points: Floats, triangles: Indices) -> "Patches":
+        return cls([(patch, 0) for patch in cut_up(points, triangles, np.arange(len(triangles), dtype=np.int32))])
+
+    def clearance(self, point: Vec, limit: float) -> float:
+        least = math.inf
+        for patch, _ in self._patches:
+            distance = patch.distance(point)
+            if distance >= min(limit, least):
+                least = min(least, distance)
+                continue
+            for tree in patch.trees:
+                least = min(least, tree.clearance(point, min(limit, least)))
+        return least
+
+    def near(self, point: Vec, reach: float) -> list[tuple[float, int]]:
+        """Rough distances and indices, in no order. A triangle may be listed twice."""
+        found: list[tuple[float, int]] = []
+        for patch, first in self._patches:
+            if patch.distance(point) <= reach:
+                for tree in patch.trees:
+                    found += tree.near(point, reach, first)
+        return found
+
+    def overlapping(self, low: Floats, high: Floats) -> Indices:
+        found = [patch.overlapping(low, high) + first for patch, first in self._patches]
+        return np.concatenate([np.empty(0, np.int64), *found])
+
+    def passes(self, legs: Legs, most: int, given_up: Flags) -> Passes:
+        found = [passes for patch, first in self._patches if (passes := patch.passes(legs, most, given_up, first))]
+        nothing = Passes(legs.arc[:0], legs.arc[:0], legs.start[:0], legs.start[:0])
+        return Passes(*map(np.concatenate, zip(nothing, *found, strict=True)))

@@ -1,0 +1,85 @@
+"""One collider's triangles, or one mesh of it with all the places in which it shows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.arrays import Floats, Indices
+from ..core.model import Material
+from ..core.vectors import Vec
+from .patches import Patch, cut_up
+
+
+@dataclass(frozen=True)
+class Surface:
+    name: str
+    points: NDArray[np.float32] | Floats  # (n, 3), finite, in world space unless there are matrices
+    triangles: Indices  # (m, 3), into points
+    shading: NDArray[np.float32] | None = None  # (m, 3, 3): a normal at each corner
+    material: Material = field(default_factory=Material)
+    matrices: Floats | None = None  # (k, 3, 4): one for each instance
+
+    @property
+    def triangle_count(self) -> int:
+        return len(self.triangles) * (1 if self.matrices is None else len(self.matrices))
+
+    @cached_property
+    def patches(self) -> list[Patch]:
+        points, triangles = np.asarray(self.points, np.float64), np.asarray(self.triangles)
+        return cut_up(points, triangles, np.arange(len(triangles), dtype=np.int32))
+
+    def copied(self) -> "Surface":
+        """The same triangles, without instances."""
+        if self.matrices is None:
+            return self
+        points = moved(self.points, self.matrices[:, None]).reshape(-1, 3)
+        firsts = np.arange(len(self.matrices), dtype=np.uint32) * np.uint32(len(self.points))
+        triangles = (self.triangles + firsts[:, None, None]).reshape(-1, 3)
+        shading = None if self.shading is None else _turned(self.shading, self.matrices)
+        return Surface(self.name, points, triangles, shading, self.material)
+
+    def shading_of(self, index: int) -> list[Vec] | None:
+        if self.shading is None:
+            return None
+        instance, row = divmod(index, len(self.triangles))
+        normals = self.shading[row]
+        if self.matrices is not None:
+            (normals,) = _turned(normals, self.matrices[instance, None])
+        return [tuple(normal) for normal in normals.tolist()]
+
+
+def moved(points: NDArray[np.float32] | Floats, matrices: Floats) -> Floats:
+    """Term by term, since a matrix product may round one point differently from call to call."""
+    x, y, z = (points[..., axis] for axis in range(3))
+    rows = (matrices[..., row, :] for row in range(3))
+    return np.stack([x * m[..., 0] + y * m[..., 1] + z * m[..., 2] + m[..., 3] for m in rows], axis=-1)
+
+
+def _turned(normals: NDArray[np.float32], matrices: Floats) -> NDArray[np.float32]:
+    """Normals turn with the cofactors, which a flattened object has too."""
+    columns = matrices[..., :3].transpose(0, 2, 1)
+    turned = normals.reshape(-1, 3) @ np.cross(columns[:, (1, 2, 0)], columns[:, (2, 0, 1)])
+    sizes = np.linalg.norm(turned, axis=-1, keepdims=True)
+    units: NDArray[np.float32] = (turned / np.where(sizes > 0.0, sizes, 1.0)).astype(np.float32).reshape(-1, 3, 3)
+    return units
+
+
+def by_mesh(surfaces: Sequence[Surface]) -> list[list[Surface]]:
+    """In groups that share their points and triangles."""
+    groups: dict[tuple[int, int], list[Surface]] = {}
+    for surface in surfaces:
+        groups.setdefault((id(surface.points), id(surface.triangles)), []).append(surface)
+    return list(groups.values())
+
+
+def joined(surfaces: Sequence[Surface]) -> tuple[Floats, Indices]:
+    """Their points and triangles, once each whatever their matrices."""
+    points, triangles, count = [np.empty((0, 3))], [np.empty((0, 3), np.int32)], 0
+    for surface in surfaces:
+        points.append(np.asarray(surface.points, np.float64))
+        triangles.append(np.asarray(surface.triangles, np.int32) + count)
+        count += len(surface.points)
+    return np.concatenate(points), np.concatenate(triangles)

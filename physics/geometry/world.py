@@ -1,0 +1,170 @@
+"""The still triangles that bodies meet."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import accumulate
+
+import numpy as np
+
+from ..core.arrays import Flags, Floats, Indices
+from ..core.model import Material
+from ..core.triangle import Triangle
+from ..core.vectors import Vec, as_vec
+from .aabb_tree import Legs, Passes
+from .areas import Areas
+from .bvh import measure
+from .instances import Instances
+from .patches import Patches, cut_up
+from .surface import Surface, by_mesh, joined
+
+#: Beyond this coordinate, products in `BVHTree` overflow float32.
+FARTHEST = 1e9
+_CACHED_TRIANGLES = 100_000
+# So many surfaces of so many triangles have patches to themselves, which serve again in the next world.
+_MOST_LARGE, _LARGE = 4, 2**14
+
+
+class World:
+    """Triangles are numbered through the surfaces in order, those that are instanced last."""
+
+    def __init__(self, surfaces: Iterable[Surface] = ()) -> None:
+        solid = [surface for surface in surfaces if surface.triangle_count]
+        plain = [surface for surface in solid if surface.matrices is None]
+        instanced = by_mesh([surface for surface in solid if surface.matrices is not None])
+        self.surfaces = solid = plain + [surface for group in instanced for surface in group]
+        self.names = [surface.name for surface in solid]
+        self._materials = [surface.material for surface in solid]
+        self.has_stops = any(material.stops for material in self._materials)
+        self.has_kicks = any(material.kick for material in self._materials)
+        #: Whether its surfaces differ in grip, which is all that matters in lasting contact: friction, and stopping.
+        self.has_several_grips = len(set(map(_grip_of, self._materials))) > 1
+        self._firsts = list(accumulate((surface.triangle_count for surface in solid), initial=0))
+        self.triangle_count = self._firsts[-1]
+        self._cache: dict[int, Triangle] = {}
+        self._points, self._triangles = joined(plain)
+        self._patches = self._cut_up(plain)
+        self.instances = Instances(instanced, len(self._triangles), len(self._points)) if instanced else None
+        corners = self._patches.corners + (self.instances.bounds if self.instances else [])
+        #: The largest coordinate, and the diagonal of its bounds.
+        self.magnitude: float = max((abs(x) for corner in corners for x in corner), default=0.0)
+        self.size = math.hypot(*(max(column) - min(column) for column in zip(*corners, strict=True)))
+        if not (self.magnitude <= FARTHEST and np.isfinite(self._points).all() and np.isfinite(corners).all()):
+            raise ValueError(f"A world's points must be finite, and within {FARTHEST:g} of the origin")
+        points = self.corners(np.arange(0, self.triangle_count, 1 + self.triangle_count // 1000)).reshape(-1, 3)
+        sample, _ = measure(points, np.arange(len(points)).reshape(-1, 3))
+        #: The size of the smaller triangles.
+        self.detail = float(np.sort(sample)[len(sample) // 10]) if len(sample) else 0.0
+
+    def _cut_up(self, plain: list[Surface]) -> Patches:
+        by_size = sorted(range(len(plain)), key=lambda number: -len(plain[number].triangles))
+        large = [number for number in by_size[:_MOST_LARGE] if len(plain[number].triangles) >= _LARGE]
+        pooled = np.ones(len(self._triangles), bool)
+        for number in large:
+            pooled[self._firsts[number] : self._firsts[number + 1]] = False
+        shared = cut_up(self._points, self._triangles, np.flatnonzero(pooled).astype(np.int32))
+        own = [(patch, self._firsts[number]) for number in large for patch in plain[number].patches]
+        return Patches(own + [(patch, 0) for patch in shared])
+
+    def clearance(self, point: Vec, limit: float) -> float:
+        """A distance within which there is no triangle. It may stop looking at `limit`."""
+        least = self._patches.clearance(point, limit)
+        return min(least, self.instances.clearance(point, min(limit, least))) if self.instances else least
+
+    def near(self, point: Vec, reach: float) -> list[int]:
+        """The triangles within `reach`, about nearest first, and perhaps some beyond."""
+        found = self._patches.near(point, reach)
+        if self.instances:
+            found += self.instances.near(point, reach)
+        found.sort()
+        return list({index: None for _, index in found})
+
+    def overlapping(self, low: Floats, high: Floats) -> Indices:
+        """In order, the triangles that meet this box, and perhaps some whose bounds do."""
+        found = self._patches.overlapping(low, high)
+        return np.sort(np.append(found, self.instances.overlapping(low, high)) if self.instances else found)
+
+    def passes(self, legs: Legs, most: int, given_up: Flags) -> Passes:
+        """The triangles whose bounds the legs come within reach of, instances left out. See `BoxTree.passes`."""
+        return self._patches.passes(legs, most, given_up)
+
+    def vertices(self, indices: Indices) -> Indices:
+        """For triangles of one surface."""
+        if self.instances and indices[0] >= len(self._triangles):
+            return self.instances.vertices(indices)
+        return self._triangles[indices]
+
+    def corners(self, indices: Indices | int) -> Floats:
+        if not self.instances:
+            return self._points.take(self._triangles[indices], axis=0)
+        chosen = np.asarray(indices)
+        corners, is_plain = np.empty((*chosen.shape, 3, 3)), chosen < len(self._triangles)
+        corners[is_plain] = self._points[self._triangles[chosen[is_plain]]]
+        corners[~is_plain] = self.instances.corners(chosen[~is_plain])
+        return corners
+
+    def point_on(self, surface: int, which: float, along: float, across: float) -> Vec:
+        """Three shares choose one of the surface's triangles, and a point of that."""
+        first, stop = self._firsts[surface : surface + 2]
+        a, b, c = self.corners(first + int(which * (stop - first)))
+        return as_vec((a + math.sqrt(along) * (b - a + across * (c - b))).tolist())
+
+    def is_one_surface(self, indices: Indices) -> bool:
+        """They must be in order."""
+        return bisect_right(self._firsts, indices[0]) == bisect_right(self._firsts, indices[-1])
+
+    def triangles(self, indices: Sequence[int]) -> list[Triangle]:
+        cache = self._cache
+        if len(cache) > _CACHED_TRIANGLES:
+            cache.clear()
+        if missing := [index for index in indices if index not in cache]:
+            for index, corners in zip(missing, self.corners(np.array(missing)).tolist(), strict=True):
+                cache[index] = Triangle(corners, index)
+        return [cache[index] for index in indices]
+
+    def triangle(self, index: int) -> Triangle:
+        triangle = self._cache.get(index)
+        if triangle is None:
+            if len(self._cache) > _CACHED_TRIANGLES:
+                self._cache.clear()
+            triangle = self._cache[index] = Triangle(self.corners(index).tolist(), index)
+        return triangle
+
+    def name_of(self, triangle: Triangle) -> str:
+        return self.names[bisect_right(self._firsts, triangle.index) - 1]
+
+    def material_of(self, triangle: Triangle) -> Material:
+        return self._materials[bisect_right(self._firsts, triangle.index) - 1]
+
+    def areas_of(self, triangle: Triangle) -> Areas:
+        """One object for all the surfaces that have its name and its material."""
+        return self._areas[bisect_right(self._firsts, triangle.index) - 1]
+
+    @cached_property
+    def _areas(self) -> list[Areas]:
+        alike: dict[tuple[str, Material], list[Surface]] = {}
+        for surface in self.surfaces:
+            alike.setdefault((surface.name, surface.material), []).append(surface)
+        areas = {key: Areas(surfaces) for key, surfaces in alike.items()}
+        return [areas[surface.name, surface.material] for surface in self.surfaces]
+
+    def with_another_grip(self, indices: Indices, triangle: Triangle) -> Indices:
+        """Those of the triangles whose grip is not this one's."""
+        firsts, grips = self._grip_table
+        others: Indices = indices[
+            (grips[firsts.searchsorted(indices, "right") - 1] != _grip_of(self.material_of(triangle))).any(axis=1)
+        ]
+        return others
+
+    @cached_property
+    def _grip_table(self) -> tuple[Indices, Floats]:
+        return np.array(self._firsts), np.array([_grip_of(material) for material in self._materials], np.float64)
+
+    def shading_of(self, triangle: Triangle) -> list[Vec] | None:
+        surface = bisect_right(self._firsts, triangle.index) - 1
+        return self.surfaces[surface].shading_of(triangle.index - self._firsts[surface])
+
+
+def _grip_of(material: Material) -> tuple[float, bool]:
+    return material.friction, material.stops

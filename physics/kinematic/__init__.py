@@ -1,0 +1,1 @@
+"""Colliders whose motion is known beforehand, and a sphere's queries against them."""

@@ -1,0 +1,144 @@
+"""Something that moves in a way known beforehand, and a sphere's queries against it. Times are the shared clock's."""
+
+import math
+from abc import ABC, abstractmethod
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ..core.arcs import Arc, Box
+from ..core.arrays import Floats
+from ..core.model import Material
+from ..core.triangle import Triangle
+from ..core.vectors import ONES, Vec, add_scaled, length
+from ..queries.contacts import Contact
+from .moving_triangle import MovingTriangle
+
+_CACHED_TRIANGLES = 20_000
+# More pieces than this are sifted with numpy.
+_FEW_PIECES = 8
+
+
+def boxes_meet(a: Box, b: Box) -> bool:
+    return a[0] <= b[3] and a[3] >= b[0] and a[1] <= b[4] and a[4] >= b[1] and a[2] <= b[5] and a[5] >= b[2]
+
+
+class Mover(ABC):
+    #: How far the surface lies outside the triangles.
+    thickness = 0.0
+
+    def __init__(self, name: str, material: Material, times: list[float], boxes: Floats, moves: Sequence[bool]) -> None:
+        """`times` bound the pieces. Each piece has a row of `boxes`, and `moves` if it moves or starts with a jump."""
+        self.name, self.material, self.times = name, material, times
+        self._box_table, self._boxes = boxes, [tuple(box) for box in boxes.tolist()]
+        self.box: Box = (*boxes[:, :3].min(axis=0).tolist(), *boxes[:, 3:].max(axis=0).tolist())
+        self._moving = [number for number, flag in enumerate(moves) if flag]
+        self._triangles: dict[tuple[int, int], MovingTriangle] = {}
+
+    @abstractmethod
+    def _corners(self, piece: int, index: int) -> Sequence[Arc]:
+        """Of one triangle."""
+
+    @abstractmethod
+    def _within(self, piece: int, point: Vec, time: float, reach: float) -> Sequence[int]:
+        """The triangles within `reach`, and perhaps others."""
+
+    @abstractmethod
+    def _ahead(self, piece: int, arc: Arc, reach: float) -> tuple[Sequence[int], float]:
+        """The triangles that may come within `reach` of the arc, and for how much of its duration that holds."""
+
+    @abstractmethod
+    def _calm_for(self, piece: int, arc: Arc, radius: float, travel: float, bend: float) -> float:
+        """See `calm_until`. The arc lies within the piece."""
+
+    def shading_of(self, triangle: Triangle) -> list[Vec] | None:
+        return None
+
+    def piece_at(self, time: float) -> int:
+        return min(max(bisect_right(self.times, time) - 1, 0), len(self._boxes) - 1)
+
+    def triangle(self, piece: int, index: int) -> MovingTriangle:
+        found = self._triangles.get((piece, index))
+        if found is None:
+            if len(self._triangles) > _CACHED_TRIANGLES:
+                self._triangles.clear()
+            found = self._triangles[piece, index] = MovingTriangle(self._corners(piece, index), index, self)
+        return found
+
+    def still_until(self, time: float) -> float:
+        number = bisect_left(self._moving, self.piece_at(time))
+        return max(self.times[self._moving[number]], time) if number < len(self._moving) else self.times[-1]
+
+    def _parts(self, arc: Arc, reach: float) -> Iterator[tuple[int, Arc]]:
+        """The pieces in which the arc may come within reach, each with its part of the arc."""
+        times, end, box = self.times, arc.start + arc.duration, arc.box(reach)
+        if not boxes_meet(box, self.box) or end <= times[0] or arc.start >= times[-1]:
+            return
+        first, stop = self.piece_at(arc.start), min(bisect_left(times, end), len(self._boxes))
+        pieces: Sequence[int] = range(first, stop)
+        if len(pieces) > _FEW_PIECES:
+            rows = self._box_table[first:stop]
+            pieces = (
+                first + np.flatnonzero(((rows[:, :3] <= box[3:]) & (rows[:, 3:] >= box[:3])).all(axis=1))
+            ).tolist()
+        for piece in pieces:
+            part = arc.between(max(arc.start, times[piece]), min(end, times[piece + 1]))
+            if boxes_meet(part.box(reach), self._boxes[piece]):
+                yield piece, part
+
+    def touches(
+        self, centre: Vec, time: float, reach: float, free: Vec = ONES, arriving: bool = False
+    ) -> list[Contact]:
+        """A contact for every triangle within `reach`. Where the motion changes, `arriving` takes the earlier one."""
+        piece = self.piece_at(math.nextafter(time, -math.inf) if arriving else time)
+        (x, y, z), reach, found = centre, reach + self.thickness, []
+        box = (x - reach, y - reach, z - reach, x + reach, y + reach, z + reach)
+        if not (boxes_meet(box, self._boxes[piece]) and self.times[0] <= time <= self.times[-1]):
+            return []
+        for index in self._within(piece, centre, time, reach):
+            snapshot = self.triangle(piece, index).at(time)
+            dx, dy, dz, feature = snapshot.offset_to(x, y, z)
+            if length((dx, dy, dz)) <= reach:
+                contact = Contact.at(snapshot, feature, centre, (dx, dy, dz), free)
+                contact.velocity = snapshot.velocity_of(contact.point)
+                contact.point = add_scaled(contact.point, contact.normal, self.thickness)
+                contact.distance -= self.thickness
+                found.append(contact)
+        return found
+
+    def sweep(self, arc: Arc, radius: float, skin: float) -> float | None:
+        """The time of the first touch that would go deeper than the skin."""
+        radius += self.thickness
+        for piece, part in self._parts(arc, radius):
+            time, end = part.start, part.start + part.duration
+            while time < end:
+                indices, duration = self._ahead(piece, part.between(time, end), radius)
+                until = min(max(time + duration, math.nextafter(time, math.inf)), end)
+                touches = (self.triangle(piece, i).first_touch(part, time, until, radius, skin) for i in indices)
+                first = min((touch for touch in touches if touch is not None), default=None)
+                if first is not None:
+                    return first
+                time = until
+        return None
+
+    def calm_until(self, arc: Arc, radius: float, travel: float, bend: float) -> float | None:
+        """How far a sphere may follow the arc without a look. None if the mover stays out of its way.
+
+        Until then, nothing that it can touch changes pieces, moves more than `travel` in relation
+        to it, or strays more than `bend` from a straight line.
+        """
+        radius += self.thickness
+        for piece, part in self._parts(arc, radius + travel):
+            if part.start > arc.start:
+                return part.start
+            calm = self._calm_for(piece, part, radius, travel, bend)
+            return min(part.start + calm, self.times[piece + 1])
+        return None
+
+
+def calm_time(speed: float, acceleration: float, travel: float, bend: float) -> float:
+    """For a surface that is near, with this relative speed and this acceleration."""
+    return min(
+        travel / speed if speed else math.inf, math.sqrt(8.0 * bend / acceleration) if acceleration else math.inf
+    )

@@ -1,0 +1,42 @@
+"""Pushes a sphere out of moving meshes as they stand at one time, and out of the still ones round about."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.model import Body
+from ..core.tolerances import SKIN
+from ..core.vectors import Vec, add_scaled
+from ..geometry.surface import Surface
+from ..geometry.world import World
+from ..queries.sphere import Sphere
+from .collider import Mover
+from .moving_meshes import MovingMesh
+
+# In radii: how much of the scene counts.
+_AROUND = 8.0
+
+
+def freed_start(world: World, movers: Sequence[Mover], body: Body, time: float) -> Vec:
+    """The body's position, unless that overlaps a moving mesh. Raises `NoRoomError` if it has no room."""
+    centre, radius = body.position, body.radius
+    meshes = [mover for mover in movers if isinstance(mover, MovingMesh)]
+    if not any(mesh.touches(centre, time, radius * (1.0 - SKIN)) for mesh in meshes):
+        return centre
+    low, high = np.subtract(centre, _AROUND * radius), np.add(centre, _AROUND * radius)
+    surfaces = []
+    for mesh in meshes:
+        corners = mesh.corners_at(time)
+        near = ((corners.min(axis=1) <= high) & (corners.max(axis=1) >= low)).all(axis=1)
+        surfaces.append(_soup(mesh.name, corners[near]))
+    by_name: dict[str, list[int]] = {}
+    for triangle in world.triangles(world.near(centre, _AROUND * radius)):
+        by_name.setdefault(world.name_of(triangle), []).append(triangle.index)
+    surfaces += [_soup(name, world.corners(np.array(indices))) for name, indices in by_name.items()]
+    found = Sphere(World(surfaces), radius, free=body.free).penetration(centre, body.velocity)
+    return add_scaled(centre, found.direction, found.depth) if found else centre
+
+
+def _soup(name: str, corners: Floats) -> Surface:
+    return Surface(name, corners.reshape(-1, 3), np.arange(3 * len(corners)).reshape(-1, 3))

@@ -1,0 +1,39 @@
+"""A body whose path is settled, as the others meet it: nothing that they do can move it."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..core.arcs import Arc, position_on, travel_time
+from ..core.model import Material
+from ..core.vectors import ZERO, Vec, length
+from .collider import Mover, calm_time
+
+
+class MovingBall(Mover):
+    """One triangle that is a point, with the radius as its thickness."""
+
+    def __init__(self, name: str, arcs: Sequence[Arc], radius: float) -> None:
+        self._arcs, self.thickness = arcs, radius
+        times = [arc.start for arc in arcs] + [arcs[-1].start + arcs[-1].duration]
+        moves = [not arc.velocity == arc.acceleration == ZERO for arc in arcs]
+        super().__init__(name, Material(), times, np.array([arc.box(0.0) for arc in arcs]), moves)
+
+    def centre_at(self, time: float) -> Vec:
+        return position_on(self._arcs, time)
+
+    def _corners(self, piece: int, index: int) -> Sequence[Arc]:
+        return [self._arcs[piece]] * 3
+
+    def _within(self, piece: int, point: Vec, time: float, reach: float) -> Sequence[int]:
+        return (0,)
+
+    def _ahead(self, piece: int, arc: Arc, reach: float) -> tuple[Sequence[int], float]:
+        return (0,), arc.duration
+
+    def _calm_for(self, piece: int, arc: Arc, radius: float, travel: float, bend: float) -> float:
+        own = self._arcs[piece].from_time(arc.start)
+        speed, pull = math.dist(own.velocity, arc.velocity), length(own.acceleration)
+        room = max(math.dist(own.position, arc.position) - radius, 0.0)
+        return max(calm_time(speed, pull, travel, bend), travel_time(room, speed, pull) if room else 0.0)

@@ -1,0 +1,121 @@
+"""A triangle whose corners move on parabolas, and the sweep of a sphere against it."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..core.arcs import Arc, fall_time
+from ..core.tolerances import DEEPER_SKINS, DEEPEST_START, SUNK_SKINS, TOUCH_PRECISION
+from ..core.triangle import Triangle
+from ..core.vectors import AXES, ZERO, Vec, add, add_scaled, cross, dot, length, scale, sub
+from ..queries.time_of_impact import MOST_ADVANCES
+
+if TYPE_CHECKING:
+    from .collider import Mover
+
+_REFINEMENTS = 6
+
+
+class Snapshot(Triangle):
+    """A moving triangle at one instant."""
+
+    __slots__ = ("_duals", "_origin", "_spreads", "mover", "velocities")
+
+    def __init__(self, corners: Sequence[Vec], velocities: Sequence[Vec], index: int, mover: "Mover") -> None:
+        super().__init__(corners, index)
+        self.velocities, self.mover, self._origin = velocities, mover, corners[0]
+        self._spreads = sub(velocities[1], velocities[0]), sub(velocities[2], velocities[0])
+        u, v = sub(corners[1], corners[0]), sub(corners[2], corners[0])
+        # They measure how much of each side leads to a point.
+        self._duals = ZERO, ZERO
+        if self.has_area:
+            normal = scale(self.normal, 1.0 / dot(self.normal, cross(u, v)))
+            self._duals = cross(v, normal), cross(normal, u)
+        elif dot(u, u) > dot(v, v):
+            self._duals = scale(u, 1.0 / dot(u, u)), ZERO
+        elif dot(v, v):
+            self._duals = ZERO, scale(v, 1.0 / dot(v, v))
+
+    def shares(self, point: Vec) -> tuple[float, float]:
+        """Of the second and the third corner in a point of the triangle."""
+        offset = sub(point, self._origin)
+        return dot(self._duals[0], offset), dot(self._duals[1], offset)
+
+    def velocity_of(self, point: Vec) -> Vec:
+        u, v = self.shares(point)
+        return add_scaled(add_scaled(self.velocities[0], self._spreads[0], u), self._spreads[1], v)
+
+    def spin(self) -> Vec:
+        """In radians a second."""
+        curl = add(cross(self._duals[0], self._spreads[0]), cross(self._duals[1], self._spreads[1]))
+        return add_scaled(curl, self.normal, -0.5 * dot(curl, self.normal))
+
+    def swing_of(self, normal: Vec) -> Vec:
+        """The rate at which a plane's normal must change for the plane to turn with the triangle."""
+        (a, b), (p, q) = self._duals, self._spreads
+        return add_scaled(scale(a, -dot(normal, p)), b, -dot(normal, q))
+
+    def axes(self) -> tuple[Vec, Vec, Vec]:
+        """They turn with it."""
+        if not self.has_area:
+            return AXES
+        return self.direction(0), self.inward(0), self.normal
+
+
+class MovingTriangle(NamedTuple):
+    corners: Sequence[Arc]  # all with one start
+    number: int
+    mover: "Mover"
+
+    def at(self, time: float) -> Snapshot:
+        a, b, c = self.corners
+        time -= a.start
+        places = a.position_at(time), b.position_at(time), c.position_at(time)
+        velocities = a.velocity_at(time), b.velocity_at(time), c.velocity_at(time)
+        return Snapshot(places, velocities, self.number, self.mover)
+
+    def first_touch(self, arc: Arc, earliest: float, latest: float, radius: float, skin: float) -> float | None:
+        """When a sphere on the arc touches, if it would be a skin deep by `latest`. The times are the clock's."""
+        time, inner = earliest, None
+        for _ in range(MOST_ADVANCES):
+            snapshot, here = self.at(time), arc.from_time(time)
+            offset = snapshot.offset_to(*here.position)[:3]
+            distance = length(offset)
+            if inner is None:
+                inner = max(min(radius - skin, distance - DEEPER_SKINS * skin), radius * (1.0 - DEEPEST_START))
+            if distance < inner + SUNK_SKINS * skin:
+                break
+            normal = scale(offset, 1.0 / distance)
+            step = self._parted_for(snapshot, here, normal, snapshot.swing_of(normal), inner, latest - time)
+            if time + step <= latest:
+                step = max(step, self._parted_for(snapshot, here, normal, ZERO, inner, 0.0))
+            if time + step > latest:
+                return None
+            time += step
+        return self._touch_before(arc, earliest, time, radius, skin)
+
+    def _parted_for(self, now: Snapshot, arc: Arc, normal: Vec, swing: Vec, radius: float, most: float) -> float:
+        """For how long all corners stay behind a plane that goes with the sphere, as its normal swings."""
+        times = []
+        for number, corner in enumerate(self.corners):
+            offset, velocity = sub(arc.position, now.corner(number)), sub(arc.velocity, now.velocities[number])
+            acceleration = sub(arc.acceleration, corner.acceleration)
+            rate = dot(normal, velocity) + dot(swing, offset) - radius * dot(normal, swing)
+            pull = dot(normal, acceleration) + 2.0 * dot(swing, velocity) - radius * dot(swing, swing)
+            pull += most * min(dot(swing, acceleration), 0.0)
+            times.append(fall_time(max(dot(normal, offset) - radius, 0.0), rate, pull))
+        return min(times)
+
+    def _touch_before(self, arc: Arc, earliest: float, sunk: float, radius: float, skin: float) -> float:
+        """Newton's method, back from the time at which the sphere is a skin deep."""
+        time = sunk
+        for _ in range(_REFINEMENTS):
+            snapshot, here = self.at(time), arc.from_time(time)
+            offset = snapshot.offset_to(*here.position)[:3]
+            distance = length(offset)
+            closing = dot(offset, sub(snapshot.velocity_of(sub(here.position, offset)), here.velocity))
+            if abs(distance - radius) <= TOUCH_PRECISION * skin:
+                break
+            if closing <= 0.0:
+                return sunk
+            time = min(max(time + (distance - radius) * distance / closing, earliest), sunk)
+        return time

@@ -1,0 +1,18 @@
+"""How far a stepped body may go before it must look around again. Huddles and Follow both go by this."""
+
+from ..core.arcs import Arc
+from ..core.tolerances import NEAR, STEP_BEND, STRIDE
+from ..core.vectors import Vec
+from ..geometry.world import World
+from .collider import Mover
+
+
+def safe_way(world: World, centre: Vec, radius: float, wanted: float) -> float:
+    """Among still surfaces: a stride, or in the open as far as none can come near. It need not look past `wanted`."""
+    return max(world.clearance(centre, radius + wanted) - (1.0 + NEAR) * radius, STRIDE * radius)
+
+
+def safe_end(mover: Mover, arc: Arc, radius: float, end: float) -> float:
+    """The time `end`, or an earlier one by which this mover has gone a stride or bent away."""
+    calm = mover.calm_until(arc, radius, STRIDE * radius, STEP_BEND * radius)
+    return end if calm is None else min(end, calm)

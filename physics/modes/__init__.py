@@ -1,0 +1,1 @@
+"""The event engine's modes without spin: Reflect, Slide and walking."""

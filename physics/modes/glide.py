@@ -1,0 +1,57 @@
+"""Flight under gravity, and gliding without friction once the hops are too small to see."""
+
+from ..core.arcs import Arc
+from ..core.projection import nearest_allowed
+from ..core.tolerances import KEPT_BY_A_GLANCE, LEVEL, still_speed
+from ..core.triangle import FACE
+from ..core.vectors import ZERO, Vec, length, with_length
+from ..queries.contacts import Contact
+from ..queries.sphere import Sphere
+from .bounce_threshold import Hops
+from .constrained_arc import after_work, along, guided_arc
+from .state import State
+
+
+def redirected(velocity: Vec, projected: Vec) -> Vec:
+    """A slight change of course costs no speed; running into something does."""
+    speed = length(velocity)
+    return with_length(projected, speed) if length(projected) >= KEPT_BY_A_GLANCE * speed else projected
+
+
+class Gliding:
+    def __init__(self, sphere: Sphere, gravity: Vec, hops: Hops) -> None:
+        self._sphere, self._gravity, self._weight = sphere, gravity, length(gravity)
+        self._hops = hops
+
+    def plan(self, state: State, duration: float) -> Arc | None:
+        acceleration = self._take_hold(state)
+        if not state.supports:
+            return Arc(state.position, state.velocity, acceleration, duration, state.time)
+        if length(acceleration) < LEVEL * self._weight:
+            acceleration = ZERO
+            if length(state.velocity) <= still_speed(self._weight, self._sphere.radius):
+                return None
+        return guided_arc(self._sphere, state, acceleration, duration, self._steer)
+
+    def arrive(self, state: State, arc: Arc) -> None:
+        if any(support.feature != FACE for support in state.supports):
+            state.velocity = after_work(state, arc, self._gravity)
+
+    def _take_hold(self, state: State) -> Vec:
+        """Lets the body lie on each surface that it could not visibly leave. Returns its acceleration."""
+        held: list[Contact] = []
+        acceleration, state.supports = self._gravity, []
+        while pressed := self._hops.pressed(state.contacts, held, state.velocity, acceleration):
+            held.append(pressed)
+            state.velocity = redirected(state.velocity, along(held, state.velocity))
+            acceleration, holding = self._supported(held, state.velocity)
+            state.supports = [held[number] for number in holding]
+        return acceleration
+
+    def _supported(self, contacts: list[Contact], velocity: Vec) -> tuple[Vec, tuple[int, ...]]:
+        planes = [contact.acceleration_plane(velocity) for contact in contacts if contact.leverage]
+        return nearest_allowed(self._gravity, planes) or (ZERO, tuple(range(min(len(planes), 3))))
+
+    def _steer(self, supports: list[Contact], expected: Vec) -> tuple[Vec, bool]:
+        velocity = along(supports, expected)
+        return velocity, len(self._supported(supports, velocity)[1]) == len(supports)

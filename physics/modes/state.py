@@ -1,0 +1,70 @@
+"""A body between two arcs, and what a mode does with it."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, fields
+
+from ..core.arcs import Arc
+from ..core.model import Stride
+from ..core.vectors import ZERO, Vec
+from ..queries.contacts import Contact
+
+
+@dataclass(slots=True)
+class State:
+    position: Vec
+    velocity: Vec
+    time: float = 0.0
+    #: The arc that brought it here, and the surfaces that guided that arc.
+    arc: Arc | None = None
+    supports: list[Contact] = field(default_factory=list)
+    #: Every triangle touched here, and the surfaces among them that can block the body.
+    touches: list[Contact] = field(default_factory=list)
+    contacts: list[Contact] = field(default_factory=list)
+    #: It has had an impact at this very place, so another surface joins that one.
+    just_struck: bool = False
+    #: The angular velocity times the radius, so that it compares with the velocity.
+    spin: Vec = ZERO
+    #: The normal that the spin goes with, while it rolls on one surface.
+    rolls_on: Vec | None = None
+    #: The level velocity that a walker in the air keeps from ground that moved.
+    drift: Vec = ZERO
+    #: Goes with the arc that was planned last, if the body spins.
+    stride: Stride | None = None
+
+    def restore(self, earlier: "State") -> None:
+        for item in fields(self):
+            setattr(self, item.name, getattr(earlier, item.name))
+
+
+class Mode(ABC):
+    @abstractmethod
+    def respond(self, state: State) -> tuple[Contact, float] | None:
+        """Answers the contacts. For an impact, returns the surface struck hardest and the closing speed."""
+
+    @abstractmethod
+    def plan(self, state: State, duration: float) -> Arc | None:
+        """The next arc, of at most `duration`, or None for rest. Sets `state.supports`."""
+
+    @abstractmethod
+    def arrive(self, state: State, arc: Arc) -> None:
+        """Corrects the velocity at the end of an arc that had supports."""
+
+    def cruise(self, state: State, until: float, end: float) -> tuple[list[Arc], list[Stride]]:
+        """Arcs in place of the one just planned, if some need no sweep. Moves `state` to where they stop.
+
+        They go no further than the time `until`. Nothing follows the time `end`.
+        """
+        return [], []
+
+    def retract(self, state: State) -> bool:
+        """Puts `state` back to an earlier time, if what has happened since shows that the body took off then."""
+        return False
+
+    def settled(self, state: State) -> float:
+        """The time up to which nothing will be retracted."""
+        return state.time
+
+
+def hardest(contacts: list[Contact], velocity: Vec) -> tuple[Contact, float]:
+    contact = contacts[0] if len(contacts) == 1 else max(contacts, key=lambda c: c.closing_speed(velocity))
+    return contact, contact.closing_speed(velocity)

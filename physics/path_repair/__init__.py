@@ -1,0 +1,1 @@
+"""The Follow mode: an animated path, moved out of the colliders."""

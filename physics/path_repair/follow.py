@@ -1,0 +1,75 @@
+"""Follow: a wished path, repaired. A cut in it stays a cut."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import replace
+
+from ..core.arcs import Arc, cuts_in
+from ..core.model import Follow, Outcome, Trajectory, note_times
+from ..core.tolerances import CLOSED
+from ..core.vectors import ZERO, Vec
+from ..queries.depenetration import NoRoomError
+from ..stepped.dynamic_body import Entry
+from .follower import Follower
+from .path_smoothing import softened
+
+
+def follow(entry: Entry, wish: Sequence[Arc]) -> Generator[float, None, Trajectory]:
+    """Yields the time reached. Raises `NoRoomError` if it has no room to start.
+
+    An arc of the wish that does not end where the next begins is the instant before a cut.
+    """
+    cuts = cuts_in(wish, CLOSED * entry.body.radius)
+    whole: Trajectory | None = None
+    for first, stop in zip([0, *(cut + 1 for cut in cuts)], [*cuts, len(wish)], strict=True):
+        end = wish[stop].start if stop < len(wish) else entry.end
+        shot, arcs = entry._replace(start=wish[first].start, end=end), wish[first:stop]
+        try:
+            part = yield from _repaired(shot, arcs, wish[first].position)
+        except NoRoomError:
+            if whole is None:
+                raise
+            part = yield from _repaired(shot, arcs, whole.arcs[-1].position)
+        if stop < len(wish):
+            place = part.arcs[-1].position_at(part.arcs[-1].duration) if part.arcs else wish[stop].position
+            part.arcs.append(Arc(place, ZERO, ZERO, wish[stop].duration, end))
+        whole = part if whole is None else _joined(whole, part)
+    assert whole is not None
+    return whole
+
+
+def _repaired(entry: Entry, wish: Sequence[Arc], start: Vec) -> Generator[float, None, Trajectory]:
+    mode = entry.body.mode
+    assert isinstance(mode, Follow)
+    entry = entry._replace(body=replace(entry.body, position=start))
+    follower = Follower(entry, mode)
+    yield from follower.run(wish)
+    plain = follower.trajectory
+    if not (mode.smoothing and plain.held) or plain.outcome not in (Outcome.FINISHED, Outcome.STUCK):
+        return plain
+    # The softened path is only another wish, so it cannot bring clipping back.
+    softer, changed = yield from softened(wish, plain, mode.smoothing, entry.body.radius, follower.slid)
+    follower = Follower(entry._replace(body=replace(entry.body, position=plain.arcs[0].position)), mode)
+    yield from follower.run(softer)
+    smooth = follower.trajectory
+    if smooth.outcome is not Outcome.FINISHED:
+        return plain
+    stepped: list[tuple[float, float]] = []
+    for interval in sorted(changed + smooth.stepped):
+        note_times(stepped, *interval)
+    return replace(plain, arcs=smooth.arcs, stepped=stepped, breach=smooth.breach)
+
+
+def _joined(earlier: Trajectory, later: Trajectory) -> Trajectory:
+    """`earlier` ends in a jump. The first ending that is not the plain one stands."""
+    ending = later if earlier.outcome is Outcome.FINISHED else earlier
+    return replace(
+        ending,
+        pushed_out=earlier.pushed_out,
+        started_in=earlier.started_in,
+        arcs=earlier.arcs + later.arcs,
+        impacts=earlier.impacts + later.impacts,
+        stepped=earlier.stepped + later.stepped,
+        held=earlier.held + later.held,
+        breach=earlier.breach or later.breach,
+        jumps=[*earlier.jumps, earlier.arcs[-1].start, *later.jumps],
+    )

@@ -1,0 +1,182 @@
+"""A body that goes along a wished path where it can, and elsewhere slides towards the wished position."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ..core.arcs import Arc
+from ..core.model import Follow, Impact, Outcome, Slide, note_times
+from ..core.projection import nearest_allowed
+from ..core.tolerances import CLOSED, GLANCE, LOOK_AGAIN, MOST_LOOKS, STRIDE
+from ..core.vectors import ZERO, Vec, add, at_most, length, scale, sub
+from ..event_loop.simulator import MOST_STEPS
+from ..kinematic.step_limits import safe_end, safe_way
+from ..modes.constrained_arc import exit_time
+from ..stepped.constraints import look_around, note_jumps
+from ..stepped.dynamic_body import Entry, Traveller
+from ..stepped.position_solver import out_of_surfaces
+from ..stepped.spawn_overlap import make_room, notice
+
+# In radii: surfaces this near turn its heading.
+_GUIDING = 0.015
+# In radii: no move is made shorter than this, which passes no surface that was not guiding it.
+_LEAST_MOVE = 0.5 * _GUIDING
+# In seconds: the least time in which it makes up a radius, and the shortest step in a squeeze.
+_SLOWEST, _BRIEFEST = 1.0, 1e-7
+# In seconds: the step that takes it back to its path is this short, so that it cuts no corner.
+_RETURN = 7e-4
+# A step that is too long again is cut to this share of what seems safe, so that the tries come to an end.
+_UNDERSHOOT = 0.9
+# In radii: a longer move along a surface is swept, and not taken in strides.
+_LONG = 4.0
+
+
+class Follower:
+    def __init__(self, entry: Entry, mode: Follow) -> None:
+        """It starts at the body's position, or as near as there is room. Raises `NoRoomError` if there is none."""
+        self._body = body = Traveller(0, entry._replace(body=replace(entry.body, mode=Slide(), velocity=ZERO)))
+        self._catch_up, self.trajectory = mode.catch_up, body.trajectory
+        make_room(body, (), entry.start)
+        self.position, self._time = body.simulation.position, entry.start
+        # The speed of what has held it back, and the time from which its wish has been beyond a surface.
+        self._pace, self._cut_off = 0.0, math.inf
+
+    def run(self, wish: Sequence[Arc]) -> Iterator[float]:
+        """Fills `trajectory`, yielding the time reached. The wish has no jumps."""
+        trajectory, skin = self.trajectory, self._body.skin
+        for number, arc in enumerate(wish):
+            end = wish[number + 1].start if number + 1 < len(wish) else arc.start + arc.duration
+            notice(self._body, self.position, self._time)
+            while self._time < end:
+                ahead = arc.between(self._time, end)
+                if math.dist(self.position, ahead.position) <= skin and self._keep_to(ahead, end):
+                    break
+                if len(trajectory.arcs) >= MOST_STEPS or not self._step(arc.between(self._time, end), end):
+                    outcome = Outcome.CRUSHED if len(trajectory.arcs) < MOST_STEPS else Outcome.TOO_MANY_STEPS
+                    self._body.simulation.end(outcome, self.position, self._time)
+                    return
+            yield self._time
+        if self._cut_off < math.inf:
+            trajectory.outcome = Outcome.STUCK
+        trajectory.outcome_time = min(self._cut_off, self._time)
+
+    def _keep_to(self, wish: Arc, end: float) -> bool:
+        """Goes along the wish. False if something stops it before the end."""
+        body, trajectory, start = self._body, self.trajectory, self._time
+        hits = [time for mover in body.movers if (time := mover.sweep(wish, body.radius, body.skin)) is not None]
+        if hit := body.simulation.sphere.sweep(wish):
+            hits.append(start + hit.time)
+        self._time = min([end, *hits])
+        if self._time > start:
+            trajectory.arcs.append(wish.cut(self._time - start))
+            self.position, self._pace = wish.position_at(self._time - start), 0.0
+        if hits and not (trajectory.stepped and self._time - trajectory.stepped[-1][1] < body.longest_step):
+            self._note_impact(wish.velocity_at(self._time - start))
+        return not hits
+
+    def _note_impact(self, velocity: Vec) -> None:
+        body = self._body
+        body.position, body.velocity = self.position, velocity
+        look_around(body, self.position, self._time)
+        link = max((link for link in body.surfaces if link.is_closed), key=lambda link: link.closing(), default=None)
+        if link and link.closing() > GLANCE * length(velocity):
+            self.trajectory.impacts.append(
+                Impact(self._time, link.point(), link.normal, link.closing(), link.name_for(body))
+            )
+
+    def _step(self, wish: Arc, latest: float) -> bool:
+        """False if it is crushed."""
+        body, start, here, radius = self._body, self._time, self.position, self._body.radius
+        look_around(body, here, start)
+        for link in body.surfaces:
+            self._pace = max(self._pace, length(link.contact.velocity) if link.is_closed else 0.0)
+        note_jumps(body, start)
+        end = min(start + body.longest_step, latest)
+        self._pace = max(self._pace, length(wish.velocity), length(wish.velocity_at(end - start)), radius / _SLOWEST)
+        tries, briefest = 0, min(_BRIEFEST, _LEAST_MOVE * radius / (self._catch_up * self._pace))
+        while True:
+            target = wish.position_at(end - start)
+            move = self._move_towards(target, end)
+            sooner = self._safe_until(move, end)
+            place = self._place_after(move, target, end) if sooner >= end or end - start <= briefest else None
+            returns = place is not None and math.dist(place, target) <= body.skin < math.dist(here, wish.position)
+            if returns and end - start > _RETURN:
+                end = 0.5 * (start + end)
+                continue
+            if place is not None or end - start <= briefest:
+                break
+            # A first cut is exact, so that a step can end where a mover's piece does.
+            share, tries = 0.25 if sooner >= end else _UNDERSHOOT if tries else 1.0, tries + 1
+            end = sooner if share == 1.0 else start + share * (min(sooner, end) - start)
+            end = max(end, start + 0.5 * briefest)
+        if place is None:
+            self.trajectory.crushed_by = list(dict.fromkeys(k.name_for(body) for k in body.surfaces if k.is_closed))
+            return False
+        self.trajectory.arcs.append(Arc(here, scale(sub(place, here), 1.0 / (end - start)), ZERO, end - start, start))
+        note_times(self.trajectory.stepped, start, end)
+        if (lag := math.dist(place, target)) > CLOSED * radius:
+            note_times(self.trajectory.held, start, end)
+        is_blocked = lag > radius and any(link.is_closed for link in body.surfaces)
+        self._cut_off = min(self._cut_off, end) if is_blocked else math.inf
+        self.position, self._time = place, end
+        return True
+
+    def _move_towards(self, target: Vec, end: float) -> Vec:
+        body, here = self._body, self.position
+        look_around(body, here, end, arriving=True)
+        planes = [
+            link.shift_plane(here) for link in body.surfaces if link.gap <= _GUIDING * body.radius and link.give()
+        ]
+        move, _ = nearest_allowed(sub(target, here), planes) or (ZERO, ())
+        return at_most(move, self._catch_up * self._pace * (end - self._time))
+
+    def _place_after(self, move: Vec, target: Vec, end: float) -> Vec | None:
+        """A move past the bottom of a hollow is made shorter, or the body would rock there for ever."""
+        body, here = self._body, self.position
+        while True:
+            place = self.slid(add(here, move), end)
+            is_pushed = any(link.mover for link in body.surfaces)
+            is_short = length(move) <= _LEAST_MOVE * body.radius
+            if place is None or is_pushed or is_short or math.dist(place, target) <= math.dist(here, target):
+                return place
+            move = scale(move, 0.5)
+
+    def _safe_until(self, move: Vec, end: float) -> float:
+        """A step must be short enough for its chord to be clear."""
+        body, start, way, radius = self._body, self._time, length(move), self._body.radius
+        arc = Arc(self.position, scale(move, 1.0 / (end - start)), ZERO, end - start, start)
+        if way > STRIDE * radius:
+            share = safe_way(body.world, self.position, radius, way) / way
+            if share < 1.0 and way > _LONG * radius:
+                share = self._skimming_time(arc, share * arc.duration) / arc.duration
+            end = min(end, start + (end - start) * share)
+        for mover in body.movers:
+            end = safe_end(mover, arc, radius, end)
+        return end
+
+    def _skimming_time(self, arc: Arc, stride: float) -> float:
+        """Until a chord meets a still surface, or, after `stride` seconds, leaves a face or an edge that guides it."""
+        body, times = self._body, [arc.duration]
+        for link in body.surfaces:
+            if link.gap <= _GUIDING * body.radius:
+                if link.mover:
+                    return stride
+                times.append(exit_time(arc, link.contact, STRIDE * body.radius))
+                if turning := length(link.contact.turning(arc.velocity)):
+                    times.append(STRIDE * body.radius / turning)
+        longest = max(min(times), stride)
+        hit = body.simulation.sphere.sweep(arc.cut(longest))
+        if hit is None:
+            return longest
+        return hit.time if hit.time * length(arc.velocity) > _LEAST_MOVE * body.radius else stride
+
+    def slid(self, place: Vec, time: float) -> Vec | None:
+        """The nearest place with room at this time. `place` is at most a stride from one that has room."""
+        body = self._body
+        for _ in range(MOST_LOOKS):
+            look_around(body, place, time, arriving=True)
+            freed = out_of_surfaces(body, place)
+            if freed is None or math.dist(freed, place) <= LOOK_AGAIN * body.radius:
+                return freed
+            place = freed
+        return None

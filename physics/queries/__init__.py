@@ -1,0 +1,1 @@
+"""A sphere against still triangles: overlap, contacts, depenetration and the sphere cast."""

@@ -1,0 +1,100 @@
+"""Finds where a body that goes along one triangle comes on to another collider that lies in the same plane.
+
+A sweep does not, since nothing is in the way. But the arc must end there, if friction changes or the body is stopped.
+"""
+
+import math
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ..core.arcs import Arc, fall_time, travel_time
+from ..core.arrays import Floats, Indices
+from ..core.tolerances import CLEAR_SKINS, FLAT, SAME_POINT, TINY
+from ..core.triangle import FACE, Triangle
+from ..core.vector_arrays import cross, size
+from ..core.vectors import add_scaled, as_vec, dot, sub
+from ..geometry.world import World
+from .contacts import Contact
+from .sphere import Sphere
+
+# Up to so many times the size of the world's smaller triangles, a search of the trees is the quicker one.
+_SMALL = 8.0
+# An arc is halved until it passes the bounds of no more triangles than this, or it has been halved so often.
+_FEW, _MOST_HALVINGS = 16, 24
+_CACHED_TRIANGLES = 100_000
+
+
+class _Inlays(NamedTuple):
+    """Triangles with their bounds."""
+
+    indices: Indices
+    lows: Floats
+    highs: Floats
+
+
+_INLAYS: WeakKeyDictionary[World, dict[tuple[int, float], _Inlays | None]] = WeakKeyDictionary()
+
+
+def inlay_time(sphere: Sphere, arc: Arc, support: Contact) -> float:
+    """When the point of contact enters a triangle of another grip in the plane of the one that acts, or infinity."""
+    world, slack = sphere.world, SAME_POINT * sphere.radius
+    # Rounded up, so that balls of much the same size share what is found.
+    level = 2.0 ** math.ceil(math.log2(CLEAR_SKINS * sphere.skin))
+    known, key = _INLAYS.setdefault(world, {}), (support.acting.index, level)
+    if key not in known:
+        if len(known) > _CACHED_TRIANGLES:
+            known.clear()
+        known[key] = _inlays_of(world, support.acting, level)
+    if (inlays := known[key]) is None:
+        return math.inf
+    track = arc._replace(position=add_scaled(arc.position, support.normal, -support.distance), start=0.0)
+    # So that every arc makes progress, even along the very edge of a triangle that turns out not to act.
+    soonest = travel_time(slack, math.hypot(*arc.velocity), math.hypot(*arc.acceleration))
+    return max(_first_entry(world, inlays, track, slack + level, slack, _MOST_HALVINGS), soonest)
+
+
+def _inlays_of(world: World, triangle: Triangle, level: float) -> _Inlays | None:
+    own = world.corners(triangle.index)
+    low, high = own.min(axis=0) - level, own.max(axis=0) + level
+    if (reach := 0.5 * math.dist(low, high)) <= _SMALL * world.detail:
+        indices: Indices = np.array(world.near(as_vec((0.5 * (low + high)).tolist()), reach), np.int64)
+    else:
+        indices = world.overlapping(low, high)
+    if not len(indices := world.with_another_grip(indices, triangle)):
+        return None
+    corners, normal = world.corners(indices), np.array(triangle.normal)
+    heights = (corners * normal).sum(axis=2) - triangle.offset
+    a, b, c = corners.transpose(1, 2, 0)
+    normals = cross(b - a, c - a)
+    is_parallel = np.abs((normals * normal[:, None]).sum(axis=0)) > math.cos(FLAT) * size(normals) + TINY
+    kept = is_parallel & (heights.min(axis=1) <= level) & (heights.max(axis=1) >= -level)
+    return _Inlays(indices[kept], corners[kept].min(axis=1), corners[kept].max(axis=1)) if kept.any() else None
+
+
+def _first_entry(world: World, inlays: _Inlays, track: Arc, reach: float, slack: float, halvings: int) -> float:
+    box = track.box(reach)
+    passed = ((inlays.lows <= box[3:]) & (inlays.highs >= box[:3])).all(axis=1)
+    inlays = _Inlays(inlays.indices[passed], inlays.lows[passed], inlays.highs[passed])
+    if len(inlays.indices) <= _FEW or not halvings or math.dist(box[:3], box[3:]) <= _SMALL * reach:
+        triangles = world.triangles(inlays.indices.tolist())
+        return track.start + min((_entry(triangle, track, slack) for triangle in triangles), default=math.inf)
+    middle = track.start + 0.5 * track.duration
+    first = _first_entry(world, inlays, track.between(track.start, middle), reach, slack, halvings - 1)
+    if first <= middle:
+        return first
+    return min(first, _first_entry(world, inlays, track.from_time(middle), reach, slack, halvings - 1))
+
+
+def _entry(triangle: Triangle, track: Arc, slack: float) -> float:
+    """When it comes in over one edge, while it is no more than `slack` outside the others."""
+    sides, first = triangle.region(FACE), math.inf
+    for point, inward in sides:
+        outside = dot(inward, sub(point, track.position))
+        time = fall_time(outside, -dot(inward, track.velocity), -dot(inward, track.acceleration))
+        if 0.0 <= time < first:
+            place = track.position_at(time)
+            if all(dot(across, sub(place, corner)) >= -slack for corner, across in sides):
+                first = time
+    return first

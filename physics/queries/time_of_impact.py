@@ -1,0 +1,87 @@
+"""The sweep of a sphere along an arc against one triangle.
+
+The plane through the triangle's closest point, facing the centre, separates the two. The arc
+reaches that plane at the root of a quadratic, and never later than it reaches the triangle.
+Advancing to that root and repeating serves faces, edges and vertices alike.
+"""
+
+import math
+
+from ..core.arcs import Arc, fall_time
+from ..core.tolerances import CLEAR_SKINS, DEEPER_SKINS, SHALLOW_SKINS, SUNK_SKINS, TOUCH_PRECISION
+from ..core.triangle import Triangle
+
+#: An arc that hugs an edge takes about ten rounds, and any other two or three.
+MOST_ADVANCES = 400
+
+
+def plane_time(triangle: Triangle, arc: Arc, radius: float, skin: float) -> float:
+    """When the sphere touches the triangle's own plane, or infinity if it never sinks into it. This rules out most."""
+    (x, y, z), (vx, vy, vz), (ax, ay, az), duration, _ = arc
+    nx, ny, nz = triangle.normal
+    height = nx * x + ny * y + nz * z - triangle.offset
+    if height < 0.0:
+        height, nx, ny, nz = -height, -nx, -ny, -nz
+    if height <= radius - skin:
+        return 0.0
+    rate, sink = nx * vx + ny * vy + nz * vz, nx * ax + ny * ay + nz * az
+    if rate >= 0.0 and sink >= 0.0:
+        return math.inf
+    # After a bounce that takes it well clear, the touch that counts is the next.
+    if height > radius or (
+        rate > 0.0 and height > radius - SHALLOW_SKINS * skin and rate * rate > -2.0 * CLEAR_SKINS * sink * skin
+    ):
+        return fall_time(height - radius, rate, sink)
+    return math.inf if fall_time(height - radius + skin, rate, sink) > duration else 0.0
+
+
+def first_touch(
+    triangle: Triangle, arc: Arc, time: float, latest: float, radius: float, skin: float
+) -> tuple[float, float] | None:
+    """When the sphere first touches, from `time` to `latest`, and when it would be a skin deep.
+
+    None if it never gets that deep: a graze is no hit. A sphere that starts deeper than the skin
+    hits only if it goes deeper still.
+    """
+    (x0, y0, z0), (vx0, vy0, vz0), (ax, ay, az), duration, _ = arc
+    inner = radius - skin
+    touch = None
+    for _ in range(MOST_ADVANCES):
+        half = 0.5 * time
+        dx, dy, dz, _ = triangle.offset_to(
+            x0 + (vx0 + ax * half) * time, y0 + (vy0 + ay * half) * time, z0 + (vz0 + az * half) * time
+        )
+        distance = math.hypot(dx, dy, dz)
+        if distance == 0.0:
+            break
+        if time == 0.0 and distance < inner + DEEPER_SKINS * skin:
+            inner = distance - DEEPER_SKINS * skin
+        elif distance < inner + SUNK_SKINS * skin:
+            break
+        rate = (dx * (vx0 + ax * time) + dy * (vy0 + ay * time) + dz * (vz0 + az * time)) / distance
+        pull = (dx * ax + dy * ay + dz * az) / distance
+        step = fall_time(distance - inner, rate, pull)
+        if time + step > duration:
+            return None
+        gap = distance - radius
+        if gap > TOUCH_PRECISION * skin:
+            touch = None
+            step = fall_time(gap, rate, pull)
+            if time + step > latest:
+                return None
+        elif rate > 0.0:
+            # It is leaving and will be pulled back: the touch that counts is on the way down.
+            landing = fall_time(gap, rate, pull)
+            if landing == math.inf:
+                landing = rate / -pull
+            if landing > 0.5 * step:
+                touch, step = None, landing
+            else:
+                touch = time + landing
+        elif touch is None:
+            touch = time
+        if time + step == time:
+            break
+        time += step
+    touch = time if touch is None else touch
+    return (touch, time) if touch <= latest else None

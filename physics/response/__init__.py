@@ -1,0 +1,1 @@
+"""The laws of motion and contact. Both engines take them from here."""

@@ -1,0 +1,67 @@
+"""A ball's impact with one surface or several: restitution along the normals, friction across them."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..core.model import Roll
+from ..core.projection import nearest_allowed, shares
+from ..core.tolerances import ROUNDING
+from ..core.vectors import ZERO, Vec, add_scaled, dot, length, multiply, sub, unit
+from .friction import rubbed
+
+# A wedge sends the ball from side to side. After this many turns, what still approaches is absorbed.
+_MOST_ROUNDS = 200
+
+
+class Wall(NamedTuple):
+    normal: Vec
+    restitution: float
+    friction: float
+
+
+def rebound_off_one(velocity: Vec, spin: Vec, wall: Wall, ball: Roll) -> tuple[Vec, Vec]:
+    """The closed form of `rebound`, for a wall that it approaches with no axis locked."""
+    (vx, vy, vz), (sx, sy, sz), ((nx, ny, nz), restitution, friction) = velocity, spin, wall
+    inertia, closing = ball.inertia, -(nx * vx + ny * vy + nz * vz)
+    push = (1.0 + restitution) * closing
+    x, y, z = (
+        vx + closing * nx - sy * nz + sz * ny,
+        vy + closing * ny - sz * nx + sx * nz,
+        vz + closing * nz - sx * ny + sy * nx,
+    )
+    share, slip = (1.0 + ball.spin_bounce) * inertia / (1.0 + inertia), math.hypot(x, y, z)
+    if share * slip > friction * push:
+        share = friction * push / slip
+    x, y, z = -share * x, -share * y, -share * z
+    return (
+        (vx + push * nx + x, vy + push * ny + y, vz + push * nz + z),
+        (sx + (y * nz - z * ny) / inertia, sy + (z * nx - x * nz) / inertia, sz + (x * ny - y * nx) / inertia),
+    )
+
+
+def rebound(velocity: Vec, spin: Vec, walls: Sequence[Wall], ball: Roll, free: Vec) -> tuple[Vec, Vec]:
+    """The velocity and spin afterwards. All walls that it approaches answer together, until it approaches none."""
+    pushes = [unit(multiply(wall.normal, free)) for wall in walls]
+    planes = [(push, 0.0) for push in pushes]
+    least = -ROUNDING * length(velocity)
+    kicked: set[int] = set()
+    for _ in range(_MOST_ROUNDS):
+        if all(dot(push, velocity) >= least for push in pushes):
+            return velocity, spin
+        found = nearest_allowed(velocity, planes)
+        if found is None:
+            return ZERO, spin
+        stopped, holding = found
+        limits = []
+        for number, impulse in zip(holding, shares(sub(stopped, velocity), [pushes[i] for i in holding]), strict=True):
+            normal, restitution, friction = walls[number]
+            # A bumper kicks once in an impact.
+            restitution = min(restitution, 1.0) if number in kicked else restitution
+            stopped = add_scaled(stopped, pushes[number], restitution * impulse)
+            if friction and impulse > 0.0:
+                limits.append((normal, friction * (1.0 + restitution) * impulse / dot(normal, pushes[number])))
+        kicked.update(holding)
+        velocity, spin = rubbed(stopped, spin, limits, ball.inertia, free, ball.spin_bounce)
+    found = nearest_allowed(velocity, planes)
+    return ZERO if found is None else found[0], spin

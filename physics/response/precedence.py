@@ -1,0 +1,124 @@
+"""Where a sphere touches several colliders at one point, the smallest acts: a patch of ice, and not the floor round it.
+
+Smallest means by the area of its faces in the plane that they share. The geometry of a contact stays as it is, so
+that the body sinks into neither. Only whose name, material and motion count is settled here.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from ..core.model import Material
+from ..core.tolerances import CLEAR_SKINS, CLOSED, FLAT, SAME_POINT
+from ..core.triangle import FACE, Triangle
+from ..core.vectors import across, add_scaled, dot, length, sub
+from ..geometry.areas import Areas
+from ..geometry.world import World
+from ..kinematic.moving_meshes import MovingMesh
+from ..kinematic.moving_triangle import Snapshot
+from ..queries.contacts import Contact
+
+# Areas that differ by less than this share are equal, since rounding and sampling could order them either way.
+_SAME_AREA = 1e-3
+# In seconds. Surfaces that part by a closed gap in this time only pass through each other's plane.
+_PASSING = 0.01
+_PARALLEL = math.cos(FLAT)
+_PLAIN = Material()
+
+_MOVER_AREAS: WeakKeyDictionary[MovingMesh, Areas] = WeakKeyDictionary()
+
+
+class _Claim(NamedTuple):
+    touch: Contact
+    areas: Areas
+    triangle: Triangle  # where `areas` has it
+
+
+def give_precedence(world: World, contacts: list[Contact], touches: list[Contact], radius: float, skin: float) -> None:
+    """Marks each of the contacts at which the triangle of another collider acts."""
+    furthest = (SAME_POINT + CLOSED) * radius + CLEAR_SKINS * skin
+    for contact in contacts:
+        near = [touch for touch in touches if math.dist(touch.point, contact.point) <= furthest]
+        if len(near) < 2 or all(_collider_of(world, touch) is _collider_of(world, contact) for touch in near):
+            continue
+        here = [touch for touch in near if touch.triangle.has_area and _coincides(touch, contact, radius, skin)]
+        claims = _in_one_plane([claim for touch in here if (claim := _claim_of(world, touch))], contact)
+        if claims and (first := _first(claims)).areas is not _collider_of(world, contact):
+            contact.overlay, own = first.touch.triangle, first.touch.velocity
+            contact.velocity = add_scaled(own, contact.normal, dot(sub(contact.velocity, own), contact.normal))
+
+
+def has_precedence(world: World, moving: Contact, still: Contact, radius: float, skin: float) -> bool:
+    """Whether a moving triangle lies in the plane of a still face, and would act where the body is on both."""
+    if still.feature != FACE or not _are_parallel(moving, still) or not _is_level(moving, still, radius, skin):
+        return False
+    claims = [claim for touch in (moving, still) if (claim := _claim_of(world, touch))]
+    return _first(claims).touch is moving
+
+
+def _collider_of(world: World, touch: Contact) -> Areas | None:
+    """None for another body."""
+    if not isinstance(touch.triangle, Snapshot):
+        return world.areas_of(touch.triangle)
+    if not isinstance(mover := touch.triangle.mover, MovingMesh):
+        return None
+    if mover not in _MOVER_AREAS:
+        _MOVER_AREAS[mover] = Areas([mover.surface])
+    return _MOVER_AREAS[mover]
+
+
+def _claim_of(world: World, touch: Contact) -> _Claim | None:
+    triangle, areas = touch.triangle, _collider_of(world, touch)
+    if isinstance(triangle, Snapshot) and isinstance(triangle.mover, MovingMesh):
+        surface = triangle.mover.surface
+        triangle = Triangle(surface.points[surface.triangles[triangle.index]].tolist(), triangle.index)
+    return _Claim(touch, areas, triangle) if areas else None
+
+
+def _coincides(touch: Contact, contact: Contact, radius: float, skin: float) -> bool:
+    aside = length(across(sub(touch.point, contact.point), contact.normal))
+    return aside <= SAME_POINT * radius and _is_level(touch, contact, radius, skin)
+
+
+def _are_parallel(a: Contact, b: Contact) -> bool:
+    return abs(dot(a.triangle.normal, b.triangle.normal)) >= _PARALLEL
+
+
+def _is_level(touch: Contact, contact: Contact, radius: float, skin: float) -> bool:
+    """Whether the touch is in the contact's tangent plane, and stays there."""
+    # Each collider's motion is sampled by itself, so two that move as one are less exactly level than still ones.
+    moves = isinstance(touch.triangle, Snapshot) or isinstance(contact.triangle, Snapshot)
+    offset, parting = sub(touch.point, contact.point), dot(sub(touch.velocity, contact.velocity), contact.normal)
+    step = CLOSED * radius if moves else CLEAR_SKINS * skin
+    return abs(dot(offset, contact.normal)) <= step and abs(parting) * _PASSING <= CLOSED * radius
+
+
+def _in_one_plane(claims: list[_Claim], contact: Contact) -> list[_Claim]:
+    """One for each collider: that in a plane which they share, or at an edge where they share none, the most facing."""
+    claims = sorted(claims, key=lambda claim: abs(dot(claim.touch.triangle.normal, contact.normal)))
+    if contact.feature == FACE:
+        claims = [claim for claim in claims if _are_parallel(claim.touch, contact)]
+    elif shared := [
+        a for a in claims if any(a.areas is not b.areas and _are_parallel(a.touch, b.touch) for b in claims)
+    ]:
+        claims = [claim for claim in shared if _are_parallel(claim.touch, shared[-1].touch)]
+    return list({claim.areas: claim for claim in claims}.values())
+
+
+def _first(claims: list[_Claim]) -> _Claim:
+    """Of two that are the same size, one with settings of its own goes first. A name decides only between twins."""
+    measures: tuple[Callable[[_Claim], float], ...] = (
+        lambda claim: claim.areas.in_plane_of(claim.triangle),
+        lambda claim: claim.areas.total,
+    )
+    for measure in measures:
+        if len(claims) == 1:
+            return claims[0]
+        least = min(map(measure, claims))
+        claims = [claim for claim in claims if measure(claim) <= (1.0 + _SAME_AREA) * least]
+    return min(claims, key=lambda claim: (_rank_of(claim.areas.material), claim.areas.centre, claim.areas.name))
+
+
+def _rank_of(material: Material) -> tuple[float, ...]:
+    return material == _PLAIN, not material.stops, -material.kick, material.friction, material.bounce

@@ -1,0 +1,1 @@
+"""The event engine's Roll mode."""

@@ -1,0 +1,229 @@
+"""The forces on a ball in lasting contact, and for how long they hold. The mass is 1, and spin is times the radius."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..core.model import Roll
+from ..core.projection import duals
+from ..core.tolerances import LEVEL, NO_SLIP, OPPOSED_TURN, ROUNDING
+from ..core.vectors import (
+    ZERO,
+    Vec,
+    across,
+    add,
+    add_scaled,
+    at_most,
+    cross,
+    dot,
+    length,
+    multiply,
+    scale,
+    sub,
+    total,
+    unit,
+    with_length,
+)
+from ..modes.constrained_arc import along
+from ..queries.contacts import Contact
+from ..response.drag import air, steady_for
+from ..response.friction import Axle, slip
+
+_MOST_ROUNDS = 60
+# Friction and the loads act on each other, and in a wedge they can swing. From this round on they are damped.
+_DAMPED_FROM = 8
+# The shares of the old loads and of the fresh ones in a damped round.
+_OLD, _FRESH = 0.7, 0.3
+# The solve ends when friction changes by less than this share of the forces, unless the ball may be at rest.
+_SETTLED = 1e-5
+# A slowing motion that turns by less than this is on its way straight to a stop.
+_STRAIGHT = 1e-3
+# An error in the last moment of a skid or a roll may move the ball by this share of the least hop.
+_UNSEEN = 0.05
+# Curved surfaces keep making a little slip. Under this share of the speed, it gets so many such moments to end.
+_SLIGHT, _SETTLING = 0.02, 8.0
+
+
+class Pad(NamedTuple):
+    """A support as friction sees it."""
+
+    contact: Contact
+    normal: Vec  # the same for all facets of one curve
+    friction: float
+    bears: bool  # False while the ball is weightless on it, just past a crest
+
+
+class Forces(NamedTuple):
+    acceleration: Vec
+    spin_rate: Vec
+    duration: float
+    loads: list[float]  # along each pad's normal; a negative one holds the ball back from leaving
+    pull: Vec  # all but the loads
+    #: When it rolls: its axle, the friction that each pad must give, and the energy that it loses along a unit.
+    axle: Axle | None = None
+    demands: Sequence[float] = ()
+    loss: float = 0.0
+
+
+class _Seat:
+    """How the supports answer a pull, at one velocity."""
+
+    def __init__(self, pads: Sequence[Pad], velocity: Vec) -> None:
+        planes = [pad.contact.acceleration_plane(velocity) for pad in pads]
+        self._pushes = [push for push, _ in planes]
+        self._duals = duals(self._pushes)
+        self._leverages = [pad.contact.leverage for pad in pads]
+        # The acceleration that keeps it on edges and vertices.
+        self._curving = total(scale(dual, least) for dual, (_, least) in zip(self._duals, planes, strict=True))
+
+    def loads(self, pull: Vec) -> list[float]:
+        wanted = sub(self._curving, pull)
+        return [dot(wanted, dual) / leverage for dual, leverage in zip(self._duals, self._leverages, strict=True)]
+
+    def acceleration(self, pull: Vec) -> Vec:
+        acceleration = add(pull, self._curving)
+        for push, dual in zip(self._pushes, self._duals, strict=True):
+            acceleration = add_scaled(acceleration, push, -dot(pull, dual))
+        return acceleration
+
+
+class Traction:
+    def __init__(self, ball: Roll, free: Vec, hop: float) -> None:
+        self._ball, self._free, self._unseen = ball, free, _UNSEEN * hop
+        self._level = LEVEL * length(ball.gravity)
+        # Without gravity only drag acts between creases, and any short time will do.
+        self._instant = math.sqrt(self._unseen / (length(ball.gravity) or 1.0))
+        #: The speed that resistance ends within an unseen way.
+        self.creep = math.sqrt(2.0 * self._unseen * min(ball.rolling_resistance, ball.friction) * length(ball.gravity))
+        # The torque, as a share of the load, that slows a ball on a floor by its rolling resistance.
+        self._torque = (1.0 + ball.inertia) * ball.rolling_resistance
+
+    def rolling(self, pads: Sequence[Pad], axle: Axle, velocity: Vec, spin: Vec) -> Forces:
+        """If friction is enough to prevent all slip."""
+        ball, supports = self._ball, [pad.contact for pad in pads]
+        mass, gravity, seat = axle.mass(ball.inertia), ball.gravity, _Seat(pads, velocity)
+        loads = seat.loads(gravity)
+        weight = _borne(pads, loads)
+        braking = self._torque * weight / axle.height
+        slope = along(supports, multiply(gravity, self._free))
+        if length(slope) < self._level:
+            slope = ZERO
+
+        def opposed(velocity: Vec) -> Vec:
+            return scale(sub(add(slope, air(velocity, ball.drag)), with_length(velocity, braking)), 1.0 / mass)
+
+        if velocity == ZERO:
+            driven, duration, stops = scale(sub(slope, at_most(slope, braking)), 1.0 / mass), math.inf, False
+        else:
+            driven = opposed(velocity)
+            driven = ZERO if ball.drag and length(driven) < LEVEL * length(slope) else driven
+            duration, stops = self._horizon(velocity, driven) if braking else (math.inf, False)
+        if (steady := steady_for(velocity, driven, ball.drag)) < duration:
+            duration, stops = steady, False
+        middle = add_scaled(velocity, driven, 0.5 * duration) if duration < math.inf else velocity
+        if stops:
+            driven = scale(velocity, -1.0 / duration)
+        elif middle != velocity:
+            driven = opposed(middle)
+
+        spin_rate = axle.spin_for(driven)
+        pivot, fading = dot(spin, axle.up), self._torque * weight / ball.inertia
+        if axle.pivots and fading and abs(pivot) > NO_SLIP * length(spin):
+            fades_in = max(abs(pivot) / fading, _SETTLING * self._instant)
+            spin_rate, duration = add_scaled(spin_rate, axle.up, -pivot / fades_in), min(duration, fades_in)
+        resisted = air(middle, ball.drag)
+        # Facets of one curve share the friction as they share the load. Two surfaces must give half each.
+        demand = length(sub(driven, add(slope, resisted)))
+        demands = [demand * (max(load, 0.0) / weight if axle.pivots and weight else 1 / len(pads)) for load in loads]
+        acceleration = seat.acceleration(driven)
+        return Forces(acceleration, spin_rate, duration, loads, gravity, axle, demands, braking + length(resisted))
+
+    def skidding(self, pads: Sequence[Pad], velocity: Vec, spin: Vec) -> Forces:
+        """With Coulomb's limit at each pad. Some may grip while others slip."""
+        ball, instant, seat, up = self._ball, self._instant, _Seat(pads, velocity), _mean_normal(pads)
+        now = self._solve(pads, seat, (velocity, spin), add(ball.gravity, air(velocity, ball.drag)), instant)
+        opposed = [
+            (slip(velocity, spin, pad.normal), slip(now.acceleration, now.spin_rate, pad.normal))
+            for pad, load in zip(pads, now.loads, strict=True)
+            if pad.friction and pad.bears and load > self._level
+        ]
+        if self._torque and _borne(pads, now.loads):
+            opposed += zip(_split(spin, up), _split(now.spin_rate, up), strict=True)
+        pace, horizons = length(velocity) + length(spin), []
+        for motion, rate in opposed:
+            if length(motion) > ROUNDING * pace:
+                duration, stops = self._horizon(motion, rate)
+                slight = length(motion) < _SLIGHT * pace and duration < _SETTLING * instant
+                horizons.append((_SETTLING * instant, True) if slight else (duration, stops))
+        duration, stops = min([*horizons, (steady_for(velocity, now.acceleration, ball.drag), False)])
+        if duration == math.inf:
+            return now
+        # A slip that is ended halfway through an arc would be as great again at its end, the other way.
+        duration, stops = max(duration, instant), stops or duration <= instant
+        outer = add(ball.gravity, air(add_scaled(velocity, now.acceleration, 0.5 * duration), ball.drag))
+        forces = self._solve(pads, seat, (velocity, spin), outer, duration if stops else 0.5 * duration)
+        return forces._replace(duration=duration)
+
+    def _solve(self, pads: Sequence[Pad], seat: _Seat, motion: tuple[Vec, Vec], outer: Vec, ahead: float) -> Forces:
+        """The forces that oppose the slip and the spin as they will be `ahead` seconds on, or end them by then."""
+        inertia, free, (velocity, spin) = self._ball.inertia, self._free, motion
+        # Over `ahead`, so that they add to accelerations.
+        velocity, spin, mass = scale(velocity, 1.0 / ahead), scale(spin, 1.0 / ahead), inertia / (1.0 + inertia)
+        rubs, brake, spin_rate, up = [ZERO] * len(pads), ZERO, ZERO, _mean_normal(pads)
+        pull, loads, acceleration = outer, seat.loads(outer), seat.acceleration(multiply(outer, free))
+        settled = (_SETTLED if velocity != ZERO else ROUNDING) * (length(outer) + sum(map(abs, loads)))
+        for count in range(_MOST_ROUNDS):
+            change = 0.0
+            for number, (_, normal, friction, bears) in enumerate(pads):
+                limit = friction * loads[number] if bears and loads[number] > 0.0 else 0.0
+                if limit or rubs[number] != ZERO:
+                    coming = slip(add(velocity, acceleration), add(spin, spin_rate), normal)
+                    rub = at_most(add_scaled(rubs[number], coming, -mass), limit)
+                    step, rubs[number] = sub(rub, rubs[number]), rub
+                    pull = add(pull, multiply(step, free))
+                    acceleration = seat.acceleration(multiply(pull, free))
+                    spin_rate = add_scaled(spin_rate, cross(step, normal), 1.0 / inertia)
+                    change += length(step)
+            if self._torque:
+                unbraked, limit = sub(spin_rate, brake), self._torque * _borne(pads, loads) / inertia
+                rolling, pivot = _split(add(unbraked, spin), up)
+                brake = scale(add(at_most(rolling, limit), at_most(pivot, limit)), -1.0)
+                change += math.dist(spin_rate, add(unbraked, brake))
+                spin_rate = add(unbraked, brake)
+            fresh = seat.loads(pull)
+            if change <= settled:
+                break
+            loads = (
+                fresh if count < _DAMPED_FROM else [_OLD * a + _FRESH * b for a, b in zip(loads, fresh, strict=True)]
+            )
+        acceleration, spin_rate = (ZERO if length(rate) < self._level else rate for rate in (acceleration, spin_rate))
+        return Forces(acceleration, spin_rate, math.inf, fresh, pull)
+
+    def _horizon(self, motion: Vec, rate: Vec) -> tuple[float, bool]:
+        """For how long a force may oppose this motion in one direction, and whether the motion then ends."""
+        speed, heading, change = length(motion), unit(motion), length(rate)
+        if change <= self._level:
+            return math.inf, False
+        slowing, turning = -dot(rate, heading), length(across(rate, heading))
+        instant = math.sqrt(self._unseen / change)
+        if slowing > 0.0 and (turning <= _STRAIGHT * slowing or speed <= slowing * instant):
+            return speed / slowing, True
+        closing = turning + OPPOSED_TURN * slowing
+        if turning <= _STRAIGHT * change:
+            return math.inf, False
+        longest = OPPOSED_TURN * speed / closing if closing > 0.0 else math.inf
+        return max(min(longest, (0.5 if slowing > 0.0 else 2.0) * speed / change), instant), False
+
+
+def _borne(pads: Sequence[Pad], loads: Sequence[float]) -> float:
+    return sum(load for pad, load in zip(pads, loads, strict=True) if pad.bears and load > 0.0)
+
+
+def _mean_normal(pads: Sequence[Pad]) -> Vec:
+    return unit(total(pad.normal for pad in pads))
+
+
+def _split(spin: Vec, up: Vec) -> tuple[Vec, Vec]:
+    """Into rolling, and spinning in place."""
+    rolling = across(spin, up)
+    return rolling, sub(spin, rolling)

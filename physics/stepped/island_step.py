@@ -1,0 +1,199 @@
+"""One short step of a huddle: how long it may be, the velocities at its end, and where it leaves the bodies."""
+
+import math
+from heapq import nlargest
+
+from ..core.arcs import Arc
+from ..core.model import Outcome, Slide
+from ..core.tolerances import CLOSED, LOOK_AGAIN, MOST_LOOKS, MOST_OVERLAP, PAIR_STRIDE, STEP_BEND, STRIDE
+from ..core.vectors import ZERO, Vec, add_scaled, length, scale, sub, total
+from ..event_loop.simulator import MOST_STEPS
+from ..kinematic.step_limits import safe_end, safe_way
+from .constraints import Link, look_around, measure_pairs, measure_surfaces, note_jumps
+from .dynamic_body import Traveller
+from .energy_clamp import give_back_energy
+from .island import Huddle
+from .position_solver import seated, separate
+from .slide_controller import slide
+from .smooth_facets import cross_creases, end_crossing, lie_of
+from .velocity_solver import press
+
+# As a share of the longest step: the shortest cut for an impact, and the shortest step in a squeeze.
+_BRIEFEST_CUT, _BRIEFEST = 1e-3, 1e-6
+# In seconds: a body that something has jumped into is pushed out this quickly.
+_JOLT = 5e-4
+# A step is taken again if the bodies gain so much speed in it that they go this many strides.
+_OVERSTEP = 1.25
+# In seconds: the longest step of a body whose motion is steady.
+_STEADY = 0.05
+# A step counts as longer than the usual longest from this ratio, which rounding does not reach.
+_LENGTHENED = 1.01
+
+
+def step(huddle: Huddle) -> bool:
+    """False if instead some body has ended, and the huddle must regroup."""
+    for body in huddle.members:
+        if len(body.trajectory.arcs) >= MOST_STEPS:
+            body.stop(Outcome.TOO_MANY_STEPS, huddle.time)
+            return False
+        if isinstance(body.mode, Slide):
+            closed = [link for link in huddle.links() if link.is_closed and body in link.bodies]
+            if body.gait:
+                body.gait.steer(closed, huddle.time)
+            else:
+                slide(body, closed, body.mode.keep_speed)
+    return _Step(huddle).take()
+
+
+class _Step:
+    def __init__(self, huddle: Huddle) -> None:
+        self._huddle, self._members, self._start = huddle, huddle.members, huddle.time
+        self._surfaces = {body: (body.surfaces, body.looked_from) for body in huddle.members}
+        #: Where each would be at the end if its velocity stayed, and where it is to be.
+        self._foreseen: dict[Traveller, Vec] = {}
+        self._places: dict[Traveller, Vec] = {}
+        self._is_jolt = False
+        for body in huddle.members:
+            body.earlier_motion = body.motion[:]
+            self._is_jolt |= note_jumps(body, huddle.time)
+        parting = _spread([body.velocity for body in huddle.members])
+        self._end = self._latest_end(parting)
+        huddle.expect(_OVERSTEP * parting * (self._end - self._start))
+
+    def take(self) -> bool:
+        huddle, members, start = self._huddle, self._members, self._start
+        while True:
+            self._press()
+            trapped, deepest = self._separate()
+            drift = _spread([sub(self._places[body], body.position) for body in members])
+            share = (self._end - start) / huddle.longest_step
+            is_squeezed = deepest is not None and self._is_near_a_mover()
+            if deepest and is_squeezed and share <= _BRIEFEST_CUT:
+                self._crush([min(deepest.bodies, key=lambda body: body.body.mass)])
+                return False
+            if trapped and (share <= _BRIEFEST or self._end <= math.nextafter(start, math.inf)):
+                self._crush(trapped)
+                return False
+            if not (trapped or is_squeezed) and (share <= _BRIEFEST_CUT or not self._oversteps(drift)):
+                break
+            self._back_to(start + (0.25 if trapped or is_squeezed else 0.5) * (self._end - start))
+        if deepest is not None and deepest.gap < -2.0 * MOST_OVERLAP * deepest.radius:
+            deepest.body.trajectory.note_breach(self._end, deepest.name_for(deepest.body))
+        if len(members) > 1 and not self._is_near_a_mover():
+            give_back_energy(self._places)
+        for body in members:
+            lie = lie_of(body, self._surfaces[body][0]) if len(members) == 1 else ((), None)
+            body.step_to(self._places[body], start, self._end, *lie)
+        huddle.moved_on(self._end, drift)
+        return True
+
+    def _is_near_a_mover(self) -> bool:
+        return any(link.mover for body in self._members for link in body.surfaces)
+
+    def _oversteps(self, drift: float) -> bool:
+        is_far = (
+            math.dist(place, self._foreseen[b]) > _OVERSTEP * STRIDE * b.radius for b, place in self._places.items()
+        )
+        body, duration = self._members[0], self._end - self._start
+        bend = math.dist(body.motion[:3], body.earlier_motion[:3]) * duration / 8.0
+        if duration > _LENGTHENED * self._huddle.longest_step and bend > _OVERSTEP * STEP_BEND * body.radius:
+            return True
+        return not self._is_jolt and (drift > _OVERSTEP * PAIR_STRIDE * self._huddle.least_radius or any(is_far))
+
+    def _back_to(self, end: float) -> None:
+        """To the start, for a step that ends sooner."""
+        self._end = max(end, math.nextafter(self._start, math.inf))
+        for body in self._members:
+            body.motion[:], (body.surfaces, body.looked_from) = body.earlier_motion, self._surfaces[body]
+
+    def _latest_end(self, parting: float) -> float:
+        """`parting` bounds the speed between any two members."""
+        huddle, start = self._huddle, self._start
+        duration = min(huddle.longest_step, _JOLT) if self._is_jolt else self._steady_for()
+        if parting:
+            duration = min(duration, PAIR_STRIDE * huddle.least_radius / parting)
+        for body in self._members:
+            speed, radius = math.hypot(*body.motion[:3]), body.radius
+            if speed * duration > STRIDE * radius:
+                duration = min(duration, safe_way(body.world, body.position, radius, speed * duration) / speed)
+        end = min(start + duration, *(body.end for body in self._members))
+        for body in self._members:
+            for mover in body.movers:
+                end = safe_end(mover, Arc(body.position, body.velocity, ZERO, end - start, start), body.radius, end)
+        return max(end, math.nextafter(start, math.inf))
+
+    def _steady_for(self) -> float:
+        """A body by itself may take longer steps for as long as they hardly bend."""
+        body, usual = self._members[0], self._huddle.longest_step
+        if len(self._members) > 1 or not body.jostled or not body.trajectory.arcs:
+            return usual
+        last, most = body.trajectory.arcs[-1], 8.0 * STEP_BEND * body.radius
+        straight = math.sqrt(most / pull) if (pull := length(last.acceleration)) else math.inf
+        return max(usual, min(straight, 4.0 * last.duration, _STEADY))
+
+    def _foresee(self) -> list[Link]:
+        """Measures the links at the end. Returns those that would have been struck by then."""
+        duration = self._end - self._start
+        self._foreseen = {body: add_scaled(body.position, body.velocity, duration) for body in self._members}
+        for body, place in self._foreseen.items():
+            look_around(body, place, self._end, arriving=True)
+        measure_pairs(self._huddle.pairs, self._foreseen)
+        return [link for link in self._huddle.links() if not link.bears and link.strikes()]
+
+    def _press(self) -> None:
+        """Finds the velocities at the end, and where they take the bodies."""
+        huddle, members, incoming = self._huddle, self._members, self._foresee()
+        overruns = [-link.gap / link.closing() for link in incoming if link.gap < -CLOSED * link.radius]
+        # A step ends at the next impact. In a heap, that waits for the step's end.
+        if overruns and not huddle.is_heap():
+            cut = max(self._end - max(overruns), self._start + _BRIEFEST_CUT * huddle.longest_step)
+            if cut < self._end:
+                self._back_to(cut)
+                incoming = self._foresee()
+        moved = ((body, surfaces) for body, (surfaces, _) in self._surfaces.items() if body.surfaces is not surfaces)
+        crossings = {body: crossing for body, surfaces in moved if (crossing := cross_creases(body, surfaces))}
+        waiting, half = set(incoming), 0.5 * (self._end - self._start)
+        gaits = press(members, [link for link in huddle.links() if link not in waiting], self._end, 2.0 * half)
+        for body in members:
+            (x, y, z), a, b = body.position, body.earlier_motion, body.motion
+            self._places[body] = x + (a[0] + b[0]) * half, y + (a[1] + b[1]) * half, z + (a[2] + b[2]) * half
+        for body, gait in gaits.items():
+            if gait.under and gait.under.other is None:
+                self._places[body] = seated(body, [gait.under], self._places[body])
+        for body, crossing in crossings.items():
+            self._places[body] = end_crossing(body, crossing, self._places[body], 2.0 * half)
+
+    def _separate(self) -> tuple[list[Traveller], Link | None]:
+        """A body that is moved far from where it looked around must look again."""
+        places, pairs, seen = self._places, self._huddle.pairs, dict(self._foreseen)
+        for _ in range(MOST_LOOKS):
+            trapped, deepest = separate(places, pairs)
+            measure_pairs(pairs, places)
+            strayed = [b for b, place in places.items() if math.dist(place, seen[b]) > LOOK_AGAIN * b.radius]
+            if trapped or not strayed:
+                break
+            for body in strayed:
+                seen[body] = places[body]
+                look_around(body, places[body], self._end, arriving=True)
+        else:
+            trapped = strayed
+        for body, place in places.items():
+            measure_surfaces(body, place)
+        return trapped, deepest
+
+    def _crush(self, bodies: list[Traveller]) -> None:
+        for body in bodies:
+            links = [link for link in self._huddle.links() if link.is_closed and body in link.bodies]
+            links.sort(key=lambda link: link.mover is None)
+            body.trajectory.crushed_by = list(dict.fromkeys(link.name_for(body) for link in links))
+        self._back_to(self._end)
+        for body in bodies:
+            body.stop(Outcome.CRUSHED, self._start)
+
+
+def _spread(vectors: list[Vec]) -> float:
+    """A bound on the distance between any two."""
+    if len(vectors) == 1:
+        return 0.0
+    mean = scale(total(vectors), 1.0 / len(vectors))
+    return sum(nlargest(2, [math.dist(vector, mean) for vector in vectors]))

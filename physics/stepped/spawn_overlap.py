@@ -1,0 +1,73 @@
+"""A body that starts a little way inside others is pushed out of them. One that starts deep inside passes through."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ..core.projection import nearest_allowed
+from ..core.tolerances import DEEPEST_START, LEAST_LEVERAGE
+from ..core.vectors import ZERO, Vec, add, length, multiply, sub, unit
+from ..kinematic.moving_ball import MovingBall
+from .constraints import look_around
+from .dynamic_body import Traveller
+
+# In radii. A start that needs a longer push was meant to be where it is.
+_LONGEST_PUSH = 0.5
+_MOST_ROUNDS = 12
+
+
+class _Other(NamedTuple):
+    name: str
+    centre: Vec
+    radius: float
+
+
+def make_room(body: Traveller, near: Iterable[Traveller], time: float) -> bool:
+    """False if it stays inside one of `near`. It overlooks any settled body that it stays inside, until `notice`."""
+    home = body.simulation.position
+    balls = [
+        mover for mover in body.movers if isinstance(mover, MovingBall) and mover.touches(home, time, 2 * body.radius)
+    ]
+    others, is_deep = [_Other(ball.name, ball.centre_at(time), ball.thickness) for ball in balls], False
+    for other in near:
+        others.append(_Other(other.name, other.position_at(time), other.radius))
+        if is_deep := _depth(body, home, others[-1]) > _LONGEST_PUSH * body.radius:
+            break
+    inside = [_depth(body, home, other) > DEEPEST_START * min(body.radius, other.radius) for other in others]
+    if not any(inside):
+        return True
+    if not is_deep and (place := _clear_place(body, home, others, time)) is not None:
+        body.trajectory.pushed_out += math.dist(home, place)
+        body.simulation.move_start(place)
+        return True
+    body.trajectory.started_in = others[inside.index(True)].name
+    body.overlooked = [ball for ball, flag in zip(balls, inside, strict=False) if flag]
+    body.movers = [mover for mover in body.movers if mover not in body.overlooked]
+    return not any(inside[len(balls) :])
+
+
+def notice(body: Traveller, centre: Vec, time: float) -> None:
+    """Gives it back the settled bodies that it has got clear of."""
+    clear = [ball for ball in body.overlooked if not ball.touches(centre, time, body.radius)]
+    body.movers += clear
+    body.overlooked = [ball for ball in body.overlooked if ball not in clear]
+
+
+def _depth(body: Traveller, place: Vec, other: _Other) -> float:
+    return body.radius + other.radius - math.dist(place, other.centre)
+
+
+def _clear_place(body: Traveller, home: Vec, others: list[_Other], time: float) -> Vec | None:
+    place = home
+    for _ in range(_MOST_ROUNDS):
+        look_around(body, place, time)
+        planes = [link.shift_plane(place) for link in body.surfaces if link.give()]
+        for other in others:
+            push = multiply(unit(sub(place, other.centre)), body.body.free)
+            planes.append((unit(push), _depth(body, place, other) / max(length(push), LEAST_LEVERAGE)))
+        if all(least <= body.skin for _, least in planes):
+            return place
+        found = nearest_allowed(ZERO, planes)
+        if found is None or math.dist(place := add(place, found[0]), home) > _LONGEST_PUSH * body.radius:
+            break
+    return None

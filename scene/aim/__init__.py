@@ -1,0 +1,1 @@
+"""Sets a body's launch, by solver or by hand."""

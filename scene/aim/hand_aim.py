@@ -1,0 +1,121 @@
+"""Aiming by hand: from where the mouse points, or a key, to a direction that the locks allow."""
+
+import math
+from functools import cached_property
+
+from bpy.types import Depsgraph, Object, Scene
+
+from ...physics import Entry, Slide
+from ...physics.aim.launch_sampling import Basis, free_basis, gravity_of, level_basis, throw, throw_times, within
+from ...physics.core.tolerances import LEAST_LEVERAGE
+from ...physics.core.vectors import (
+    AXES,
+    ZERO,
+    Vec,
+    add_scaled,
+    as_vec,
+    cross,
+    dot,
+    length,
+    scale,
+    sub,
+    unit,
+    with_length,
+)
+from ..animation.own_modifiers import MADE_FOR
+from ..inputs.launcher import Launcher
+from ..probe.animation_probe import ancestors
+from ..properties.settings import settings_of
+
+_UP = AXES[2]
+# A plane seen at less than this sine is seen from its edge.
+_EDGE_ON = 0.1
+_MOST_SURFACES_PASSED = 32
+# A ray goes on from this share of the coordinates beyond a hit, or it would find the same face again.
+_PAST_A_HIT = 1e-4
+
+
+class Site:
+    """Where a body is launched from. Directions are unit vectors in the world, and zero where there is none."""
+
+    def __init__(self, entry: Entry, launcher: Launcher) -> None:
+        self._entry, self.launcher = entry, launcher
+        self.centre, self.radius = entry.body.position, entry.body.radius
+        self._free = free_basis(launcher.free)
+
+    @cached_property
+    def _level(self) -> Basis:
+        return level_basis(self._entry)
+
+    def direction_of(self, obj: Object) -> Vec:
+        """One that is not allowed gives way to the first free axis, so that there is something to turn."""
+        direction = self.launcher.launch(settings_of(obj).direction[:], 1.0)
+        return direction if direction != ZERO else next(iter(self._free), ZERO)
+
+    def point(self, obj: Object, direction: Vec) -> None:
+        if (allowed := within(self._free, direction)) != ZERO:
+            settings_of(obj).direction = self.launcher.settings_for(allowed)[0]
+
+    def onto(self, point: Vec, normal: Vec, speed: float) -> Vec:
+        """So that the sphere touches a surface at this point. It is thrown there, unless it can roll."""
+        way, gravity = (
+            within(self._free, sub(add_scaled(point, normal, self.radius), self.centre)),
+            gravity_of(self._entry),
+        )
+        level = within(self._level, way)
+        lies_on_something = gravity != ZERO and len(self._level) < len(self._free)
+        if lies_on_something and level != ZERO and math.dist(way, level) < self.radius:
+            return unit(level)
+        if gravity == ZERO or isinstance(self._entry.body.mode, Slide):
+            return unit(way)
+        if times := throw_times(way, speed, gravity):
+            return unit(throw(way, times[0], gravity))
+        # Halfway between the way and straight up, it gets furthest.
+        return unit(sub(unit(way), unit(gravity)))
+
+    def through(self, origin: Vec, ray: Vec, beside: Vec) -> Vec:
+        """Towards where a line of sight meets the plane of the free axes, or else one facing it through `beside`."""
+        normal, anchor = ray, beside
+        if len(self._free) == 2 and abs(dot(locked := cross(*self._free), ray)) > _EDGE_ON:
+            normal, anchor = locked, self.centre
+        point = add_scaled(origin, ray, dot(sub(anchor, origin), normal) / dot(ray, normal))
+        return unit(within(self._free, sub(point, self.centre)))
+
+    def turned(self, direction: Vec, left: float, up: float) -> Vec:
+        """By these angles: about the vertical and towards it, or within the plane that the locks leave."""
+        if len(self._free) < 2:
+            return scale(direction, -1.0) if left else direction
+        if len(self._free) == 2:
+            axis = cross(*self._free)
+            rises = math.copysign(1.0, dot(cross(axis, direction), _UP)) if _UP in self._free else 0.0
+            return _rotated(direction, axis, left + up * rises)
+        side = cross(direction, _UP) if length(cross(direction, _UP)) > LEAST_LEVERAGE else AXES[1]
+        # It stops short of the pole, where left and right would have no meaning.
+        pitch, steepest = math.asin(min(max(direction[2], -1.0), 1.0)), 0.5 * math.pi - 2.0 * LEAST_LEVERAGE
+        up = min(max(pitch + up, -steepest), steepest) - pitch if up else 0.0
+        return _rotated(_rotated(direction, unit(side), up), _UP, left)
+
+    def surface_in_sight(
+        self, scene: Scene, depsgraph: Depsgraph, body: Object, origin: Vec, ray: Vec
+    ) -> tuple[Vec, Vec] | None:
+        """A point and its normal towards the body, or None. It looks through walls that face away from the body."""
+        first = None
+        for _ in range(_MOST_SURFACES_PASSED):
+            is_hit, place, facing, _index, obj, _matrix = scene.ray_cast(depsgraph, origin, ray)
+            if not is_hit:
+                break
+            point, normal = as_vec(place[:]), as_vec(facing[:])
+            origin = add_scaled(point, ray, _PAST_A_HIT * (self.radius + length(point)))
+            if body in (obj, *ancestors(obj)) or obj.get(MADE_FOR):
+                continue
+            normal = with_length(normal, math.copysign(1.0, dot(normal, sub(self.centre, point))))
+            # A wall drawn as a wire hides nothing, so what is meant lies behind it.
+            if dot(normal, ray) < 0.0 or obj.display_type not in {"WIRE", "BOUNDS"}:
+                return point, normal
+            first = first or (point, normal)
+        return first
+
+
+def _rotated(vector: Vec, axis: Vec, angle: float) -> Vec:
+    along = scale(axis, dot(axis, vector))
+    return add_scaled(add_scaled(along, sub(vector, along), math.cos(angle)), cross(axis, vector), math.sin(angle))

@@ -1,0 +1,219 @@
+"""Aiming by solver, from end to end: read the scene, search, and only then set the launch."""
+
+from collections.abc import Generator
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import NamedTuple
+
+from bpy.types import Object, Scene, ViewLayer
+
+from ...physics import Aim, Arc, Follow, Search, Solution
+from ...physics.aim.search import is_same
+from ...physics.aim.trials import path_without
+from ...physics.core.tolerances import FLOAT32_EPSILON
+from ...physics.core.vectors import ZERO, Vec, with_length
+from ..animation.timeline import Clock, Timeline, time_stretch
+from ..base.messages import RefusalError
+from ..base.plain_values import plain
+from ..base.progress import measured, rescaled
+from ..inputs.motion_sampling import sample
+from ..inputs.point_tracks import PointTrack
+from ..inputs.shot import Shot, clock_of
+from ..probe.animation_probe import Motion
+from ..probe.dependencies import influences, key_frames
+from ..probe.selection import Selection
+from ..properties.settings import settings_of
+from ..revision.bake_island import Island
+from ..simulate.reading import read_shots
+from ..simulate.solving import Solved, cast_of, solve
+from .refusals import advice, checked_aim, failure, hindrance_to, struck_names
+from .search_cache import RememberedSearch
+
+# Of the progress bar.
+_READING = 0.1
+# The share of the usual search that a target gets if something plainly keeps the body from it.
+_HOPELESS = 0.1
+# The share of the greatest miss that may come from being early or late, at the shot's mean speed.
+_PUNCTUAL = 0.05
+_MOST_RETIMINGS = 12
+_TIMING = ("use_scene_range", "frame_start", "subframe", "frame_end")
+
+
+class Aimed(NamedTuple):
+    body: str
+    target: str
+    frame: float
+    number: int  # among the alternatives, from 1. It is 0 for a solution found from the present aim
+    is_only: bool
+    leeway: float  # the seconds by which it may be early or late
+    strikes: bool
+
+
+def solve_aim(
+    scene: Scene, view_layer: ViewLayer, selection: Selection, obj: Object | None, onwards: bool
+) -> Generator[float, None, Aimed]:
+    """With `onwards` it takes the solution after the present one. Closed or refusing, it has changed nothing."""
+    obj, target = checked_aim(obj, selection, scene)
+    settings = settings_of(obj)
+    # A body that carries the target must keep to its keys, unless it is to be struck.
+    struck = [target, *target.children_recursive] if settings.aim_strike else []
+    island = Island(selection, scene, view_layer, left_out=influences(target).difference(struck))
+    island.add(obj for obj in struck if settings_of(obj).layers() & settings.layers())
+    if not (settings.aim_frame and settings.aim_keep_speed):
+        return (yield from _aim_launch(scene, view_layer, island, obj, onwards))
+    with ExitStack() as undo:
+        for name in ("direction", *_TIMING):
+            undo.callback(setattr, settings, name, plain(getattr(settings, name)))
+        # The search gets as many frames as the earliest launch would have.
+        clock = clock_of(obj, scene)
+        settings.use_scene_range, settings.frame_start = False, clock.start
+        settings.frame_end = clock.end + max(clock.start - scene.frame_start, 0)
+        first = aimed = yield from _aim_launch(scene, view_layer, island, obj, onwards)
+        # Whatever moves is elsewhere at the new time, so the shot is aimed again until it is punctual.
+        for _ in range(_MOST_RETIMINGS):
+            if not _retime(obj, scene, aimed):
+                undo.pop_all()
+                settings.frame_end = clock.end
+                return first._replace(frame=aimed.frame)
+            aimed = yield from rescaled(_aim_launch(scene, view_layer, island, obj, False), 1.0, 1.0)
+        raise RefusalError(
+            f'No time to launch "{obj.name}" was found that takes it to "{target.name}" on frame {settings.aim_frame}, '
+            "since what is in its way moves. Try another frame, or switch off Keep Speed"
+        )
+
+
+def _retime(obj: Object, scene: Scene, aimed: Aimed) -> bool:
+    """Moves the launch by as much as the shot is early or late. False if there is no need."""
+    settings, clock = settings_of(obj), clock_of(obj, scene)
+    early = settings.aim_frame - aimed.frame
+    if abs(early) <= max(aimed.leeway * clock.fps, FLOAT32_EPSILON):
+        return False
+    start, subframe = divmod(clock.start + clock.subframe + early, 1.0)
+    if start < min(scene.frame_start * time_stretch(scene), clock.start):
+        raise RefusalError(
+            f'"{obj.name}" would have to be launched at frame {start + subframe:.2f} to reach "{aimed.target}" on '
+            f"frame {settings.aim_frame}, before the scene starts. Choose a later frame, or switch off Keep Speed"
+        )
+    settings.frame_start, settings.subframe = int(start), subframe
+    return True
+
+
+def _aim_launch(
+    scene: Scene, view_layer: ViewLayer, island: Island, obj: Object, onwards: bool
+) -> Generator[float, None, Aimed]:
+    """Sets the direction, and the speed if that is what makes it punctual."""
+    while (aimed := (yield from _aim_within(scene, view_layer, island, obj, onwards))) is None:
+        island.widen()
+    return aimed
+
+
+def _aim_within(
+    scene: Scene, view_layer: ViewLayer, island: Island, obj: Object, onwards: bool
+) -> Generator[float, None, Aimed | None]:
+    """None, with nothing set, if the solution runs into a baked body outside the island."""
+    target = settings_of(obj).aim_target
+    timeline, settings = Timeline(scene, view_layer), settings_of(obj)
+    try:
+        shots, clock = yield from rescaled(read_shots(island.selection, timeline, [obj]), 0.0, 0.5 * _READING)
+        shot = next(shot for shot in shots if shot.obj == obj)
+        path = yield from rescaled(_target_path(shot, target, timeline, clock), 0.5 * _READING, _READING)
+    finally:
+        timeline.close()
+    cast, entries = yield from rescaled(cast_of(shot, shots, clock), _READING, _READING)
+    launcher, frame = shot.launcher, 0 if settings.aim_keep_speed else settings.aim_frame
+
+    def stored(launch: Vec) -> Vec:
+        direction, speed = launcher.settings_for(launch)
+        return launcher.velocity(direction, speed if frame else settings.speed)
+
+    due, number = clock.time(frame) if frame else None, cast.index(shot)
+    struck, up = struck_names(shot, target, cast), ZERO if settings.aim_landings else _up(shot)
+    if places := [place for place, other in enumerate(cast) if other.obj == target]:
+        path = yield from measured(path_without(entries, number, places[0]), lambda _: _READING)
+    aim = Aim(entries, number, path, settings.aim_bounces, due, settings.speed, launcher.inherited, stored, struck, up)
+    hindrance = hindrance_to(shot, aim)
+    search = RememberedSearch(aim, _HOPELESS if hindrance else 1.0, launcher)
+    present = launcher.launch(settings.direction[:], settings.speed)
+    found, place, is_only = yield from rescaled(_choose(aim, search, present, onwards), _READING, 1.0)
+    if found is None:
+        raise RefusalError(f"{failure(shot, target, search.findings)}. {advice(shot, target, aim, hindrance)}")
+    if island.has_outsiders:
+        trial = [other.launched_with(stored(found.launch)) if other is shot else other for other in shots]
+        for result in solve(trial, clock):
+            if isinstance(result, Solved) and island.is_left_by(result, clock.frame(found.time)):
+                return None
+            yield 1.0
+    if found.launch != present:
+        direction, speed = launcher.settings_for(found.launch)
+        settings.direction = direction
+        if frame:
+            settings.speed = speed
+    return Aimed(shot.name, target.name, clock.frame(found.time), place, is_only, _leeway(aim, found), bool(struck))
+
+
+def _up(shot: Shot) -> Vec:
+    """Zero without gravity."""
+    mode = shot.body.mode
+    return ZERO if isinstance(mode, Follow) or mode.gravity == ZERO else with_length(mode.gravity, -1.0)
+
+
+def _leeway(aim: Aim, found: Solution) -> float:
+    return _PUNCTUAL * aim.greatest_miss * (found.time - aim.entry.start) / (found.way or 1.0)
+
+
+def _on_time(aim: Aim, first: Solution) -> Generator[None, None, Solution | None]:
+    """A shot strikes the target before it would reach the origin, so it must be due there that much later."""
+    if not aim.struck or (due := aim.time) is None:
+        return first
+    found: Solution | None = first
+    start, arrival = aim.entry.start, due
+    for _ in range(_MOST_RETIMINGS):
+        if found is None or abs(found.time - due) <= _leeway(aim, found):
+            return found
+        arrival = start + (arrival - start) * (due - start) / (found.time - start or due - start)
+        found = yield from Search(replace(aim, time=arrival)).near(found.launch)
+    return None
+
+
+def _target_path(shot: Shot, target: Object, timeline: Timeline, clock: Clock) -> Generator[float, None, list[Arc]]:
+    """Where only one frame matters, it stands at that frame's place throughout."""
+    last = shot.settings.aim_frame or shot.clock.start + 1
+    is_sampled = not shot.settings.aim_frame and Motion().changes(target)
+    frames = (shot.clock.start, shot.clock.end) if is_sampled else (last - 1, last)
+    track = PointTrack(target, frames, shot.radius, key_frames(influences(target)))
+    yield from sample([track], timeline, clock)
+    return track.arcs() if is_sampled else [Arc(track.last_place(), ZERO, ZERO, clock.duration)]
+
+
+def _choose(
+    aim: Aim, search: RememberedSearch, present: Vec, onwards: bool
+) -> Generator[float, None, tuple[Solution | None, int, bool]]:
+    """Returns the solution, its number, and whether it is known to be the only one."""
+    if not onwards and present != ZERO and (near := (yield from measured(_meant(aim, present), lambda _: 0.0))):
+        return near, 0, False
+    found: list[Solution] = []
+    progress, punctual = 0.0, search.findings.punctual
+    for step in search.solutions():
+        if not isinstance(step, Solution):
+            yield (progress := step)
+            continue
+        if step.launch not in punctual:
+            punctual[step.launch] = yield from rescaled(
+                measured(_on_time(aim, step), lambda _: 0.0), progress, progress
+            )
+        solution = punctual[step.launch]
+        if solution is None or any(is_same(solution.launch, other.launch) for other in found):
+            continue
+        if not onwards or (found and is_same(found[-1].launch, present)):
+            return solution, len(found) + 1, False
+        found.append(solution)
+    if onwards and not found and present != ZERO:
+        # The search can miss a shot that Solve made from a rough aim.
+        return (yield from measured(_meant(aim, present), lambda _: 1.0)), 1, True
+    return next(iter(found), None), 1, len(found) == 1 and is_same(found[0].launch, present)
+
+
+def _meant(aim: Aim, present: Vec) -> Generator[None, None, Solution | None]:
+    """The solution that the present aim is near to."""
+    near = yield from Search(aim).near(present)
+    return near and (yield from _on_time(aim, near))

@@ -1,0 +1,1 @@
+"""F-curves, actions and frames, and telling the artist's keys from a bake's."""

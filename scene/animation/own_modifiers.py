@@ -1,0 +1,111 @@
+"""Carom's own modifiers on a body."""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+
+from ..base.messages import RefusalError, quoted
+from .actions import active_curves
+from .effect_keys import is_generated, remove_keys
+from .timeline import Timeline, write_property
+
+#: A custom property on all the data that Carom makes. Its value says what for.
+MADE_FOR = "carom_made_for"
+#: The custom property that is 1 at each impact, and its data path.
+PULSE = "carom_pulse"
+PULSE_PATH = f'["{PULSE}"]'
+_INPUTS = "carom_inputs"
+# The effect of a modifier whose node group the user has deleted.
+_EMPTIED = "Emptied"
+
+
+def can_show_effects(obj: Any) -> bool:
+    return obj.type in {"MESH", "CURVE", "FONT"}
+
+
+def effect_of(modifier: Any) -> str:
+    """Its name, or nothing for the user's own modifiers."""
+    if modifier.type != "NODES":
+        return ""
+    if modifier.node_group is None:
+        return _EMPTIED if modifier.name.startswith("Carom ") else ""
+    return str(modifier.node_group.get(MADE_FOR, ""))
+
+
+def effect_paths(obj: Any) -> tuple[str, ...]:
+    return tuple(modifier.path_from_id() for modifier in obj.modifiers if effect_of(modifier))
+
+
+def switching_off_effects(obj: Any) -> dict[str, bool]:
+    return {m.path_from_id("show_viewport"): False for m in obj.modifiers if effect_of(m) and m.show_viewport}
+
+
+def ensure_effect(obj: Any, name: str, build: Callable[[str], Any]) -> Any:
+    """`build` makes its node group, which all bodies share."""
+    if modifier := next((modifier for modifier in obj.modifiers if effect_of(modifier) == name), None):
+        return modifier
+    group = next((group for group in bpy.data.node_groups if group.get(MADE_FOR) == name and not group.library), None)
+    if group is None:
+        group = build(f"Carom {name}")
+        group[MADE_FOR], group[_INPUTS] = name, dict.fromkeys(group.interface.items_tree.keys(), True)
+    active, modifier = obj.modifiers.active, obj.modifiers.new(f"Carom {name}", "NODES")
+    modifier.node_group, modifier.show_expanded = group, False
+    obj.modifiers.active = active
+    return modifier
+
+
+def remove_effect(obj: Any, name: str, timeline: Timeline, empty: Callable[[Any], None] | None = None) -> None:
+    """Its modifier stays while the artist or a kept shot has keys on it. `empty` gets it just before it goes."""
+    for modifier in [modifier for modifier in obj.modifiers if effect_of(modifier) == name]:
+        path = modifier.path_from_id()
+        remove_keys(obj, path, timeline, spare_artists=name != _EMPTIED)
+        if not any(curve.data_path.startswith(path) for curve in active_curves(obj)):
+            timeline.release(obj, f"{path}.show_viewport")
+            if empty:
+                empty(modifier)
+            obj.modifiers.remove(modifier)
+
+
+def check_node_groups(body: str) -> None:
+    groups: Any = bpy.data.node_groups
+    for group in groups:
+        if lost := [name for name in group.get(_INPUTS, ()) if name not in group.interface.items_tree]:
+            raise RefusalError(
+                f'"{body}" needs the input {quoted(lost)} of the node group "{group.name}". '
+                "Put it back, or delete the group"
+            )
+
+
+def drop_unused() -> None:
+    """Of the node groups and materials that Carom has made."""
+    if unused := [
+        block for block in (*bpy.data.node_groups, *bpy.data.materials) if not block.users and MADE_FOR in block
+    ]:
+        bpy.data.batch_remove(unused)
+
+
+def remove_dead_keys(obj: Any, timeline: Timeline) -> None:
+    """Those of an effect whose modifier or node group the user has deleted."""
+    remove_effect(obj, _EMPTIED, timeline)
+    paths = {curve.data_path for curve in active_curves(obj) if is_generated(curve)}
+    living = tuple(modifier.path_from_id() for modifier in obj.modifiers)
+    for path in paths:
+        if path.startswith("modifiers") and not path.startswith(living):
+            remove_keys(obj, path, timeline, spare_artists=False)
+
+
+def input_path(modifier: Any, name: str) -> str:
+    return socket_path(modifier, modifier.node_group.interface.items_tree[name].identifier)
+
+
+def socket_path(modifier: Any, identifier: str) -> str:
+    """Blender 5.2 moved the inputs of geometry nodes."""
+    if hasattr(modifier, "properties"):
+        return str(getattr(modifier.properties.inputs, identifier).path_from_id("value"))
+    return f'{modifier.path_from_id()}["{identifier}"]'
+
+
+def set_input(modifier: Any, name: str, value: Any) -> None:
+    write_property(modifier.id_data, input_path(modifier, name), value)
+    modifier.id_data.update_tag()

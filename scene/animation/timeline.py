@@ -1,0 +1,212 @@
+"""Frames and seconds, and visiting other frames without disturbing the scene."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass
+from typing import Any, cast
+
+import bpy
+from bpy.types import ID, Depsgraph, Object, Scene, ViewLayer
+
+from ..base import float32
+from .actions import Scratch, played_curves
+
+_CUSTOM_PROPERTY = re.compile(r'\["((?:[^"\\]|\\.)*)"\]$')
+
+
+@dataclass(frozen=True)
+class Clock:
+    """A body's range, in the frames that keys are on. Time 0 is its start."""
+
+    start: int
+    end: int
+    fps: float  # frames in a simulated second
+    subframe: float = 0.0  # how far into its first frame the body is launched
+
+    @property
+    def launch(self) -> float:
+        """The frame of the launch, as a key holds it."""
+        return float32.rounded(self.start + self.subframe)
+
+    @property
+    def wait(self) -> float:
+        """The time of the launch."""
+        return self.subframe / self.fps
+
+    @property
+    def duration(self) -> float:
+        return (self.end - self.start) / self.fps
+
+    def frame(self, time: float) -> float:
+        return self.start + time * self.fps
+
+    def time(self, frame: float) -> float:
+        return (frame - self.start) / self.fps
+
+
+def time_stretch(scene: Scene) -> float:
+    """How many of the keys' frames pass in one of the scene's."""
+    return scene.render.frame_map_old / scene.render.frame_map_new
+
+
+def frame_rate(scene: Scene) -> float:
+    return scene.render.fps / scene.render.fps_base
+
+
+def shown_frame(scene: Scene) -> float:
+    """The frame that the user is looking at, among those that keys are on."""
+    return (scene.frame_current + scene.frame_subframe) * time_stretch(scene)
+
+
+class Timeline:
+    """`frame_set` discards unkeyed edits of animated properties, so this keeps and restores them."""
+
+    def __init__(self, scene: Scene, view_layer: ViewLayer, may_pause: bool = False) -> None:
+        self.scene, self.view_layer, self.may_pause = scene, view_layer, may_pause
+        #: Holds keys that are in no curve, until `pause` or `close`.
+        self.scratch = Scratch()
+        self._condition: Callable[[], AbstractContextManager[None]] = nullcontext
+        self._held = ExitStack()
+        self._simulated_to: int | None = None
+        self._note_scene()
+
+    def _note_scene(self) -> None:
+        scene = self.scene
+        self.view_layer.update()
+        self._frame, self._subframe = scene.frame_current, scene.frame_subframe
+        self._stretch = time_stretch(scene)
+        self.now = shown_frame(scene)
+        self._values = {
+            (owner, path): value
+            for owner in _animated()
+            for path in {curve.data_path for curve in played_curves(owner)}
+            if (value := _read(owner, path)) is not None
+        }
+        # Keyed visibility deselects, and markers switch cameras.
+        self._selected = [o for o, path in self._values if path == "hide_viewport" and self._is_selected(o)]
+        self._camera = scene.camera
+        # The frame must be set again, or only some values.
+        self._disturbed = self._is_showing = False
+
+    def _is_selected(self, owner: ID) -> bool:
+        return isinstance(owner, Object) and owner.select_get(view_layer=self.view_layer)
+
+    def keyed(self) -> Iterable[tuple[ID, str]]:
+        """The properties that have keys, and any that `show` has set."""
+        return self._values.keys()
+
+    def show(self, owner: ID, values: Mapping[str, Any]) -> None:
+        """Sets properties until `restore`."""
+        for path, value in values.items():
+            self._values.setdefault((owner, path), _read(owner, path))
+            self._is_showing = True
+            write_property(owner, path, value)
+
+    def depsgraph(self) -> Depsgraph:
+        self.view_layer.update()
+        return cast(Depsgraph, self.view_layer.depsgraph)
+
+    def go_to(self, frame: float) -> None:
+        """Shows the scene as it plays at this frame."""
+        if frame == self.now and not self._values and not self._disturbed:
+            return
+        self._disturbed = True
+        frame /= self._stretch
+        self.scene.frame_set(math.floor(frame), subframe=frame % 1.0)
+
+    def play_through(self, first: int, frame: float) -> Iterator[None]:
+        """Visits each of the scene's frames from `first` until past `frame`, so that simulations fill their caches."""
+        self._disturbed = True
+        for whole in range(first, math.ceil(frame / self._stretch) + 2):
+            self.scene.frame_set(whole)
+            self._simulated_to = whole
+            yield
+        self._simulated_to = None
+
+    @contextmanager
+    def holding(self, condition: Callable[[], AbstractContextManager[None]]) -> Iterator[None]:
+        """A change to the scene that lasts over many steps of some work, but not through its pauses."""
+        self._condition = condition
+        try:
+            self._held.enter_context(condition())
+            yield
+        finally:
+            self._condition = nullcontext
+            self._held.close()
+
+    def pause(self) -> None:
+        """Gives the scene back to the user, who may change the frame before `resume`."""
+        self._held.close()
+        self.close()
+
+    def resume(self) -> None:
+        self._note_scene()
+        self._held.enter_context(self._condition())
+        if self._simulated_to is not None:
+            self._disturbed = True
+            self.scene.frame_set(self._simulated_to)
+
+    def release(self, owner: ID, path: str) -> None:
+        """The property has new keys, which `restore` is to play."""
+        self._values.pop((owner, path), None)
+        self._disturbed = True
+
+    def close(self) -> None:
+        self.scratch.remove()
+        self.restore()
+
+    def restore(self) -> None:
+        if not (self._disturbed or self._is_showing):
+            return
+        if self._disturbed:
+            self.scene.frame_set(self._frame, subframe=self._subframe)
+        self._disturbed = self._is_showing = False
+        kept = self._values.items()
+        edits = [(owner, path, value) for (owner, path), value in kept if _read(owner, path) not in (value, None)]
+        for edit in edits:
+            write_property(*edit)
+        if edits:
+            self.view_layer.update()
+        for obj in self._selected:
+            obj.select_set(True, view_layer=self.view_layer)
+        if self.scene.camera != self._camera:
+            self.scene.camera = self._camera
+
+
+def _animated() -> Iterator[Any]:
+    for collection in bpy.data.bl_rna.properties:
+        if collection.type != "COLLECTION" or collection.identifier == "all_ids":
+            continue
+        for block in getattr(bpy.data, collection.identifier):
+            for owner in (block, getattr(block, "node_tree", None)):
+                if getattr(owner, "animation_data", None):
+                    yield owner
+
+
+def _read(owner: ID, path: str) -> Any:
+    try:
+        value = owner.path_resolve(path)
+    except (ValueError, ReferenceError):
+        return None  # the curve outlived its property, or the work has removed the owner
+    if isinstance(value, bool | int | float | str | set):
+        return value
+    try:
+        return tuple(value)
+    except TypeError:
+        return None
+
+
+def write_property(owner: Any, path: str, value: Any) -> None:
+    if custom := _CUSTOM_PROPERTY.search(path):
+        holder = owner.path_resolve(path[: custom.start()]) if custom.start() else owner
+        key = bpy.utils.unescape_identifier(custom[1])
+        if isinstance(value, tuple):
+            holder[key][:] = value
+        else:
+            holder[key] = value
+        owner.update_tag()
+    else:
+        holder_path, _, name = path.rpartition(".")
+        setattr(owner.path_resolve(holder_path) if holder_path else owner, name, value)

@@ -1,0 +1,160 @@
+"""A bake from end to end: read the scene, simulate, and only then write."""
+
+import json
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from bpy.types import Scene, ViewLayer
+
+from ..animation.timeline import Clock, Timeline
+from ..base.messages import quoted
+from ..base.progress import Stopwatch, collecting_seldom, measured
+from ..inputs.collider_cache import Memory
+from ..inputs.rigid_bodies import make_rigid, make_shape_safe, take_back_rigid
+from ..inputs.shot import Shot
+from ..outputs.collider_flash import renew_collider_flashes
+from ..outputs.writer import OutputWriter, check_counts, check_outputs
+from ..probe.selection import Selection
+from ..properties.record import FORMAT_VERSION
+from ..revision.bake_island import Island
+from ..simulate.reading import read_shots
+from ..simulate.solving import Solved, in_company, solve
+from ..staleness.bake_inputs import Inputs, leave_companies
+from .keying import Keyed, Keying
+from .writing import write_bakes
+
+
+@dataclass
+class Summary:
+    bodies: list[str] = field(default_factory=list)
+    impacts: int = 0
+    keys: int = 0
+    warnings: list[str] = field(default_factory=list)
+    #: The time that each stage took: read, solve, key and write.
+    seconds: dict[str, float] = field(default_factory=dict)
+    #: Those among `bodies` that were not selected, but met one that was.
+    taken_in: list[str] = field(default_factory=list)
+
+
+def bake(
+    scene: Scene, view_layer: ViewLayer, selection: Selection, takes_in: bool = False
+) -> Generator[float, None, Summary]:
+    """Yields its progress from 0 to 1. Closed at any yield, or raising `RefusalError`, it has changed nothing.
+
+    If it `takes_in`, it also bakes the baked bodies that these did meet or would meet.
+    """
+    with collecting_seldom(), closing(Timeline(scene, view_layer)) as timeline:
+        # A function of its own, whose objects are gone before the collector is back to look at them.
+        return (yield from _baked(selection, timeline, takes_in))
+
+
+def _baked(selection: Selection, timeline: Timeline, takes_in: bool) -> Generator[float, None, Summary]:
+    stopwatch, progress, memory = Stopwatch(), _Progress(), Memory()
+    island = Island(selection, timeline.scene, timeline.view_layer) if takes_in else None
+    while True:
+        selection = island.selection if island else selection
+        check_outputs(selection.bodies)
+        shots, clock = yield from measured(read_shots(selection, timeline, memory=memory), progress.reading)
+        timeline.restore()
+        stopwatch.lap("read")
+        if (keyed := (yield from _keyed(shots, clock, island, stopwatch, progress))) is not None:
+            break
+        assert island
+        timeline.close()
+        island.widen()
+    timeline.scratch.remove()
+    # Blender reuses the memory that is given back here and in `_write`, which is quicker than getting more.
+    del memory
+    for shot in shots:
+        del shot.world
+        shot.warnings += island.warnings if island and shot.obj not in selection.taken_in else []
+    summary = _write(sorted(keyed, key=lambda result: result.shot.obj.name_full), selection, timeline, takes_in)
+    stopwatch.lap("write")
+    summary.seconds, summary.taken_in = stopwatch.seconds, sorted(obj.name for obj in selection.taken_in)
+    return summary
+
+
+def _keyed(
+    shots: list[Shot], clock: Clock, island: Island | None, stopwatch: Stopwatch, progress: "_Progress"
+) -> Generator[float, None, list[Keyed] | None]:
+    """None if a body runs into a baked one outside the island."""
+    keying, is_left = Keying(), False
+    for result in solve(shots, clock):
+        if not isinstance(result, Solved):
+            yield progress.solving((keying.count + result) / len(shots))
+        elif not (is_left := bool(island and island.is_left_by(result))):
+            stopwatch.lap("solve")
+            for _ in keying.add(result):
+                yield progress.solving(keying.count / len(shots))
+            stopwatch.lap("key")
+    stopwatch.lap("solve")
+    if is_left:
+        return None
+    yield from (progress.solving(1.0) for _ in keying.finish())
+    stopwatch.lap("key")
+    return keying.keyed
+
+
+class _Progress:
+    """Sampling takes up to a third of the bar, if there is any. The bar never goes back."""
+
+    def __init__(self) -> None:
+        self._read = self._shown = 0.0
+
+    def reading(self, share: float) -> float:
+        self._read = share / 3.0
+        return max(self._shown, self._read)
+
+    def solving(self, share: float) -> float:
+        self._shown = max(self._shown, min(self._read + (1.0 - self._read) * share, 1.0))
+        return self._shown
+
+
+def _write(keyed: list[Keyed], selection: Selection, timeline: Timeline, is_island: bool) -> Summary:
+    shots, planned = [result.shot for result in keyed], [result.outputs for result in keyed if result.outputs]
+    check_counts(planned, timeline.scene)
+    write_bakes([(result.shot, result.splines) for result in keyed], timeline)
+    for result in keyed:
+        _write_record(result, timeline)
+        result.splines.clear()
+        result.shot.settings.enabled = True
+        _remember_colliders(result.shot, selection)
+    OutputWriter(timeline).write([shot.obj for shot in shots], planned)
+    renew_collider_flashes(timeline)
+    for shot in shots:
+        shot.warnings += make_shape_safe(shot.obj)
+    timeline.restore()
+    if is_island:
+        leave_companies(selection.bodies, timeline.scene)
+    Inputs(timeline.scene, timeline.view_layer).note(shots, in_company(shots))
+    summary = Summary([shot.name for shot in shots])
+    for shot in shots:
+        record = shot.settings.last_bake
+        record.warnings_json = json.dumps(shot.warnings)
+        summary.impacts += record.impact_count
+        summary.keys += record.key_count
+    summary.warnings = list(dict.fromkeys(warning for shot in shots for warning in shot.warnings))
+    return summary
+
+
+def _remember_colliders(shot: Shot, selection: Selection) -> None:
+    if selection.joining(shot.obj):
+        if gone := selection.lost_by(shot.obj):
+            shot.warnings.append(f'"{shot.name}" no longer collides with {quoted(gone)}, since deleted')
+        shot.settings.remember(selection.to_remember(shot.obj))
+
+
+def _write_record(result: Keyed, timeline: Timeline) -> None:
+    shot = result.shot
+    settings, record = shot.settings, shot.settings.last_bake
+    record.format_version, record.key_count = FORMAT_VERSION, len(result.splines["location"].times)
+    record.outcome, record.outcome_frame = result.outcome.name, result.outcome_frame
+    record.events_json, record.impact_count = result.events, result.impact_count
+    record.crossing_count = result.crossing_count
+    record.radius, record.middle, record.held_json = shot.radius, shot.middle, json.dumps(result.held)
+    if settings.use_rigid_body:
+        is_ball = settings.use_auto_radius and not shot.middle.any()
+        make_rigid(shot.obj, is_ball, shot.clock.end, timeline)
+    elif record.made_rigid_body or record.made_animated:
+        take_back_rigid(shot.obj, timeline)

@@ -1,0 +1,153 @@
+"""Keep and Continue: a bake becomes the body's own animation up to a frame, and the next bake starts there."""
+
+import math
+import uuid
+from collections.abc import Sequence
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+from bpy.types import Object, Scene, ViewLayer
+from mathutils import Matrix
+
+from ...physics.core.vectors import ZERO
+from ..animation.actions import curves_for, editable_bag, write_note
+from ..animation.authorship import pack_written
+from ..animation.key_tables import KEY_TYPE, KEYFRAME, TIME, KeyTable, as_table, read_keys, write_keys
+from ..animation.lead_in import ending_at
+from ..animation.own_animation import OwnAnimation
+from ..animation.timeline import Timeline, frame_rate, shown_frame
+from ..base import float32
+from ..base.messages import RefusalError
+from ..base.tolerances import MERGE_DISTANCE, SHORTEST_KEPT
+from ..outputs.collider_flash import renew_collider_flashes
+from ..probe.conflicts import check_editable
+from ..probe.selection import Selection
+from ..properties.events import pack_events
+from ..properties.record import FORMAT_VERSION, Channel, pack_channels
+from ..properties.settings import settings_of
+from ..revision.bake_island import Island, leave_companies_unless_met
+from ..revision.kept_shots import KeptShot, add_note, begin_note
+from .kept_outputs import keep_outputs
+
+# In frames. The fastest spin that keys show turns by less than half a turn in it.
+_GLIMPSE = 1 / 32
+
+
+def keep_and_continue(selected: Sequence[Object], scene: Scene, view_layer: ViewLayer) -> tuple[list[Object], float]:
+    """Up to the current frame. Returns that, after the bodies. Refusing, it has changed nothing."""
+    if not selected:
+        raise RefusalError("No selected object has a bake to keep. Select the bodies, and bake them")
+    frame = float32.rounded(shown_frame(scene))
+    frame = round(frame) if abs(frame - round(frame)) < SHORTEST_KEPT else frame
+    channels = {obj: _checked(obj, frame) for obj in selected}
+    channels |= _met_so_far(selected, frame, scene, view_layer)
+    bodies, token = list(channels), uuid.uuid4().hex
+    leave_companies_unless_met(bodies, scene, view_layer)
+    shots = {obj: begin_note(obj, token, frame) for obj in bodies}
+    glimpses = {obj: _glimpse(obj, frame) for obj in bodies}
+    with closing(Timeline(scene, view_layer)) as timeline:
+        matrices = {time: _matrices(bodies, timeline, frame - time) for time in {0.0, *glimpses.values()}}
+        timeline.restore()
+        keep_outputs(shots, frame, timeline)
+        for obj, glimpse in glimpses.items():
+            _keep_keys(obj, shots[obj], timeline)
+            _keep_record(obj, shots[obj])
+            _start_from(obj, frame, channels[obj], scene)
+            _carry_on(obj, matrices[glimpse][obj], matrices[0.0][obj], glimpse / frame_rate(scene))
+        renew_collider_flashes(timeline)
+    return bodies, frame
+
+
+def _met_so_far(selected: Sequence[Object], frame: float, scene: Scene, layer: ViewLayer) -> dict[Object, Channel]:
+    """Baked again from their own start, these would no longer be struck by the part that is kept."""
+    met = Island(Selection(layer, selected, None), scene, layer, until=frame).selection.taken_in
+    channels = {obj: OwnAnimation(obj).in_place() for obj in met if settings_of(obj).mode != "FOLLOW"}
+    kept = {obj: channel for obj, channel in channels.items() if channel and channel.start < frame}
+    return {obj: _checked(obj, frame) for obj in sorted(kept, key=lambda obj: obj.name_full)}
+
+
+def _glimpse(obj: Object, frame: float) -> float:
+    """How far back its spin is measured from: not beyond its last impact."""
+    since = frame - max((e.frame for e in settings_of(obj).events() if e.frame <= frame - SHORTEST_KEPT), default=0.0)
+    return _GLIMPSE if not 0.0 < since < _GLIMPSE else 2.0 ** math.floor(math.log2(since))
+
+
+def _checked(obj: Object, frame: float) -> Channel:
+    check_editable(obj)
+    if settings_of(obj).mode == "FOLLOW":
+        raise RefusalError(f'"{obj.name}" follows its own animation, so it has no next shot. Deselect it')
+    if (channel := OwnAnimation(obj).in_place()) is None:
+        raise RefusalError(f'The baked keys of "{obj.name}" have been moved, or are in another action. Bake again')
+    if frame <= channel.start:
+        raise RefusalError(
+            f'"{obj.name}" is launched on frame {channel.start:g}, so there is nothing to keep up to frame {frame:g}. '
+            "Go to the frame on which the next shot is to start"
+        )
+    return channel
+
+
+def _matrices(bodies: Sequence[Object], timeline: Timeline, frame: float) -> dict[Object, Matrix]:
+    timeline.go_to(frame)
+    depsgraph = timeline.depsgraph()
+    return {obj: obj.evaluated_get(depsgraph).matrix_world.copy() for obj in bodies}
+
+
+def _keep_keys(obj: Any, shot: KeptShot, timeline: Timeline) -> None:
+    """After the frame, the body has its own keys again."""
+    own, frame = OwnAnimation(obj, timeline), shot.frame
+    own_tables = {path: own.tables(path) for path in own.baked}
+    found = {path: own.found(path) for path in own.baked}
+    editable_bag(obj)
+    for path, tables in own_tables.items():
+        for index, curve in curves_for(obj, path).items():
+            kept, table = ending_at(read_keys(curve), frame, curve.evaluate(frame), SHORTEST_KEPT), tables[index]
+            is_baked = np.append(found[path][index].mask[: len(kept) - 1], True)
+            kept[is_baked | (kept[:, TIME] > own.baked[path].start - MERGE_DISTANCE), KEY_TYPE] = KEYFRAME
+            later = as_table([]) if table is None else table[table[:, TIME] >= frame + MERGE_DISTANCE]
+            write_keys(curve, np.concatenate([kept, later]))
+            displaced = own.baked[path].displaced[index]
+            displaced.written, displaced.successor = pack_written(kept[is_baked]), None
+            displaced.keys = [] if table is None else _missing(table, kept[~is_baked], later).tolist()
+            displaced.had_curve = table is not None
+            shot.keys.append((path, index, displaced.written))
+        timeline.release(obj, path)
+    settings_of(obj).last_bake.channels_json = pack_channels(list(own.baked.values()))
+    write_note(obj, "")
+    obj.animation_data.action.update_tag()
+
+
+def _missing(own: KeyTable, *playing: KeyTable) -> KeyTable:
+    """The artist's keys that are in neither table, and so stay put aside under the kept shot."""
+    return np.asarray(own[~np.isin(own[:, TIME], np.concatenate(playing)[:, TIME])])
+
+
+def _keep_record(obj: Object, shot: KeptShot) -> None:
+    record, last = settings_of(obj).last_bake, shot.frame - SHORTEST_KEPT
+    kept = pack_events([event for event in record.all_events() if event.frame <= last])
+    record.events_json = pack_events([event for event in record.events() if event.frame <= last])
+    record.format_version = FORMAT_VERSION
+    add_note(obj, shot)
+    record.kept_events_json = kept
+    record.forget_bake()
+
+
+def _start_from(obj: Object, frame: float, last: Channel, scene: Scene) -> None:
+    """With no frames left, the next shot gets as many as the last had."""
+    settings, end, start = settings_of(obj), max(last.end, scene.frame_end), math.floor(frame)
+    settings.use_scene_range, settings.frame_start, settings.subframe = False, start, frame - start
+    settings.frame_end = end if end > frame else start + last.end - math.floor(last.start)
+
+
+def _carry_on(obj: Object, before: Matrix, now: Matrix, seconds: float) -> None:
+    """Baked as it is left, the body goes on as it arrives. A Slide body still wants to go the same way."""
+    settings = settings_of(obj)
+    if settings.mode == "SLIDE":
+        settings.inherit_velocity = False
+        return
+    settings.speed, settings.spin, settings.inherit_velocity = 0.0, ZERO, before != now
+    if settings.spins() and before != now:
+        turn = now.to_quaternion() @ before.to_quaternion().conjugated()
+        axis = np.array(turn[1:]) * np.copysign(1.0, turn.w)
+        if sine := np.linalg.norm(axis):
+            settings.spin = axis * (2.0 * np.arctan2(sine, abs(turn.w)) / (sine * seconds))

@@ -1,0 +1,117 @@
+"""From trajectories to all that a bake will write."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+from ...physics import Outcome, Trajectory
+from ...physics.fit.arc_table import ArcTable
+from ...physics.fit.smoothed_runs import Stretches
+from ...physics.fit.spans import Span, Spline
+from ..animation.key_times import first_crowded
+from ..base import float32
+from ..base.messages import RefusalError
+from ..base.progress import in_turn
+from ..inputs.shot import Shot
+from ..keys.channels import Keyer
+from ..keys.path_keys import exact_spans, rough_stretches
+from ..keys.playback_overlap import Meetings
+from ..outputs.writer import Outputs, plan_outputs, wants_outputs
+from ..properties.events import pack_events, unpack_events
+from ..simulate.diagnostics import held_frames, judge
+from ..simulate.solving import Solved
+
+# Each step is taken for a group of bodies in turn, which keeps its code in the processor's cache.
+_GROUP_BODIES, _GROUP_ARCS = 32, 10_000
+# Fewer share the steps of fitting spin, so that their samples fit in the cache too.
+_IN_TURN = 8
+
+
+@dataclass
+class Keyed:
+    """All that is written for one body. Its trajectory is not kept: there may be thousands."""
+
+    shot: Shot
+    splines: dict[str, Spline]
+    events: str
+    impact_count: int
+    crossing_count: int
+    outcome: Outcome
+    outcome_frame: float
+    held: list[tuple[float, float]]
+    outputs: Outputs | None
+
+
+class Keying:
+    def __init__(self) -> None:
+        self.keyed: list[Keyed] = []
+        #: Of the bodies that have been added.
+        self.count = 0
+        self._waiting: list[tuple[Solved, ArcTable | None]] = []
+        self._arcs = 0
+        self._meetings = Meetings()
+
+    def add(self, solved: Solved) -> Iterator[None]:
+        yield
+        trajectory = solved.trajectory
+        judge(solved.shot, trajectory)
+        self._waiting.append((solved, ArcTable(trajectory) if trajectory.strides or trajectory.stepped else None))
+        self.count += 1
+        self._arcs += len(trajectory.arcs)
+        # A body's company is known only until the next is solved.
+        if solved.shot.company or len(self._waiting) >= _GROUP_BODIES or self._arcs >= _GROUP_ARCS:
+            yield from self._catch_up()
+
+    def finish(self) -> Iterator[None]:
+        yield from self._catch_up()
+        yield from self._meetings.check()
+
+    def _catch_up(self) -> Iterator[None]:
+        group, self._waiting, self._arcs = self._waiting, [], 0
+        bodies = [(trajectory, table, shot) for (shot, trajectory, _), table in group]
+        paths = []
+        for body, rough in zip(bodies, rough_stretches(bodies), strict=True):
+            paths.append(_path_of(*body, rough))
+            yield
+        keyers = [Keyer(shot, trajectory, table) for trajectory, table, shot in bodies]
+        steady = []
+        for (_, _, shot), keyer, path in zip(bodies, keyers, paths, strict=True):
+            work = keyer.on_frames(path) if shot.settings.key_mode == "FRAMES" else keyer.exact(path)
+            if keyer.is_steady:
+                steady.append(work)
+            else:
+                yield from work
+                yield
+        for first in range(0, len(steady), _IN_TURN):
+            yield from in_turn(steady[first : first + _IN_TURN])
+            yield
+        for (solved, _), keyer in zip(group, keyers, strict=True):
+            self._meetings.add(solved.shot, solved.trajectory, keyer.played_centres())
+            self.keyed.append((yield from _finished(solved, keyer)))
+
+
+def _path_of(trajectory: Trajectory, table: ArcTable | None, shot: Shot, rough: Stretches) -> list[Span]:
+    path = exact_spans(trajectory, table, shot, rough)
+    if max(map(abs, chain.from_iterable([span.last for span in path]))) > float32.LARGEST:
+        raise RefusalError(f'"{shot.name}" flies further than a key can hold. Lower its speed')
+    return path
+
+
+def _finished(solved: Solved, keyer: Keyer) -> Generator[None, None, Keyed]:
+    (shot, trajectory, crossings), clock = solved, solved.shot.clock
+    if (frame := first_crowded(keyer.splines["location"].times)) is not None:
+        shot.warnings.append(
+            f'"{shot.name}" needs keys less than 0.01 frame apart near frame {frame:.2f}. They play correctly, '
+            "but Blender may merge them if its curves are edited"
+        )
+    events = [("IMPACT", clock.frame(i.time), i.point, i.normal, i.speed, i.surface) for i in trajectory.impacts]
+    events += [
+        ("ENTER" if c.enters else "EXIT", clock.frame(c.time), c.point, c.normal, c.speed, c.surface) for c in crossings
+    ]
+    packed = pack_events(sorted(events, key=lambda event: event[1]))
+    counts = len(trajectory.impacts), len(crossings)
+    outcome = trajectory.outcome, clock.frame(trajectory.outcome_time)
+    outputs = None
+    if wants_outputs(shot.settings):
+        outputs = yield from plan_outputs(shot, trajectory, unpack_events(packed), keyer.centres)
+    return Keyed(shot, keyer.splines, packed, *counts, *outcome, held_frames(shot, trajectory), outputs)

@@ -1,0 +1,181 @@
+"""The only code that changes a body's animation: it writes a bake, or takes one back."""
+
+from collections.abc import Sequence, Set
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Action, FCurve, Object
+
+from ...physics.fit.spans import Spline
+from ..animation import key_tables as keys
+from ..animation.actions import (
+    Bag,
+    assign,
+    can_deselect_at_once,
+    editable_bag,
+    ensure_curve,
+    is_empty,
+    plays_like,
+    remove_curve,
+    strips_animate,
+    write_note,
+)
+from ..animation.key_tables import KeyTable, as_table, tables_of, write_keys
+from ..animation.lead_in import starting_at
+from ..animation.own_animation import OwnAnimation
+from ..animation.splice import splice
+from ..animation.timeline import Timeline
+from ..base.rotations import rotation_path
+from ..base.tolerances import MERGE_DISTANCE
+from ..inputs.rigid_bodies import take_back_rigid
+from ..inputs.shot import Shot
+from ..outputs.collider_flash import renew_collider_flashes
+from ..outputs.writer import OutputWriter
+from ..properties.record import Channel, Displaced, pack_channels
+from ..properties.settings import settings_of
+
+# Removing an action takes Blender a walk over every object. More than this are left for it to drop on saving.
+_MOST_ACTIONS_REMOVED = 2000
+
+
+def write_bakes(bakes: Sequence[tuple[Shot, dict[str, Spline]]], timeline: Timeline) -> None:
+    """Replaces each last bake's keys, and records how to take the new ones back."""
+    # Blender is far quicker at one kind of change many times over, than at each kind in turn.
+    bags = [_make_way(shot, splines.keys(), timeline) for shot, splines in bakes]
+    channels = [_write_channels(*bake, bag, timeline) for bake, bag in zip(bakes, bags, strict=True)]
+    for (shot, _), text in zip(bakes, [*map(pack_channels, channels)], strict=True):
+        # On the action, in case another is swapped in; on the object, in case the action is deleted.
+        shot.settings.last_bake.channels_json = text
+        write_note(shot.obj, text)
+
+
+def _make_way(shot: Shot, baked: Set[str], timeline: Timeline) -> Bag:
+    obj: Any = shot.obj
+    own = shot.rig.own
+    record, before = shot.settings.last_bake, obj.animation_data and obj.animation_data.action
+    bag, data = editable_bag(obj), obj.animation_data
+    if not own.baked:
+        record.made_action = not before
+        record.shared_action = before if before != data.action else None
+    if not before and data.action_extrapolation == "HOLD" and any(strips_animate(obj, path) for path in baked):
+        data.action_extrapolation, record.made_way = "HOLD_FORWARD", True
+    for path in own.baked.keys() - baked:
+        _give_back(obj, bag, path, own.tables(path))
+        _set(obj, {path: shot.start_values[path]}, timeline)
+    _set(obj, own.in_new_mode(), timeline)
+    return bag
+
+
+def _write_channels(shot: Shot, splines: dict[str, Spline], bag: Bag, timeline: Timeline) -> list[Channel]:
+    obj: Any = shot.obj
+    own, clock, action = shot.rig.own, shot.clock, obj.animation_data.action
+    baked = {path: _tables_from(shot.first_frame, spline) for path, spline in splines.items()}
+    _tell_of_keys_put_aside(shot)
+    homes = {"location": shot.pose.location.tolist(), rotation_path(obj.rotation_mode): list(shot.pose.rotation)}
+    channels, own_tables = [], {path: own.tables(path) for path in baked}
+    lead_ins = {path: own.lead_in(path, shot.first_frame) for path in baked}
+    is_all_baked = all(table is None for tables in own_tables.values() for table in tables)
+    deselects = is_all_baked and can_deselect_at_once(obj, bag, baked)
+    for path, tables in baked.items():
+        first_key = tables[:, 0, keys.VALUE].astype(np.float32).tolist()
+        displaced = [
+            _write_curve(ensure_curve(bag, path, index), own_table, table, bool(shot.wish), not deselects)
+            for index, (table, own_table) in enumerate(zip(tables, own_tables[path], strict=True))
+        ]
+        channels.append(
+            Channel(
+                path, shot.first_frame, clock.end, obj.rotation_mode, homes[path], first_key, displaced, lead_ins[path]
+            )
+        )
+        timeline.release(obj, path)
+    if deselects:
+        action.deselect_keys()
+    action.update_tag()
+    return channels
+
+
+def _tables_from(frame: float, spline: Spline) -> KeyTable:
+    tables = tables_of(spline)
+    return tables if frame == spline.times[0] else np.array([starting_at(table, frame) for table in tables])
+
+
+def _tell_of_keys_put_aside(shot: Shot) -> None:
+    """Of those that have played until now. One on the first frame gives the start, and Follow goes by all of them."""
+    first, last = shot.first_frame + MERGE_DISTANCE, shot.clock.end + MERGE_DISTANCE
+    playing = () if shot.wish else (frame for path in shot.paths for frame in shot.rig.own.playing_frames(path))
+    shot.tell_of_keys_put_aside([frame for frame in playing if first <= frame < last])
+
+
+def _write_curve(
+    curve: FCurve, own: KeyTable | None, baked: KeyTable, leads_on: bool, with_selection: bool
+) -> Displaced:
+    if own is not None:
+        write_keys(curve, own)
+    spliced, displaced = splice(own, baked, curve, leads_on)
+    write_keys(curve, spliced, with_selection)
+    return displaced
+
+
+def clear_bakes(bodies: Sequence[Object], timeline: Timeline) -> None:
+    OutputWriter(timeline).remove(bodies)
+    # All keys first: bodies that shared an action can share it again only once it is whole.
+    restored = [body for body in bodies if _restore_keys(body, timeline)]
+    spare = {action for body in restored if (action := _give_up_action(body))}
+    for body in bodies:
+        take_back_rigid(body, timeline)
+        settings_of(body).last_bake.forget_bake()
+    renew_collider_flashes(timeline)
+    if len(spare) <= _MOST_ACTIONS_REMOVED:
+        bpy.data.batch_remove([action for action in spare if not action.users])
+
+
+def _restore_keys(obj: Any, timeline: Timeline) -> bool:
+    """False if the object's action holds nothing of the bake."""
+    own, record = OwnAnimation(obj, timeline), settings_of(obj).last_bake
+    restored, deleted = {path: own.tables(path) for path in own.baked}, own.deleted()
+    for path, channel in deleted.items():
+        restored[path] = [as_table(d.keys) if d.had_curve else None for d in channel.displaced]
+    if not restored:
+        return False
+    record.made_action |= not (obj.animation_data and obj.animation_data.action)
+    bag, data = editable_bag(obj), obj.animation_data
+    for path, tables in restored.items():
+        _give_back(obj, bag, path, tables)
+    homes = {path: channel.home for path, channel in (own.baked | deleted).items()}
+    _set(obj, homes | own.in_new_mode(), timeline)
+    write_note(obj, "")
+    if record.made_way:
+        data.action_extrapolation = "HOLD"
+    data.action.update_tag()
+    return True
+
+
+def _give_up_action(obj: Any) -> Action | None:
+    """Returns the bake's action, if the body no longer needs it."""
+    record, data = settings_of(obj).last_bake, obj.animation_data
+    action: Action = data.action
+    if record.shared_action and plays_like(obj, record.shared_action):
+        assign(obj, record.shared_action)
+    elif record.made_action and is_empty(action):
+        data.action = None
+        if not data.drivers and not data.nla_tracks:
+            obj.animation_data_clear()
+    else:
+        return None
+    return action
+
+
+def _give_back(obj: Object, bag: Bag, path: str, tables: list[KeyTable | None]) -> None:
+    for index, table in enumerate(tables):
+        if table is not None:
+            write_keys(ensure_curve(bag, path, index), table)
+        elif curve := bag.fcurves.find(path, index=index):
+            remove_curve(bag, curve)
+
+
+def _set(obj: Object, values: dict[str, list[float]], timeline: Timeline) -> None:
+    """For good, unlike `Timeline.show`."""
+    for path, value in values.items():
+        setattr(obj, path, value)
+        timeline.release(obj, path)

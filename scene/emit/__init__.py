@@ -1,0 +1,1 @@
+"""Makes many bodies from one."""

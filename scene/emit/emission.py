@@ -1,0 +1,243 @@
+"""What belongs to a source's emission: finding it, selecting it, and deleting it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from typing import Any
+
+import bpy
+from bpy.types import Collection, Object, Scene, ViewLayer
+
+from ..animation.actions import read_note
+from ..animation.own_animation import OwnAnimation
+from ..animation.own_modifiers import MADE_FOR, drop_unused
+from ..animation.timeline import Timeline
+from ..base.deleting import delete_objects
+from ..base.messages import RefusalError, quoted
+from ..base.visibility import set_hidden
+from ..inputs.rigid_bodies import take_back_rigid
+from ..outputs.collider_flash import has_collider_flashes, renew_collider_flashes
+from ..outputs.ownership import TRACES
+from ..outputs.writer import OutputWriter
+from ..probe.selection import INSTANCER
+from ..properties.record import FORMAT_VERSION
+from ..properties.settings import settings_of
+
+#: What the object is made for that the instances show.
+SHAPE = "Shape"
+# Custom properties of the collection, with the meanings that they have in `EmissionRecord`.
+_SOURCE, _GIVEN_NAME = "carom_source", "carom_given_name"
+
+
+def source_of(obj: Object) -> Any:
+    """What emitted it, or the object that it is a duplicate of."""
+    if not (obj.is_property_set("carom") and settings_of(obj).is_property_set("emission")):
+        return None
+    return settings_of(obj).emission.source
+
+
+def mark(obj: Object, source: Object) -> None:
+    record = settings_of(obj).emission
+    record.format_version, record.source, record.given_name = FORMAT_VERSION, source, obj.name
+
+
+def unmark(obj: Object) -> None:
+    settings_of(obj).emission.source = None
+    settings_of(obj).property_unset("emission")
+
+
+def _original(holders: Sequence[Any], given_name: str) -> Any:
+    """Duplicates have the same mark. Where the original cannot be told, all are the user's."""
+    return next((holder for holder in holders if holder.name == given_name or len(holders) == 1), None)
+
+
+def _is_taken_out(obj: Any, inside: set[Object]) -> bool:
+    """A body that the artist has locked, or moved to another collection, is theirs. `inside` are the collection's."""
+    if MADE_FOR in obj:
+        return False
+    return bool(settings_of(obj).locked or (obj not in inside and obj.users_collection))
+
+
+def _has_own_shape_keys(obj: Any) -> bool:
+    """Keyed ones, on a mesh that it no longer shares."""
+    keys = getattr(obj.data, "shape_keys", None)
+    return bool(keys and keys.animation_data and obj.data.users == 1)
+
+
+def collection_of(source: Object) -> Any:
+    holders = [c for c in bpy.data.collections if c.get(_SOURCE) == source and not (c.library or c.override_library)]
+    return _original(holders, holders[0].get(_GIVEN_NAME)) if holders else None
+
+
+def new_collection(name: str, source: Object) -> Collection:
+    collection = bpy.data.collections.new(name)
+    collection[_SOURCE], collection[_GIVEN_NAME] = source, collection.name
+    return collection
+
+
+class Emission:
+    """As it is when this is made."""
+
+    def __init__(self, source: Object) -> None:
+        self.source, self.collection = source, collection_of(source)
+        self._holders: dict[str, list[Object]] = {}
+        for obj in bpy.data.objects:
+            if source_of(obj) == source and not obj.library:
+                self._holders.setdefault(settings_of(obj).emission.given_name, []).append(obj)
+        originals = (_original(holders, name) for name, holders in self._holders.items())
+        inside = set(self.collection.objects) if self.collection else set()
+        self.members: list[Any] = [obj for obj in originals if obj and not _is_taken_out(obj, inside)]
+        self.bodies = [obj for obj in self.members if MADE_FOR not in obj]
+        self.instancer = next((obj for obj in self.members if obj.get(MADE_FOR) == INSTANCER), None)
+
+    def check_exists(self) -> None:
+        if not (self.members or self.collection):
+            raise RefusalError(f'"{self.source.name}" has emitted nothing. Make a source active, or Emit first')
+
+    def spare_keyed(self) -> list[str]:
+        """Leaves the bodies that have keys of the artist's out of it, and returns warnings that name them."""
+        readable = (obj for obj in self.bodies if settings_of(obj).last_bake.is_readable())
+        if not (keyed := {obj for obj in readable if OwnAnimation(obj).has_own_keys() or _has_own_shape_keys(obj)}):
+            return []
+        self.members, self.bodies = (
+            [obj for obj in group if obj not in keyed] for group in (self.members, self.bodies)
+        )
+        names = quoted(sorted(obj.name for obj in keyed))
+        return [
+            f"Your keys on {names} are kept, so that is no longer part of the emission. Delete it if it is not needed"
+        ]
+
+    def check_can_go(self) -> None:
+        if settings_of(self.source).emission.format_version > FORMAT_VERSION:
+            raise RefusalError(f'The emission of "{self.source.name}" was made by a newer Carom. Update the add-on')
+        for obj in self.members:
+            settings_of(obj).last_bake.check_readable()
+            for edited in (part for part in (obj, *_traces(obj)) if part.mode != "OBJECT"):
+                raise RefusalError(
+                    f'"{edited.name}" is being edited, and is part of the emission of "{self.source.name}". '
+                    "Go to Object Mode"
+                )
+
+    def set_aside(self, undo: ExitStack) -> None:
+        """Out of the scene, where the bodies would double the work of making the next ones."""
+        objects = list(self.collection.objects) if self.collection else []
+        layers = [layer for scene in bpy.data.scenes for layer in scene.view_layers]
+        # Selection and hiding would not come back, and outputs are found through the scene.
+        states = (o.select_get(view_layer=layer) or o.hide_get(view_layer=layer) for layer in layers for o in objects)
+        if not objects or not set(objects) <= set(self.bodies) or any(states) or any(map(_has_made_more, objects)):
+            return
+        for layer in layers:
+            undo.callback(layer.update)
+        for obj in objects:
+            self.collection.objects.unlink(obj)
+        for obj in reversed(objects):
+            undo.callback(self.collection.objects.link, obj)
+
+    def free_names(self, undo: ExitStack) -> None:
+        """For the next emission to take."""
+        traces = [trace for obj in self.bodies for trace in _traces(obj)]
+        actions = (action for obj in self.bodies for action in _baked_action(obj))
+        trace_data = (trace.data for trace in traces if MADE_FOR in trace.data)
+        for block in dict.fromkeys([*self.bodies, *traces, *trace_data, *actions]):
+            undo.callback(setattr, block, "name", block.name)
+            block.name = f"~{block.name}"
+
+    def delete_members(self, scene: Scene, view_layer: ViewLayer, but: Object | None = None) -> None:
+        members = set(self.members)
+        kept = {obj for holders in self._holders.values() for obj in holders if obj not in members}
+        if any(obj.get(MADE_FOR) == INSTANCER for obj in kept):
+            # A duplicate of the instances still needs their shape.
+            kept.update(obj for obj in members if obj.get(MADE_FOR) == SHAPE)
+        for obj in kept:
+            unmark(obj)
+        take_back_outputs(self.bodies, scene, view_layer)
+        delete([obj for obj in self.members if obj != but and obj not in kept])
+        if has_collider_flashes(scene):
+            with closing(Timeline(scene, view_layer)) as timeline:
+                renew_collider_flashes(timeline)
+
+    def remove(self, scene: Scene, view_layer: ViewLayer) -> list[str]:
+        """A collection that holds anything of the user's stays. Returns warnings."""
+        self.check_exists()
+        warnings = self.spare_keyed()
+        self.check_can_go()
+        self.delete_members(scene, view_layer)
+        if (collection := self.collection) and not (collection.objects or collection.children):
+            bpy.data.collections.remove(collection)
+        elif collection:
+            del collection[_SOURCE]
+            collection.pop(_GIVEN_NAME, None)
+        settings_of(self.source).emission.has_emitted = False
+        return warnings
+
+    def select(self, view_layer: ViewLayer) -> int:
+        """Blender selects nothing hidden, so those that keys hide are shown until the frame changes."""
+        self.check_exists()
+        if self.collection:
+            self.collection.hide_viewport = self.collection.hide_select = False
+            for layer in _layers(view_layer.layer_collection):
+                if layer.collection == self.collection:
+                    layer.exclude = layer.hide_viewport = False
+        view_layer.update()
+        present = set(view_layer.objects)
+        objects = [obj for obj in self.members if obj in present]
+        set_hidden("hide_viewport", dict.fromkeys(objects, False))
+        for obj in [obj for obj in objects if obj.hide_get(view_layer=view_layer)]:
+            obj.hide_set(False, view_layer=view_layer)
+        view_layer.update()
+        if not (objects := [obj for obj in objects if obj.visible_get(view_layer=view_layer)]):
+            raise RefusalError(
+                f'The emission of "{self.source.name}" has no object that this view layer can show. Emit again'
+            )
+        select_only(objects, view_layer)
+        return len(objects)
+
+
+def select_only(objects: Sequence[Object], view_layer: Any) -> None:
+    for obj in list(view_layer.objects.selected):
+        obj.select_set(False, view_layer=view_layer)
+    for obj in objects:
+        obj.select_set(True, view_layer=view_layer)
+    view_layer.objects.active = objects[0]
+
+
+def _layers(layer: Any) -> Iterator[Any]:
+    yield layer
+    for child in layer.children:
+        yield from _layers(child)
+
+
+def _traces(obj: Object) -> list[Any]:
+    return [trace for name in TRACES if (trace := getattr(settings_of(obj).last_bake, name)) and not trace.library]
+
+
+def _baked_action(obj: Any) -> list[Any]:
+    """None that the user has put in its place."""
+    return [obj.animation_data.action] if read_note(obj) and not obj.animation_data.action.library else []
+
+
+def _has_made_more(obj: Object) -> bool:
+    """Anything that would outlast the object."""
+    record = settings_of(obj).last_bake
+    made = record.made()
+    return bool(made.markers or made.strips or _traces(obj) or record.made_rigid_body)
+
+
+def take_back_outputs(bodies: Sequence[Object], scene: Scene, view_layer: ViewLayer) -> None:
+    """Of bodies that are about to be deleted."""
+    if spreading := [obj for obj in bodies if _has_made_more(obj)]:
+        with closing(Timeline(scene, view_layer)) as timeline:
+            OutputWriter(timeline).remove(spreading)
+            for obj in spreading:
+                take_back_rigid(obj, timeline)
+
+
+def delete(objects: Sequence[Any]) -> None:
+    """With their baked actions, and the data that Carom made for them."""
+    if not objects:
+        return
+    actions = {action for obj in objects for action in _baked_action(obj)}
+    meshes = {obj.data for obj in objects if obj.get(MADE_FOR) == INSTANCER}
+    delete_objects(objects, actions)
+    for mesh in [mesh for mesh in meshes if not mesh.users]:
+        bpy.data.meshes.remove(mesh)
+    drop_unused()

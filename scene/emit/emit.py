@@ -1,0 +1,264 @@
+"""An emission from end to end. The last one goes only when the new one is whole."""
+
+import math
+import re
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+from bpy.types import Object, Scene, ViewLayer
+
+from ..animation.own_modifiers import MADE_FOR, check_node_groups
+from ..animation.timeline import Clock, Timeline
+from ..baking.bake import Summary, bake
+from ..base.limits import MOST_BODIES, MOST_INSTANCES
+from ..base.messages import RefusalError
+from ..base.progress import collecting_seldom, rescaled
+from ..inputs.shot import clock_of
+from ..outputs.writer import wants_outputs
+from ..probe.conflicts import check_editable
+from ..probe.selection import INSTANCER, Selection
+from ..properties.record import FORMAT_VERSION
+from ..properties.settings import settings_of
+from .emission import SHAPE, Emission, delete, mark, new_collection, source_of, take_back_outputs
+from .impacts import Strikes
+from .instances import Instances, solve_instances
+from .launches import Launch, Planner, stem_of
+from .objects import make_bodies, make_template
+from .playback_nodes import play, span_mesh
+from .source import Source
+
+# The shares of the progress bar at which the launches are known, and the objects are there.
+_PLANNED, _MADE = 0.05, 0.15
+
+
+@dataclass
+class Emitted:
+    source: str
+    count: int
+    impacts: int | None  # None if they were not baked
+    warnings: list[str]
+    taken_in: list[str]  # the baked bodies that the new ones meet, and that were baked with them
+
+
+def emit(
+    scene: Scene, view_layer: ViewLayer, selected: Sequence[Object], source: Object | None, given: Mapping[str, Any]
+) -> Generator[float, None, Emitted]:
+    """`given` are settings for the source. Closed at any yield, or raising `RefusalError`, it has changed nothing."""
+    if source is None:
+        raise RefusalError("Nothing is active. Select the colliders, and then the object to emit")
+    _check_source(source, given.get("emit_count", 1))
+    with collecting_seldom(), ExitStack() as undo:
+        settings = settings_of(source)
+        for name, value in {**given, "enabled": True}.items():
+            undo.callback(setattr, settings, name, getattr(settings, name))
+            setattr(settings, name, value)
+        emitter = _Emitter(scene, view_layer, selected, source, undo)
+        emitted = yield from emitter.run()
+        undo.pop_all()
+    emitter.finish()
+    return emitted
+
+
+def bake_emission(
+    scene: Scene, view_layer: ViewLayer, selected: Sequence[Object], source: Object
+) -> Generator[float, None, Summary]:
+    """All its bodies as they are now, hidden or not. Of `selected`, only the colliders count."""
+    emission = Emission(source)
+    emission.check_exists()
+    present = set(scene.objects)
+    if not (bodies := [obj for obj in emission.bodies if obj in present and settings_of(obj).enabled]):
+        raise RefusalError(f'The emission of "{source.name}" has no objects to bake in this scene. Emit again')
+    colliders = Selection(view_layer, selected, source).selected_colliders
+    selection = Selection(view_layer, [*bodies, *set(colliders) - {source}], None)
+    summary = yield from bake(scene, view_layer, selection, takes_in=True)
+    summary.warnings = _condensed(summary.warnings)
+    return summary
+
+
+def _check_source(source: Object, count: int) -> None:
+    if (emitter := source_of(source)) and source in Emission(emitter).bodies:
+        raise RefusalError(f'"{source.name}" was emitted by "{emitter.name}". Make that active, or emit a duplicate')
+    check_editable(source)
+    if source.mode != "OBJECT":
+        raise RefusalError(f'"{source.name}" can emit only in Object Mode. Go to Object Mode')
+    if settings_of(source).mode == "FOLLOW":
+        raise RefusalError(
+            f'"{source.name}" is a Follow body, which has no launch to vary. Set Mode to Reflect, Slide or Roll'
+        )
+    if count < 1:
+        raise RefusalError(f'"{source.name}" cannot emit {count} bodies. Set Count to 1 or more')
+
+
+def _check_settings(source: Object, clock: Clock) -> None:
+    settings, name = settings_of(source), source.name
+    limit, things = (MOST_INSTANCES, "instances") if settings.emit_instances else (MOST_BODIES, "objects")
+    if settings.emit_count > limit:
+        other_way = ", or switch on Instances" if settings.emit_count <= MOST_INSTANCES else ""
+        raise RefusalError(
+            f'"{name}" is to emit {settings.emit_count:,} {things}, over the limit of {limit:,}. Lower Count{other_way}'
+        )
+    variations = settings.emit_spread + settings.emit_speed_variation + settings.emit_size_variation
+    variations += settings.emit_lifetime_variation + settings.emit_shrink
+    if not math.isfinite(variations + settings.emit_size + sum(settings.direction) + settings.margin):
+        raise RefusalError(f'"{name}" has a setting that is infinite or not a number. Type it in again')
+    if clock.start + settings.emit_launch_frames > clock.end:
+        raise RefusalError(
+            f'"{name}" is to launch until frame {clock.start + settings.emit_launch_frames - 1}, but its range ends '
+            f"at {clock.end}. Lower Launch Frames, or set a later end"
+        )
+
+
+class _Emitter:
+    """Whatever it changes before `finish`, it tells `undo` how to take back."""
+
+    def __init__(
+        self, scene: Scene, view_layer: ViewLayer, selected: Sequence[Object], source: Object, undo: ExitStack
+    ) -> None:
+        self._scene, self._view_layer, self._source, self._undo = scene, view_layer, source, undo
+        self._settings, self._clock = settings_of(source), clock_of(source, scene)
+        _check_settings(source, self._clock)
+        self._last = Emission(source)
+        self._warnings = self._last.spare_keyed()
+        self._last.check_can_go()
+        selection = Selection(view_layer, selected, source)
+        # This refuses remembered colliders that have been deleted.
+        selection.colliders_of(source)
+        self._chosen = selection.joining(source)
+        self._remembered = selection.to_remember(source) if self._chosen else []
+        self._template: Any = None
+        self._taken_in: list[str] = []
+        self._instances: Instances | None = None
+
+    def run(self) -> Generator[float, None, Emitted]:
+        self._last.set_aside(self._undo)
+        with closing(Timeline(self._scene, self._view_layer)) as timeline:
+            launches, planner = yield from self._plan(timeline)
+            timeline.restore()
+            if self._settings.emit_instances:
+                impacts, warnings = yield from self._solve_instances(launches, planner, timeline)
+        if not self._settings.emit_instances:
+            impacts, warnings = yield from self._bake_objects(launches)
+        warnings = self._warnings + planner.warnings + _condensed(warnings)
+        return Emitted(self._source.name, len(launches), impacts, warnings, self._taken_in)
+
+    def _plan(self, timeline: Timeline) -> Generator[float, None, tuple[list[Launch], Planner]]:
+        obj, settings, first = self._source, self._settings, self._clock.start
+        strikes = Strikes(obj, self._clock, timeline) if settings.emit_striker else None
+        surface = (settings.emit_surface or obj) if settings.emit_from_faces and not strikes else None
+        source = Source(obj, surface, first, timeline)
+        source.check_known(first + settings.emit_launch_frames - 1)
+        planner = Planner(obj, source, self._clock, strikes)
+        launches = yield from rescaled(planner.launches(), 0.0, _PLANNED)
+        # Whatever is animated, the bodies get it as it is at the first frame.
+        source.show(first)
+        self._template = make_template(obj, self._remembered, timeline)
+        self._undo.callback(delete, [self._template])
+        return launches, planner
+
+    def _bake_objects(self, launches: list[Launch]) -> Generator[float, None, tuple[int | None, list[str]]]:
+        collection, bodies = self._collection(), list[Object]()
+        self._last.free_names(self._undo)
+        self._undo.callback(delete, bodies)
+        for body in make_bodies(self._template, launches, self._source, collection):
+            bodies.append(body)
+            yield _PLANNED + (_MADE - _PLANNED) * len(bodies) / len(launches)
+        if not self._settings.emit_bake:
+            return None, []
+        selection = Selection(self._view_layer, [*bodies, *self._chosen], None)
+        with self._naming_the_source():
+            summary = yield from rescaled(bake(self._scene, self._view_layer, selection, takes_in=True), _MADE, 1.0)
+        self._undo.callback(take_back_outputs, bodies, self._scene, self._view_layer)
+        self._taken_in = summary.taken_in
+        # Deleting the last emission is far quicker once the interface has caught up with this one. But that is a
+        # chance to cancel, which could not take back the new bakes of other bodies.
+        if not summary.taken_in:
+            yield 1.0
+        return summary.impacts, summary.warnings
+
+    def _solve_instances(
+        self, launches: list[Launch], planner: Planner, timeline: Timeline
+    ) -> Generator[float, None, tuple[int | None, list[str]]]:
+        template, name = self._template, self._source.name
+        check_node_groups(name)
+        settings, warnings = settings_of(template), []
+        is_hidden, settings.use_hide = settings.use_hide, False
+        if wants_outputs(settings) or settings.use_rigid_body:
+            warnings.append(
+                f'The instances of "{name}" get nothing from Impacts, and are no rigid bodies. '
+                "For those, switch off Instances"
+            )
+        settings.use_hide, settings.use_rigid_body = is_hidden, False
+        selection = Selection(self._view_layer, [template, *self._chosen], None)
+        with self._naming_the_source():
+            work = solve_instances(template, launches, planner.extent, self._settings.emit_shrink, selection, timeline)
+            self._instances = instances = yield from rescaled(work, _PLANNED, 1.0)
+        return instances.impacts, warnings + [self._in_its_name(warning) for warning in instances.warnings]
+
+    def _in_its_name(self, text: str) -> str:
+        return text.replace(f'"{self._template.name}"', f'"{self._source.name}"')
+
+    @contextmanager
+    def _naming_the_source(self) -> Iterator[None]:
+        """The body that is refused is about to go, so the remedy lies with the source."""
+        try:
+            yield
+        except RefusalError as refusal:
+            raise RefusalError(f'"{self._source.name}" cannot emit. {self._in_its_name(str(refusal))}') from None
+
+    def _collection(self) -> Any:
+        """The last one's, wherever in the scene the user has put it."""
+        collection, root = self._last.collection, self._scene.collection
+        if collection is None:
+            collection = new_collection(f"{stem_of(self._source)} Emission", self._source)
+            self._undo.callback(bpy.data.collections.remove, collection)
+        if collection not in root.children_recursive:
+            root.children.link(collection)
+            self._undo.callback(root.children.unlink, collection)
+        return collection
+
+    def finish(self) -> None:
+        settings, instancer = self._settings, self._last.instancer if self._instances else None
+        self._last.delete_members(self._scene, self._view_layer, but=instancer)
+        if self._instances:
+            self._show_instances(self._instances, instancer)
+        else:
+            delete([self._template])
+        settings.emission.format_version, settings.emission.has_emitted = FORMAT_VERSION, True
+        if self._chosen:
+            settings.remember(self._remembered)
+        self._view_layer.update()
+
+    def _show_instances(self, instances: Instances, instancer: Any) -> None:
+        """The last emission's object keeps the modifiers that the user gave it."""
+        source, name = self._source, f"{stem_of(self._source)} Instances"
+        mesh = span_mesh(name, instances)
+        if instancer is None:
+            instancer = bpy.data.objects.new(name, mesh)
+            instancer[MADE_FOR] = INSTANCER
+            instancer.lock_location = instancer.lock_rotation = instancer.lock_scale = (True, True, True)
+        else:
+            old, instancer.data = instancer.data, mesh
+            if MADE_FOR in old and not old.users:
+                bpy.data.meshes.remove(old)
+                mesh.name = name
+        if instancer not in set(self._scene.objects) and instancer not in set((home := self._collection()).objects):
+            home.objects.link(instancer)
+        instancer.color = source.color
+        mark(instancer, source)
+        settings_of(instancer).emission.instance_count = self._settings.emit_count
+        # Instances of the source itself would flash when it does, and lose parts when it is hidden.
+        shape = self._template
+        shape.name, shape[MADE_FOR] = f"{stem_of(source)} Shape", SHAPE
+        mark(shape, source)
+        play(instancer, shape, instances.middle)
+
+
+def _condensed(warnings: Sequence[str]) -> list[str]:
+    """One stands for all that differ only in their numbers."""
+    alike: dict[str, list[str]] = {}
+    for warning in warnings:
+        alike.setdefault(re.sub(r"-?\d[\d.,]*(e-?\d+)?", "", warning), []).append(warning)
+    return [first + (f" ({len(rest):,} more like it)" if rest else "") for first, *rest in alike.values()]

@@ -1,0 +1,66 @@
+"""The impacts of a baked body, as places and times to emit from."""
+
+from bisect import bisect_right
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...physics.core.arrays import Floats
+from ..animation.key_times import safe_gap
+from ..animation.timeline import Clock, Timeline
+from ..base.messages import RefusalError
+from ..base.visibility import revealed
+from ..outputs.writer import hard_enough
+from ..properties.settings import settings_of
+
+
+class Strike(NamedTuple):
+    frame: float
+    point: Floats
+    normal: Floats
+
+
+class Strikes:
+    def __init__(self, source: Any, clock: Clock, timeline: Timeline) -> None:
+        """Those that leave the source's bodies time to be launched and to move."""
+        self._body = body = settings_of(source).emit_striker
+        self._timeline, settings = timeline, settings_of(body)
+        if not settings.last_bake.exists():
+            raise RefusalError(
+                f'"{source.name}" is to emit at the impacts of "{body.name}", which has no bake. Bake that first'
+            )
+        events = hard_enough(settings, settings.events())
+        self._frames = [event.frame for event in settings.events()]
+        last = clock.end - settings_of(source).emit_launch_frames + 1
+        if not (events := [event for event in events if clock.start <= event.frame < last and event.speed > 0.0]):
+            raise RefusalError(
+                f'"{source.name}" is to emit at the impacts of "{body.name}", which has none from frame {clock.start} '
+                f"to {last} that reaches its Min Speed. Change the range, or clear At Impacts Of"
+            )
+        self._strikes = [Strike(e.frame, np.array(e.location[:]), np.array(e.normal[:])) for e in events]
+        self._sums = list(accumulate(event.speed for event in events))
+        self._ways: dict[float, Floats] = {}
+
+    def drawn(self, share: float) -> Strike:
+        """A harder impact is likelier, in proportion to its speed."""
+        return self._strikes[bisect_right(self._sums, share * self._sums[-1], hi=len(self._sums) - 1)]
+
+    def onward(self, strike: Strike) -> Floats:
+        """The way that the body flies off, or the normal if it stays. Asking changes the frame."""
+        if strike.frame not in self._ways:
+            later = self._frames[bisect_right(self._frames, strike.frame) :]
+            moment = min([safe_gap(strike.frame, strike.frame), *(frame - strike.frame for frame in later[:1])])
+            way = self._centre(strike.frame + moment) - self._centre(strike.frame + 0.25 * moment)
+            self._ways[strike.frame] = way / np.linalg.norm(way) if way.any() else strike.normal
+        return self._ways[strike.frame]
+
+    def _centre(self, frame: float) -> Floats:
+        body, timeline = self._body, self._timeline
+        timeline.go_to(frame)
+        with revealed(timeline.scene, timeline.view_layer, [body]):
+            shown = body.evaluated_get(timeline.depsgraph())
+            matrix, corners = np.array(shown.matrix_world, np.float64), np.array(shown.bound_box, np.float64)
+        middle = corners.mean(axis=0) if settings_of(body).use_auto_radius else np.zeros(3)
+        centre: Floats = matrix[:3, :3] @ middle + matrix[:3, 3]
+        return centre

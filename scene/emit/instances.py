@@ -1,0 +1,171 @@
+"""Simulates the bodies of an emission without an object for each, and keeps their motion as spans."""
+
+from collections.abc import Generator, Sequence
+from copy import copy
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...physics.core.arrays import Floats
+from ...physics.core.vectors import as_vec
+from ...physics.fit.arc_table import ArcTable
+from ...physics.fit.spans import Shape, Span, Spline, Values
+from ..animation.key_times import safe_gap
+from ..animation.timeline import Clock, Timeline
+from ..base import float32
+from ..base.limits import LAST_FRAME, MOST_INSTANCE_SPANS
+from ..base.messages import RefusalError
+from ..base.progress import measured, rescaled
+from ..base.rotations import nearest_values, turn_matrix
+from ..inputs.shot import Shot
+from ..keys.facing import Facing
+from ..keys.path_keys import exact_spans
+from ..keys.spin_keys import Spinning
+from ..probe.selection import Selection
+from ..simulate.diagnostics import judge
+from ..simulate.reading import read_shots
+from ..simulate.solving import Solved, solve
+from .launches import Launch
+from .objects import set_launch
+
+_ALWAYS = 2.0 * LAST_FRAME
+_READING_SHARE = 0.1
+# So many bodies tell how many spans all will need, to well within this factor.
+_SAMPLE, _DOUBT = 200, 1.5
+
+
+class Channel(NamedTuple):
+    """Cubic Bezier spans of three values."""
+
+    frames: Floats  # n + 1
+    controls: NDArray[np.float32]  # (n, 4, 3)
+
+
+class Instances(NamedTuple):
+    #: Three for each body: its centre, its XYZ Euler rotation, and its scale.
+    channels: list[Channel]
+    #: For each body, the frames of its launch and its end.
+    lives: Floats
+    middle: Floats
+    impacts: int
+    warnings: list[str]
+
+
+def solve_instances(
+    template: Any,
+    launches: Sequence[Launch],
+    extent: Floats | None,
+    shrink: float,
+    selection: Selection,
+    timeline: Timeline,
+) -> Generator[float, None, Instances]:
+    """`template` is the one body of `selection`. `extent` is the size of its bounds, if its radius goes by them."""
+    # The smallest body decides how finely moving colliders are sampled.
+    smallest = min(launches, key=lambda launch: (launch.radius, abs(launch.scale[0])))
+    if extent is not None:
+        smallest = min(launches, key=lambda launch: float((extent * np.abs(launch.scale)).max()))
+    frames = min(launch.clock.start for launch in launches), max(launch.clock.end for launch in launches)
+    set_launch(template, smallest._replace(clock=Clock(*frames, smallest.clock.fps)))
+    (model,), clock = yield from rescaled(read_shots(selection, timeline), 0.0, _READING_SHARE)
+    timeline.restore()
+    shots = []
+    for launch in launches:
+        shots.append(_shot_for(launch, model, extent, clock))
+        yield _READING_SHARE
+    found: dict[Shot, list[Channel]] = {}
+    impacts = spans = 0
+    shown = _READING_SHARE
+    for result in solve(shots, clock):
+        if isinstance(result, Solved):
+            found[result.shot] = channels = yield from measured(_channels(result, shrink), lambda _: shown)  # noqa: B023
+            impacts += len(result.trajectory.impacts)
+            spans += sum(len(channel.controls) for channel in channels)
+            _check_span_count(spans, len(found), len(shots))
+        done = len(found) + (0.0 if isinstance(result, Solved) else result)
+        shown = max(shown, min(_READING_SHARE + (1.0 - _READING_SHARE) * done / len(shots), 1.0))
+        yield shown
+    warnings = [warning for shot in (model, *shots) for warning in shot.warnings]
+    lives = np.array([(shot.clock.start + shot.clock.subframe, shot.clock.end) for shot in shots])
+    return Instances([channel for shot in shots for channel in found[shot]], lives, model.middle, impacts, warnings)
+
+
+def _shot_for(launch: Launch, model: Shot, extent: Floats | None, clock: Clock) -> Shot:
+    shot, mode = copy(model), model.pose.rotation_mode
+    shot.name, shot.clock, shot.warnings = launch.name, launch.clock, []
+    shot.launched, shot.radius = clock.time(launch.clock.start), launch.sphere_radius(extent, mode)
+    pose = replace(
+        model.pose, location=np.array(launch.location), rotation=launch.rotation, scale=np.array(launch.scale)
+    )
+    centre = as_vec(pose.centre(model.middle).tolist())
+    shot.check_precision(centre, launch.clock.start)
+    velocity = model.launcher.velocity(launch.direction, launch.speed)
+    shot.body = replace(model.body, position=centre, velocity=velocity, radius=shot.radius + model.settings.margin)
+    if mode != "XYZ":
+        euler = nearest_values(turn_matrix(launch.rotation, mode), "XYZ", (0.0, 0.0, 0.0))
+        pose = replace(pose, rotation=euler, rotation_mode="XYZ")
+    shot.pose = pose
+    return shot
+
+
+def _channels(solved: Solved, shrink: float) -> Generator[None, None, list[Channel]]:
+    shot, trajectory = solved.shot, solved.trajectory
+    settings, clock, pose = shot.settings, shot.clock, shot.pose
+    judge(shot, trajectory)
+    table = ArcTable(trajectory) if trajectory.strides or trajectory.stepped else None
+    path = exact_spans(trajectory, table, shot)
+    if max(abs(x) for span in path for x in span.last) > float32.LARGEST:
+        raise RefusalError(f'"{shot.name}" flies further than Blender can hold. Lower its speed')
+    gap = float32.on_grid(safe_gap(clock.start, clock.end), float32.step(max(-clock.start, clock.end)))
+    if settings.faces():
+        facing = Facing(settings.forward_axis, settings.up_axis, lambda _: pose, pose)
+        if clock.subframe:
+            facing.face_launch(path)
+        turning = _of_spline(Spline.of(facing.spans([span for span in path if span.end > span.start], gap, True)))
+    elif table and settings.spins():
+        turning = _of_spline((yield from Spinning(shot, table, gap).exact()))
+    else:
+        turning = _steady(pose.rotation, clock)
+    launch = clock.start + clock.subframe
+    sizing = _of_spans([Span.straight(launch, clock.end, tuple(pose.scale), tuple(pose.scale * (1.0 - shrink)))])
+    channels = [_from(launch, channel) for channel in (_of_spans(path), turning, sizing)]
+    return channels if settings.use_hide else [_held_for_ever(channel) for channel in channels]
+
+
+def _of_spans(spans: Sequence[Span]) -> Channel:
+    controls = [[span.first] * 4 if span.shape is Shape.HELD else span.controls for span in spans]
+    return Channel(np.array([*(span.start for span in spans), spans[-1].end]), np.array(controls, np.float32))
+
+
+def _of_spline(spline: Spline) -> Channel:
+    controls = spline.controls.transpose(2, 0, 1).astype(np.float32)
+    held = spline.shapes == Shape.HELD.value
+    controls[held] = controls[held, :1]
+    return Channel(spline.times, controls)
+
+
+def _steady(values: Values, clock: Clock) -> Channel:
+    return Channel(np.array((clock.start, clock.end), np.float64), np.array([[values] * 4], np.float32))
+
+
+def _from(frame: float, channel: Channel) -> Channel:
+    """Until its launch a body stands still, so what lies before that can be pressed into it."""
+    frames = np.maximum(channel.frames, frame)
+    frames[0] = frame
+    return Channel(frames, channel.controls)
+
+
+def _held_for_ever(channel: Channel) -> Channel:
+    frames, controls = channel
+    before, after = (np.broadcast_to(value, (1, 4, 3)) for value in (controls[0, 0], controls[-1, 3]))
+    return Channel(np.concatenate([[-_ALWAYS], frames, [_ALWAYS]]), np.concatenate([before, controls, after]))
+
+
+def _check_span_count(spans: int, done: int, count: int) -> None:
+    expected = spans * count // done
+    if spans > MOST_INSTANCE_SPANS or (done >= _SAMPLE and expected > _DOUBT * MOST_INSTANCE_SPANS):
+        raise RefusalError(
+            f"Its instances would need about {expected:,} spans of motion, over the limit of "
+            f"{MOST_INSTANCE_SPANS:,}. Lower Count, Lifetime or Speed"
+        )

@@ -1,0 +1,203 @@
+"""When, where and how each body of an emission starts. Objects and instances both go by these."""
+
+import math
+from collections.abc import Generator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from mathutils import Matrix
+
+from ...physics.core.arrays import Floats
+from ...physics.core.tolerances import FIT, SKIN
+from ...physics.core.vectors import Vec, add, as_vec, length, multiply, scale, unit
+from ...physics.fit.spans import Values
+from ..animation.timeline import Clock
+from ..base import float32
+from ..base.messages import RefusalError
+from ..base.rotations import in_own_mode, turn_matrix
+from ..inputs.transform_chain import velocity_of
+from ..properties.settings import settings_of
+from .faces import Faces, Spot
+from .impacts import Strikes
+from .random_draws import Draw, draws, varied, within_cone
+from .source import Source, View
+
+# In bytes. Blender 4 cuts a name after 63, and the number must survive.
+_LONGEST_STEM = 48
+# A source that moves must be read at each time of launch, so it has only so many in a frame.
+_TIMES_A_FRAME = 8
+# In frames. It leaves room for keys between a launch and its end.
+_SHORTEST_LIFE = 0.125
+
+
+class Launch(NamedTuple):
+    """In world space. The numbers are rounded as Blender stores them, so that both forms get the same paths."""
+
+    name: str
+    clock: Clock
+    location: Values
+    rotation: Values  # in the source's rotation mode
+    scale: Values
+    direction: Values
+    speed: float
+    radius: float  # the setting
+
+    def sphere_radius(self, extent: Floats | None, rotation_mode: str) -> float:
+        """As a bake finds it. `extent` is the size of the bounds, if the radius goes by them."""
+        if extent is None:
+            return self.radius
+        axes = (turn_matrix(self.rotation, rotation_mode) * self.scale).astype(np.float32).astype(np.float64)
+        return float((extent * np.sqrt((axes * axes).sum(axis=0))).max()) / 2
+
+
+def stem_of(obj: Any) -> str:
+    return str(obj.name.encode()[:_LONGEST_STEM].decode(errors="ignore"))
+
+
+class _Stance(NamedTuple):
+    """The source at one frame, without any shear."""
+
+    centre: Floats
+    rotation: Values
+    scale: Floats
+    arm: Floats  # from the origin to the centre
+    radius: float
+    direction: Vec
+
+
+class Planner:
+    def __init__(self, obj: Any, source: Source, clock: Clock, strikes: Strikes | None) -> None:
+        self._strikes = strikes
+        self._obj, self._source, self._clock, self._settings = obj, source, clock, settings_of(obj)
+        self._free = as_vec(tuple(0.0 if locked else 1.0 for locked in self._settings.lock_axes))
+        bounds = source.bounds() if self._settings.use_auto_radius else None
+        #: The size of the source's bounds, if its radius goes by them.
+        self.extent: Floats | None = None
+        self._middle = np.zeros(3)
+        if bounds is not None and (bounds[1] > bounds[0]).any():
+            self.extent, self._middle = bounds[1] - bounds[0], (bounds[0] + bounds[1]) / 2
+        self.warnings: list[str] = []
+        self._has_inherited = False
+
+    def launches(self) -> Generator[float, None, list[Launch]]:
+        settings = self._settings
+        by_frame: dict[float, list[tuple[int, Draw]]] = {}
+        for number, draw in enumerate(draws(settings.emit_seed, settings.emit_count), 1):
+            frame = self._frame_of(draw) if self._source.moves else self._clock.start
+            by_frame.setdefault(frame, []).append((number, draw))
+        found: list[Launch] = []
+        for frame in sorted(by_frame):
+            self._source.forget_before(frame - 1)
+            view = self._source.view(frame)
+            stance = self._stance(view, frame)
+            carried = None if view.faces or self._strikes else self._inherited(frame, None)
+            for number, draw in by_frame[frame]:
+                found.append(self._launch(self._name.format(number), draw, stance, view.faces, carried))
+                yield len(found) / settings.emit_count
+        if settings.inherit_velocity and not (self._has_inherited or self._strikes):
+            self.warnings.append(f'"{self._obj.name}" has no velocity to pass on at the launch frames')
+        return sorted(found, key=lambda launch: launch.name)
+
+    def _frame_of(self, draw: Draw) -> float:
+        """Of its launch."""
+        frames = self._settings.emit_launch_frames
+        if self._strikes:
+            return float(self._strikes.drawn(draw.face).frame + draw.delay * (frames - 1))
+        delay, first = draw.delay * frames, self._clock.start + self._clock.subframe
+        if frames == 1 or not self._settings.emit_subframes:
+            return first + int(delay)
+        return float(first + (int(delay * _TIMES_A_FRAME) / _TIMES_A_FRAME if self._source.moves else delay))
+
+    def _clock_of(self, draw: Draw) -> Clock:
+        settings, clock = self._settings, self._clock
+        launch = min(self._frame_of(draw), clock.end - _SHORTEST_LIFE)
+        start, subframe = divmod(launch, 1.0)
+        life = max(round(varied(settings.emit_lifetime, settings.emit_lifetime_variation, draw.life)), 1)
+        end = max(int(start) + life, math.ceil(launch + _SHORTEST_LIFE)) if settings.emit_lifetime else clock.end
+        return Clock(int(start), min(end, clock.end), clock.fps, float32.rounded(subframe))
+
+    @cached_property
+    def _name(self) -> str:
+        """Padded, so that the order of the names is that of the numbers."""
+        stem = stem_of(self._obj).replace("{", "{{").replace("}", "}}")
+        return f"{stem} {{:0{max(3, len(str(self._settings.emit_count)))}}}"
+
+    def _stance(self, view: View, frame: float) -> _Stance:
+        obj, settings, axes = self._obj, self._settings, view.matrix[:3, :3]
+        _, turn, sizes = Matrix(view.matrix.tolist()).decompose()
+        if not all(sizes[:]):
+            raise RefusalError(
+                f'"{obj.name}" is scaled to nothing at frame {frame:g}, and so would its bodies be. '
+                "Give it a scale there, or launch on other frames"
+            )
+        rotation, scales = tuple(in_own_mode(obj, turn[:], "QUATERNION")), np.array(sizes[:])
+        arm = turn_matrix(rotation, obj.rotation_mode) @ (scales * self._middle)
+        radius = settings.radius if self.extent is None else float((self.extent * np.abs(scales)).max()) / 2
+        direction = np.array(settings.direction[:])
+        if settings.direction_space == "LOCAL":
+            direction = axes / np.abs(scales) @ direction
+        aim = unit(as_vec(direction.tolist()))
+        is_aimed = settings.speed and not (self._strikes or (view.faces and settings.emit_along_normals))
+        if is_aimed and length(multiply(aim, self._free)) <= SKIN:
+            raise RefusalError(
+                f'"{obj.name}" has a speed, but no direction along an axis that it can move on. '
+                "Change Direction or Lock Axes, or set Speed to 0"
+            )
+        return _Stance(self._centre(view), rotation, scales, arm, radius, aim)
+
+    def _centre(self, view: View) -> Floats:
+        centre: Floats = view.matrix[:3, :3] @ self._middle + view.matrix[:3, 3]
+        return centre
+
+    def _launch(self, name: str, draw: Draw, stance: _Stance, faces: Faces | None, carried: Vec | None) -> Launch:
+        settings, centre, axis = self._settings, stance.centre, stance.direction
+        size = varied(settings.emit_size, settings.emit_size_variation, draw.size)
+        gap = (1.0 + FIT) * size * stance.radius + settings.margin
+        if self._strikes:
+            strike = self._strikes.drawn(draw.face)
+            centre = strike.point + strike.normal * gap
+            axis = as_vec((strike.normal if settings.emit_along_normals else self._strikes.onward(strike)).tolist())
+        elif faces:
+            spot = faces.spot(draw)
+            normal = faces.normal(spot)
+            if settings.emit_along_normals:
+                axis = as_vec(normal.tolist())
+            elif not faces.is_closed and normal @ axis < 0.0:
+                normal = -normal
+            centre = faces.point(spot) + normal * gap
+            carried = self._inherited(self._frame_of(draw), spot)
+        direction = within_cone(axis, settings.emit_spread, self._free, draw)
+        speed = varied(settings.speed, settings.emit_speed_variation, draw.speed)
+        if carried and any(carried):
+            velocity = add(scale(direction, speed), carried)
+            direction, speed = unit(velocity), length(velocity)
+        numbers = (*(centre - size * stance.arm), *(size * stance.scale), *direction, speed, size * settings.radius)
+        with np.errstate(over="ignore"):
+            stored = tuple(np.array(numbers, np.float32).tolist())
+        if not math.isfinite(sum(stored)):
+            raise RefusalError(
+                f'"{self._obj.name}" has a size, speed or setting that is infinite or not a number. Type it in again'
+            )
+        return Launch(name, self._clock_of(draw), stored[:3], stance.rotation, stored[3:6], stored[6:9], *stored[9:])
+
+    def _inherited(self, frame: float, spot: Spot | None) -> Vec | None:
+        """The velocity of a spot on the surface, or else of the source's centre."""
+        if not self._settings.inherit_velocity:
+            return None
+        own = self._source.view(frame).faces
+
+        def place_at(time: float) -> Floats:
+            view = self._source.view(time)
+            if not (spot and own and view.faces):
+                return self._centre(view)
+            if len(view.faces.corners) != len(own.corners):
+                raise RefusalError(
+                    f'The faces that "{self._obj.name}" emits from change in number near frame {frame:g}, so they '
+                    "have no velocity. Switch off Inherit Velocity"
+                )
+            return view.faces.point(spot)
+
+        velocity = multiply(as_vec((velocity_of(place_at, frame) * self._clock.fps).tolist()), self._free)
+        self._has_inherited |= any(velocity)
+        return velocity

@@ -1,0 +1,115 @@
+"""The object that plays an emission as instances: a vertex for each span, and the nodes that evaluate them.
+
+At any frame a living body has exactly three spans, in a row: of its centre, its rotation and its scale.
+"""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ...physics.core.arrays import Floats
+from ...physics.core.vectors import ZERO
+from ..animation.own_modifiers import MADE_FOR, ensure_effect, set_input
+from ..base.node_builder import Nodes
+from ..outputs.points_and_path import set_attribute
+from ..probe.selection import INSTANCER
+from ..properties.record import FORMAT_VERSION
+from .instances import Instances
+
+_CONTROLS = ("position", "carom_leaving", "carom_arriving", "carom_last")
+# A span plays from the first float32 frame in it until the first after it. Each of these lies so much late.
+_FROM, _UNTIL, _FROM_LATE, _UNTIL_LATE = "carom_from", "carom_until", "carom_from_late", "carom_until_late"
+_BORN, _ENDS = "carom_born", "carom_ends"
+_CHANNELS = 3
+
+
+def span_mesh(name: str, instances: Instances) -> Any:
+    channels = instances.channels
+    counts = np.array([len(channel.controls) for channel in channels])
+    starts = np.concatenate([channel.frames[:-1] for channel in channels])
+    ends = np.concatenate([channel.frames[1:] for channel in channels])
+    first, after = _next_float32(starts), _next_float32(ends)
+    # A body still shows on its last frame.
+    lasts = counts.cumsum() - 1
+    after[lasts] += np.spacing(np.maximum(np.abs(after[lasts]), np.float32(1.0)))
+    played = first < after
+    mesh: Any = bpy.data.meshes.new(name)
+    mesh[MADE_FOR], mesh["carom_format_version"] = INSTANCER, FORMAT_VERSION
+    mesh.vertices.add(int(played.sum()))
+    controls = np.concatenate([channel.controls for channel in channels])
+    for index, attribute in enumerate(_CONTROLS):
+        set_attribute(mesh, attribute, "FLOAT_VECTOR", controls[played, index])
+    times = {_FROM: first, _UNTIL: after, _FROM_LATE: first - starts, _UNTIL_LATE: after - ends}
+    lives = instances.lives.repeat(_CHANNELS, axis=0).repeat(counts, axis=0)
+    times |= {_BORN: lives[:, 0], _ENDS: lives[:, 1]}
+    for attribute, values in times.items():
+        set_attribute(mesh, attribute, "FLOAT", values[played])
+    # By this, motion blur and shaders know an instance again while others come and go.
+    numbers = (np.arange(len(channels), dtype=np.int32) // _CHANNELS + 1).repeat(counts)
+    mesh.attributes.new("id", "INT", "POINT").data.foreach_set("value", numbers[played])
+    mesh.update()
+    return mesh
+
+
+def _next_float32(frames: Floats) -> Any:
+    nearest = frames.astype(np.float32)
+    return np.where(nearest < frames, np.nextafter(nearest, np.float32(np.inf)), nearest)
+
+
+def play(instancer: Object, shape: Object, middle: Floats) -> None:
+    modifier = ensure_effect(instancer, INSTANCER, _node_group)
+    set_input(modifier, "Object", shape)
+    set_input(modifier, "Centre", tuple(middle.tolist()))
+
+
+def _node_group(name: str) -> Any:
+    nodes, inputs = Nodes.of_a_modifier(name, Object=("Object", None), Centre=("Vector", ZERO))
+    number, frame = nodes.number, nodes.add("GeometryNodeInputSceneTime")["Frame"]
+    first, after = (nodes.attribute(name, "FLOAT") for name in (_FROM, _UNTIL))
+    is_played = number("SUBTRACT", number("LESS_THAN", frame, after), number("LESS_THAN", frame, first))
+    spans = nodes.add("GeometryNodeSeparateGeometry", {0: inputs["Geometry"], "Selection": is_played})[0]
+    # Measured from both ends, so that the rounding in a long span never shows at an impact.
+    past = number("ADD", number("SUBTRACT", frame, first), nodes.attribute(_FROM_LATE, "FLOAT"))
+    left = number("SUBTRACT", number("SUBTRACT", after, frame), nodes.attribute(_UNTIL_LATE, "FLOAT"))
+    value = _bezier(nodes, past, number("MAXIMUM", left, 0.0))
+    points = nodes.add("GeometryNodeSetPosition", {0: spans, "Position": value})[0]
+    born, ends = (nodes.attribute(name, "FLOAT") for name in (_BORN, _ENDS))
+    age = nodes.add("ShaderNodeMapRange", {0: frame, 1: born, 2: ends})[0]
+    points = nodes.store(points, "age", "FLOAT", age)
+    index, position = nodes.add("GeometryNodeInputIndex")[0], nodes.add("GeometryNodeInputPosition")[0]
+    euler, scale = (
+        nodes.add("GeometryNodeFieldAtIndex", {"Index": row, "Value": position}, data_type="FLOAT_VECTOR")[0]
+        for row in (number("ADD", index, 1.0), number("ADD", index, 2.0))
+    )
+    placing: dict[str | int, Any] = {
+        "Points": points,
+        "Selection": number("LESS_THAN", number("MODULO", index, _CHANNELS), 0.5),
+        "Instance": nodes.add("GeometryNodeObjectInfo", {"Object": inputs["Object"], "As Instance": True})["Geometry"],
+        "Rotation": nodes.add("FunctionNodeEulerToRotation", {0: euler})[0],
+        "Scale": scale,
+    }
+    placed = nodes.add("GeometryNodeInstanceOnPoints", placing)[0]
+    back = nodes.vector("SCALE", inputs["Centre"], -1.0)
+    centred = nodes.add("GeometryNodeTranslateInstances", {0: placed, "Translation": back, "Local Space": True})[0]
+    return nodes.finish("NodeGroupOutput", centred)
+
+
+def _bezier(nodes: Nodes, past: Any, left: Any) -> Any:
+    """As offsets from the nearer end, so that a value which is still stays exactly so."""
+    number, vector = nodes.number, nodes.vector
+    controls = [nodes.attribute(name, "FLOAT_VECTOR") for name in _CONTROLS]
+    duration = number("ADD", past, left)
+    u, v = number("DIVIDE", past, duration), number("DIVIDE", left, duration)
+    bulge = number("MULTIPLY", number("MULTIPLY", u, v), 3.0)
+    weights = number("POWER", v, 3.0), number("MULTIPLY", bulge, v), number("MULTIPLY", bulge, u), number("POWER", u, 3)
+    ends: dict[str | int, Any] = {"Switch": number("LESS_THAN", left, past), "False": controls[0], "True": controls[3]}
+    nearer = nodes.add("GeometryNodeSwitch", ends, input_type="VECTOR")[0]
+    offset, *others = (
+        vector("SCALE", vector("SUBTRACT", control, nearer), weight)
+        for control, weight in zip(controls, weights, strict=True)
+    )
+    for other in others:
+        offset = vector("ADD", offset, other)
+    return vector("ADD", nearer, offset)

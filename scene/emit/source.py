@@ -1,0 +1,84 @@
+"""The source of an emission at any frame, as it would be without its own bake."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from bpy.types import Depsgraph, Object
+
+from ...physics.core.arrays import Floats
+from ..animation.actions import strips_animate
+from ..animation.own_animation import OwnAnimation
+from ..animation.own_modifiers import switching_off_effects
+from ..animation.timeline import Timeline
+from ..base.messages import RefusalError
+from ..base.visibility import revealed
+from ..inputs.geometry import read_bounds
+from ..inputs.start import Start
+from ..probe.animation_probe import TRANSFORM_PATHS, Motion, is_animated, is_simulated, live_constraints
+from ..probe.detail import RenderDetail
+from .faces import Faces
+
+
+class View(NamedTuple):
+    matrix: Floats  # the source's, in the world
+    faces: Faces | None
+
+
+class Source:
+    def __init__(self, obj: Any, surface: Object | None, first_frame: int, timeline: Timeline) -> None:
+        """Make it while the scene is as the user left it. Asking anything changes the frame."""
+        self._obj, self._surface, self._first_frame, self._timeline = obj, surface, first_frame, timeline
+        self._own = own = OwnAnimation(obj, timeline)
+        self._at_start = Start(obj, own, first_frame, timeline.now).values()
+        self._keyed = [path for path in self._at_start if own.key_frames(path) or strips_animate(obj, path)]
+        self._motion = motion = Motion()
+        unbaked = tuple(path for path in TRANSFORM_PATHS if path not in own.baked)
+        is_led = motion.changes(obj.parent) or is_simulated(obj) or any(live_constraints(obj))
+        #: Whether a view depends on its frame.
+        self.moves = bool(self._keyed or is_led or is_animated(obj, unbaked) or motion.changes(surface))
+        self._views: dict[float, View] = {}
+        self._detail = RenderDetail({obj, surface or obj}, timeline)
+
+    def check_known(self, last_frame: int) -> None:
+        world = self._timeline.scene.rigidbody_world
+        if world and world.enabled and not world.point_cache.is_baked and last_frame > world.point_cache.frame_start:
+            for obj in filter(self._motion.is_loose, filter(None, (self._obj, self._surface))):
+                raise RefusalError(
+                    f'"{obj.name}" is moved by rigid bodies, so its place at frame {last_frame} is not known yet. '
+                    "Bake the Rigid Body World's cache first"
+                )
+
+    def bounds(self) -> tuple[Floats, Floats] | None:
+        """At the first frame."""
+        timeline = self._timeline
+        self.show(self._first_frame)
+        with revealed(timeline.scene, timeline.view_layer, [self._obj]):
+            return read_bounds(timeline.depsgraph(), {self._obj: ()}).get(self._obj)
+
+    def view(self, frame: float) -> View:
+        frame = frame if self.moves else self._first_frame
+        if frame not in self._views:
+            timeline = self._timeline
+            self.show(frame)
+            with revealed(timeline.scene, timeline.view_layer, {self._obj, self._surface or self._obj}):
+                self._views[frame] = self._read(timeline.depsgraph(), frame)
+        return self._views[frame]
+
+    def forget_before(self, frame: float) -> None:
+        """A large surface at every frame would fill the memory."""
+        if self.moves:
+            self._views = {known: view for known, view in self._views.items() if known >= frame}
+
+    def show(self, frame: float) -> None:
+        values = dict(self._at_start)
+        if frame != self._first_frame:
+            values |= {path: self._own.value(path, frame) for path in self._keyed}
+        self._timeline.go_to(frame)
+        self._timeline.show(self._obj, values | switching_off_effects(self._obj))
+        self._detail.show()
+
+    def _read(self, depsgraph: Depsgraph, frame: float) -> View:
+        matrix = np.array(self._obj.evaluated_get(depsgraph).matrix_world, np.float64)
+        if not np.isfinite(matrix).all():
+            raise RefusalError(f'"{self._obj.name}" has a transform that is infinite or not a number. Reset it')
+        return View(matrix, Faces(self._surface, depsgraph, frame) if self._surface else None)

@@ -1,0 +1,1 @@
+"""Writes a scene and its motion as glTF or FBX."""

@@ -1,0 +1,183 @@
+"""Exports a scene and its motion as glTF or FBX, through Blender's exporters. The scene is left as it was."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene, ViewLayer
+
+from ..animation.own_modifiers import MADE_FOR, effect_of
+from ..animation.timeline import Timeline
+from ..base.atomic_write import check_writable, replacing
+from ..base.limits import MOST_BODIES, MOST_FRAMES
+from ..base.messages import RefusalError
+from ..emit.emission import source_of
+from ..probe.animation_probe import ancestors, is_animated
+from ..probe.selection import GLOW
+from .node_tree import Reading
+from .temporary_scene import export_scene, removing_new_data
+
+# In frames. FBX is always sampled, and Blender's importer merges the keys of a step much finer than this.
+_FBX_STEP = 0.02
+# Simplify, just high enough to drop the samples of what stands still.
+_FBX_SIMPLIFY = 1e-3
+# Objects and bones times steps. The FBX exporter holds them all in memory.
+_MOST_FBX_SAMPLES = 30_000_000
+# Of the progress. The exporters tell nothing of theirs.
+_READING_SHARE = 0.5
+_TRACER = "Tracer"
+
+
+class Format(NamedTuple):
+    label: str
+    suffix: str
+    add_on: str
+
+
+FORMATS = {"GLB": Format("glTF 2.0", ".glb", "io_scene_gltf2"), "FBX": Format("FBX", ".fbx", "io_scene_fbx")}
+
+
+class Exported(NamedTuple):
+    objects: int
+    warnings: list[str]
+
+
+def format_of(path: Path) -> str | None:
+    return next((kind for kind, known in FORMATS.items() if path.name.lower().endswith(known.suffix)), None)
+
+
+def check_export(path: Path, kind: str) -> None:
+    context: Any = bpy.context
+    if FORMATS[kind].add_on not in context.preferences.addons:
+        raise RefusalError(
+            f'"{path.name}" needs the add-on "{FORMATS[kind].label} format". Enable it in the Preferences'
+        )
+    check_writable(path)
+
+
+@contextmanager
+def exporting(
+    files: Mapping[Path, str],
+    scene: Scene,
+    view_layer: ViewLayer,
+    *,
+    selected: Sequence[Object] | None = None,
+    frames: tuple[int, int] | None = None,
+    progress: Callable[[float], object],
+) -> Iterator[Exported]:
+    """Writes the files, each in its format. They take their places only if the block ends without an error.
+
+    They hold all that is rendered, or of that the selected objects with their children and emissions.
+    """
+    for path, kind in files.items():
+        check_export(path, kind)
+    first, last = frames or (scene.frame_start, scene.frame_end)
+    if not 0 <= last - first <= MOST_FRAMES:
+        raise RefusalError(
+            f'The scene "{scene.name}" is to be exported from frame {first} to {last}. '
+            f"Give it a range of 1 to {MOST_FRAMES:,} frames"
+        )
+    context: Any = bpy.context
+    with ExitStack() as partials:
+        with (
+            context.temp_override(scene=scene, view_layer=view_layer),
+            closing(Timeline(scene, view_layer)) as timeline,
+            removing_new_data(),
+        ):
+            reading = Reading(timeline, _chosen(view_layer, selected), np.arange(first, last + 1.0))
+            with closing(reading.read()) as steps:
+                for share in steps:
+                    _check_count(len(reading.nodes), scene)
+                    progress(_READING_SHARE * share)
+            if "FBX" in files.values():
+                _check_fbx_samples(reading, last - first, scene)
+            for path, kind in files.items():
+                partial = partials.enter_context(replacing(path, FORMATS[kind].suffix))
+                with export_scene(scene, reading.nodes, reading.meshes.originals, (first, last)):
+                    _run_exporter(kind, partial, path)
+            progress(1.0)
+        yield Exported(len(reading.nodes), reading.warnings)
+
+
+def _chosen(view_layer: Any, selected: Sequence[Object] | None) -> list[Object]:
+    rendered = set(_in_rendered_collections(view_layer.layer_collection))
+    objects = sorted((obj for obj in rendered if _is_exported(obj)), key=lambda obj: obj.name_full)
+    if selected is None:
+        if not objects:
+            raise RefusalError(
+                f'The scene "{view_layer.id_data.name}" has nothing that is rendered. Enable its objects in renders'
+            )
+        return objects
+    chosen = set(selected)
+    objects = [obj for obj in objects if not chosen.isdisjoint((obj, source_of(obj), *ancestors(obj)))]
+    if not objects:
+        raise RefusalError("No selected object is rendered. Select what to export, or switch off Selected Only")
+    return objects
+
+
+def _in_rendered_collections(layer: Any) -> Iterator[Object]:
+    if not layer.collection.hide_render:
+        yield from () if layer.exclude else layer.collection.objects
+        for child in layer.children:
+            yield from _in_rendered_collections(child)
+
+
+def _is_exported(obj: Any) -> bool:
+    """A glow or a tracer is made anew on each frame, which no file can play."""
+    if obj.get(MADE_FOR) == GLOW or any(effect_of(m) == _TRACER and m.show_render for m in obj.modifiers):
+        return False
+    # A parent that instances its children shows only the instances.
+    if obj.parent and obj.parent.instance_type in {"VERTS", "FACES"}:
+        return False
+    return not obj.hide_render or is_animated(obj, ("hide_render",))
+
+
+def _check_count(count: int, scene: Scene) -> None:
+    if count > 2 * MOST_BODIES:
+        raise RefusalError(
+            f'The scene "{scene.name}" has over {2 * MOST_BODIES:,} objects and instances to export. '
+            "Emit fewer, or export only the selected objects"
+        )
+
+
+def _check_fbx_samples(reading: Reading, frames: int, scene: Scene) -> None:
+    samples = round(sum(1 + len(node.bones) for node in reading.nodes) * frames / _FBX_STEP)
+    if samples > _MOST_FBX_SAMPLES:
+        raise RefusalError(
+            f'The scene "{scene.name}" would need {samples:,} samples as FBX, over the limit of '
+            f"{_MOST_FBX_SAMPLES:,}. Export it as glTF, or export fewer objects or frames"
+        )
+
+
+def _run_exporter(kind: str, partial: Path, path: Path) -> None:
+    exporters: Any = bpy.ops.export_scene
+    context: Any = bpy.context
+    try:
+        if kind == "GLB":
+            exporters.gltf(
+                filepath=str(partial),
+                export_format="GLB",
+                use_active_scene=True,
+                export_cameras=True,
+                export_current_frame=True,
+                export_force_sampling=False,
+                export_animation_mode="ACTIVE_ACTIONS",
+                export_nla_strips_merged_animation_name=context.scene.name,
+            )
+        else:
+            exporters.fbx(
+                filepath=str(partial),
+                bake_anim_step=_FBX_STEP,
+                bake_anim_simplify_factor=_FBX_SIMPLIFY,
+                bake_anim_use_nla_strips=False,
+                bake_anim_use_all_actions=False,
+            )
+    except RuntimeError as error:
+        # The message is the exporter's traceback, and then the place of this call.
+        reason = str(error).partition("\nLocation:")[0].strip().splitlines()[-1]
+        raise RefusalError(
+            f'"{path}" cannot be written: Blender\'s exporter says "{reason}". Check the disk, or try the other format'
+        ) from None

@@ -1,0 +1,27 @@
+"""What an exported file holds: a tree of nodes, each with its keys, and perhaps a mesh, a camera, a light or bones."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...physics.core.arrays import Floats
+from .linear_keys import Keys, Track, matrices_of
+
+
+@dataclass(eq=False)
+class Node:
+    name: str
+    parent: "Node | None" = None
+    track: Track = field(default_factory=Track.still)
+    data: Any = None
+    #: The object whose name it has.
+    original: Any = None
+    #: Of an armature, by name.
+    bones: dict[str, Track] = field(default_factory=dict)
+    #: Of a mesh: the armatures that deform it, and the values of all its shape keys.
+    armatures: list["Node"] = field(default_factory=list)
+    shape_keys: Keys | None = None
+
+    def world(self, frames: Floats) -> Floats:
+        """Its matrices, as the file plays them."""
+        local = matrices_of(self.track.at(frames))
+        return self.parent.world(frames) @ local if self.parent else local

@@ -1,0 +1,183 @@
+"""Plays the scene, and notes where everything is: for motion that no F-curve tells, and to check what those tell."""
+
+from collections.abc import Callable, Generator, Hashable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from mathutils import Matrix
+
+from ...physics.core.arrays import Floats
+from ..animation.timeline import Timeline, time_stretch
+from ..probe.animation_probe import Motion
+from .linear_keys import Fitting, Track, poses_of
+from .meshes import MESH_LIKE, Meshes, keeps_shape_keys, shape_sum
+
+
+class Instance(NamedTuple):
+    maker: Any
+    shown: Any
+    number: tuple[int, ...]
+
+
+class Moment:
+    """The scene at the frame that it shows now."""
+
+    def __init__(self, depsgraph: Any) -> None:
+        self.depsgraph = depsgraph
+
+    def evaluated(self, obj: Any) -> Any:
+        return obj.evaluated_get(self.depsgraph)
+
+    def local(self, obj: Any, parent: Any) -> Matrix:
+        world: Matrix = self.evaluated(obj).matrix_world
+        return self.evaluated(parent).matrix_world.inverted_safe() @ world if parent else world.copy()
+
+    def bone(self, armature: Any, name: str) -> Matrix:
+        """Its pose, for a bone that inherits all of its parent's."""
+        posed = self.evaluated(armature).pose.bones[name]
+        rest: Matrix = posed.bone.matrix_local
+        if parent := posed.parent:
+            rest = parent.matrix @ parent.bone.matrix_local.inverted() @ rest
+        basis: Matrix = rest.inverted_safe() @ posed.matrix
+        return basis
+
+    def meshes_instanced(self) -> Iterator[tuple[Instance, Any, Matrix]]:
+        """Each with its evaluated object, which lasts only until the next, and its matrix in its maker's space."""
+        for found in self.depsgraph.object_instances:
+            if found.is_instance and (evaluated := found.object).type == "MESH":
+                maker, shown = found.parent.original, evaluated.original
+                # The mesh of a curve or a text is also listed as its own instance.
+                is_its_own = shown == maker and maker.type in MESH_LIKE - {"MESH"}
+                if is_its_own and found.matrix_world == found.parent.matrix_world:
+                    continue
+                if shown == maker or maker.instance_type != "COLLECTION" or not shown.hide_render:
+                    local = found.parent.matrix_world.inverted_safe() @ found.matrix_world
+                    yield Instance(maker, shown, found.persistent_id[:]), evaluated, local
+
+    @cached_property
+    def instances(self) -> dict[Instance, Matrix]:
+        return {instance: local for instance, _, local in self.meshes_instanced()}
+
+
+class History:
+    """A value on each of the frames, stored only where it changes."""
+
+    def __init__(self) -> None:
+        self._indices: list[int] = []
+        self._values: list[Any] = []
+
+    def note(self, index: int, value: Any) -> None:
+        if not self._values or value != self._values[-1]:
+            self._indices.append(index)
+            self._values.append(value)
+
+    def changes(self) -> bool:
+        return len(self._values) > 1
+
+    def on(self, count: int) -> Floats:
+        """The values on that many frames. Before the first that was noted, it is that one."""
+        rows = (np.searchsorted(self._indices, np.arange(count), side="right") - 1).clip(min=0)
+        return np.asarray(np.array(self._values, np.float64)[rows])
+
+
+class InstanceHistory(NamedTuple):
+    mesh: Any
+    local: History
+    shown_on: list[int]
+
+
+class Playback:
+    """What the objects do on whole frames, once `play` has run."""
+
+    def __init__(self, timeline: Timeline, objects: Sequence[Any], frames: Floats, meshes: Meshes) -> None:
+        self._timeline, self._frames, self._meshes = timeline, frames, meshes
+        self.worlds = {obj: History() for obj in objects}
+        self.hidden = {obj: History() for obj in objects}
+        self.shape_keys = {obj: History() for obj in objects if keeps_shape_keys(obj)}
+        self.instances: dict[Instance, InstanceHistory] = {}
+        motion = Motion()
+        #: Those whose instances are followed through the frames.
+        self.changing = {obj for obj in objects if motion.remakes_mesh(obj) or _may_follow_keys(obj)}
+        self._motion = motion
+        self._shapes: dict[Any, History] = {}
+
+    def moment(self, frame: float) -> Moment:
+        self._timeline.go_to(frame * time_stretch(self._timeline.scene))
+        return Moment(self._timeline.depsgraph())
+
+    def play(self) -> Generator[float, None, None]:
+        scene = self._timeline.scene
+        if self._frames[0] > scene.frame_start:
+            for _ in self._timeline.play_through(scene.frame_start, self._frames[0] * time_stretch(scene)):
+                yield 0.0
+        self._shapes = {obj: History() for obj in self.changing if obj.type in MESH_LIKE and obj not in self.shape_keys}
+        for index, frame in enumerate(self._frames.tolist()):
+            moment = self.moment(frame)
+            for obj, worlds in self.worlds.items():
+                evaluated = moment.evaluated(obj)
+                worlds.note(index, evaluated.matrix_world.copy())
+                self.hidden[obj].note(index, evaluated.hide_render)
+            for obj, values in self.shape_keys.items():
+                blocks = moment.evaluated(obj.data.shape_keys).key_blocks
+                values.note(index, [0.0 if block.mute else block.value for block in blocks])
+            if self.changing or not index:
+                self._note_instances(index, moment)
+            for obj, shapes in self._shapes.items():
+                if not shapes.changes() and (mesh := (evaluated := moment.evaluated(obj)).to_mesh()):
+                    shapes.note(index, shape_sum(mesh))
+                    evaluated.to_mesh_clear()
+            yield index / len(self._frames)
+
+    def _note_instances(self, index: int, moment: Moment) -> None:
+        made: dict[Hashable, Any] = {}
+        for instance, evaluated, local in moment.meshes_instanced():
+            if instance.maker not in (self.changing if index else self.worlds):
+                continue
+            if instance not in self.instances:
+                if (look := (instance.shown, evaluated.data.as_pointer())) not in made:
+                    made[look] = self._meshes.of(evaluated)
+                self.instances[instance] = InstanceHistory(made[look], History(), [])
+                shown = instance.shown
+                if shown not in self.worlds and shown.type in MESH_LIKE and self._motion.remakes_mesh(shown):
+                    self._shapes.setdefault(shown, History())
+            self.instances[instance].local.note(index, local)
+            self.instances[instance].shown_on.append(index)
+
+    def deforming(self) -> list[Any]:
+        """The objects whose meshes change in a way that the file cannot play."""
+        return [obj for obj, shapes in self._shapes.items() if shapes.changes()]
+
+    def fit_together(self, fittings: Mapping[Fitting, "Reader"]) -> Generator[None, None, dict[Fitting, Track]]:
+        """In rounds, so that a time which many ask for is played once."""
+        asked, tracks = {fitting: next(fitting).tolist() for fitting in fittings}, {}
+        while asked:
+            askers: dict[float, list[Fitting]] = {}
+            for fitting, frames in asked.items():
+                for frame in frames:
+                    askers.setdefault(frame, []).append(fitting)
+            answers: dict[Fitting, list[Any]] = {fitting: [] for fitting in asked}
+            for frame in sorted(askers):
+                moment = self.moment(frame)
+                for fitting in askers[frame]:
+                    answers[fitting].append(fittings[fitting](moment, frame))
+                yield
+            asked = {}
+            for fitting, matrices in answers.items():
+                try:
+                    asked[fitting] = fitting.send(poses_of(np.array(matrices, np.float64))).tolist()
+                except StopIteration as finished:
+                    tracks[fitting] = finished.value
+        return tracks
+
+
+#: Gives a matrix from the scene as it is at a frame.
+Reader = Callable[[Moment, float], Any]
+
+
+def _may_follow_keys(obj: Any) -> bool:
+    """The members of an instanced collection can come and go with keys on their visibility alone."""
+    members = (
+        obj.instance_collection.all_objects if obj.instance_type == "COLLECTION" and obj.instance_collection else ()
+    )
+    return any(member.animation_data for member in members)

@@ -1,0 +1,1 @@
+"""Baking without an interface: the script API, and the command's files."""

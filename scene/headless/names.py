@@ -1,0 +1,64 @@
+"""Finds scenes, bodies and colliders by the names that a user typed. A name is never a pattern or a list."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import bpy
+from bpy.types import Object, Scene, ViewLayer
+
+from ..base.messages import RefusalError, quoted
+from ..probe.selection import Selection
+from ..properties.settings import settings_of
+
+
+def scene_named(name: str) -> Scene:
+    scene: Scene = _find("scene", [name], bpy.data.scenes, "the file")[0]
+    return scene
+
+
+def view_layer_named(name: str, scene: Scene) -> ViewLayer:
+    layer: ViewLayer = _find("view layer", [name], scene.view_layers, f'the scene "{scene.name}"')[0]
+    return layer
+
+
+def bodies_named(names: Sequence[str], collections: Sequence[str], scene: Scene) -> list[Object]:
+    """The objects, and the scene's bodies in the collections."""
+    bodies, present = _objects_named(names, scene), set(scene.objects)
+    for collection in _find("collection", collections, bpy.data.collections, "the file"):
+        inside = [obj for obj in collection.all_objects if obj in present and settings_of(obj).enabled]
+        if not inside:
+            raise RefusalError(
+                f'The collection "{collection.name}" holds no body of the scene "{scene.name}". '
+                "Tick Body on the objects to move, or name another collection"
+            )
+        bodies += inside
+    return bodies
+
+
+def colliders_named(names: Sequence[str], collections: Sequence[str], scene: Scene) -> list[Object]:
+    """The objects, and all in the collections that can be collided with."""
+    colliders = _objects_named(names, scene)
+    for collection in _find("collection", collections, bpy.data.collections, "the file"):
+        inside = Selection(scene.view_layers[0], list(collection.all_objects), None).selected_colliders
+        if not inside:
+            raise RefusalError(
+                f'The collection "{collection.name}" holds nothing to collide with. Name one with meshes in it'
+            )
+        colliders += inside
+    return colliders
+
+
+def _objects_named(names: Sequence[str], scene: Scene) -> list[Object]:
+    return _find("object", names, scene.objects, f'the scene "{scene.name}"')
+
+
+def _find(kind: str, names: Sequence[str], items: Iterable[Any], place: str) -> list[Any]:
+    # A linked item may share its name with a local one, which wins. Its full name is "Name [library.blend]".
+    known = {item.name: item for item in items} | {getattr(item, "name_full", item.name): item for item in items}
+    for name in names:
+        if name not in known:
+            similar = difflib.get_close_matches(name, known)
+            remedy = f"Did you mean {quoted(similar[:1])}?" if similar else f"It has {quoted(sorted(known)) or 'none'}"
+            raise RefusalError(f'There is no {kind} "{name}" in {place}. {remedy}')
+    return [known[name] for name in names]

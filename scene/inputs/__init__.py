@@ -1,0 +1,1 @@
+"""Turns objects into the records that the physics takes: bodies and colliders."""

@@ -1,0 +1,51 @@
+"""A body's settings, and the scene's gravity, as a mode for the simulator."""
+
+import math
+from typing import Any
+
+from bpy.types import Object, Scene
+
+from ...physics import Follow, Reflect, Roll, Slide
+from ...physics.core.vectors import ZERO, Vec, as_vec
+from ..base.messages import RefusalError
+from ..probe.animation_probe import is_animated
+from ..properties.scene_settings import time_scale
+from ..properties.settings import settings_of
+
+_INERTIA = {"SOLID": 2 / 5, "HOLLOW": 2 / 3}
+
+
+def read_mode(obj: Object, scene: Scene, frame: int, warnings: list[str]) -> Reflect | Slide | Roll | Follow:
+    """The scene must show `frame`, the body's first."""
+    settings = settings_of(obj)
+    gravity = _gravity(obj, scene, frame, warnings) if settings.falls() else ZERO
+    smooth = settings.normals == "SMOOTH"
+    if settings.mode == "FOLLOW":
+        return Follow(settings.catch_up, settings.smoothing * time_scale(scene))
+    if settings.mode == "REFLECT":
+        return Reflect(settings.bounciness, gravity, smooth)
+    if settings.mode == "SLIDE":
+        return Slide(settings.keep_speed, gravity, settings.max_slope, settings.step_height)
+    return Roll(
+        restitution=settings.restitution,
+        friction=settings.friction,
+        rolling_resistance=settings.rolling_resistance,
+        drag=settings.drag,
+        spin=settings.spin[:],
+        inertia=_INERTIA[settings.inertia],
+        smooth_angle=settings.smooth_angle,
+        spin_bounce=settings.spin_bounce,
+        gravity=gravity,
+        smooth_normals=smooth,
+    )
+
+
+def _gravity(obj: Object, scene: Scene, frame: int, warnings: list[str]) -> Vec:
+    if not scene.use_gravity:
+        warnings.append(f'"{obj.name}" uses gravity, but the scene has it switched off')
+    gravity: Any = scene.gravity[:] if scene.use_gravity else ZERO
+    if not all(map(math.isfinite, gravity)):
+        raise RefusalError(f'"{obj.name}" uses the scene\'s gravity, which is not a number. Type it in again')
+    if is_animated(scene, ("gravity", "use_gravity")):
+        warnings.append(f'"{obj.name}" keeps the animated gravity of frame {frame} throughout')
+    return as_vec(gravity)

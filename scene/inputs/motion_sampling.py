@@ -1,0 +1,322 @@
+"""Samples all that moves in one pass through the frames, each thing as finely as it needs."""
+
+import math
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+from bpy.types import Depsgraph, Object
+from mathutils import Matrix
+
+from ...physics import Piece, Placement
+from ...physics.core.arrays import Floats
+from ...physics.core.tolerances import FLOAT32_EPSILON, SHORT_CUT
+from ...physics.kinematic.sampled_motion import box_corners
+from ..animation.timeline import Clock, Timeline
+from ..base import float32
+from ..base.limits import MOST_PIECES, MOST_POINT_SAMPLES
+from ..base.messages import RefusalError
+from ..base.tolerances import FINEST_GAP, JUMP
+from ..base.visibility import revealed
+from ..probe.dependencies import influences, simulation_starts
+from ..probe.detail import RenderDetail
+from .geometry import Reading
+from .rigid_bodies import unfelt
+
+# A piece is checked at this share of each of its halves. No whole number of turns looks still from there.
+_CHECKED = 2.0 * (math.sqrt(5.0) - 2.0)
+# In frames. What does not fit a piece as short as this is a jump.
+_SHORTEST = 2.0**-9
+# So that velocities are right too, a piece strays by at most this share of its way, or this share of the tolerance.
+_OF_THE_WAY, _FINE = 5e-4, 1 / 8
+# Rounding in five samples can look like an error of this share of their coordinates.
+_SAMPLE_ROUNDING = 4.0 * FLOAT32_EPSILON
+# So many points that deform would fill the memory at that rate, and get the plain tolerance.
+_MANY_POINTS = 2000
+# More pieces than this in one frame are chasing the rounding in an animation.
+_MOST_PIECES_A_FRAME = 256
+
+_Samples = dict["Track", Placement]
+
+
+class Track:
+    """Something whose placement is sampled over a range of frames."""
+
+    #: A script moves it on whole frames alone, so there is nothing to sample between them.
+    is_stepped = False
+    #: More than one point of it is read.
+    has_shape = False
+    #: The property whose keys take it away, if any do.
+    hiding_path = ""
+
+    def __init__(
+        self, obj: Object, frames: tuple[int, int], radius: float, tolerance: float, knots: set[float]
+    ) -> None:
+        """`tolerance` is a share of the radius. `knots` are frames at which the motion may change suddenly."""
+        self.obj, self.frames, self.knots = obj, frames, knots
+        self.pieces: list[Piece] = []
+        self.warnings: list[str] = []
+        self.radius, self._tolerance = radius, tolerance * radius
+        self._in_this_frame = 0, 0
+        self._corners: tuple[object, Placement] | None = None
+        self._hidden: Placement | None = None
+
+    def shown_values(self, frame: float) -> dict[str, list[float]]:
+        """Properties to set on the object before it is read. It may change the scene's frame."""
+        return {}
+
+    def read(self, reading: Reading, frame: float) -> Placement:
+        raise NotImplementedError
+
+    def read_hidden(self, reading: Reading, frame: float) -> Placement:
+        """How it moves while it is not there does not matter, so all such samples are one."""
+        if self._hidden is None:
+            self._hidden = self.read(reading, frame)._replace(is_solid=False)
+        return self._hidden
+
+    def take(self, frames: Sequence[float], samples: Sequence[Placement], clock: Clock, is_shortest: bool) -> bool:
+        """Adds pieces for five samples, unless they are too far apart, or hold a jump."""
+        times = [clock.time(frame) for frame in frames]
+        first = samples[0]
+        if all(first.equals(sample) for sample in samples[1:]):
+            self._hold(times[0], times[4], first)
+            return True
+        if any(sample.is_solid != first.is_solid for sample in samples):
+            return False
+        whole = Piece((times[0], times[2], times[4]), (first, samples[2], samples[4]))
+        points = self._probes(samples)
+        place, rate, bend = whole.parabola(*points[::2])
+        inner = (np.array(times[1::2]) - times[0])[:, None, None]
+        error = float(np.abs(place + (rate + 0.5 * bend * inner) * inner - points[1::2]).max()) * math.sqrt(2.0)
+        steps = sorted(np.abs(points[1:] - points[:-1]).max(axis=(1, 2)).tolist())
+        way, late = sum(steps), float32.step(max(-frames[0], frames[4], 1.0)) / (frames[4] - frames[0])
+        error -= _SAMPLE_ROUNDING * float(np.abs(points[0]).max())
+        # Late in the timeline Blender plays curves off their time, which finer samples would not mend.
+        mendable = error - late * 4.0 * steps[-2]
+        if (
+            error <= self._tolerance
+            and mendable <= (1.0 if points.shape[1] > _MANY_POINTS else _FINE) * self._tolerance
+        ):
+            self._add(frames[0], whole)
+        elif is_shortest and steps[-1] > JUMP * steps[-2] + self._tolerance:
+            return self._take_jump(Piece.held(times[0], times[4], first))
+        elif is_shortest or (error * _FINE <= self._tolerance and mendable <= min(self._tolerance, _OF_THE_WAY * way)):
+            self._add(frames[0], Piece((times[0], times[1], times[2]), (first, samples[1], samples[2])))
+            self.pieces.append(Piece((times[2], times[3], times[4]), (samples[2], samples[3], samples[4])))
+            if is_shortest and self._is_rough(error, frames[0], frames[4]):
+                self._warn(frames[0])
+        else:
+            return False
+        return True
+
+    def _is_rough(self, error: float, start: float, end: float) -> bool:
+        """Whether two halves are still too far off. They gain much on a smooth curve, but little at a corner."""
+        most = SHORT_CUT * self.radius
+        return error * _FINE > most or (error > most and any(start < knot < end for knot in self.knots))
+
+    def _take_jump(self, held: Piece) -> bool:
+        """Whether it will do to hold still over all of the samples that have a jump among them."""
+        return False
+
+    def take_held(self, frames: Sequence[float], samples: Sequence[Placement], clock: Clock, is_shortest: bool) -> bool:
+        """Holds the first of two samples, unless they are too far apart."""
+        first, last = self._probes(samples)
+        if not is_shortest and samples[0].is_solid != samples[1].is_solid:
+            return False
+        if not is_shortest and np.abs(last - first).max() > self._tolerance + _SAMPLE_ROUNDING * np.abs(first).max():
+            return False
+        self._hold(clock.time(frames[0]), clock.time(frames[1]), samples[0])
+        return True
+
+    def take_steps(self, samples: Sequence[Placement], clock: Clock) -> None:
+        """Adds pieces that glide from each whole frame's sample to the next. A lone change is a jump."""
+        moves = [False, *(not first.equals(last) for first, last in pairwise(samples)), False]
+        for number, (first, last) in enumerate(pairwise(samples)):
+            start, end = (clock.time(self.frames[0] + number + step) for step in (0, 1))
+            before, now, after = moves[number : number + 3]
+            if now and (before or after) and first.is_solid and last.is_solid:
+                self.pieces.append(Piece((start, 0.5 * (start + end), end), (first, _halfway(first, last), last)))
+            else:
+                self._hold(start, end, first)
+
+    def _hold(self, start: float, end: float, placement: Placement) -> None:
+        goes_on = self.pieces and self.pieces[-1].is_still() and self.pieces[-1].placements[0].equals(placement)
+        self.pieces.append(Piece.held(self.pieces.pop().times[0] if goes_on else start, end, placement))
+
+    def _probes(self, samples: Sequence[Placement]) -> Floats:
+        """Points whose errors bound all others'."""
+        points = samples[0].points
+        if any(sample.points is not points for sample in samples):
+            return np.array([sample.in_world() for sample in samples])
+        if self._corners is None or self._corners[0] is not points:
+            self._corners = points, Placement(samples[0].matrix, box_corners(points))
+        matrices = np.array([sample.matrix for sample in samples])
+        corners: Floats = self._corners[1].points @ matrices[:, :, :3].transpose(0, 2, 1) + matrices[:, None, :, 3]
+        return corners
+
+    def _add(self, frame: float, piece: Piece) -> None:
+        self.pieces.append(piece)
+        whole, count = self._in_this_frame
+        count = count + 1 if math.floor(frame) == whole else 1
+        if count > _MOST_PIECES_A_FRAME:
+            self._tolerance, count = 2.0 * self._tolerance, 0
+            if self._tolerance * _FINE > SHORT_CUT * self.radius:
+                self._warn(frame)
+        self._in_this_frame = math.floor(frame), count
+
+    def _warn(self, frame: float) -> None:
+        self.warnings = self.warnings or [
+            f'"{self.obj.name}" moves too fast or too jerkily to be followed closely from frame {frame:.2f}, so bodies '
+            "may sink into it or stray. Slow it down, or use a larger radius"
+        ]
+
+
+def _halfway(first: Placement, last: Placement) -> Placement:
+    ends = [Matrix([*placement.matrix.tolist(), (0.0, 0.0, 0.0, 1.0)]) for placement in (first, last)]
+    matrix = 0.5 * (first.matrix + last.matrix)
+    if (first.matrix[:, :3] != last.matrix[:, :3]).any():
+        matrix[:, :3] = np.array(ends[0].lerp(ends[1], 0.5))[:3, :3]
+    return Placement(matrix, first.points if first.points is last.points else 0.5 * (first.points + last.points))
+
+
+def sample(
+    tracks: Sequence[Track],
+    timeline: Timeline,
+    clock: Clock,
+    knots: Iterable[float] = (),
+    knocking: Sequence[Object] = (),
+) -> Generator[float, None, None]:
+    """Fills the tracks' pieces, in the times of `clock`. It changes the frame, and yields the share that is done.
+
+    They are sampled at `knots` as well as at their own. Simulations do not feel the bodies that are `knocking`.
+    """
+    scene, sources = timeline.scene, {source for track in tracks for source in influences(track.obj)}
+    starts = [frame for source in sources for frame in simulation_starts(source, scene)]
+    detail = RenderDetail([track.obj for track in tracks if track.has_shape], timeline)
+    showing = partial(revealed, scene, timeline.view_layer, [track.obj for track in tracks])
+    # Taking them out again after each pause would empty the simulation's cache.
+    with timeline.holding(showing), unfelt(knocking if starts and not timeline.may_pause else ()):
+        detail.show()
+        if starts:
+            yield from (0.0 for _ in timeline.play_through(min(starts), max(track.frames[1] for track in tracks)))
+        sampler = _Sampler(tracks, timeline, clock, detail)
+        yield from sampler.run_steps()
+        yield from sampler.run(knots)
+
+
+class _Sampler:
+    def __init__(self, tracks: Sequence[Track], timeline: Timeline, clock: Clock, detail: RenderDetail) -> None:
+        self._tracks, self._timeline, self._clock, self._detail = tracks, timeline, clock, detail
+        self._points_kept = 0
+
+    def run_steps(self) -> Iterator[float]:
+        samples: dict[Track, list[Placement]] = {track: [] for track in self._tracks if track.is_stepped}
+        for frame in sorted({frame for track in samples for frame in range(track.frames[0], track.frames[1] + 1)}):
+            for track, placement in self._read(
+                frame, [t for t in samples if t.frames[0] <= frame <= t.frames[1]]
+            ).items():
+                samples[track].append(placement)
+            yield 0.0
+        for track, placements in samples.items():
+            track.take_steps(placements, self._clock)
+            self._check_size([track], [0], track.frames[1])
+
+    def run(self, knots: Iterable[float]) -> Iterator[float]:
+        if not (smooth := [track for track in self._tracks if not track.is_stepped]):
+            return
+        first, last = min(track.frames[0] for track in smooth), max(track.frames[1] for track in smooth)
+        lasts: _Samples = {}
+        for start, end in pairwise(_knots(set(knots).union(*(track.knots for track in smooth)), first, last)):
+            tracks = [track for track in smooth if track.frames[0] <= start and end <= track.frames[1]]
+            firsts = lasts | self._read(start, [track for track in tracks if track not in lasts])
+            middle = float32.rounded(0.5 * (start + end))
+            counts = [len(track.pieces) for track in tracks]
+            middles, lasts = self._read(middle, tracks), self._read(end, tracks)
+            for _ in self._refine(tracks, (start, middle, end), (firsts, middles, lasts)):
+                yield (start - first) / (last - first)
+            self._check_size(tracks, counts, end)
+
+    def _refine(
+        self, tracks: list[Track], frames: tuple[float, float, float], known: Sequence[_Samples]
+    ) -> Iterator[None]:
+        start, middle, end = frames
+        early, late = (
+            float32.rounded(start + _CHECKED * (middle - start)),
+            float32.rounded(end - _CHECKED * (end - middle)),
+        )
+        if not start < early < middle < late < end:
+            early, late = 0.5 * (start + middle), 0.5 * (middle + end)
+        five = known[0], self._read(early, tracks), known[1], self._read(late, tracks), known[2]
+        yield
+        times, is_shortest = (start, early, middle, late, end), end - start < 2.0 * _shortest(start, end)
+        coarse = [t for t in tracks if not t.take(times, [samples[t] for samples in five], self._clock, is_shortest)]
+        if coarse and is_shortest:
+            yield from self._find_jump(coarse, frames[:2], known[:2])
+            yield from self._find_jump(coarse, frames[1:], known[1:])
+        elif coarse:
+            yield from self._refine(coarse, times[:3], five[:3])
+            yield from self._refine(coarse, times[2:], five[2:])
+
+    def _find_jump(self, tracks: list[Track], frames: Sequence[float], known: Sequence[_Samples]) -> Iterator[None]:
+        """Narrows it down to the closest times that keys can have."""
+        start, end = frames
+        middle = float32.rounded(0.5 * (start + end))
+        is_shortest = end - start < 2.0 * FINEST_GAP or not start < middle < end
+        if coarse := [t for t in tracks if not t.take_held(frames, [s[t] for s in known], self._clock, is_shortest)]:
+            middles = self._read(middle, coarse)
+            yield
+            yield from self._find_jump(coarse, (start, middle), (known[0], middles))
+            yield from self._find_jump(coarse, (middle, end), (middles, known[1]))
+
+    def _read(self, frame: float, tracks: list[Track]) -> _Samples:
+        if not tracks:
+            return {}
+        values = [track.shown_values(frame) for track in tracks]
+        self._timeline.go_to(frame)
+        self._detail.show()
+        hidden = {track for track in tracks if track.hiding_path and getattr(track.obj, track.hiding_path)}
+        for track, shown in zip(tracks, values, strict=True):
+            self._timeline.show(track.obj, shown)
+            if track.obj.hide_viewport:
+                self._timeline.show(track.obj, {"hide_viewport": False})
+        depsgraph: Depsgraph = self._timeline.depsgraph()
+        reading = Reading(depsgraph, {track.obj for track in tracks})
+        return {
+            track: track.read_hidden(reading, frame) if track in hidden else track.read(reading, frame)
+            for track in tracks
+        }
+
+    def _check_size(self, tracks: list[Track], counts: list[int], frame: float) -> None:
+        for track, count in zip(tracks, counts, strict=True):
+            for first, *others in (piece.placements for piece in track.pieces[count:]):
+                self._points_kept += sum(len(other.points) for other in others if other.points is not first.points)
+        pieces = sum(len(track.pieces) for track in self._tracks)
+        if self._points_kept > MOST_POINT_SAMPLES:
+            name = max(
+                tracks, key=lambda track: len(track.pieces) * len(track.pieces[-1].placements[0].points)
+            ).obj.name
+            raise RefusalError(
+                f'"{name}" deforms too much to keep: its vertices pass the limit of {MOST_POINT_SAMPLES:,} samples at '
+                f"frame {frame:.6g}. Collide with a simpler proxy, or shorten the range"
+            )
+        if pieces > MOST_PIECES:
+            name = max(tracks, key=lambda track: len(track.pieces)).obj.name
+            raise RefusalError(
+                f'The motion of "{name}" passes the limit of {MOST_PIECES:,} pieces at frame {frame:.6g}. '
+                "Slow it down, leave it out, or shorten the range"
+            )
+
+
+def _knots(wanted: set[float], first: int, last: int) -> list[float]:
+    least = 2.0 * _shortest(first, last)
+    knots = [float(first)]
+    keyed = {float32.rounded(knot) for knot in wanted if first < knot < last}
+    for knot in sorted(keyed.union(range(first + 1, last + 1))):
+        if knot % 1.0 == 0.0 or min(knot - knots[-1], math.ceil(knot) - knot) >= least:
+            knots.append(knot)
+    return knots
+
+
+def _shortest(start: float, end: float) -> float:
+    return max(_SHORTEST, 8.0 * float32.step(max(abs(start), abs(end))))

@@ -1,0 +1,72 @@
+"""Locked bodies, as the others meet them: spheres that keep to their animation."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from bpy.types import Object
+
+from ...physics import Piece, Placement
+from ...physics.kinematic.moving_ball import MovingBall
+from ..animation.own_modifiers import switching_off_effects
+from ..animation.timeline import Clock, Timeline
+from ..base.visibility import revealed
+from ..probe.animation_probe import Motion
+from ..probe.dependencies import influences, key_frames
+from ..probe.detail import RenderDetail
+from ..properties.record import unpack_channels
+from ..properties.settings import settings_of
+from .geometry import read_bounds
+from .point_tracks import PointTrack
+from .shot import Shot
+from .sphere import Children, Sphere, fitted_sphere
+
+
+class Obstacle(PointTrack):
+    def __init__(self, obj: Object, frames: tuple[int, int], sphere: Sphere, smallest: float) -> None:
+        """`smallest` is the least radius among the bodies that may meet it."""
+        super().__init__(obj, frames, min(sphere.radius, smallest), key_frames(influences(obj)))
+        self._point, self._reach = sphere.middle[None], sphere.radius + settings_of(obj).margin
+        self.layers = settings_of(obj).layers()
+
+    def hold(self, matrix: object, clock: Clock) -> None:
+        """In place of sampling it."""
+        placement = Placement(np.array(matrix, np.float64)[:3], self._point)
+        self.pieces = [Piece.held(clock.time(self.frames[0]), clock.time(self.frames[1]), placement)]
+
+    def ball(self) -> MovingBall:
+        return MovingBall(self.obj.name, self.arcs(), self._reach)
+
+
+def read_obstacles(
+    objects: Sequence[Object], shots: Sequence[Shot], timeline: Timeline, motion: Motion, clock: Clock
+) -> list[Obstacle]:
+    """Those that share a layer with a shot. Any without pieces are still to be sampled. It may change the frame."""
+    layers = {shot.body.layers for shot in shots}
+    ranges = {obj: _range(obj, clock) for obj in objects if any(settings_of(obj).layers() & bits for bits in layers)}
+    if not (ranges := {obj: (first, last) for obj, (first, last) in ranges.items() if first < last}):
+        return []
+    timeline.go_to(clock.start)
+    fitted = Children().of_automatic(list(ranges))
+    shapes, smallest, found = set(ranges).union(*fitted.values()), min(shot.radius for shot in shots), []
+    for obj in fitted:
+        timeline.show(obj, switching_off_effects(obj))
+    RenderDetail(shapes, timeline).show()
+    with revealed(timeline.scene, timeline.view_layer, shapes):
+        depsgraph = timeline.depsgraph()
+        bounds = read_bounds(depsgraph, fitted)
+        for obj in sorted(ranges, key=lambda obj: obj.name_full):
+            matrix = obj.evaluated_get(depsgraph).matrix_world
+            sphere = fitted_sphere(obj, bounds.get(obj), np.abs(matrix.to_scale()[:]), clock.start)
+            found.append(Obstacle(obj, ranges[obj], sphere or Sphere(np.zeros(3), settings_of(obj).radius), smallest))
+            if not motion.changes(obj):
+                found[-1].hold(matrix, clock)
+    return found
+
+
+def _range(obj: Object, clock: Clock) -> tuple[int, int]:
+    """It is there throughout, unless its bake hides it outside its own range."""
+    record = settings_of(obj).last_bake
+    if record.made_hiding and (baked := unpack_channels(record.channels_json).get("location")):
+        return max(clock.start, math.floor(baked.start)), min(clock.end, baked.end)
+    return clock.start, clock.end

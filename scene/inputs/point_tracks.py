@@ -1,0 +1,52 @@
+"""The paths of single points: a target's origin, and the centre that a Follow body's own animation gives it."""
+
+import numpy as np
+from bpy.types import Object
+
+from ...physics import FARTHEST, Arc, Piece, Placement
+from ...physics.core.tolerances import ON_PATH
+from ...physics.core.vectors import Vec, as_vec
+from ..base.messages import RefusalError
+from .geometry import Reading
+from .motion_sampling import Track
+from .shot import Shot
+
+
+class PointTrack(Track):
+    def __init__(self, obj: Object, frames: tuple[int, int], radius: float, knots: set[float]) -> None:
+        super().__init__(obj, frames, radius, 8.0 * ON_PATH, knots)
+        self._point = np.zeros((1, 3))
+        self._on_last_frame = Placement(np.eye(4)[:3], self._point)
+
+    def read(self, reading: Reading, frame: float) -> Placement:
+        matrix = np.array(self.obj.evaluated_get(reading.depsgraph).matrix_world, np.float64)[:3]
+        if not np.abs(matrix).max() <= FARTHEST:
+            raise RefusalError(
+                f'"{self.obj.name}" has a transform that is vast, infinite or not a number at frame {frame:.6g}. '
+                "Mend its animation"
+            )
+        placement = Placement(matrix, self._point)
+        if frame == self.frames[1]:
+            self._on_last_frame = placement
+        return placement
+
+    def _take_jump(self, held: Piece) -> bool:
+        """A cut in a path is known by the one held arc before it."""
+        self.pieces.append(held)
+        return True
+
+    def arcs(self) -> list[Arc]:
+        return [piece.arc() for piece in self.pieces]
+
+    def last_place(self) -> Vec:
+        """Also if it jumps there."""
+        return as_vec(self._on_last_frame.in_world()[0].tolist())
+
+
+class WishTrack(PointTrack):
+    def __init__(self, shot: Shot, knots: set[float]) -> None:
+        super().__init__(shot.obj, (shot.clock.start, shot.clock.end), shot.radius, knots)
+        self._own, self._point = shot.rig.own, shot.middle[None]
+
+    def shown_values(self, frame: float) -> dict[str, list[float]]:
+        return self._own.values(frame)

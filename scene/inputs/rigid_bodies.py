@@ -1,0 +1,129 @@
+"""Makes a baked body an animated rigid body, which pushes simulated ones, and takes that back."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+from bpy.types import Object
+
+from ..animation.timeline import Timeline
+from ..base.messages import RefusalError
+from ..base.visibility import revealed
+from ..probe.animation_probe import Motion
+from ..properties.settings import settings_of
+
+
+def check_can_be_rigid(obj: Object, scene: Any, last_frame: int) -> list[str]:
+    """Returns warnings."""
+    world = scene.rigidbody_world
+    if obj.type != "MESH":
+        raise RefusalError(
+            f'"{obj.name}" is no mesh, and only a mesh can be a rigid body. Bake a mesh, or switch off Rigid Body'
+        )
+    if not obj.rigid_body and (obj.override_library or (world and world.collection and world.collection.library)):
+        raise RefusalError(
+            f'"{obj.name}" or the Rigid Body World\'s collection comes from a library, so it cannot be made a rigid '
+            "body. Make it local, or switch off Rigid Body"
+        )
+    if world and world.point_cache.is_baked:
+        return [f'The Rigid Body World is baked, and will not feel "{obj.name}" until its bake is deleted']
+    if world and world.point_cache.frame_end < last_frame and not _is_ours(world):
+        return [
+            f'The Rigid Body World ends at frame {world.point_cache.frame_end}, and will not feel "{obj.name}" after '
+            "that. Raise the End of its cache"
+        ]
+    return []
+
+
+@contextmanager
+def unfelt(bodies: Sequence[Any]) -> Iterator[None]:
+    """The simulation runs without these, so that their last bake cannot change the next."""
+    layers = {obj.rigid_body: obj.rigid_body.collision_collections[:] for obj in bodies if obj.rigid_body}
+    try:
+        for rigid, flags in layers.items():
+            rigid.collision_collections = [False] * len(flags)
+        yield
+    finally:
+        for rigid, flags in layers.items():
+            rigid.collision_collections = flags
+
+
+def make_rigid(obj: Any, is_ball: bool, last_frame: int, timeline: Timeline) -> None:
+    """`is_ball` is whether a sphere fitted to its bounds is the one that was baked."""
+    scene: Any = timeline.scene
+    record = settings_of(obj).last_bake
+    if not obj.rigid_body:
+        is_new = not scene.rigidbody_world
+        with _as_active(obj, timeline):
+            bpy.ops.rigidbody.object_add(type="PASSIVE")
+        record.made_rigid_body = True
+        record.made_rigid_world |= is_new or _is_ours(scene.rigidbody_world)
+        obj.rigid_body.collision_shape, obj.rigid_body.kinematic = "SPHERE" if is_ball else "CONVEX_HULL", True
+        obj.rigid_body.mesh_source = "FINAL"
+        if is_new:
+            scene.rigidbody_world.point_cache.frame_start = scene.frame_start
+    if record.made_rigid_world and scene.rigidbody_world:
+        cache = scene.rigidbody_world.point_cache
+        cache.frame_end = max(cache.frame_end, scene.frame_end, last_frame)
+    if not obj.rigid_body.kinematic:
+        obj.rigid_body.kinematic, record.made_animated = True, True
+    _forget_simulation(scene)
+
+
+def make_shape_safe(obj: Any) -> list[str]:
+    """Returns warnings.
+
+    Only for a hull or a mesh does Blender's simulation wait for the object's mesh. For another shape it may read
+    the bounds while a second thread remakes that mesh, and crash.
+    """
+    rigid = obj.rigid_body
+    waits = rigid and rigid.collision_shape in {"CONVEX_HULL", "MESH"} and rigid.mesh_source != "BASE"
+    if not rigid or waits or not Motion().remakes_mesh(obj):
+        return []
+    if settings_of(obj).last_bake.made_rigid_body and rigid.collision_shape == "SPHERE":
+        rigid.collision_shape = "CONVEX_HULL"
+        return []
+    return [
+        f'"{obj.name}" is a rigid body whose mesh changes, as with Flash or Squash, and its collision shape can then '
+        "crash Blender. Set its Shape to Convex Hull, and its Source to Final"
+    ]
+
+
+def _is_ours(world: Any) -> bool:
+    members = world.collection.objects if world.collection else ()
+    return any(settings_of(obj).last_bake.made_rigid_world for obj in members)
+
+
+def take_back_rigid(obj: Any, timeline: Timeline) -> None:
+    scene: Any = timeline.scene
+    record = settings_of(obj).last_bake
+    if obj.rigid_body and record.made_rigid_body:
+        with _as_active(obj, timeline):
+            bpy.ops.rigidbody.object_remove()
+            world = scene.rigidbody_world
+            if record.made_rigid_world and world and world.collection and not world.collection.all_objects:
+                collection = world.collection
+                bpy.ops.rigidbody.world_remove()
+                bpy.data.collections.remove(collection)
+    elif obj.rigid_body and record.made_animated:
+        obj.rigid_body.kinematic = False
+    if obj.rigid_body or record.made_rigid_body:
+        _forget_simulation(scene)
+    record.made_rigid_body = record.made_rigid_world = record.made_animated = False
+
+
+def _forget_simulation(scene: Any) -> None:
+    """New keys do not mark the cache as outdated, but a setting that is set again does."""
+    if world := scene.rigidbody_world:
+        world.time_scale = world.time_scale
+
+
+@contextmanager
+def _as_active(obj: Object, timeline: Timeline) -> Iterator[None]:
+    context: Any = bpy.context
+    with (
+        revealed(timeline.scene, timeline.view_layer, [obj]),
+        context.temp_override(scene=timeline.scene, object=obj, active_object=obj),
+    ):
+        yield

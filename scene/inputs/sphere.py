@@ -1,0 +1,78 @@
+"""The sphere that stands for a body, fitted to its own geometry or to that of its children."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ...physics.core.arrays import Floats
+from ...physics.core.tolerances import SKIN
+from ..animation.own_modifiers import MADE_FOR
+from ..base.messages import RefusalError
+from ..probe.detail import is_rendered
+from ..probe.selection import has_geometry
+from ..properties.settings import settings_of
+from ..properties.used_settings import changed_settings
+
+Bounds = tuple[Floats, Floats]
+
+
+class Sphere(NamedTuple):
+    middle: Floats  # in the object's own space
+    radius: float  # in the world
+
+
+class Children:
+    """`Object.children` searches the whole file each time. This does so once."""
+
+    @cached_property
+    def _by_parent(self) -> dict[Object, list[Object]]:
+        found: dict[Object, list[Object]] = {}
+        for obj in bpy.data.objects:
+            if obj.parent and obj.users:
+                found.setdefault(obj.parent, []).append(obj)
+        return found
+
+    def shaping(self, body: Object) -> list[Object]:
+        """Those that size an empty or an armature whose Radius was never set: the rendered ones, if there are any."""
+        if (
+            body.type not in {"EMPTY", "ARMATURE"}
+            or has_geometry(body)
+            or changed_settings(settings_of(body), ["radius"])
+        ):
+            return []
+        parts = [obj for obj in self._below(body) if has_geometry(obj) and not obj.get(MADE_FOR)]
+        return [obj for obj in parts if is_rendered(obj)] or parts
+
+    def of_automatic(self, bodies: Sequence[Object]) -> dict[Object, list[Object]]:
+        """`shaping`, for each body whose radius is automatic."""
+        return {body: self.shaping(body) for body in bodies if settings_of(body).use_auto_radius}
+
+    def _below(self, obj: Object) -> Iterator[Object]:
+        for child in self._by_parent.get(obj, ()):
+            if not (child.is_property_set("carom") and settings_of(child).enabled):
+                yield child
+                yield from self._below(child)
+
+
+def fitted_sphere(obj: Object, bounds: Bounds | None, sizes: Floats, frame: float) -> Sphere | None:
+    """None if there is nothing to fit it to. `sizes` are the lengths of the object's axes in the world."""
+    if bounds is None:
+        return None
+    low, high = bounds
+    radius = float(((high - low) * sizes).max()) / 2
+    if not math.isfinite(radius):
+        raise RefusalError(
+            f'"{obj.name}" has vertices that are infinite or not a number. Delete them, or switch off Automatic Radius'
+        )
+    if not radius and (high > low).any():
+        raise RefusalError(
+            f'"{obj.name}" is scaled to nothing at frame {frame:g}, so it has no automatic radius. '
+            "Switch that off, and set Radius"
+        )
+    middle = (low + high) / 2
+    return Sphere(middle if np.abs(middle * sizes).max() > SKIN * radius else np.zeros(3), radius) if radius else None

@@ -1,0 +1,215 @@
+"""How a body's own channels place its sphere in the world, at any frame."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...physics.core.arrays import Floats
+from ...physics.core.vectors import ONES
+from ..animation.actions import curves_for, strips_animate
+from ..animation.own_animation import OwnAnimation
+from ..animation.timeline import Timeline
+from ..base.messages import RefusalError
+from ..base.rotations import ROTATION_PATHS, rotation_path, turn_matrix
+from ..base.tolerances import SHORTEST_KEPT
+from ..probe.animation_probe import DELTA_ROTATION_PATHS, SCALE_PATHS, Motion, is_animated
+from ..probe.conflicts import guiding_constraints, parenting_constraints, reshaping_constraints
+from ..probe.parent_motion import undoing
+from ..properties.settings import settings_of
+
+# The velocity at the first frame is a cubic's slope through samples this many frames apart.
+_VELOCITY_STEP = 0.25
+_SLOPE_AT_FIRST = np.array((-11.0, 18.0, -9.0, 2.0)) / 6.0
+_SLOPE_BEFORE_FIRST = np.array((-26.0, 57.0, -42.0, 11.0)) / 6.0
+# One step between samples this many times the next longest is a jump. Easing from rest gives under 3.
+_JUMP = 4.0
+
+
+@dataclass(frozen=True)
+class Pose:
+    """centre = parent @ (location + delta_location + delta_turn @ turn @ (scale * middle))"""
+
+    parent: Floats  # 4 x 4
+    location: Floats
+    delta_location: Floats
+    rotation: tuple[float, ...]  # the rotation channel's values
+    delta_turn: Floats  # 3 x 3
+    scale: Floats
+    rotation_mode: str
+
+    @cached_property
+    def to_parent(self) -> Floats:
+        """Turns a vector from the world's space into the location's."""
+        back = undoing(self.parent)
+        assert back is not None
+        return back
+
+    def arm(self, middle: Floats, rotation: Sequence[float] | None = None) -> Floats:
+        """From the location to the sphere's centre, in the location's space."""
+        if not middle.any():
+            return self.delta_location
+        turn = turn_matrix(rotation or self.rotation, self.rotation_mode)
+        arm: Floats = self.delta_location + self.delta_turn @ turn @ (self.scale * middle)
+        return arm
+
+    def centre(self, middle: Floats) -> Floats:
+        centre: Floats = self.parent[:3, :3] @ (self.location + self.arm(middle)) + self.parent[:3, 3]
+        return centre
+
+
+class Rig:
+    def __init__(self, obj: Any, timeline: Timeline, motion: Motion) -> None:
+        self.obj, self._timeline, self._motion = obj, timeline, motion
+        self.own = OwnAnimation(obj, timeline)
+        self._child_of = parenting_constraints(obj)
+        parent = obj.parent
+        rides_a_path = parent and parent.type == "CURVE" and parent.data.use_path
+        self._plain_parent = not self._child_of and (not parent or (obj.parent_type == "OBJECT" and not rides_a_path))
+        self._guides, reshaping = guiding_constraints(obj), reshaping_constraints(obj)
+        # Where constraints hide the parent's matrix, it is found by trying out the location.
+        self._is_probed = settings_of(obj).mode == "FOLLOW" and bool(
+            self._guides or (reshaping and not self._plain_parent)
+        )
+        if reshaping and not (self._plain_parent or self._is_probed):
+            raise RefusalError(
+                f'"{obj.name}" has the constraint "{reshaping[0].name}" as well as a parent that is not a plain '
+                "object. Disable the constraint for the bake"
+            )
+
+    def is_steady(self, off_centre: bool, turned: bool) -> bool:
+        """Whether one pose serves for every frame. `turned` is whether the bake keys the rotation."""
+        obj, motion = self.obj, self._motion
+        if self._guides or motion.changes(obj.parent) or any(motion.follows_something(obj, c) for c in self._child_of):
+            return False
+        return self._holds_still(off_centre, turned)
+
+    def only_rides(self, off_centre: bool, turned: bool) -> bool:
+        """Whether its poses differ only by its parent's matrix, which other bodies may share."""
+        is_held_otherwise = self._guides or self._child_of or self._is_probed
+        return bool(self.obj.parent) and not is_held_otherwise and self._holds_still(off_centre, turned)
+
+    def _holds_still(self, off_centre: bool, turned: bool) -> bool:
+        obj = self.obj
+        paths: tuple[str, ...] = ("delta_location",)
+        if off_centre or turned:
+            paths += DELTA_ROTATION_PATHS
+        if off_centre:
+            paths += SCALE_PATHS if turned else SCALE_PATHS + ROTATION_PATHS
+        # Even a constant rotation key undoes an unkeyed turn, and so moves an origin that is off centre.
+        turned_back = off_centre and not turned and curves_for(obj, rotation_path(obj.rotation_mode))
+        return not turned_back and not is_animated(obj, paths)
+
+    def shown_pose(self, frame: float, depsgraph: Any) -> Pose:
+        obj = self.obj
+        mode = obj.rotation_mode
+        delta = {"QUATERNION": obj.delta_rotation_quaternion, "AXIS_ANGLE": (0.0, 0.0, 0.0, 1.0)}
+        delta_rotation = tuple(delta.get(mode, obj.delta_rotation_euler))
+        pose = Pose(
+            self._parent_matrix(depsgraph),
+            np.array(obj.location[:]),
+            np.array(obj.delta_location[:]),
+            tuple(getattr(obj, rotation_path(obj.rotation_mode))),
+            turn_matrix(delta_rotation, mode) if any(delta_rotation) else np.eye(3),
+            np.multiply(obj.scale[:], obj.delta_scale[:]),
+            mode,
+        )
+        if not np.isfinite(
+            pose.parent.sum() + (pose.location + pose.delta_location + pose.scale).sum() + sum(pose.rotation)
+        ):
+            raise RefusalError(f'"{obj.name}" has a transform that is infinite or not a number. Reset it')
+        if (obj.parent or self._child_of or self._guides) and np.linalg.matrix_rank(pose.parent[:3, :3]) < 3:
+            raise RefusalError(
+                f'"{obj.name}" or its parent is scaled to zero at frame {frame:g}, so its place cannot be keyed. '
+                "Give it a scale, or clear the parent"
+            )
+        if partial := next((c for c in self._child_of if c.enabled and 0.0 < c.influence < 1.0), None):
+            raise RefusalError(
+                f'"{obj.name}" is partly held by the constraint "{partial.name}" at frame {frame:g}. '
+                "Keep its Influence at 0 or 1, with Constant interpolation"
+            )
+        return pose
+
+    def _parent_matrix(self, depsgraph: Any) -> Floats:
+        obj = self.obj
+        if self._is_probed:
+            return self._probed_matrix(depsgraph)
+        if self._plain_parent:
+            if not obj.parent:
+                return np.eye(4)
+            outer, inner = obj.parent.evaluated_get(depsgraph).matrix_world, obj.matrix_parent_inverse
+            return np.array(outer, np.float64) @ np.array(inner, np.float64)
+        # Any other parent shows only in the object's own matrix, which a scale of zero would flatten.
+        scales = {path: getattr(obj, path)[:] for path in SCALE_PATHS if not all(getattr(obj, path))}
+        self._timeline.show(obj, dict.fromkeys(scales, ONES))
+        evaluated = obj.evaluated_get(self._timeline.depsgraph() if scales else depsgraph)
+        world, basis = np.array(evaluated.matrix_world, np.float64), np.array(evaluated.matrix_basis, np.float64)
+        self._timeline.show(obj, scales)
+        return np.asarray(world @ np.linalg.inv(basis), np.float64)
+
+    def _probed_matrix(self, depsgraph: Any) -> Floats:
+        obj, home = self.obj, np.array(self.obj.location[:])
+        origin = np.array(obj.evaluated_get(depsgraph).matrix_world.translation, np.float64)
+        matrix, step = np.eye(4), 2.0 ** math.frexp(max(np.abs(home).max(), np.abs(origin).max(), 1.0))[1]
+        for axis in range(3):
+            self._timeline.show(obj, {"location": (home + step * np.eye(3)[axis]).tolist()})
+            moved = obj.evaluated_get(self._timeline.depsgraph()).matrix_world.translation
+            matrix[:3, axis] = (np.array(moved, np.float64) - origin) / step
+        self._timeline.show(obj, {"location": home.tolist()})
+        self._timeline.depsgraph()
+        matrix[:3, 3] = origin - matrix[:3, :3] @ (home + obj.delta_location[:])
+        return matrix
+
+    def played_pose(self, frame: float) -> Pose:
+        """As the scene would play it without the last bake. It changes the scene's frame."""
+        values = self.own.values(frame)
+        self._timeline.go_to(frame)
+        self._timeline.show(self.obj, values)
+        return self.shown_pose(frame, self._timeline.depsgraph())
+
+    @cached_property
+    def _parent_inverse(self) -> Floats:
+        return np.array(self.obj.matrix_parent_inverse, np.float64)
+
+    def _played_parent(self, frame: float) -> Floats:
+        matrix: Floats = self.played_pose(frame).parent @ np.linalg.inv(self._parent_inverse)
+        return matrix
+
+    def ridden_pose(self, start: Pose, frame: float, centre: Floats, tolerance: float) -> Pose:
+        """For one that `only_rides`. It is true to `tolerance` at `centre`, and may change the scene's frame."""
+        matrix = self._motion.of_parent(self.obj).near(frame, self._played_parent, centre, tolerance)
+        return replace(start, parent=matrix @ self._parent_inverse)
+
+    def velocity(self, start: Pose, frame: float, middle: Floats) -> Floats:
+        """The centre's, per frame."""
+        keys = self.own.key_frames("location")
+        since = frame - max((key for key in keys if key < frame - SHORTEST_KEPT / 2), default=-math.inf)
+        rides = not (keys or strips_animate(self.obj, "location")) and self.only_rides(bool(middle.any()), False)
+
+        def pose_at(frame: float) -> Pose:
+            if not rides:
+                return self.played_pose(frame)
+            matrix = self._motion.of_parent(self.obj).played(frame, self._played_parent)
+            return replace(start, parent=matrix @ self._parent_inverse)
+
+        return velocity_of(lambda frame: pose_at(frame).centre(middle), frame, since)
+
+
+def velocity_of(place_at: Callable[[float], Floats], frame: float, since: float = math.inf) -> Floats:
+    """Per frame: on arriving at `frame`, or on leaving it if the point stood still or jumped before.
+
+    There may be a corner `since` frames earlier, such as a bounce, which the samples keep clear of.
+    """
+    back = _VELOCITY_STEP if since >= 3.0 * _VELOCITY_STEP else 2.0 ** math.floor(math.log2(since / 3.0))
+    for step in (-back, _VELOCITY_STEP):
+        places = np.array([place_at(frame + i * step) for i in range(5)])
+        # Across a jump at the frame itself, the motion next to it is the answer.
+        for samples, weights in ((places[:4], _SLOPE_AT_FIRST), (places[1:], _SLOPE_BEFORE_FIRST)):
+            _, middling, longest = np.sort(np.linalg.norm(np.diff(samples, axis=0), axis=1))
+            if 0.0 < longest <= _JUMP * middling:
+                velocity: Floats = weights @ (samples - samples[0]) / step
+                return velocity
+    return np.zeros(3)

@@ -1,0 +1,1 @@
+"""Turns a trajectory into keys that Blender can store and play."""

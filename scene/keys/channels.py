@@ -1,0 +1,243 @@
+"""From the path of the sphere's centre to the values of a body's own channels."""
+
+import math
+from bisect import bisect_left
+from collections import deque
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from itertools import pairwise
+
+import numpy as np
+
+from ...physics import Trajectory
+from ...physics.core.arcs import position_on
+from ...physics.core.arrays import Floats
+from ...physics.core.tolerances import FIT, FLOAT32_EPSILON, SHORT_CUT
+from ...physics.core.vectors import Vec, as_vec
+from ...physics.fit.arc_table import ArcTable
+from ...physics.fit.spans import Shape, Span, Spline, Track, Values
+from ..animation.key_times import least_gap, played, safe_gap
+from ..base import float32
+from ..inputs.shot import Shot
+from ..inputs.transform_chain import Pose
+from ..probe.dependencies import jump_frames
+from .adaptive_fit import sampled_spans
+from .drift_warnings import check_swing, warn_too_fast
+from .facing import Facing
+from .follow_keys import own_spans, repaired_frames
+from .key_hold import check_carried
+from .path_keys import keyable_spans
+from .playback_overlap import is_run_into
+from .spin_keys import Spinning
+
+_MOST_KEYS_A_FRAME = 32
+# In radii: how far a parent's sampled motion may be from the true one.
+_PARENT_FIT = 0.1 * FIT
+
+
+class Keyer:
+    def __init__(self, shot: Shot, trajectory: Trajectory, table: ArcTable | None) -> None:
+        """A Roll body has a `table`."""
+        #: The result, for each baked property.
+        self.splines: dict[str, Spline] = {}
+        #: The path of the centre, at the times of its keys.
+        self.centres: list[Span] = []
+        self._pauses: list[tuple[float, float]] = []
+        self._shot, self._trajectory, self._off_centre = shot, trajectory, bool(shot.middle.any())
+        settings, clock = shot.settings, shot.clock
+        self._gap = float32.on_grid(safe_gap(clock.start, clock.end), float32.step(max(-clock.start, clock.end)))
+        #: Whether it can be keyed without a look at other frames.
+        self.is_steady = shot.rig.is_steady(self._off_centre, len(shot.paths) > 1)
+        self._pose_at: Callable[[float], Pose] = (
+            (lambda _: shot.pose) if self.is_steady else cache(shot.rig.played_pose)
+        )
+        if not self.is_steady and shot.rig.only_rides(self._off_centre, len(shot.paths) > 1):
+            self._pose_at = cache(self._ridden_pose)
+        self._jumps = [] if self.is_steady else jump_frames(shot.obj)
+        # How far sampled keys may miss the path, as a share of the radius.
+        self._stray = FIT
+        self._facing = None
+        if settings.faces():
+            self._facing = Facing(settings.forward_axis, settings.up_axis, self._pose_at, shot.pose)
+        self._spinning = Spinning(shot, table, self._gap) if table and settings.spins() else None
+
+    def _ridden_pose(self, frame: float) -> Pose:
+        shot = self._shot
+        centre = position_on(self._trajectory.arcs, shot.clock.time(frame))
+        return shot.rig.ridden_pose(shot.pose, frame, np.array(centre), _PARENT_FIT * shot.radius)
+
+    def _locations(self, centres: Floats, pose: Pose, rotation: Values | None) -> Floats:
+        shot = self._shot
+        if pose is shot.pose and (rotation is None or not self._off_centre):
+            # Measured from the start, so that a coordinate which the body keeps is keyed exactly as it was.
+            locations: Floats = pose.location + (centres - shot.body.position) @ pose.to_parent.T
+            return locations
+        return (centres - pose.parent[:3, 3]) @ pose.to_parent.T - pose.arm(shot.middle, rotation)
+
+    def on_frames(self, path: list[Span]) -> Iterator[None]:
+        """A key on each whole frame."""
+        clock, track, self.centres = self._shot.clock, Track(path), path
+        frames = range(clock.start, clock.end + 1)
+        locations: list[Values] = []
+        rotations: list[Values] = []
+        if self._facing and clock.subframe:
+            self._facing.face_launch(path)
+        if self._spinning:
+            yield from () if self.is_steady else self._spinning.follow_parent(self._pose_at)
+            rotations = self._spinning.on_frames()
+        for number, frame in enumerate(frames):
+            span = path[track.number_at(frame)]
+            rotations += [self._facing.advance(span, frame)] if self._facing else []
+            locations.append(self._location(span.at(frame), frame, rotations[number] if rotations else None))
+            yield
+        for path_name, values in zip(self._shot.paths, (locations, rotations), strict=False):
+            self.splines[path_name] = Spline.straight(np.array(frames, np.float64), np.array(values).T)
+
+    def exact(self, path: list[Span]) -> Iterator[None]:
+        """Keys where the motion changes."""
+        if self._shot.wish:
+            self.centres = []
+            yield from self._collect(self._repaired(Track(path)))
+        else:
+            yield from self._launched(path)
+        if not self.is_steady:
+            track, keys = Track(self.centres), self.splines["location"].times.tolist()
+            yield from check_carried(self._shot, track, keys, partial(self._carried, track))
+
+    def played_centres(self) -> list[Span]:
+        """`centres`, but standing still wherever the location waits for a jump of the rotation."""
+        if not self._pauses:
+            return self.centres
+        path, spans, frame = Track(self.centres), [], self.centres[0].start
+        for start, end in self._pauses:
+            spans += path.between(frame, start) if frame < start else []
+            spans.append(Span.held(start, end, path.at(start), path.at(end)))
+            frame = end
+        return spans + (path.between(frame, path.knots[-1]) if frame < path.knots[-1] else [])
+
+    def _carried(self, path: Track, key: float, frame: float) -> Vec:
+        """Where the centre is at `frame`, with the location that it has at `key`."""
+        centre = path.at(frame)
+        miss = np.subtract(self._location(path.at(key), key, None), self._location(centre, frame, None))
+        return as_vec((centre + self._pose_at(frame).parent[:3, :3] @ miss).tolist())
+
+    def _launched(self, path: list[Span]) -> Iterator[None]:
+        shot = self._shot
+        may_curve = not self.is_steady or bool(self._spinning and self._off_centre)
+        self.centres = path = keyable_spans(path, shot, self._trajectory, may_curve)
+        centres, turning = Spline.of(path), None
+        if self._facing:
+            if shot.clock.subframe:
+                self._facing.face_launch(path)
+            turning = Spline.of(self._facing.spans(path, self._gap, self.is_steady))
+        elif self._spinning:
+            yield from () if self.is_steady else self._spinning.follow_parent(self._pose_at)
+            turning = yield from self._spinning.exact(centres.times if self._off_centre else None)
+        if turning and self._off_centre:
+            yield from self._collect(self._swung(Track(path), turning.spans()))
+            check_swing(shot, turning, self.splines["location"])
+        elif self.is_steady:
+            self.splines["location"] = self._mapped(centres, None)
+        else:
+            yield from self._collect(span for part in path for span in self._sampled(part, None))
+        if turning:
+            self.splines[shot.paths[1]] = turning
+
+    def _repaired(self, path: Track) -> Iterator[Span]:
+        shot, frame = self._shot, float(self._shot.clock.start)
+        for start, end in repaired_frames(self._trajectory, shot):
+            yield from own_spans(shot, frame, start)
+            parts = keyable_spans(path.between(start, end), shot, self._trajectory, not self.is_steady)
+            self.centres += (path.between(frame, start) if frame < start else []) + parts
+            frame = end
+            if self.is_steady:
+                yield from self._mapped(Spline.of(parts), None).spans()
+            else:
+                yield from (span for part in parts for span in self._sampled(part, None))
+        yield from own_spans(shot, frame, float(shot.clock.end))
+        self.centres += path.between(frame, shot.clock.end) if frame < shot.clock.end else []
+
+    def _collect(self, spans: Iterator[Span]) -> Iterator[None]:
+        """Sampled locations are slow to come, so it pauses after each."""
+        locations: list[Span] = []
+        for span in spans:
+            locations.append(span)
+            yield
+        self.splines["location"] = Spline.of(locations)
+
+    def _location(self, centre: Values, frame: float, rotation: Values | None) -> Values:
+        return tuple(self._locations(np.array(centre), self._pose_at(frame), rotation).tolist())
+
+    def _swung(self, path: Track, turning: list[Span]) -> Iterator[Span]:
+        """The origin of an object that turns about its sphere's centre. It jumps when the rotation does."""
+        for turn in turning:
+            held = turn.shape is Shape.HELD
+            stop = self._pause_start(turn, path) if held and turn.last != turn.first else turn.end
+            for part in path.between(turn.start, stop) if stop > turn.start else ():
+                if held and self.is_steady:
+                    yield from self._mapped(Spline.of([part]), turn.first).spans()
+                else:
+                    yield from self._sampled(part, turn._replace(last=turn.first) if held else turn)
+            if stop < turn.end:
+                self._pauses.append((stop, turn.end))
+                before = self._location(path.at(stop), stop, turn.first)
+                yield Span.held(stop, turn.end, before, self._location(path.at(turn.end), turn.end, turn.last))
+
+    def _pause_start(self, turn: Span, path: Track) -> float:
+        """The location holds before a jump, but only until a parent carries the body off, or it is run into."""
+        pause = self._gap if turn.end - turn.start >= 2 * self._gap else turn.end - turn.start
+        centre = path.at(turn.end)
+        at_end = self._location(centre, turn.end, turn.first)
+        while pause >= 2 * least_gap(turn.end, Shape.HELD):
+            start = float32.rounded(turn.end - pause)
+            is_overtaken = is_run_into(self._shot, as_vec(path.at(start)), turn.end)
+            if not is_overtaken and self._is_close(start, at_end, centre, turn.first):
+                break
+            pause /= 2
+        return float32.rounded(turn.end - pause)
+
+    def _mapped(self, centres: Spline, rotation: Values | None) -> Spline:
+        """Under a steady pose, mapping the control points maps the whole span."""
+        controls = self._locations(centres.controls.transpose(0, 2, 1), self._shot.pose, rotation)
+        return centres._replace(controls=controls.transpose(0, 2, 1))
+
+    def _sampled(self, part: Span, turn: Span | None) -> Iterator[Span]:
+        def wanted(frame: float) -> tuple[Values, Values | None]:
+            return part.at(frame), played(turn, frame) if turn else None
+
+        def location(frame: float) -> Values:
+            centre, rotation = wanted(frame)
+            return self._location(centre, frame, rotation)
+
+        def is_close(frame: float, values: Values) -> bool:
+            return self._is_close(frame, values, *wanted(frame))
+
+        shortest = least_gap(max(abs(part.start), abs(part.end)), Shape.STRAIGHT)
+        recent: deque[float] = deque(maxlen=_MOST_KEYS_A_FRAME)
+        for start, end in pairwise(self._knots(part, 2.0 * shortest)):
+            for span in sampled_spans(location, start, end, is_close, shortest, not self.is_steady):
+                recent.append(span.start)
+                if len(recent) == _MOST_KEYS_A_FRAME and span.start - recent[0] < 1.0:
+                    recent.clear()
+                    self._loosen(span.start)
+                yield span
+
+    def _knots(self, part: Span, gap: float) -> list[float]:
+        """Only a key at the very time of a parent's jump is played in step with it."""
+        knots = [part.start]
+        for frame in self._jumps[bisect_left(self._jumps, part.start) : bisect_left(self._jumps, part.end - gap)]:
+            if frame - knots[-1] >= gap:
+                knots.append(frame)
+        return [*knots, part.end]
+
+    def _is_close(self, frame: float, location: Values, centre: Values, rotation: Values | None) -> bool:
+        """Whether this location puts the sphere at `centre`."""
+        linear = self._pose_at(frame).parent[:3, :3]
+        miss = linear @ np.subtract(location, self._location(centre, frame, rotation))
+        return math.hypot(*miss) <= self._stray * self._shot.radius + FLOAT32_EPSILON * math.hypot(*centre)
+
+    def _loosen(self, frame: float) -> None:
+        """Keys this dense are chasing the rounding in a parent's animation, and would never end."""
+        if self._stray <= SHORT_CUT < 2 * self._stray:
+            warn_too_fast(self._shot, frame)
+        self._stray *= 2

@@ -1,0 +1,41 @@
+"""Warnings for a body whose own channels cannot keep its sphere on the path."""
+
+import math
+
+import numpy as np
+
+from ...physics.core.tolerances import FIT, FLOAT32_EPSILON, SHORT_CUT
+from ...physics.fit.spans import Spline, Track
+from ..animation.key_times import held_for
+from ..inputs.shot import Shot
+
+# The float32 steps by which Blender may misplay a Bezier curve.
+_ROUNDINGS = 4
+# In radii: how far the sphere may leave its path while Blender holds a key, which has itself been fitted.
+HELD_STRAY = SHORT_CUT - FIT
+
+
+def warn_too_fast(shot: Shot, frame: float) -> None:
+    shot.warnings.append(
+        f'The parent or own animation of "{shot.name}" is too fast or too jittery to cancel out from frame '
+        f"{frame:.2f}, so it may stray from its path. Clear its parent for the bake"
+    )
+
+
+def check_swing(shot: Shot, turning: Spline, locations: Spline) -> None:
+    """A sphere far from the object's origin is moved by rounding in the rotation, and by turning in a key's hold."""
+    arm = math.hypot(*shot.pose.parent[:3, :3] @ (shot.pose.scale * shot.middle))
+    rounding = _ROUNDINGS * FLOAT32_EPSILON * np.abs(turning.controls[3]).max(axis=0)
+    frames = turning.times[:-1][arm * rounding > SHORT_CUT * shot.radius].tolist()
+    turns, keys = Track(turning.spans()), np.setdiff1d(locations.times, turning.times).tolist()
+    frames += [key - held_for(key) for key in keys if _swing_while_held(shot, turns, key) > HELD_STRAY * shot.radius]
+    if frames:
+        shot.warnings.append(
+            f'"{shot.name}" turns about a centre too far from its origin for keys to hold, and may stray from its '
+            f"path from frame {min(frames):.2f}. Use Set Origin, Origin to Geometry"
+        )
+
+
+def _swing_while_held(shot: Shot, turns: Track, key: float) -> float:
+    first, last = (shot.pose.arm(shot.middle, turns.at(frame)) for frame in (key, key + held_for(key)))
+    return math.hypot(*shot.pose.parent[:3, :3] @ (last - first))

@@ -1,0 +1,138 @@
+"""Rotation that keeps an object pointing along its path."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from mathutils import Matrix
+
+from ...physics.core.arrays import Floats
+from ...physics.core.vectors import cross
+from ...physics.fit.spans import Shape, Span, Values
+from ..base import float32
+from ..base.rotations import nearest_values, turn_matrix
+from ..inputs.transform_chain import Pose
+from .adaptive_fit import sampled_spans
+from .pitch_fit import pitch_along, pitch_spans
+
+# In radians: how far the keyed rotation may stray, and how near the vertical a heading has no "up".
+_STRAY = 2e-3
+_VERTICAL = 1e-4
+# A share of a span that is long enough for a body at rest to have a heading again.
+_MOMENT = 1e-3
+
+
+class Facing:
+    def __init__(self, forward_axis: str, up_axis: str, pose_at: Callable[[float], Pose], start: Pose) -> None:
+        self._forward, self._up = "XYZ".index(forward_axis[-1]), "XYZ".index(up_axis)
+        self._sign = -1.0 if forward_axis.startswith("NEGATIVE") else 1.0
+        self._pose_at, self._mode = pose_at, start.rotation_mode
+        self._latest = start.rotation
+
+    def advance(self, path: Span, frame: float) -> Values:
+        """The rotation at a frame of this span of the path. Call it in time order."""
+        self._latest = self._rotation(path, frame)
+        return self._latest
+
+    def face_launch(self, path: list[Span]) -> None:
+        """For a body that waits at first: it points the way that it will go."""
+        if launch := next((span for span in path[:2] if span.first != span.last), None):
+            self.advance(launch, launch.start)
+
+    def spans(self, path: list[Span], gap: float, steady: bool) -> list[Span]:
+        """An impact turns it at once: the span before holds, for `gap` frames if it was turning."""
+        spans: list[Span] = []
+        for part in path:
+            first = self.advance(part, part.start)
+            if spans and self._is_close(spans[-1].last, first):
+                self._latest = first = spans[-1].last
+            elif spans:
+                spans[-1:] = _with_jump(spans[-1], first, gap)
+            if steady and part.shape is Shape.STRAIGHT:
+                spans.append(Span.held(part.start, part.end, first, first))
+            else:
+                spans += (steady and self._pitching(part, first, gap)) or self._turning(part, first, gap, steady)
+        return spans
+
+    def _pitching(self, part: Span, first: Values, gap: float) -> list[Span] | None:
+        """Where the channel's values are in proportion to the pitch, as the usual Euler angles are in a throw."""
+        pitch = pitch_along(part) if len(first) == 3 else None
+        if not (pitch and (angles := pitch_spans(pitch, part.start, part.end, 0.5 * _STRAY, gap))):
+            return None
+        low, turn = angles[0].first[0], angles[-1].last[0] - angles[0].first[0]
+        if abs(turn) <= _STRAY:
+            return None
+        last = self._rotation(part, part.end)
+        rates = [(b - a) / turn for a, b in zip(first, last, strict=True)]
+        # The turn is then about one axis, which the path's plane and a single angle have in common.
+        if sorted(map(abs, rates))[1] * abs(turn) > _STRAY or abs(max(map(abs, rates)) - 1.0) * abs(turn) > _STRAY:
+            return None
+
+        def values(angle: Values) -> Values:
+            return tuple([value + rate * (angle[0] - low) for value, rate in zip(first, rates, strict=True)])
+
+        self._latest = values(angles[-1].last)
+        return [Span(start, end, values(a), values(b), values(c), values(d)) for start, end, a, b, c, d, _ in angles]
+
+    def _turning(self, part: Span, first: Values, gap: float, steady: bool) -> list[Span]:
+        spans: list[Span] = []
+
+        def rotation(frame: float) -> Values:
+            return self._latest if frame == (spans[-1].end if spans else part.start) else self._rotation(part, frame)
+
+        def is_close(frame: float, values: Values) -> bool:
+            return self._is_close(rotation(frame), values)
+
+        self._latest = first
+        for span in sampled_spans(rotation, part.start, part.end, is_close, gap, not steady):
+            spans.append(span)
+            self._latest = span.last
+        return spans
+
+    def _is_close(self, a: Values, b: Values) -> bool:
+        return bool(np.abs(turn_matrix(a, self._mode) - turn_matrix(b, self._mode)).max() <= _STRAY)
+
+    def _rotation(self, path: Span, frame: float) -> Values:
+        """The channel's values nearest to the latest. A body that stands still stays as it was."""
+        heading = _heading(path, frame)
+        if heading is None:
+            return self._latest
+        pose = self._pose_at(frame)
+        to_own = pose.delta_turn.T @ pose.to_parent
+        signs = np.where(pose.scale < 0.0, -1.0, 1.0)
+        forward = _unit(to_own @ heading) * self._sign * signs[self._forward]
+        up = _unit(to_own[:, 2]) * signs[self._up]
+        up -= forward * (up @ forward)
+        if math.hypot(*up) < _VERTICAL:
+            before = turn_matrix(self._latest, self._mode)
+            swing = Matrix(before.tolist()).col[self._forward].rotation_difference(forward.tolist())
+            up = np.array(swing.to_matrix(), np.float64) @ before[:, self._up]
+            up -= forward * (up @ forward)
+        axes = np.empty((3, 3))
+        axes[self._forward], axes[self._up] = forward, _unit(up)
+        side = 3 - self._forward - self._up
+        axes[side] = cross(axes[(side + 1) % 3].tolist(), axes[(side + 2) % 3].tolist())
+        return nearest_values(axes.T, self._mode, self._latest)
+
+
+def _with_jump(span: Span, target: Values, gap: float) -> list[Span]:
+    """The span, ending in a hold of `gap` frames and a jump to `target`."""
+    if span.shape is Shape.HELD or span.end - span.start < 2 * gap:
+        return [Span.held(span.start, span.end, span.first, target)]
+    moving = span.between(span.start, float32.rounded(span.end - gap))
+    return [moving, Span.held(moving.end, span.end, moving.last, target)]
+
+
+def _unit(vector: Floats) -> Floats:
+    return vector / math.hypot(*vector)
+
+
+def _heading(path: Span, frame: float) -> Floats | None:
+    """Where the speed is zero, as at the top of a throw, it is the heading a moment away."""
+    if path.end <= path.start or all(point == path.first for point in path.controls):
+        return None
+    duration = path.end - path.start
+    rate = path.rate_at(frame)
+    if math.hypot(*rate) * duration <= _VERTICAL * max(math.dist(point, path.first) for point in path.controls):
+        rate = path.rate_at(frame + math.copysign(_MOMENT * duration, path.start + duration / 2 - frame))
+    return np.array(rate) if any(rate) else None

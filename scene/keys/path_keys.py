@@ -1,0 +1,121 @@
+"""From a trajectory to the spans that the sphere's centre will follow, in frames and world space."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+
+from ...physics import Arc, Sphere, Trajectory
+from ...physics.core.tolerances import FLOAT32_EPSILON, SHORT_CUT
+from ...physics.core.vectors import ZERO, Vec, add, as_vec, magnitude, scale, sub
+from ...physics.fit.arc_table import ArcTable
+from ...physics.fit.fitting import fitted_spans
+from ...physics.fit.smoothed_runs import Rolled, Stretches, rough_spans, stepped_spans
+from ...physics.fit.spans import Shape, Span, Track
+from ..animation.key_times import safe_gap, storable, thinned
+from ..base.tolerances import CURVED_PLAYBACK, STRAIGHT_PLAYBACK
+from ..inputs.shot import Shot
+from .key_hold import key_shifts
+from .playback_overlap import others_at, overtaken_by_movers
+
+_PLAYBACK_ERROR = {Shape.HELD: 0.0, Shape.STRAIGHT: STRAIGHT_PLAYBACK, Shape.CURVED: CURVED_PLAYBACK}
+# Keys that had to be parted by more than this many frames are worth a warning.
+_LATE = 0.5
+# In radii: a span that ends this far from any surface is in no danger from rounding.
+_OPEN = 1.5
+
+
+def rough_stretches(bodies: Sequence[tuple[Trajectory, ArcTable | None, Shot]]) -> list[Stretches]:
+    rolled = {shot: Rolled(table, shot.world, shot.body.radius) for t, table, shot in bodies if table and t.strides}
+    found = dict(zip(rolled, rough_spans([*rolled.values()]), strict=True)) if rolled else {}
+    return [found.get(shot, {}) for _, _, shot in bodies]
+
+
+def exact_spans(
+    trajectory: Trajectory, table: ArcTable | None, shot: Shot, rough: Stretches | None = None
+) -> list[Span]:
+    """A body that rolls or was stepped has a `table`. `rough` is its part of `rough_stretches`, if that is known."""
+    clock, radius = shot.clock, shot.body.radius
+    stretches = rough_stretches([(trajectory, table, shot)])[0] if rough is None else rough
+    if table and trajectory.stepped:
+        stretches |= stepped_spans(table, radius)
+    fitted = fitted_spans(trajectory, radius, stretches)
+    spans = [span.retimed(clock.frame(span.start), clock.frame(span.end)) for span in fitted]
+    spans[-1] = spans[-1].retimed(spans[-1].start, clock.end)
+    return spans
+
+
+def keyable_spans(spans: list[Span], shot: Shot, trajectory: Trajectory, may_curve: bool) -> list[Span]:
+    """The same path, with key times that Blender can store and, where possible, will not merge."""
+    name, warnings, gap = shot.name, shot.warnings, safe_gap(spans[0].start, spans[-1].end)
+    wanted = thinned(spans, _ShortCuts(shot, trajectory).is_clear)
+    longest = max([math.dist(span.first, span.last) for span in wanted])
+    if CURVED_PLAYBACK * longest > SHORT_CUT * shot.body.radius:
+        wanted = [part for span in wanted for part in _split_far_approach(span, shot, gap)]
+    stored = storable(wanted, may_curve, key_shifts(shot, wanted) if shot.movers else ())
+    if stored is None:
+        frame = next(span.start for span in wanted if span.end - span.start < gap)
+        warnings.append(
+            f'"{name}" turns more often than keys can be stored, and may pass through surfaces from frame '
+            f"{frame:.2f}. Lower its speed, or bake it earlier in the timeline"
+        )
+        return storable(thinned(spans, lambda _cut, _track: True), may_curve) or spans
+    shifts = [abs(a.start - b.start) for a, b in zip(wanted, stored, strict=True)]
+    warnings += overtaken_by_movers(shot, trajectory, wanted, stored)
+    if max(shifts) > _LATE:
+        late = next(span.start for span, shift in zip(wanted, shifts, strict=True) if shift > _LATE)
+        warnings.append(
+            f'"{name}" turns too often for keys to keep time near frame {late:.2f}: its path is right, but not its '
+            "pace. Lower its speed, or bake it earlier in the timeline"
+        )
+    return stored
+
+
+class _ShortCuts:
+    def __init__(self, shot: Shot, trajectory: Trajectory) -> None:
+        self._shot, self._sphere = shot, Sphere(shot.world, shot.body.radius * (1.0 - SHORT_CUT))
+        company = trajectory.crowded + trajectory.stepped if shot.company else []
+        self._close = [(shot.clock.frame(start), shot.clock.frame(end)) for start, end in company]
+
+    def is_clear(self, cut: Span, path: Track) -> bool:
+        shot, sphere, first = self._shot, self._sphere, as_vec(cut.first)
+        way, duration = sub(as_vec(cut.last), first), (cut.end - cut.start) / shot.clock.fps
+        if sphere.sweep(Arc(first, way, ZERO)) is not None:
+            return False
+        arc = Arc(first, scale(way, 1.0 / duration), ZERO, duration, shot.launched + shot.clock.time(cut.start))
+        if any(mover.sweep(arc, sphere.radius, sphere.skin) is not None for mover in shot.movers):
+            return False
+        if not shot.leads and not any(start <= cut.end and end >= cut.start for start, end in self._close):
+            return True
+        skipped = path.knots[bisect_left(path.knots, cut.start) : bisect_left(path.knots, cut.end)]
+        return all(self._leaves_room(frame, as_vec(path.at(frame)), as_vec(cut.at(frame))) for frame in skipped)
+
+    def _leaves_room(self, frame: float, true: Vec, cut: Vec) -> bool:
+        """Another body may be taking a short cut too, so each may use only half of the gap between them."""
+        shot, radius = self._shot, self._shot.body.radius
+        if math.dist(true, cut) <= 0.5 * SHORT_CUT * radius:
+            return True
+        if shot.leads:
+            return False
+        time, doubled = shot.launched + shot.clock.time(frame), add(cut, sub(cut, true))
+        for other in others_at(shot, time):
+            centre = other.position_at(time)
+            least = min(math.dist(true, centre), radius + other.radius) - SHORT_CUT * min(radius, other.radius)
+            if math.dist(doubled, centre) < least:
+                return False
+        return True
+
+
+def _split_far_approach(span: Span, shot: Shot, gap: float) -> Iterator[Span]:
+    """Adds keys near the end of a span so long that rounding could carry it into the surface there."""
+    world, radius = shot.world, shot.body.radius
+    while True:
+        error = _PLAYBACK_ERROR[span.shape] * math.dist(span.first, span.last)
+        if error <= SHORT_CUT * radius:
+            break
+        last, tail = as_vec(span.last), (span.end - span.start) / 16
+        rounded_anyway = error <= FLOAT32_EPSILON * magnitude(last)
+        if rounded_anyway or tail < gap or (world.clearance(last, 2 * radius) >= _OPEN * radius and not shot.movers):
+            break
+        yield span.between(span.start, span.end - tail)
+        span = span.between(span.end - tail, span.end)
+    yield span

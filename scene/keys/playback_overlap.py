@@ -1,0 +1,160 @@
+"""Where the times that keys can have let something that moves get into a body, though the simulation did not."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ...physics import Trajectory, Traveller
+from ...physics.core.arrays import Floats
+from ...physics.core.tolerances import FIT, PROMISED_DEPTH, PROMISED_OVERLAP, SAMPLING, SHORT_CUT
+from ...physics.core.vectors import Vec, as_vec, length
+from ...physics.fit.spans import Shape, Span, Spline
+from ..animation.key_times import held_for, played
+from ..base import float32
+from ..base.tolerances import FINEST_GAP, SNAP
+from ..inputs.shot import Shot
+
+# Besides its ends and the times next to those, a span is looked at here.
+_SHARES = (0.25, 0.5, 0.75)
+# The places that are compared at once.
+_BATCH = 500_000
+
+
+def _warning(name: str, other: str, frame: float) -> str:
+    return (
+        f'"{name}" cannot be kept out of "{other}" at frame {frame:.2f}. They meet faster than keys can keep time: '
+        "lower the speed or the bounciness, or bake earlier in the timeline"
+    )
+
+
+def is_run_into(shot: Shot, place: Vec, frame: float) -> bool:
+    """Whether something that moves would be well inside the body by this frame, if it waited at this place."""
+    time, reach = shot.launched + shot.clock.time(frame), (1.0 - SHORT_CUT) * shot.body.radius
+    if any(mover.touches(place, time, reach) for mover in shot.movers):
+        return True
+    return any(math.dist(place, other.position_at(time)) < reach + other.radius for other in others_at(shot, time))
+
+
+def others_at(shot: Shot, time: float) -> Iterator[Traveller]:
+    """The bodies that it could meet at this time."""
+    for other in shot.company:
+        if other.name != shot.name and other.layers & shot.body.layers and other.is_there(time):
+            yield other
+
+
+def _movers_in(shot: Shot, place: Vec, frame: float, off_time: float) -> Iterator[str]:
+    """The names of those that break the promise there, because the body is so many frames early or late."""
+    radius, time = shot.body.radius, shot.launched + shot.clock.time(frame)
+    for mover in shot.movers:
+        touches = mover.touches(place, time, (1.0 - PROMISED_DEPTH + SAMPLING) * radius)
+        # It may have stopped by now, or be about to set off.
+        for then in (time - off_time / shot.clock.fps, time + off_time / shot.clock.fps) if touches else ():
+            touches += mover.touches(place, then, 2.0 * radius)
+        if any(length(touch.velocity) * off_time > FIT * radius * shot.clock.fps for touch in touches):
+            yield mover.name
+
+
+def overtaken_by_movers(shot: Shot, trajectory: Trajectory, wanted: list[Span], stored: list[Span]) -> list[str]:
+    """A warning for each. The spans are the same but for their times."""
+    until, since = _trouble_from(shot, trajectory), shot.clock.start + shot.clock.subframe
+    firsts: dict[str, float] = {}
+    for true, span in zip(wanted, stored, strict=True) if shot.movers else ():
+        step = float32.step(span.end)
+        shift = max(abs(true.start - span.start), abs(true.end - span.end), step * (span.shape is Shape.CURVED))
+        inner = [float32.rounded(span.start + share * (span.end - span.start)) for share in _SHARES]
+        looks = {
+            frame: (played(span, frame), shift) for frame in (span.start, span.start + step, *inner, span.end - step)
+        }
+        for key, place, way in ((span.start, span.first, 1), (span.end, span.last, -1)):
+            if hold := held_for(key):
+                looks[key + way * hold] = place, shift + hold
+        for frame, (place, off_time) in sorted(looks.items()):
+            for name in _movers_in(shot, as_vec(place), frame, off_time) if since <= frame < until else ():
+                firsts.setdefault(name, frame)
+    return [_warning(shot.name, name, frame) for name, frame in firsts.items()]
+
+
+def _trouble_from(shot: Shot, trajectory: Trajectory) -> float:
+    """The frame from which the simulation's own warnings cover it."""
+    if trajectory.started_in:
+        return -math.inf
+    times = [trajectory.breach[0]] if trajectory.breach else []
+    times += [trajectory.outcome_time] if trajectory.crushed_by else []
+    return shot.clock.frame(min(times, default=math.inf))
+
+
+class Meetings:
+    """Compares the keys of bodies that meet, if a rounded time can matter at their speeds."""
+
+    def __init__(self) -> None:
+        self._bodies: list[tuple[Shot, list[Span], float]] = []
+        self._is_coarse = self._snap_matters = False
+
+    def add(self, shot: Shot, trajectory: Trajectory, centres: list[Span]) -> None:
+        if not (shot.company or shot.leads) or not shot.body.layers or shot.settings.key_mode != "EXACT":
+            return
+        self._bodies.append((shot, centres, _trouble_from(shot, trajectory)))
+        step = float32.step(max(abs(shot.clock.start), abs(shot.clock.end)))
+        fastest = max(length(arc.velocity) for arc in trajectory.arcs) / shot.clock.fps
+        # Keys that had to be parted are off by more than a step.
+        is_parted = any(span.end - span.start <= 3 * max(step, FINEST_GAP) for span in centres)
+        self._snap_matters |= step <= SNAP and fastest * SNAP > SHORT_CUT * shot.body.radius
+        self._is_coarse |= is_parted or self._snap_matters or fastest * step > FIT * shot.body.radius
+
+    def check(self) -> Iterator[None]:
+        """Adds the warnings."""
+        if not self._is_coarse or len(self._bodies) < 2:
+            return
+        shots = [shot for shot, _, _ in self._bodies]
+        splines = [Spline.of(centres) for _, centres, _ in self._bodies]
+        firsts = np.array([shot.clock.start + shot.clock.subframe for shot in shots])
+        lasts = np.array([min(shot.clock.end, until) for shot, _, until in self._bodies])
+        frames, warned = _telling_frames(splines, self._snap_matters), set[tuple[int, int]]()
+        for part in np.array_split(frames, math.ceil(len(frames) * len(shots) / _BATCH)):
+            places = np.stack([_places(spline, part) for spline in splines], axis=1)
+            places[(part[:, None] < firsts) | (part[:, None] > lasts)] = np.nan
+            for row, a, b in sorted(_overlaps(places, shots)):
+                if (a, b) not in warned and shots[a].body.layers & shots[b].body.layers:
+                    warned.add((a, b))
+                    last_clear = frames[max(np.searchsorted(frames, part[row]) - 1, 0)]
+                    shots[a].warnings.append(_warning(shots[a].name, shots[b].name, last_clear))
+            yield
+
+
+def _telling_frames(splines: Sequence[Spline], with_holds: bool) -> Floats:
+    keys = np.unique(np.concatenate([spline.times for spline in splines])).astype(np.float32)
+    beside = [np.nextafter(keys, np.float32(way)) for way in (-np.inf, np.inf)]
+    if with_holds:
+        holds = np.array([held_for(key) for key in keys.tolist()], np.float32)
+        beside += [keys - holds, keys + holds]
+    frames: Floats = np.unique(np.concatenate([keys, *beside, keys[:-1] + np.diff(keys) / 2])).astype(np.float64)
+    return frames
+
+
+def _places(spline: Spline, frames: Floats) -> Floats:
+    numbers = (np.searchsorted(spline.times, frames, "right") - 1).clip(0, len(spline.shapes) - 1)
+    start, end = spline.times[numbers], spline.times[numbers + 1]
+    u = ((frames - start) / (end - start)).clip(0.0, 1.0)
+    u = np.where(frames - start <= SNAP, 0.0, np.where(end - frames <= SNAP, 1.0, u))
+    u = np.where(spline.shapes[numbers] == Shape.HELD.value, np.floor(u), u)
+    a, b, c, d = spline.controls[:, :, numbers]
+    places: Floats = ((1 - u) ** 3 * a + 3 * u * (1 - u) ** 2 * b + 3 * u**2 * (1 - u) * c + u**3 * d).T
+    return places
+
+
+def _overlaps(places: Floats, shots: Sequence[Shot]) -> Iterator[tuple[int, ...]]:
+    """Rows of `places`, with the numbers of two bodies. Only neighbours along the widest axis are compared."""
+    radii = np.array([shot.body.radius for shot in shots])
+    axis = int(np.ptp([shot.body.position for shot in shots], axis=0).argmax())
+    order = np.argsort(places[:, :, axis], axis=1)
+    places, sizes = np.take_along_axis(places, order[:, :, None], axis=1), radii[order]
+    for apart in range(1, len(shots)):
+        rows, columns = np.nonzero(places[:, apart:, axis] - places[:, :-apart, axis] < 2.0 * radii.max())
+        if not len(rows):
+            return
+        one, other = (rows, columns), (rows, columns + apart)
+        least = sizes[one] + sizes[other] - (PROMISED_OVERLAP - FIT) * np.minimum(sizes[one], sizes[other])
+        is_deep = np.linalg.norm(places[one] - places[other], axis=1) < least
+        pairs = np.sort([order[one][is_deep], order[other][is_deep]], axis=0)
+        yield from zip(rows[is_deep].tolist(), *pairs.tolist(), strict=True)

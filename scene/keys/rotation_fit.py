@@ -1,0 +1,85 @@
+"""Fits few cubic spans to the samples of a rotation channel."""
+
+from collections.abc import Generator
+
+import numpy as np
+
+from ...physics.core.arrays import Floats, Indices
+from ...physics.core.vector_arrays import merged, size
+from ...physics.fit.least_squares import Rows, handle_offsets, pieces_for
+from ...physics.fit.spans import Shape, Spline
+from ..base.tolerances import SPIN_STRAY
+from .rotation_charts import Chart
+
+# A cubic of length 1 misses by 0.012 of the fourth divided difference. Guessing high saves splitting it again.
+_MISS = 0.03
+# In keys for each sample. The differences that ask for fewer may be only the facets' jitter.
+_SPARSEST, _DENSEST = 0.03, 0.25
+# A span that bends by less than this is keyed as a straight one, which is easier to edit.
+_STRAIGHT = 0.1 * SPIN_STRAY
+
+
+def fitted(frames: Floats, chart: Chart, knots: Indices) -> Generator[None, None, Spline]:
+    """Cubics through the `knots` and some other samples, split until they pass close to all the rest."""
+    knots = _with_likely_keys(frames, chart, knots)
+    samples = np.concatenate([frames[None], chart.values])
+    firsts, lasts, done = knots[:-1], knots[1:], []
+    while True:
+        yield
+        rows = Rows.of(firsts, lasts)
+        bends, excess = _fit(samples, chart.weights, rows, firsts, lasts)
+        good = (excess <= 1.0) | (rows.counts < 4)
+        done.append(np.concatenate([firsts[None], bends]).compress(good, axis=1))
+        if good.all():
+            break
+        firsts, counts = firsts[~good], rows.counts[~good]
+        pieces = np.minimum(pieces_for(excess[~good]), counts // 2)
+        parts = Rows.of(np.zeros_like(pieces), pieces)
+        firsts, counts, whole = (x.repeat(pieces) for x in (firsts, counts, pieces))
+        firsts, lasts = firsts + counts * parts.source // whole, firsts + counts * (parts.source + 1) // whole
+    yield
+    spans = np.concatenate(done, axis=1)
+    spans = spans.take(spans[0].argsort(kind="stable"), axis=1)
+    keyed = np.append(spans[0].astype(np.intp), len(frames) - 1)
+    times, controls, _ = Spline.straight(frames[keyed], chart.to_channel @ chart.values.take(keyed, axis=1))
+    bends = chart.to_channel @ spans[1:].reshape(2, -1, len(keyed) - 1)
+    curved = np.abs(bends).reshape(-1, len(keyed) - 1).max(axis=0) > _STRAIGHT
+    controls[1:3] += bends * curved
+    return Spline(times, controls, np.where(curved, Shape.CURVED.value, Shape.STRAIGHT.value))
+
+
+def _with_likely_keys(frames: Floats, chart: Chart, knots: Indices) -> Indices:
+    """Spreads keys between the knots so that all spans should miss by about as much."""
+    times, differences = frames[::2].copy(), chart.values[:, ::2]
+    middles = np.arange(4, len(frames) - 4, 2)
+    is_smooth = knots.searchsorted(middles - 4, "right") == knots.searchsorted(middles + 4)
+    if not is_smooth.any():
+        return knots
+    for order in range(1, 5):
+        differences = (differences[:, 1:] - differences[:, :-1]) / (times[order:] - times[:-order])
+    miss = size(differences * chart.weights[:, 4:-4:2]) * (_MISS / SPIN_STRAY)
+    density = np.sqrt(np.sqrt(miss)) * (0.25 * (times[3:-1] - times[1:-3]))
+    density = np.minimum(density, _DENSEST) * (density > _SPARSEST)
+    density = np.interp(np.arange(len(frames)), middles[is_smooth], density[is_smooth])
+    counted = density.cumsum()
+    needed = counted[knots[1:]] - counted[knots[:-1]]
+    counts = np.maximum(np.ceil(needed).astype(np.intp), 1)
+    rows = Rows.of(np.ones_like(counts), counts)
+    shares = rows.spread(counted[knots[:-1]]) + rows.spread(needed / counts) * rows.source
+    return merged(knots, counted.searchsorted(shares))
+
+
+def _fit(samples: Floats, weights: Floats, rows: Rows, firsts: Indices, lasts: Indices) -> tuple[Floats, Floats]:
+    """How far each span's two inner controls lie off the straight line, and its error over what is allowed."""
+    first = samples.take(firsts, axis=1)
+    ways, offsets = rows.spread(samples.take(lasts, axis=1) - first), samples.take(rows.source, axis=1)
+    offsets -= rows.spread(first)
+    u = offsets[0] / ways[0]
+    miss, bulge = offsets[1:] - ways[1:] * u, 3.0 * u * (1.0 - u)
+    b = bulge * u
+    a = bulge - b
+    leaving, arriving = handle_offsets(*map(rows.sum, (a * a, a * b, b * b, a * miss, b * miss)))
+    miss -= rows.spread(leaving) * a
+    miss -= rows.spread(arriving) * b
+    miss *= weights.take(rows.source, axis=1)
+    return np.concatenate([leaving, arriving]), rows.max(size(miss)) / SPIN_STRAY

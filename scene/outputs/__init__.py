@@ -1,0 +1,1 @@
+"""What is built on a bake's impacts: effects, markers, sounds, points and paths."""

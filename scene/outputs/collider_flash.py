@@ -1,0 +1,73 @@
+"""Colliders that glow when they are struck. The glow is on an object of its own, so the collider itself stays still."""
+
+from typing import Any
+
+import bpy
+from bpy.types import Scene
+
+from ..animation.own_modifiers import MADE_FOR, drop_unused, ensure_effect, set_input
+from ..animation.timeline import Timeline
+from ..base.node_builder import Nodes
+from ..probe.selection import GLOW
+from ..properties.collider_settings import collider_settings_of
+from ..properties.settings import settings_of
+from .flash import SKIN_INPUTS, light_skin, skin_of
+from .pulse import pulse_keys
+
+
+def renew_collider_flashes(timeline: Timeline) -> None:
+    """From the events of all the scene's bodies, whichever bake made them."""
+    scene = timeline.scene
+    flashing = {obj.name: obj for obj in scene.objects if _flashes(obj) and not settings_of(obj).enabled}
+    frames, radius = _strikes(scene, set(flashing)) if flashing else ({}, 0.0)
+    spare: list[Any] = [obj for obj in scene.objects if obj.get(MADE_FOR) == GLOW and not obj.library]
+    for name, times in frames.items():
+        collider, settings = flashing[name], collider_settings_of(flashing[name])
+        if glow := next((obj for obj in spare if obj.parent == collider), None):
+            spare.remove(glow)
+        glow = glow or _new_glow(collider, scene)
+        modifier = ensure_effect(glow, GLOW, _node_group)
+        set_input(modifier, "Collider", collider)
+        keys = pulse_keys(sorted(times), min(times) - 1.0, settings.flash_length)
+        light_skin(modifier, settings, keys, radius, timeline)
+    if spare:
+        actions = [obj.animation_data.action for obj in spare if obj.animation_data and obj.animation_data.action]
+        own = [block for block in (*actions, *(obj.data for obj in spare)) if block.users == 1]
+        bpy.data.batch_remove([*spare, *own])
+        drop_unused()
+
+
+def has_collider_flashes(scene: Scene) -> bool:
+    return any(obj.get(MADE_FOR) == GLOW for obj in scene.objects)
+
+
+def _flashes(obj: Any) -> bool:
+    return bool(obj.is_property_set("carom_collider") and collider_settings_of(obj).use_flash)
+
+
+def _strikes(scene: Scene, names: set[str]) -> tuple[dict[str, list[float]], float]:
+    """The frames on which each is struck or entered, and the largest radius that does it."""
+    frames: dict[str, list[float]] = {}
+    radius = 0.0
+    for settings in (settings_of(obj) for obj in scene.objects if obj.is_property_set("carom")):
+        for event in settings.last_bake.all_events() if settings.last_bake.is_readable() else ():
+            is_hard = event.kind == "IMPACT" and event.speed >= settings.min_impact_speed
+            if event.other in names and (is_hard or event.kind == "ENTER"):
+                frames.setdefault(event.other, []).append(event.frame)
+                radius = max(radius, settings.last_bake.radius)
+    return frames, radius
+
+
+def _new_glow(collider: Any, scene: Scene) -> Any:
+    name = f"{collider.name} Flash"
+    glow = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+    glow[MADE_FOR], glow.parent, glow.hide_select = GLOW, collider, True
+    # Not beside the collider, whose collection may be instanced as a collider.
+    scene.collection.objects.link(glow)
+    return glow
+
+
+def _node_group(name: str) -> Any:
+    nodes, inputs = Nodes.of_a_modifier(name, Collider=("Object", None), **SKIN_INPUTS)
+    shape = nodes.add("GeometryNodeObjectInfo", {"Object": inputs["Collider"]}, transform_space="RELATIVE")["Geometry"]
+    return nodes.finish("NodeGroupOutput", skin_of(nodes, shape, inputs))

@@ -1,0 +1,34 @@
+"""The markers, sounds, points and paths of bodies that have been deleted."""
+
+from bpy.types import Scene
+
+from ..animation.own_modifiers import MADE_FOR, drop_unused
+from ..base.messages import RefusalError
+from ..properties.settings import settings_of
+from .ownership import TRACES, holders_in
+from .points_and_path import remove_traces
+from .registry import Entry, read_ledger, write_off
+
+
+def leftovers(scene: Scene) -> dict[str, Entry]:
+    """By their tokens. A duplicate that has not been baked yet inherits those of its original."""
+    entries = read_ledger(scene)
+    living = holders_in(scene) if entries else {}
+    return {token: entry for token, entry in entries.items() if token not in living}
+
+
+def remove_leftovers(scene: Scene) -> list[str]:
+    """Returns the names of the bodies that left them. What the user has renamed stays."""
+    left = leftovers(scene)
+    names = {name for entry in left.values() for name in entry.traces}
+    records = [settings_of(obj).last_bake for holders in holders_in(scene).values() for obj in holders]
+    in_use = {getattr(record, name) for record in records for name in TRACES}
+    named = [obj for obj in scene.objects if obj.name in names and obj.get(MADE_FOR) and not obj.library]
+    traces = [obj for obj in named if obj.type in TRACES.values() and obj not in in_use]
+    for trace in traces:
+        if trace.mode != "OBJECT":
+            raise RefusalError(f'"{trace.name}" is being edited, and would be removed. Go to Object Mode')
+    write_off(scene, left)
+    remove_traces(traces)
+    drop_unused()
+    return sorted({entry.owner for entry in left.values()})

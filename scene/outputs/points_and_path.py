@@ -1,0 +1,129 @@
+"""Objects for geometry nodes to build on: a point at each impact, and the path as a curve."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...physics import Trajectory
+from ...physics.core.arrays import Floats
+from ...physics.core.tolerances import FIT
+from ...physics.fit.polyline import Polyline
+from ..animation.own_modifiers import MADE_FOR, ensure_effect
+from ..animation.timeline import frame_rate
+from ..base.node_builder import Nodes
+from ..inputs.shot import Shot
+from ..properties.events import Event
+
+# The curve's radius, as a share of the body's.
+_THICKNESS = 0.1
+TUBE = "Tube"
+
+
+class Path(NamedTuple):
+    points: Floats
+    frames: Floats
+
+
+def path_of(shot: Shot, trajectory: Trajectory) -> Path:
+    """From the launch on."""
+    line = Polyline(trajectory.arcs[bool(shot.clock.subframe) :])
+    times = line.times(5.0 * FIT * shot.radius)
+    return Path(line.at(times), shot.clock.start + times * shot.clock.fps)
+
+
+def points_data(name: str, impacts: Sequence[Event], scene: Any) -> Any:
+    mesh = bpy.data.meshes.new(name)
+    mesh.vertices.add(len(impacts))
+    mesh.vertices.foreach_set("co", np.array([impact.location for impact in impacts], np.float32).ravel())
+    set_attribute(mesh, "normal", "FLOAT_VECTOR", [impact.normal[:] for impact in impacts])
+    set_attribute(mesh, "speed", "FLOAT", [impact.speed for impact in impacts])
+    _set_times(mesh, np.array([impact.frame for impact in impacts]), scene)
+    mesh.update()
+    return mesh
+
+
+def path_data(name: str, path: Path, radius: float, scene: Any) -> Any:
+    curves: Any = bpy.data.hair_curves.new(name)
+    curves.add_curves([len(path.frames)])
+    if hasattr(curves, "set_types"):
+        curves.set_types(type="POLY")
+    else:
+        # It is as straight. Writing the attribute "curve_type" would corrupt Blender's memory.
+        curves.attributes.new("resolution", "INT", "CURVE").data[0].value = 1
+    set_attribute(curves, "position", "FLOAT_VECTOR", path.points)
+    set_attribute(curves, "radius", "FLOAT", np.full(len(path.frames), _THICKNESS * radius))
+    _set_times(curves, path.frames, scene)
+    return curves
+
+
+def _set_times(data: Any, frames: Floats, scene: Any) -> None:
+    """As the Scene Time node gives them."""
+    set_attribute(data, "frame", "FLOAT", frames)
+    set_attribute(data, "time", "FLOAT", frames / frame_rate(scene))
+
+
+def set_attribute(data: Any, name: str, kind: str, values: ArrayLike) -> None:
+    attribute = data.attributes.get(name) or data.attributes.new(name, kind, "POINT")
+    attribute.data.foreach_set("value" if kind == "FLOAT" else "vector", np.array(values, np.float32).ravel())
+
+
+class Traces:
+    """Removing anything takes Blender a walk over the whole file, so the old data goes all at once, in `finish`."""
+
+    def __init__(self, scene: Any) -> None:
+        self._scene = scene
+        self._replaced: list[tuple[Any, Any]] = []
+
+    @cached_property
+    def _homes(self) -> dict[Any, Any]:
+        """For each object in the scene, a collection that holds it and can take more."""
+        root = self._scene.collection
+        homes = dict.fromkeys(self._scene.objects, root)
+        for collection in root.children_recursive:
+            if not (collection.library or collection.override_library):
+                homes.update(dict.fromkeys(collection.objects, collection))
+        return homes
+
+    def show(self, obj: Any, data: Any, body: Any) -> Any:
+        """Gives the data to last bake's object, which keeps its modifiers and materials, or else to a new one."""
+        data[MADE_FOR] = "Trace"
+        if obj is None:
+            obj = bpy.data.objects.new(data.name, data)
+            obj[MADE_FOR] = "Trace"
+            if obj.type == "CURVES":
+                ensure_effect(obj, TUBE, _tube_group)
+        else:
+            for material in obj.data.materials:
+                data.materials.append(material)
+            self._replaced.append((obj.data, data))
+            obj.data = data
+        if obj not in self._homes:
+            self._homes.get(body, self._scene.collection).objects.link(obj)
+        return obj
+
+    def finish(self) -> None:
+        if gone := [(old, old.name, new) for old, new in self._replaced if not old.users and MADE_FOR in old]:
+            bpy.data.batch_remove([old for old, _, _ in gone])
+        for _, name, new in gone:
+            new.name = name
+
+
+def _tube_group(name: str) -> Any:
+    """Before Blender 5 the viewport and EEVEE draw a bare curve as a hair, through only eight points."""
+    nodes, inputs = Nodes.of_a_modifier(name, Thickness=("Float", 1.0), Material=("Material", None))
+    profile = nodes.add("GeometryNodeCurvePrimitiveCircle", {"Resolution": 8, "Radius": inputs["Thickness"]})[0]
+    radius = nodes.add("GeometryNodeInputRadius")[0]
+    tube = nodes.add("GeometryNodeCurveToMesh", {0: inputs["Geometry"], 1: profile})[0]
+    if scale := tube.node.inputs.get("Scale"):
+        nodes.tree.links.new(radius, scale)
+    return nodes.finish("NodeGroupOutput", nodes.add("GeometryNodeSetMaterial", {0: tube, 2: inputs["Material"]})[0])
+
+
+def remove_traces(objects: Sequence[Any]) -> None:
+    if objects:
+        data = [obj.data for obj in objects if obj.data.users == 1 and MADE_FOR in obj.data]
+        bpy.data.batch_remove([*objects, *data])

@@ -1,0 +1,74 @@
+"""A custom property that is 1 at each impact, and fades to 0."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from ...physics.fit.spans import Span, Spline
+from ..animation.actions import curves_for, played_curves
+from ..animation.effect_keys import is_generated, remove_keys, set_keys
+from ..animation.key_tables import KeyTable, tables_of
+from ..animation.key_times import safe_gap
+from ..animation.own_modifiers import PULSE, PULSE_PATH
+from ..animation.timeline import Timeline
+from ..base import float32
+from ..base.messages import RefusalError
+from ..probe.animation_probe import live_drivers
+from ..properties.record import Made
+
+
+def pulse_keys(frames: Sequence[float], start: float, fade: float) -> KeyTable:
+    """`frames` are those of the impacts. Those that keys could not tell apart share a pulse."""
+    gap = safe_gap(start, max(frames, default=start) + fade)
+    peaks: list[float] = []
+    for frame in frames:
+        # Rounded down, so that the impact's own frame plays the peak.
+        peak = math.floor(frame / float32.step(frame)) * float32.step(frame)
+        peaks += [peak] if not peaks or peak - peaks[-1] >= 2.0 * gap else []
+    if not peaks:
+        return tables_of(Spline.of([Span.held(start, start + 1.0, (0.0,), (0.0,))]))[:, :1]
+    spans = [Span.held(min(start, peaks[0] - 1.0), peaks[0], (0.0,), (1.0,))]
+    for peak, following in zip(peaks, [*peaks[1:], math.inf], strict=True):
+        end = float32.rounded(min(peak + max(fade, gap), following - gap))
+        left = (1.0 - (end - peak) / fade,) if peak + fade > following - gap else (0.0,)
+        spans.append(Span.straight(peak, end, (1.0,), left))
+        spans += [Span.held(end, following, left, (1.0,))] if following < math.inf else []
+    return tables_of(Spline.of(spans))
+
+
+def check_pulse(obj: Any, made: Made) -> None:
+    is_keyed = not made.pulse and any(c.data_path == PULSE_PATH and not is_generated(c) for c in played_curves(obj))
+    is_driven = any(driver.data_path == PULSE_PATH for driver in live_drivers(obj))
+    if is_keyed or is_driven or not isinstance(obj.get(PULSE, 0.0), float):
+        raise RefusalError(
+            f'"{obj.name}" has a custom property "{PULSE}" of its own, which is animated or is no float. '
+            "Rename it, or switch off Pulse"
+        )
+    if obj.override_library and PULSE not in obj.override_library.reference:
+        raise RefusalError(
+            f'"{obj.name}" is a library override, which cannot keep a new property. '
+            f'Give it a float "{PULSE}" in its library, or switch off Pulse'
+        )
+
+
+def write_pulse(obj: Any, keys: KeyTable, made: Made, timeline: Timeline) -> list[float]:
+    """Returns the frames of the artist's keys that it has put aside."""
+    if not made.pulse:
+        made.pulse, made.own_pulse = True, obj.get(PULSE)
+    if PULSE not in obj:
+        obj[PULSE] = 0.0
+        obj.id_properties_ui(PULSE).update(min=0.0, max=1.0, description="1 at each impact, fading to 0")
+        obj.property_overridable_library_set(PULSE_PATH, True)
+    return set_keys(obj, PULSE_PATH, keys, timeline)
+
+
+def remove_pulse(obj: Any, made: Made, timeline: Timeline) -> None:
+    if not made.pulse:
+        return
+    remove_keys(obj, PULSE_PATH, timeline)
+    if made.own_pulse is not None:
+        obj[PULSE] = made.own_pulse
+    elif not curves_for(obj, PULSE_PATH):
+        obj.pop(PULSE, None)
+    made.pulse, made.own_pulse = False, None
+    obj.update_tag()

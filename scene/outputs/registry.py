@@ -1,0 +1,80 @@
+"""A scene's own list of what bakes have put in it. It outlives a deleted body, and stays behind an appended one."""
+
+import json
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, NamedTuple
+
+from bpy.types import Object, Scene
+
+from ..properties.record import Made
+from ..properties.settings import settings_of
+from .markers import remove_markers
+from .sounds import remove_sounds
+
+_PROPERTY = "carom_outputs_v1"
+
+
+class Entry(NamedTuple):
+    """All by their names at the time of the bake."""
+
+    owner: str
+    markers: list[tuple[str, int]]
+    strips: list[str]
+    traces: list[str]
+
+
+def ledger_text(scene: Any) -> str:
+    return str(scene.get(_PROPERTY, "{}"))
+
+
+def read_ledger(scene: Scene) -> dict[str, Entry]:
+    """By the token of each bake."""
+    return {token: Entry(*fields) for token, fields in json.loads(ledger_text(scene)).items()}
+
+
+def _write(scene: Any, entries: dict[str, Entry]) -> None:
+    if entries:
+        scene[_PROPERTY] = json.dumps(entries)
+    else:
+        scene.pop(_PROPERTY, None)
+
+
+def enter(scene: Scene, bodies: Iterable[Object]) -> None:
+    """Once their outputs have been written."""
+    entries = {}
+    for obj in bodies:
+        record = settings_of(obj).last_bake
+        made, traces = record.made(), [trace.name for trace in (record.points_object, record.path_object) if trace]
+        if made.markers or made.strips or traces:
+            entries[made.token] = Entry(obj.name, made.markers, made.strips, traces)
+    if entries:
+        _write(scene, read_ledger(scene) | entries)
+
+
+def strike_out(scene: Scene, bakes: Sequence[Made]) -> None:
+    """Removes their markers and strips. An appended bake's are not here, though others may have their names."""
+    entries = read_ledger(scene)
+    listed, unlisted = ([made for made in bakes if (made.token in entries) == is_in] for is_in in (True, False))
+    others = _without(scene, entries, {made.token for made in listed})
+    _remove(scene, listed, [])
+    _remove(scene, unlisted, others)
+
+
+def write_off(scene: Scene, tokens: Collection[str]) -> None:
+    """Removes the markers and strips of deleted bodies. The user may have done so, and baked a namesake since."""
+    entries = read_ledger(scene)
+    _remove(scene, [entries[token] for token in tokens], _without(scene, entries, tokens))
+
+
+def _without(scene: Scene, entries: dict[str, Entry], tokens: Collection[str]) -> list[Entry]:
+    rest = {token: entry for token, entry in entries.items() if token not in tokens}
+    if tokens:
+        _write(scene, rest)
+    return list(rest.values())
+
+
+def _remove(scene: Scene, bakes: Sequence[Made | Entry], spared: Sequence[Entry]) -> None:
+    markers, others = ([marker for bake in group for marker in bake.markers] for group in (bakes, spared))
+    remove_markers(scene, markers, others)
+    strips, taken = ({name for bake in group for name in bake.strips} for group in (bakes, spared))
+    remove_sounds(scene, strips - taken)

@@ -1,0 +1,216 @@
+"""What a bake makes besides the motion: it is checked, planned, and then written or removed as a whole."""
+
+import math
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+
+from bpy.types import Object, Scene
+
+from ...physics import Trajectory
+from ...physics.fit.spans import Span
+from ..animation.key_tables import KeyTable
+from ..animation.own_modifiers import can_show_effects, check_node_groups, drop_unused, remove_dead_keys
+from ..animation.timeline import Timeline
+from ..base.limits import MOST_MARKERS, MOST_SOUNDS, MOST_SQUASHES
+from ..base.messages import RefusalError, counted, quoted
+from ..inputs.shot import Shot
+from ..properties.events import Event
+from ..properties.record import Made
+from ..properties.settings import BodySettings, settings_of
+from .flash import remove_flash, write_flash
+from .hiding import check_hiding, remove_hiding, write_hiding
+from .markers import add_markers, hardest_on_each_frame
+from .ownership import TRACES, Claims, claim
+from .points_and_path import Path, Traces, path_data, path_of, points_data, remove_traces
+from .pulse import check_pulse, pulse_keys, remove_pulse, write_pulse
+from .registry import enter, strike_out
+from .sounds import Sequencer, check_sound
+from .squash import remove_squash, write_squash
+from .squash_keys import squash_keys
+from .tracer import remove_tracer, write_tracer
+
+_SWITCHES = ("use_pulse", "use_flash", "use_squash", "use_markers", "use_points", "use_path", "use_tracer", "use_sound")
+_NUMBERS = (
+    *("min_impact_speed", "pulse_length", "squash", "stretch", "squash_length", "flash_strength", "sound_volume"),
+    *("tracer_length", "tracer_width", "tracer_strength"),
+)
+_WITH_NODES = ("use_flash", "use_squash", "use_tracer")
+
+
+@dataclass
+class Outputs:
+    shot: Shot
+    impacts: list[Event]
+    path: Path | None = None
+    squash: KeyTable | None = None
+
+
+def wants_outputs(settings: BodySettings) -> bool:
+    return bool(settings.use_hide or any(getattr(settings, name) for name in _SWITCHES))
+
+
+def _has_path(settings: BodySettings) -> bool:
+    return bool(settings.use_path or settings.use_tracer)
+
+
+def hard_enough(settings: BodySettings, events: Sequence[Event]) -> list[Event]:
+    least = settings.min_impact_speed
+    return [event for event in events if event.kind == "IMPACT" and event.speed >= least]
+
+
+def check_outputs(bodies: Sequence[Object]) -> None:
+    sounds: dict[str, Object] = {}
+    for obj in bodies:
+        if not wants_outputs(settings := settings_of(obj)):
+            continue
+        check_numbers(obj)
+        if settings.use_pulse:
+            check_pulse(obj, settings.last_bake.made())
+        if settings.use_hide:
+            check_hiding(obj)
+        if settings.use_sound:
+            sounds.setdefault(settings.sound_path, obj)
+        for name in TRACES:
+            _check_not_edited(obj, getattr(settings.last_bake, name))
+    if shaped := [obj.name for obj in bodies if any(getattr(settings_of(obj), name) for name in _WITH_NODES)]:
+        check_node_groups(shaped[0])
+    for obj in sounds.values():
+        check_sound(obj)
+
+
+def check_numbers(obj: Object) -> None:
+    settings = settings_of(obj)
+    colors = (*settings.flash_color, *settings.tracer_color)
+    if not math.isfinite(sum(getattr(settings, name) for name in _NUMBERS) + sum(colors)):
+        raise RefusalError(f'"{obj.name}" has a setting under Impacts that is not a number. Type it in again')
+
+
+def _check_not_edited(body: Object, trace: Object | None) -> None:
+    if trace and trace.mode != "OBJECT":
+        raise RefusalError(
+            f'"{trace.name}" is being edited, and a bake of "{body.name}" replaces it. Go to Object Mode'
+        )
+
+
+def plan_outputs(
+    shot: Shot, trajectory: Trajectory, events: Sequence[Event], centres: list[Span]
+) -> Generator[None, None, Outputs]:
+    settings = shot.settings
+    outputs = Outputs(shot, hard_enough(settings, events), path_of(shot, trajectory) if _has_path(settings) else None)
+    if (settings.use_flash or settings.use_squash) and not can_show_effects(shot.obj):
+        shot.warnings.append(f'"{shot.name}" is no mesh, curve or text, so it cannot flash or squash. Bake a mesh')
+    elif settings.use_squash:
+        _check_count([shot.name], len(outputs.impacts), MOST_SQUASHES, "squashes", "Squash and Stretch")
+        outputs.squash = yield from squash_keys(shot, outputs.impacts, centres)
+    return outputs
+
+
+def check_counts(planned: Sequence[Outputs], scene: Scene) -> None:
+    for switch, limit, things, label in (
+        ("use_markers", MOST_MARKERS, "markers", "Markers"),
+        ("use_sound", MOST_SOUNDS, "sound strips", "Sound"),
+    ):
+        chosen = [outputs for outputs in planned if getattr(outputs.shot.settings, switch)]
+        count = sum(len(hardest_on_each_frame(outputs.impacts, scene)) for outputs in chosen)
+        _check_count([outputs.shot.name for outputs in chosen], count, limit, things, label)
+
+
+def _check_count(names: list[str], count: int, limit: int, things: str, label: str) -> None:
+    if count > limit:
+        raise RefusalError(
+            f"{quoted(names)} would need {count:,} {things}, over the limit of {limit:,}. "
+            f"Raise Min Speed under Impacts, shorten the range, or switch off {label}"
+        )
+
+
+class OutputWriter:
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline, self._scene = timeline, timeline.scene
+
+    def remove(self, bodies: Sequence[Object]) -> None:
+        self._take_back([obj for obj in bodies if settings_of(obj).last_bake.outputs_json], {})
+
+    def write(self, bodies: Sequence[Object], planned: Sequence[Outputs]) -> None:
+        """Bodies without a plan lose what they had."""
+        plans = {outputs.shot.obj: outputs for outputs in planned}
+        self._take_back([obj for obj in bodies if settings_of(obj).last_bake.outputs_json], plans)
+        sounding = [outputs for outputs in planned if outputs.shot.settings.use_sound]
+        heard = (i.speed for each in sounding for i in (*each.shot.settings.last_bake.kept_events(), *each.impacts))
+        sequencer, traces, hardest = Sequencer(self._scene), Traces(self._scene), max(heard, default=0.0) or 1.0
+        for outputs in planned:
+            shot, impacts = outputs.shot, outputs.impacts
+            settings, made = shot.settings, shot.settings.last_bake.made()
+            claim(shot.obj, made, self._scene)
+            self._write_on_body(outputs, made)
+            self._write_traces(outputs, traces)
+            made.markers = add_markers(self._scene, shot.name, impacts) if settings.use_markers else []
+            if settings.use_sound:
+                gain = settings.sound_volume / hardest
+                made.strips, lost = sequencer.add(shot.obj, impacts, gain)
+                if lost:
+                    shot.warnings.append(
+                        f'The sequencer has no free channel for {counted(lost, "sound")} of "{shot.name}". '
+                        "Choose a shorter sound, or raise Min Speed under Impacts"
+                    )
+            settings.last_bake.keep_made(made)
+        traces.finish()
+        enter(self._scene, plans)
+
+    def _write_on_body(self, outputs: Outputs, made: Made) -> None:
+        shot, timeline = outputs.shot, self._timeline
+        obj, settings = shot.obj, shot.settings
+        aside = write_hiding(obj, shot.clock, timeline) if settings.use_hide else []
+        if outputs.squash is not None:
+            aside += write_squash(shot, outputs.squash, timeline)
+        if settings.use_pulse or settings.use_flash:
+            keys = pulse_keys([impact.frame for impact in outputs.impacts], shot.first_frame, settings.pulse_length)
+            if settings.use_pulse:
+                aside += write_pulse(obj, keys, made, timeline)
+            if settings.use_flash and can_show_effects(obj):
+                aside += write_flash(obj, keys, shot.radius, timeline)
+        # The end of a kept shot's effects gives way to an early impact of this one, which is no news.
+        shot.tell_of_keys_put_aside([frame for frame in aside if frame > shot.first_frame])
+
+    def _write_traces(self, outputs: Outputs, traces: Traces) -> None:
+        shot, scene = outputs.shot, self._scene
+        record = shot.settings.last_bake
+        if shot.settings.use_points:
+            data = points_data(f"{shot.name} Impacts", outputs.impacts, scene)
+            record.points_object = traces.show(record.points_object, data, shot.obj)
+        if outputs.path:
+            data = path_data(f"{shot.name} Path", outputs.path, shot.radius, scene)
+            record.path_object = path = traces.show(record.path_object, data, shot.obj)
+            if shot.settings.use_tracer:
+                write_tracer(path, shot.settings, shot.radius, (outputs.path.frames[0], outputs.path.frames[-1]))
+
+    def _take_back(self, bodies: Sequence[Object], plans: dict[Object, Outputs]) -> None:
+        """What is about to be written again keeps its object, modifier or property, since others may refer to it."""
+        claims, traces = Claims(self._scene), []
+        for obj in bodies:
+            claims.settle(obj)
+        remove_hiding([obj for obj in bodies if not (obj in plans and settings_of(obj).use_hide)], self._timeline)
+        by_scene: dict[Scene, list[Made]] = {}
+        for obj in bodies:
+            settings, is_planned = settings_of(obj), obj in plans
+            record, made = settings.last_bake, settings.last_bake.made()
+            if not (is_planned and settings.use_pulse):
+                remove_pulse(obj, made, self._timeline)
+            if not (is_planned and settings.use_flash):
+                remove_flash(obj, self._timeline)
+            if not (is_planned and settings.use_squash):
+                remove_squash(obj, self._timeline)
+            remove_dead_keys(obj, self._timeline)
+            for name, stays in zip(TRACES, (settings.use_points, _has_path(settings)), strict=True):
+                if getattr(record, name) and not (is_planned and stays):
+                    traces.append(getattr(record, name))
+                    setattr(record, name, None)
+            if record.path_object and not settings.use_tracer:
+                remove_tracer(record.path_object)
+            for scene in claims.scenes_of(obj, made):
+                by_scene.setdefault(scene, []).append(made)
+            record.keep_made(Made(pulse=made.pulse, own_pulse=made.own_pulse) if is_planned else None)
+        for scene, all_made in by_scene.items():
+            strike_out(scene, all_made)
+        if bodies:
+            remove_traces(traces)
+            drop_unused()

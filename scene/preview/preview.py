@@ -1,0 +1,190 @@
+"""Pictures of what Bake would write, made in slices and kept up with the scene. It changes no data."""
+
+import time
+from collections.abc import Generator, Iterator, Sequence
+from typing import NamedTuple
+
+from bpy.types import Object, Scene, ViewLayer
+
+from ...physics import Entry
+from ...physics.core.vectors import as_vec
+from ..aim.hand_aim import Site
+from ..animation.timeline import Clock, Timeline
+from ..base.limits import MOST_PREVIEWED_BODIES
+from ..base.messages import RefusalError
+from ..base.progress import measured
+from ..inputs.collider_cache import Memory
+from ..inputs.shot import Shot
+from ..probe.selection import Selection
+from ..properties.settings import settings_of
+from ..revision.bake_island import Island
+from ..simulate.diagnostics import judge
+from ..simulate.reading import read_shots
+from ..simulate.solving import Solved, solve
+from .change_watcher import Change, Watcher
+from .overlay_data import Picture, picture_of, refused_picture
+
+# In seconds. Colliders that take longer than the first to read are left until they have stood still for the second.
+_STALL, _CALM = 0.06, 0.3
+
+
+class _Read(NamedTuple):
+    shots: list[Shot]
+    clock: Clock
+    island: Island
+
+
+class Preview:
+    def __init__(self) -> None:
+        self.watcher = Watcher()
+        #: By the bodies' session numbers. Until the work is done, some may be old or unfinished.
+        self.pictures: dict[int, Picture] = {}
+        self.sites: dict[int, Site] = {}
+        self.warnings: dict[int, list[str]] = {}
+        self.refusal = ""
+        #: It is changing the scene for a moment, so the updates that come now are its own.
+        self.is_reading = False
+        self._memory = Memory()
+        self._read: _Read | None = None
+        self._work: Generator[float, None, None] | None = None
+        self._timeline: Timeline | None = None
+        self._shots: list[Shot] = []
+        self._due, self._slices, self._stall = 0.0, 0, 0.0
+        self._is_rereading = False
+
+    @property
+    def is_done(self) -> bool:
+        return self._work is None
+
+    def forget(self) -> None:
+        """Lets go of all the scene's data, as it must before an undo or a load."""
+        self._stop()
+        self._memory, self._read, self._shots = Memory(), None, []
+        self.pictures, self.sites, self.warnings, self.refusal = {}, {}, {}, ""
+        self.watcher.forget()
+
+    def advance(self, scene: Scene, view_layer: ViewLayer, seconds: float) -> bool:
+        """Looks for changes, and works for about this long. Returns whether there is anything new to show."""
+        view_layer.update()
+        change, selection, stale = self.watcher.look(scene, view_layer)
+        if change is not Change.NONE:
+            self._start(change, selection, stale, scene, view_layer)
+        if self._work is None or (started := time.perf_counter()) < self._due:
+            return change is not Change.NONE
+        self.is_reading = True
+        try:
+            self._slice(started + seconds)
+        except BaseException:
+            self._stop()
+            raise
+        finally:
+            if self._timeline:
+                self._timeline.pause()
+            view_layer.update()
+            self.is_reading = False
+        if self._is_rereading:
+            self._stall = max(self._stall, time.perf_counter() - started - seconds)
+        return True
+
+    def _start(self, change: Change, selection: Selection, stale: set[int], scene: Scene, layer: ViewLayer) -> None:
+        if change is Change.LAUNCH and self._read is None and self._work is not None:
+            return  # the launch is taken once the scene has been read
+        self._stop()
+        self._memory.forget(stale)
+        if stale or self._due > time.perf_counter():
+            self._due = time.perf_counter() + (_CALM if self._stall > _STALL else 0.0)
+        self._is_rereading = bool(stale) or not self.pictures
+        self._read = self._read if change is Change.LAUNCH else None
+        shown = {obj.session_uid for obj in selection.bodies}
+        self.pictures = {number: picture for number, picture in self.pictures.items() if number in shown}
+        self._work, self._slices = self._make(selection, scene, layer), 0
+
+    def _stop(self) -> None:
+        if self._work is not None:
+            self._work.close()
+        self._work = self._timeline = None
+
+    def _slice(self, deadline: float) -> None:
+        assert self._work
+        if self._timeline:
+            self._timeline.resume()
+        if self._is_rereading and not self._slices:
+            self._stall = 0.0
+        self._slices += 1
+        for _ in self._work:
+            if time.perf_counter() > deadline:
+                # Ever more rarely, since each takes longer.
+                if self._slices.bit_count() == 1:
+                    self._show_unfinished()
+                return
+        self._work = None
+
+    def _show_unfinished(self) -> None:
+        for shot in self._shots:
+            if shot.so_far and shot.so_far.arcs:
+                self.pictures[shot.obj.session_uid] = picture_of(shot, shot.so_far, len(self._shots), False)
+
+    def _make(self, selection: Selection, scene: Scene, view_layer: ViewLayer) -> Generator[float, None, None]:
+        bodies, self._shots, self.refusal = selection.bodies, [], ""
+        try:
+            if bodies and self._read is None:
+                _check_count(bodies, "Select fewer")
+                yield from self._read_scene(Island(selection, scene, view_layer), scene, view_layer)
+            while self._read and not (yield from self._simulate(self._read)):
+                island, self._read = self._read.island, None
+                island.widen()
+                yield from self._read_scene(island, scene, view_layer)
+        except RefusalError as refusal:
+            self._refuse(str(refusal), bodies)
+        if self._read is None:
+            self.sites, self.warnings = {}, {}
+
+    def _read_scene(self, island: Island, scene: Scene, view_layer: ViewLayer) -> Iterator[float]:
+        selection = island.selection
+        _check_count(selection.bodies, "These meet more than that: lock some, or bake to see them")
+        self._timeline = timeline = Timeline(scene, view_layer, may_pause=True)
+        try:
+            shots, clock = yield from measured(read_shots(selection, timeline, selection.bodies, self._memory), float)
+            read = _Read(shots, clock, island)
+        finally:
+            timeline.close()
+            self._timeline = None
+        self._read = read
+        self._memory.prune()
+        self.watcher.expect_reset(any(shot.start.is_moved for shot in read.shots))
+        self.sites = {shot.obj.session_uid: _site(shot) for shot in read.shots if not shot.wish}
+
+    def _simulate(self, read: _Read) -> Generator[float, None, bool]:
+        """False if a body runs into a baked one outside the island."""
+        is_left = False
+        self._shots = shots = [shot.aimed_anew() for shot in read.shots]
+        for result in solve(shots, read.clock):
+            if isinstance(result, Solved) and not (is_left := read.island.is_left_by(result)):
+                shot, is_refused = result.shot, False
+                try:
+                    judge(shot, result.trajectory)
+                except RefusalError as refusal:
+                    self.refusal, is_refused = str(refusal), True
+                number = shot.obj.session_uid
+                self.pictures[number] = picture_of(shot, result.trajectory, len(shots), True, is_refused)
+                self.warnings[number] = shot.warnings
+            yield 1.0
+        return not is_left
+
+    def _refuse(self, refusal: str, bodies: Sequence[Object]) -> None:
+        self.refusal, self.pictures, self.warnings = refusal, {}, {}
+        for obj in bodies[:MOST_PREVIEWED_BODIES]:
+            if f'"{obj.name}"' in refusal:
+                site = self.sites.get(obj.session_uid) if self._read else None
+                place = site.centre if site else as_vec(obj.matrix_world.translation[:])
+                radius = site.radius if site else 0.5 * max(obj.dimensions[:]) or settings_of(obj).radius
+                self.pictures[obj.session_uid] = refused_picture(place, radius)
+
+
+def _check_count(bodies: Sequence[Object], remedy: str) -> None:
+    if len(bodies) > MOST_PREVIEWED_BODIES:
+        raise RefusalError(f"The preview shows up to {MOST_PREVIEWED_BODIES} bodies. {remedy}")
+
+
+def _site(shot: Shot) -> Site:
+    return Site(Entry(shot.name, shot.body, shot.world, shot.movers, shot.launched, shot.launched), shot.launcher)

@@ -1,0 +1,135 @@
+"""Finds whatever would keep a body from playing its baked keys."""
+
+from typing import Any
+
+from bpy.types import Object, Scene
+
+from ..animation.actions import active_curves, playing_strips
+from ..animation.own_modifiers import MADE_FOR
+from ..base.messages import RefusalError
+from ..properties.settings import settings_of
+from .animation_probe import ancestors, is_simulated, live_constraints, live_drivers
+from .selection import INSTANCER
+
+_TURNING = {"COPY_ROTATION", "LIMIT_ROTATION", "TRACK_TO", "DAMPED_TRACK", "LOCKED_TRACK", "STRETCH_TO"}
+_SCALING = {"COPY_SCALE", "LIMIT_SCALE", "MAINTAIN_VOLUME"}
+
+
+def is_linked(obj: Object) -> bool:
+    return bool(obj.library or (obj.override_library and obj.override_library.is_system_override))
+
+
+def check_editable(obj: Object) -> None:
+    if is_linked(obj):
+        raise RefusalError(
+            f'"{obj.name}" is linked from a library, so its keys could not be saved. '
+            "Make it local, or make an editable library override"
+        )
+    if obj.get(MADE_FOR) == INSTANCER:
+        raise RefusalError(f'"{obj.name}" only plays an emission. Make its source active, and Emit again')
+    settings_of(obj).last_bake.check_readable()
+    if obj.animation_data and obj.animation_data.use_tweak_mode:
+        raise RefusalError(f'"{obj.name}" is tweaking an NLA strip. Leave tweak mode first')
+
+
+def reshaping_constraints(obj: Object) -> list[Any]:
+    """Those that turn or scale the object, and leave its origin where it is."""
+    return [c for c in live_constraints(obj) if _kind(c) in _TURNING | _SCALING]
+
+
+def parenting_constraints(obj: Object) -> list[Any]:
+    """Those that act exactly as a parent does, at full influence."""
+    channels = [f"use_{part}_{axis}" for part in ("location", "rotation", "scale") for axis in "xyz"]
+    return [c for c in live_constraints(obj) if c.type == "CHILD_OF" and all(getattr(c, name) for name in channels)]
+
+
+def guiding_constraints(obj: Object) -> list[Any]:
+    """Those that are part of a Follow body's wish. They leave its location to act as an offset."""
+    if settings_of(obj).mode != "FOLLOW":
+        return []
+    return [c for c in live_constraints(obj) if c.type == "FOLLOW_PATH" or (c.type == "COPY_LOCATION" and c.use_offset)]
+
+
+def _kind(constraint: Any) -> str:
+    return f"COPY_{constraint.map_to}" if constraint.type == "TRANSFORM" else str(constraint.type)
+
+
+def check_keys_will_play(obj: Object, scene: Scene, paths: list[str], bodies: set[Object]) -> list[str]:
+    """Refuses what would override keys on `paths`. Returns warnings about what they will override."""
+    world = scene.rigidbody_world
+    if is_simulated(obj) and world and world.enabled:
+        raise RefusalError(f'"{obj.name}" is an active rigid body, which ignores keys. Tick Animated, or remove it')
+    for driver in live_drivers(obj):
+        if driver.data_path in paths:
+            raise RefusalError(
+                f'"{obj.name}" has a driver on {driver.data_path} that overrides keys. Mute or delete it'
+            )
+    _check_constraints(obj, keys_rotation=len(paths) > 1)
+    _check_parents(obj, bodies, world)
+    _check_curves(obj, paths)
+    return _check_strips(obj, paths)
+
+
+def _check_constraints(obj: Object, keys_rotation: bool) -> None:
+    harmless = parenting_constraints(obj) + guiding_constraints(obj)
+    harmless += [c for c in reshaping_constraints(obj) if not keys_rotation or _kind(c) in _SCALING]
+    for constraint in live_constraints(obj):
+        if constraint not in harmless:
+            only_spin = settings_of(obj).spins() and _kind(constraint) in _TURNING
+            other_way = ", or switch off Key Spin" if only_spin else ""
+            if constraint.type == "FOLLOW_PATH":
+                other_way = ", or set Mode to Follow"
+            raise RefusalError(
+                f'"{obj.name}" has the constraint "{constraint.name}", which would override the keys. '
+                f"Disable or apply it{other_way}"
+            )
+
+
+def _check_parents(obj: Object, bodies: set[Object], rigid_world: Any) -> None:
+    targets = [c.target for c in parenting_constraints(obj) if c.target]
+    for carrier in (*ancestors(obj), *targets, *(a for target in targets for a in ancestors(target))):
+        if is_simulated(carrier) and rigid_world and rigid_world.enabled and not rigid_world.point_cache.is_baked:
+            raise RefusalError(
+                f'"{obj.name}" is carried by the rigid body "{carrier.name}", whose motion is not known yet. '
+                "Bake the Rigid Body World's cache first"
+            )
+        if carrier in bodies:
+            raise RefusalError(
+                f'"{obj.name}" is carried by "{carrier.name}", which is being baked too. '
+                f'Bake "{carrier.name}" first, by itself'
+            )
+
+
+def _check_curves(obj: Object, paths: list[str]) -> None:
+    for curve in active_curves(obj):
+        if curve.data_path not in paths:
+            continue
+        problem = None
+        if curve.mute or (curve.group and curve.group.mute):
+            problem = "is muted. Unmute or delete it"
+        elif curve.sampled_points:
+            problem = "holds samples. Turn them into keys with Samples to Keys"
+        elif modifier := next((m for m in curve.modifiers if not m.mute), None):
+            problem = f"has a {modifier.type.title()} modifier, which would change the path. Mute or remove it"
+        if problem:
+            raise RefusalError(f'The {curve.data_path} F-curve of "{obj.name}" {problem}')
+
+
+def _check_strips(obj: Any, paths: list[str]) -> list[str]:
+    data, strips = obj.animation_data, list(playing_strips(obj))
+    if data and data.use_nla and (solo := next((track for track in data.nla_tracks if track.is_solo), None)):
+        raise RefusalError(f'"{obj.name}" plays only its NLA track "{solo.name}". Switch off Solo on that track')
+    # Blender blends as soon as there is a strip, even a muted one.
+    any_strip = data and data.use_nla and next((s for track in data.nla_tracks for s in track.strips), None)
+    if any_strip and (data.action_blend_type != "REPLACE" or data.action_influence < 1.0):
+        raise RefusalError(
+            f'"{obj.name}" blends its action with the NLA strip "{any_strip.name}". '
+            "Set the action's Blending to Replace and its Influence to 1"
+        )
+    holds_backwards = data and data.action and data.action_extrapolation == "HOLD"
+    return [
+        f'The baked keys of "{obj.name}" override its NLA strip "{strip.name}"'
+        + (", before their range too" if holds_backwards else "")
+        for strip, curves in strips
+        if any(curve.data_path in paths for curve in curves)
+    ]

@@ -1,0 +1,133 @@
+"""Makes the viewport evaluate objects as a render would, and tells which objects are rendered."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import bpy
+from bpy.types import Collection, MetaBall, Modifier, NodeTree, Object, ParticleSettings, ViewLayer
+
+from ..animation.own_modifiers import effect_of
+from ..animation.timeline import Timeline
+from ..properties.scene_settings import shows_render_detail
+from .animation_probe import is_animated
+from .dependencies import influences, modifier_sources, simulation_starts
+
+#: A setting for the viewport, and the one that a render takes in its place.
+_Pair = tuple[str, str]
+_SWITCH = "show_viewport", "show_render"
+_LEVELS = "levels", "render_levels"
+_MODIFIER_PAIRS = {
+    "SUBSURF": [_LEVELS],
+    "MULTIRES": [_LEVELS],
+    "SCREW": [("steps", "render_steps")],
+    "OCEAN": [("viewport_resolution", "resolution")],
+}
+_CURVE_PAIRS = [("resolution_u", "render_resolution_u"), ("resolution_v", "render_resolution_v")]
+_SIMPLIFY_PAIRS = [
+    ("simplify_subdivision", "simplify_subdivision_render"),
+    ("simplify_child_particles", "simplify_child_particles_render"),
+]
+_SIMULATIONS = {"CLOTH", "SOFT_BODY"}
+
+
+def is_rendered(obj: Object) -> bool:
+    """On some frame at least. A proxy is not."""
+    if obj.hide_render:
+        return is_animated(obj, ("hide_render",))
+    if not (hidden := {collection for collection in bpy.data.collections if collection.hide_render}):
+        return True
+    hidden.update([inner for collection in hidden for inner in collection.children_recursive])
+    return not (homes := obj.users_collection) or not hidden.issuperset(homes)
+
+
+def is_shown(obj: Object, view_layer: ViewLayer) -> bool:
+    """In the viewport or in the render. A body that is in neither is an old take, which others do not meet."""
+    return obj.visible_get(view_layer=view_layer) or is_rendered(obj)
+
+
+def hiding_path(obj: Object) -> str:
+    """The property whose keys take it away and bring it back, if any do. A proxy goes by the viewport's."""
+    if is_animated(obj, ("hide_render",)):
+        return "hide_render"
+    return "hide_viewport" if is_animated(obj, ("hide_viewport",)) and not is_rendered(obj) else ""
+
+
+def unread_properties(struct: Any, as_rendered: bool) -> set[str]:
+    """Those of a modifier or of object data that are for the other of the viewport and the render."""
+    pairs = _pairs(struct)
+    if as_rendered:
+        return {shown for shown, rendered in pairs if not _falls_back(struct, rendered)}
+    return {rendered for _, rendered in pairs}
+
+
+def _pairs(struct: Any) -> list[_Pair]:
+    if isinstance(struct, Modifier):
+        return [_SWITCH, *_MODIFIER_PAIRS.get(struct.type, ())]
+    if isinstance(struct, ParticleSettings):
+        return [("child_percent", "rendered_child_count")]
+    return [("resolution", "render_resolution")] if isinstance(struct, MetaBall) else _CURVE_PAIRS
+
+
+def _falls_back(struct: Any, rendered: str) -> bool:
+    """A curve whose render resolution is 0 is rendered as the viewport has it."""
+    return rendered.startswith("render_resolution_") and not getattr(struct, rendered)
+
+
+class RenderDetail:
+    """Of these objects and all that shapes them. It does nothing if the scene's Detail is Viewport."""
+
+    def __init__(self, objects: Iterable[Object], timeline: Timeline) -> None:
+        self._timeline = timeline
+        self._paired: list[tuple[Any, _Pair]] = []
+        self._fixed: list[tuple[Any, str, Any]] = []
+        if not shows_render_detail(timeline.scene):
+            return
+        shaped = [obj for obj in objects if obj.modifiers or obj.type != "MESH" or obj.instance_type != "NONE"]
+        shaped = [obj for obj in shaped if obj.type != "EMPTY" or obj.instance_type != "NONE"]
+        sources = {source for obj in filter(is_rendered, shaped) for source in influences(obj)}
+        for source in sources:
+            self._add(source)
+        render = timeline.scene.render
+        if render.use_simplify and sources:
+            self._paired += [(render, pair) for pair in _SIMPLIFY_PAIRS]
+            proxies: Any = (
+                m for obj in shaped if obj not in sources for m in obj.modifiers if hasattr(m, "render_levels")
+            )
+            self._fixed += [(m, "levels", min(m.levels, render.simplify_subdivision)) for m in proxies]
+
+    def _add(self, obj: Any) -> None:
+        # Any change empties a simulation's cache, which the preview would do again at each of its pauses.
+        if self._timeline.may_pause and any(True for _ in simulation_starts(obj, self._timeline.scene)):
+            return
+        self._paired += [(modifier, pair) for modifier in _switchable(obj) for pair in _pairs(modifier)]
+        if obj.type in {"CURVE", "SURFACE", "FONT", "META"}:
+            self._paired += [(obj.data, pair) for pair in _pairs(obj.data) if not _falls_back(obj.data, pair[1])]
+        for system in obj.particle_systems:
+            settings = system.settings
+            if settings.type == "HAIR" and settings.render_type in {"OBJECT", "COLLECTION"} and not system.is_edited:
+                self._paired += [(settings, pair) for pair in _pairs(settings)]
+                self._fixed += [(settings, "display_percentage", 100), (settings, "display_method", "RENDER")]
+        for block in (obj.instance_collection, *modifier_sources(obj)):
+            if isinstance(block, NodeTree):
+                # Muted, this node says no.
+                self._fixed += [(n, "mute", True) for n in block.nodes if n.bl_idname == "GeometryNodeIsViewport"]
+            elif isinstance(block, Collection):
+                self._fixed += [
+                    (member, "hide_viewport", False) for member in block.all_objects if not member.hide_render
+                ]
+
+    def show(self) -> None:
+        """Until the timeline is restored. Keys may undo it, so call it after each change of frame."""
+        paired = ((struct, shown, getattr(struct, rendered)) for struct, (shown, rendered) in self._paired)
+        for struct, name, value in (*paired, *self._fixed):
+            if getattr(struct, name) != value:
+                self._timeline.show(struct.id_data, {struct.path_from_id(name): value})
+
+
+def _switchable(obj: Any) -> Iterator[Any]:
+    """A cloth's cache holds for one mesh only, so the modifiers up to it stay as they are."""
+    for modifier in reversed(obj.modifiers):
+        if modifier.type in _SIMULATIONS:
+            return
+        if not effect_of(modifier):
+            yield modifier

@@ -1,0 +1,57 @@
+"""Finds what other scripts move when the frame changes. Nothing in an object's set-up shows that, so it is tried."""
+
+from collections.abc import Generator, Sequence
+from functools import partial
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+from numpy.typing import NDArray
+
+from ..animation.timeline import Clock, Timeline
+from ..base.visibility import revealed
+from .animation_probe import Motion, Scripted
+
+_ADD_ON = __name__.rsplit(".", 3)[0]
+
+
+def foreign_handlers() -> tuple[Any, ...]:
+    handlers = (*bpy.app.handlers.frame_change_pre, *bpy.app.handlers.frame_change_post)
+    return tuple(each for each in handlers if not str(getattr(each, "__module__", "")).startswith(f"{_ADD_ON}."))
+
+
+def scripted_objects(
+    colliders: Sequence[Object], timeline: Timeline, clock: Clock
+) -> Generator[float, None, dict[int, Scripted]]:
+    """By session number, all that changes on the clock's frames although its set-up says otherwise."""
+    motion, objects, found = Motion(), list(bpy.data.objects), dict[int, Scripted]()
+    with timeline.holding(partial(revealed, timeline.scene, timeline.view_layer, colliders)):
+        before = _states(timeline, clock.start)
+        for frame in range(clock.start + 1, clock.end + 1):
+            yield 0.0
+            if len(bpy.data.objects) != len(objects):
+                # A handler or the user has added or deleted one, so the rows no longer match.
+                objects, before = list(bpy.data.objects), _states(timeline, frame - 1)
+            now, halfway = _states(timeline, frame), None
+            for row in np.flatnonzero((now != before).any(axis=1)).tolist() if now.shape == before.shape else ():
+                obj, deforms = objects[row], bool((now[row, 16:] != before[row, 16:]).any())
+                known = found.get(obj.session_uid)
+                is_explained = motion.may_deform(obj) and motion.changes(obj) if deforms else motion.changes(obj)
+                if not is_explained and (known is None or deforms > known.deforms):
+                    halfway = _states(timeline, frame - 0.5) if halfway is None else halfway
+                    is_stepped = halfway.shape == now.shape and bool((halfway[row] == before[row]).all())
+                    found[obj.session_uid] = Scripted(deforms, is_stepped)
+            before = now
+    return found
+
+
+def _states(timeline: Timeline, frame: float) -> NDArray[np.uint32]:
+    """A row for each object: the bits of its matrix, and then of its bounds."""
+    timeline.go_to(frame)
+    timeline.depsgraph()
+    objects: Any = bpy.data.objects
+    matrices, bounds = (np.empty((len(objects), width), np.float32) for width in (16, 24))
+    objects.foreach_get("matrix_world", matrices.ravel())
+    objects.foreach_get("bound_box", bounds.ravel())
+    return np.hstack([matrices, bounds]).view(np.uint32)

@@ -1,0 +1,162 @@
+"""Which objects are the bodies of a bake, and which are each one's colliders."""
+
+from collections.abc import Iterable, Sequence
+from copy import copy
+from functools import cached_property
+
+import bpy
+from bpy.types import Collection, Object, ViewLayer
+
+from ..animation.actions import played_curves
+from ..animation.own_modifiers import MADE_FOR
+from ..base.messages import RefusalError, quoted
+from ..properties.settings import settings_of
+from .animation_probe import ancestors
+from .detail import is_shown
+
+#: What the object is made for that shows the bodies of an emission as instances.
+INSTANCER = "Emission"
+#: The same for a collider's flash, and for the points and the path of a kept shot. Those are never colliders.
+GLOW, KEPT_TRACE = "Collider Flash", "Kept Trace"
+_GEOMETRY_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD", "VOLUME"}
+
+
+def has_geometry(obj: Object) -> bool:
+    return obj.type in _GEOMETRY_TYPES or obj.instance_type != "NONE"
+
+
+def _is_keyed_in(obj: Object) -> bool:
+    """Whether keys may bring it into the render on a later frame."""
+    return bool(obj.animation_data) and any(curve.data_path == "hide_render" for curve in played_curves(obj))
+
+
+def _moves_as_a_body(obj: Object) -> bool:
+    return bool(settings_of(obj).enabled or obj.get(MADE_FOR) == INSTANCER)
+
+
+class Selection:
+    def __init__(
+        self, view_layer: ViewLayer, selected: Sequence[Object], active: Object | None, is_exact: bool = False
+    ) -> None:
+        """If it `is_exact`, its colliders replace the remembered ones, where otherwise they join them."""
+        self._view_layer, self._selected, self._is_exact = view_layer, selected, is_exact
+        chosen = [obj for obj in selected if settings_of(obj).enabled] or ([active] if active else [])
+        #: The selected bodies that are not locked. Without any, the active object, which the bake makes one.
+        self.bodies = [obj for obj in chosen if not settings_of(obj).locked]
+        self.locked = [obj for obj in chosen if settings_of(obj).locked]
+        #: Those among `bodies` that are not selected, and keep to their own colliders.
+        self.taken_in: set[Object] = set()
+        self._held: set[Object] = set()
+        self._new_body = active if chosen == [active] else None
+        self._in_collection: dict[Collection, list[Object]] = {}
+        self._joined: dict[object, list[Object]] = {}
+
+    def with_others(self, taken_in: Iterable[Object], held: Iterable[Object]) -> "Selection":
+        """A copy that bakes `taken_in` as well, and has `held` as obstacles although they are not locked."""
+        wider = copy(self)
+        wider.taken_in, wider._held = set(taken_in), set(held)
+        wider.bodies = self.bodies + sorted(wider.taken_in, key=lambda obj: obj.name_full)
+        return wider
+
+    @cached_property
+    def bodies_in_view_layer(self) -> list[Object]:
+        return [obj for obj in self._view_layer.objects if obj.is_property_set("carom") and settings_of(obj).enabled]
+
+    @property
+    def obstacles(self) -> list[Object]:
+        """The bodies that keep their animation, and that others meet."""
+        fixed = (obj for obj in self.bodies_in_view_layer if settings_of(obj).locked or obj in self._held)
+        return [obj for obj in fixed if is_shown(obj, self._view_layer)]
+
+    def is_part_of_a_body(self, obj: Object) -> bool:
+        return any(o == self._new_body or _moves_as_a_body(o) for o in (obj, *ancestors(obj)))
+
+    def _is_trace(self, obj: Object) -> bool:
+        """The points or the path of a bake. A duplicate of one has the mark too, but is the user's."""
+        return bool(purpose := obj.get(MADE_FOR)) and (purpose in (GLOW, KEPT_TRACE) or obj in self._traces)
+
+    @cached_property
+    def _traces(self) -> set[Object]:
+        records = (settings_of(obj).last_bake for obj in bpy.data.objects if obj.is_property_set("carom"))
+        return {trace for record in records for trace in (record.points_object, record.path_object)}
+
+    def _colliders_among(self, objects: Sequence[Object]) -> list[Object]:
+        able = (o for o in objects if has_geometry(o) and not self._is_trace(o))
+        return sorted((o for o in able if not self.is_part_of_a_body(o)), key=lambda o: o.name_full)
+
+    @cached_property
+    def selected_colliders(self) -> list[Object]:
+        return self._colliders_among(self._selected)
+
+    @cached_property
+    def _visible(self) -> list[Object]:
+        layer = self._view_layer
+        return self._colliders_among([o for o in layer.objects if o.visible_get(view_layer=layer) or _is_keyed_in(o)])
+
+    def look_again(self) -> None:
+        """Visibility can be keyed, so it is read at each body's first frame."""
+        vars(self).pop("_visible", None)
+
+    def colliders_of(self, body: Object) -> list[Object]:
+        """In order of name, so that the order of selection changes nothing."""
+        settings = settings_of(body)
+        if settings.collider_source == "VISIBLE":
+            return self._visible
+        if settings.collider_source == "COLLECTION":
+            collection = settings.collider_collection
+            if collection and collection not in self._in_collection:
+                self._in_collection[collection] = self._colliders_among(collection.all_objects)
+            return self._in_collection.get(collection, [])
+        remembered, joining = settings.remembered(), self.joining(body)
+        if (key := (remembered, bool(joining))) not in self._joined:
+            if not joining and (gone := self.lost_by(body)):
+                raise RefusalError(
+                    f'"{body.name}" was baked against {quoted(gone)}, since deleted. '
+                    "Select its colliders and bake again, or remove the entry under Colliders"
+                )
+            # Bodies with the same colliders share one list.
+            objects = self._colliders_among([obj for _, obj in self.to_remember(body)])
+            self._joined[key] = self._joined.setdefault(frozenset(objects), objects)
+        return self._joined[key]
+
+    def joining(self, body: Object) -> list[Object]:
+        """The selected colliders that a bake gives this body. Without any, a new body gets those of the others."""
+        settings = settings_of(body)
+        if settings.collider_source != "SELECTED" or body in self.taken_in:
+            return []
+        if self.selected_colliders or not self._remembered_by_any:
+            return self.selected_colliders
+        is_new = not (settings.remembered() or settings.last_bake.exists() or settings.last_bake.kept_shots_json)
+        return self._remembered_by_any if is_new else []
+
+    @cached_property
+    def _remembered_by_any(self) -> list[Object]:
+        chosen = [settings_of(obj) for obj in self._selected if obj.is_property_set("carom")]
+        lists = {each.remembered() for each in chosen if each.enabled and each.collider_source == "SELECTED"}
+        known = {obj for entries in lists for _, obj in entries if obj and not self.is_deleted(obj)}
+        return self._colliders_among(list(known))
+
+    def to_remember(self, body: Object) -> list[tuple[str, Object]]:
+        """Its remembered colliders after a bake, by name."""
+        joining = self.joining(body)
+        known = () if joining and self._is_exact else (obj for _, obj in settings_of(body).remembered())
+        objects = {*joining, *(obj for obj in known if obj and not self.is_deleted(obj))}
+        return [(obj.name, obj) for obj in sorted(objects, key=lambda obj: obj.name_full)]
+
+    def lost_by(self, body: Object) -> list[str]:
+        """The names of its remembered colliders that have been deleted."""
+        return [name for name, obj in settings_of(body).remembered() if self.is_deleted(obj)]
+
+    def colliders_of_any(self, bodies: Iterable[Object]) -> list[Object]:
+        # Most bodies share one list.
+        lists = {id(objects): objects for objects in map(self.colliders_of, bodies)}
+        return list({obj: None for objects in lists.values() for obj in objects})
+
+    @cached_property
+    def _in_view_layer(self) -> set[Object]:
+        return set(self._view_layer.objects)
+
+    def is_deleted(self, collider: Object | None) -> bool:
+        """Deleting an object that a body remembers only takes it out of its collections."""
+        # `users_collection` searches every collection, so it is asked last.
+        return collider is None or (collider not in self._in_view_layer and not collider.users_collection)

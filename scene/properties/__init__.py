@@ -1,0 +1,1 @@
+"""The settings and records that a .blend stores."""

@@ -1,0 +1,123 @@
+"""`Object.carom_collider`: what a surface does to bodies. A .blend stores these names and the enum's numbers."""
+
+import math
+from typing import Any
+
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty
+from bpy.types import PropertyGroup
+
+from ...physics import Material
+from ..base.messages import RefusalError
+from .record import STORED
+from .used_settings import changed_settings
+
+
+class ColliderSettings(PropertyGroup):
+    response: EnumProperty(
+        name="Response",
+        description="What happens to a body that meets this object",
+        items=[
+            ("SOLID", "Solid", "It bounces, slides or rolls", 0),
+            ("STOP", "Stop", "It sticks where it touches", 1),
+            ("TRIGGER", "Trigger", "It passes through, and the bake notes when it enters and leaves", 2),
+        ],
+        default="SOLID",
+        **STORED,
+    )
+    bounce: FloatProperty(
+        name="Bounce",
+        description="Multiplies a body's Restitution or Bounciness. Above 1 it can add speed",
+        default=1.0,
+        min=0.0,
+        soft_max=4.0,
+        **STORED,
+    )
+    friction: FloatProperty(
+        name="Friction",
+        description="Multiplies a Roll body's Friction. 0 is ice",
+        default=1.0,
+        min=0.0,
+        soft_max=4.0,
+        **STORED,
+    )
+    kick: FloatProperty(
+        name="Kick",
+        description="A Reflect or Roll body leaves at least this fast however softly it strikes, as from a pop bumper",
+        min=0.0,
+        soft_max=20.0,
+        step=10,
+        unit="VELOCITY",
+        **STORED,
+    )
+    use_flash: BoolProperty(
+        name="Flash",
+        description="From the next bake on, glow whenever a body strikes this object, or enters it as a trigger",
+        **STORED,
+    )
+    flash_color: FloatVectorProperty(
+        name="Flash Color",
+        description="The colour of the glow",
+        default=(1.0, 0.8, 0.3),
+        min=0.0,
+        soft_max=1.0,
+        subtype="COLOR",
+        **STORED,
+    )
+    flash_strength: FloatProperty(
+        name="Strength",
+        description="Emission strength at the instant that it is struck",
+        default=4.0,
+        min=0.0,
+        soft_max=100.0,
+        **STORED,
+    )
+    flash_length: FloatProperty(
+        name="Fade",
+        description="The frames over which its glow fades to nothing",
+        default=6.0,
+        min=0.1,
+        max=10_000.0,
+        soft_max=50.0,
+        step=10,
+        precision=1,
+        **STORED,
+    )
+
+    def glow(self) -> tuple[float, ...]:
+        """The numbers of its flash, if it has one."""
+        return (*self.flash_color, self.flash_strength, self.flash_length) if self.use_flash else ()
+
+    def copy_from(self, other: "ColliderSettings") -> None:
+        for name in ColliderSettings.__annotations__:
+            setattr(self, name, getattr(other, name))
+
+
+def collider_settings_of(obj: Any) -> ColliderSettings:
+    settings: ColliderSettings = obj.carom_collider
+    return settings
+
+
+def surface_values(obj: Any) -> dict[str, Any]:
+    """Those that differ from their defaults, and are read. Asking adds nothing to the object."""
+    if not obj.is_property_set("carom_collider"):
+        return {}
+    settings = collider_settings_of(obj)
+    names = (name for name in ColliderSettings.__annotations__ if settings.use_flash or not name.startswith("flash_"))
+    return changed_settings(settings, names)
+
+
+def material_of(*objects: Any) -> Material:
+    """An instance has the settings of its instancer and of the object that it shows, together."""
+    bounce, friction, stops, passes, kick = Material()
+    for obj in dict.fromkeys(objects):
+        if obj.is_property_set("carom_collider"):
+            settings = collider_settings_of(obj)
+            if not math.isfinite(settings.bounce + settings.friction):
+                raise RefusalError(f'"{obj.name}" has a Bounce or Friction that is not a number. Type it in again')
+            if not math.isfinite(settings.kick + sum(settings.glow())):
+                raise RefusalError(f'"{obj.name}" has a Kick or Flash that is not a number. Type it in again')
+            kick = max(kick, settings.kick)
+            bounce, friction = bounce * settings.bounce, friction * settings.friction
+            stops |= settings.response == "STOP"
+            passes |= settings.response == "TRIGGER"
+    return Material(passes=True) if passes else Material(bounce, friction, stops, kick=kick)

@@ -1,0 +1,185 @@
+"""What a body keeps of its last bake: the result, and all that is needed to take the bake back."""
+
+import json
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+from bpy.props import (
+    BoolProperty,
+    BoolVectorProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Action, Object, PropertyGroup
+
+from ..base.messages import RefusalError
+from .events import Event, unpack_events
+
+FORMAT_VERSION = 2
+
+#: For every stored property: it cannot be keyed, and a library override can change it.
+STORED: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
+
+_ENCODER = json.JSONEncoder(default=vars, check_circular=False)
+
+
+@dataclass
+class Displaced:
+    """What the bake took from one F-curve, as rows of a key table."""
+
+    had_curve: bool
+    keys: list[list[float]]
+    #: The last key before the range, as it was before its handle was shortened.
+    neighbour: list[float] | None = None
+    #: In format 1: how many keys of the baked ones' type lie before and after the range.
+    generated_before: int = 0
+    generated_after: int = 0
+    #: The first key after the range, if its handle was shortened too.
+    successor: list[float] | None = None
+    #: The times and values of the bake's own keys, packed. Format 1 has none.
+    written: str | None = None
+
+
+@dataclass
+class Channel:
+    """One baked property, such as the location."""
+
+    path: str
+    start: float
+    end: int
+    rotation_mode: str
+    home: list[float]  # its value at the first frame, without the bake
+    first_key: list[float]  # as written; any other value there means that the user moved the body
+    displaced: list[Displaced]
+    #: See `OwnAnimation.lead_in`. Once that changes, `home` no longer holds. Format 1 has none.
+    lead_in: int | None = None
+
+
+@dataclass
+class Made:
+    """What the bake made besides the motion, as far as that cannot be told by looking."""
+
+    # A duplicate of the body has the same token. The next two tell the original.
+    token: str = ""
+    identity: str = ""
+    owner: str = ""
+    scene: str = ""
+    markers: list[tuple[str, int]] = field(default_factory=list)
+    strips: list[str] = field(default_factory=list)
+    pulse: bool = False
+    own_pulse: float | None = None  # the value that the property had before
+
+
+def pack_channels(channels: list[Channel]) -> str:
+    return _ENCODER.encode(channels)
+
+
+def unpack_channels(text: str) -> dict[str, Channel]:
+    return {
+        fields["path"]: Channel(**fields | {"displaced": [Displaced(**curve) for curve in fields["displaced"]]})
+        for fields in json.loads(text or "[]")
+    }
+
+
+class BakeRecord(PropertyGroup):
+    format_version: IntProperty(description="0 when there is no bake", **STORED)
+    outcome: EnumProperty(
+        name="Outcome",
+        items=[
+            ("FINISHED", "Still moving", "", 0),
+            ("AT_REST", "At rest", "", 1),
+            ("STOPPED", "Stopped by Max Impacts", "", 2),
+            ("STUCK", "Stuck", "", 3),
+            ("CAUGHT", "Caught by a Stop surface", "", 4),
+            ("CRUSHED", "Crushed", "", 5),
+        ],
+        **STORED,
+    )
+    outcome_frame: FloatProperty(**STORED)
+    radius: FloatProperty(
+        name="Last Bake", description="Radius that the last bake used", precision=4, subtype="DISTANCE", **STORED
+    )
+    middle: FloatVectorProperty(description="The sphere's centre in the object's own space", subtype="XYZ", **STORED)
+    impact_count: IntProperty(**STORED)
+    crossing_count: IntProperty(**STORED)
+    key_count: IntProperty(**STORED)
+    warnings_json: StringProperty(**STORED)
+    events_json: StringProperty(**STORED)
+    kept_events_json: StringProperty(description="Those of the shots that were kept before this bake", **STORED)
+    kept_shots_json: StringProperty(description="All that is needed to go back to each of those", **STORED)
+    held_json: StringProperty(**STORED)
+    channels_json: StringProperty(**STORED)
+    outputs_json: StringProperty(**STORED)
+    inputs_json: StringProperty(**STORED)
+    points_object: PointerProperty(name="Points", type=Object, **STORED)
+    path_object: PointerProperty(name="Path", type=Object, **STORED)
+    made_action: BoolProperty(description="The body had no action before", **STORED)
+    made_way: BoolProperty(description="The bake set Hold Forward, to let NLA strips play before it", **STORED)
+    made_rigid_body: BoolProperty(description="The body was no rigid body before", **STORED)
+    made_rigid_world: BoolProperty(description="The scene had no Rigid Body World before", **STORED)
+    made_animated: BoolProperty(description="The bake ticked Animated on the body's own rigid body", **STORED)
+    made_hiding: BoolProperty(description="The bake keyed the body's visibility", **STORED)
+    hidden_before: BoolVectorProperty(description="In the viewport and in renders, before that", size=2, **STORED)
+    shared_action: PointerProperty(description="The action that the bake's own is a copy of", type=Action, **STORED)
+
+    def exists(self) -> bool:
+        return bool(self.format_version)
+
+    def is_readable(self) -> bool:
+        return bool(self.format_version <= FORMAT_VERSION)
+
+    def check_readable(self) -> None:
+        if not self.is_readable():
+            body: Any = self.id_data
+            raise RefusalError(f'"{body.name}" was baked by a newer Carom. Update the add-on')
+
+    def events(self) -> list[Event]:
+        self.check_readable()
+        return unpack_events(self.events_json) if self.exists() else []
+
+    def kept_events(self) -> list[Event]:
+        """Of the kept shots, as far as the bake has left them to play."""
+        if not self.kept_events_json:
+            return []
+        start = min((channel.start for channel in unpack_channels(self.channels_json).values()), default=math.inf)
+        return [event for event in unpack_events(self.kept_events_json) if event.frame < start]
+
+    def all_events(self) -> list[Event]:
+        return self.kept_events() + self.events()
+
+    def warnings(self) -> list[str]:
+        return json.loads(self.warnings_json) if self.exists() else []
+
+    def held_frames(self) -> list[tuple[float, float]]:
+        """From when to when a Follow body was held back from its path."""
+        return [(start, end) for start, end in json.loads(self.held_json or "[]")]
+
+    def put_aside_count(self) -> int:
+        """On how many frames after its start the bake has put the artist's keys aside."""
+        channels = unpack_channels(self.channels_json).values()
+        return len(
+            {key[0] for c in channels for curve in c.displaced for key in curve.keys if c.start < key[0] <= c.end}
+        )
+
+    def made(self) -> Made:
+        return Made(**json.loads(self.outputs_json or "{}"))
+
+    def keep_made(self, made: Made | None) -> None:
+        self.outputs_json = json.dumps(vars(made)) if made else ""
+
+    def forget_bake(self) -> None:
+        """The kept shots stay."""
+        kept = {name: getattr(self, name) for name in ("kept_events_json", "kept_shots_json") if getattr(self, name)}
+        self.forget()
+        for name, text in kept.items():
+            setattr(self, name, text)
+
+    def forget(self) -> None:
+        self.shared_action = None
+        for name in BakeRecord.__annotations__:
+            self.property_unset(name)

@@ -1,0 +1,466 @@
+"""`Object.carom`: a body's settings. A .blend stores these names and the enums' numbers.
+
+Blender never frees these classes. A global name `bpy` within their reach crashes the 4.2 wheel at exit.
+"""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from bpy.props import (
+    BoolProperty,
+    BoolVectorProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Collection, Object, PropertyGroup
+
+from ..base.limits import LAST_FRAME
+from .aim_settings import AimSettings
+from .emit_settings import EmitSettings, Emitting
+from .events import Event
+from .output_settings import FlashSettings, OutputSettings
+from .record import STORED, BakeRecord
+
+_LAYERS = 20
+_AXES = [("X", "X", "", 0), ("Y", "Y", "", 1), ("Z", "Z", "", 2)]
+_NEGATIVE_AXES = [("NEGATIVE_X", "-X", "", 3), ("NEGATIVE_Y", "-Y", "", 4), ("NEGATIVE_Z", "-Z", "", 5)]
+
+
+class RememberedCollider(PropertyGroup):
+    # `name` outlives the object, so that a message can say which one was deleted.
+    name: StringProperty(**STORED)
+    object: PointerProperty(type=Object, **STORED)
+    is_forgotten: BoolProperty(description="A library override cannot remove this entry of its library", **STORED)
+
+
+class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emitting, PropertyGroup):
+    enabled: BoolProperty(
+        name="Body",
+        description="Make this object a body that Bake moves. A body and its children are never colliders",
+        **STORED,
+    )
+    locked: BoolProperty(
+        name="Lock",
+        description="Leave its animation as it is. Other bodies meet it as a moving obstacle, which they cannot push",
+        **STORED,
+    )
+    mode: EnumProperty(
+        name="Mode",
+        description="What the body does when it meets a surface",
+        items=[
+            ("REFLECT", "Reflect", "Bounce off at the angle of arrival, like a bullet or a laser", 0),
+            ("SLIDE", "Slide", "Follow the surface and keep heading the same way, like a character or a drone", 1),
+            ("ROLL", "Roll", "Bounce, skid, roll and come to rest, like a real ball", 2),
+            ("FOLLOW", "Follow", "Keep to its own animation, and slide round whatever that would clip", 3),
+        ],
+        default="REFLECT",
+        **STORED,
+    )
+    use_auto_radius: BoolProperty(
+        name="Automatic Radius",
+        description="Centre the sphere on the object's bounds, with half their largest side as radius. "
+        "An empty goes by its children until Radius is changed",
+        default=True,
+        **STORED,
+    )
+    radius: FloatProperty(
+        name="Radius",
+        description="Radius of the sphere about the object's origin, in world space",
+        default=0.5,
+        min=1e-6,
+        soft_min=0.0005,
+        soft_max=10.0,
+        precision=4,
+        subtype="DISTANCE",
+        **STORED,
+    )
+    margin: FloatProperty(
+        name="Margin",
+        description="Gap that the sphere keeps from every surface",
+        min=0.0,
+        soft_max=1.0,
+        step=0.1,
+        precision=4,
+        subtype="DISTANCE",
+        **STORED,
+    )
+    direction: FloatVectorProperty(
+        name="Direction",
+        description="Which way the body is launched. The length does not matter",
+        default=(1.0, 0.0, 0.0),
+        precision=3,
+        subtype="XYZ",
+        **STORED,
+    )
+    direction_space: EnumProperty(
+        name="Space",
+        description="The axes that Direction is measured along",
+        items=[
+            ("WORLD", "World", "Along the world's axes", 0),
+            ("LOCAL", "Local", "Along the object's own axes, so that turning it aims the shot", 1),
+        ],
+        default="WORLD",
+        **STORED,
+    )
+    speed: FloatProperty(
+        name="Speed",
+        description="Speed at launch",
+        default=10.0,
+        min=0.0,
+        soft_max=1000.0,
+        step=10,
+        unit="VELOCITY",
+        **STORED,
+    )
+    inherit_velocity: BoolProperty(
+        name="Inherit Velocity",
+        description="Add the velocity that the object's own or its parent's animation has at the first frame",
+        **STORED,
+    )
+    use_gravity: BoolProperty(
+        name="Gravity",
+        description="Fall under the scene's gravity. Slide then walks. Roll always falls",
+        **STORED,
+    )
+    lock_axes: BoolVectorProperty(
+        name="Lock Axes",
+        description="World axes along which the body never moves",
+        subtype="XYZ",
+        **STORED,
+    )
+    bounciness: FloatProperty(
+        name="Bounciness",
+        description="Share of the whole speed that is left after each impact",
+        default=1.0,
+        min=0.0,
+        max=1.0,
+        subtype="FACTOR",
+        **STORED,
+    )
+    keep_speed: BoolProperty(
+        name="Keep Speed",
+        description="Slide along surfaces at full speed. When off, the part of the speed that is blocked is lost",
+        default=True,
+        **STORED,
+    )
+    max_slope: FloatProperty(
+        name="Max Slope",
+        description="The steepest slope that a walking body stands on and climbs. Steeper ones are walls",
+        default=math.radians(45.0),
+        min=0.0,
+        max=math.radians(89.0),
+        subtype="ANGLE",
+        **STORED,
+    )
+    step_height: FloatProperty(
+        name="Step Height",
+        description="The highest step that a walking body climbs, and the deepest that it steps down without falling",
+        min=0.0,
+        soft_max=1.0,
+        step=1,
+        precision=3,
+        subtype="DISTANCE",
+        **STORED,
+    )
+    restitution: FloatProperty(
+        name="Restitution",
+        description="Share of the speed towards a surface that comes back at an impact",
+        default=0.6,
+        min=0.0,
+        max=1.0,
+        subtype="FACTOR",
+        **STORED,
+    )
+    friction: FloatProperty(
+        name="Friction",
+        description="Coulomb coefficient, at impacts and in contact. It trades spin and speed",
+        default=0.5,
+        min=0.0,
+        soft_max=2.0,
+        step=1,
+        **STORED,
+    )
+    rolling_resistance: FloatProperty(
+        name="Rolling Resistance",
+        description="Deceleration while rolling, as a share of the acceleration that presses the ball on the surface. "
+        "It also ends spinning in place",
+        default=0.01,
+        min=0.0,
+        soft_max=0.5,
+        step=0.1,
+        precision=4,
+        **STORED,
+    )
+    drag: FloatProperty(
+        name="Drag",
+        description="Air drag: the deceleration, over the square of the speed. A ping-pong ball has 0.13 per metre",
+        min=0.0,
+        soft_max=1.0,
+        step=0.1,
+        precision=4,
+        **STORED,
+    )
+    spin: FloatVectorProperty(
+        name="Spin",
+        description="Spin at launch, in radians a second about the world's axes",
+        step=100,
+        subtype="XYZ",
+        **STORED,
+    )
+    spin_bounce: FloatProperty(
+        name="Spin Bounce",
+        description="Share of the slip that an impact reverses, if friction allows. A superball comes back with it",
+        min=0.0,
+        max=1.0,
+        subtype="FACTOR",
+        **STORED,
+    )
+    inertia: EnumProperty(
+        name="Inertia",
+        description="Where the ball's mass is",
+        items=[
+            ("SOLID", "Solid", "All through it, like a marble", 0),
+            ("HOLLOW", "Hollow", "In its skin, like a ping-pong ball. It gathers speed more slowly", 1),
+        ],
+        default="SOLID",
+        **STORED,
+    )
+    smooth_angle: FloatProperty(
+        name="Smooth Angle",
+        description="Facets that meet at up to this angle stand for a curve: rolling over them costs no speed",
+        default=math.radians(30.0),
+        min=0.0,
+        max=math.radians(60.0),
+        subtype="ANGLE",
+        **STORED,
+    )
+    key_spin: BoolProperty(
+        name="Key Spin",
+        description="Key a Roll body's rotation. When off it moves in the same way, and its rotation is left alone",
+        default=True,
+        **STORED,
+    )
+    normals: EnumProperty(
+        name="Normals",
+        description="The normal that an impact reflects about",
+        items=[
+            ("FACE", "Face", "The true normal at the contact", 0),
+            ("SMOOTH", "Smooth", "The collider's shading normal, so that smooth-shaded facets act as a curve", 1),
+        ],
+        default="FACE",
+        **STORED,
+    )
+    max_bounces: IntProperty(
+        name="Max Impacts",
+        description="Stop the body at this impact. 0 is no limit",
+        min=0,
+        soft_max=100,
+        **STORED,
+    )
+    use_scene_range: BoolProperty(
+        name="Scene Range",
+        description="Bake from the scene's start frame to its end frame",
+        default=True,
+        **STORED,
+    )
+    frame_start: IntProperty(
+        name="Frame Start",
+        description="Frame on which the body is launched",
+        default=1,
+        min=-LAST_FRAME,
+        max=LAST_FRAME,
+        **STORED,
+    )
+    subframe: FloatProperty(
+        name="Subframe",
+        description="How far into its first frame the body is launched. Until then it waits at its start",
+        min=0.0,
+        max=1.0,
+        precision=3,
+        subtype="FACTOR",
+        **STORED,
+    )
+    frame_end: IntProperty(
+        name="Frame End",
+        description="Last frame to bake",
+        default=250,
+        min=-LAST_FRAME,
+        max=LAST_FRAME,
+        **STORED,
+    )
+    use_hide: BoolProperty(
+        name="Hide Outside Range",
+        description="Key its visibility in the viewport and in renders, so that it shows only in the baked frames",
+        **STORED,
+    )
+    collider_source: EnumProperty(
+        name="Source",
+        description="Which objects the body collides with",
+        items=[
+            ("SELECTED", "Selected", "The selected objects that are not bodies, and those of earlier bakes", 0),
+            ("COLLECTION", "Collection", "Everything in a collection, hidden objects too", 1),
+            ("VISIBLE", "Visible", "Everything that is visible", 2),
+        ],
+        default="SELECTED",
+        **STORED,
+    )
+    collider_collection: PointerProperty(
+        name="Collection",
+        description="Collection that holds the colliders",
+        type=Collection,
+        **STORED,
+    )
+    remembered_colliders: CollectionProperty(
+        name="Remembered Colliders",
+        description="The colliders of earlier bakes. Those that are selected at the next one join them",
+        type=RememberedCollider,
+        options=set(),
+        override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"},
+    )
+    collide_bodies: BoolProperty(
+        name="Collide with Bodies",
+        description="Meet the other bodies that have this on, and share a layer with this one",
+        default=True,
+        **STORED,
+    )
+    mass: FloatProperty(
+        name="Mass",
+        description="Decides how two bodies share a blow. Only the ratio of their masses matters",
+        default=1.0,
+        min=1e-6,
+        soft_min=0.001,
+        soft_max=1000.0,
+        step=10,
+        unit="MASS",
+        **STORED,
+    )
+    collision_layers: BoolVectorProperty(
+        name="Layers",
+        description="Two bodies meet only if they share a layer",
+        size=_LAYERS,
+        default=[True] + [False] * (_LAYERS - 1),
+        subtype="LAYER",
+        **STORED,
+    )
+    use_rigid_body: BoolProperty(
+        name="Rigid Body",
+        description="Make it an animated rigid body as well, so that it knocks simulated ones over. Clear undoes that",
+        **STORED,
+    )
+    catch_up: FloatProperty(
+        name="Catch Up",
+        description="How many times faster than its animation a Follow body may go, to get back to its path",
+        default=2.0,
+        min=1.1,
+        soft_max=10.0,
+        step=10,
+        **STORED,
+    )
+    smoothing: FloatProperty(
+        name="Smoothing",
+        description="For how long a Follow body eases off its path before an obstacle, and back on to it afterwards",
+        min=0.0,
+        soft_max=2.0,
+        step=1,
+        subtype="TIME_ABSOLUTE",
+        **STORED,
+    )
+    key_mode: EnumProperty(
+        name="Keys",
+        description="Where the bake puts its keys",
+        items=[
+            ("EXACT", "Exact", "Only where the motion changes, between frames too", 0),
+            ("FRAMES", "Every Frame", "One on each whole frame, for export. Corners between frames are cut", 1),
+        ],
+        default="EXACT",
+        **STORED,
+    )
+    face_path: BoolProperty(
+        name="Face Along Path",
+        description="Key the rotation too, so that the object points the way it is going",
+        **STORED,
+    )
+    forward_axis: EnumProperty(
+        name="Forward",
+        description="The object's axis that points along the path",
+        items=_AXES + _NEGATIVE_AXES,
+        default="X",
+        **STORED,
+    )
+    up_axis: EnumProperty(
+        name="Up",
+        description="The object's axis that stays nearest to the world's Z",
+        items=_AXES,
+        default="Z",
+        **STORED,
+    )
+    last_bake: PointerProperty(type=BakeRecord, **STORED)
+
+    def events(self) -> list[Event]:
+        """The last bake's events in time order."""
+        events: list[Event] = self.last_bake.events()
+        return events
+
+    def falls(self) -> bool:
+        return bool(self.mode == "ROLL" or (self.use_gravity and self.mode != "FOLLOW"))
+
+    def faces(self) -> bool:
+        return bool(self.face_path and self.mode != "FOLLOW")
+
+    def layers(self) -> int:
+        """As bits. It is 0 for a body that meets no other."""
+        return sum(1 << bit for bit, flag in enumerate(self.collision_layers[:]) if flag) if self.collide_bodies else 0
+
+    def spins(self) -> bool:
+        """Whether its spin is keyed. Facing along the path goes first."""
+        return bool(self.mode == "ROLL" and self.key_spin and not self.face_path)
+
+    def copy_from(self, other: "BodySettings") -> None:
+        """Takes every setting, but not the other's bake or emission."""
+        groups = AimSettings, OutputSettings, FlashSettings, EmitSettings
+        others = (name for group in groups for name in group.__annotations__ if name != "sound_path")
+        for name in (*PATH_SETTINGS, *others):
+            setattr(self, name, getattr(other, name))
+        if other.sound_path and not other.sound:
+            self.sound_path = other.sound_path
+        self.remember(other.remembered())
+
+    def remembered(self) -> tuple[tuple[str, Object | None], ...]:
+        """Each remembered collider, after the name that it had."""
+        return tuple((item.name, item.object) for item in self.remembered_colliders if not item.is_forgotten)
+
+    def remember(self, colliders: Sequence[tuple[str, Object | None]]) -> None:
+        """These and no others."""
+        if tuple(colliders) == self.remembered():
+            return
+        items, wanted = self.remembered_colliders, list(colliders)
+        for index in reversed(range(len(items))):
+            # A library override can remove only the entries that it has added.
+            with suppress(TypeError):
+                items.remove(index)
+        for item in items:
+            entry = next((entry for entry in wanted if entry[1] == item.object), None)
+            item.is_forgotten = entry is None
+            if entry:
+                wanted.remove(entry)
+        for name, collider in wanted:
+            item = items.add()
+            item.name, item.object = name, collider
+
+
+#: The plain settings that decide a body's keys.
+PATH_SETTINGS = tuple(
+    name for name in BodySettings.__annotations__ if name not in {"locked", "last_bake", "remembered_colliders"}
+)
+
+
+def settings_of(obj: Any) -> BodySettings:
+    settings: BodySettings = obj.carom
+    return settings

@@ -1,0 +1,59 @@
+"""The settings that a bake reads, by name. Those at their defaults are left out, so a new setting changes no list."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any
+
+from ..base.plain_values import plain
+from .settings import BodySettings
+
+
+def _in_mode(*modes: str) -> Callable[[BodySettings], bool]:
+    return lambda settings: settings.mode in modes
+
+
+def _with(*switches: str) -> Callable[[BodySettings], bool]:
+    return lambda settings: any(getattr(settings, switch) for switch in switches)
+
+
+_LAUNCH = ("direction", "direction_space", "speed", "inherit_velocity", "subframe")
+_BALL = ("restitution", "friction", "rolling_resistance", "drag", "spin", "spin_bounce", "inertia", "smooth_angle")
+_CONDITIONS: list[tuple[tuple[str, ...], Callable[[BodySettings], bool]]] = [
+    ((*_LAUNCH, "lock_axes", "max_bounces", "face_path"), _in_mode("REFLECT", "SLIDE", "ROLL")),
+    (("bounciness",), _in_mode("REFLECT")),
+    (("keep_speed",), _in_mode("SLIDE")),
+    ((*_BALL, "key_spin"), _in_mode("ROLL")),
+    (("catch_up", "smoothing"), _in_mode("FOLLOW")),
+    (("use_gravity",), _in_mode("REFLECT", "SLIDE")),
+    (("normals",), _in_mode("REFLECT", "ROLL")),
+    (("max_slope", "step_height"), lambda settings: settings.mode == "SLIDE" and settings.falls()),
+    (("forward_axis", "up_axis"), BodySettings.faces),
+    (("frame_start", "frame_end"), lambda settings: not settings.use_scene_range),
+    (("collision_layers",), _with("collide_bodies")),
+    (("mass",), lambda settings: settings.use_rigid_body or (settings.collide_bodies and settings.mode != "FOLLOW")),
+    (("pulse_length",), _with("use_pulse", "use_flash")),
+    (("flash_color", "flash_strength"), _with("use_flash")),
+    (("squash", "stretch", "squash_length"), _with("use_squash")),
+    (("tracer_length", "tracer_width", "tracer_color", "tracer_strength"), _with("use_tracer")),
+    (("sound_path", "sound_volume"), _with("use_sound")),
+]
+# A setting that has no condition is always read.
+_IS_READ = {name: condition for names, condition in _CONDITIONS for name in names}
+
+
+def used_settings(settings: BodySettings, names: Iterable[str]) -> dict[str, Any]:
+    """Of a body. A setting that its mode or its switches do not read is left out."""
+    changed = changed_settings(settings, names)
+    return {name: value for name, value in changed.items() if name not in _IS_READ or _IS_READ[name](settings)}
+
+
+def changed_settings(group: Any, names: Iterable[str]) -> dict[str, Any]:
+    kind: Any = type(group)
+    values = ((name, plain(getattr(group, name))) for name in names if group.is_property_set(name))
+    return {name: value for name, value in values if value != _default(kind, name)}
+
+
+@cache
+def _default(kind: Any, name: str) -> Any:
+    known = kind.bl_rna.properties[name]
+    return plain(known.default_array if getattr(known, "is_array", False) else getattr(known, "default", None))

@@ -1,0 +1,147 @@
+"""Where baked bodies go as they play now, and when two paths first touch. It errs on the side of touching."""
+
+import math
+from collections.abc import Sequence
+from contextlib import closing
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from bpy.types import Object, Scene, ViewLayer
+from mathutils import Vector
+
+from ...physics import Trajectory
+from ...physics.core.arcs import position_on
+from ...physics.core.arrays import Floats
+from ..animation.actions import curves_for, strips_animate
+from ..animation.key_tables import LEFT_VALUE, RIGHT_VALUE, TIME, VALUE, read_keys
+from ..animation.own_animation import OwnAnimation
+from ..animation.timeline import Timeline
+from ..base.visibility import revealed
+from ..inputs.shot import Shot
+from ..probe.animation_probe import Motion, is_animated
+from ..properties.settings import settings_of
+from .kept_shots import kept_shots
+
+# Spheres that come within this share of the smaller radius may touch: keys stray a little from the true path.
+_NEAR = 0.05
+# Spheres that start deeper in each other than this share of the smaller radius pass through until they are clear.
+_PASSING = 0.5
+
+
+class Polyline(NamedTuple):
+    frames: Floats
+    centres: Floats
+    radius: float
+    #: How far the true path may bulge out between two centres.
+    sag: float
+
+    @classmethod
+    def through(cls, frames: Floats, centres: Floats, radius: float) -> "Polyline":
+        """Every second frame lies halfway between its neighbours."""
+        bulges = centres[1::2] - 0.5 * (centres[:-1:2] + centres[2::2])
+        return cls(frames, centres, radius, min(float(np.linalg.norm(bulges, axis=1).max()) / 2, radius))
+
+    def box(self) -> Floats:
+        reach = (1.0 + _NEAR) * self.radius + self.sag
+        return np.array([self.centres.min(axis=0) - reach, self.centres.max(axis=0) + reach])
+
+    def at(self, frames: Floats) -> Floats:
+        return np.column_stack([np.interp(frames, self.frames, axis) for axis in self.centres.T])
+
+
+def first_touch(a: Polyline, b: Polyline) -> float:
+    """The frame, or infinity."""
+    frames = np.union1d(a.frames, b.frames)
+    frames = frames[(frames >= max(a.frames[0], b.frames[0])) & (frames <= min(a.frames[-1], b.frames[-1]))]
+    if len(frames) < 2:
+        return math.inf
+    offsets, smaller = a.at(frames) - b.at(frames), min(a.radius, b.radius)
+    starts, steps = offsets[:-1], np.diff(offsets, axis=0)
+    lengths = (steps * steps).sum(axis=1)
+    shares = np.clip(-(starts * steps).sum(axis=1) / np.where(lengths > 0.0, lengths, 1.0), 0.0, 1.0)
+    touching = np.linalg.norm(starts + shares[:, None] * steps, axis=1) <= (
+        a.radius + b.radius + _NEAR * smaller + a.sag + b.sag
+    )
+    if np.linalg.norm(starts[0]) < a.radius + b.radius - _PASSING * smaller:
+        touching &= np.logical_or.accumulate(~touching)
+    return float(frames[touching.argmax()]) if touching.any() else math.inf
+
+
+def simulated_path(shot: Shot, trajectory: Trajectory) -> Polyline:
+    clock, arcs = shot.clock, trajectory.arcs
+    frames = _frames([clock.frame(arc.start) for arc in arcs], clock.launch, clock.end)
+    centres = [position_on(arcs, clock.time(frame)) for frame in frames.tolist()]
+    return Polyline.through(frames, np.array(centres), shot.body.radius)
+
+
+def _frames(corners: Sequence[float], first: float, last: float) -> Floats:
+    """The corners and the whole frames, and one halfway between each two of those."""
+    knots = np.unique(np.clip([first, last, *corners, *range(math.ceil(first), math.ceil(last))], first, last))
+    frames: Floats = np.interp(np.arange(2 * len(knots) - 1) / 2, np.arange(len(knots)), knots)
+    return frames
+
+
+class BakedPath:
+    """Of a body that has been baked, or that waits where Keep and Continue has left it."""
+
+    def __init__(self, obj: Any, own: OwnAnimation, motion: Motion, scene: Scene) -> None:
+        self.obj, self.own, settings = obj, own, settings_of(obj)
+        ranged = scene if settings.use_scene_range else settings
+        #: The range that its next bake would have.
+        self._range = ranged.frame_start, max(ranged.frame_end, ranged.frame_start + 1)
+        record = settings.last_bake
+        sphere = {"radius": record.radius, "middle": record.middle} if record.exists() else kept_shots(obj)[-1].record
+        self.radius, self.middle = sphere["radius"] + settings.margin, Vector(sphere.get("middle", (0.0, 0.0, 0.0)))
+        is_held = obj.constraints or (obj.parent and (obj.parent_type != "OBJECT" or motion.changes(obj.parent)))
+        is_offset = any(self.middle[:]) or is_animated(obj, ("delta_location",)) or strips_animate(obj, "location")
+        #: Whether its location keys alone say where it is.
+        self.is_plain = not (is_held or is_offset) and len(curves_for(obj, "location")) == 3
+
+    @cached_property
+    def frames(self) -> Floats:
+        if "location" not in self.own.baked:
+            keys = (read_keys(curve)[:, TIME].tolist() for curve in curves_for(self.obj, "location").values())
+            return _frames([frame for frames in keys for frame in frames], *self._range)
+        channel, shift = self.own.baked["location"], self.own.shift("location")
+        last = max(channel.end + shift, self._range[1])
+        first = channel.start + shift + (0.0 if channel.start % 1.0 else settings_of(self.obj).subframe)
+        return _frames(list(self.own.baked_frames("location")), min(first, last - 1.0), last)
+
+    def box(self) -> Floats:
+        """Round all of the path, without sampling it."""
+        if not self.is_plain:
+            return np.array([[-math.inf] * 3, [math.inf] * 3])
+        curves = curves_for(self.obj, "location")
+        values = [read_keys(curves[axis])[:, (VALUE, LEFT_VALUE, RIGHT_VALUE)] for axis in range(3)]
+        x, y, z = ((each.min(initial=math.inf), each.max(initial=-math.inf)) for each in values)
+        corners = self._in_world(np.array([(a, b, c) for a in x for b in y for c in z]))
+        reach = (1.0 + _NEAR) * self.radius
+        return np.array([corners.min(axis=0) - reach, corners.max(axis=0) + reach])
+
+    def from_keys(self) -> Polyline:
+        curves, frames = curves_for(self.obj, "location"), self.frames.tolist()
+        locations = np.array([list(map(curves[axis].evaluate, frames)) for axis in range(3)]).T
+        return Polyline.through(self.frames, self._in_world(locations), self.radius)
+
+    def _in_world(self, locations: Floats) -> Floats:
+        obj = self.obj
+        parent = np.array(obj.parent.matrix_world @ obj.matrix_parent_inverse, np.float64) if obj.parent else np.eye(4)
+        centres: Floats = (locations + obj.delta_location[:]) @ parent[:3, :3].T + parent[:3, 3]
+        return centres
+
+
+def played_paths(paths: Sequence[BakedPath], scene: Scene, view_layer: ViewLayer) -> dict[Object, Polyline]:
+    """By visiting their frames. It leaves the scene as it was."""
+    wanted: dict[float, list[BakedPath]] = {}
+    centres: dict[BakedPath, list[Any]] = {path: [] for path in paths}
+    for path in paths:
+        for frame in path.frames.tolist():
+            wanted.setdefault(frame, []).append(path)
+    with closing(Timeline(scene, view_layer)) as timeline, revealed(scene, view_layer, [path.obj for path in paths]):
+        for frame in sorted(wanted):
+            timeline.go_to(frame)
+            depsgraph = timeline.depsgraph()
+            for path in wanted[frame]:
+                centres[path].append((path.obj.evaluated_get(depsgraph).matrix_world @ path.middle)[:])
+    return {path.obj: Polyline.through(path.frames, np.array(centres[path]), path.radius) for path in paths}

@@ -1,0 +1,1 @@
+"""Tells when a bake or a preview no longer fits the scene."""

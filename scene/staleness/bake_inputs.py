@@ -1,0 +1,263 @@
+"""Whether a bake is out of date: it keeps fingerprints of all that went into it."""
+
+import json
+from collections.abc import Sequence
+from pathlib import PureWindowsPath
+from typing import Any
+
+import bpy
+from bpy.types import Object, Scene, ViewLayer
+
+from ..animation.own_animation import OwnAnimation
+from ..animation.timeline import shown_frame, time_stretch
+from ..base.messages import RefusalError
+from ..base.plain_values import digest
+from ..inputs.shot import Shot
+from ..inputs.start import Start
+from ..probe.animation_probe import Motion, is_animated
+from ..probe.selection import Selection
+from ..properties.output_settings import FlashSettings, OutputSettings
+from ..properties.record import unpack_channels
+from ..properties.scene_settings import shows_render_detail, time_scale
+from ..properties.settings import PATH_SETTINGS, settings_of
+from ..properties.used_settings import used_settings
+from .fingerprints import Fingerprints
+
+#: The parts of a bake's inputs, as the panel names them.
+PARTS = {
+    "settings": "its settings",
+    "outputs": "its Impacts settings",
+    "flash": "its Impacts settings",
+    "scene": "the scene's settings",
+    "body": "the object itself",
+    "colliders": "its colliders",
+    "locked": "the locked bodies",
+    "timing": "the timing of its keys",
+    "company": "the bodies baked with it",
+}
+# Raise it when the same inputs come to give another fingerprint. A new part or a new setting needs no new version.
+_VERSION = 2
+# These are read through Blender's own list of properties, which differs between its versions.
+_BY_BLENDER_VERSION = ("body", "colliders", "locked")
+# Among more bodies, only their number is checked.
+_MOST_COMPANY = 64
+
+
+def scene_values(obj: Object, scene: Scene) -> dict[str, Any]:
+    """Those that this body goes by."""
+    settings, render = settings_of(obj), scene.render
+    values: dict[str, Any] = {"rate": (render.fps, render.fps_base), "time_scale": time_scale(scene)}
+    values["render_detail"] = as_rendered = shows_render_detail(scene)
+    if render.use_simplify:
+        values["simplify"] = render.simplify_subdivision_render if as_rendered else render.simplify_subdivision
+    if settings.use_scene_range:
+        values["range"] = scene.frame_start, scene.frame_end, time_stretch(scene)
+    if settings.falls() and not is_animated(scene, ("gravity", "use_gravity")):
+        values["gravity"] = scene.use_gravity, scene.gravity[:]
+    return values
+
+
+def own_values(obj: Object, scene: Scene) -> dict[str, int | None]:
+    """The parts that are quick to read."""
+    return {
+        "settings": digest(used_settings(settings_of(obj), PATH_SETTINGS)),
+        "outputs": _outputs(obj),
+        "flash": _flash(obj),
+        "scene": digest(scene_values(obj, scene)),
+    }
+
+
+def company_of(obj: Object) -> list[int] | None:
+    """The same for all that were baked together and could meet."""
+    return _stored(obj).get("company")
+
+
+def leave_companies(bodies: Sequence[Object], scene: Scene) -> None:
+    """These are baked again without the rest of their companies, which they do not meet, and so do not outdate."""
+    leaving = set(bodies)
+    for company in {tuple(found) for obj in bodies if (found := company_of(obj))}:
+        members = _members(list(company), scene)
+        rest = [obj for obj in members if obj not in leaving]
+        # One that has been deleted is still missed.
+        count = min(company[1], len(rest)) + max(company[1] - len(members), 0)
+        for obj in rest:
+            settings_of(obj).last_bake.inputs_json = json.dumps(_stored(obj) | {"company": (company[0], count)})
+
+
+def _members(company: list[int], scene: Scene) -> list[Object]:
+    mark = json.dumps({"company": company})[1:]
+    candidates = (obj for obj in scene.objects if obj.is_property_set("carom"))
+    return [obj for obj in candidates if settings_of(obj).last_bake.inputs_json.endswith(mark)]
+
+
+def needs_fingerprints(obj: Object) -> bool:
+    """Whether it has a bake whose fingerprints are of an older version, or from another version of Blender."""
+    if not (obj.is_property_set("carom") and settings_of(obj).last_bake.is_readable()):
+        return False
+    if not (noted := _stored(obj)):
+        return False
+    return bool(noted.get("version", 1) < _VERSION or (noted["version"] == _VERSION and not _is_same_blender(noted)))
+
+
+def _is_same_blender(noted: dict[str, Any]) -> bool:
+    return tuple(noted["blender"]) == bpy.app.version[:2]
+
+
+class Inputs:
+    def __init__(self, scene: Scene, view_layer: ViewLayer, prints: Fingerprints | None = None) -> None:
+        self._scene, self._prints = scene, prints or Fingerprints()
+        self._selection = Selection(view_layer, [], None)
+        self._as_rendered = shows_render_detail(scene)
+        self._colliders: dict[object, int | None] = {}
+        self._locked: dict[int, list[int] | None] = {}
+        self._may_read_edits = False
+
+    def note(self, shots: Sequence[Shot], company: set[Shot]) -> None:
+        """Once their bakes have been written. `company` are those that could meet another."""
+        timed = {shot.obj for shot in shots if shot.is_timed or shot in company}
+        self._store({shot.obj: tuple(shot.paths) for shot in shots}, [[shot.obj for shot in company]], timed)
+
+    def adopt(self, bodies: Sequence[Object]) -> None:
+        """Takes the parts that cannot be compared as fitting the scene as it is."""
+        for obj in filter(_noted, bodies):
+            now, noted = self._of(obj, _baked_paths(obj)), _noted(obj)
+            noted |= {part: now[part] for part in _BY_BLENDER_VERSION} | {"blender": bpy.app.version[:2]}
+            settings_of(obj).last_bake.inputs_json = json.dumps(noted)
+        bodies = [obj for obj in bodies if not _noted(obj)]
+        companies: dict[tuple[int, ...], list[Object]] = {}
+        for obj in bodies:
+            if company := company_of(obj):
+                companies.setdefault(tuple(company), []).append(obj)
+        timed, motion = {obj for members in companies.values() for obj in members}, Motion()
+        timed.update(obj for obj in bodies if any(map(motion.changes, self._colliders_of(obj) or ())))
+        self._store({obj: _baked_paths(obj) for obj in bodies}, list(companies.values()), timed)
+
+    def _store(self, baked: dict[Object, tuple[str, ...]], companies: list[list[Object]], timed: set[Object]) -> None:
+        self._may_read_edits = True
+        inputs = {obj: self._of(obj, paths) for obj, paths in baked.items()}
+        marks = [(digest(sorted((obj.name, digest(inputs[obj])) for obj in each)), len(each)) for each in companies]
+        company = {obj: mark for members, mark in zip(companies, marks, strict=True) for obj in members}
+        for obj, own in inputs.items():
+            own |= {"version": _VERSION, "blender": bpy.app.version[:2]} | ({"timing": True} if obj in timed else {})
+            # The company comes last, where `_members` looks for it.
+            own |= {"company": company[obj]} if obj in company else {}
+            settings_of(obj).last_bake.inputs_json = json.dumps(own)
+
+    def changes(self, obj: Object) -> list[str]:
+        """The parts that differ from the last bake's."""
+        changed = self._own_changes(obj)
+        company = _noted(obj).get("company")
+        return [*changed, "company"] if company and self._company_changed(obj, company) else changed
+
+    def _own_changes(self, obj: Object) -> list[str]:
+        if not (noted := _noted(obj)) or settings_of(obj).locked:
+            return []
+        now, own = self._of(obj, _baked_paths(obj)), OwnAnimation(obj)
+        if not _is_same_blender(noted):
+            now |= dict.fromkeys(_BY_BLENDER_VERSION)
+        # To lock one more body changes nothing that has been baked.
+        if (locked := now["locked"]) is not None and set(noted.get("locked") or ()) <= set(locked):
+            del now["locked"]
+        changed = [part for part, value in now.items() if None not in (value, noted.get(part)) and value != noted[part]]
+        if "location" in own.baked:
+            if (
+                "body" not in changed
+                and Start(obj, own, own.baked["location"].start, shown_frame(self._scene)).is_moved
+            ):
+                changed.append("body")
+            if noted.get("timing") and own.is_retimed():
+                changed.append("timing")
+        return changed
+
+    def _company_changed(self, obj: Object, company: list[int]) -> bool:
+        members = _members(company, self._scene)
+        if len(members) < company[1]:
+            return True
+        others = [other for other in members if other != obj] if len(members) <= _MOST_COMPANY else []
+        felt = {"settings", "body", "colliders", "locked", "timing"}
+        changed = sum(not felt.isdisjoint(self._own_changes(other)) for other in others)
+        # Any more than were baked are duplicates.
+        return changed > len(members) - company[1]
+
+    def _of(self, obj: Object, baked: tuple[str, ...]) -> dict[str, Any]:
+        """A part is None if it cannot be known."""
+        has_shape = settings_of(obj).use_auto_radius
+        is_known = not has_shape or self._can_read([obj])
+        return own_values(obj, self._scene) | {
+            "body": self._prints.of_body(obj, baked, has_shape, self._as_rendered) if is_known else None,
+            "colliders": self._of_colliders(obj),
+            "locked": self._of_locked(settings_of(obj).layers()),
+        }
+
+    def _can_read(self, objects: Sequence[Object]) -> bool:
+        """A mesh in Edit Mode shows its edits only in a copy, which a panel may not make."""
+        edited = [obj for obj in objects if obj.mode == "EDIT"]
+        for obj in edited if self._may_read_edits else ():
+            self._prints.read_edits(obj)
+        return self._may_read_edits or not edited
+
+    def _colliders_of(self, obj: Object) -> list[Object] | None:
+        """Those that a bake would use if nothing else were selected. None if it would refuse."""
+        try:
+            return self._selection.colliders_of(obj)
+        except RefusalError:
+            return None
+
+    def _of_colliders(self, obj: Object) -> int | None:
+        settings = settings_of(obj)
+        key = (settings.collider_source, settings.collider_collection, settings.remembered(), settings.normals)
+        if key not in self._colliders:
+            if (colliders := self._colliders_of(obj)) is None:
+                return 0
+            if settings.collider_source == "VISIBLE":
+                # These come and go with the frame.
+                paths = ("hide_viewport",), ("hide_render",)
+                colliders = [c for c in colliders if [is_animated(c, path) for path in paths] != [True, False]]
+            smooth = "normals" in used_settings(settings, ["normals"])
+            prints = (self._prints.of_collider(each, self._as_rendered, smooth) for each in colliders)
+            self._colliders[key] = digest(sorted(prints)) if self._can_read(colliders) else None
+        return self._colliders[key]
+
+    def _of_locked(self, layers: int) -> list[int] | None:
+        """One for each locked body on these layers. None if there are too many to note on every body."""
+        if layers not in self._locked:
+            locked = [other for other in self._selection.obstacles if layers & settings_of(other).layers()]
+            prints = (self._prints.of_collider(each, self._as_rendered, False) for each in locked)
+            self._locked[layers] = sorted(prints) if len(locked) <= _MOST_COMPANY and self._can_read(locked) else None
+        return self._locked[layers]
+
+
+def _baked_paths(obj: Object) -> tuple[str, ...]:
+    return tuple(unpack_channels(settings_of(obj).last_bake.channels_json))
+
+
+def _stored(obj: Object) -> dict[str, Any]:
+    stored: dict[str, Any] = json.loads(settings_of(obj).last_bake.inputs_json or "{}")
+    return stored
+
+
+def _noted(obj: Object) -> dict[str, Any]:
+    """Nothing, if its fingerprints cannot be compared with today's."""
+    return stored if (stored := _stored(obj)).get("version") == _VERSION else {}
+
+
+def _outputs(obj: Object) -> int:
+    # The flash can be made without a bake, and has a part of its own.
+    values = used_settings(settings_of(obj), (name for name in OutputSettings.__annotations__ if name != "sound"))
+    if not settings_of(obj).use_pulse:
+        values.pop("pulse_length", None)
+    if "sound_path" in values:
+        # Blender rewrites the folder whenever the file moves. This kind of path takes both kinds of slash.
+        values["sound_path"] = PureWindowsPath(values["sound_path"].lstrip("/")).name
+    return digest(values)
+
+
+def _flash(obj: Object) -> int:
+    settings = settings_of(obj)
+    return digest(used_settings(settings, (*FlashSettings.__annotations__, "pulse_length") * settings.use_flash))
+
+
+def note_flash(obj: Object) -> None:
+    """It has been made without a bake."""
+    if noted := _noted(obj):
+        settings_of(obj).last_bake.inputs_json = json.dumps(noted | {"flash": _flash(obj)})

@@ -1,0 +1,305 @@
+"""Short numbers that change when an object's set-up does, but not with the frame, the selection or a name."""
+
+import math
+import zlib
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Node, NodeTree, Texture
+
+from ..animation.actions import active_curves, played_curves, playing_strips
+from ..animation.key_tables import EASING, INTERPOLATION, TIME, read_keys
+from ..animation.own_animation import OwnAnimation
+from ..animation.own_modifiers import MADE_FOR, effect_of, effect_paths, socket_path
+from ..base.plain_values import digest, plain
+from ..base.rotations import ROTATION_PATHS
+from ..inputs.sphere import Children
+from ..probe.animation_probe import TRANSFORM_PATHS, live_drivers
+from ..probe.dependencies import driver_targets, influences, modifier_sources, session_numbers
+from ..probe.detail import hiding_path, is_rendered, unread_properties
+from ..properties.collider_settings import surface_values
+from ..properties.settings import settings_of
+
+_PLACEMENT = (*TRANSFORM_PATHS, "rotation_mode")
+_BONE_PLACEMENT = ("location", *ROTATION_PATHS, "scale", "rotation_mode")
+_HOLD = ("parent_type", "parent_bone", "matrix_parent_inverse", "instance_type")
+# What only the editors show, what Blender works out, and a second name for the width of a bevel.
+_LOOKS = {
+    *("name", "active", "is_active", "show_expanded", "show_in_editmode", "show_on_cage", "tag"),
+    *("show_group_selector", "use_pin_to_last", "use_fake_user", "use_extra_user", "is_runtime_data"),
+    *("texspace_location", "texspace_size", "width_pct", "use_preview_alpha", "sculpt_levels"),
+}
+_ANIMATED = (*_PLACEMENT, "modifiers", "constraints", "pose", "rigid_body")
+_STRIP = (
+    *("frame_start", "frame_end", "action_frame_start", "repeat", "scale", "use_reverse"),
+    *("blend_type", "blend_in", "blend_out", "extrapolation"),
+)
+_PLAIN_STRIP = {"repeat": 1, "scale": 1, "use_reverse": False, "blend_type": "REPLACE", "extrapolation": "HOLD"}
+_PLAIN_STRIP |= {"blend_in": 0, "blend_out": 0}
+_PLAIN = {"BOOLEAN", "INT", "FLOAT", "ENUM", "STRING"}
+
+
+def _settings(struct: Any) -> list[str]:
+    kind: Any = type(struct)
+    return _settings_of_type(kind)
+
+
+@cache
+def _settings_of_type(kind: Any) -> list[str]:
+    found = (p for p in kind.bl_rna.properties if p.type in _PLAIN and not p.is_readonly and not p.is_runtime)
+    looks = _LOOKS | (set(Node.bl_rna.properties.keys()) - {"mute"} if issubclass(kind, Node) else set())
+    return [p.identifier for p in found if p.identifier not in looks and not p.identifier.startswith("open_")]
+
+
+def _column(collection: Any, name: str, width: int, kind: type = np.float32) -> int:
+    values: Any = np.empty(len(collection) * width, kind)
+    collection.foreach_get(name, values)
+    return zlib.crc32(values)
+
+
+class _Reader:
+    """Of one data block. Keys and drivers stand in for the properties that they change."""
+
+    def __init__(self, owner: Any) -> None:
+        is_animated = bool(getattr(owner, "animation_data", None))
+        self._owner = owner
+        self._curves = [*played_curves(owner), *live_drivers(owner)] if is_animated else []
+        self._animated = {(curve.data_path, curve.array_index) for curve in self._curves}
+
+    def value(self, path: str, value: Any) -> Any:
+        value = plain(value)
+        if not self._animated:
+            return value
+        if isinstance(value, tuple):
+            return tuple([None if (path, index) in self._animated else part for index, part in enumerate(value)])
+        return None if (path, 0) in self._animated else value
+
+    def values(self, struct: Any, names: Any = None) -> list[Any]:
+        prefix = f"{struct.path_from_id()}." if self._animated and struct != self._owner else ""
+        return [self.value(prefix + name, getattr(struct, name)) for name in names or _settings(struct)]
+
+    def values_read(self, struct: Any, as_rendered: bool) -> list[Any]:
+        """Of the settings that come in pairs, those for the render or those for the viewport."""
+        unread = unread_properties(struct, as_rendered)
+        return self.values(struct, [name for name in _settings(struct) if name not in unread])
+
+    def animation(self, paths: tuple[str, ...] = ("",), but: tuple[str, ...] = ()) -> list[Any]:
+        curves = [c for c in self._curves if c.data_path.startswith(paths) and not c.data_path.startswith(but)]
+        playing = list(playing_strips(self._owner)) if curves else []
+        strips = [] if len(playing) == 1 and _plays_unchanged(*playing[0]) else [strip for strip, _ in playing]
+        return [*map(_curve, curves), *([getattr(strip, name) for name in _STRIP] for strip in strips)]
+
+
+def _plays_unchanged(strip: Any, curves: list[Any]) -> bool:
+    """As its action did, before it was pushed down."""
+    span = strip.frame_start, strip.frame_end
+    is_whole = all(span[0] <= curve.range()[0] and curve.range()[1] <= span[1] for curve in curves)
+    is_held = all(curve.extrapolation == "CONSTANT" and not curve.modifiers for curve in curves)
+    is_in_place = span == (strip.action_frame_start, strip.action_frame_end)
+    return is_whole and is_held and is_in_place and all(getattr(strip, name) == v for name, v in _PLAIN_STRIP.items())
+
+
+def _curve(curve: Any) -> Any:
+    keys = read_keys(curve)
+    shape = zlib.crc32(np.column_stack([keys[:, : INTERPOLATION + 1], keys[:, EASING]]).tobytes())
+    modifiers = [[plain(getattr(m, name)) for name in _settings(m)] for m in curve.modifiers]
+    return shape, curve.mute, curve.extrapolation, modifiers, curve.driver and curve.driver.expression
+
+
+class Fingerprints:
+    """It remembers them by session number, until told to `forget`."""
+
+    def __init__(self) -> None:
+        self._blocks: dict[int, dict[str, int]] = {}
+        self._trees: set[int] = set()
+        self._set_ups: dict[tuple[int, bool, bool], tuple[int, set[int]]] = {}
+        self._children = Children()
+
+    def forget(self, blocks: set[int]) -> None:
+        self._children = Children()
+        if not blocks.isdisjoint(self._trees):
+            blocks, self._trees = blocks | self._trees, set()  # one may be inside another
+        for number in blocks:
+            self._blocks.pop(number, None)
+        self._set_ups = {key: known for key, known in self._set_ups.items() if known[1].isdisjoint(blocks)}
+
+    def read_edits(self, obj: Any) -> None:
+        """Takes a mesh in Edit Mode as it will be once that is left."""
+        if obj.type != "MESH" or obj.data.session_uid in self._blocks:
+            return
+        obj.update_from_editmode()
+        copy = obj.data.copy()
+        try:
+            self._blocks[obj.data.session_uid] = {name: digest(read(copy)) for name, read in _MESH_PARTS.items()}
+        finally:
+            bpy.data.meshes.remove(copy)
+
+    def of_collider(self, obj: Any, as_rendered: bool, with_shading: bool) -> int:
+        """With all that moves or shapes it."""
+        key = obj.session_uid, as_rendered, with_shading
+        if key not in self._set_ups:
+            sources = influences(obj) if _may_refer(obj) else {obj}
+            as_rendered = as_rendered and (not _may_refer(obj) or is_rendered(obj))
+            meshes = [source.data for source in sources if source.type == "MESH" and with_shading]
+            parts = [self._of_object(source, as_rendered) for source in sources]
+            parts += [self._of_mesh(mesh, "shading") for mesh in meshes]
+            number = digest((sorted(parts), (path := hiding_path(obj)) and _Reader(obj).animation((path,))))
+            self._set_ups[key] = number, {n for source in sources for n in session_numbers(source)}
+        return digest((self._set_ups[key][0], digest(surface_values(obj))))
+
+    def of_body(self, obj: Any, baked: tuple[str, ...], has_shape: bool, as_rendered: bool) -> int:
+        """Without the keys that the bake has written."""
+        own, as_rendered = _Reader(obj), as_rendered and (not obj.modifiers or is_rendered(obj))
+        but = (*baked, *effect_paths(obj))
+        others = influences(obj) - {obj} if _may_refer(obj) else ()
+        parts = own.values(obj, _PLACEMENT + _HOLD), own.animation(_ANIMATED, but), [*map(own.values, obj.constraints)]
+        shapes = [self._shape(obj, own, as_rendered)] if has_shape else []
+        for child in self._children.shaping(obj) if has_shape else ():
+            reader = _Reader(child)
+            shapes.append([reader.values(child, _PLACEMENT + _HOLD), self._shape(child, reader, as_rendered)])
+        others_parts = sorted(self._of_object(other, as_rendered) for other in others)
+        return digest((parts, _own_keys(obj, baked), sorted(map(digest, shapes)), others_parts))
+
+    def _of_object(self, obj: Any, as_rendered: bool) -> int:
+        own = _Reader(obj)
+        parts = [own.values(obj, _PLACEMENT + _HOLD), own.animation((*_ANIMATED, '["'))]
+        parts += [self._shape(obj, own, as_rendered), *map(own.values, obj.constraints)]
+        parts += map(_driving_value, driver_targets(obj))
+        parts += [obj.instance_collection.instance_offset[:]] if obj.instance_collection else []
+        parts += [own.values(obj.rigid_body)] if obj.rigid_body else []
+        for bone in obj.pose.bones if obj.pose else ():
+            parts += [own.values(bone, _BONE_PLACEMENT), *map(own.values, bone.constraints)]
+        return digest(parts)
+
+    def _shape(self, obj: Any, own: _Reader, as_rendered: bool) -> list[Any]:
+        shape: list[Any] = []
+        if obj.data and obj.type not in {"CAMERA", "LIGHT"}:
+            shape.append(self._of_block(obj.data, as_rendered))
+        if modifiers := [modifier for modifier in obj.modifiers if not effect_of(modifier)]:
+            blocks = (block for block in modifier_sources(obj) if isinstance(block, NodeTree | Texture))
+            shape.append([self._of_block(block, as_rendered) for block in blocks if not block.get(MADE_FOR)])
+            shape += [self._of_mesh(obj.data, "weights")] if obj.type == "MESH" and obj.vertex_groups else []
+        for system in obj.particle_systems:
+            shape += [system.seed, _Reader(system.settings).values_read(system.settings, as_rendered)]
+        for modifier in modifiers:
+            shape += [own.values_read(modifier, as_rendered), [own.value(*pair) for pair in _node_inputs(modifier)]]
+        return shape
+
+    def _of_mesh(self, mesh: Any, part: str) -> int:
+        known = self._blocks.setdefault(mesh.session_uid, {})
+        if part not in known:
+            known[part] = 0 if mesh.is_editmode else digest(_MESH_PARTS[part](mesh))
+        return known[part]
+
+    def _of_block(self, block: Any, as_rendered: bool) -> int:
+        known, part = self._blocks.setdefault(block.session_uid, {}), "rendered" if as_rendered else "shown"
+        if part not in known:
+            own = _Reader(block)
+            known[part] = digest((own.animation(), list(self._contents(block, own, as_rendered))))
+        return known[part]
+
+    def _contents(self, block: Any, own: _Reader, as_rendered: bool) -> Iterator[Any]:
+        if block.id_type == "NODETREE":
+            self._trees.add(block.session_uid)
+            yield _of_tree(block, own)
+        elif block.id_type == "TEXTURE":
+            yield _of_texture(block, own)
+        elif block.id_type == "MESH":
+            yield self._of_mesh(block, "faces")
+        elif block.id_type == "CURVE":
+            yield own.values_read(block, as_rendered)
+            for spline in block.splines:
+                handles = [_column(spline.bezier_points, name, 3) for name in ("co", "handle_left", "handle_right")]
+                yield own.values(spline), handles, _column(spline.points, "co", 4)
+                yield [_column(spline.bezier_points or spline.points, name, 1) for name in ("radius", "tilt")]
+        elif block.id_type == "LATTICE":
+            yield _column(block.points, "co_deform", 3)
+        elif block.id_type == "ARMATURE":
+            yield _column(block.bones, "matrix_local", 16), _column(block.bones, "tail_local", 3)
+        elif block.id_type == "META":
+            yield own.values_read(block, as_rendered)
+            yield [own.values(element, ("co", "radius", "stiffness", "type")) for element in block.elements]
+        if keys := getattr(block, "shape_keys", None):
+            shapes = _Reader(keys)
+            yield shapes.animation(), [shapes.values(key, ("value", "mute")) for key in keys.key_blocks]
+            yield [_column(key.data, "co", 3) for key in keys.key_blocks]
+
+
+def _own_keys(obj: Any, baked: tuple[str, ...]) -> list[Any]:
+    """The artist's, on the channels that a bake keys: those that lead up to it, or all if Follow goes by them."""
+    own = OwnAnimation(obj)
+    paths = sorted({curve.data_path for curve in active_curves(obj) if curve.data_path.startswith(baked)})
+    last = min((channel.start for channel in own.baked.values()), default=math.inf)
+    last = math.inf if settings_of(obj).mode == "FOLLOW" else last
+    tables = (keys for path in paths for keys in own.tables(path) if keys is not None)
+    return [rows for keys in tables if (rows := keys[keys[:, TIME] <= last, : INTERPOLATION + 1].tolist())]
+
+
+def _faces(mesh: Any) -> list[Any]:
+    if not len(mesh.loops):
+        return [_column(mesh.vertices, "co", 3)]
+    layers = mesh.attributes
+    floats = sorted(_column(layer.data, "value", 1) for layer in layers if layer.data_type == "FLOAT")
+    corners = _column(layers[".corner_vert"].data, "value", 1, np.int32)
+    return [_column(layers["position"].data, "vector", 3), corners, floats]
+
+
+_MESH_PARTS: dict[str, Callable[[Any], Any]] = {
+    "faces": _faces,
+    "shading": lambda mesh: _column(mesh.corner_normals, "vector", 3),
+    "weights": lambda mesh: [[(group.group, group.weight) for group in vertex.groups] for vertex in mesh.vertices],
+}
+
+
+def _of_tree(tree: Any, own: _Reader) -> Any:
+    """Without the groups in it, which are among the modifier's sources themselves."""
+    nodes = {node: digest(_of_node(node, own)) for node in tree.nodes if node.type != "FRAME"}
+    ends = (((k.from_node, k.from_socket), (k.to_node, k.to_socket)) for k in tree.links if not k.is_muted)
+    return sorted(nodes.values()), sorted([(nodes[n], socket.identifier) for n, socket in end] for end in ends)
+
+
+def _of_node(node: Any, own: _Reader) -> Any:
+    sockets = (socket for socket in (*node.inputs, *node.outputs) if hasattr(socket, "default_value"))
+    return node.bl_idname, own.values(node), [own.values(socket, ["default_value"]) for socket in sockets]
+
+
+def _of_texture(texture: Any, own: _Reader) -> Any:
+    ramp, image = texture.color_ramp if texture.use_color_ramp else None, getattr(texture, "image", None)
+    stops = ramp and (ramp.interpolation, [(stop.position, stop.color[:]) for stop in ramp.elements])
+    # Blender rewrites the folder whenever the file moves.
+    picture = image and (bpy.path.basename(image.filepath), image.generated_type, image.generated_color[:])
+    return own.values(texture), stops, picture
+
+
+def _driving_value(target: Any) -> Any:
+    """Of a custom property. Others may change with the frame, and transforms count with their objects."""
+    if not target.id or not target.data_path.endswith('"]'):
+        return None
+    try:
+        return _Reader(target.id).value(target.data_path, target.id.path_resolve(target.data_path))
+    except ValueError:
+        return None
+
+
+def _may_refer(obj: Any) -> bool:
+    """To any other object. Most do not, and this is far quicker than looking."""
+    has_drivers = obj.animation_data and obj.animation_data.drivers
+    is_plain = (
+        obj.type in {"MESH", "EMPTY"} and obj.instance_type == "NONE" and not getattr(obj.data, "shape_keys", None)
+    )
+    return bool(obj.parent or obj.constraints or obj.modifiers or has_drivers or not is_plain)
+
+
+def _node_inputs(modifier: Any) -> Iterator[tuple[str, Any]]:
+    if modifier.type != "NODES" or not modifier.node_group:
+        return
+    for socket in modifier.node_group.interface.items_tree:
+        if socket.item_type == "SOCKET" and socket.in_out == "INPUT" and socket.socket_type != "NodeSocketGeometry":
+            try:
+                path = socket_path(modifier, socket.identifier)
+                yield path, modifier.id_data.path_resolve(path)
+            except (AttributeError, ValueError):
+                continue  # a kind of socket that a modifier cannot set

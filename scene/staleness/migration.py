@@ -1,0 +1,18 @@
+"""Brings the bodies of an older format, or from another version of Blender, up to date when their file is opened."""
+
+import bpy
+
+from ..properties.settings import settings_of
+from ..properties.sound_path import load_stored_path
+from .bake_inputs import Inputs, needs_fingerprints
+
+
+def upgrade_file() -> None:
+    """Linked and appended bodies need none of this to be baked or cleared."""
+    for obj in bpy.data.objects:
+        if obj.is_property_set("carom") and not obj.library:
+            load_stored_path(settings_of(obj))
+    for scene in bpy.data.scenes:
+        if bodies := [obj for obj in scene.objects if not obj.library and needs_fingerprints(obj)]:
+            layer = bpy.context.view_layer if scene == bpy.context.scene else None
+            Inputs(scene, layer or scene.view_layers[0]).adopt(bodies)

@@ -1,0 +1,37 @@
+"""The settings as a whole: each is explained, and keeps what files store of it."""
+
+import checkout
+from support import internal
+
+
+def all_settings():
+    groups = (
+        internal("scene.properties.settings").BodySettings,
+        internal("scene.properties.collider_settings").ColliderSettings,
+    )
+    groups += (internal("scene.properties.scene_settings").SceneSettings,)
+    return [prop for group in groups for prop in group.bl_rna.properties]
+
+
+def test_every_setting_has_a_tooltip_and_a_line_in_the_manual():
+    manual = (checkout.ROOT / "docs/settings.md").read_text()
+    for prop in all_settings():
+        if prop.identifier not in {"rna_type", "name", "last_bake", "emission"}:
+            assert prop.description and f"`{prop.identifier}`" in manual, prop.identifier
+
+
+def test_enums_keep_the_numbers_that_files_store():
+    properties = [*all_settings(), internal("scene.properties.record").BakeRecord.bl_rna.properties["outcome"]]
+    assert {p.identifier: {i.identifier: i.value for i in p.enum_items} for p in properties if p.type == "ENUM"} == {
+        "mode": {"REFLECT": 0, "SLIDE": 1, "ROLL": 2, "FOLLOW": 3},
+        "detail": {"RENDER": 0, "VIEWPORT": 1},
+        "inertia": {"SOLID": 0, "HOLLOW": 1},
+        "response": {"SOLID": 0, "STOP": 1, "TRIGGER": 2},
+        "outcome": {"FINISHED": 0, "AT_REST": 1, "STOPPED": 2, "STUCK": 3, "CAUGHT": 4, "CRUSHED": 5},
+        "direction_space": {"WORLD": 0, "LOCAL": 1},
+        "normals": {"FACE": 0, "SMOOTH": 1},
+        "collider_source": {"SELECTED": 0, "COLLECTION": 1, "VISIBLE": 2},
+        "key_mode": {"EXACT": 0, "FRAMES": 1},
+        "forward_axis": {"X": 0, "Y": 1, "Z": 2, "NEGATIVE_X": 3, "NEGATIVE_Y": 4, "NEGATIVE_Z": 5},
+        "up_axis": {"X": 0, "Y": 1, "Z": 2},
+    }

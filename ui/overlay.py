@@ -34,8 +34,8 @@ _strokes: "WeakKeyDictionary[Picture, list[Strokes]]" = WeakKeyDictionary()
 
 def show_overlay() -> None:
     if not _handles:
-        for draw, stage in ((_draw_paths, "POST_VIEW"), (_draw_labels, "POST_PIXEL")):
-            _handles.append(SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage))
+        for draw, collider_set in ((_draw_paths, "POST_VIEW"), (_draw_labels, "POST_PIXEL")):
+            _handles.append(SpaceView3D.draw_handler_add(draw, (), "WINDOW", collider_set))
 
 
 def hide_overlay() -> None:

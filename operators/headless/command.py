@@ -16,8 +16,7 @@ from bpy.types import Scene
 from ...scene.animation.timeline import time_stretch
 from ...scene.base.messages import RefusalError, counted, quoted
 from ...scene.export.export import check_export, exporting, format_of
-from ...scene.headless import api as batch
-from ...scene.headless import names
+from ...scene.headless import api, names
 from ...scene.headless.blend_copy import saving_copy
 from ...scene.headless.blend_input import check_output, check_report, input_warnings, open_input
 from ...scene.headless.report import Report
@@ -151,7 +150,7 @@ class _Run:
             report.scene = scene.name
             console.say(f'baking the scene "{scene.name}" of "{report.input}"')
             with _failing_as("refusal"):
-                summary = batch.bake(**choice, progress=lambda done: console.progress(share * done))
+                summary = api.bake(**choice, progress=lambda done: console.progress(share * done))
             report.add_bake(summary, scene)
         finally:
             # A missing library may well be why a name is unknown. A blocked driver shows only once it is evaluated.
@@ -180,14 +179,14 @@ class _Run:
             self.console.complain("warning", warning)
 
     @contextmanager
-    def _timing(self, stage: str) -> Iterator[None]:
+    def _timing(self, collider_set: str) -> Iterator[None]:
         started = time.perf_counter()
         yield
-        self._report.seconds[stage] = time.perf_counter() - started
+        self._report.seconds[collider_set] = time.perf_counter() - started
 
 
 def _choice_in(options: Namespace) -> dict[str, Any]:
-    """The arguments for `batch.bake`."""
+    """The arguments for `api.bake`."""
     context: Any = bpy.context
     scene = context.scene if options.scene is None else names.scene_named(options.scene)
     usual_layer = context.view_layer if scene == context.scene else scene.view_layers[0]

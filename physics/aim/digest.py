@@ -6,7 +6,7 @@ from hashlib import sha256
 import numpy as np
 
 from ..geometry.world import World
-from ..kinematic.collider import Mover
+from ..kinematic.collider import KinematicCollider
 
 # What a mover works out from its other attributes as it is asked. All the others count, also any that are added later.
 _MOVER_CACHES = frozenset({"_triangles", "_swept", "_world"})
@@ -46,7 +46,7 @@ def _parts_of(value: object) -> list[object]:
         return list(value)
     if isinstance(value, World):
         return list(value.surfaces)
-    if isinstance(value, Mover):
+    if isinstance(value, KinematicCollider):
         return [(name, part) for name, part in vars(value).items() if name not in _MOVER_CACHES]
     if is_dataclass(value):
         return [getattr(value, field.name) for field in fields(value)]

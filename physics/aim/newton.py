@@ -44,7 +44,7 @@ class _Guess(NamedTuple):
     miss: Vec  # if nothing else is in the leg's way
 
 
-class Homing:
+class NewtonShooter:
     def __init__(self, trials: Trials, launches: Launches, in_company: bool) -> None:
         self._trials, self._aim, self._launches, self._in_company = trials, trials.aim, launches, in_company
 
@@ -60,7 +60,7 @@ class Homing:
             return found
         if len(aim.entries) > 1 and not self._in_company:
             again = yield from self._trials.attempt(guess.launch, True)
-            return again and (yield from Homing(self._trials, self._launches, True).solution(again))
+            return again and (yield from NewtonShooter(self._trials, self._launches, True).solution(again))
         return (yield from self._off_the_impact(guess)) if due is not None and not aim.struck else None
 
     def _is_real(self, guess: _Guess) -> bool:

@@ -7,7 +7,7 @@ from itertools import count
 
 from ..core.vectors import ZERO, Vec, angle_between, length, unit
 from .launch_sampling import Basis, Launches, free_basis, goes_straight, level_basis
-from .newton import Homing, Solution, checked
+from .newton import NewtonShooter, Solution, checked
 from .trials import Aim, Trial, Trials
 
 MOST_SOLUTIONS = 24
@@ -94,7 +94,7 @@ class _Field:
     def __init__(self, trials: Trials, basis: Basis, in_company: bool) -> None:
         self._trials, self._in_company = trials, in_company
         self._launches = launches = Launches(trials.aim, basis)
-        self._homing = Homing(trials, launches, in_company)
+        self._homing = NewtonShooter(trials, launches, in_company)
         self._direct, self._spread, self._at_surfaces = launches.direct(), launches.spread(), launches.at_surfaces()
         self._tried: set[Vec] = {ZERO}
         self._routes = Counter[tuple[object, ...]]()

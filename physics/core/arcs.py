@@ -93,7 +93,7 @@ def parabola_through(first: Vec, middle: Vec, last: Vec, duration: float = 1.0, 
     return Arc(first, velocity, scale(bend, 1.0 / duration**2), duration, start)
 
 
-def fall_time(height: float, rate: float, acceleration: float) -> float:
+def first_downward_root(height: float, rate: float, acceleration: float) -> float:
     """When `height + rate t + acceleration t² / 2` next falls through zero, or infinity."""
     discriminant = rate * rate - 2.0 * acceleration * height
     if discriminant < 0.0:
@@ -107,4 +107,4 @@ def fall_time(height: float, rate: float, acceleration: float) -> float:
 
 def travel_time(distance: float, speed: float, acceleration: float) -> float:
     """The soonest that a body can have covered `distance`, given these two magnitudes."""
-    return fall_time(distance, -speed, -acceleration)
+    return first_downward_root(distance, -speed, -acceleration)

@@ -13,7 +13,7 @@ Plane = tuple[Vec, float]
 _MOST_ROUNDS = 100
 
 
-def nearest_on(target: Vec, planes: Sequence[Plane]) -> Vec | None:
+def project_to_planes(target: Vec, planes: Sequence[Plane]) -> Vec | None:
     """The nearest point on all of up to three planes, or None if they are not independent."""
     if not planes:
         return target
@@ -51,11 +51,11 @@ def duals(normals: Sequence[Vec]) -> list[Vec]:
     return [scale(cross(*others), 1.0 / volume) for others in ((b, c), (c, a), (a, b))[: len(normals)]]
 
 
-def shares(vector: Vec, normals: Sequence[Vec]) -> list[float]:
+def multipliers(vector: Vec, normals: Sequence[Vec]) -> list[float]:
     return [dot(vector, dual) for dual in duals(normals)]
 
 
-def nearest_allowed(target: Vec, planes: Sequence[Plane]) -> tuple[Vec, tuple[int, ...]] | None:
+def project_to_halfspaces(target: Vec, planes: Sequence[Plane]) -> tuple[Vec, tuple[int, ...]] | None:
     """The nearest point that every plane allows and the planes that hold it, or None if there is none.
 
     The answer lies on at most three planes. Each round takes in the worst offender and tries it
@@ -81,9 +81,9 @@ def nearest_allowed(target: Vec, planes: Sequence[Plane]) -> tuple[Vec, tuple[in
     return None
 
 
-def nearest_unless_squeezed(velocity: Vec, planes: Sequence[Plane]) -> tuple[Vec, tuple[int, ...]] | None:
+def project_unless_squeezed(velocity: Vec, planes: Sequence[Plane]) -> tuple[Vec, tuple[int, ...]] | None:
     """For moving surfaces. Two that close almost face to face leave only an absurd speed, which is no way out."""
-    found = nearest_allowed(velocity, planes)
+    found = project_to_halfspaces(velocity, planes)
     most = length(velocity) + SQUEEZE * max((abs(offset) for _, offset in planes), default=0.0)
     return found if found and length(found[0]) <= (1.0 + ROUNDING) * most else None
 
@@ -95,7 +95,7 @@ def _with_offender(
     for count in range(min(len(holding), 2) + 1):
         for others in combinations(holding, count):
             chosen = (offender, *others)
-            point = nearest_on(target, [planes[number] for number in chosen])
+            point = project_to_planes(target, [planes[number] for number in chosen])
             if point is None or (best is not None and dist(point, target) >= dist(best[0], target)):
                 continue
             if all(dot(planes[i][0], point) >= planes[i][1] - slack for i in holding if i not in others):

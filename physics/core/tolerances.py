@@ -109,7 +109,7 @@ CLOSED = 2e-3
 # A body that cannot give way, being fixed or locked, has lost its room once a surface is this deep in it.
 PRESSED_IN = 2.0 * CLOSED
 # A step may pass a surface by the first and another body by the second. Its chord then cuts 0.25 % and 0.4 % deep.
-STRIDE, PAIR_STRIDE = 0.14, 0.25
+MAX_STEP_DISTANCE, MAX_PAIR_STEP_DISTANCE = 0.14, 0.25
 # How far a step may bend away from its chord. With gravity, this sets the longest step.
 STEP_BEND = 1e-3
 # Stepped bodies are eased apart to the first overlap, and none may end a step with more than the second.

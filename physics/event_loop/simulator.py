@@ -9,7 +9,7 @@ from ..core.tolerances import CRUSH_SKINS, GLANCE, LEAST_LEVERAGE, TOUCH_PRECISI
 from ..core.triangle import FACE, Triangle
 from ..core.vectors import ZERO, Vec, add_scaled, length, magnitude, multiply, scale
 from ..geometry.world import World
-from ..modes.constrained_arc import continues, eased_out
+from ..modes.constrained_arc import continues, correct_overlap
 from ..modes.reflect import Reflecting
 from ..modes.slide import Sliding
 from ..modes.state import Mode, State, hardest
@@ -130,7 +130,7 @@ class Simulation:
     def travel(self, arc: Arc, hit: Hit | None) -> None:
         is_last = hit is None and arc.duration == self._end - self._state.time
         self._advance(arc, hit)
-        self._finish_step(Outcome.FINISHED if not self._retracted() and is_last else None)
+        self._finish_step(Outcome.FINISHED if not self._rolled_back() and is_last else None)
 
     def _finish_step(self, outcome: Outcome | None) -> None:
         if outcome is None and (self._steps >= MOST_STEPS or len(self.trajectory.arcs) > MOST_STEPS):
@@ -153,7 +153,7 @@ class Simulation:
             return Outcome.STUCK
         if ending := self._respond():
             return ending
-        if self._retracted():
+        if self._rolled_back():
             return None
         remaining = self._end - state.time
         if remaining <= 0.0:
@@ -163,20 +163,20 @@ class Simulation:
             return Outcome.CAUGHT
         if arc is None:
             return Outcome.AT_REST
-        if not (state.supports and self._cruised()):
+        if not (state.supports and self._took_fast_path()):
             return arc
         return Outcome.FINISHED if state.time >= self._end else None
 
-    def _cruised(self) -> bool:
-        arcs, strides = self._mode.cruise(self._state, min(self._end, self._state.time + self._sight), self._end)
+    def _took_fast_path(self) -> bool:
+        arcs, strides = self._mode.fast_path(self._state, min(self._end, self._state.time + self._sight), self._end)
         if arcs:
             self.trajectory.arcs += arcs
             self.trajectory.strides += strides
             self._blockers, self._stalls, self._unstruck = [], 0, False
         return bool(arcs)
 
-    def _retracted(self) -> bool:
-        if not self._mode.retract(self._state):
+    def _rolled_back(self) -> bool:
+        if not self._mode.roll_back(self._state):
             return False
         arcs = self.trajectory.arcs
         while arcs and arcs[-1].start >= self._state.time:
@@ -192,21 +192,21 @@ class Simulation:
     def _gather_contacts(self) -> bool:
         """False if the body is wedged in too deep to go on."""
         state, sphere = self._state, self.sphere
-        depth = self._look_around()
+        depth = self._update_contacts()
         if depth > 0.5 * sphere.skin:
-            state.position = eased_out(sphere, state.position, state.contacts)
-            depth = self._look_around()
+            state.position = correct_overlap(sphere, state.position, state.contacts)
+            depth = self._update_contacts()
         return depth <= CRUSH_SKINS * sphere.skin
 
-    def _look_around(self) -> float:
+    def _update_contacts(self) -> float:
         """Returns how deep the body is in the deepest triangle."""
         state, sphere = self._state, self.sphere
         state.touches = touches = sphere.touches(state.position)
         only = touches[0] if len(touches) == 1 and not self._blockers else None
-        if only and only.leverage >= LEAST_LEVERAGE and (only.feature == FACE or not state.supports):
+        if only and only.free_scale >= LEAST_LEVERAGE and (only.feature == FACE or not state.supports):
             state.contacts = [only]
             return sphere.radius - only.distance
-        contacts = [c for c in without_seams(touches, sphere.radius, sphere.skin) if c.leverage >= LEAST_LEVERAGE]
+        contacts = [c for c in without_seams(touches, sphere.radius, sphere.skin) if c.free_scale >= LEAST_LEVERAGE]
         if self._unstruck and state.supports:
             # An edge that the body only brushes, as in a door of its own width, is for the sweep to judge.
             contacts = [c for c in contacts if c.feature == FACE or continues(c, state.supports, sphere)]
@@ -215,12 +215,12 @@ class Simulation:
         for triangle in self._blockers + sunk:
             if all(contact.triangle.index != triangle.index for contact in contacts):
                 contact = sphere.contact_with(triangle, state.position)
-                if contact.leverage:
+                if contact.free_scale:
                     contacts.append(contact)
         state.contacts = contacts
         # Among surfaces of one grip, it matters which acts only at an impact.
         velocity, glance = state.velocity, GLANCE * length(state.velocity)
-        if sphere.world.has_several_grips or any(c.closing_speed(velocity) > glance * c.leverage for c in contacts):
+        if sphere.world.has_several_grips or any(c.closing_speed(velocity) > glance * c.free_scale for c in contacts):
             give_precedence(sphere.world, contacts, touches, sphere.radius, sphere.skin)
         return sphere.radius - min([touch.distance for touch in touches], default=sphere.radius)
 

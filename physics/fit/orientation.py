@@ -29,7 +29,7 @@ def inverse(turns: Floats) -> Floats:
     return turns * (1.0, -1.0, -1.0, -1.0)
 
 
-class Tumble:
+class Orientation:
     def __init__(self, table: ArcTable, fastest: float, start: Floats = _UNTURNED) -> None:
         """Spin is slowed to `fastest` radians a second. `start` is the turn at the launch."""
         self.table, self._start = table, start

@@ -69,7 +69,7 @@ class Passes(NamedTuple):
     end: Floats
 
 
-class BoxTree:
+class AabbTree:
     def __init__(self, lows: Floats, highs: Floats) -> None:
         count = lows.shape[1]
         depth = max((count - 1).bit_length() - _SPLITS - 1, 0)

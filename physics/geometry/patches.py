@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Flags, Floats, Indices
 from ..core.vectors import Vec
-from .aabb_tree import BoxTree, Legs, Passes
+from .aabb_tree import AabbTree, Legs, Passes
 from .bvh import CandidateTree, measure
 
 _PATCH_TRIANGLES = 2**17
@@ -49,8 +49,8 @@ class Patch:
         return indices
 
     @cached_property
-    def _box_tree(self) -> BoxTree:
-        return BoxTree(*self._bounds)
+    def _box_tree(self) -> AabbTree:
+        return AabbTree(*self._bounds)
 
     def passes(self, legs: Legs, most: int, given_up: Flags, first: int) -> Passes | None:
         low, high, every = np.array(self.low), np.array(self.high), np.arange(len(legs.arc))

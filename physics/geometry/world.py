@@ -86,7 +86,7 @@ class World:
         return np.sort(np.append(found, self.instances.overlapping(low, high)) if self.instances else found)
 
     def passes(self, legs: Legs, most: int, given_up: Flags) -> Passes:
-        """The triangles whose bounds the legs come within reach of, instances left out. See `BoxTree.passes`."""
+        """The triangles whose bounds the legs come within reach of, instances left out. See `AabbTree.passes`."""
         return self._patches.passes(legs, most, given_up)
 
     def vertices(self, indices: Indices) -> Indices:

@@ -24,7 +24,7 @@ def boxes_meet(a: Box, b: Box) -> bool:
     return a[0] <= b[3] and a[3] >= b[0] and a[1] <= b[4] and a[4] >= b[1] and a[2] <= b[5] and a[5] >= b[2]
 
 
-class Mover(ABC):
+class KinematicCollider(ABC):
     #: How far the surface lies outside the triangles.
     thickness = 0.0
 
@@ -115,7 +115,7 @@ class Mover(ABC):
             while time < end:
                 indices, duration = self._ahead(piece, part.between(time, end), radius)
                 until = min(max(time + duration, math.nextafter(time, math.inf)), end)
-                touches = (self.triangle(piece, i).first_touch(part, time, until, radius, skin) for i in indices)
+                touches = (self.triangle(piece, i).time_of_impact(part, time, until, radius, skin) for i in indices)
                 first = min((touch for touch in touches if touch is not None), default=None)
                 if first is not None:
                     return first

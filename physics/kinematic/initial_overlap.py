@@ -11,14 +11,14 @@ from ..core.vectors import Vec, add_scaled
 from ..geometry.surface import Surface
 from ..geometry.world import World
 from ..queries.sphere import Sphere
-from .collider import Mover
+from .collider import KinematicCollider
 from .moving_meshes import MovingMesh
 
 # In radii: how much of the scene counts.
 _AROUND = 8.0
 
 
-def freed_start(world: World, movers: Sequence[Mover], body: Body, time: float) -> Vec:
+def freed_start(world: World, movers: Sequence[KinematicCollider], body: Body, time: float) -> Vec:
     """The body's position, unless that overlaps a moving mesh. Raises `NoRoomError` if it has no room."""
     centre, radius = body.position, body.radius
     meshes = [mover for mover in movers if isinstance(mover, MovingMesh)]

@@ -8,10 +8,10 @@ import numpy as np
 from ..core.arcs import Arc, position_on, travel_time
 from ..core.model import Material
 from ..core.vectors import ZERO, Vec, length
-from .collider import Mover, calm_time
+from .collider import KinematicCollider, calm_time
 
 
-class MovingBall(Mover):
+class MovingBall(KinematicCollider):
     """One triangle that is a point, with the radius as its thickness."""
 
     def __init__(self, name: str, arcs: Sequence[Arc], radius: float) -> None:

@@ -15,7 +15,7 @@ from ..core.vectors import ZERO, Vec, as_vec, cross, dot, length, scale, sub, to
 from ..geometry.bvh import measure
 from ..geometry.surface import Surface
 from ..geometry.world import World
-from .collider import Mover, calm_time
+from .collider import KinematicCollider, calm_time
 from .moving_triangle import Snapshot
 from .sampled_motion import Piece, Placement, box_corners, hull, steadied
 
@@ -46,7 +46,7 @@ def still_mesh(surface: Surface, start: float, end: float) -> "MovingMesh":
     return moving_mesh(surface, [Piece.held(start, end, Placement(np.eye(4)[:3], surface.points))])
 
 
-class MovingMesh(Mover):
+class MovingMesh(KinematicCollider):
     def __init__(self, surface: Surface, pieces: Sequence[Piece], hulls: Sequence[tuple[Floats, Floats]]) -> None:
         """`hulls` bound some points that enclose it, for each piece."""
         jumps = [False] + [not a.placements[2].equals(b.placements[0]) for a, b in pairwise(pieces)]

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..core.arcs import Arc, fall_time
+from ..core.arcs import Arc, first_downward_root
 from ..core.tolerances import DEEPER_SKINS, DEEPEST_START, SUNK_SKINS, TOUCH_PRECISION
 from ..core.triangle import Triangle
 from ..core.vectors import AXES, ZERO, Vec, add, add_scaled, cross, dot, length, scale, sub
 from ..queries.time_of_impact import MOST_ADVANCES
 
 if TYPE_CHECKING:
-    from .collider import Mover
+    from .collider import KinematicCollider
 
 _REFINEMENTS = 6
 
@@ -20,7 +20,9 @@ class Snapshot(Triangle):
 
     __slots__ = ("_duals", "_origin", "_spreads", "mover", "velocities")
 
-    def __init__(self, corners: Sequence[Vec], velocities: Sequence[Vec], index: int, mover: "Mover") -> None:
+    def __init__(
+        self, corners: Sequence[Vec], velocities: Sequence[Vec], index: int, mover: "KinematicCollider"
+    ) -> None:
         super().__init__(corners, index)
         self.velocities, self.mover, self._origin = velocities, mover, corners[0]
         self._spreads = sub(velocities[1], velocities[0]), sub(velocities[2], velocities[0])
@@ -64,7 +66,7 @@ class Snapshot(Triangle):
 class MovingTriangle(NamedTuple):
     corners: Sequence[Arc]  # all with one start
     number: int
-    mover: "Mover"
+    mover: "KinematicCollider"
 
     def at(self, time: float) -> Snapshot:
         a, b, c = self.corners
@@ -73,7 +75,7 @@ class MovingTriangle(NamedTuple):
         velocities = a.velocity_at(time), b.velocity_at(time), c.velocity_at(time)
         return Snapshot(places, velocities, self.number, self.mover)
 
-    def first_touch(self, arc: Arc, earliest: float, latest: float, radius: float, skin: float) -> float | None:
+    def time_of_impact(self, arc: Arc, earliest: float, latest: float, radius: float, skin: float) -> float | None:
         """When a sphere on the arc touches, if it would be a skin deep by `latest`. The times are the clock's."""
         time, inner = earliest, None
         for _ in range(MOST_ADVANCES):
@@ -102,7 +104,7 @@ class MovingTriangle(NamedTuple):
             rate = dot(normal, velocity) + dot(swing, offset) - radius * dot(normal, swing)
             pull = dot(normal, acceleration) + 2.0 * dot(swing, velocity) - radius * dot(swing, swing)
             pull += most * min(dot(swing, acceleration), 0.0)
-            times.append(fall_time(max(dot(normal, offset) - radius, 0.0), rate, pull))
+            times.append(first_downward_root(max(dot(normal, offset) - radius, 0.0), rate, pull))
         return min(times)
 
     def _touch_before(self, arc: Arc, earliest: float, sunk: float, radius: float, skin: float) -> float:

@@ -8,7 +8,7 @@ from ..core.tolerances import CLEAR_SKINS
 from ..core.vectors import ZERO, Vec, length, scale, sub
 from ..geometry.world import World
 from ..queries.sphere import Hit, Sphere
-from .collider import Mover
+from .collider import KinematicCollider
 
 # In seconds: nothing moves by much in this time, and the clock can still divide it finely.
 _FLASH = 1e-7
@@ -18,7 +18,7 @@ _CLEAR = 1.05
 
 @dataclass
 class Instant:
-    movers: Sequence[Mover]
+    movers: Sequence[KinematicCollider]
     time: float
 
 

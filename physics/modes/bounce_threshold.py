@@ -6,14 +6,14 @@ from ..core.tolerances import GLANCE, HOP, ROUNDING
 from ..core.vectors import ZERO, Vec, dot, length
 from ..queries.contacts import Contact
 from ..queries.sphere import Sphere
-from .constrained_arc import along, continues
+from .constrained_arc import continues, tangential
 from .state import State
 
 # Taking one more surface may cost this many times the speed that it is being left with.
 _WEDGING = 2.0
 
 
-class Hops:
+class BounceThreshold:
     def __init__(self, sphere: Sphere, gravity: Vec) -> None:
         self._sphere, self._gravity, self._weight = sphere, gravity, length(gravity)
         self.least = max(HOP * sphere.radius, sphere.skin)
@@ -24,16 +24,16 @@ class Hops:
 
     def strikes(self, contact: Contact, state: State) -> bool:
         """Whether meeting this surface is an impact, or only gliding on to it."""
-        closing = contact.closing_speed(state.velocity) / contact.leverage
+        closing = contact.closing_speed(state.velocity) / contact.free_scale
         if closing <= GLANCE * length(state.velocity):
             return False
         if self._gravity == ZERO:
             return True
         if state.supports and continues(contact, state.supports, self._sphere):
             return False
-        pull = -dot(contact.push, self._gravity)
+        pull = -dot(contact.free_normal, self._gravity)
         if state.arc is not None:
-            pull = max(pull, -dot(contact.push, state.arc.acceleration))
+            pull = max(pull, -dot(contact.free_normal, state.arc.acceleration))
         return self.is_visible(closing, pull)
 
     def pressed(self, contacts: list[Contact], held: list[Contact], velocity: Vec, acceleration: Vec) -> Contact | None:
@@ -50,5 +50,5 @@ class Hops:
 
     def _crosses(self, contact: Contact, held: list[Contact], velocity: Vec, speed: float) -> bool:
         """Lying on two surfaces that are nearly one would take all the speed across their crease."""
-        lost = math.dist(along(held, velocity), along([*held, contact], velocity))
+        lost = math.dist(tangential(held, velocity), tangential([*held, contact], velocity))
         return lost > _WEDGING * speed and self.is_visible(lost / _WEDGING, self._weight)

@@ -8,8 +8,8 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from ..core.arcs import Arc, fall_time, travel_time
-from ..core.projection import nearest_allowed, nearest_on
+from ..core.arcs import Arc, first_downward_root, travel_time
+from ..core.projection import project_to_halfspaces, project_to_planes
 from ..core.tolerances import CRUSH_SKINS, GLANCE, LONGEST_TURN, OVERSHOOT, SHALLOW_SKINS, SHORTEST_TURN, TURN_ERROR
 from ..core.triangle import FACE
 from ..core.vectors import ZERO, Vec, across, add, add_scaled, dot, length, scale, sub, unit, with_length
@@ -30,11 +30,11 @@ _CHECKED_SHARES = (0.67, 1.0)
 Steering = Callable[[list[Contact], Vec], tuple[Vec, bool]]
 
 
-def along(supports: list[Contact], velocity: Vec) -> Vec:
+def tangential(supports: list[Contact], velocity: Vec) -> Vec:
     """The part of `velocity` that neither enters nor leaves any of the supports."""
     blocked: list[Vec] = []
     for support in supports:
-        direction = support.push
+        direction = support.free_normal
         for earlier in blocked:
             direction = across(direction, earlier)
         if length(direction) > GLANCE:
@@ -46,23 +46,23 @@ def along(supports: list[Contact], velocity: Vec) -> Vec:
 def after_work(state: State, arc: Arc, pull: Vec) -> Vec:
     """The velocity along the supports after an arc round an edge, which is approximate: `pull`'s work sets its size."""
     squared = dot(arc.velocity, arc.velocity) + 2.0 * dot(pull, sub(state.position, arc.position))
-    return with_length(along(state.supports, state.velocity), math.sqrt(max(squared, 0.0)))
+    return with_length(tangential(state.supports, state.velocity), math.sqrt(max(squared, 0.0)))
 
 
 def unsteered(supports: list[Contact], expected: Vec) -> tuple[Vec, bool]:
     """The steering of a body that is held to its supports whatever they bear."""
-    return along(supports, expected), True
+    return tangential(supports, expected), True
 
 
 def continues(contact: Contact, supports: list[Contact], sphere: Sphere) -> bool:
     """Whether the contact is one of the supports going on, perhaps on another triangle."""
     same = math.cos(seam_angle(sphere.radius, sphere.skin))
-    return any(dot(contact.push, support.push) > same for support in supports)
+    return any(dot(contact.free_normal, support.free_normal) > same for support in supports)
 
 
-def eased_out(sphere: Sphere, position: Vec, contacts: list[Contact]) -> Vec:
+def correct_overlap(sphere: Sphere, position: Vec, contacts: list[Contact]) -> Vec:
     """Undoes the sinking that grazes allow, where a move of a few skins is enough."""
-    found = nearest_allowed(ZERO, [contact.shift_plane(sphere.radius) for contact in contacts])
+    found = project_to_halfspaces(ZERO, [contact.shift_plane(sphere.radius) for contact in contacts])
     if found is None or length(found[0]) > CRUSH_SKINS * sphere.skin:
         return position
     return add(position, found[0])
@@ -103,7 +103,7 @@ def _seated(sphere: Sphere, state: State) -> Vec:
     """Closes a gap to the supports before it can grow past the skin and end the contact."""
     if all(support.distance <= sphere.radius + _WIDEST_GAP * sphere.skin for support in state.supports):
         return state.position
-    shift = nearest_on(ZERO, [support.shift_plane(sphere.radius) for support in state.supports])
+    shift = project_to_planes(ZERO, [support.shift_plane(sphere.radius) for support in state.supports])
     if shift is None or length(shift) > CRUSH_SKINS * sphere.skin:
         return state.position
     if any(c.distance + dot(c.normal, shift) < sphere.radius - SHALLOW_SKINS * sphere.skin for c in state.touches):
@@ -120,7 +120,7 @@ def exit_time(arc: Arc, contact: Contact, overshoot: float) -> float:
             (max(map(triangle.corner, range(3)), key=lambda corner: dot(corner, heading)), scale(heading, -1.0))
         )
     return min(
-        fall_time(
+        first_downward_root(
             max(dot(inward, sub(arc.position, point)), 0.0) + overshoot,
             dot(inward, arc.velocity),
             dot(inward, arc.acceleration),
@@ -156,9 +156,11 @@ def _onto(supports: list[Contact], position: Vec, radius: float) -> Vec | None:
     """The nearby place that is as far from each support as the arc's start was."""
     for _ in range(3):
         here = _seen_from(supports, position)
-        if not all(contact.leverage for contact in here):
+        if not all(contact.free_scale for contact in here):
             return None
-        shift = nearest_on(ZERO, [now.shift_plane(then.distance) for now, then in zip(here, supports, strict=True)])
+        shift = project_to_planes(
+            ZERO, [now.shift_plane(then.distance) for now, then in zip(here, supports, strict=True)]
+        )
         if shift is None or length(shift) > LONGEST_TURN * radius:
             return None
         position = add(position, shift)

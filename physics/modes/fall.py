@@ -3,7 +3,7 @@
 import math
 
 from ..core.arcs import Arc, travel_time
-from ..core.projection import nearest_allowed, nearest_unless_squeezed
+from ..core.projection import project_to_halfspaces, project_unless_squeezed
 from ..core.tolerances import CLEAR_SKINS, GLANCE, HEAD_ON, KINK, LEVEL, LONGEST_TURN, still_speed
 from ..core.vectors import ZERO, Vec, across, add_scaled, dot, length, scale, unit
 from ..queries.contacts import Contact
@@ -16,7 +16,7 @@ def _without_twins(contacts: list[Contact]) -> list[Contact]:
     """Of faces that differ only by rounding, the nearest. It could not lean on one and stay out of the other."""
     kept: list[Contact] = []
     for contact in sorted(contacts, key=lambda contact: contact.distance):
-        if all(math.dist(contact.push, other.push) > GLANCE for other in kept):
+        if all(math.dist(contact.free_normal, other.free_normal) > GLANCE for other in kept):
             kept.append(contact)
     return [contact for contact in contacts if contact in kept]
 
@@ -56,13 +56,15 @@ class Falling:
         """As near to the wish as the surfaces allow, at the rate of climb that they leave it; and those in its way."""
         up, planes = self._up, [contact.velocity_plane() for contact in contacts]
         climb = dot(velocity, up)
-        levels = [(unit(level), c.velocity) for c in contacts if length(level := across(c.push, up)) > GLANCE]
+        levels = [(unit(level), c.velocity) for c in contacts if length(level := across(c.free_normal, up)) > GLANCE]
         upright = [(level, dot(level, own)) for level, own in levels]
-        steering, _ = nearest_unless_squeezed(self._wish, upright) or (ZERO, ())
-        stopped, _ = nearest_unless_squeezed(add_scaled(steering, up, climb), planes) or (ZERO, ())
+        steering, _ = project_unless_squeezed(self._wish, upright) or (ZERO, ())
+        stopped, _ = project_unless_squeezed(add_scaled(steering, up, climb), planes) or (ZERO, ())
         if is_struck:
             climb = min(dot(stopped, up), max(climb, 0.0))
-        found = nearest_allowed(add_scaled(self._wish, up, climb), [*planes, (up, climb), (scale(up, -1.0), -climb)])
+        found = project_to_halfspaces(
+            add_scaled(self._wish, up, climb), [*planes, (up, climb), (scale(up, -1.0), -climb)]
+        )
         # In a narrowing wedge only a great speed sideways would keep the rate of descent.
         if found is None or length(found[0]) > (1.0 + KINK) * length(velocity) + self._speed:
             return stopped, []
@@ -73,8 +75,8 @@ class Falling:
         """It stays against what it leans on, so that the arc ends where that does."""
         planes = [contact.acceleration_plane(velocity) for contact in held]
         planes += [(scale(push, -1.0), -least) for push, least in (c.acceleration_plane(velocity) for c in leaned_on)]
-        if all(dot(contact.push, self._up) <= GLANCE for contact in held):
+        if all(dot(contact.free_normal, self._up) <= GLANCE for contact in held):
             planes.append((scale(self._up, -1.0), length(self._gravity)))
-        acceleration, holding = nearest_allowed(self._gravity, planes) or (ZERO, ())
+        acceleration, holding = project_to_halfspaces(self._gravity, planes) or (ZERO, ())
         bearing = [held[number] for number in holding if number < len(held) and held[number] not in leaned_on]
         return ZERO if length(acceleration) < LEVEL * length(self._gravity) else acceleration, (leaned_on + bearing)[:3]

@@ -1,14 +1,14 @@
 """Flight under gravity, and gliding without friction once the hops are too small to see."""
 
 from ..core.arcs import Arc
-from ..core.projection import nearest_allowed
+from ..core.projection import project_to_halfspaces
 from ..core.tolerances import KEPT_BY_A_GLANCE, LEVEL, still_speed
 from ..core.triangle import FACE
 from ..core.vectors import ZERO, Vec, length, with_length
 from ..queries.contacts import Contact
 from ..queries.sphere import Sphere
-from .bounce_threshold import Hops
-from .constrained_arc import after_work, along, guided_arc
+from .bounce_threshold import BounceThreshold
+from .constrained_arc import after_work, guided_arc, tangential
 from .state import State
 
 
@@ -19,9 +19,9 @@ def redirected(velocity: Vec, projected: Vec) -> Vec:
 
 
 class Gliding:
-    def __init__(self, sphere: Sphere, gravity: Vec, hops: Hops) -> None:
+    def __init__(self, sphere: Sphere, gravity: Vec, threshold: BounceThreshold) -> None:
         self._sphere, self._gravity, self._weight = sphere, gravity, length(gravity)
-        self._hops = hops
+        self._threshold = threshold
 
     def plan(self, state: State, duration: float) -> Arc | None:
         acceleration = self._take_hold(state)
@@ -41,17 +41,17 @@ class Gliding:
         """Lets the body lie on each surface that it could not visibly leave. Returns its acceleration."""
         held: list[Contact] = []
         acceleration, state.supports = self._gravity, []
-        while pressed := self._hops.pressed(state.contacts, held, state.velocity, acceleration):
+        while pressed := self._threshold.pressed(state.contacts, held, state.velocity, acceleration):
             held.append(pressed)
-            state.velocity = redirected(state.velocity, along(held, state.velocity))
+            state.velocity = redirected(state.velocity, tangential(held, state.velocity))
             acceleration, holding = self._supported(held, state.velocity)
             state.supports = [held[number] for number in holding]
         return acceleration
 
     def _supported(self, contacts: list[Contact], velocity: Vec) -> tuple[Vec, tuple[int, ...]]:
-        planes = [contact.acceleration_plane(velocity) for contact in contacts if contact.leverage]
-        return nearest_allowed(self._gravity, planes) or (ZERO, tuple(range(min(len(planes), 3))))
+        planes = [contact.acceleration_plane(velocity) for contact in contacts if contact.free_scale]
+        return project_to_halfspaces(self._gravity, planes) or (ZERO, tuple(range(min(len(planes), 3))))
 
     def _steer(self, supports: list[Contact], expected: Vec) -> tuple[Vec, bool]:
-        velocity = along(supports, expected)
+        velocity = tangential(supports, expected)
         return velocity, len(self._supported(supports, velocity)[1]) == len(supports)

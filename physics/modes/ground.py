@@ -10,7 +10,7 @@ from ..core.triangle import FACE
 from ..core.vectors import ZERO, Vec, across, add_scaled, dot, length, multiply, scale, sub, unit
 from ..queries.contacts import Contact
 from ..queries.sphere import Sphere
-from .bounce_threshold import Hops
+from .bounce_threshold import BounceThreshold
 from .stairs import Stairs
 
 #: Whether a contact is the last ground going on.
@@ -25,9 +25,9 @@ class Ground:
         # The upward part of the wish is only a jump at the launch.
         self.wish = across(wish, up) if length(across(wish, up)) > GLANCE * length(wish) else ZERO
         self.heading, self.speed = unit(self.wish), length(self.wish)
-        self._stairs, self.hops = (
+        self._stairs, self.threshold = (
             Stairs(sphere, up, settings.max_slope, settings.step_height),
-            Hops(sphere, self.gravity),
+            BounceThreshold(sphere, self.gravity),
         )
         #: What it walks on, the height of its last foothold, and the top of the step that it is climbing.
         self.contact: Contact | None = None
@@ -49,11 +49,11 @@ class Ground:
     def choices(self, contacts: list[Contact], velocity: Vec, follows: Following) -> list[Contact]:
         """Those that it may stand on. With none it is in the air."""
         up = self.up
-        grounds = [contact for contact in contacts if self.bears(contact, velocity, follows)]
+        grounds = [contact for contact in contacts if self.supports(contact, velocity, follows)]
         if grounds and self.contact is None:
             # With a foothold found, a step that it has landed against is ground too.
             self.contact, self._foothold = grounds[0], max(dot(contact.point, up) for contact in grounds)
-            grounds += [c for c in contacts if c not in grounds and self.bears(c, velocity, follows)]
+            grounds += [c for c in contacts if c not in grounds and self.supports(c, velocity, follows)]
         self._may_rise = bool(grounds)
         grounds = grounds or [contact for contact in contacts if self._is_brink(contact)]
         if not grounds:
@@ -68,7 +68,7 @@ class Ground:
 
     def way_on(self, contact: Contact) -> tuple[Vec, list[Plane]]:
         """The direction along it that is nearest to the heading, and the velocities that keep the body on it."""
-        normal, up = contact.push, self.up
+        normal, up = contact.free_normal, self.up
         ahead = unit(add_scaled(scale(self.heading, max(dot(normal, up), 0.0)), up, -dot(normal, self.heading)))
         planes = [(normal, 0.0), (scale(normal, -1.0), 0.0)]
         return ahead, planes if self._may_rise else [*planes, (scale(up, -1.0), 0.0)]
@@ -77,11 +77,11 @@ class Ground:
         """What is left of it without `keep_speed`."""
         return dot(ahead, self.heading) if self.is_walkable(contact) else 1.0
 
-    def bears(self, contact: Contact, velocity: Vec, follows: Following) -> bool:
+    def supports(self, contact: Contact, velocity: Vec, follows: Following) -> bool:
         stairs, up = self._stairs, self.up
         if self.is_walkable(contact):
             rising = -contact.closing_speed(velocity) if dot(sub(velocity, contact.velocity), up) > 0.0 else 0.0
-            if self.contact is None and self.hops.is_visible(max(rising, 0.0), length(self.gravity)):
+            if self.contact is None and self.threshold.is_visible(max(rising, 0.0), length(self.gravity)):
                 return False
             return contact.feature == FACE or self._holds_on(contact)
         if self.contact is None or not self._settings.step_height:

@@ -2,14 +2,14 @@
 
 from ..core.arcs import Arc
 from ..core.model import Reflect
-from ..core.projection import Plane, nearest_allowed
+from ..core.projection import Plane, project_to_halfspaces
 from ..core.tolerances import REST_CLIMB, ROUNDING
 from ..core.vectors import ZERO, Vec, add_scaled, dot, length, multiply, scale, unit
 from ..queries.contacts import Contact
 from ..queries.shading import shading_normal
 from ..queries.sphere import Sphere
-from ..response.bumpers import kicked_in
-from .bounce_threshold import Hops
+from ..response.bumpers import apply_still_bumpers
+from .bounce_threshold import BounceThreshold
 from .glide import Gliding, redirected
 from .state import Mode, State, hardest
 
@@ -21,29 +21,29 @@ class Reflecting(Mode):
     def __init__(self, sphere: Sphere, settings: Reflect) -> None:
         self._sphere, self._settings = sphere, settings
         self._gravity = multiply(settings.gravity, sphere.free)
-        self._hops = Hops(sphere, self._gravity)
-        self._gliding = Gliding(sphere, self._gravity, self._hops)
+        self._threshold = BounceThreshold(sphere, self._gravity)
+        self._gliding = Gliding(sphere, self._gravity, self._threshold)
 
     def respond(self, state: State) -> tuple[Contact, float] | None:
         velocity = state.velocity
         is_plain = len(state.contacts) == 1 and not self._settings.smooth_normals and not state.just_struck
-        if is_plain and self._hops.strikes(only := state.contacts[0], state):
-            leaving = self._slowed(reflected(velocity, [(only.push, 0.0)]), state.contacts)
-            state.velocity = kicked_in(self._sphere.world, leaving, state.contacts, state.contacts)
+        if is_plain and self._threshold.strikes(only := state.contacts[0], state):
+            leaving = self._slowed(reflected(velocity, [(only.free_normal, 0.0)]), state.contacts)
+            state.velocity = apply_still_bumpers(self._sphere.world, leaving, state.contacts, state.contacts)
             return only, only.closing_speed(velocity)
         speed = length(velocity)
-        closing = [c for c in state.contacts if c.closing_speed(velocity) > ROUNDING * speed * c.leverage]
+        closing = [c for c in state.contacts if c.closing_speed(velocity) > ROUNDING * speed * c.free_scale]
         if not closing:
             return None
         planes = [contact.velocity_plane() for contact in state.contacts]
-        struck = [contact for contact in closing if self._hops.strikes(contact, state)]
+        struck = [contact for contact in closing if self._threshold.strikes(contact, state)]
         if not struck:
             state.velocity = redirected(velocity, _allowed(velocity, planes))
             return None
         impact = hardest(struck, velocity)
         leaving = self._off_shading_normals(state, struck, planes) or reflected(velocity, planes)
         leaving = leaving if state.just_struck else self._slowed(leaving, struck)
-        state.velocity = kicked_in(self._sphere.world, leaving, struck, state.contacts)
+        state.velocity = apply_still_bumpers(self._sphere.world, leaving, struck, state.contacts)
         return impact
 
     def plan(self, state: State, duration: float) -> Arc | None:
@@ -63,7 +63,9 @@ class Reflecting(Mode):
         leaving = scale(leaving, bounciness)
         # The hops left out would each have cost the whole speed its share, and ended in rest.
         slow = dot(leaving, leaving) < 2.0 * length(gravity) * REST_CLIMB * self._sphere.radius
-        if slow and not all(self._hops.is_visible(dot(c.push, leaving), -dot(c.push, gravity)) for c in struck):
+        if slow and not all(
+            self._threshold.is_visible(dot(c.free_normal, leaving), -dot(c.free_normal, gravity)) for c in struck
+        ):
             return ZERO
         return leaving
 
@@ -84,7 +86,7 @@ class Reflecting(Mode):
 
 
 def _allowed(velocity: Vec, planes: list[Plane]) -> Vec:
-    found = nearest_allowed(velocity, planes)
+    found = project_to_halfspaces(velocity, planes)
     return ZERO if found is None else found[0]
 
 

@@ -4,12 +4,12 @@ import math
 
 from ..core.arcs import Arc
 from ..core.model import Slide
-from ..core.projection import nearest_allowed
+from ..core.projection import project_to_halfspaces
 from ..core.tolerances import GLANCE, HEAD_ON, SAME_WALL
 from ..core.vectors import ZERO, Vec, dot, length, with_length
 from ..queries.contacts import Contact
 from ..queries.sphere import Sphere
-from .constrained_arc import along, guided_arc
+from .constrained_arc import guided_arc, tangential
 from .state import Mode, State, hardest
 
 
@@ -47,15 +47,15 @@ class Sliding(Mode):
         return guided_arc(self._sphere, state, ZERO, duration, self._steer)
 
     def arrive(self, state: State, arc: Arc) -> None:
-        state.velocity = self._paced(along(state.supports, self._wish))
+        state.velocity = self._paced(tangential(state.supports, self._wish))
 
     def _nearest_to_the_wish(self, contacts: list[Contact]) -> tuple[Vec, tuple[int, ...]]:
-        planes = [contact.velocity_plane() for contact in contacts if contact.leverage]
-        return nearest_allowed(self._wish, planes) or (ZERO, ())
+        planes = [contact.velocity_plane() for contact in contacts if contact.free_scale]
+        return project_to_halfspaces(self._wish, planes) or (ZERO, ())
 
     def _paced(self, velocity: Vec) -> Vec:
         return with_length(velocity, self._speed) if self._keep_speed else velocity
 
     def _steer(self, supports: list[Contact], _expected: Vec) -> tuple[Vec, bool]:
         _, holding = self._nearest_to_the_wish(supports)
-        return self._paced(along(supports, self._wish)), len(holding) == len(supports)
+        return self._paced(tangential(supports, self._wish)), len(holding) == len(supports)

@@ -49,14 +49,14 @@ class Mode(ABC):
     def arrive(self, state: State, arc: Arc) -> None:
         """Corrects the velocity at the end of an arc that had supports."""
 
-    def cruise(self, state: State, until: float, end: float) -> tuple[list[Arc], list[Stride]]:
+    def fast_path(self, state: State, until: float, end: float) -> tuple[list[Arc], list[Stride]]:
         """Arcs in place of the one just planned, if some need no sweep. Moves `state` to where they stop.
 
         They go no further than the time `until`. Nothing follows the time `end`.
         """
         return [], []
 
-    def retract(self, state: State) -> bool:
+    def roll_back(self, state: State) -> bool:
         """Puts `state` back to an earlier time, if what has happened since shows that the body took off then."""
         return False
 

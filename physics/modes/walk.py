@@ -4,12 +4,12 @@ import math
 
 from ..core.arcs import Arc
 from ..core.model import Slide
-from ..core.projection import nearest_allowed
+from ..core.projection import project_to_halfspaces
 from ..core.tolerances import FLAT, GLANCE, HEAD_ON, ROUNDING
 from ..core.vectors import ZERO, Vec, add, dot, length, with_length
 from ..queries.contacts import Contact
 from ..queries.sphere import Sphere
-from .constrained_arc import along, continues, guided_arc
+from .constrained_arc import continues, guided_arc, tangential
 from .fall import Falling
 from .ground import Following, Ground
 from .slide import new_walls
@@ -33,9 +33,9 @@ class Walking(Mode):
             return None
         walls = new_walls(state, length(state.velocity))
         if ground.contact:
-            struck = [wall for wall in walls if not ground.bears(wall, state.velocity, self._following(state))]
+            struck = [wall for wall in walls if not ground.supports(wall, state.velocity, self._following(state))]
         else:
-            struck = [wall for wall in walls if ground.hops.strikes(wall, state)]
+            struck = [wall for wall in walls if ground.threshold.strikes(wall, state)]
         return hardest(struck, state.velocity) if struck else None
 
     def plan(self, state: State, duration: float) -> Arc | None:
@@ -58,20 +58,20 @@ class Walking(Mode):
         if self._ground.contact:
             state.velocity = self._on(state.supports[0], state.supports)[0]
         else:
-            state.velocity = along(state.supports, state.velocity)
+            state.velocity = tangential(state.supports, state.velocity)
 
     def _on(self, under: Contact, contacts: list[Contact]) -> tuple[Vec, list[Contact]]:
         """The velocity along the ground that is nearest to its heading, and the surfaces that guide it."""
         ground = self._ground
         ahead, holds = ground.way_on(under)
-        others = [contact for contact in contacts if contact is not under and contact.leverage]
+        others = [contact for contact in contacts if contact is not under and contact.free_scale]
         # A seam in the ground is no wall to go along. If the next face rises a little, it walks on that.
-        beside = [contact for contact in others if math.dist(contact.push, under.push) < FLAT]
+        beside = [contact for contact in others if math.dist(contact.free_normal, under.free_normal) < FLAT]
         others = [contact for contact in others if contact not in beside]
-        allowed, holding = nearest_allowed(ahead, [*(c.velocity_plane() for c in others), *holds]) or (ZERO, ())
+        allowed, holding = project_to_halfspaces(ahead, [*(c.velocity_plane() for c in others), *holds]) or (ZERO, ())
         if not ground.speed or length(allowed) <= math.sin(HEAD_ON) or dot(allowed, ground.heading) < -GLANCE:
             return ZERO, []
-        if rising := next((c for c in beside if dot(c.push, allowed) < -ROUNDING), None):
+        if rising := next((c for c in beside if dot(c.free_normal, allowed) < -ROUNDING), None):
             return self._on(rising, [contact for contact in contacts if contact is not under])
         share = 1.0 if self._keep_speed else length(allowed) * ground.share_of_speed(under, ahead)
         guiding = [others[number] for number in holding if number < len(others)]

@@ -10,20 +10,20 @@ from ..core.arrays import Flags, Floats
 from ..stepped.dynamic_body import Traveller
 
 
-class Sight:
+class BroadPhase:
     def __init__(self, travellers: Sequence[Traveller]) -> None:
         self._travellers = travellers
         #: In columns: the lowest coordinates, and the highest negated, so that one comparison serves for all six.
         self._boxes = np.full((6, len(travellers)), math.inf)
 
-    def show(self, body: Traveller, arcs: Sequence[Arc], reach: float) -> None:
+    def update(self, body: Traveller, arcs: Sequence[Arc], reach: float) -> None:
         box = arcs[0].box(reach)
         if len(arcs) > 1:
             sides = list(zip(*(arc.box(reach) for arc in arcs), strict=True))
             box = (*map(min, sides[:3]), *map(max, sides[3:]))
         self._boxes[:, body.number] = box[0], box[1], box[2], -box[3], -box[4], -box[5]
 
-    def hide(self, bodies: Sequence[Traveller]) -> None:
+    def remove(self, bodies: Sequence[Traveller]) -> None:
         self._boxes[0, [body.number for body in bodies]] = math.inf
 
     def within(self, box: Box) -> list[Traveller]:
@@ -50,4 +50,8 @@ class Sight:
                 self._boxes.take(theirs, axis=1)[:, None] <= limits[..., None]
             ).nonzero()
             found = [(bodies[i], travellers[j]) for i, j in zip(rows.tolist(), theirs[columns].tolist(), strict=True)]
-        return [(a, b) for a, b in found if a.layers & b.layers and b.number not in a.posts and a.number not in b.posts]
+        return [
+            (a, b)
+            for a, b in found
+            if a.layers & b.layers and b.number not in a.fixed_neighbours and a.number not in b.fixed_neighbours
+        ]

@@ -7,11 +7,11 @@ from ..core.arcs import Arc
 from ..core.model import note_times
 from ..core.tolerances import CLEAR_SKINS, CLOSED, DEEPEST_START, FLOATING_FIT, GLANCE, NEAR, PRESSED_IN
 from ..core.vectors import ZERO, add, length
-from ..kinematic.collider import Mover
-from ..queries.pair_sweep import first_encounter
+from ..kinematic.collider import KinematicCollider
+from ..queries.pair_sweep import pair_time_of_impact
 from ..response.precedence import has_precedence
 from ..stepped.dynamic_body import Traveller
-from .broad_phase import Sight
+from .broad_phase import BroadPhase
 
 # In radii: keys over facets may float nearly this far, so they must not where something else is as near.
 _BERTH = 2.5 * FLOATING_FIT
@@ -27,7 +27,7 @@ _MOST_ARCS = 64
 _FLUSH = 0.4 * CLOSED
 
 
-def first_foresight(body: Traveller, time: float) -> float:
+def first_look_ahead(body: Traveller, time: float) -> float:
     """In seconds, for one that sets off now."""
     speed = max(length(body.simulation.velocity), math.sqrt(body.weight * body.radius))
     first_sight = _FIRST_SIGHT * body.radius / speed if speed else body.longest_step
@@ -35,17 +35,17 @@ def first_foresight(body: Traveller, time: float) -> float:
     return min(first_sight, max(2.0 * (time - body.set_off), first_sight * _LEAST_SHARE))
 
 
-def next_foresight(body: Traveller, arcs: list[Arc], in_sight: int) -> float:
+def next_look_ahead(body: Traveller, arcs: list[Arc], in_sight: int) -> float:
     """After it has looked along these arcs, and had so many others in sight."""
     way = sum(length(arc.velocity) * arc.duration + 0.5 * length(arc.acceleration) * arc.duration**2 for arc in arcs)
     if len(arcs) > _MOST_ARCS or (in_sight > _MANY_IN_SIGHT and way > _FIRST_SIGHT * body.radius):
-        return 0.5 * body.foresight
+        return 0.5 * body.look_ahead
     if in_sight <= _FEW_IN_SIGHT or way < _NEAR_SIGHT * body.radius:
-        return 2.0 * body.foresight
-    return body.foresight
+        return 2.0 * body.look_ahead
+    return body.look_ahead
 
 
-def first_mover_met(body: Traveller, arcs: list[Arc]) -> tuple[float, Mover] | None:
+def first_mover_met(body: Traveller, arcs: list[Arc]) -> tuple[float, KinematicCollider] | None:
     """With the time. It notes where a ball is crowded by one on the way."""
     trajectory, radius, movers = body.trajectory, body.radius, body.movers
     for arc in arcs if movers else ():
@@ -77,7 +77,7 @@ def _may_touch_both(body: Traveller, arc: Arc) -> bool:
     return any(mover.touches(end, arc.start + arc.duration, reach) for mover in body.movers)
 
 
-def _met_or_flush(body: Traveller, mover: Mover, arc: Arc) -> float | None:
+def _met_or_flush(body: Traveller, mover: KinematicCollider, arc: Arc) -> float | None:
     """When the body strikes the mover, or comes to a face of it that acts in place of a still one in the same plane.
 
     The still face keeps the body out of such a one, so that only a wider sphere finds it.
@@ -87,9 +87,9 @@ def _met_or_flush(body: Traveller, mover: Mover, arc: Arc) -> float | None:
     if near is None:
         return None
     # One that sleeps on the mover has met it already.
-    is_known = body.huddle is not None and any(link.mover is mover for link in body.surfaces)
+    is_known = body.island is not None and any(constraint.mover is mover for constraint in body.surfaces)
     centre, velocity = arc.position_at(near - arc.start), arc.velocity_at(near - arc.start)
-    faces = [] if is_known else body.feeler.touches(centre)
+    faces = [] if is_known else body.margin_query.touches(centre)
     touches = mover.touches(centre, near, (1.0 + NEAR) * radius) if faces else []
     face = next((f for f in faces if any(has_precedence(body.world, t, f, radius, skin) for t in touches)), None)
     if face is None:
@@ -101,18 +101,18 @@ def _met_or_flush(body: Traveller, mover: Mover, arc: Arc) -> float | None:
 
 
 def bodies_in_sight(
-    sight: Sight, bodies: Sequence[Traveller], paths: Sequence[list[Arc]], now: float
+    broad_phase: BroadPhase, bodies: Sequence[Traveller], paths: Sequence[list[Arc]], now: float
 ) -> Iterator[tuple[Traveller, Traveller, float | None]]:
     """For the new paths of one body or one huddle: each, with each other in its sight, and when they meet if they do.
 
     It notes where they crowd each other.
     """
     for body, arcs in zip(bodies, paths, strict=True):
-        sight.show(body, arcs, (1.0 + _BERTH) * body.radius)
-    for body, other in sight.pairs(bodies):
+        broad_phase.update(body, arcs, (1.0 + _BERTH) * body.radius)
+    for body, other in broad_phase.pairs(bodies):
         end, radii, skin = min(body.horizon, other.horizon), (body.radius, other.radius), max(body.skin, other.skin)
         ours, theirs = body.trajectory.arcs, other.trajectory.arcs
-        time, is_close = first_encounter(ours, theirs, now, end, radii, skin, _BERTH * sum(radii))
+        time, is_close = pair_time_of_impact(ours, theirs, now, end, radii, skin, _BERTH * sum(radii))
         for side in (body, other) if is_close else ():
             note_times(side.trajectory.crowded, now, end if time is None else time)
         yield body, other, time

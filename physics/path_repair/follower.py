@@ -6,16 +6,16 @@ from dataclasses import replace
 
 from ..core.arcs import Arc
 from ..core.model import Follow, Impact, Outcome, Slide, note_times
-from ..core.projection import nearest_allowed
-from ..core.tolerances import CLOSED, GLANCE, LOOK_AGAIN, MOST_LOOKS, STRIDE
+from ..core.projection import project_to_halfspaces
+from ..core.tolerances import CLOSED, GLANCE, LOOK_AGAIN, MAX_STEP_DISTANCE, MOST_LOOKS
 from ..core.vectors import ZERO, Vec, add, at_most, length, scale, sub
 from ..event_loop.simulator import MOST_STEPS
 from ..kinematic.step_limits import safe_end, safe_way
 from ..modes.constrained_arc import exit_time
-from ..stepped.constraints import look_around, note_jumps
+from ..stepped.constraints import note_jumps, update_contacts
 from ..stepped.dynamic_body import Entry, Traveller
 from ..stepped.position_solver import out_of_surfaces
-from ..stepped.spawn_overlap import make_room, notice
+from ..stepped.spawn_overlap import resolve_spawn_overlap, restore_ignored
 
 # In radii: surfaces this near turn its heading.
 _GUIDING = 0.015
@@ -36,7 +36,7 @@ class Follower:
         """It starts at the body's position, or as near as there is room. Raises `NoRoomError` if there is none."""
         self._body = body = Traveller(0, entry._replace(body=replace(entry.body, mode=Slide(), velocity=ZERO)))
         self._catch_up, self.trajectory = mode.catch_up, body.trajectory
-        make_room(body, (), entry.start)
+        resolve_spawn_overlap(body, (), entry.start)
         self.position, self._time = body.simulation.position, entry.start
         # The speed of what has held it back, and the time from which its wish has been beyond a surface.
         self._pace, self._cut_off = 0.0, math.inf
@@ -46,7 +46,7 @@ class Follower:
         trajectory, skin = self.trajectory, self._body.skin
         for number, arc in enumerate(wish):
             end = wish[number + 1].start if number + 1 < len(wish) else arc.start + arc.duration
-            notice(self._body, self.position, self._time)
+            restore_ignored(self._body, self.position, self._time)
             while self._time < end:
                 ahead = arc.between(self._time, end)
                 if math.dist(self.position, ahead.position) <= skin and self._keep_to(ahead, end):
@@ -77,19 +77,25 @@ class Follower:
     def _note_impact(self, velocity: Vec) -> None:
         body = self._body
         body.position, body.velocity = self.position, velocity
-        look_around(body, self.position, self._time)
-        link = max((link for link in body.surfaces if link.is_closed), key=lambda link: link.closing(), default=None)
-        if link and link.closing() > GLANCE * length(velocity):
+        update_contacts(body, self.position, self._time)
+        constraint = max(
+            (constraint for constraint in body.surfaces if constraint.is_closed),
+            key=lambda constraint: constraint.closing(),
+            default=None,
+        )
+        if constraint and constraint.closing() > GLANCE * length(velocity):
             self.trajectory.impacts.append(
-                Impact(self._time, link.point(), link.normal, link.closing(), link.name_for(body))
+                Impact(
+                    self._time, constraint.point(), constraint.normal, constraint.closing(), constraint.name_for(body)
+                )
             )
 
     def _step(self, wish: Arc, latest: float) -> bool:
         """False if it is crushed."""
         body, start, here, radius = self._body, self._time, self.position, self._body.radius
-        look_around(body, here, start)
-        for link in body.surfaces:
-            self._pace = max(self._pace, length(link.contact.velocity) if link.is_closed else 0.0)
+        update_contacts(body, here, start)
+        for constraint in body.surfaces:
+            self._pace = max(self._pace, length(constraint.contact.velocity) if constraint.is_closed else 0.0)
         note_jumps(body, start)
         end = min(start + body.longest_step, latest)
         self._pace = max(self._pace, length(wish.velocity), length(wish.velocity_at(end - start)), radius / _SLOWEST)
@@ -116,18 +122,20 @@ class Follower:
         note_times(self.trajectory.stepped, start, end)
         if (lag := math.dist(place, target)) > CLOSED * radius:
             note_times(self.trajectory.held, start, end)
-        is_blocked = lag > radius and any(link.is_closed for link in body.surfaces)
+        is_blocked = lag > radius and any(constraint.is_closed for constraint in body.surfaces)
         self._cut_off = min(self._cut_off, end) if is_blocked else math.inf
         self.position, self._time = place, end
         return True
 
     def _move_towards(self, target: Vec, end: float) -> Vec:
         body, here = self._body, self.position
-        look_around(body, here, end, arriving=True)
+        update_contacts(body, here, end, arriving=True)
         planes = [
-            link.shift_plane(here) for link in body.surfaces if link.gap <= _GUIDING * body.radius and link.give()
+            constraint.shift_plane(here)
+            for constraint in body.surfaces
+            if constraint.gap <= _GUIDING * body.radius and constraint.inverse_mass()
         ]
-        move, _ = nearest_allowed(sub(target, here), planes) or (ZERO, ())
+        move, _ = project_to_halfspaces(sub(target, here), planes) or (ZERO, ())
         return at_most(move, self._catch_up * self._pace * (end - self._time))
 
     def _place_after(self, move: Vec, target: Vec, end: float) -> Vec | None:
@@ -135,7 +143,7 @@ class Follower:
         body, here = self._body, self.position
         while True:
             place = self.slid(add(here, move), end)
-            is_pushed = any(link.mover for link in body.surfaces)
+            is_pushed = any(constraint.mover for constraint in body.surfaces)
             is_short = length(move) <= _LEAST_MOVE * body.radius
             if place is None or is_pushed or is_short or math.dist(place, target) <= math.dist(here, target):
                 return place
@@ -145,7 +153,7 @@ class Follower:
         """A step must be short enough for its chord to be clear."""
         body, start, way, radius = self._body, self._time, length(move), self._body.radius
         arc = Arc(self.position, scale(move, 1.0 / (end - start)), ZERO, end - start, start)
-        if way > STRIDE * radius:
+        if way > MAX_STEP_DISTANCE * radius:
             share = safe_way(body.world, self.position, radius, way) / way
             if share < 1.0 and way > _LONG * radius:
                 share = self._skimming_time(arc, share * arc.duration) / arc.duration
@@ -157,13 +165,13 @@ class Follower:
     def _skimming_time(self, arc: Arc, stride: float) -> float:
         """Until a chord meets a still surface, or, after `stride` seconds, leaves a face or an edge that guides it."""
         body, times = self._body, [arc.duration]
-        for link in body.surfaces:
-            if link.gap <= _GUIDING * body.radius:
-                if link.mover:
+        for constraint in body.surfaces:
+            if constraint.gap <= _GUIDING * body.radius:
+                if constraint.mover:
                     return stride
-                times.append(exit_time(arc, link.contact, STRIDE * body.radius))
-                if turning := length(link.contact.turning(arc.velocity)):
-                    times.append(STRIDE * body.radius / turning)
+                times.append(exit_time(arc, constraint.contact, MAX_STEP_DISTANCE * body.radius))
+                if turning := length(constraint.contact.turning(arc.velocity)):
+                    times.append(MAX_STEP_DISTANCE * body.radius / turning)
         longest = max(min(times), stride)
         hit = body.simulation.sphere.sweep(arc.cut(longest))
         if hit is None:
@@ -174,7 +182,7 @@ class Follower:
         """The nearest place with room at this time. `place` is at most a stride from one that has room."""
         body = self._body
         for _ in range(MOST_LOOKS):
-            look_around(body, place, time, arriving=True)
+            update_contacts(body, place, time, arriving=True)
             freed = out_of_surfaces(body, place)
             if freed is None or math.dist(freed, place) <= LOOK_AGAIN * body.radius:
                 return freed

@@ -9,7 +9,7 @@ import numpy as np
 from ..core.arcs import Arc, parts_between, position_on
 from ..core.arrays import Floats
 from ..core.model import Trajectory, note_times
-from ..core.tolerances import ON_PATH, STRIDE
+from ..core.tolerances import MAX_STEP_DISTANCE, ON_PATH
 from ..core.vectors import Vec, add, as_vec, at_most, sub
 
 _SAMPLES = 10  # within the smoothing time
@@ -18,7 +18,7 @@ _BLUR = np.array((1.0, 2.0, 3.0, 2.0, 1.0)) / 9.0
 # A sample that has further to go than this many strides in one round waits for the next.
 _MOST_STRIDES = 30
 # In radii: a sample that a stride brings less than this nearer is up against something.
-_LEAST_GAIN = 0.25 * STRIDE
+_LEAST_GAIN = 0.25 * MAX_STEP_DISTANCE
 
 #: From a place and a time, the nearest place with room.
 Freeing = Callable[[Vec, float], Vec | None]
@@ -55,7 +55,9 @@ def _drawn(place: Vec, target: Vec, time: float, radius: float, slid: Freeing) -
     for _ in range(_MOST_STRIDES):
         left = math.dist(place, target)
         onward = (
-            slid(add(place, at_most(sub(target, place), STRIDE * radius)), time) if left > ON_PATH * radius else None
+            slid(add(place, at_most(sub(target, place), MAX_STEP_DISTANCE * radius)), time)
+            if left > ON_PATH * radius
+            else None
         )
         if onward is None:
             break

@@ -30,7 +30,7 @@ def candidates_for(world: World, arcs: Sequence[Arc], reaches: Sequence[float], 
     with np.errstate(all="ignore"):
         legs = Legs.of(motion[:3], motion[3:6], motion[6:9], motion[9], motion[10])
         arc, index, soonest, latest = world.passes(legs, most, given_up)
-    soonest = put_off(motion.take(arc, axis=1), np.ascontiguousarray(world.corners(index).T), soonest)
+    soonest = advance_lower_bound(motion.take(arc, axis=1), np.ascontiguousarray(world.corners(index).T), soonest)
     kept = np.flatnonzero(soonest <= latest)
     arc, index, soonest, latest = arc[kept], index[kept], soonest[kept], latest[kept]
     order = np.lexsort((soonest, arc))
@@ -53,7 +53,7 @@ def motion_of(world: World, arcs: Sequence[Arc], reaches: Sequence[float]) -> Fl
 
 
 @np.errstate(all="ignore")
-def put_off(motion: Floats, corners: Floats, time: Floats) -> Floats:
+def advance_lower_bound(motion: Floats, corners: Floats, time: Floats) -> Floats:
     """Each time, to when the arc has crossed the triangle's plane, and then one that faces its nearest edge."""
     edges = corners[:, (1, 2, 0)] - corners
     normal, offsets = cross(edges[:, 0], edges[:, 1]), _offsets(motion, time, corners)

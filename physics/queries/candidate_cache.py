@@ -19,7 +19,7 @@ _DENSE = 150
 _LEAST_PADDING = 0.02
 
 
-class Neighbourhood:
+class CandidateCache:
     """It holds all that is within `reach` of any point near the last one asked about."""
 
     def __init__(self, world: World, reach: float) -> None:

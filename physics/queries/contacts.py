@@ -16,8 +16,8 @@ class Contact:
     normal: Vec  # towards the centre
     distance: float  # from the centre
     free: Vec  # 1 on the axes along which the body may move, 0 on the others
-    push: Vec  # the normal without its locked axes, made unit again
-    leverage: float  # how much of the normal that is
+    free_normal: Vec  # the normal without its locked axes, made unit again
+    free_scale: float  # how much of the normal that is
     velocity: Vec = ZERO  # the surface's own
     overlay: Triangle | None = None  # of another collider at the same point, if that has precedence
 
@@ -43,18 +43,18 @@ class Contact:
 
     def velocity_plane(self, carrier: Vec = ZERO) -> Plane:
         """The velocities that do not enter the surface, in relation to the velocity `carrier`."""
-        return self.push, dot(self.normal, sub(self.velocity, carrier)) / self.leverage
+        return self.free_normal, dot(self.normal, sub(self.velocity, carrier)) / self.free_scale
 
     def acceleration_plane(self, velocity: Vec) -> Plane:
         """The accelerations that do not enter it. An edge or a vertex curves away under the body."""
         if self.feature == FACE:
-            return self.push, 0.0
+            return self.free_normal, 0.0
         turning = self.turning(velocity)
-        return self.push, -dot(turning, turning) / (self.distance * self.leverage)
+        return self.free_normal, -dot(turning, turning) / (self.distance * self.free_scale)
 
     def shift_plane(self, wanted_distance: float) -> Plane:
         """The moves that leave the centre at least that far from it."""
-        return self.push, (wanted_distance - self.distance) / self.leverage
+        return self.free_normal, (wanted_distance - self.distance) / self.free_scale
 
     def turning(self, motion: Vec) -> Vec:
         """The part of a motion that turns the normal."""

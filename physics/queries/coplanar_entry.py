@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..core.arcs import Arc, fall_time, travel_time
+from ..core.arcs import Arc, first_downward_root, travel_time
 from ..core.arrays import Floats, Indices
 from ..core.tolerances import CLEAR_SKINS, FLAT, SAME_POINT, TINY
 from ..core.triangle import FACE, Triangle
@@ -92,7 +92,7 @@ def _entry(triangle: Triangle, track: Arc, slack: float) -> float:
     sides, first = triangle.region(FACE), math.inf
     for point, inward in sides:
         outside = dot(inward, sub(point, track.position))
-        time = fall_time(outside, -dot(inward, track.velocity), -dot(inward, track.acceleration))
+        time = first_downward_root(outside, -dot(inward, track.velocity), -dot(inward, track.acceleration))
         if 0.0 <= time < first:
             place = track.position_at(time)
             if all(dot(across, sub(place, corner)) >= -slack for corner, across in sides):

@@ -5,7 +5,7 @@ import numpy as np
 from ..core.arcs import Arc
 from ..core.vector_arrays import cross, size
 from ..geometry.world import World
-from .batch_culling import motion_of, put_off
+from .batch_culling import advance_lower_bound, motion_of
 
 # Stands in for an area of zero. Below this, the squares in a normal's size may have lost their digits.
 _NO_AREA = 1e-100
@@ -28,6 +28,6 @@ class DenseTriangles:
         hull = (first, first + half * np.array(arc.velocity_at(start)), arc.position_at(end)) if half else (first,)
         heights, reach = np.array([nx * x + ny * y + nz * z for x, y, z in hull]), motion[10, 0]
         rows = np.flatnonzero((heights.min(axis=0) <= self._high + reach) & (heights.max(axis=0) >= self._low - reach))
-        soonest = put_off(motion, self._corners.take(rows, axis=2), np.full(len(rows), start))
+        soonest = advance_lower_bound(motion, self._corners.take(rows, axis=2), np.full(len(rows), start))
         kept = soonest <= end
         return list(zip(soonest[kept].tolist(), self._indices[rows[kept]].tolist(), strict=True))

@@ -3,7 +3,7 @@
 from itertools import product
 from typing import TYPE_CHECKING
 
-from ..core.projection import nearest_allowed
+from ..core.projection import project_to_halfspaces
 from ..core.tolerances import LEAST_LEVERAGE, SHALLOW_SKINS, TOUCH_PRECISION
 from ..core.triangle import Triangle
 from ..core.vectors import ZERO, Vec, add, dot, length, multiply, scale, sub, unit, with_length
@@ -31,7 +31,7 @@ class NoRoomError(Exception):
         self.surfaces = surfaces
 
 
-def way_out(sphere: "Sphere", centre: Vec, heading: Vec) -> Vec:
+def depenetrate(sphere: "Sphere", centre: Vec, heading: Vec) -> Vec:
     overlapped = [touch for touch in sphere.touches(centre) if touch.distance < sphere.radius - sphere.skin]
     deepest = min(touch.distance for touch in overlapped)
     # A centre on a face has two sides to choose from.
@@ -107,13 +107,13 @@ def _feel_for_room(sphere: "Sphere", centre: Vec, shift: Vec) -> Vec | None:
 def _clear_of(contacts: list[Contact], target: Vec, radius: float, skin: float) -> Vec | None:
     planes = []
     for contact in contacts:
-        if contact.leverage >= LEAST_LEVERAGE and contact.distance > 0.0:
+        if contact.free_scale >= LEAST_LEVERAGE and contact.distance > 0.0:
             planes.append(contact.shift_plane(radius))
         elif contact.distance < radius - skin:
             return None
-    found = nearest_allowed(target, planes)
+    found = project_to_halfspaces(target, planes)
     if found is None:
-        found = nearest_allowed(target, [(normal, offset - _TIGHT_FIT * skin) for normal, offset in planes])
+        found = project_to_halfspaces(target, [(normal, offset - _TIGHT_FIT * skin) for normal, offset in planes])
     return None if found is None else found[0]
 
 

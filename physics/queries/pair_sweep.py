@@ -7,13 +7,13 @@ from ..core.arcs import Arc, number_at
 from ..core.tolerances import DEEPEST_START
 from ..core.triangle import Triangle
 from ..core.vectors import ZERO
-from .time_of_impact import first_touch
+from .time_of_impact import time_of_impact
 
 # One body seen from the other is a sphere of both radii, and the other a point.
 _POINT = Triangle((ZERO, ZERO, ZERO))
 
 
-def first_encounter(
+def pair_time_of_impact(
     ours: Sequence[Arc],
     theirs: Sequence[Arc],
     start: float,
@@ -42,7 +42,7 @@ def first_encounter(
         nearest = distance - (max(closing, 0.0) + 0.5 * math.hypot(*pull) * duration) * duration
         is_close = is_close or nearest < reach + berth
         if nearest < reach and duration > 0.0:
-            times = first_touch(_POINT, Arc((x, y, z), velocity, pull, duration), 0.0, duration, reach, skin)
+            times = time_of_impact(_POINT, Arc((x, y, z), velocity, pull, duration), 0.0, duration, reach, skin)
             if times is not None:
                 return start + times[0], True
         i, j, start = i + (our_end <= stop < end), j + (their_end <= stop < end), max(stop, start)

@@ -10,10 +10,10 @@ from ..core.triangle import Triangle
 from ..core.vectors import ONES, Vec, length, unit
 from ..geometry.world import World
 from .batch_culling import Candidates
-from .candidate_cache import Neighbourhood
+from .candidate_cache import CandidateCache
 from .contacts import Contact, without_seams
-from .depenetration import way_out
-from .time_of_impact import first_touch, plane_time
+from .depenetration import depenetrate
+from .time_of_impact import plane_time, time_of_impact
 
 # A sweep renews its triangles with this share of their room left, or it would creep up to the edge of it.
 _LEAST_ROOM = 0.3
@@ -39,7 +39,7 @@ class Sphere:
             raise ValueError(f"A sphere's radius must be positive and finite, not {radius}")
         self.world, self.radius, self.free = world, radius, free
         self.skin = skin_for(radius, world_magnitude=world.magnitude) if skin is None else skin
-        self._nearby = Neighbourhood(world, radius + self.skin)
+        self._nearby = CandidateCache(world, radius + self.skin)
         #: Candidates must take in all that comes this near.
         self.reach = radius + CLEAR_SKINS * self.skin
         # Where the last sweep among candidates ended, and what it touches there.
@@ -88,7 +88,7 @@ class Sphere:
         """
         if not self.overlaps(centre):
             return None
-        shift = way_out(self, centre, heading)
+        shift = depenetrate(self, centre, heading)
         return Penetration(unit(shift), length(shift))
 
     def sweep(self, arc: Arc) -> Hit | None:
@@ -154,7 +154,7 @@ class _FirstHit:
     def consider(self, triangle: Triangle, earliest: float) -> None:
         if earliest > self.latest:
             return
-        times = first_touch(triangle, self._arc, earliest, self.latest, self._radius, self._skin)
+        times = time_of_impact(triangle, self._arc, earliest, self.latest, self._radius, self._skin)
         if times is None:
             return
         if self.triangle is None or (*times, triangle.index) < (self.time, self._sunk, self.triangle.index):

@@ -7,7 +7,7 @@ Advancing to that root and repeating serves faces, edges and vertices alike.
 
 import math
 
-from ..core.arcs import Arc, fall_time
+from ..core.arcs import Arc, first_downward_root
 from ..core.tolerances import CLEAR_SKINS, DEEPER_SKINS, SHALLOW_SKINS, SUNK_SKINS, TOUCH_PRECISION
 from ..core.triangle import Triangle
 
@@ -31,11 +31,11 @@ def plane_time(triangle: Triangle, arc: Arc, radius: float, skin: float) -> floa
     if height > radius or (
         rate > 0.0 and height > radius - SHALLOW_SKINS * skin and rate * rate > -2.0 * CLEAR_SKINS * sink * skin
     ):
-        return fall_time(height - radius, rate, sink)
-    return math.inf if fall_time(height - radius + skin, rate, sink) > duration else 0.0
+        return first_downward_root(height - radius, rate, sink)
+    return math.inf if first_downward_root(height - radius + skin, rate, sink) > duration else 0.0
 
 
-def first_touch(
+def time_of_impact(
     triangle: Triangle, arc: Arc, time: float, latest: float, radius: float, skin: float
 ) -> tuple[float, float] | None:
     """When the sphere first touches, from `time` to `latest`, and when it would be a skin deep.
@@ -60,18 +60,18 @@ def first_touch(
             break
         rate = (dx * (vx0 + ax * time) + dy * (vy0 + ay * time) + dz * (vz0 + az * time)) / distance
         pull = (dx * ax + dy * ay + dz * az) / distance
-        step = fall_time(distance - inner, rate, pull)
+        step = first_downward_root(distance - inner, rate, pull)
         if time + step > duration:
             return None
         gap = distance - radius
         if gap > TOUCH_PRECISION * skin:
             touch = None
-            step = fall_time(gap, rate, pull)
+            step = first_downward_root(gap, rate, pull)
             if time + step > latest:
                 return None
         elif rate > 0.0:
             # It is leaving and will be pulled back: the touch that counts is on the way down.
-            landing = fall_time(gap, rate, pull)
+            landing = first_downward_root(gap, rate, pull)
             if landing == math.inf:
                 landing = rate / -pull
             if landing > 0.5 * step:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..core.model import Roll
-from ..core.projection import nearest_allowed, shares
+from ..core.projection import multipliers, project_to_halfspaces
 from ..core.tolerances import ROUNDING
 from ..core.vectors import ZERO, Vec, add_scaled, dot, length, multiply, sub, unit
-from .friction import rubbed
+from .friction import apply_friction
 
 # A wedge sends the ball from side to side. After this many turns, what still approaches is absorbed.
 _MOST_ROUNDS = 200
@@ -45,23 +45,25 @@ def rebound(velocity: Vec, spin: Vec, walls: Sequence[Wall], ball: Roll, free: V
     pushes = [unit(multiply(wall.normal, free)) for wall in walls]
     planes = [(push, 0.0) for push in pushes]
     least = -ROUNDING * length(velocity)
-    kicked: set[int] = set()
+    answered: set[int] = set()
     for _ in range(_MOST_ROUNDS):
         if all(dot(push, velocity) >= least for push in pushes):
             return velocity, spin
-        found = nearest_allowed(velocity, planes)
+        found = project_to_halfspaces(velocity, planes)
         if found is None:
             return ZERO, spin
         stopped, holding = found
         limits = []
-        for number, impulse in zip(holding, shares(sub(stopped, velocity), [pushes[i] for i in holding]), strict=True):
+        for number, impulse in zip(
+            holding, multipliers(sub(stopped, velocity), [pushes[i] for i in holding]), strict=True
+        ):
             normal, restitution, friction = walls[number]
             # A bumper kicks once in an impact.
-            restitution = min(restitution, 1.0) if number in kicked else restitution
+            restitution = min(restitution, 1.0) if number in answered else restitution
             stopped = add_scaled(stopped, pushes[number], restitution * impulse)
             if friction and impulse > 0.0:
                 limits.append((normal, friction * (1.0 + restitution) * impulse / dot(normal, pushes[number])))
-        kicked.update(holding)
-        velocity, spin = rubbed(stopped, spin, limits, ball.inertia, free, ball.spin_bounce)
-    found = nearest_allowed(velocity, planes)
+        answered.update(holding)
+        velocity, spin = apply_friction(stopped, spin, limits, ball.inertia, free, ball.spin_bounce)
+    found = project_to_halfspaces(velocity, planes)
     return ZERO if found is None else found[0], spin

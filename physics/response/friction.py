@@ -34,7 +34,7 @@ def energy(velocity: Vec, spin: Vec, inertia: float) -> float:
     return 0.5 * (dot(velocity, velocity) + inertia * dot(spin, spin))
 
 
-def rubbed(
+def apply_friction(
     velocity: Vec, spin: Vec, limits: Sequence[tuple[Vec, float]], inertia: float, free: Vec, rebound: float = 0.0
 ) -> tuple[Vec, Vec]:
     """After impulses against the slip at each (normal, greatest impulse). `rebound` is the share reversed.
@@ -56,7 +56,7 @@ def rubbed(
     return add_scaled(moving, sub(moving, velocity), rebound), add_scaled(turning, sub(turning, spin), rebound)
 
 
-class Axle(NamedTuple):
+class RollingConstraint(NamedTuple):
     """Rolling without slip on one surface, or on two."""
 
     up: Vec  # the normal, or halfway between the two
@@ -64,7 +64,7 @@ class Axle(NamedTuple):
     pivots: bool  # on one surface it may also spin about the normal
 
     @classmethod
-    def on(cls, normals: Sequence[Vec]) -> "Axle | None":
+    def on(cls, normals: Sequence[Vec]) -> "RollingConstraint | None":
         distinct = list(dict.fromkeys(normals))
         if len(distinct) == 1:
             return cls(distinct[0], 1.0, True)
@@ -88,7 +88,7 @@ class Axle(NamedTuple):
         return add_scaled(self.spin_for(velocity), self.up, dot(spin, self.up) if self.pivots else 0.0)
 
 
-def carried(velocity: Vec, spin: Vec, before: Vec, after: Vec, inertia: float) -> tuple[Vec, Vec]:
+def transport_spin(velocity: Vec, spin: Vec, before: Vec, after: Vec, inertia: float) -> tuple[Vec, Vec]:
     """A rolling ball's velocity and spin once the normal has turned. `velocity` has swung with it already.
 
     The speed along the axis of the turn and the spin about the normal trade places, as in a gyroscope.
@@ -101,7 +101,7 @@ def carried(velocity: Vec, spin: Vec, before: Vec, after: Vec, inertia: float) -
     return velocity, add_scaled(cross(after, velocity), after, pivot)
 
 
-def resisted(velocity: Vec, spin: Vec, inertia: float, impulse: float) -> tuple[Vec, Vec]:
+def apply_rolling_resistance(velocity: Vec, spin: Vec, inertia: float, impulse: float) -> tuple[Vec, Vec]:
     """After a jolt. `impulse` is that times the rolling resistance."""
     present, way = energy(velocity, spin, inertia), min(length(velocity), length(spin))
     kept = max(1.0 - 0.5 * (1.0 + inertia) * impulse * way / present, 0.0) if present else 1.0

@@ -2,19 +2,27 @@
 
 from ..core.arcs import Arc
 from ..core.model import Roll
-from ..core.projection import nearest_allowed, shares
+from ..core.projection import multipliers, project_to_halfspaces
 from ..core.tolerances import KEPT_BY_A_GLANCE, LEVEL, NO_SLIP, ROUNDING, still_speed
 from ..core.triangle import FACE
 from ..core.vectors import ZERO, add_scaled, dot, length, multiply, scale, sub, unit, with_length
-from ..modes.bounce_threshold import Hops
-from ..modes.constrained_arc import after_work, along
+from ..modes.bounce_threshold import BounceThreshold
+from ..modes.constrained_arc import after_work, tangential
 from ..modes.state import State
 from ..queries.contacts import Contact
 from ..queries.sphere import Sphere
-from ..response.friction import Axle, carried, energy, resisted, rubbed, slip, with_energy
-from .contact_forces import Forces, Pad, Traction
-from .manifold import Groups, Stance
-from .persistent_contact import Footing
+from ..response.friction import (
+    RollingConstraint,
+    apply_friction,
+    apply_rolling_resistance,
+    energy,
+    slip,
+    transport_spin,
+    with_energy,
+)
+from .contact_forces import ContactForces, Forces, FrictionContact
+from .manifold import Groups, Manifold
+from .persistent_contact import PersistentContact
 
 # Taking a surface and giving one up are a round each.
 _MOST_ROUNDS = 12
@@ -22,11 +30,11 @@ _MOST_ROUNDS = 12
 _MOMENT = 1e-4
 
 
-class Bearing:
-    def __init__(self, sphere: Sphere, ball: Roll, stance: Stance, hops: Hops) -> None:
-        self._sphere, self._ball, self._stance, self._hops = sphere, ball, stance, hops
+class ActiveSet:
+    def __init__(self, sphere: Sphere, ball: Roll, manifold: Manifold, threshold: BounceThreshold) -> None:
+        self._sphere, self._ball, self._manifold, self._threshold = sphere, ball, manifold, threshold
         self._gravity = multiply(ball.gravity, sphere.free)
-        self._traction = Traction(ball, sphere.free, hops.least)
+        self._contact_forces = ContactForces(ball, sphere.free, threshold.least)
         self._still = still_speed(length(ball.gravity), sphere.radius)
         self._forces: Forces | None = None
 
@@ -35,12 +43,12 @@ class Bearing:
 
     def _is_spent(self, state: State) -> bool:
         """Too slow for a visible hop. Creases then take their toll, or it would rattle in a hollow for ever."""
-        return not self._hops.is_visible(length(state.velocity), length(self._gravity))
+        return not self._threshold.is_visible(length(state.velocity), length(self._gravity))
 
     def _is_dying(self, state: State) -> bool:
         """Slowing or veering, at a speed that resistance would end unseen. A slope may then start it afresh."""
         speed = length(state.velocity)
-        if state.arc is None or max(speed, length(state.spin)) > self._traction.creep:
+        if state.arc is None or max(speed, length(state.spin)) > self._contact_forces.creep:
             return False
         return dot(state.velocity, state.arc.acceleration) < KEPT_BY_A_GLANCE * speed * length(state.arc.acceleration)
 
@@ -50,59 +58,63 @@ class Bearing:
 
     def carry_on(self, state: State, groups: Groups) -> bool:
         """Over any gentle creases here. Their jolts are loads, with friction and resistance. False if they block."""
-        stance, ball = self._stance, self._ball
+        manifold, ball = self._manifold, self._ball
         if not groups:
-            stance.footings = []
+            manifold.points = []
             return True
-        onward = stance.carry_on(groups, state.velocity, not self._is_spent(state))
+        onward = manifold.carry_on(groups, state.velocity, not self._is_spent(state))
         if onward is None:
             return False
         state.velocity, jolts = onward
         limits, load, least = [], 0.0, ROUNDING * length(state.velocity) + self._still
-        for footing, jolt in zip(stance.footings, jolts, strict=True):
-            if abs(jolt) > least and (borne := footing.bear(jolt, state.time, 0.0, unit(state.velocity))):
+        for point, jolt in zip(manifold.points, jolts, strict=True):
+            if abs(jolt) > least and (borne := point.bear(jolt, state.time, 0.0, unit(state.velocity))):
                 load += borne
-                limits.append((footing.contact.normal, footing.spare(self._friction(footing.contact) * borne)))
+                limits.append((point.contact.normal, point.spare(self._friction(point.contact) * borne)))
         if not load:
             return True
-        if not all(footing.grips for footing in stance.footings):
-            state.velocity, state.spin = rubbed(state.velocity, state.spin, limits, ball.inertia, self._sphere.free)
-            state.velocity = along([footing.contact for footing in stance.footings], state.velocity)
-        state.velocity, state.spin = resisted(state.velocity, state.spin, ball.inertia, ball.rolling_resistance * load)
+        if not all(point.grips for point in manifold.points):
+            state.velocity, state.spin = apply_friction(
+                state.velocity, state.spin, limits, ball.inertia, self._sphere.free
+            )
+            state.velocity = tangential([point.contact for point in manifold.points], state.velocity)
+        state.velocity, state.spin = apply_rolling_resistance(
+            state.velocity, state.spin, ball.inertia, ball.rolling_resistance * load
+        )
         return True
 
-    def take_hold(self, state: State) -> Forces | None:
+    def update(self, state: State) -> Forces | None:
         """Settles which surfaces the ball lies on. None if it is in the air."""
         if len(state.contacts) >= 3 and self._is_spent(state):
             self._sink_into_pocket(state)
-        stance, footings = self._stance, self._stance.footings
-        if not footings and not self._hops.pressed(state.contacts, [], state.velocity, self._gravity):
+        manifold, points = self._manifold, self._manifold.points
+        if not points and not self._threshold.pressed(state.contacts, [], state.velocity, self._gravity):
             self._forces = state.rolls_on = None
             return None
-        earlier = {footing.tag for footing in footings}
+        earlier = {point.tag for point in points}
         given_up: list[Contact] = []
         velocity, spin = state.velocity, state.spin
         for rounds_left in range(_MOST_ROUNDS, -1, -1):
-            held = [footing.contact for footing in footings]
-            state.velocity, state.spin = along(held, velocity), spin
-            forces = self._forces_on(state, footings) if footings else None
+            held = [point.contact for point in points]
+            state.velocity, state.spin = tangential(held, velocity), spin
+            forces = self._forces_on(state, points) if points else None
             pulled = [
                 (load, number)
-                for number, (footing, load) in enumerate(zip(footings, forces.loads if forces else (), strict=True))
-                if load < 0.0 and footing.contact not in given_up and not self._may_owe(footing, earlier, state)
+                for number, (point, load) in enumerate(zip(points, forces.loads if forces else (), strict=True))
+                if load < 0.0 and point.contact not in given_up and not self._may_owe(point, earlier, state)
             ]
             if pulled and rounds_left:
-                given_up.append(footings.pop(min(pulled)[1]).contact)
+                given_up.append(points.pop(min(pulled)[1]).contact)
                 continue
             acceleration = forces.acceleration if forces else self._gravity
-            pressed = self._hops.pressed(state.contacts, held, state.velocity, acceleration)
+            pressed = self._threshold.pressed(state.contacts, held, state.velocity, acceleration)
             if pressed is None or len(held) == 3 or not rounds_left:
                 break
-            footings.append(stance.new_footing(pressed, footings))
-            velocity = along([*held, pressed], velocity)
+            points.append(manifold.new_point(pressed, points))
+            velocity = tangential([*held, pressed], velocity)
         if forces and given_up:
             # One that was given up and then pressed on again is on the verge, and owes nothing.
-            loads = zip(footings, forces.loads, strict=True)
+            loads = zip(points, forces.loads, strict=True)
             forces = forces._replace(loads=[max(load, 0.0) if f.contact in given_up else load for f, load in loads])
         self._forces = forces
         state.rolls_on = forces.axle.up if forces and forces.axle and forces.axle.pivots else None
@@ -110,95 +122,99 @@ class Bearing:
 
     def _sink_into_pocket(self, state: State) -> None:
         """In a hole or a funnel there may be dozens of contacts. Three of them hold a ball that cannot visibly rise."""
-        _, holding = nearest_allowed(self._gravity, [(c.push, 0.0) for c in state.contacts]) or (ZERO, ())
+        _, holding = project_to_halfspaces(self._gravity, [(c.free_normal, 0.0) for c in state.contacts]) or (ZERO, ())
         pocket = [state.contacts[number] for number in holding]
-        loads = shares(scale(self._gravity, -1.0), [contact.push for contact in pocket])
-        if len(pocket) == 3 and not self._hops.is_visible(length(state.velocity), min(loads)):
-            state.velocity, self._stance.footings = ZERO, [self._stance.new_footing(contact, []) for contact in pocket]
+        loads = multipliers(scale(self._gravity, -1.0), [contact.free_normal for contact in pocket])
+        if len(pocket) == 3 and not self._threshold.is_visible(length(state.velocity), min(loads)):
+            state.velocity, self._manifold.points = ZERO, [self._manifold.new_point(contact, []) for contact in pocket]
 
-    def _may_owe(self, footing: Footing, earlier: set[int], state: State) -> bool:
-        stance = self._stance
-        if footing.tag not in earlier or state.velocity == ZERO or len(stance.footings) == 3:
+    def _may_owe(self, point: PersistentContact, earlier: set[int], state: State) -> bool:
+        manifold = self._manifold
+        if point.tag not in earlier or state.velocity == ZERO or len(manifold.points) == 3:
             return False
-        return stance.sibling_of(footing.contact, stance.footings) is None
+        return manifold.sibling_of(point.contact, manifold.points) is None
 
-    def _forces_on(self, state: State, footings: list[Footing]) -> Forces:
-        ball, stance = self._ball, self._stance
+    def _forces_on(self, state: State, points: list[PersistentContact]) -> Forces:
+        ball, manifold = self._ball, self._manifold
         if self._is_dying(state):
             state.velocity = state.spin = ZERO
         if length(state.velocity) <= self._still:
             state.velocity = ZERO
             state.spin = ZERO if length(state.spin) <= 2.0 * self._still else state.spin
         pads = [
-            Pad(f.contact, stance.curve_normal(f.contact, footings), self._friction(f.contact), not f.lift)
-            for f in footings
+            FrictionContact(
+                f.contact, manifold.curve_normal(f.contact, points), self._friction(f.contact), not f.tensile_impulse
+            )
+            for f in points
         ]
-        forces = self._rolling(state, footings, pads)
-        for footing in footings:
-            footing.grips = forces is not None
-        forces = forces or self._traction.skidding(pads, state.velocity, state.spin)
-        repaid = [f.lift / load for f, load in zip(footings, forces.loads, strict=True) if f.lift and load > 0.0]
+        forces = self._rolling(state, points, pads)
+        for point in points:
+            point.grips = forces is not None
+        forces = forces or self._contact_forces.skidding(pads, state.velocity, state.spin)
+        repaid = [
+            f.tensile_impulse / load
+            for f, load in zip(points, forces.loads, strict=True)
+            if f.tensile_impulse and load > 0.0
+        ]
         if repaid and (ball.friction or ball.rolling_resistance):
             # A moment longer, so that rounding leaves no debt behind.
             return forces._replace(duration=min(forces.duration, min(repaid) + _MOMENT))
         return forces
 
-    def _rolling(self, state: State, footings: list[Footing], pads: list[Pad]) -> Forces | None:
+    def _rolling(self, state: State, points: list[PersistentContact], pads: list[FrictionContact]) -> Forces | None:
         """If friction can keep it from slipping, and any slip is so slight that the next crease would end it."""
         inertia, speed = self._ball.inertia, length(state.velocity)
-        axle = Axle.on([pad.normal for pad in pads]) if all(pad.friction for pad in pads) else None
+        axle = RollingConstraint.on([pad.normal for pad in pads]) if all(pad.friction for pad in pads) else None
         if axle is None:
             return None
-        jolts = [pad.friction * speed * self._stance.crease_for(f) for f, pad in zip(footings, pads, strict=True)]
-        gripped = all(footing.grips for footing in footings)
+        jolts = [pad.friction * speed * self._manifold.crease_for(f) for f, pad in zip(points, pads, strict=True)]
+        gripped = all(point.grips for point in points)
         if not gripped:
             least = NO_SLIP * (speed + length(state.spin)) + self._still
             slips = [max(length(slip(state.velocity, state.spin, pad.normal)) - least, 0.0) for pad in pads]
             costs = [size * inertia / (1.0 + inertia) for size in slips]
-            if any(cost and cost + f.shortfall > jolt for f, cost, jolt in zip(footings, costs, jolts, strict=True)):
+            if any(cost and cost + f.shortfall > jolt for f, cost, jolt in zip(points, costs, jolts, strict=True)):
                 return None
-            for footing, cost in zip(footings, costs, strict=True):
-                footing.shortfall += cost
+            for point, cost in zip(points, costs, strict=True):
+                point.shortfall += cost
         kept = energy(state.velocity, state.spin, inertia) if gripped and not self._is_spent(state) else None
         self._grip(state, axle, [pad.contact for pad in pads], kept)
-        forces = self._traction.rolling(pads, axle, state.velocity, state.spin)
+        forces = self._contact_forces.rolling(pads, axle, state.velocity, state.spin)
         lasts = min(
-            footing.grip_time(demand, pad.friction * max(load, 0.0) * pad.bears, jolt)
-            for footing, pad, load, demand, jolt in zip(
-                footings, pads, forces.loads, forces.demands, jolts, strict=True
-            )
+            point.grip_time(demand, pad.friction * max(load, 0.0) * pad.is_loaded, jolt)
+            for point, pad, load, demand, jolt in zip(points, pads, forces.loads, forces.demands, jolts, strict=True)
         )
         return forces._replace(duration=min(forces.duration, lasts)) if lasts > _MOMENT else None
 
-    def _grip(self, state: State, axle: Axle, supports: list[Contact], kept: float | None) -> None:
+    def _grip(self, state: State, axle: RollingConstraint, supports: list[Contact], kept: float | None) -> None:
         """Ends the slip. What facets or an approximate arc have left is no real slip, so then the energy is `kept`."""
         inertia = self._ball.inertia
         if kept is not None and axle.pivots and state.rolls_on is not None and state.rolls_on != axle.up:
-            state.velocity, state.spin = carried(state.velocity, state.spin, state.rolls_on, axle.up, inertia)
-        velocity = along(supports, multiply(axle.gripped(state.velocity, state.spin, inertia), self._sphere.free))
+            state.velocity, state.spin = transport_spin(state.velocity, state.spin, state.rolls_on, axle.up, inertia)
+        velocity = tangential(supports, multiply(axle.gripped(state.velocity, state.spin, inertia), self._sphere.free))
         velocity = ZERO if length(velocity) <= self._still else velocity
         state.velocity, state.spin = velocity, axle.rolling_spin(velocity, state.spin)
         if kept is not None:
             state.velocity, state.spin = with_energy(state.velocity, state.spin, inertia, kept)
 
     def arrive(self, state: State, arc: Arc) -> None:
-        forces, stance, inertia = self._forces, self._stance, self._ball.inertia
+        forces, manifold, inertia = self._forces, self._manifold, self._ball.inertia
         assert forces is not None
         spin, moved = state.spin, sub(state.position, arc.position)
         most = energy(arc.velocity, spin, inertia) + dot(self._gravity, moved)
         state.spin = add_scaled(spin, forces.spin_rate, arc.duration)
         state.velocity = multiply(state.velocity, self._sphere.free)
-        for number, (footing, support) in enumerate(zip(stance.footings, state.supports, strict=True)):
-            footing.contact, footing.run = support, footing.run + length(moved)
-            borne = footing.bear(forces.loads[number] * arc.duration, arc.start, arc.duration, unit(moved))
+        for number, (point, support) in enumerate(zip(manifold.points, state.supports, strict=True)):
+            point.contact, point.run = support, point.run + length(moved)
+            borne = point.bear(forces.loads[number] * arc.duration, arc.start, arc.duration, unit(moved))
             if forces.axle is not None:
-                footing.shortfall += forces.demands[number] * arc.duration
-                footing.spare(self._friction(support) * borne)
+                point.shortfall += forces.demands[number] * arc.duration
+                point.spare(self._friction(support) * borne)
         # An arc round an edge is approximate, so the speed at its end is taken from the energy.
         if any(support.feature != FACE for support in state.supports):
-            axle = Axle.on([stance.curve_normal(support, stance.footings) for support in state.supports])
+            axle = RollingConstraint.on([manifold.curve_normal(support, manifold.points) for support in state.supports])
             if forces.axle is not None and axle is not None:
-                state.velocity = with_length(along(state.supports, state.velocity), length(state.velocity))
+                state.velocity = with_length(tangential(state.supports, state.velocity), length(state.velocity))
                 faded = 0.5 * inertia * (dot(spin, forces.axle.up) ** 2 - dot(state.spin, forces.axle.up) ** 2)
                 self._grip(state, axle, state.supports, most - forces.loss * length(moved) - max(faded, 0.0))
                 state.rolls_on = axle.up if axle.pivots else None

@@ -24,10 +24,10 @@ from ..core.vectors import (
     unit,
     with_length,
 )
-from ..modes.constrained_arc import along
+from ..modes.constrained_arc import tangential
 from ..queries.contacts import Contact
 from ..response.drag import air, steady_for
-from ..response.friction import Axle, slip
+from ..response.friction import RollingConstraint, slip
 
 _MOST_ROUNDS = 60
 # Friction and the loads act on each other, and in a wedge they can swing. From this round on they are damped.
@@ -44,13 +44,13 @@ _UNSEEN = 0.05
 _SLIGHT, _SETTLING = 0.02, 8.0
 
 
-class Pad(NamedTuple):
+class FrictionContact(NamedTuple):
     """A support as friction sees it."""
 
     contact: Contact
     normal: Vec  # the same for all facets of one curve
     friction: float
-    bears: bool  # False while the ball is weightless on it, just past a crest
+    is_loaded: bool  # False while the ball is weightless on it, just past a crest
 
 
 class Forces(NamedTuple):
@@ -60,19 +60,19 @@ class Forces(NamedTuple):
     loads: list[float]  # along each pad's normal; a negative one holds the ball back from leaving
     pull: Vec  # all but the loads
     #: When it rolls: its axle, the friction that each pad must give, and the energy that it loses along a unit.
-    axle: Axle | None = None
+    axle: RollingConstraint | None = None
     demands: Sequence[float] = ()
     loss: float = 0.0
 
 
-class _Seat:
+class _NormalForces:
     """How the supports answer a pull, at one velocity."""
 
-    def __init__(self, pads: Sequence[Pad], velocity: Vec) -> None:
+    def __init__(self, pads: Sequence[FrictionContact], velocity: Vec) -> None:
         planes = [pad.contact.acceleration_plane(velocity) for pad in pads]
         self._pushes = [push for push, _ in planes]
         self._duals = duals(self._pushes)
-        self._leverages = [pad.contact.leverage for pad in pads]
+        self._leverages = [pad.contact.free_scale for pad in pads]
         # The acceleration that keeps it on edges and vertices.
         self._curving = total(scale(dual, least) for dual, (_, least) in zip(self._duals, planes, strict=True))
 
@@ -87,7 +87,7 @@ class _Seat:
         return acceleration
 
 
-class Traction:
+class ContactForces:
     def __init__(self, ball: Roll, free: Vec, hop: float) -> None:
         self._ball, self._free, self._unseen = ball, free, _UNSEEN * hop
         self._level = LEVEL * length(ball.gravity)
@@ -98,14 +98,14 @@ class Traction:
         # The torque, as a share of the load, that slows a ball on a floor by its rolling resistance.
         self._torque = (1.0 + ball.inertia) * ball.rolling_resistance
 
-    def rolling(self, pads: Sequence[Pad], axle: Axle, velocity: Vec, spin: Vec) -> Forces:
+    def rolling(self, pads: Sequence[FrictionContact], axle: RollingConstraint, velocity: Vec, spin: Vec) -> Forces:
         """If friction is enough to prevent all slip."""
         ball, supports = self._ball, [pad.contact for pad in pads]
-        mass, gravity, seat = axle.mass(ball.inertia), ball.gravity, _Seat(pads, velocity)
+        mass, gravity, seat = axle.mass(ball.inertia), ball.gravity, _NormalForces(pads, velocity)
         loads = seat.loads(gravity)
         weight = _borne(pads, loads)
         braking = self._torque * weight / axle.height
-        slope = along(supports, multiply(gravity, self._free))
+        slope = tangential(supports, multiply(gravity, self._free))
         if length(slope) < self._level:
             slope = ZERO
 
@@ -138,14 +138,14 @@ class Traction:
         acceleration = seat.acceleration(driven)
         return Forces(acceleration, spin_rate, duration, loads, gravity, axle, demands, braking + length(resisted))
 
-    def skidding(self, pads: Sequence[Pad], velocity: Vec, spin: Vec) -> Forces:
+    def skidding(self, pads: Sequence[FrictionContact], velocity: Vec, spin: Vec) -> Forces:
         """With Coulomb's limit at each pad. Some may grip while others slip."""
-        ball, instant, seat, up = self._ball, self._instant, _Seat(pads, velocity), _mean_normal(pads)
+        ball, instant, seat, up = self._ball, self._instant, _NormalForces(pads, velocity), _mean_normal(pads)
         now = self._solve(pads, seat, (velocity, spin), add(ball.gravity, air(velocity, ball.drag)), instant)
         opposed = [
             (slip(velocity, spin, pad.normal), slip(now.acceleration, now.spin_rate, pad.normal))
             for pad, load in zip(pads, now.loads, strict=True)
-            if pad.friction and pad.bears and load > self._level
+            if pad.friction and pad.is_loaded and load > self._level
         ]
         if self._torque and _borne(pads, now.loads):
             opposed += zip(_split(spin, up), _split(now.spin_rate, up), strict=True)
@@ -164,7 +164,9 @@ class Traction:
         forces = self._solve(pads, seat, (velocity, spin), outer, duration if stops else 0.5 * duration)
         return forces._replace(duration=duration)
 
-    def _solve(self, pads: Sequence[Pad], seat: _Seat, motion: tuple[Vec, Vec], outer: Vec, ahead: float) -> Forces:
+    def _solve(
+        self, pads: Sequence[FrictionContact], seat: _NormalForces, motion: tuple[Vec, Vec], outer: Vec, ahead: float
+    ) -> Forces:
         """The forces that oppose the slip and the spin as they will be `ahead` seconds on, or end them by then."""
         inertia, free, (velocity, spin) = self._ball.inertia, self._free, motion
         # Over `ahead`, so that they add to accelerations.
@@ -174,8 +176,8 @@ class Traction:
         settled = (_SETTLED if velocity != ZERO else ROUNDING) * (length(outer) + sum(map(abs, loads)))
         for count in range(_MOST_ROUNDS):
             change = 0.0
-            for number, (_, normal, friction, bears) in enumerate(pads):
-                limit = friction * loads[number] if bears and loads[number] > 0.0 else 0.0
+            for number, (_, normal, friction, is_loaded) in enumerate(pads):
+                limit = friction * loads[number] if is_loaded and loads[number] > 0.0 else 0.0
                 if limit or rubs[number] != ZERO:
                     coming = slip(add(velocity, acceleration), add(spin, spin_rate), normal)
                     rub = at_most(add_scaled(rubs[number], coming, -mass), limit)
@@ -215,11 +217,11 @@ class Traction:
         return max(min(longest, (0.5 if slowing > 0.0 else 2.0) * speed / change), instant), False
 
 
-def _borne(pads: Sequence[Pad], loads: Sequence[float]) -> float:
-    return sum(load for pad, load in zip(pads, loads, strict=True) if pad.bears and load > 0.0)
+def _borne(pads: Sequence[FrictionContact], loads: Sequence[float]) -> float:
+    return sum(load for pad, load in zip(pads, loads, strict=True) if pad.is_loaded and load > 0.0)
 
 
-def _mean_normal(pads: Sequence[Pad]) -> Vec:
+def _mean_normal(pads: Sequence[FrictionContact]) -> Vec:
     return unit(total(pad.normal for pad in pads))
 
 

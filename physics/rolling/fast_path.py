@@ -1,6 +1,6 @@
 """Plain rolling across an open sheet, facet after facet, without a sweep for each.
 
-Most of a long roll is spent here, so this is `Traction.rolling` and `Footing` for one face, written
+Most of a long roll is spent here, so this is `ContactForces.rolling` and `PersistentContact` for one face, written
 out in scalars. Anything else, such as a skid or the last of the speed, goes back to the general step.
 """
 
@@ -14,8 +14,8 @@ from ..core.triangle import FACE
 from ..core.vectors import ONES, add_scaled, dot, scale
 from ..modes.state import State
 from ..queries.sphere import Sphere
-from .persistent_contact import Footing
-from .smooth_regions import Sheet, Sheets
+from .persistent_contact import PersistentContact
+from .smooth_regions import SmoothRegion, SmoothRegions
 
 # In seconds: a ball that could stop this soon is nearly at rest, or turning back.
 _STOPPING = 0.02
@@ -37,36 +37,38 @@ class _Run(NamedTuple):
     time: float  # at which it stopped
 
 
-class Cruiser:
+class FastRoller:
     def __init__(self, sphere: Sphere, ball: Roll, hop: float) -> None:
         self._sphere, self._ball, self._hop = sphere, ball, hop
-        self._sheets = Sheets(sphere.world, sphere.radius)
+        self._regions = SmoothRegions(sphere.world, sphere.radius)
         self._resume = 0.0
 
-    def run(self, state: State, footings: list[Footing], until: float, end: float) -> tuple[list[Arc], list[Stride]]:
-        """Moves `state` and `footings` to the end of the arcs, where the general step can go on if time is left."""
-        if len(footings) != 1 or state.time < self._resume or self._sphere.free != ONES:
+    def run(
+        self, state: State, points: list[PersistentContact], until: float, end: float
+    ) -> tuple[list[Arc], list[Stride]]:
+        """Moves `state` and `points` to the end of the arcs, where the general step can go on if time is left."""
+        if len(points) != 1 or state.time < self._resume or self._sphere.free != ONES:
             return [], []
-        footing = footings[0]
-        if not footing.grips or footing.lift or footing.contact.feature != FACE:
+        point = points[0]
+        if not point.grips or point.tensile_impulse or point.contact.feature != FACE:
             return [], []
-        found = self._sheets.find(footing.contact.triangle.index)
+        found = self._regions.find(point.contact.triangle.index)
         if found is None:
             return [], []
-        arcs, strides, settled, took_off, self._resume = self._roll(state, footing, *found, until)
+        arcs, strides, settled, took_off, self._resume = self._roll(state, point, *found, until)
         if took_off is None and arcs and self._resume >= end:
             self._end_with(state, arcs[-1], strides[-1])
             state.time = end
             return arcs, strides
         if took_off and not self._sphere.overlaps((last := arcs[took_off - 1]).position_at(last.duration)):
             self._end_with(state, last, strides[took_off - 1])
-            footings.clear()
+            points.clear()
             state.supports, self._resume = [], state.time
             return arcs[:took_off], strides[:took_off]
-        return self._hand_back(state, footing, arcs[:settled], strides[:settled])
+        return self._hand_back(state, point, arcs[:settled], strides[:settled])
 
     def _hand_back(
-        self, state: State, footing: Footing, arcs: list[Arc], strides: list[Stride]
+        self, state: State, point: PersistentContact, arcs: list[Arc], strides: list[Stride]
     ) -> tuple[list[Arc], list[Stride]]:
         """Ends in the middle of a facet, where the ball touches it exactly."""
         sphere = self._sphere
@@ -76,7 +78,7 @@ class Cruiser:
             nearest = min(touches, key=lambda touch: touch.distance, default=None)
             if nearest and nearest.feature == FACE and dot(nearest.normal, strides[-1].normals[0]) > _SAME_FACET:
                 self._end_with(state, arc, strides[-1])
-                footing.contact, footing.anchor, state.supports = nearest, nearest.normal, [nearest]
+                point.contact, point.anchor, state.supports = nearest, nearest.normal, [nearest]
                 break
             arcs.pop()
             strides.pop()
@@ -88,21 +90,21 @@ class Cruiser:
         state.spin = scale(add_scaled(stride.spin, stride.spin_rate, time), self._sphere.radius)
         state.arc, state.just_struck, state.rolls_on = arc, False, stride.normals[0]
 
-    def _roll(self, state: State, footing: Footing, sheet: Sheet, row: int, end: float) -> _Run:
+    def _roll(self, state: State, point: PersistentContact, region: SmoothRegion, row: int, end: float) -> _Run:
         ball, radius, hop = self._ball, self._sphere.radius, self._hop
         sqrt, hypot, make = math.sqrt, math.hypot, tuple.__new__
         inertia, drag, (gx, gy, gz), smooth = ball.inertia, ball.drag, ball.gravity, ball.smooth_angle * SMOOTH_SLACK
-        friction = ball.friction * self._sphere.world.material_of(footing.contact.acting).friction
+        friction = ball.friction * self._sphere.world.material_of(point.contact.acting).friction
         mass = 1.0 + inertia
         torque, share = mass * ball.rolling_resistance, inertia / mass
         (x, y, z), (vx, vy, vz), time = state.position, state.velocity, state.time
-        nx, ny, nz = footing.contact.normal
-        pivot, rows = dot(state.spin, footing.contact.normal), sheet.rows
+        nx, ny, nz = point.contact.normal
+        pivot, rows = dot(state.spin, point.contact.normal), region.rows
         facet = rows[row].tolist()
         side = math.copysign(1.0, nx * facet[0] + ny * facet[1] + nz * facet[2])
-        crease, length, run = footing.crease, footing.facet, footing.run
-        signed, in_series = footing.signed, footing.in_series
-        lift, height, shortfall = 0.0, 0.0, footing.shortfall
+        crease, length, run = point.crease, point.facet, point.run
+        signed, in_series = point.signed, point.in_series
+        lift, height, shortfall = 0.0, 0.0, point.shortfall
         arcs: list[Arc] = []
         strides: list[Stride] = []
         since, settled, skips, came_from = None, 0, 0, -1
@@ -174,8 +176,8 @@ class Cruiser:
                     if shortfall > GRIP_RESERVE * friction * speed * crease:
                         break
                 if not owed:
-                    settled, footing.shortfall = len(arcs), 0.5 * (short + shortfall)
-                    footing.crease, footing.facet, footing.signed, footing.in_series = crease, length, signed, in_series
+                    settled, point.shortfall = len(arcs), 0.5 * (short + shortfall)
+                    point.crease, point.facet, point.signed, point.in_series = crease, length, signed, in_series
             if onward < 0:
                 if step != longest:
                     return _Run(arcs, strides, settled, None, end)
@@ -185,10 +187,10 @@ class Cruiser:
             facet = rows[onward].tolist()
             turns_back, came_from, row = onward == came_from, row, onward
             if facet[20] < 0.0:
-                if (found := self._sheets.find(int(sheet.indices[row]))) is None:
+                if (found := self._regions.find(int(region.indices[row]))) is None:
                     break
-                (sheet, row), came_from = found, -1
-                rows = sheet.rows
+                (region, row), came_from = found, -1
+                rows = region.rows
                 facet = rows[row].tolist()
             ux, uy, uz = side * facet[0], side * facet[1], side * facet[2]
             ex, ey, ez = ny * uz - nz * uy, nz * ux - nx * uz, nx * uy - ny * ux

@@ -20,7 +20,7 @@ _SLIGHT, _REMEMBERED = 0.5, 3.0
 
 
 @dataclass(slots=True)
-class Footing:
+class PersistentContact:
     contact: Contact
     anchor: Vec  # the normal when the last crease was over
     tag: int  # its copies share this
@@ -34,7 +34,7 @@ class Footing:
     signed: float = 0.0  # its angle, negative for a hollow
     in_series: bool = False  # it was like the one before it
     #: The debt, and the time at which it began.
-    lift: float = 0.0
+    tensile_impulse: float = 0.0
     height: float = 0.0
     since: float | None = None
     #: The impulse that friction has given beyond its limit, to be made up at the next crease.
@@ -82,10 +82,10 @@ class Footing:
             self.since = start
             behind = self._facet_behind(heading)
             self.facet = behind if self.bend > FLAT else max(self.facet, behind)
-        lifted = duration * (min(self.lift / impulse, 1.0) if impulse > 0.0 else 1.0)
-        lift = self.lift - impulse
-        self.height += 0.5 * (self.lift + max(lift, 0.0)) * lifted
-        self.lift = max(lift, 0.0)
+        lifted = duration * (min(self.tensile_impulse / impulse, 1.0) if impulse > 0.0 else 1.0)
+        lift = self.tensile_impulse - impulse
+        self.height += 0.5 * (self.tensile_impulse + max(lift, 0.0)) * lifted
+        self.tensile_impulse = max(lift, 0.0)
         return max(-lift, 0.0)
 
     def gentle_crease(self, smooth_angle: float) -> float:
@@ -94,7 +94,7 @@ class Footing:
         return 0.0 if bend > smooth_angle else max(self.crease, bend)
 
     def settle(self) -> None:
-        self.lift, self.height, self.since = 0.0, 0.0, None
+        self.tensile_impulse, self.height, self.since = 0.0, 0.0, None
 
     def spare(self, friction: float) -> float:
         """Makes up the shortfall with an impulse that friction can give. Returns what is left of it."""

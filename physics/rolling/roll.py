@@ -7,43 +7,43 @@ from ..core.model import Roll, Stride, within_locks
 from ..core.tolerances import LEAST_LEVERAGE, ROUNDING
 from ..core.triangle import FACE
 from ..core.vectors import ONES, ZERO, dot, length, multiply, scale, sub, unit
-from ..modes.bounce_threshold import Hops
+from ..modes.bounce_threshold import BounceThreshold
 from ..modes.constrained_arc import guided_arc, unsteered
 from ..modes.state import Mode, State, hardest
 from ..queries.contacts import Contact, without_seams
 from ..queries.shading import shading_normal
 from ..queries.sphere import Sphere
 from ..response.ball_impact import Wall, rebound, rebound_off_one
-from ..response.bumpers import kicked_in
+from ..response.bumpers import apply_still_bumpers
 from ..response.drag import flight
 from ..response.precedence import give_precedence
-from .active_set import Bearing
-from .fast_path import Cruiser
-from .manifold import Groups, Stance
+from .active_set import ActiveSet
+from .fast_path import FastRoller
+from .manifold import Groups, Manifold
 
 
 class Rolling(Mode):
     def __init__(self, sphere: Sphere, ball: Roll) -> None:
         self._sphere, self._ball, self._gravity = sphere, ball, multiply(ball.gravity, sphere.free)
-        self._hops = Hops(sphere, self._gravity)
-        self._stance = Stance(sphere, ball.smooth_angle, self._hops.least)
-        self._bearing = Bearing(sphere, ball, self._stance, self._hops)
-        self._cruiser = Cruiser(sphere, ball, self._hops.least)
+        self._threshold = BounceThreshold(sphere, self._gravity)
+        self._manifold = Manifold(sphere, ball.smooth_angle, self._threshold.least)
+        self._active_set = ActiveSet(sphere, ball, self._manifold, self._threshold)
+        self._fast_roller = FastRoller(sphere, ball, self._threshold.least)
         # Under a ball that is locked in height: the floor, which blocks nothing but still bears it.
         self._floor: Contact | None = None
 
     def respond(self, state: State) -> tuple[Contact, float] | None:
-        stance, velocity = self._stance, state.velocity
-        stance.remember(state)
+        manifold, velocity = self._manifold, state.velocity
+        manifold.remember(state)
         self._find_floor(state)
-        groups = stance.groups(state)
-        if not (groups or stance.footings) and self._bounced(state):
+        groups = manifold.groups(state)
+        if not (groups or manifold.points) and self._bounced(state):
             return hardest(state.contacts, velocity)
         gentle = [contact for _, group in groups for contact in group]
-        struck = [c for c in state.contacts if c not in gentle and self._hops.strikes(c, state)]
-        if struck and stance.doubts():
+        struck = [c for c in state.contacts if c not in gentle and self._threshold.strikes(c, state)]
+        if struck and manifold.doubts():
             return None
-        if not struck and not self._bearing.carry_on(state, groups):
+        if not struck and not self._active_set.carry_on(state, groups):
             struck = [contact for contact in gentle if contact.closing_speed(velocity) > 0.0]
         least = ROUNDING * length(velocity)
         if struck or any(contact.closing_speed(state.velocity) > least for contact in state.contacts):
@@ -55,12 +55,12 @@ class Rolling(Mode):
         ball, contacts = self._ball, state.contacts
         if len(contacts) != 1 or ball.smooth_normals or self._sphere.free != ONES:
             return False
-        if not self._hops.strikes(contacts[0], state):
+        if not self._threshold.strikes(contacts[0], state):
             return False
         wall = self._wall(contacts[0], ball.restitution)
         velocity, state.spin = rebound_off_one(state.velocity, state.spin, wall, ball)
-        state.velocity = kicked_in(self._sphere.world, velocity, contacts, contacts)
-        self._stance.after_impact(state, contacts, [])
+        state.velocity = apply_still_bumpers(self._sphere.world, velocity, contacts, contacts)
+        self._manifold.after_impact(state, contacts, [])
         return True
 
     def _wall(self, contact: Contact, restitution: float) -> Wall:
@@ -74,9 +74,11 @@ class Rolling(Mode):
         self._floor = None
         for contact in without_seams(state.touches, sphere.radius, sphere.skin):
             up = unit(multiply(contact.normal, sub(ONES, sphere.free)))
-            if contact.feature == FACE and contact.leverage < LEAST_LEVERAGE and dot(up, self._ball.gravity) < 0.0:
+            if contact.feature == FACE and contact.free_scale < LEAST_LEVERAGE and dot(up, self._ball.gravity) < 0.0:
                 give_precedence(sphere.world, [contact], state.touches, sphere.radius, sphere.skin)
-                self._floor = replace(contact, normal=up, push=up, leverage=1.0, free=ONES, distance=sphere.radius)
+                self._floor = replace(
+                    contact, normal=up, free_normal=up, free_scale=1.0, free=ONES, distance=sphere.radius
+                )
                 state.contacts = [*state.contacts, self._floor]
                 return
 
@@ -97,35 +99,35 @@ class Rolling(Mode):
             if any(contact.closing_speed(leaving[0]) > ROUNDING * length(state.velocity) for contact in contacts):
                 leaving = None
         velocity, state.spin = leaving or rebound(state.velocity, state.spin, walls, ball, sphere.free)
-        state.velocity = kicked_in(sphere.world, velocity, struck, contacts)
-        self._stance.after_impact(state, struck, groups)
+        state.velocity = apply_still_bumpers(sphere.world, velocity, struck, contacts)
+        self._manifold.after_impact(state, struck, groups)
 
     def plan(self, state: State, duration: float) -> Arc | None:
-        stance, radius = self._stance, self._sphere.radius
-        if self._floor is not None and all(footing.contact is not self._floor for footing in stance.footings):
-            stance.footings.append(stance.new_footing(self._floor, []))
-        forces = self._bearing.take_hold(state)
-        state.supports = [footing.contact for footing in stance.footings] if forces else []
+        manifold, radius = self._manifold, self._sphere.radius
+        if self._floor is not None and all(point.contact is not self._floor for point in manifold.points):
+            manifold.points.append(manifold.new_point(self._floor, []))
+        forces = self._active_set.update(state)
+        state.supports = [point.contact for point in manifold.points] if forces else []
         if forces is None:
             if state.velocity == state.spin == self._gravity == ZERO:
                 return None
             acceleration, duration = flight(state.velocity, self._gravity, self._ball.drag, duration)
             state.stride = Stride(scale(state.spin, 1.0 / radius))
             return Arc(state.position, state.velocity, acceleration, duration, state.time)
-        if self._bearing.is_at_rest(state, forces):
+        if self._active_set.is_at_rest(state, forces):
             return None
         normals = within_locks([support.normal for support in state.supports], self._sphere.free)
         state.stride = Stride(scale(state.spin, 1.0 / radius), scale(forces.spin_rate, 1.0 / radius), normals)
         return guided_arc(self._sphere, state, forces.acceleration, min(duration, forces.duration), unsteered)
 
     def arrive(self, state: State, arc: Arc) -> None:
-        self._bearing.arrive(state, arc)
+        self._active_set.arrive(state, arc)
 
-    def cruise(self, state: State, until: float, end: float) -> tuple[list[Arc], list[Stride]]:
-        return self._cruiser.run(state, self._stance.footings, until, end)
+    def fast_path(self, state: State, until: float, end: float) -> tuple[list[Arc], list[Stride]]:
+        return self._fast_roller.run(state, self._manifold.points, until, end)
 
-    def retract(self, state: State) -> bool:
-        return self._stance.retract(state)
+    def roll_back(self, state: State) -> bool:
+        return self._manifold.roll_back(state)
 
     def settled(self, state: State) -> float:
-        return min([state.time, *(f.since for f in self._stance.footings if f.since is not None)])
+        return min([state.time, *(f.since for f in self._manifold.points if f.since is not None)])

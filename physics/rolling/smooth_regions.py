@@ -28,20 +28,20 @@ _ROUGHEST = 0.11
 _ROUNDED_DOWN = 0.25
 
 
-class Sheet(NamedTuple):
+class SmoothRegion(NamedTuple):
     indices: Indices  # the world's, in order
     #: For each triangle: its plane, the plane and the neighbour beyond each edge, its least width, and the
     #: widest angle to the facets round it. That is negative where a ball may not go.
     rows: Floats
 
 
-class Sheets:
+class SmoothRegions:
     def __init__(self, world: World, radius: float) -> None:
         # Rounded up, so that balls of much the same size share their blocks.
         self._world, self._radius = world, 2.0 ** (math.ceil(2.0 * math.log2(radius)) / 2.0)
         self._blocks = _BLOCKS.setdefault(world, {})
 
-    def find(self, index: int) -> tuple[Sheet, int] | None:
+    def find(self, index: int) -> tuple[SmoothRegion, int] | None:
         """A sheet on which a ball may be on this triangle, and the triangle's row."""
         corners = self._world.corners(index).tolist()
         longest = max(math.dist(corners[i - 1], corners[i]) for i in range(3))
@@ -55,18 +55,18 @@ class Sheets:
                 if len(self._blocks) > _MOST_BLOCKS:
                     self._blocks.clear()
                 low, border = np.array((x, y, z)) * side, _BORDER * side + _REACH * self._radius
-                self._blocks[key] = _sheet_in(self._world, low - border, low + side + border, self._radius)
-            if sheet := self._blocks[key]:
-                row = int(sheet.indices.searchsorted(index))
-                return (sheet, row) if sheet.rows[row, -1] >= 0.0 else None
+                self._blocks[key] = _region_in(self._world, low - border, low + side + border, self._radius)
+            if region := self._blocks[key]:
+                row = int(region.indices.searchsorted(index))
+                return (region, row) if region.rows[row, -1] >= 0.0 else None
             side /= 2.0
         return None
 
 
-_BLOCKS: WeakKeyDictionary[World, dict[tuple[float, float, int, int, int], Sheet | None]] = WeakKeyDictionary()
+_BLOCKS: WeakKeyDictionary[World, dict[tuple[float, float, int, int, int], SmoothRegion | None]] = WeakKeyDictionary()
 
 
-def _sheet_in(world: World, low: Floats, high: Floats, radius: float) -> Sheet | None:
+def _region_in(world: World, low: Floats, high: Floats, radius: float) -> SmoothRegion | None:
     """Arrays here end in the axis of triangles. Vectors start with x, y, z, and then may have one for each edge."""
     indices = world.overlapping(low, high)
     if not _FEWEST_TRIANGLES <= len(indices) <= _MOST_TRIANGLES or not world.is_one_surface(indices):
@@ -103,7 +103,7 @@ def _sheet_in(world: World, low: Floats, high: Floats, radius: float) -> Sheet |
     planes = np.concatenate([halving, (halving * starts).sum(axis=0)[None], neighbours[None]]).transpose(1, 0, 2)
     offsets = (normals * starts[:, 0]).sum(axis=0)
     roughness = np.where(inside & (roughness <= _ROUGHEST), roughness, -1.0)
-    return Sheet(indices, np.vstack([normals, offsets, planes.reshape(15, -1), widths, roughness]).T.copy())
+    return SmoothRegion(indices, np.vstack([normals, offsets, planes.reshape(15, -1), widths, roughness]).T.copy())
 
 
 def _twins(vertices: Indices) -> Indices | None:

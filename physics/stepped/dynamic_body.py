@@ -11,29 +11,29 @@ from ..core.tolerances import (
     CLEAR_SKINS,
     CLOSED,
     DEEPEST_START,
+    MAX_STEP_DISTANCE,
     NEAR,
     SAME_WALL,
     SLEEPING,
     SMOOTH_SLACK,
     STEP_BEND,
-    STRIDE,
 )
 from ..core.vectors import ONES, ZERO, Vec, add_scaled, as_vec, at_most, length, multiply, scale, sub, with_length
 from ..event_loop.simulator import Simulation
 from ..geometry.world import World
 from ..kinematic.attachment import carried_arcs
-from ..kinematic.collider import Mover
+from ..kinematic.collider import KinematicCollider
 from ..kinematic.initial_overlap import freed_start
 from ..kinematic.moving_ball import MovingBall
 from ..kinematic.moving_triangle import Snapshot
 from ..modes.state import State
 from ..queries.contacts import Contact
 from ..queries.sphere import Hit, Sphere
-from .walk_controller import Gait
+from .walk_controller import WalkController
 
 if TYPE_CHECKING:
-    from .constraints import Link
-    from .island import Huddle
+    from .constraints import ContactConstraint
+    from .island import Island
 
 # In seconds.
 _LONGEST_STEP = 0.01
@@ -48,7 +48,7 @@ class Entry(NamedTuple):
     name: str
     body: Body
     world: World
-    movers: Sequence[Mover]
+    movers: Sequence[KinematicCollider]
     start: float
     end: float
 
@@ -64,15 +64,15 @@ class Traveller:
         self.trajectory.pushed_out += math.dist(body.position, entry.body.position)
         self.radius, self.skin, self.layers = body.radius, self.simulation.sphere.skin, body.layers
         #: Finds the still surfaces that are near.
-        self.feeler = Sphere(entry.world, body.radius, NEAR * body.radius, body.free)
+        self.margin_query = Sphere(entry.world, body.radius, NEAR * body.radius, body.free)
 
         mode = body.mode
         assert isinstance(mode, Reflect | Slide | Roll)
         self.mode, self.ball = mode, mode if isinstance(mode, Roll) else None
         #: Up to this crease a surface goes on. A face that moves can turn by a stride in a step.
-        self.smooth_angle = SAME_WALL if isinstance(mode, Slide) else STRIDE
+        self.smooth_angle = SAME_WALL if isinstance(mode, Slide) else MAX_STEP_DISTANCE
         if self.ball:
-            self.smooth_angle = max(self.ball.smooth_angle * SMOOTH_SLACK, STRIDE)
+            self.smooth_angle = max(self.ball.smooth_angle * SMOOTH_SLACK, MAX_STEP_DISTANCE)
         self.gravity = multiply(mode.gravity, body.free)
         self.weight = length(self.gravity)
         #: A ball that is locked in height never sinks into its floor. It is swept this much lower, to find one.
@@ -80,32 +80,32 @@ class Traveller:
         if self.ball and not self.weight:
             self.sag = with_length(mode.gravity, DEEPEST_START * body.radius + CLEAR_SKINS * self.skin)
         #: What a unit of impulse does to its velocity along each axis, and to its spin.
-        self.give = scale(body.free, 1.0 / body.mass)
-        self.turn_give = 1.0 / (body.mass * mode.inertia) if isinstance(mode, Roll) else 0.0
+        self.inverse_mass = scale(body.free, 1.0 / body.mass)
+        self.inverse_inertia = 1.0 / (body.mass * mode.inertia) if isinstance(mode, Roll) else 0.0
         self.restitution = mode.bounciness if isinstance(mode, Reflect) else self.ball.restitution if self.ball else 0.0
-        self.gait = Gait(self, mode) if isinstance(mode, Slide) and self.weight else None
+        self.walker = WalkController(self, mode) if isinstance(mode, Slide) and self.weight else None
         self.longest_step = _LONGEST_STEP
         if self.weight:
             self.longest_step = min(math.sqrt(8.0 * STEP_BEND * body.radius / self.weight), _LONGEST_STEP)
 
         # While it is in a huddle. The motion is its velocity and then its spin, times the radius.
-        self.huddle: Huddle | None = None
+        self.island: Island | None = None
         self.position, self.motion = body.position, [0.0] * 6
         self.earlier_motion = self.motion[:]  # at the start of its last step
-        self.surfaces: list[Link] = []
+        self.surfaces: list[ContactConstraint] = []
         self.touches: list[Contact] = []
         self.looked_from: Vec | None = None  # where it found those, if they all stand still
-        self.pairs: dict[int, Link] = {}  # with bodies of a higher number
+        self.pairs: dict[int, ContactConstraint] = {}  # with bodies of a higher number
         self.brake = ZERO  # the rate at which rolling resistance changed its spin
-        self.jostled = False  # it was stepped last
+        self.was_stepped = False  # it was stepped last
         self.calm_since, self._anchor, self._turned = entry.start, body.position, 0.0
 
         # The crowd's: its path is known and checked up to the horizon, and a change of path counts up the version.
-        self.horizon, self.foresight, self.version = entry.start, 0.0, 0
+        self.horizon, self.look_ahead, self.version = entry.start, 0.0, 0
         self.set_off = -math.inf  # when it last began a path of its own
         #: The bodies that it has among its movers.
-        self.posts: set[int] = set()
-        self.overlooked: list[MovingBall] = []  # movers that it started inside
+        self.fixed_neighbours: set[int] = set()
+        self.ignored: list[MovingBall] = []  # movers that it started inside
         self.is_carried = False
         self._as_mover: MovingBall | None = None
 
@@ -145,15 +145,15 @@ class Traveller:
         trajectory, last = self.trajectory, self.trajectory.arcs[-1]
         arc, spin = trajectory.cut(time)
         trajectory.outcome, self.position = Outcome.FINISHED, arc.position
-        if self.huddle is None:
+        if self.island is None:
             self.motion[:] = *arc.velocity, *scale(spin, self.radius)
-            self.surfaces, self.pairs, self.brake, self.jostled = [], {}, ZERO, False
+            self.surfaces, self.pairs, self.brake, self.was_stepped = [], {}, ZERO, False
             self.calm_since, self._anchor, self._turned, self.looked_from = time, arc.position, 0.0, None
-        elif not self.huddle.is_asleep:
+        elif not self.island.is_asleep:
             share = (time - last.start) / last.duration
             self.motion[:] = (a + (b - a) * share for a, b in zip(self.earlier_motion, self.motion, strict=True))
             trajectory.stepped[-1] = trajectory.stepped[-1][0], time
-        self.huddle = None
+        self.island = None
         self.version += 1
 
     def go_alone(self, time: float) -> None:
@@ -161,8 +161,8 @@ class Traveller:
         struck = bool(impacts) and impacts[-1].time == time
         is_sunk = any(touch.distance < self.radius - self.skin for touch in self.touches)
         state = State(self.position, self.velocity, time, just_struck=struck, spin=self.spin)
-        state.drift = self.gait.drift if self.gait else ZERO
-        self.simulation.resume(state, may_overlap=is_sunk or self.jostled)
+        state.drift = self.walker.drift if self.walker else ZERO
+        self.simulation.resume(state, may_overlap=is_sunk or self.was_stepped)
 
     def step_to(
         self, target: Vec, start: float, end: float, normals: tuple[Vec, ...] = (), lean: float | None = None
@@ -178,7 +178,7 @@ class Traveller:
             spin_rate = (tx - sx) * rate, (ty - sy) * rate, (tz - sz) * rate
             trajectory.strides.append(Stride((sx / radius, sy / radius, sz / radius), spin_rate, normals, lean))
         note_times(trajectory.stepped, start, end)
-        self.position, self.jostled = target, True
+        self.position, self.was_stepped = target, True
         self._turned += math.hypot(tx, ty, tz) * duration
         if math.dist(target, self._anchor) > SLEEPING * radius or self._turned > _TURNING * SLEEPING * radius:
             self.calm_since, self._anchor, self._turned = end, target, 0.0

@@ -7,7 +7,7 @@ from ..core.vectors import Vec, add_scaled, dot, multiply, scale, sub, total
 from .dynamic_body import Traveller
 
 
-def give_back_energy(places: dict[Traveller, Vec]) -> None:
+def clamp_energy(places: dict[Traveller, Vec]) -> None:
     """For bodies that nothing drives, and where a step takes them. Their momentum stays as it is."""
     gained = 0.0
     for body, place in places.items():

@@ -8,15 +8,15 @@ import math
 from collections.abc import Sequence
 
 from ..core.model import Reflect, Slide
-from ..core.projection import nearest_allowed, nearest_unless_squeezed
+from ..core.projection import project_to_halfspaces, project_unless_squeezed
 from ..core.tolerances import ROUNDING
 from ..core.vectors import ONES, Vec, add_scaled, dot, multiply, sub
 from ..modes.reflect import reflected
 from ..queries.shading import shading_normal
-from ..response.bumpers import kicked
-from .constraints import Link
+from ..response.bumpers import apply_bumper
+from .constraints import ContactConstraint
 from .dynamic_body import Traveller
-from .sequential_impulses import apply, relax, row_of
+from .sequential_impulses import apply, gauss_seidel, row_of
 
 # Lossy balls in a row would answer each other for ever. After this many rounds the rest is absorbed.
 _MOST_ROUNDS = 200
@@ -29,73 +29,82 @@ _FEW = 12
 _HEAP_ROUNDS, _HEAP_SWEEPS, _HEAP_SETTLED = 20, 6, 1e-3
 
 
-def clash(links: Sequence[Link], time: float) -> dict[Link, float]:
-    """Changes the bodies' motions. `links` are closed. Returns those struck, with their closing speeds."""
-    struck = {link: link.closing() for link in links if link.strikes()}
+def solve_impacts(constraints: Sequence[ContactConstraint], time: float) -> dict[ContactConstraint, float]:
+    """Changes the bodies' motions. `constraints` are closed. Returns those struck, with their closing speeds."""
+    struck = {constraint: constraint.closing() for constraint in constraints if constraint.strikes()}
     if not struck:
         return struck
-    links = [link for link in links if link.give()]
-    of_body: dict[Traveller, list[Link]] = {}
-    for link in links:
-        for body in link.bodies:
-            of_body.setdefault(body, []).append(link)
-    for body in dict.fromkeys(link.body for link in struck):
-        if any(link.other for link in of_body[body]):
+    constraints = [constraint for constraint in constraints if constraint.inverse_mass()]
+    of_body: dict[Traveller, list[ContactConstraint]] = {}
+    for constraint in constraints:
+        for body in constraint.bodies:
+            of_body.setdefault(body, []).append(constraint)
+    for body in dict.fromkeys(constraint.body for constraint in struck):
+        if any(constraint.other for constraint in of_body[body]):
             continue
         if isinstance(body.mode, Reflect):
             _ricochet(body, body.mode, of_body[body], struck)
-            _kick([link for link in of_body[body] if link in struck], of_body)
-        elif body.gait:
-            body.gait.steer(of_body[body], time, is_struck=True)
-    pace, is_heap = max(struck.values()), len(links) > _FEW and any(body.jostled for body in of_body)
-    sweeps, settled = (_HEAP_SWEEPS, _HEAP_SETTLED * pace) if is_heap else (_MOST_SWEEPS, _SETTLED * pace)
-    answered: set[Link] = set()
+            _kick([constraint for constraint in of_body[body] if constraint in struck], of_body)
+        elif body.walker:
+            body.walker.steer(of_body[body], time, is_struck=True)
+    pace, is_large = max(struck.values()), len(constraints) > _FEW and any(body.was_stepped for body in of_body)
+    sweeps, settled = (_HEAP_SWEEPS, _HEAP_SETTLED * pace) if is_large else (_MOST_SWEEPS, _SETTLED * pace)
+    answered: set[ContactConstraint] = set()
     doubtful = list(struck)
-    for _ in range(_HEAP_ROUNDS if is_heap else _MOST_ROUNDS):
-        closing = [link for link in doubtful if link.closing() > _FAINT * pace and link.strikes()]
+    for _ in range(_HEAP_ROUNDS if is_large else _MOST_ROUNDS):
+        closing = [
+            constraint for constraint in doubtful if constraint.closing() > _FAINT * pace and constraint.strikes()
+        ]
         if not closing:
             break
-        bounces = [_bounce(link, link in answered, struck) for link in closing]
-        true_normals = [link.normal for link in closing]
+        bounces = [_bounce(constraint, constraint in answered, struck) for constraint in closing]
+        true_normals = [constraint.normal for constraint in closing]
         if len(closing) == 1 and closing[0] not in answered:
             closing[0].normal = _shown_normal(closing[0])
-        _answer(closing, bounces, sweeps, settled)
-        for link, normal in zip(closing, true_normals, strict=True):
-            link.normal = normal
-        _kick([link for link in closing if link not in answered], of_body)
+        _apply_round(closing, bounces, sweeps, settled)
+        for constraint, normal in zip(closing, true_normals, strict=True):
+            constraint.normal = normal
+        _kick([constraint for constraint in closing if constraint not in answered], of_body)
         answered.update(closing)
-        moved = dict.fromkeys(body for link in closing for body in link.bodies)
-        doubtful = list(dict.fromkeys(link for body in moved for link in of_body[body]))
-    if not is_heap and any(link.closing() > settled for link in links):
-        relax([row_of(link, 1.0 / link.give(), 0.0, 0.0, [0.0] * 4) for link in links], (), sweeps, settled)
-    for link in answered.union(struck):
-        link.residue = 0.0
-        if any(isinstance(body.mode, Slide) for body in link.bodies):
-            link.settle()
-        elif -link.closing() > link.unseen_speed():
-            link.let_go()
+        moved = dict.fromkeys(body for constraint in closing for body in constraint.bodies)
+        doubtful = list(dict.fromkeys(constraint for body in moved for constraint in of_body[body]))
+    if not is_large and any(constraint.closing() > settled for constraint in constraints):
+        gauss_seidel(
+            [row_of(constraint, 1.0 / constraint.inverse_mass(), 0.0, 0.0, [0.0] * 4) for constraint in constraints],
+            (),
+            sweeps,
+            settled,
+        )
+    for constraint in answered.union(struck):
+        constraint.residual_speed = 0.0
+        if any(isinstance(body.mode, Slide) for body in constraint.bodies):
+            constraint.settle()
+        elif -constraint.closing() > constraint.unseen_speed():
+            constraint.let_go()
     return struck
 
 
-def _bounce(link: Link, again: bool, struck: dict[Link, float]) -> float:
-    struck.setdefault(link, link.closing())
+def _bounce(constraint: ContactConstraint, again: bool, struck: dict[ContactConstraint, float]) -> float:
+    struck.setdefault(constraint, constraint.closing())
     # A bumper kicks once in an impact.
-    return min(link.restitution, 1.0) if again else link.restitution
+    return min(constraint.restitution, 1.0) if again else constraint.restitution
 
 
-def _kick(hit: list[Link], of_body: dict[Traveller, list[Link]]) -> None:
-    for link in hit:
-        if link.material.kick and not isinstance((body := link.body).mode, Slide):
+def _kick(hit: list[ContactConstraint], of_body: dict[Traveller, list[ContactConstraint]]) -> None:
+    for constraint in hit:
+        if constraint.material.kick and not isinstance((body := constraint.body).mode, Slide):
             kicks = {each.contact: each.material.kick for each in hit if each.body is body and not each.other}
-            body.velocity = kicked(body.velocity, kicks, [each.contact for each in of_body[body] if not each.other])
+            body.velocity = apply_bumper(
+                body.velocity, kicks, [each.contact for each in of_body[body] if not each.other]
+            )
 
 
-def _answer(links: list[Link], bounces: list[float], sweeps: int, settled: float) -> None:
+def _apply_round(constraints: list[ContactConstraint], bounces: list[float], sweeps: int, settled: float) -> None:
     """Stops the closing, gives back a share of those impulses, and then rubs."""
-    bodies = list(dict.fromkeys(body for link in links for body in link.bodies))
+    bodies = list(dict.fromkeys(body for constraint in constraints for body in constraint.bodies))
     arriving = [body.velocity for body in bodies]
-    rows = [row_of(link, 1.0 / link.give(), 0.0, 0.0, [0.0] * 4) for link in links]
-    relax(rows, (), sweeps if len(rows) > 1 else 1, settled)
+    rows = [row_of(constraint, 1.0 / constraint.inverse_mass(), 0.0, 0.0, [0.0] * 4) for constraint in constraints]
+    gauss_seidel(rows, (), sweeps if len(rows) > 1 else 1, settled)
     stopped, pushes = [body.velocity for body in bodies], [row[0][0] for row in rows]
     for row, push, bounce in zip(rows, pushes, bounces, strict=True):
         apply(row, push * bounce)
@@ -106,34 +115,43 @@ def _answer(links: list[Link], bounces: list[float], sweeps: int, settled: float
         for body, velocity in zip(bodies, stopped, strict=True):
             body.velocity = add_scaled(velocity, sub(body.velocity, velocity), math.sqrt(most / given))
 
-    rubbing = [(link, push * (1.0 + e)) for link, push, e in zip(links, pushes, bounces, strict=True) if link.friction]
+    rubbing = [
+        (constraint, push * (1.0 + e))
+        for constraint, push, e in zip(constraints, pushes, bounces, strict=True)
+        if constraint.friction
+    ]
     if rubbing:
-        back = min(link.spin_bounce for link, _ in rubbing)
-        rows = [row_of(link, 0.0, 0.0, link.friction / (1.0 + back), [push, 0.0, 0.0, 0.0]) for link, push in rubbing]
-        relax(rows, (), sweeps, settled)
+        back = min(constraint.spin_bounce for constraint, _ in rubbing)
+        rows = [
+            row_of(constraint, 0.0, 0.0, constraint.friction / (1.0 + back), [push, 0.0, 0.0, 0.0])
+            for constraint, push in rubbing
+        ]
+        gauss_seidel(rows, (), sweeps, settled)
         for row in rows if back else ():
             apply(row, 0.0, *(back * part for part in row[0][1:]))
 
 
-def _shown_normal(link: Link) -> Vec:
-    body = link.body
-    if link.other or isinstance(body.mode, Slide) or not body.mode.smooth_normals:
-        return link.normal
-    normal = shading_normal(link.mover or body.world, link.contact, body.touches, body.skin)
-    return normal if dot(normal, sub(link.contact.velocity, body.velocity)) > 0.0 else link.normal
+def _shown_normal(constraint: ContactConstraint) -> Vec:
+    body = constraint.body
+    if constraint.other or isinstance(body.mode, Slide) or not body.mode.smooth_normals:
+        return constraint.normal
+    normal = shading_normal(constraint.mover or body.world, constraint.contact, body.touches, body.skin)
+    return normal if dot(normal, sub(constraint.contact.velocity, body.velocity)) > 0.0 else constraint.normal
 
 
-def _ricochet(body: Traveller, mode: Reflect, links: list[Link], struck: dict[Link, float]) -> None:
+def _ricochet(
+    body: Traveller, mode: Reflect, constraints: list[ContactConstraint], struck: dict[ContactConstraint, float]
+) -> None:
     """Off surfaces alone, Reflect loses a share of its whole speed, as the surface struck hardest sees that."""
-    planes = [link.contact.velocity_plane() for link in links]
-    if nearest_unless_squeezed(body.velocity, planes) is None:
+    planes = [constraint.contact.velocity_plane() for constraint in constraints]
+    if project_unless_squeezed(body.velocity, planes) is None:
         return
-    hit = [link for link in links if link in struck]
+    hit = [constraint for constraint in constraints if constraint in struck]
     carrier, leaving = max(hit, key=struck.__getitem__).contact.velocity, reflected(body.velocity, planes)
     if len(hit) == 1 and body.body.free == ONES and (shown := _shown_normal(hit[0])) != hit[0].normal:
         shaded = reflected(body.velocity, [(shown, dot(shown, carrier))])
         leaving = shaded if all(dot(push, shaded) >= least for push, least in planes) else leaving
-    kept = mode.bounciness * sum(link.material.bounce for link in hit) / len(hit)
+    kept = mode.bounciness * sum(constraint.material.bounce for constraint in hit) / len(hit)
     carrier = multiply(carrier, body.body.free)
     slowed = add_scaled(carrier, sub(leaving, carrier), kept)
-    body.velocity = (nearest_allowed(slowed, planes) or (slowed, ()))[0]
+    body.velocity = (project_to_halfspaces(slowed, planes) or (slowed, ()))[0]

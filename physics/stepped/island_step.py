@@ -5,18 +5,26 @@ from heapq import nlargest
 
 from ..core.arcs import Arc
 from ..core.model import Outcome, Slide
-from ..core.tolerances import CLOSED, LOOK_AGAIN, MOST_LOOKS, MOST_OVERLAP, PAIR_STRIDE, STEP_BEND, STRIDE
+from ..core.tolerances import (
+    CLOSED,
+    LOOK_AGAIN,
+    MAX_PAIR_STEP_DISTANCE,
+    MAX_STEP_DISTANCE,
+    MOST_LOOKS,
+    MOST_OVERLAP,
+    STEP_BEND,
+)
 from ..core.vectors import ZERO, Vec, add_scaled, length, scale, sub, total
 from ..event_loop.simulator import MOST_STEPS
 from ..kinematic.step_limits import safe_end, safe_way
-from .constraints import Link, look_around, measure_pairs, measure_surfaces, note_jumps
+from .constraints import ContactConstraint, measure_pairs, measure_surfaces, note_jumps, update_contacts
 from .dynamic_body import Traveller
-from .energy_clamp import give_back_energy
-from .island import Huddle
-from .position_solver import seated, separate
+from .energy_clamp import clamp_energy
+from .island import Island
+from .position_solver import project_onto, solve_positions
 from .slide_controller import slide
 from .smooth_facets import cross_creases, end_crossing, lie_of
-from .velocity_solver import press
+from .velocity_solver import solve_velocities
 
 # As a share of the longest step: the shortest cut for an impact, and the shortest step in a squeeze.
 _BRIEFEST_CUT, _BRIEFEST = 1e-3, 1e-6
@@ -30,43 +38,45 @@ _STEADY = 0.05
 _LENGTHENED = 1.01
 
 
-def step(huddle: Huddle) -> bool:
+def step(island: Island) -> bool:
     """False if instead some body has ended, and the huddle must regroup."""
-    for body in huddle.members:
+    for body in island.members:
         if len(body.trajectory.arcs) >= MOST_STEPS:
-            body.stop(Outcome.TOO_MANY_STEPS, huddle.time)
+            body.stop(Outcome.TOO_MANY_STEPS, island.time)
             return False
         if isinstance(body.mode, Slide):
-            closed = [link for link in huddle.links() if link.is_closed and body in link.bodies]
-            if body.gait:
-                body.gait.steer(closed, huddle.time)
+            closed = [
+                constraint for constraint in island.constraints() if constraint.is_closed and body in constraint.bodies
+            ]
+            if body.walker:
+                body.walker.steer(closed, island.time)
             else:
                 slide(body, closed, body.mode.keep_speed)
-    return _Step(huddle).take()
+    return _Step(island).take()
 
 
 class _Step:
-    def __init__(self, huddle: Huddle) -> None:
-        self._huddle, self._members, self._start = huddle, huddle.members, huddle.time
-        self._surfaces = {body: (body.surfaces, body.looked_from) for body in huddle.members}
+    def __init__(self, island: Island) -> None:
+        self._huddle, self._members, self._start = island, island.members, island.time
+        self._surfaces = {body: (body.surfaces, body.looked_from) for body in island.members}
         #: Where each would be at the end if its velocity stayed, and where it is to be.
         self._foreseen: dict[Traveller, Vec] = {}
         self._places: dict[Traveller, Vec] = {}
         self._is_jolt = False
-        for body in huddle.members:
+        for body in island.members:
             body.earlier_motion = body.motion[:]
-            self._is_jolt |= note_jumps(body, huddle.time)
-        parting = _spread([body.velocity for body in huddle.members])
+            self._is_jolt |= note_jumps(body, island.time)
+        parting = _spread([body.velocity for body in island.members])
         self._end = self._latest_end(parting)
-        huddle.expect(_OVERSTEP * parting * (self._end - self._start))
+        island.expect(_OVERSTEP * parting * (self._end - self._start))
 
     def take(self) -> bool:
-        huddle, members, start = self._huddle, self._members, self._start
+        island, members, start = self._huddle, self._members, self._start
         while True:
             self._press()
             trapped, deepest = self._separate()
             drift = _spread([sub(self._places[body], body.position) for body in members])
-            share = (self._end - start) / huddle.longest_step
+            share = (self._end - start) / island.longest_step
             is_squeezed = deepest is not None and self._is_near_a_mover()
             if deepest and is_squeezed and share <= _BRIEFEST_CUT:
                 self._crush([min(deepest.bodies, key=lambda body: body.body.mass)])
@@ -80,25 +90,28 @@ class _Step:
         if deepest is not None and deepest.gap < -2.0 * MOST_OVERLAP * deepest.radius:
             deepest.body.trajectory.note_breach(self._end, deepest.name_for(deepest.body))
         if len(members) > 1 and not self._is_near_a_mover():
-            give_back_energy(self._places)
+            clamp_energy(self._places)
         for body in members:
             lie = lie_of(body, self._surfaces[body][0]) if len(members) == 1 else ((), None)
             body.step_to(self._places[body], start, self._end, *lie)
-        huddle.moved_on(self._end, drift)
+        island.moved_on(self._end, drift)
         return True
 
     def _is_near_a_mover(self) -> bool:
-        return any(link.mover for body in self._members for link in body.surfaces)
+        return any(constraint.mover for body in self._members for constraint in body.surfaces)
 
     def _oversteps(self, drift: float) -> bool:
         is_far = (
-            math.dist(place, self._foreseen[b]) > _OVERSTEP * STRIDE * b.radius for b, place in self._places.items()
+            math.dist(place, self._foreseen[b]) > _OVERSTEP * MAX_STEP_DISTANCE * b.radius
+            for b, place in self._places.items()
         )
         body, duration = self._members[0], self._end - self._start
         bend = math.dist(body.motion[:3], body.earlier_motion[:3]) * duration / 8.0
         if duration > _LENGTHENED * self._huddle.longest_step and bend > _OVERSTEP * STEP_BEND * body.radius:
             return True
-        return not self._is_jolt and (drift > _OVERSTEP * PAIR_STRIDE * self._huddle.least_radius or any(is_far))
+        return not self._is_jolt and (
+            drift > _OVERSTEP * MAX_PAIR_STEP_DISTANCE * self._huddle.least_radius or any(is_far)
+        )
 
     def _back_to(self, end: float) -> None:
         """To the start, for a step that ends sooner."""
@@ -108,13 +121,13 @@ class _Step:
 
     def _latest_end(self, parting: float) -> float:
         """`parting` bounds the speed between any two members."""
-        huddle, start = self._huddle, self._start
-        duration = min(huddle.longest_step, _JOLT) if self._is_jolt else self._steady_for()
+        island, start = self._huddle, self._start
+        duration = min(island.longest_step, _JOLT) if self._is_jolt else self._steady_for()
         if parting:
-            duration = min(duration, PAIR_STRIDE * huddle.least_radius / parting)
+            duration = min(duration, MAX_PAIR_STEP_DISTANCE * island.least_radius / parting)
         for body in self._members:
             speed, radius = math.hypot(*body.motion[:3]), body.radius
-            if speed * duration > STRIDE * radius:
+            if speed * duration > MAX_STEP_DISTANCE * radius:
                 duration = min(duration, safe_way(body.world, body.position, radius, speed * duration) / speed)
         end = min(start + duration, *(body.end for body in self._members))
         for body in self._members:
@@ -125,56 +138,67 @@ class _Step:
     def _steady_for(self) -> float:
         """A body by itself may take longer steps for as long as they hardly bend."""
         body, usual = self._members[0], self._huddle.longest_step
-        if len(self._members) > 1 or not body.jostled or not body.trajectory.arcs:
+        if len(self._members) > 1 or not body.was_stepped or not body.trajectory.arcs:
             return usual
         last, most = body.trajectory.arcs[-1], 8.0 * STEP_BEND * body.radius
         straight = math.sqrt(most / pull) if (pull := length(last.acceleration)) else math.inf
         return max(usual, min(straight, 4.0 * last.duration, _STEADY))
 
-    def _foresee(self) -> list[Link]:
+    def _foresee(self) -> list[ContactConstraint]:
         """Measures the links at the end. Returns those that would have been struck by then."""
         duration = self._end - self._start
         self._foreseen = {body: add_scaled(body.position, body.velocity, duration) for body in self._members}
         for body, place in self._foreseen.items():
-            look_around(body, place, self._end, arriving=True)
+            update_contacts(body, place, self._end, arriving=True)
         measure_pairs(self._huddle.pairs, self._foreseen)
-        return [link for link in self._huddle.links() if not link.bears and link.strikes()]
+        return [
+            constraint for constraint in self._huddle.constraints() if not constraint.is_active and constraint.strikes()
+        ]
 
     def _press(self) -> None:
         """Finds the velocities at the end, and where they take the bodies."""
-        huddle, members, incoming = self._huddle, self._members, self._foresee()
-        overruns = [-link.gap / link.closing() for link in incoming if link.gap < -CLOSED * link.radius]
+        island, members, incoming = self._huddle, self._members, self._foresee()
+        overruns = [
+            -constraint.gap / constraint.closing()
+            for constraint in incoming
+            if constraint.gap < -CLOSED * constraint.radius
+        ]
         # A step ends at the next impact. In a heap, that waits for the step's end.
-        if overruns and not huddle.is_heap():
-            cut = max(self._end - max(overruns), self._start + _BRIEFEST_CUT * huddle.longest_step)
+        if overruns and not island.is_large():
+            cut = max(self._end - max(overruns), self._start + _BRIEFEST_CUT * island.longest_step)
             if cut < self._end:
                 self._back_to(cut)
                 incoming = self._foresee()
         moved = ((body, surfaces) for body, (surfaces, _) in self._surfaces.items() if body.surfaces is not surfaces)
         crossings = {body: crossing for body, surfaces in moved if (crossing := cross_creases(body, surfaces))}
         waiting, half = set(incoming), 0.5 * (self._end - self._start)
-        gaits = press(members, [link for link in huddle.links() if link not in waiting], self._end, 2.0 * half)
+        walkers = solve_velocities(
+            members,
+            [constraint for constraint in island.constraints() if constraint not in waiting],
+            self._end,
+            2.0 * half,
+        )
         for body in members:
             (x, y, z), a, b = body.position, body.earlier_motion, body.motion
             self._places[body] = x + (a[0] + b[0]) * half, y + (a[1] + b[1]) * half, z + (a[2] + b[2]) * half
-        for body, gait in gaits.items():
-            if gait.under and gait.under.other is None:
-                self._places[body] = seated(body, [gait.under], self._places[body])
+        for body, walker in walkers.items():
+            if walker.under and walker.under.other is None:
+                self._places[body] = project_onto(body, [walker.under], self._places[body])
         for body, crossing in crossings.items():
             self._places[body] = end_crossing(body, crossing, self._places[body], 2.0 * half)
 
-    def _separate(self) -> tuple[list[Traveller], Link | None]:
+    def _separate(self) -> tuple[list[Traveller], ContactConstraint | None]:
         """A body that is moved far from where it looked around must look again."""
         places, pairs, seen = self._places, self._huddle.pairs, dict(self._foreseen)
         for _ in range(MOST_LOOKS):
-            trapped, deepest = separate(places, pairs)
+            trapped, deepest = solve_positions(places, pairs)
             measure_pairs(pairs, places)
             strayed = [b for b, place in places.items() if math.dist(place, seen[b]) > LOOK_AGAIN * b.radius]
             if trapped or not strayed:
                 break
             for body in strayed:
                 seen[body] = places[body]
-                look_around(body, places[body], self._end, arriving=True)
+                update_contacts(body, places[body], self._end, arriving=True)
         else:
             trapped = strayed
         for body, place in places.items():
@@ -183,9 +207,13 @@ class _Step:
 
     def _crush(self, bodies: list[Traveller]) -> None:
         for body in bodies:
-            links = [link for link in self._huddle.links() if link.is_closed and body in link.bodies]
-            links.sort(key=lambda link: link.mover is None)
-            body.trajectory.crushed_by = list(dict.fromkeys(link.name_for(body) for link in links))
+            constraints = [
+                constraint
+                for constraint in self._huddle.constraints()
+                if constraint.is_closed and body in constraint.bodies
+            ]
+            constraints.sort(key=lambda constraint: constraint.mover is None)
+            body.trajectory.crushed_by = list(dict.fromkeys(constraint.name_for(body) for constraint in constraints))
         self._back_to(self._end)
         for body in bodies:
             body.stop(Outcome.CRUSHED, self._start)

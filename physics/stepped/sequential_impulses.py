@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ..core.vectors import ZERO, Vec
-from .constraints import Link
+from .constraints import ContactConstraint
 
-#: What `relax` needs of a link. The first item is its impulse so far: along the normal, and then across it.
+#: What `gauss_seidel` needs of a link. The first item is its impulse so far: along the normal, and then across it.
 Row = tuple[Any, ...]
 
 
-class Brake(NamedTuple):
+class RollingResistanceRow(NamedTuple):
     """Rolling resistance on one ball. Spins are times its radius."""
 
     motion: list[float]
@@ -24,21 +24,21 @@ class Brake(NamedTuple):
     applied: list[float]
 
 
-def row_of(link: Link, mass: float, least: float, friction: float, impulse: list[float]) -> Row:
+def row_of(constraint: ContactConstraint, mass: float, least: float, friction: float, impulse: list[float]) -> Row:
     """The two are to part at `least` or faster. With a `mass` of 0, the impulse along the normal stays as it is."""
-    body, other = link.body, link.other
-    give, turn = (other.give, other.turn_give) if other else (ZERO, 0.0)
-    across = max(body.give) + max(give) + body.turn_give + turn
-    own = body.motion, *body.give, body.turn_give
+    body, other = constraint.body, constraint.other
+    give, turn = (other.inverse_mass, other.inverse_inertia) if other else (ZERO, 0.0)
+    across = max(body.inverse_mass) + max(give) + body.inverse_inertia + turn
+    own = body.motion, *body.inverse_mass, body.inverse_inertia
     return (
         impulse,
-        *link.normal,
+        *constraint.normal,
         mass,
         least,
         friction,
         1.0 / across if friction else 0.0,
         *own,
-        link.motion,
+        constraint.motion,
         *give,
         turn,
     )
@@ -55,7 +55,7 @@ def apply(row: Row, push: float, fx: float = 0.0, fy: float = 0.0, fz: float = 0
         b[:] = vx - jx * bx, vy - jy * by, vz - jz * bz, sx + x * b_turn, sy + y * b_turn, sz + z * b_turn
 
 
-def relax(rows: Sequence[Row], brakes: Sequence[Brake], rounds: int, settled: float) -> None:
+def gauss_seidel(rows: Sequence[Row], brakes: Sequence[RollingResistanceRow], rounds: int, settled: float) -> None:
     """It ends early once no round changes a speed by more than `settled`."""
     sqrt = math.sqrt
     for _ in range(rounds):

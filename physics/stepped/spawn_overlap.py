@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..core.projection import nearest_allowed
+from ..core.projection import project_to_halfspaces
 from ..core.tolerances import DEEPEST_START, LEAST_LEVERAGE
 from ..core.vectors import ZERO, Vec, add, length, multiply, sub, unit
 from ..kinematic.moving_ball import MovingBall
-from .constraints import look_around
+from .constraints import update_contacts
 from .dynamic_body import Traveller
 
 # In radii. A start that needs a longer push was meant to be where it is.
@@ -22,8 +22,8 @@ class _Other(NamedTuple):
     radius: float
 
 
-def make_room(body: Traveller, near: Iterable[Traveller], time: float) -> bool:
-    """False if it stays inside one of `near`. It overlooks any settled body that it stays inside, until `notice`."""
+def resolve_spawn_overlap(body: Traveller, near: Iterable[Traveller], time: float) -> bool:
+    """False if it stays inside one of `near`. It ignores a fixed body that it stays inside, until `restore_ignored`."""
     home = body.simulation.position
     balls = [
         mover for mover in body.movers if isinstance(mover, MovingBall) and mover.touches(home, time, 2 * body.radius)
@@ -41,16 +41,16 @@ def make_room(body: Traveller, near: Iterable[Traveller], time: float) -> bool:
         body.simulation.move_start(place)
         return True
     body.trajectory.started_in = others[inside.index(True)].name
-    body.overlooked = [ball for ball, flag in zip(balls, inside, strict=False) if flag]
-    body.movers = [mover for mover in body.movers if mover not in body.overlooked]
+    body.ignored = [ball for ball, flag in zip(balls, inside, strict=False) if flag]
+    body.movers = [mover for mover in body.movers if mover not in body.ignored]
     return not any(inside[len(balls) :])
 
 
-def notice(body: Traveller, centre: Vec, time: float) -> None:
+def restore_ignored(body: Traveller, centre: Vec, time: float) -> None:
     """Gives it back the settled bodies that it has got clear of."""
-    clear = [ball for ball in body.overlooked if not ball.touches(centre, time, body.radius)]
+    clear = [ball for ball in body.ignored if not ball.touches(centre, time, body.radius)]
     body.movers += clear
-    body.overlooked = [ball for ball in body.overlooked if ball not in clear]
+    body.ignored = [ball for ball in body.ignored if ball not in clear]
 
 
 def _depth(body: Traveller, place: Vec, other: _Other) -> float:
@@ -60,14 +60,14 @@ def _depth(body: Traveller, place: Vec, other: _Other) -> float:
 def _clear_place(body: Traveller, home: Vec, others: list[_Other], time: float) -> Vec | None:
     place = home
     for _ in range(_MOST_ROUNDS):
-        look_around(body, place, time)
-        planes = [link.shift_plane(place) for link in body.surfaces if link.give()]
+        update_contacts(body, place, time)
+        planes = [constraint.shift_plane(place) for constraint in body.surfaces if constraint.inverse_mass()]
         for other in others:
             push = multiply(unit(sub(place, other.centre)), body.body.free)
             planes.append((unit(push), _depth(body, place, other) / max(length(push), LEAST_LEVERAGE)))
         if all(least <= body.skin for _, least in planes):
             return place
-        found = nearest_allowed(ZERO, planes)
+        found = project_to_halfspaces(ZERO, planes)
         if found is None or math.dist(place := add(place, found[0]), home) > _LONGEST_PUSH * body.radius:
             break
     return None

@@ -19,13 +19,13 @@ from ..base.progress import measured, rescaled
 from ..inputs.motion_sampling import sample
 from ..inputs.point_tracks import PointTrack
 from ..inputs.shot import Shot, clock_of
-from ..probe.animation_probe import Motion
+from ..probe.animation_probe import AnimationProbe
 from ..probe.dependencies import influences, key_frames
 from ..probe.selection import Selection
 from ..properties.settings import settings_of
-from ..revision.bake_island import Island
+from ..revision.bake_island import BakeIsland
 from ..simulate.reading import read_shots
-from ..simulate.solving import Solved, cast_of, solve
+from ..simulate.solving import Solved, group_of, solve
 from .refusals import advice, checked_aim, failure, hindrance_to, struck_names
 from .search_cache import RememberedSearch
 
@@ -57,7 +57,7 @@ def solve_aim(
     settings = settings_of(obj)
     # A body that carries the target must keep to its keys, unless it is to be struck.
     struck = [target, *target.children_recursive] if settings.aim_strike else []
-    island = Island(selection, scene, view_layer, left_out=influences(target).difference(struck))
+    island = BakeIsland(selection, scene, view_layer, left_out=influences(target).difference(struck))
     island.add(obj for obj in struck if settings_of(obj).layers() & settings.layers())
     if not (settings.aim_frame and settings.aim_keep_speed):
         return (yield from _aim_launch(scene, view_layer, island, obj, onwards))
@@ -99,7 +99,7 @@ def _retime(obj: Object, scene: Scene, aimed: Aimed) -> bool:
 
 
 def _aim_launch(
-    scene: Scene, view_layer: ViewLayer, island: Island, obj: Object, onwards: bool
+    scene: Scene, view_layer: ViewLayer, island: BakeIsland, obj: Object, onwards: bool
 ) -> Generator[float, None, Aimed]:
     """Sets the direction, and the speed if that is what makes it punctual."""
     while (aimed := (yield from _aim_within(scene, view_layer, island, obj, onwards))) is None:
@@ -108,7 +108,7 @@ def _aim_launch(
 
 
 def _aim_within(
-    scene: Scene, view_layer: ViewLayer, island: Island, obj: Object, onwards: bool
+    scene: Scene, view_layer: ViewLayer, island: BakeIsland, obj: Object, onwards: bool
 ) -> Generator[float, None, Aimed | None]:
     """None, with nothing set, if the solution runs into a baked body outside the island."""
     target = settings_of(obj).aim_target
@@ -119,7 +119,7 @@ def _aim_within(
         path = yield from rescaled(_target_path(shot, target, timeline, clock), 0.5 * _READING, _READING)
     finally:
         timeline.close()
-    cast, entries = yield from rescaled(cast_of(shot, shots, clock), _READING, _READING)
+    cast, entries = yield from rescaled(group_of(shot, shots, clock), _READING, _READING)
     launcher, frame = shot.launcher, 0 if settings.aim_keep_speed else settings.aim_frame
 
     def stored(launch: Vec) -> Vec:
@@ -178,7 +178,7 @@ def _on_time(aim: Aim, first: Solution) -> Generator[None, None, Solution | None
 def _target_path(shot: Shot, target: Object, timeline: Timeline, clock: Clock) -> Generator[float, None, list[Arc]]:
     """Where only one frame matters, it stands at that frame's place throughout."""
     last = shot.settings.aim_frame or shot.clock.start + 1
-    is_sampled = not shot.settings.aim_frame and Motion().changes(target)
+    is_sampled = not shot.settings.aim_frame and AnimationProbe().changes(target)
     frames = (shot.clock.start, shot.clock.end) if is_sampled else (last - 1, last)
     track = PointTrack(target, frames, shot.radius, key_frames(influences(target)))
     yield from sample([track], timeline, clock)

@@ -10,18 +10,18 @@ from bpy.types import Scene, ViewLayer
 from ..animation.timeline import Clock, Timeline
 from ..base.messages import quoted
 from ..base.progress import Stopwatch, collecting_seldom, measured
-from ..inputs.collider_cache import Memory
+from ..inputs.collider_cache import ColliderCache
 from ..inputs.rigid_bodies import make_rigid, make_shape_safe, take_back_rigid
 from ..inputs.shot import Shot
 from ..outputs.collider_flash import renew_collider_flashes
 from ..outputs.writer import OutputWriter, check_counts, check_outputs
 from ..probe.selection import Selection
 from ..properties.record import FORMAT_VERSION
-from ..revision.bake_island import Island
+from ..revision.bake_island import BakeIsland
 from ..simulate.reading import read_shots
-from ..simulate.solving import Solved, in_company, solve
+from ..simulate.solving import Solved, interacting, solve
 from ..staleness.bake_inputs import Inputs, leave_companies
-from .keying import Keyed, Keying
+from .keying import BodyKeys, KeyBatch
 from .writing import write_bakes
 
 
@@ -50,12 +50,14 @@ def bake(
 
 
 def _baked(selection: Selection, timeline: Timeline, takes_in: bool) -> Generator[float, None, Summary]:
-    stopwatch, progress, memory = Stopwatch(), _Progress(), Memory()
-    island = Island(selection, timeline.scene, timeline.view_layer) if takes_in else None
+    stopwatch, progress, collider_cache = Stopwatch(), _Progress(), ColliderCache()
+    island = BakeIsland(selection, timeline.scene, timeline.view_layer) if takes_in else None
     while True:
         selection = island.selection if island else selection
         check_outputs(selection.bodies)
-        shots, clock = yield from measured(read_shots(selection, timeline, memory=memory), progress.reading)
+        shots, clock = yield from measured(
+            read_shots(selection, timeline, collider_cache=collider_cache), progress.reading
+        )
         timeline.restore()
         stopwatch.lap("read")
         if (keyed := (yield from _keyed(shots, clock, island, stopwatch, progress))) is not None:
@@ -65,7 +67,7 @@ def _baked(selection: Selection, timeline: Timeline, takes_in: bool) -> Generato
         island.widen()
     timeline.scratch.remove()
     # Blender reuses the memory that is given back here and in `_write`, which is quicker than getting more.
-    del memory
+    del collider_cache
     for shot in shots:
         del shot.world
         shot.warnings += island.warnings if island and shot.obj not in selection.taken_in else []
@@ -76,24 +78,24 @@ def _baked(selection: Selection, timeline: Timeline, takes_in: bool) -> Generato
 
 
 def _keyed(
-    shots: list[Shot], clock: Clock, island: Island | None, stopwatch: Stopwatch, progress: "_Progress"
-) -> Generator[float, None, list[Keyed] | None]:
+    shots: list[Shot], clock: Clock, island: BakeIsland | None, stopwatch: Stopwatch, progress: "_Progress"
+) -> Generator[float, None, list[BodyKeys] | None]:
     """None if a body runs into a baked one outside the island."""
-    keying, is_left = Keying(), False
+    batch, is_left = KeyBatch(), False
     for result in solve(shots, clock):
         if not isinstance(result, Solved):
-            yield progress.solving((keying.count + result) / len(shots))
+            yield progress.solving((batch.count + result) / len(shots))
         elif not (is_left := bool(island and island.is_left_by(result))):
             stopwatch.lap("solve")
-            for _ in keying.add(result):
-                yield progress.solving(keying.count / len(shots))
+            for _ in batch.add(result):
+                yield progress.solving(batch.count / len(shots))
             stopwatch.lap("key")
     stopwatch.lap("solve")
     if is_left:
         return None
-    yield from (progress.solving(1.0) for _ in keying.finish())
+    yield from (progress.solving(1.0) for _ in batch.finish())
     stopwatch.lap("key")
-    return keying.keyed
+    return batch.keyed
 
 
 class _Progress:
@@ -111,7 +113,7 @@ class _Progress:
         return self._shown
 
 
-def _write(keyed: list[Keyed], selection: Selection, timeline: Timeline, is_island: bool) -> Summary:
+def _write(keyed: list[BodyKeys], selection: Selection, timeline: Timeline, is_island: bool) -> Summary:
     shots, planned = [result.shot for result in keyed], [result.outputs for result in keyed if result.outputs]
     check_counts(planned, timeline.scene)
     write_bakes([(result.shot, result.splines) for result in keyed], timeline)
@@ -127,7 +129,7 @@ def _write(keyed: list[Keyed], selection: Selection, timeline: Timeline, is_isla
     timeline.restore()
     if is_island:
         leave_companies(selection.bodies, timeline.scene)
-    Inputs(timeline.scene, timeline.view_layer).note(shots, in_company(shots))
+    Inputs(timeline.scene, timeline.view_layer).note(shots, interacting(shots))
     summary = Summary([shot.name for shot in shots])
     for shot in shots:
         record = shot.settings.last_bake
@@ -145,7 +147,7 @@ def _remember_colliders(shot: Shot, selection: Selection) -> None:
         shot.settings.remember(selection.to_remember(shot.obj))
 
 
-def _write_record(result: Keyed, timeline: Timeline) -> None:
+def _write_record(result: BodyKeys, timeline: Timeline) -> None:
     shot = result.shot
     settings, record = shot.settings, shot.settings.last_bake
     record.format_version, record.key_count = FORMAT_VERSION, len(result.splines["location"].times)

@@ -26,7 +26,7 @@ from ..probe.selection import Selection
 from ..properties.events import pack_events
 from ..properties.record import FORMAT_VERSION, Channel, pack_channels
 from ..properties.settings import settings_of
-from ..revision.bake_island import Island, leave_companies_unless_met
+from ..revision.bake_island import BakeIsland, leave_companies_unless_met
 from ..revision.kept_shots import KeptShot, add_note, begin_note
 from .kept_outputs import keep_outputs
 
@@ -61,7 +61,7 @@ def keep_and_continue(selected: Sequence[Object], scene: Scene, view_layer: View
 
 def _met_so_far(selected: Sequence[Object], frame: float, scene: Scene, layer: ViewLayer) -> dict[Object, Channel]:
     """Baked again from their own start, these would no longer be struck by the part that is kept."""
-    met = Island(Selection(layer, selected, None), scene, layer, until=frame).selection.taken_in
+    met = BakeIsland(Selection(layer, selected, None), scene, layer, until=frame).selection.taken_in
     channels = {obj: OwnAnimation(obj).in_place() for obj in met if settings_of(obj).mode != "FOLLOW"}
     kept = {obj: channel for obj, channel in channels.items() if channel and channel.start < frame}
     return {obj: _checked(obj, frame) for obj in sorted(kept, key=lambda obj: obj.name_full)}

@@ -13,12 +13,12 @@ from ..base import float32
 from ..base.messages import RefusalError
 from ..base.progress import in_turn
 from ..inputs.shot import Shot
-from ..keys.channels import Keyer
+from ..keys.channels import ChannelFitter
 from ..keys.path_keys import exact_spans, rough_stretches
-from ..keys.playback_overlap import Meetings
+from ..keys.playback_overlap import PlaybackOverlapCheck
 from ..outputs.writer import Outputs, plan_outputs, wants_outputs
 from ..properties.events import pack_events, unpack_events
-from ..simulate.diagnostics import held_frames, judge
+from ..simulate.diagnostics import diagnose, held_frames
 from ..simulate.solving import Solved
 
 # Each step is taken for a group of bodies in turn, which keeps its code in the processor's cache.
@@ -28,7 +28,7 @@ _IN_TURN = 8
 
 
 @dataclass
-class Keyed:
+class BodyKeys:
     """All that is written for one body. Its trajectory is not kept: there may be thousands."""
 
     shot: Shot
@@ -42,19 +42,19 @@ class Keyed:
     outputs: Outputs | None
 
 
-class Keying:
+class KeyBatch:
     def __init__(self) -> None:
-        self.keyed: list[Keyed] = []
+        self.keyed: list[BodyKeys] = []
         #: Of the bodies that have been added.
         self.count = 0
         self._waiting: list[tuple[Solved, ArcTable | None]] = []
         self._arcs = 0
-        self._meetings = Meetings()
+        self._overlap_check = PlaybackOverlapCheck()
 
     def add(self, solved: Solved) -> Iterator[None]:
         yield
         trajectory = solved.trajectory
-        judge(solved.shot, trajectory)
+        diagnose(solved.shot, trajectory)
         self._waiting.append((solved, ArcTable(trajectory) if trajectory.strides or trajectory.stepped else None))
         self.count += 1
         self._arcs += len(trajectory.arcs)
@@ -64,7 +64,7 @@ class Keying:
 
     def finish(self) -> Iterator[None]:
         yield from self._catch_up()
-        yield from self._meetings.check()
+        yield from self._overlap_check.check()
 
     def _catch_up(self) -> Iterator[None]:
         group, self._waiting, self._arcs = self._waiting, [], 0
@@ -73,11 +73,11 @@ class Keying:
         for body, rough in zip(bodies, rough_stretches(bodies), strict=True):
             paths.append(_path_of(*body, rough))
             yield
-        keyers = [Keyer(shot, trajectory, table) for trajectory, table, shot in bodies]
+        fitters = [ChannelFitter(shot, trajectory, table) for trajectory, table, shot in bodies]
         steady = []
-        for (_, _, shot), keyer, path in zip(bodies, keyers, paths, strict=True):
-            work = keyer.on_frames(path) if shot.settings.key_mode == "FRAMES" else keyer.exact(path)
-            if keyer.is_steady:
+        for (_, _, shot), fitter, path in zip(bodies, fitters, paths, strict=True):
+            work = fitter.on_frames(path) if shot.settings.key_mode == "FRAMES" else fitter.exact(path)
+            if fitter.is_steady:
                 steady.append(work)
             else:
                 yield from work
@@ -85,9 +85,9 @@ class Keying:
         for first in range(0, len(steady), _IN_TURN):
             yield from in_turn(steady[first : first + _IN_TURN])
             yield
-        for (solved, _), keyer in zip(group, keyers, strict=True):
-            self._meetings.add(solved.shot, solved.trajectory, keyer.played_centres())
-            self.keyed.append((yield from _finished(solved, keyer)))
+        for (solved, _), fitter in zip(group, fitters, strict=True):
+            self._overlap_check.add(solved.shot, solved.trajectory, fitter.played_centres())
+            self.keyed.append((yield from _finished(solved, fitter)))
 
 
 def _path_of(trajectory: Trajectory, table: ArcTable | None, shot: Shot, rough: Stretches) -> list[Span]:
@@ -97,9 +97,9 @@ def _path_of(trajectory: Trajectory, table: ArcTable | None, shot: Shot, rough: 
     return path
 
 
-def _finished(solved: Solved, keyer: Keyer) -> Generator[None, None, Keyed]:
+def _finished(solved: Solved, fitter: ChannelFitter) -> Generator[None, None, BodyKeys]:
     (shot, trajectory, crossings), clock = solved, solved.shot.clock
-    if (frame := first_crowded(keyer.splines["location"].times)) is not None:
+    if (frame := first_crowded(fitter.splines["location"].times)) is not None:
         shot.warnings.append(
             f'"{shot.name}" needs keys less than 0.01 frame apart near frame {frame:.2f}. They play correctly, '
             "but Blender may merge them if its curves are edited"
@@ -113,5 +113,5 @@ def _finished(solved: Solved, keyer: Keyer) -> Generator[None, None, Keyed]:
     outcome = trajectory.outcome, clock.frame(trajectory.outcome_time)
     outputs = None
     if wants_outputs(shot.settings):
-        outputs = yield from plan_outputs(shot, trajectory, unpack_events(packed), keyer.centres)
-    return Keyed(shot, keyer.splines, packed, *counts, *outcome, held_frames(shot, trajectory), outputs)
+        outputs = yield from plan_outputs(shot, trajectory, unpack_events(packed), fitter.centres)
+    return BodyKeys(shot, fitter.splines, packed, *counts, *outcome, held_frames(shot, trajectory), outputs)

@@ -52,7 +52,7 @@ def write_bakes(bakes: Sequence[tuple[Shot, dict[str, Spline]]], timeline: Timel
 
 def _make_way(shot: Shot, baked: Set[str], timeline: Timeline) -> Bag:
     obj: Any = shot.obj
-    own = shot.rig.own
+    own = shot.chain.own
     record, before = shot.settings.last_bake, obj.animation_data and obj.animation_data.action
     bag, data = editable_bag(obj), obj.animation_data
     if not own.baked:
@@ -69,7 +69,7 @@ def _make_way(shot: Shot, baked: Set[str], timeline: Timeline) -> Bag:
 
 def _write_channels(shot: Shot, splines: dict[str, Spline], bag: Bag, timeline: Timeline) -> list[Channel]:
     obj: Any = shot.obj
-    own, clock, action = shot.rig.own, shot.clock, obj.animation_data.action
+    own, clock, action = shot.chain.own, shot.clock, obj.animation_data.action
     baked = {path: _tables_from(shot.first_frame, spline) for path, spline in splines.items()}
     _tell_of_keys_put_aside(shot)
     homes = {"location": shot.pose.location.tolist(), rotation_path(obj.rotation_mode): list(shot.pose.rotation)}
@@ -80,7 +80,7 @@ def _write_channels(shot: Shot, splines: dict[str, Spline], bag: Bag, timeline: 
     for path, tables in baked.items():
         first_key = tables[:, 0, keys.VALUE].astype(np.float32).tolist()
         displaced = [
-            _write_curve(ensure_curve(bag, path, index), own_table, table, bool(shot.wish), not deselects)
+            _write_curve(ensure_curve(bag, path, index), own_table, table, bool(shot.reference_path), not deselects)
             for index, (table, own_table) in enumerate(zip(tables, own_tables[path], strict=True))
         ]
         channels.append(
@@ -103,7 +103,9 @@ def _tables_from(frame: float, spline: Spline) -> KeyTable:
 def _tell_of_keys_put_aside(shot: Shot) -> None:
     """Of those that have played until now. One on the first frame gives the start, and Follow goes by all of them."""
     first, last = shot.first_frame + MERGE_DISTANCE, shot.clock.end + MERGE_DISTANCE
-    playing = () if shot.wish else (frame for path in shot.paths for frame in shot.rig.own.playing_frames(path))
+    playing = (
+        () if shot.reference_path else (frame for path in shot.paths for frame in shot.chain.own.playing_frames(path))
+    )
     shot.tell_of_keys_put_aside([frame for frame in playing if first <= frame < last])
 
 

@@ -51,7 +51,7 @@ class Stopwatch:
         self.seconds: dict[str, float] = {}
         self._last = time.perf_counter()
 
-    def lap(self, stage: str) -> None:
+    def lap(self, collider_set: str) -> None:
         """The time since the last lap went to this stage."""
         now = time.perf_counter()
-        self.seconds[stage], self._last = self.seconds.get(stage, 0.0) + now - self._last, now
+        self.seconds[collider_set], self._last = self.seconds.get(collider_set, 0.0) + now - self._last, now

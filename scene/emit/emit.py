@@ -24,7 +24,7 @@ from ..properties.record import FORMAT_VERSION
 from ..properties.settings import settings_of
 from .emission import SHAPE, Emission, delete, mark, new_collection, source_of, take_back_outputs
 from .impacts import Strikes
-from .instances import Instances, solve_instances
+from .instances import EmittedInstances, solve_instances
 from .launches import Launch, Planner, stem_of
 from .objects import make_bodies, make_template
 from .playback_nodes import play, span_mesh
@@ -130,7 +130,7 @@ class _Emitter:
         self._remembered = selection.to_remember(source) if self._chosen else []
         self._template: Any = None
         self._taken_in: list[str] = []
-        self._instances: Instances | None = None
+        self._instances: EmittedInstances | None = None
 
     def run(self) -> Generator[float, None, Emitted]:
         self._last.set_aside(self._undo)
@@ -231,7 +231,7 @@ class _Emitter:
             settings.remember(self._remembered)
         self._view_layer.update()
 
-    def _show_instances(self, instances: Instances, instancer: Any) -> None:
+    def _show_instances(self, instances: EmittedInstances, instancer: Any) -> None:
         """The last emission's object keeps the modifiers that the user gave it."""
         source, name = self._source, f"{stem_of(self._source)} Instances"
         mesh = span_mesh(name, instances)

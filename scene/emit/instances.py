@@ -24,7 +24,7 @@ from ..keys.facing import Facing
 from ..keys.path_keys import exact_spans
 from ..keys.spin_keys import Spinning
 from ..probe.selection import Selection
-from ..simulate.diagnostics import judge
+from ..simulate.diagnostics import diagnose
 from ..simulate.reading import read_shots
 from ..simulate.solving import Solved, solve
 from .launches import Launch
@@ -36,16 +36,16 @@ _READING_SHARE = 0.1
 _SAMPLE, _DOUBT = 200, 1.5
 
 
-class Channel(NamedTuple):
+class InstanceChannel(NamedTuple):
     """Cubic Bezier spans of three values."""
 
     frames: Floats  # n + 1
     controls: NDArray[np.float32]  # (n, 4, 3)
 
 
-class Instances(NamedTuple):
+class EmittedInstances(NamedTuple):
     #: Three for each body: its centre, its XYZ Euler rotation, and its scale.
-    channels: list[Channel]
+    channels: list[InstanceChannel]
     #: For each body, the frames of its launch and its end.
     lives: Floats
     middle: Floats
@@ -60,7 +60,7 @@ def solve_instances(
     shrink: float,
     selection: Selection,
     timeline: Timeline,
-) -> Generator[float, None, Instances]:
+) -> Generator[float, None, EmittedInstances]:
     """`template` is the one body of `selection`. `extent` is the size of its bounds, if its radius goes by them."""
     # The smallest body decides how finely moving colliders are sampled.
     smallest = min(launches, key=lambda launch: (launch.radius, abs(launch.scale[0])))
@@ -74,7 +74,7 @@ def solve_instances(
     for launch in launches:
         shots.append(_shot_for(launch, model, extent, clock))
         yield _READING_SHARE
-    found: dict[Shot, list[Channel]] = {}
+    found: dict[Shot, list[InstanceChannel]] = {}
     impacts = spans = 0
     shown = _READING_SHARE
     for result in solve(shots, clock):
@@ -88,7 +88,9 @@ def solve_instances(
         yield shown
     warnings = [warning for shot in (model, *shots) for warning in shot.warnings]
     lives = np.array([(shot.clock.start + shot.clock.subframe, shot.clock.end) for shot in shots])
-    return Instances([channel for shot in shots for channel in found[shot]], lives, model.middle, impacts, warnings)
+    return EmittedInstances(
+        [channel for shot in shots for channel in found[shot]], lives, model.middle, impacts, warnings
+    )
 
 
 def _shot_for(launch: Launch, model: Shot, extent: Floats | None, clock: Clock) -> Shot:
@@ -109,10 +111,10 @@ def _shot_for(launch: Launch, model: Shot, extent: Floats | None, clock: Clock) 
     return shot
 
 
-def _channels(solved: Solved, shrink: float) -> Generator[None, None, list[Channel]]:
+def _channels(solved: Solved, shrink: float) -> Generator[None, None, list[InstanceChannel]]:
     shot, trajectory = solved.shot, solved.trajectory
     settings, clock, pose = shot.settings, shot.clock, shot.pose
-    judge(shot, trajectory)
+    diagnose(shot, trajectory)
     table = ArcTable(trajectory) if trajectory.strides or trajectory.stepped else None
     path = exact_spans(trajectory, table, shot)
     if max(abs(x) for span in path for x in span.last) > float32.LARGEST:
@@ -133,33 +135,33 @@ def _channels(solved: Solved, shrink: float) -> Generator[None, None, list[Chann
     return channels if settings.use_hide else [_held_for_ever(channel) for channel in channels]
 
 
-def _of_spans(spans: Sequence[Span]) -> Channel:
+def _of_spans(spans: Sequence[Span]) -> InstanceChannel:
     controls = [[span.first] * 4 if span.shape is Shape.HELD else span.controls for span in spans]
-    return Channel(np.array([*(span.start for span in spans), spans[-1].end]), np.array(controls, np.float32))
+    return InstanceChannel(np.array([*(span.start for span in spans), spans[-1].end]), np.array(controls, np.float32))
 
 
-def _of_spline(spline: Spline) -> Channel:
+def _of_spline(spline: Spline) -> InstanceChannel:
     controls = spline.controls.transpose(2, 0, 1).astype(np.float32)
     held = spline.shapes == Shape.HELD.value
     controls[held] = controls[held, :1]
-    return Channel(spline.times, controls)
+    return InstanceChannel(spline.times, controls)
 
 
-def _steady(values: Values, clock: Clock) -> Channel:
-    return Channel(np.array((clock.start, clock.end), np.float64), np.array([[values] * 4], np.float32))
+def _steady(values: Values, clock: Clock) -> InstanceChannel:
+    return InstanceChannel(np.array((clock.start, clock.end), np.float64), np.array([[values] * 4], np.float32))
 
 
-def _from(frame: float, channel: Channel) -> Channel:
+def _from(frame: float, channel: InstanceChannel) -> InstanceChannel:
     """Until its launch a body stands still, so what lies before that can be pressed into it."""
     frames = np.maximum(channel.frames, frame)
     frames[0] = frame
-    return Channel(frames, channel.controls)
+    return InstanceChannel(frames, channel.controls)
 
 
-def _held_for_ever(channel: Channel) -> Channel:
+def _held_for_ever(channel: InstanceChannel) -> InstanceChannel:
     frames, controls = channel
     before, after = (np.broadcast_to(value, (1, 4, 3)) for value in (controls[0, 0], controls[-1, 3]))
-    return Channel(np.concatenate([[-_ALWAYS], frames, [_ALWAYS]]), np.concatenate([before, controls, after]))
+    return InstanceChannel(np.concatenate([[-_ALWAYS], frames, [_ALWAYS]]), np.concatenate([before, controls, after]))
 
 
 def _check_span_count(spans: int, done: int, count: int) -> None:

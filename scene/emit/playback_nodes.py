@@ -16,7 +16,7 @@ from ..base.node_builder import Nodes
 from ..outputs.points_and_path import set_attribute
 from ..probe.selection import INSTANCER
 from ..properties.record import FORMAT_VERSION
-from .instances import Instances
+from .instances import EmittedInstances
 
 _CONTROLS = ("position", "carom_leaving", "carom_arriving", "carom_last")
 # A span plays from the first float32 frame in it until the first after it. Each of these lies so much late.
@@ -25,7 +25,7 @@ _BORN, _ENDS = "carom_born", "carom_ends"
 _CHANNELS = 3
 
 
-def span_mesh(name: str, instances: Instances) -> Any:
+def span_mesh(name: str, instances: EmittedInstances) -> Any:
     channels = instances.channels
     counts = np.array([len(channel.controls) for channel in channels])
     starts = np.concatenate([channel.frames[:-1] for channel in channels])

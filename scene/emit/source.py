@@ -14,7 +14,7 @@ from ..base.messages import RefusalError
 from ..base.visibility import revealed
 from ..inputs.geometry import read_bounds
 from ..inputs.start import Start
-from ..probe.animation_probe import TRANSFORM_PATHS, Motion, is_animated, is_simulated, live_constraints
+from ..probe.animation_probe import TRANSFORM_PATHS, AnimationProbe, is_animated, is_simulated, live_constraints
 from ..probe.detail import RenderDetail
 from .faces import Faces
 
@@ -31,18 +31,18 @@ class Source:
         self._own = own = OwnAnimation(obj, timeline)
         self._at_start = Start(obj, own, first_frame, timeline.now).values()
         self._keyed = [path for path in self._at_start if own.key_frames(path) or strips_animate(obj, path)]
-        self._motion = motion = Motion()
+        self._probe = probe = AnimationProbe()
         unbaked = tuple(path for path in TRANSFORM_PATHS if path not in own.baked)
-        is_led = motion.changes(obj.parent) or is_simulated(obj) or any(live_constraints(obj))
+        is_led = probe.changes(obj.parent) or is_simulated(obj) or any(live_constraints(obj))
         #: Whether a view depends on its frame.
-        self.moves = bool(self._keyed or is_led or is_animated(obj, unbaked) or motion.changes(surface))
+        self.moves = bool(self._keyed or is_led or is_animated(obj, unbaked) or probe.changes(surface))
         self._views: dict[float, View] = {}
         self._detail = RenderDetail({obj, surface or obj}, timeline)
 
     def check_known(self, last_frame: int) -> None:
         world = self._timeline.scene.rigidbody_world
         if world and world.enabled and not world.point_cache.is_baked and last_frame > world.point_cache.frame_start:
-            for obj in filter(self._motion.is_loose, filter(None, (self._obj, self._surface))):
+            for obj in filter(self._probe.is_loose, filter(None, (self._obj, self._surface))):
                 raise RefusalError(
                     f'"{obj.name}" is moved by rigid bodies, so its place at frame {last_frame} is not known yet. '
                     "Bake the Rigid Body World's cache first"

@@ -9,7 +9,7 @@ from mathutils import Matrix
 
 from ...physics.core.arrays import Floats
 from ..animation.timeline import Timeline, time_stretch
-from ..probe.animation_probe import Motion
+from ..probe.animation_probe import AnimationProbe
 from .linear_keys import Fitting, Track, poses_of
 from .meshes import MESH_LIKE, Meshes, keeps_shape_keys, shape_sum
 
@@ -96,10 +96,10 @@ class Playback:
         self.hidden = {obj: History() for obj in objects}
         self.shape_keys = {obj: History() for obj in objects if keeps_shape_keys(obj)}
         self.instances: dict[Instance, InstanceHistory] = {}
-        motion = Motion()
+        probe = AnimationProbe()
         #: Those whose instances are followed through the frames.
-        self.changing = {obj for obj in objects if motion.remakes_mesh(obj) or _may_follow_keys(obj)}
-        self._motion = motion
+        self.changing = {obj for obj in objects if probe.remakes_mesh(obj) or _may_follow_keys(obj)}
+        self._probe = probe
         self._shapes: dict[Any, History] = {}
 
     def moment(self, frame: float) -> Moment:
@@ -139,7 +139,7 @@ class Playback:
                     made[look] = self._meshes.of(evaluated)
                 self.instances[instance] = InstanceHistory(made[look], History(), [])
                 shown = instance.shown
-                if shown not in self.worlds and shown.type in MESH_LIKE and self._motion.remakes_mesh(shown):
+                if shown not in self.worlds and shown.type in MESH_LIKE and self._probe.remakes_mesh(shown):
                     self._shapes.setdefault(shown, History())
             self.instances[instance].local.note(index, local)
             self.instances[instance].shown_on.append(index)

@@ -47,8 +47,8 @@ def export_scene(
         for name in ("system", "scale_length"):
             setattr(scene.unit_settings, name, getattr(model.unit_settings, name))
         # A file has no times before zero.
-        keying = _Keying(max(-frames[0], 0), scene.render.fps / frame_rate(model), frames)
-        scene.frame_start, scene.frame_end = math.floor(keying.time(frames[0])), math.ceil(keying.time(frames[1]))
+        batch = _Keying(max(-frames[0], 0), scene.render.fps / frame_rate(model), frames)
+        scene.frame_start, scene.frame_end = math.floor(batch.time(frames[0])), math.ceil(batch.time(frames[1]))
         scene.frame_current = scene.frame_start
         for original, mesh in {original: mesh for mesh, original in reversed(list(meshes.items())) if original}.items():
             own, name = mesh.name, _borrow_name(original, names)
@@ -63,7 +63,7 @@ def export_scene(
         with _showing(scene):
             bpy.context.evaluated_depsgraph_get()  # which gives the armatures their poses
             for node, obj in made.items():
-                keying.animate(obj, node)
+                batch.animate(obj, node)
                 for armature in node.armatures:
                     obj.modifiers.new("Armature", "ARMATURE").object = made[armature]
             scene.frame_set(scene.frame_start)

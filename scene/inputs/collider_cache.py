@@ -13,7 +13,7 @@ from .moving_colliders import ColliderTrack
 Key = tuple[Any, ...]
 
 
-class Memory:
+class ColliderCache:
     def __init__(self) -> None:
         self.surfaces: dict[Key, list[Surface]] = {}
         self.tracks: dict[Key, ColliderTrack] = {}

@@ -11,23 +11,23 @@ from ...physics.geometry.surface import joined
 from ...physics.kinematic.moving_ball import MovingBall
 from ..animation.timeline import Clock, Timeline
 from ..base.messages import RefusalError, quoted
-from ..probe.animation_probe import Motion
+from ..probe.animation_probe import AnimationProbe
 from ..probe.dependencies import influences, key_frames
 from ..probe.detail import hiding_path
 from ..probe.selection import Selection
 from ..properties.collider_settings import material_of
 from ..properties.scene_settings import shows_render_detail
-from .collider_cache import Memory
+from .collider_cache import ColliderCache
 from .geometry import read_surfaces
-from .motion_sampling import Track, sample
+from .motion_sampling import MotionTrack, sample
 from .moving_colliders import ColliderTrack
 from .obstacles import read_obstacles
-from .point_tracks import WishTrack
+from .point_tracks import ReferencePathTrack
 from .shot import Shot
 
 
 @dataclass
-class _Stage:
+class _ColliderSet:
     """One set of colliders, shared by its bodies."""
 
     colliders: tuple[Object, ...]
@@ -35,115 +35,129 @@ class _Stage:
     shots: list[Shot] = field(default_factory=list)
 
 
-class Stages:
+class ColliderSets:
     def __init__(
-        self, selection: Selection, timeline: Timeline, motion: Motion, shots: Sequence[Shot], memory: Memory
+        self,
+        selection: Selection,
+        timeline: Timeline,
+        probe: AnimationProbe,
+        shots: Sequence[Shot],
+        collider_cache: ColliderCache,
     ) -> None:
-        self._selection, self._timeline, self._motion, self._shots = selection, timeline, motion, shots
+        self._selection, self._timeline, self._probe, self._shots = selection, timeline, probe, shots
         with_shading = any(shot.settings.normals == "SMOOTH" for shot in shots)
         as_rendered = shows_render_detail(timeline.scene)
-        self._with_shading, self._memory = with_shading, memory
-        self._stages: dict[tuple[Object, ...], _Stage] = {}
+        self._with_shading, self._collider_cache = with_shading, collider_cache
+        self._collider_sets: dict[tuple[Object, ...], _ColliderSet] = {}
         self._tracks: dict[Object, ColliderTrack] = {}
         self._balls: list[tuple[int, MovingBall]] = []
         self._influences = cache(influences)
         # It does not refer to `self`: a cycle would keep every shot until the collector has searched them all.
-        self._key = cache(lambda obj: memory.key(obj, with_shading, as_rendered, material_of(obj)))
+        self._key = cache(lambda obj: collider_cache.key(obj, with_shading, as_rendered, material_of(obj)))
 
     def _changes(self, obj: Object) -> bool:
-        return self._motion.changes(obj) or bool(hiding_path(obj))
+        return self._probe.changes(obj) or bool(hiding_path(obj))
 
     def unread(self, colliders: Sequence[Object]) -> list[Object]:
-        return [obj for obj in colliders if self._key(obj) not in self._memory.surfaces]
+        return [obj for obj in colliders if self._key(obj) not in self._collider_cache.surfaces]
 
     def add(self, colliders: tuple[Object, ...], shots: Sequence[Shot], depsgraph: Depsgraph) -> None:
         """The scene must show those that are unread."""
-        known = self._memory.surfaces
+        known = self._collider_cache.surfaces
         if unread := self.unread(colliders):
             held = [surface for obj in colliders for surface in known.get(self._key(obj), ())]
             beside = sum({id(surface.triangles): len(surface.triangles) for surface in held}.values())
             is_body = self._selection.is_part_of_a_body
             read = read_surfaces(depsgraph, unread, self._with_shading, is_body, self._changes, beside)
             known.update({self._key(obj): read.get(obj, []) for obj in unread})
-        if colliders not in self._stages:
+        if colliders not in self._collider_sets:
             still = {obj: surfaces for obj in colliders if (surfaces := known[self._key(obj)])}
-            self._stages[colliders] = _Stage(colliders, still)
-        self._stages[colliders].shots += shots
+            self._collider_sets[colliders] = _ColliderSet(colliders, still)
+        self._collider_sets[colliders].shots += shots
 
     def sample(self, clock: Clock) -> Iterator[float]:
         """Reads all that may move, on this clock. It changes the frame, and yields the share that is done."""
         users: dict[Object, list[Shot]] = {}
-        for stage in self._stages.values():
-            for obj in filter(self._changes, stage.colliders):
-                users.setdefault(obj, []).extend(stage.shots)
+        for collider_set in self._collider_sets.values():
+            for obj in filter(self._changes, collider_set.colliders):
+                users.setdefault(obj, []).extend(collider_set.shots)
         fresh = {obj: self._track(obj, shots) for obj, shots in users.items()}
-        wishes = {s: WishTrack(s, self._knots(s)) for s in self._shots if s.settings.mode == "FOLLOW"}
+        reference_paths = {s: ReferencePathTrack(s, self._knots(s)) for s in self._shots if s.settings.mode == "FOLLOW"}
         # All are sampled at each one's keys, also those that are known already.
-        knots = frozenset(knot for track in (*fresh.values(), *wishes.values()) for knot in track.knots if knot % 1.0)
-        memory = self._memory
-        keys = {obj: memory.key(obj, self._key(obj), clock, t.frames, t.radius, knots) for obj, t in fresh.items()}
-        tracks: list[Track] = [*(t for obj, t in fresh.items() if keys[obj] not in memory.tracks), *wishes.values()]
-        obstacles = read_obstacles(self._selection.obstacles, self._shots, self._timeline, self._motion, clock)
+        knots = frozenset(
+            knot for track in (*fresh.values(), *reference_paths.values()) for knot in track.knots if knot % 1.0
+        )
+        collider_cache = self._collider_cache
+        keys = {
+            obj: collider_cache.key(obj, self._key(obj), clock, t.frames, t.radius, knots) for obj, t in fresh.items()
+        }
+        tracks: list[MotionTrack] = [
+            *(t for obj, t in fresh.items() if keys[obj] not in collider_cache.tracks),
+            *reference_paths.values(),
+        ]
+        obstacles = read_obstacles(self._selection.obstacles, self._shots, self._timeline, self._probe, clock)
         tracks += [obstacle for obstacle in obstacles if not obstacle.pieces]
         if tracks:
             knocking = [shot.obj for shot in self._shots if shot.settings.use_rigid_body]
             yield from sample(tracks, self._timeline, clock, knots, knocking)
-        self._tracks = {obj: memory.tracks.setdefault(keys[obj], track) for obj, track in fresh.items()}
+        self._tracks = {obj: collider_cache.tracks.setdefault(keys[obj], track) for obj, track in fresh.items()}
         self._balls = [(obstacle.layers, obstacle.ball()) for obstacle in obstacles]
-        for shot, wish in wishes.items():
-            shot.wish = wish.arcs()
-            shot.warnings += wish.warnings
+        for shot, reference_path in reference_paths.items():
+            shot.reference_path = reference_path.arcs()
+            shot.warnings += reference_path.warnings
 
     def _knots(self, shot: Shot) -> set[float]:
-        return key_frames(self._influences(shot.obj) - {shot.obj}) | set(shot.rig.own.key_frames("location"))
+        return key_frames(self._influences(shot.obj) - {shot.obj}) | set(shot.chain.own.key_frames("location"))
 
     def _track(self, obj: Object, shots: list[Shot]) -> ColliderTrack:
-        if edited := self._motion.frozen_by(obj, self._influences(obj)):
+        if edited := self._probe.frozen_by(obj, self._influences(obj)):
             raise RefusalError(
                 f'"{obj.name}" may deform, which does not show while "{edited.name}" is in Edit Mode. Leave Edit Mode'
             )
         frames = min(shot.clock.start for shot in shots), max(shot.clock.end for shot in shots)
         radius, knots = min(shot.radius for shot in shots), key_frames(self._influences(obj))
         is_body = self._selection.is_part_of_a_body
-        return ColliderTrack(obj, frames, radius, knots, self._motion, self._with_shading, is_body)
+        return ColliderTrack(obj, frames, radius, knots, self._probe, self._with_shading, is_body)
 
     def hand_out(self, clock: Clock) -> Iterator[None]:
-        for stage in self._stages.values():
-            still, meshes, warnings = [], [], self._warnings(stage)
-            for obj in stage.colliders:
+        for collider_set in self._collider_sets.values():
+            still, meshes, warnings = [], [], self._warnings(collider_set)
+            for obj in collider_set.colliders:
                 track = self._tracks.get(obj)
                 if track and not track.stands_still():
                     meshes += track.meshes
                     continue
-                surfaces = track.surfaces if track else stage.still.get(obj, [])
+                surfaces = track.surfaces if track else collider_set.still.get(obj, [])
                 still += [surface for surface in surfaces if not surface.material.passes]
                 if passed := [surface.copied() for surface in surfaces if surface.material.passes]:
                     points, triangles = joined(passed)
                     meshes.append(
                         still_mesh(replace(passed[0], points=points, triangles=triangles), 0.0, clock.duration)
                     )
-            world = self._memory.world(still)
+            world = self._collider_cache.world(still)
             movers, triggers = ([mesh for mesh in meshes if mesh.material.passes == flag] for flag in (False, True))
-            for shot in stage.shots:
+            for shot in collider_set.shots:
                 balls = [ball for layers, ball in self._balls if layers & shot.body.layers]
                 shot.world, shot.movers, shot.triggers = world, [*movers, *balls] if balls else movers, triggers
                 shot.warnings += warnings
             yield
 
-    def _warnings(self, stage: _Stage) -> list[str]:
-        warnings = [text for obj in stage.colliders if obj in self._tracks for text in self._tracks[obj].warnings]
+    def _warnings(self, collider_set: _ColliderSet) -> list[str]:
+        warnings = [
+            text for obj in collider_set.colliders if obj in self._tracks for text in self._tracks[obj].warnings
+        ]
         chosen, bodies = set(self._selection.selected_colliders), {shot.obj for shot in self._shots}
-        if faceless := [obj.name for obj in stage.colliders if obj not in stage.still and obj in chosen]:
+        if faceless := [obj.name for obj in collider_set.colliders if obj not in collider_set.still and obj in chosen]:
             warnings.append(f"There are no faces to collide with on {quoted(faceless)}")
-        for obj in stage.colliders:
+        for obj in collider_set.colliders:
             is_led = obj.constraints or obj.animation_data or obj.parent
             if is_led and (leaders := sorted(body.name for body in bodies & self._influences(obj))):
                 warnings.append(
                     f'"{obj.name}" moves with {quoted(leaders)}, whose path this bake changes, so it may end up '
                     "elsewhere than the bake saw it. Key it by itself, or leave it out"
                 )
-        knocking = [shot.name for shot in stage.shots if shot.settings.use_rigid_body]
-        if knocking and (loose := [obj.name for obj in stage.colliders if self._motion.is_loose(obj)]):
+        knocking = [shot.name for shot in collider_set.shots if shot.settings.use_rigid_body]
+        if knocking and (loose := [obj.name for obj in collider_set.colliders if self._probe.is_loose(obj)]):
             warnings.append(
                 f"{quoted(knocking)} will knock {quoted(loose)} off the path that the bake saw. "
                 "Leave simulated rigid bodies out of the colliders to knock them over"

@@ -37,10 +37,10 @@ _MANY_POINTS = 2000
 # More pieces than this in one frame are chasing the rounding in an animation.
 _MOST_PIECES_A_FRAME = 256
 
-_Samples = dict["Track", Placement]
+_Samples = dict["MotionTrack", Placement]
 
 
-class Track:
+class MotionTrack:
     """Something whose placement is sampled over a range of frames."""
 
     #: A script moves it on whole frames alone, so there is nothing to sample between them.
@@ -181,7 +181,7 @@ def _halfway(first: Placement, last: Placement) -> Placement:
 
 
 def sample(
-    tracks: Sequence[Track],
+    tracks: Sequence[MotionTrack],
     timeline: Timeline,
     clock: Clock,
     knots: Iterable[float] = (),
@@ -206,12 +206,12 @@ def sample(
 
 
 class _Sampler:
-    def __init__(self, tracks: Sequence[Track], timeline: Timeline, clock: Clock, detail: RenderDetail) -> None:
+    def __init__(self, tracks: Sequence[MotionTrack], timeline: Timeline, clock: Clock, detail: RenderDetail) -> None:
         self._tracks, self._timeline, self._clock, self._detail = tracks, timeline, clock, detail
         self._points_kept = 0
 
     def run_steps(self) -> Iterator[float]:
-        samples: dict[Track, list[Placement]] = {track: [] for track in self._tracks if track.is_stepped}
+        samples: dict[MotionTrack, list[Placement]] = {track: [] for track in self._tracks if track.is_stepped}
         for frame in sorted({frame for track in samples for frame in range(track.frames[0], track.frames[1] + 1)}):
             for track, placement in self._read(
                 frame, [t for t in samples if t.frames[0] <= frame <= t.frames[1]]
@@ -238,7 +238,7 @@ class _Sampler:
             self._check_size(tracks, counts, end)
 
     def _refine(
-        self, tracks: list[Track], frames: tuple[float, float, float], known: Sequence[_Samples]
+        self, tracks: list[MotionTrack], frames: tuple[float, float, float], known: Sequence[_Samples]
     ) -> Iterator[None]:
         start, middle, end = frames
         early, late = (
@@ -258,7 +258,9 @@ class _Sampler:
             yield from self._refine(coarse, times[:3], five[:3])
             yield from self._refine(coarse, times[2:], five[2:])
 
-    def _find_jump(self, tracks: list[Track], frames: Sequence[float], known: Sequence[_Samples]) -> Iterator[None]:
+    def _find_jump(
+        self, tracks: list[MotionTrack], frames: Sequence[float], known: Sequence[_Samples]
+    ) -> Iterator[None]:
         """Narrows it down to the closest times that keys can have."""
         start, end = frames
         middle = float32.rounded(0.5 * (start + end))
@@ -269,7 +271,7 @@ class _Sampler:
             yield from self._find_jump(coarse, (start, middle), (known[0], middles))
             yield from self._find_jump(coarse, (middle, end), (middles, known[1]))
 
-    def _read(self, frame: float, tracks: list[Track]) -> _Samples:
+    def _read(self, frame: float, tracks: list[MotionTrack]) -> _Samples:
         if not tracks:
             return {}
         values = [track.shown_values(frame) for track in tracks]
@@ -287,7 +289,7 @@ class _Sampler:
             for track in tracks
         }
 
-    def _check_size(self, tracks: list[Track], counts: list[int], frame: float) -> None:
+    def _check_size(self, tracks: list[MotionTrack], counts: list[int], frame: float) -> None:
         for track, count in zip(tracks, counts, strict=True):
             for first, *others in (piece.placements for piece in track.pieces[count:]):
                 self._points_kept += sum(len(other.points) for other in others if other.points is not first.points)

@@ -13,16 +13,16 @@ from ...physics.core.tolerances import FLOAT32_EPSILON, SAMPLING
 from ...physics.geometry.surface import joined
 from ...physics.kinematic.moving_meshes import MovingMesh
 from ..base.messages import RefusalError
-from ..probe.animation_probe import Motion
+from ..probe.animation_probe import AnimationProbe
 from ..probe.detail import hiding_path
 from .geometry import Part, Reading, placed
-from .motion_sampling import Track
+from .motion_sampling import MotionTrack
 
 # An instance's matrix is rounded in the world, so it seems to move by up to this share of its coordinates.
 _INSTANCE_ROUNDING = 8.0 * FLOAT32_EPSILON
 
 
-class ColliderTrack(Track):
+class ColliderTrack(MotionTrack):
     has_shape = True
 
     def __init__(
@@ -31,13 +31,13 @@ class ColliderTrack(Track):
         frames: tuple[int, int],
         radius: float,
         knots: set[float],
-        motion: Motion,
+        probe: AnimationProbe,
         with_shading: bool,
         is_body: Callable[[Object], bool],
     ) -> None:
         super().__init__(obj, frames, radius, SAMPLING, knots)
-        self._may_deform, self._with_shading, self._is_body = motion.may_deform(obj), with_shading, is_body
-        self.is_stepped, self.hiding_path = motion.is_stepped(obj), hiding_path(obj)
+        self._may_deform, self._with_shading, self._is_body = probe.may_deform(obj), with_shading, is_body
+        self.is_stepped, self.hiding_path = probe.is_stepped(obj), hiding_path(obj)
         self._first_parts: list[Part] = []
         self._latest: Placement | None = None
 

@@ -11,7 +11,7 @@ from ...physics.kinematic.moving_ball import MovingBall
 from ..animation.own_modifiers import switching_off_effects
 from ..animation.timeline import Clock, Timeline
 from ..base.visibility import revealed
-from ..probe.animation_probe import Motion
+from ..probe.animation_probe import AnimationProbe
 from ..probe.dependencies import influences, key_frames
 from ..probe.detail import RenderDetail
 from ..properties.record import unpack_channels
@@ -19,11 +19,11 @@ from ..properties.settings import settings_of
 from .geometry import read_bounds
 from .point_tracks import PointTrack
 from .shot import Shot
-from .sphere import Children, Sphere, fitted_sphere
+from .sphere import Children, FittedSphere, fitted_sphere
 
 
 class Obstacle(PointTrack):
-    def __init__(self, obj: Object, frames: tuple[int, int], sphere: Sphere, smallest: float) -> None:
+    def __init__(self, obj: Object, frames: tuple[int, int], sphere: FittedSphere, smallest: float) -> None:
         """`smallest` is the least radius among the bodies that may meet it."""
         super().__init__(obj, frames, min(sphere.radius, smallest), key_frames(influences(obj)))
         self._point, self._reach = sphere.middle[None], sphere.radius + settings_of(obj).margin
@@ -39,7 +39,7 @@ class Obstacle(PointTrack):
 
 
 def read_obstacles(
-    objects: Sequence[Object], shots: Sequence[Shot], timeline: Timeline, motion: Motion, clock: Clock
+    objects: Sequence[Object], shots: Sequence[Shot], timeline: Timeline, probe: AnimationProbe, clock: Clock
 ) -> list[Obstacle]:
     """Those that share a layer with a shot. Any without pieces are still to be sampled. It may change the frame."""
     layers = {shot.body.layers for shot in shots}
@@ -58,8 +58,10 @@ def read_obstacles(
         for obj in sorted(ranges, key=lambda obj: obj.name_full):
             matrix = obj.evaluated_get(depsgraph).matrix_world
             sphere = fitted_sphere(obj, bounds.get(obj), np.abs(matrix.to_scale()[:]), clock.start)
-            found.append(Obstacle(obj, ranges[obj], sphere or Sphere(np.zeros(3), settings_of(obj).radius), smallest))
-            if not motion.changes(obj):
+            found.append(
+                Obstacle(obj, ranges[obj], sphere or FittedSphere(np.zeros(3), settings_of(obj).radius), smallest)
+            )
+            if not probe.changes(obj):
                 found[-1].hold(matrix, clock)
     return found
 

@@ -8,11 +8,11 @@ from ...physics.core.tolerances import ON_PATH
 from ...physics.core.vectors import Vec, as_vec
 from ..base.messages import RefusalError
 from .geometry import Reading
-from .motion_sampling import Track
+from .motion_sampling import MotionTrack
 from .shot import Shot
 
 
-class PointTrack(Track):
+class PointTrack(MotionTrack):
     def __init__(self, obj: Object, frames: tuple[int, int], radius: float, knots: set[float]) -> None:
         super().__init__(obj, frames, radius, 8.0 * ON_PATH, knots)
         self._point = np.zeros((1, 3))
@@ -43,10 +43,10 @@ class PointTrack(Track):
         return as_vec(self._on_last_frame.in_world()[0].tolist())
 
 
-class WishTrack(PointTrack):
+class ReferencePathTrack(PointTrack):
     def __init__(self, shot: Shot, knots: set[float]) -> None:
         super().__init__(shot.obj, (shot.clock.start, shot.clock.end), shot.radius, knots)
-        self._own, self._point = shot.rig.own, shot.middle[None]
+        self._own, self._point = shot.chain.own, shot.middle[None]
 
     def shown_values(self, frame: float) -> dict[str, list[float]]:
         return self._own.values(frame)

@@ -10,7 +10,7 @@ from bpy.types import Object
 from ..animation.timeline import Timeline
 from ..base.messages import RefusalError
 from ..base.visibility import revealed
-from ..probe.animation_probe import Motion
+from ..probe.animation_probe import AnimationProbe
 from ..properties.settings import settings_of
 
 
@@ -79,7 +79,7 @@ def make_shape_safe(obj: Any) -> list[str]:
     """
     rigid = obj.rigid_body
     waits = rigid and rigid.collision_shape in {"CONVEX_HULL", "MESH"} and rigid.mesh_source != "BASE"
-    if not rigid or waits or not Motion().remakes_mesh(obj):
+    if not rigid or waits or not AnimationProbe().remakes_mesh(obj):
         return []
     if settings_of(obj).last_bake.made_rigid_body and rigid.collision_shape == "SPHERE":
         rigid.collision_shape = "CONVEX_HULL"

@@ -12,7 +12,7 @@ from ...physics import Arc, Body, Follow, Reflect, Roll, Slide, Trajectory, Trav
 from ...physics.core.arrays import Floats
 from ...physics.core.tolerances import SKIN
 from ...physics.core.vectors import ONES, ZERO, Vec, as_vec, magnitude, multiply
-from ...physics.kinematic.collider import Mover
+from ...physics.kinematic.collider import KinematicCollider
 from ...physics.kinematic.moving_meshes import MovingMesh
 from ..animation.lead_in import bends_lead_in
 from ..animation.timeline import Clock, Timeline, frame_rate, time_stretch
@@ -21,7 +21,7 @@ from ..base.limits import COARSEST_ROUNDING, MOST_FRAMES
 from ..base.messages import RefusalError
 from ..base.rotations import rotation_path
 from ..base.tolerances import FINEST_GAP
-from ..probe.animation_probe import Motion
+from ..probe.animation_probe import AnimationProbe
 from ..probe.conflicts import check_keys_will_play, reshaping_constraints
 from ..properties.scene_settings import time_scale
 from ..properties.settings import settings_of
@@ -30,7 +30,7 @@ from .modes import read_mode
 from .rigid_bodies import check_can_be_rigid
 from .sphere import Bounds, fitted_sphere
 from .start import Start
-from .transform_chain import Pose, Rig
+from .transform_chain import Pose, TransformChain
 
 
 def clock_of(obj: Object, scene: Scene) -> Clock:
@@ -61,9 +61,9 @@ class Shot:
     middle: Floats  # the sphere's centre in the object's own space
     radius: float
     world: World
-    movers: Sequence[Mover]
+    movers: Sequence[KinematicCollider]
     triggers: Sequence[MovingMesh]
-    wish: Sequence[Arc] = ()  # a Follow body's
+    reference_path: Sequence[Arc] = ()  # a Follow body's
     company: Sequence[Traveller] = ()  # all that were simulated with it, while it is being keyed
     leads = False  # it follows its wish, and other bodies will go by its path
     launched: float  # its first frame, in seconds on the clock that those go by
@@ -73,9 +73,9 @@ class Shot:
     _mode: Reflect | Slide | Roll | Follow
     _turn: Floats  # the object's axes in the world, at the start
 
-    def __init__(self, obj: Object, timeline: Timeline, motion: Motion, bodies: set[Object]) -> None:
+    def __init__(self, obj: Object, timeline: Timeline, probe: AnimationProbe, bodies: set[Object]) -> None:
         self.obj, self.name, self.settings = obj, obj.name, settings_of(obj)
-        self._scene, self._motion = timeline.scene, motion
+        self._scene, self._probe = timeline.scene, probe
         self.clock = clock_of(obj, timeline.scene)
         #: The properties that get keys.
         self.paths = ["location"]
@@ -85,18 +85,18 @@ class Shot:
         self.warnings = check_keys_will_play(obj, timeline.scene, self.paths, bodies)
         if self.settings.use_rigid_body:
             self.warnings += check_can_be_rigid(obj, timeline.scene, self.clock.end)
-        self.rig = Rig(obj, timeline, motion)
+        self.chain = TransformChain(obj, timeline, probe)
         #: Where its keys begin. That is its launch, if its own keys lead right up to one between two frames.
         self.first_frame: float = self.clock.launch if self._is_led_to_launch() else self.clock.start
-        self.start = Start(obj, self.rig.own, self.first_frame, timeline.now)
-        own_keys = (table for path in self.paths for table in self.rig.own.tables(path))
+        self.start = Start(obj, self.chain.own, self.first_frame, timeline.now)
+        own_keys = (table for path in self.paths for table in self.chain.own.tables(path))
         if any(keys is not None and bends_lead_in(keys, self.first_frame) for keys in own_keys):
             self.warnings.append(
                 f'"{self.name}" starts in the middle of an easing curve, whose pace changes before frame '
                 f"{self.clock.start}. Start the bake on a key"
             )
         if self.settings.mode == "FOLLOW" and any(
-            keys is not None and bends_lead_in(keys, self.clock.end) for keys in self.rig.own.tables("location")
+            keys is not None and bends_lead_in(keys, self.clock.end) for keys in self.chain.own.tables("location")
         ):
             self.warnings.append(
                 f'"{self.name}" ends in the middle of an easing curve, whose pace changes after frame '
@@ -106,7 +106,7 @@ class Shot:
     def _is_led_to_launch(self) -> bool:
         if not self.clock.subframe:
             return False
-        gaps = [frame - self.clock.launch for frame in self.rig.own.key_frames("location")]
+        gaps = [frame - self.clock.launch for frame in self.chain.own.key_frames("location")]
         if self.settings.last_bake.kept_events_json:
             return any(gap > -FINEST_GAP for gap in gaps)
         return any(abs(gap) < FINEST_GAP for gap in gaps)
@@ -134,7 +134,7 @@ class Shot:
         """The scene must show the body at its start."""
         axes = np.array([row[:3] for row in self.obj.evaluated_get(depsgraph).matrix_world[:3]])
         self._mode = read_mode(self.obj, self._scene, self.clock.start, self.warnings)
-        self.pose = pose = self.rig.shown_pose(self.first_frame, depsgraph)
+        self.pose = pose = self.chain.shown_pose(self.first_frame, depsgraph)
         sizes = np.sqrt((axes * axes).sum(axis=0))
         self._turn = axes / np.where(sizes > 0.0, sizes, 1.0)
         sphere = fitted_sphere(self.obj, bounds, sizes, self.clock.start)
@@ -152,7 +152,7 @@ class Shot:
                 f'The constraint "{reshaping[0].name}" would swing "{self.name}" about an origin that is off '
                 "centre. Disable it, or switch off Automatic Radius"
             )
-        if self._motion.resizes(self.obj):
+        if self._probe.resizes(self.obj):
             self.warnings.append(
                 f'"{self.name}" may change size, but its sphere keeps the size it has at frame {self.clock.start}'
             )
@@ -163,7 +163,7 @@ class Shot:
         follows, inherited = settings.mode == "FOLLOW", ZERO
         free = ONES if follows else as_vec(tuple(0.0 if locked else 1.0 for locked in settings.lock_axes))
         if settings.inherit_velocity and not follows:
-            inherited = as_vec((self.rig.velocity(pose, self.first_frame, self.middle) * self.clock.fps).tolist())
+            inherited = as_vec((self.chain.velocity(pose, self.first_frame, self.middle) * self.clock.fps).tolist())
             if inherited == ZERO:
                 self.warnings.append(f'"{self.name}" has no velocity to inherit at frame {self.clock.start}')
         self.launcher = Launcher(self._turn if settings.direction_space == "LOCAL" else None, free, inherited)

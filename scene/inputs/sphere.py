@@ -21,7 +21,7 @@ from ..properties.used_settings import changed_settings
 Bounds = tuple[Floats, Floats]
 
 
-class Sphere(NamedTuple):
+class FittedSphere(NamedTuple):
     middle: Floats  # in the object's own space
     radius: float  # in the world
 
@@ -59,7 +59,7 @@ class Children:
                 yield from self._below(child)
 
 
-def fitted_sphere(obj: Object, bounds: Bounds | None, sizes: Floats, frame: float) -> Sphere | None:
+def fitted_sphere(obj: Object, bounds: Bounds | None, sizes: Floats, frame: float) -> FittedSphere | None:
     """None if there is nothing to fit it to. `sizes` are the lengths of the object's axes in the world."""
     if bounds is None:
         return None
@@ -75,4 +75,8 @@ def fitted_sphere(obj: Object, bounds: Bounds | None, sizes: Floats, frame: floa
             "Switch that off, and set Radius"
         )
     middle = (low + high) / 2
-    return Sphere(middle if np.abs(middle * sizes).max() > SKIN * radius else np.zeros(3), radius) if radius else None
+    return (
+        FittedSphere(middle if np.abs(middle * sizes).max() > SKIN * radius else np.zeros(3), radius)
+        if radius
+        else None
+    )

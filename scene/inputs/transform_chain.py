@@ -16,7 +16,7 @@ from ..animation.timeline import Timeline
 from ..base.messages import RefusalError
 from ..base.rotations import ROTATION_PATHS, rotation_path, turn_matrix
 from ..base.tolerances import SHORTEST_KEPT
-from ..probe.animation_probe import DELTA_ROTATION_PATHS, SCALE_PATHS, Motion, is_animated
+from ..probe.animation_probe import DELTA_ROTATION_PATHS, SCALE_PATHS, AnimationProbe, is_animated
 from ..probe.conflicts import guiding_constraints, parenting_constraints, reshaping_constraints
 from ..probe.parent_motion import undoing
 from ..properties.settings import settings_of
@@ -61,9 +61,9 @@ class Pose:
         return centre
 
 
-class Rig:
-    def __init__(self, obj: Any, timeline: Timeline, motion: Motion) -> None:
-        self.obj, self._timeline, self._motion = obj, timeline, motion
+class TransformChain:
+    def __init__(self, obj: Any, timeline: Timeline, probe: AnimationProbe) -> None:
+        self.obj, self._timeline, self._probe = obj, timeline, probe
         self.own = OwnAnimation(obj, timeline)
         self._child_of = parenting_constraints(obj)
         parent = obj.parent
@@ -82,8 +82,8 @@ class Rig:
 
     def is_steady(self, off_centre: bool, turned: bool) -> bool:
         """Whether one pose serves for every frame. `turned` is whether the bake keys the rotation."""
-        obj, motion = self.obj, self._motion
-        if self._guides or motion.changes(obj.parent) or any(motion.follows_something(obj, c) for c in self._child_of):
+        obj, probe = self.obj, self._probe
+        if self._guides or probe.changes(obj.parent) or any(probe.follows_something(obj, c) for c in self._child_of):
             return False
         return self._holds_still(off_centre, turned)
 
@@ -180,7 +180,7 @@ class Rig:
 
     def ridden_pose(self, start: Pose, frame: float, centre: Floats, tolerance: float) -> Pose:
         """For one that `only_rides`. It is true to `tolerance` at `centre`, and may change the scene's frame."""
-        matrix = self._motion.of_parent(self.obj).near(frame, self._played_parent, centre, tolerance)
+        matrix = self._probe.of_parent(self.obj).near(frame, self._played_parent, centre, tolerance)
         return replace(start, parent=matrix @ self._parent_inverse)
 
     def velocity(self, start: Pose, frame: float, middle: Floats) -> Floats:
@@ -192,7 +192,7 @@ class Rig:
         def pose_at(frame: float) -> Pose:
             if not rides:
                 return self.played_pose(frame)
-            matrix = self._motion.of_parent(self.obj).played(frame, self._played_parent)
+            matrix = self._probe.of_parent(self.obj).played(frame, self._played_parent)
             return replace(start, parent=matrix @ self._parent_inverse)
 
         return velocity_of(lambda frame: pose_at(frame).centre(middle), frame, since)

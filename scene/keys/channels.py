@@ -35,7 +35,7 @@ _MOST_KEYS_A_FRAME = 32
 _PARENT_FIT = 0.1 * FIT
 
 
-class Keyer:
+class ChannelFitter:
     def __init__(self, shot: Shot, trajectory: Trajectory, table: ArcTable | None) -> None:
         """A Roll body has a `table`."""
         #: The result, for each baked property.
@@ -47,11 +47,11 @@ class Keyer:
         settings, clock = shot.settings, shot.clock
         self._gap = float32.on_grid(safe_gap(clock.start, clock.end), float32.step(max(-clock.start, clock.end)))
         #: Whether it can be keyed without a look at other frames.
-        self.is_steady = shot.rig.is_steady(self._off_centre, len(shot.paths) > 1)
+        self.is_steady = shot.chain.is_steady(self._off_centre, len(shot.paths) > 1)
         self._pose_at: Callable[[float], Pose] = (
-            (lambda _: shot.pose) if self.is_steady else cache(shot.rig.played_pose)
+            (lambda _: shot.pose) if self.is_steady else cache(shot.chain.played_pose)
         )
-        if not self.is_steady and shot.rig.only_rides(self._off_centre, len(shot.paths) > 1):
+        if not self.is_steady and shot.chain.only_rides(self._off_centre, len(shot.paths) > 1):
             self._pose_at = cache(self._ridden_pose)
         self._jumps = [] if self.is_steady else jump_frames(shot.obj)
         # How far sampled keys may miss the path, as a share of the radius.
@@ -64,7 +64,7 @@ class Keyer:
     def _ridden_pose(self, frame: float) -> Pose:
         shot = self._shot
         centre = position_on(self._trajectory.arcs, shot.clock.time(frame))
-        return shot.rig.ridden_pose(shot.pose, frame, np.array(centre), _PARENT_FIT * shot.radius)
+        return shot.chain.ridden_pose(shot.pose, frame, np.array(centre), _PARENT_FIT * shot.radius)
 
     def _locations(self, centres: Floats, pose: Pose, rotation: Values | None) -> Floats:
         shot = self._shot
@@ -95,7 +95,7 @@ class Keyer:
 
     def exact(self, path: list[Span]) -> Iterator[None]:
         """Keys where the motion changes."""
-        if self._shot.wish:
+        if self._shot.reference_path:
             self.centres = []
             yield from self._collect(self._repaired(Track(path)))
         else:

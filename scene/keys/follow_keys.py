@@ -27,7 +27,7 @@ def repaired_frames(trajectory: Trajectory, shot: Shot) -> list[tuple[float, flo
 
 def own_spans(shot: Shot, start: float, end: float) -> Iterator[Span]:
     """The location as it was. A segment between two of its own keys stays one segment."""
-    own, gap = shot.rig.own, safe_gap(shot.clock.start, shot.clock.end)
+    own, gap = shot.chain.own, safe_gap(shot.clock.start, shot.clock.end)
     tolerance = ON_PATH * shot.radius / float(abs(shot.pose.parent[:3, :3]).max())
 
     def location(frame: float) -> Values:

@@ -84,7 +84,7 @@ def _trouble_from(shot: Shot, trajectory: Trajectory) -> float:
     return shot.clock.frame(min(times, default=math.inf))
 
 
-class Meetings:
+class PlaybackOverlapCheck:
     """Compares the keys of bodies that meet, if a rounded time can matter at their speeds."""
 
     def __init__(self) -> None:

@@ -9,7 +9,7 @@ from mathutils import Matrix
 from ...physics.core.arrays import Floats
 from ...physics.core.vector_arrays import merged, size
 from ...physics.fit.arc_table import ArcTable
-from ...physics.fit.orientation import Tumble, inverse, product
+from ...physics.fit.orientation import Orientation, inverse, product
 from ...physics.fit.spans import Spline, Values
 from ..base import float32
 from ..base.limits import MOST_TURNS
@@ -41,7 +41,9 @@ class Spinning:
         clock, pose = shot.clock, shot.pose
         self._fastest = _FASTEST_TURN * clock.fps / gap
         self._carrier, start = _carrier_turn(pose), quaternion_of(pose.rotation, pose.rotation_mode)
-        self._tumble = Tumble(table, self._fastest, start if self._carrier[0] == 1.0 else product(self._carrier, start))
+        self._tumble = Orientation(
+            table, self._fastest, start if self._carrier[0] == 1.0 else product(self._carrier, start)
+        )
         if (turns := self._tumble.angles.sum() / math.tau) > MOST_TURNS:
             raise RefusalError(
                 f'"{shot.name}" would turn {turns:,.0f} times, over the limit of {MOST_TURNS:,}. '

@@ -7,10 +7,10 @@ from ..base.messages import RefusalError
 from ..properties.settings import settings_of
 from .ownership import TRACES, holders_in
 from .points_and_path import remove_traces
-from .registry import Entry, read_ledger, write_off
+from .registry import RegistryEntry, read_ledger, write_off
 
 
-def leftovers(scene: Scene) -> dict[str, Entry]:
+def leftovers(scene: Scene) -> dict[str, RegistryEntry]:
     """By their tokens. A duplicate that has not been baked yet inherits those of its original."""
     entries = read_ledger(scene)
     living = holders_in(scene) if entries else {}

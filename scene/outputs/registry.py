@@ -14,7 +14,7 @@ from .sounds import remove_sounds
 _PROPERTY = "carom_outputs_v1"
 
 
-class Entry(NamedTuple):
+class RegistryEntry(NamedTuple):
     """All by their names at the time of the bake."""
 
     owner: str
@@ -27,12 +27,12 @@ def ledger_text(scene: Any) -> str:
     return str(scene.get(_PROPERTY, "{}"))
 
 
-def read_ledger(scene: Scene) -> dict[str, Entry]:
+def read_ledger(scene: Scene) -> dict[str, RegistryEntry]:
     """By the token of each bake."""
-    return {token: Entry(*fields) for token, fields in json.loads(ledger_text(scene)).items()}
+    return {token: RegistryEntry(*fields) for token, fields in json.loads(ledger_text(scene)).items()}
 
 
-def _write(scene: Any, entries: dict[str, Entry]) -> None:
+def _write(scene: Any, entries: dict[str, RegistryEntry]) -> None:
     if entries:
         scene[_PROPERTY] = json.dumps(entries)
     else:
@@ -46,7 +46,7 @@ def enter(scene: Scene, bodies: Iterable[Object]) -> None:
         record = settings_of(obj).last_bake
         made, traces = record.made(), [trace.name for trace in (record.points_object, record.path_object) if trace]
         if made.markers or made.strips or traces:
-            entries[made.token] = Entry(obj.name, made.markers, made.strips, traces)
+            entries[made.token] = RegistryEntry(obj.name, made.markers, made.strips, traces)
     if entries:
         _write(scene, read_ledger(scene) | entries)
 
@@ -66,14 +66,14 @@ def write_off(scene: Scene, tokens: Collection[str]) -> None:
     _remove(scene, [entries[token] for token in tokens], _without(scene, entries, tokens))
 
 
-def _without(scene: Scene, entries: dict[str, Entry], tokens: Collection[str]) -> list[Entry]:
+def _without(scene: Scene, entries: dict[str, RegistryEntry], tokens: Collection[str]) -> list[RegistryEntry]:
     rest = {token: entry for token, entry in entries.items() if token not in tokens}
     if tokens:
         _write(scene, rest)
     return list(rest.values())
 
 
-def _remove(scene: Scene, bakes: Sequence[Made | Entry], spared: Sequence[Entry]) -> None:
+def _remove(scene: Scene, bakes: Sequence[Made | RegistryEntry], spared: Sequence[RegistryEntry]) -> None:
     markers, others = ([marker for bake in group for marker in bake.markers] for group in (bakes, spared))
     remove_markers(scene, markers, others)
     strips, taken = ({name for bake in group for name in bake.strips} for group in (bakes, spared))

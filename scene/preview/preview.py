@@ -13,12 +13,12 @@ from ..animation.timeline import Clock, Timeline
 from ..base.limits import MOST_PREVIEWED_BODIES
 from ..base.messages import RefusalError
 from ..base.progress import measured
-from ..inputs.collider_cache import Memory
+from ..inputs.collider_cache import ColliderCache
 from ..inputs.shot import Shot
 from ..probe.selection import Selection
 from ..properties.settings import settings_of
-from ..revision.bake_island import Island
-from ..simulate.diagnostics import judge
+from ..revision.bake_island import BakeIsland
+from ..simulate.diagnostics import diagnose
 from ..simulate.reading import read_shots
 from ..simulate.solving import Solved, solve
 from .change_watcher import Change, Watcher
@@ -31,7 +31,7 @@ _STALL, _CALM = 0.06, 0.3
 class _Read(NamedTuple):
     shots: list[Shot]
     clock: Clock
-    island: Island
+    island: BakeIsland
 
 
 class Preview:
@@ -44,7 +44,7 @@ class Preview:
         self.refusal = ""
         #: It is changing the scene for a moment, so the updates that come now are its own.
         self.is_reading = False
-        self._memory = Memory()
+        self._collider_cache = ColliderCache()
         self._read: _Read | None = None
         self._work: Generator[float, None, None] | None = None
         self._timeline: Timeline | None = None
@@ -59,7 +59,7 @@ class Preview:
     def forget(self) -> None:
         """Lets go of all the scene's data, as it must before an undo or a load."""
         self._stop()
-        self._memory, self._read, self._shots = Memory(), None, []
+        self._collider_cache, self._read, self._shots = ColliderCache(), None, []
         self.pictures, self.sites, self.warnings, self.refusal = {}, {}, {}, ""
         self.watcher.forget()
 
@@ -90,7 +90,7 @@ class Preview:
         if change is Change.LAUNCH and self._read is None and self._work is not None:
             return  # the launch is taken once the scene has been read
         self._stop()
-        self._memory.forget(stale)
+        self._collider_cache.forget(stale)
         if stale or self._due > time.perf_counter():
             self._due = time.perf_counter() + (_CALM if self._stall > _STALL else 0.0)
         self._is_rereading = bool(stale) or not self.pictures
@@ -129,7 +129,7 @@ class Preview:
         try:
             if bodies and self._read is None:
                 _check_count(bodies, "Select fewer")
-                yield from self._read_scene(Island(selection, scene, view_layer), scene, view_layer)
+                yield from self._read_scene(BakeIsland(selection, scene, view_layer), scene, view_layer)
             while self._read and not (yield from self._simulate(self._read)):
                 island, self._read = self._read.island, None
                 island.widen()
@@ -139,20 +139,22 @@ class Preview:
         if self._read is None:
             self.sites, self.warnings = {}, {}
 
-    def _read_scene(self, island: Island, scene: Scene, view_layer: ViewLayer) -> Iterator[float]:
+    def _read_scene(self, island: BakeIsland, scene: Scene, view_layer: ViewLayer) -> Iterator[float]:
         selection = island.selection
         _check_count(selection.bodies, "These meet more than that: lock some, or bake to see them")
         self._timeline = timeline = Timeline(scene, view_layer, may_pause=True)
         try:
-            shots, clock = yield from measured(read_shots(selection, timeline, selection.bodies, self._memory), float)
+            shots, clock = yield from measured(
+                read_shots(selection, timeline, selection.bodies, self._collider_cache), float
+            )
             read = _Read(shots, clock, island)
         finally:
             timeline.close()
             self._timeline = None
         self._read = read
-        self._memory.prune()
+        self._collider_cache.prune()
         self.watcher.expect_reset(any(shot.start.is_moved for shot in read.shots))
-        self.sites = {shot.obj.session_uid: _site(shot) for shot in read.shots if not shot.wish}
+        self.sites = {shot.obj.session_uid: _site(shot) for shot in read.shots if not shot.reference_path}
 
     def _simulate(self, read: _Read) -> Generator[float, None, bool]:
         """False if a body runs into a baked one outside the island."""
@@ -162,7 +164,7 @@ class Preview:
             if isinstance(result, Solved) and not (is_left := read.island.is_left_by(result)):
                 shot, is_refused = result.shot, False
                 try:
-                    judge(shot, result.trajectory)
+                    diagnose(shot, result.trajectory)
                 except RefusalError as refusal:
                     self.refusal, is_refused = str(refusal), True
                 number = shot.obj.session_uid

@@ -77,7 +77,7 @@ class Scripted(NamedTuple):
     is_stepped: bool  # only on whole frames
 
 
-class Motion:
+class AnimationProbe:
     """Remembers its answers, since many bodies ask about the same objects."""
 
     def __init__(self) -> None:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..animation.timeline import Clock, Timeline
 from ..base.visibility import revealed
-from .animation_probe import Motion, Scripted
+from .animation_probe import AnimationProbe, Scripted
 
 _ADD_ON = __name__.rsplit(".", 3)[0]
 
@@ -25,7 +25,7 @@ def scripted_objects(
     colliders: Sequence[Object], timeline: Timeline, clock: Clock
 ) -> Generator[float, None, dict[int, Scripted]]:
     """By session number, all that changes on the clock's frames although its set-up says otherwise."""
-    motion, objects, found = Motion(), list(bpy.data.objects), dict[int, Scripted]()
+    probe, objects, found = AnimationProbe(), list(bpy.data.objects), dict[int, Scripted]()
     with timeline.holding(partial(revealed, timeline.scene, timeline.view_layer, colliders)):
         before = _states(timeline, clock.start)
         for frame in range(clock.start + 1, clock.end + 1):
@@ -37,7 +37,7 @@ def scripted_objects(
             for row in np.flatnonzero((now != before).any(axis=1)).tolist() if now.shape == before.shape else ():
                 obj, deforms = objects[row], bool((now[row, 16:] != before[row, 16:]).any())
                 known = found.get(obj.session_uid)
-                is_explained = motion.may_deform(obj) and motion.changes(obj) if deforms else motion.changes(obj)
+                is_explained = probe.may_deform(obj) and probe.changes(obj) if deforms else probe.changes(obj)
                 if not is_explained and (known is None or deforms > known.deforms):
                     halfway = _states(timeline, frame - 0.5) if halfway is None else halfway
                     is_stepped = halfway.shape == now.shape and bool((halfway[row] == before[row]).all())

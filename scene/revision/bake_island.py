@@ -10,7 +10,7 @@ from bpy.types import Object, Scene, ViewLayer
 from ...physics.core.arrays import Floats
 from ..animation.own_animation import OwnAnimation
 from ..base.messages import quoted
-from ..probe.animation_probe import Motion, is_animated
+from ..probe.animation_probe import AnimationProbe, is_animated
 from ..probe.conflicts import is_linked
 from ..probe.detail import is_shown
 from ..probe.selection import Selection
@@ -18,7 +18,7 @@ from ..properties.events import others_in
 from ..properties.settings import settings_of
 from ..simulate.solving import Solved
 from ..staleness.bake_inputs import company_of, leave_companies
-from .baked_paths import BakedPath, Polyline, first_touch, played_paths, simulated_path
+from .baked_paths import BakedPath, SampledPath, first_contact_frame, played_paths, simulated_path
 from .kept_shots import has_kept_shot, kept_together
 
 # A path is no guide once it has met a body, so only the first is taken in. After so many rounds, all are.
@@ -34,7 +34,7 @@ def other_baked_bodies(selection: Selection, view_layer: ViewLayer) -> list[Obje
     return [obj for obj in baked if is_shown(obj, view_layer)]
 
 
-class Island:
+class BakeIsland:
     def __init__(
         self,
         selection: Selection,
@@ -48,7 +48,7 @@ class Island:
         self._taken: list[Object] = []
         #: Those that were met but cannot be baked again, each with the reason and the remedy.
         self._held: dict[Object, str] = {}
-        self._motion, self._lines, self._rounds = Motion(), dict[Object, Polyline](), 0
+        self._probe, self._lines, self._rounds = AnimationProbe(), dict[Object, SampledPath](), 0
         self._met: dict[Object, float] = {}
         self._others = [obj for obj in other_baked_bodies(selection, view_layer) if obj not in left_out]
         self._outside = set(self._others)
@@ -84,7 +84,7 @@ class Island:
             for obj in self._near(line.box()):
                 if (
                     shot.body.layers & settings_of(obj).layers()
-                    and (frame := first_touch(line, self._line(obj))) < before
+                    and (frame := first_contact_frame(line, self._line(obj))) < before
                 ):
                     self._met[obj] = min(frame, self._met.get(obj, math.inf))
         return bool(self._met)
@@ -112,7 +112,7 @@ class Island:
         if has_met and (path := self._path(body)):
             for obj in self._near(path.box()):
                 could_meet = layers & settings_of(obj).layers() or (company and company == company_of(obj))
-                if could_meet and first_touch(self._line(body), self._line(obj)) < self._until:
+                if could_meet and first_contact_frame(self._line(body), self._line(obj)) < self._until:
                     yield obj
 
     def _take_in(self, obj: Object) -> bool:
@@ -160,7 +160,7 @@ class Island:
         others = {obj for obj in self._others if settings_of(obj).layers() or company_of(obj) or _is_waiting(obj)}
         owns = {obj: OwnAnimation(obj) for obj in (*self._selected.bodies, *others)}
         return {
-            obj: BakedPath(obj, own, self._motion, self._scene)
+            obj: BakedPath(obj, own, self._probe, self._scene)
             for obj, own in owns.items()
             if "location" in own.baked or _is_waiting(obj) or (obj in others and is_animated(obj, ("location",)))
         }
@@ -179,7 +179,7 @@ class Island:
         rows = np.flatnonzero(((boxes[:, 0] <= box[1]) & (boxes[:, 1] >= box[0])).all(axis=1))
         return [others[row] for row in rows.tolist() if others[row] in self._outside]
 
-    def _line(self, obj: Object) -> Polyline:
+    def _line(self, obj: Object) -> SampledPath:
         if obj not in self._lines:
             if self._paths[obj].is_plain:
                 self._lines[obj] = self._paths[obj].from_keys()
@@ -193,7 +193,7 @@ class Island:
 def leave_companies_unless_met(bodies: Sequence[Object], scene: Scene, view_layer: ViewLayer) -> None:
     """Before their bakes are cleared or kept. That outdates the bodies baked with them only if any was met."""
     if any(map(company_of, bodies)):
-        island = Island(Selection(view_layer, bodies, None), scene, view_layer)
+        island = BakeIsland(Selection(view_layer, bodies, None), scene, view_layer)
         if not (island.selection.taken_in or island.warnings):
             leave_companies(bodies, scene)
 

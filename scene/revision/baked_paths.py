@@ -19,7 +19,7 @@ from ..animation.own_animation import OwnAnimation
 from ..animation.timeline import Timeline
 from ..base.visibility import revealed
 from ..inputs.shot import Shot
-from ..probe.animation_probe import Motion, is_animated
+from ..probe.animation_probe import AnimationProbe, is_animated
 from ..properties.settings import settings_of
 from .kept_shots import kept_shots
 
@@ -29,7 +29,7 @@ _NEAR = 0.05
 _PASSING = 0.5
 
 
-class Polyline(NamedTuple):
+class SampledPath(NamedTuple):
     frames: Floats
     centres: Floats
     radius: float
@@ -37,7 +37,7 @@ class Polyline(NamedTuple):
     sag: float
 
     @classmethod
-    def through(cls, frames: Floats, centres: Floats, radius: float) -> "Polyline":
+    def through(cls, frames: Floats, centres: Floats, radius: float) -> "SampledPath":
         """Every second frame lies halfway between its neighbours."""
         bulges = centres[1::2] - 0.5 * (centres[:-1:2] + centres[2::2])
         return cls(frames, centres, radius, min(float(np.linalg.norm(bulges, axis=1).max()) / 2, radius))
@@ -50,7 +50,7 @@ class Polyline(NamedTuple):
         return np.column_stack([np.interp(frames, self.frames, axis) for axis in self.centres.T])
 
 
-def first_touch(a: Polyline, b: Polyline) -> float:
+def first_contact_frame(a: SampledPath, b: SampledPath) -> float:
     """The frame, or infinity."""
     frames = np.union1d(a.frames, b.frames)
     frames = frames[(frames >= max(a.frames[0], b.frames[0])) & (frames <= min(a.frames[-1], b.frames[-1]))]
@@ -68,11 +68,11 @@ def first_touch(a: Polyline, b: Polyline) -> float:
     return float(frames[touching.argmax()]) if touching.any() else math.inf
 
 
-def simulated_path(shot: Shot, trajectory: Trajectory) -> Polyline:
+def simulated_path(shot: Shot, trajectory: Trajectory) -> SampledPath:
     clock, arcs = shot.clock, trajectory.arcs
     frames = _frames([clock.frame(arc.start) for arc in arcs], clock.launch, clock.end)
     centres = [position_on(arcs, clock.time(frame)) for frame in frames.tolist()]
-    return Polyline.through(frames, np.array(centres), shot.body.radius)
+    return SampledPath.through(frames, np.array(centres), shot.body.radius)
 
 
 def _frames(corners: Sequence[float], first: float, last: float) -> Floats:
@@ -85,7 +85,7 @@ def _frames(corners: Sequence[float], first: float, last: float) -> Floats:
 class BakedPath:
     """Of a body that has been baked, or that waits where Keep and Continue has left it."""
 
-    def __init__(self, obj: Any, own: OwnAnimation, motion: Motion, scene: Scene) -> None:
+    def __init__(self, obj: Any, own: OwnAnimation, probe: AnimationProbe, scene: Scene) -> None:
         self.obj, self.own, settings = obj, own, settings_of(obj)
         ranged = scene if settings.use_scene_range else settings
         #: The range that its next bake would have.
@@ -93,7 +93,7 @@ class BakedPath:
         record = settings.last_bake
         sphere = {"radius": record.radius, "middle": record.middle} if record.exists() else kept_shots(obj)[-1].record
         self.radius, self.middle = sphere["radius"] + settings.margin, Vector(sphere.get("middle", (0.0, 0.0, 0.0)))
-        is_held = obj.constraints or (obj.parent and (obj.parent_type != "OBJECT" or motion.changes(obj.parent)))
+        is_held = obj.constraints or (obj.parent and (obj.parent_type != "OBJECT" or probe.changes(obj.parent)))
         is_offset = any(self.middle[:]) or is_animated(obj, ("delta_location",)) or strips_animate(obj, "location")
         #: Whether its location keys alone say where it is.
         self.is_plain = not (is_held or is_offset) and len(curves_for(obj, "location")) == 3
@@ -119,10 +119,10 @@ class BakedPath:
         reach = (1.0 + _NEAR) * self.radius
         return np.array([corners.min(axis=0) - reach, corners.max(axis=0) + reach])
 
-    def from_keys(self) -> Polyline:
+    def from_keys(self) -> SampledPath:
         curves, frames = curves_for(self.obj, "location"), self.frames.tolist()
         locations = np.array([list(map(curves[axis].evaluate, frames)) for axis in range(3)]).T
-        return Polyline.through(self.frames, self._in_world(locations), self.radius)
+        return SampledPath.through(self.frames, self._in_world(locations), self.radius)
 
     def _in_world(self, locations: Floats) -> Floats:
         obj = self.obj
@@ -131,7 +131,7 @@ class BakedPath:
         return centres
 
 
-def played_paths(paths: Sequence[BakedPath], scene: Scene, view_layer: ViewLayer) -> dict[Object, Polyline]:
+def played_paths(paths: Sequence[BakedPath], scene: Scene, view_layer: ViewLayer) -> dict[Object, SampledPath]:
     """By visiting their frames. It leaves the scene as it was."""
     wanted: dict[float, list[BakedPath]] = {}
     centres: dict[BakedPath, list[Any]] = {path: [] for path in paths}
@@ -144,4 +144,4 @@ def played_paths(paths: Sequence[BakedPath], scene: Scene, view_layer: ViewLayer
             depsgraph = timeline.depsgraph()
             for path in wanted[frame]:
                 centres[path].append((path.obj.evaluated_get(depsgraph).matrix_world @ path.middle)[:])
-    return {path.obj: Polyline.through(path.frames, np.array(centres[path]), path.radius) for path in paths}
+    return {path.obj: SampledPath.through(path.frames, np.array(centres[path]), path.radius) for path in paths}

@@ -11,7 +11,7 @@ from ..inputs.shot import Shot
 _INTERVALS_SHOWN = 5
 
 
-def judge(shot: Shot, trajectory: Trajectory) -> None:
+def diagnose(shot: Shot, trajectory: Trajectory) -> None:
     """Refuses a trajectory that is over a limit, and warns about one that the user would not expect."""
     frame = shot.clock.frame(trajectory.outcome_time)
     if trajectory.outcome is Outcome.TOO_MANY_IMPACTS:
@@ -48,7 +48,7 @@ def _warn(shot: Shot, trajectory: Trajectory, frame: float) -> None:
     if held := held_frames(shot, trajectory):
         warnings.append(f'"{name}" is held back from its path in frames {_listed(held)}')
     if trajectory.outcome is Outcome.STUCK:
-        remedy = "Lead its path round the obstacle" if shot.wish else "Give it more room there"
+        remedy = "Lead its path round the obstacle" if shot.reference_path else "Give it more room there"
         warnings.append(f'"{name}" is stuck from frame {frame:.2f}. {remedy}')
     if trajectory.outcome is Outcome.CRUSHED:
         warnings.append(

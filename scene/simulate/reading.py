@@ -9,44 +9,47 @@ from ..animation.timeline import Clock, Timeline
 from ..base.limits import MOST_BODIES, MOST_FRAME_KEYS
 from ..base.messages import RefusalError, quoted
 from ..base.visibility import HIDING_PATHS, revealed
-from ..inputs.collider_cache import Memory
-from ..inputs.collider_sets import Stages
+from ..inputs.collider_cache import ColliderCache
+from ..inputs.collider_sets import ColliderSets
 from ..inputs.geometry import read_bounds
 from ..inputs.shot import Shot
 from ..inputs.sphere import Children
-from ..probe.animation_probe import Motion, live_drivers
+from ..probe.animation_probe import AnimationProbe, live_drivers
 from ..probe.conflicts import check_editable
 from ..probe.dependencies import influences, session_numbers
 from ..probe.detail import RenderDetail
 from ..probe.frame_handlers import foreign_handlers, scripted_objects
 from ..probe.selection import Selection
-from .solving import in_company
+from .solving import interacting
 
 # Visiting so many first frames takes less than finding out that there is no need.
 _FEW_FRAMES = 2
 
 
 def read_shots(
-    selection: Selection, timeline: Timeline, aimed: Collection[Object] = (), memory: Memory | None = None
+    selection: Selection,
+    timeline: Timeline,
+    aimed: Collection[Object] = (),
+    collider_cache: ColliderCache | None = None,
 ) -> Generator[float, None, tuple[list[Shot], Clock]]:
     """Returns the bodies, and the clock that they share. It changes the frame, so restore the timeline afterwards.
 
     Now and then it yields the share of the motion that has been sampled. Bodies being `aimed` need no direction.
     """
     bodies = _checked_bodies(selection)
-    motion, all_bodies = Motion(), set(bodies)
-    shots = [Shot(obj, timeline, motion, all_bodies) for obj in bodies]
+    probe, all_bodies = AnimationProbe(), set(bodies)
+    shots = [Shot(obj, timeline, probe, all_bodies) for obj in bodies]
     _check_key_count(shots)
     clock = Clock(min(s.clock.start for s in shots), max(s.clock.end for s in shots), shots[0].clock.fps)
-    memory = memory or Memory()
+    collider_cache = collider_cache or ColliderCache()
     if handlers := foreign_handlers():
         colliders = selection.colliders_of_any(bodies)
         question = handlers, clock, [obj.session_uid for obj in colliders]
-        if memory.scripted[0] != question:
-            memory.scripted = question, (yield from scripted_objects(colliders, timeline, clock))
-        motion.learn(memory.scripted[1])
-    stages = Stages(selection, timeline, motion, shots, memory)
-    yield from _Starts(selection, timeline, stages, motion).read(shots)
+        if collider_cache.scripted[0] != question:
+            collider_cache.scripted = question, (yield from scripted_objects(colliders, timeline, clock))
+        probe.learn(collider_cache.scripted[1])
+    collider_sets = ColliderSets(selection, timeline, probe, shots, collider_cache)
+    yield from _Starts(selection, timeline, collider_sets, probe).read(shots)
     for shot in shots:
         shot.launched = clock.time(shot.clock.start)
         shot.launch()
@@ -54,13 +57,13 @@ def read_shots(
             shot.check_direction()
         yield 0.0
     done = 0.0
-    for done in stages.sample(clock):
+    for done in collider_sets.sample(clock):
         yield done
-    yield from (done for _ in stages.hand_out(clock))
-    meeting = in_company(shots)
+    yield from (done for _ in collider_sets.hand_out(clock))
+    meeting = interacting(shots)
     for shot in shots:
         if not (shot.world.triangle_count or shot.movers or shot.triggers or shot in meeting):
-            moves = "nothing holds it back" if shot.wish else "it flies freely"
+            moves = "nothing holds it back" if shot.reference_path else "it flies freely"
             shot.warnings.append(f'"{shot.name}" has no colliders, so {moves}. Choose some under Colliders')
     return shots, clock
 
@@ -94,8 +97,10 @@ def _check_key_count(shots: list[Shot]) -> None:
 class _Starts:
     """Reads each body on its first frame, or all on this one if that makes no difference."""
 
-    def __init__(self, selection: Selection, timeline: Timeline, stages: Stages, motion: Motion) -> None:
-        self._selection, self._timeline, self._stages, self._motion = selection, timeline, stages, motion
+    def __init__(
+        self, selection: Selection, timeline: Timeline, collider_sets: ColliderSets, probe: AnimationProbe
+    ) -> None:
+        self._selection, self._timeline, self._collider_sets, self._probe = selection, timeline, collider_sets, probe
         self._children = Children()
 
     def read(self, shots: list[Shot]) -> Iterator[float]:
@@ -116,14 +121,14 @@ class _Starts:
 
     def _read_shown(self, shots: list[Shot]) -> None:
         """Reads these bodies and their colliders as the scene shows them."""
-        timeline, stages = self._timeline, self._stages
+        timeline, collider_sets = self._timeline, self._collider_sets
         colliders = {shot: self._selection.colliders_of(shot.obj) for shot in shots}
         for shot in shots:
             timeline.show(shot.obj, shot.start_values | switching_off_effects(shot.obj))
         # Most bodies share one list, and thousands may.
         lists = {id(objects): tuple(objects) for objects in colliders.values()}
         fitted = self._children.of_automatic([shot.obj for shot in shots])
-        shapes = set(fitted).union(*fitted.values(), *map(stages.unread, lists.values()))
+        shapes = set(fitted).union(*fitted.values(), *map(collider_sets.unread, lists.values()))
         RenderDetail(shapes, timeline).show()
         with revealed(timeline.scene, timeline.view_layer, shapes.union(shot.obj for shot in shots)):
             depsgraph = timeline.depsgraph()
@@ -132,16 +137,16 @@ class _Starts:
             for shot, objects in colliders.items():
                 sharing[id(objects)].append(shot)
             for key, together in sharing.items():
-                stages.add(lists[key], together, depsgraph)
+                collider_sets.add(lists[key], together, depsgraph)
             for shot in shots:
                 shot.read_start(depsgraph, bounds.get(shot.obj))
 
     def _is_timeless(self, shots: list[Shot]) -> bool:
         """Whether all that must be read is the same on every frame. In a heavy scene, a change of frame takes long."""
-        bodies, motion, timeline = {shot.obj: shot for shot in shots}, self._motion, self._timeline
-        others = set(self._stages.unread(self._selection.colliders_of_any(bodies)))
+        bodies, probe, timeline = {shot.obj: shot for shot in shots}, self._probe, self._timeline
+        others = set(self._collider_sets.unread(self._selection.colliders_of_any(bodies)))
         others.update(source for obj in bodies for source in influences(obj) - {obj})
-        if any(map(motion.changes, others)) or any(live_drivers(owner) for owner in (timeline.scene, *bodies)):
+        if any(map(probe.changes, others)) or any(live_drivers(owner) for owner in (timeline.scene, *bodies)):
             return False
         others.update(*self._children.of_automatic(list(bodies)).values())
         blocks = {n for obj in (*others, *bodies) for source in influences(obj) for n in session_numbers(source)}
@@ -152,4 +157,4 @@ class _Starts:
                     return False
             elif owner.session_uid in blocks or path in {"hide_viewport", "gravity", "use_gravity"}:
                 return False
-        return not any(motion.resizes(obj) or obj.constraints for obj in bodies)
+        return not any(probe.resizes(obj) or obj.constraints for obj in bodies)

@@ -27,22 +27,22 @@ class Solved(NamedTuple):
 
 def solve(shots: Sequence[Shot], clock: Clock) -> Iterator[Solved | float]:
     """Yields each body's result, and in between how many bodies' worth of work is under way."""
-    leaders: list[tuple[int, MovingBall]] = []
-    yield from _lead(shots, clock, leaders)
-    others = [shot for shot in shots if not shot.wish]
-    meeting = in_company(others)
+    kinematic_bodies: list[tuple[int, MovingBall]] = []
+    yield from _lead(shots, clock, kinematic_bodies)
+    others = [shot for shot in shots if not shot.reference_path]
+    meeting = interacting(others)
     apart: dict[World, list[Shot]] = {}
     for shot in others:
         if shot in meeting:
             continue
-        if _entry(shot, clock, leaders).movers:
-            yield from _together([shot], clock, leaders)
+        if _entry(shot, clock, kinematic_bodies).movers:
+            yield from _together([shot], clock, kinematic_bodies)
         else:
             apart.setdefault(shot.world, []).append(shot)
     for world, alike in apart.items():
         yield from _apart(world, alike, clock)
     if meeting:
-        yield from _together([shot for shot in others if shot in meeting], clock, leaders)
+        yield from _together([shot for shot in others if shot in meeting], clock, kinematic_bodies)
 
 
 def _apart(world: World, shots: list[Shot], clock: Clock) -> Iterator[Solved | float]:
@@ -66,51 +66,58 @@ def _apart(world: World, shots: list[Shot], clock: Clock) -> Iterator[Solved | f
             yield result
 
 
-def _lead(shots: Sequence[Shot], clock: Clock, leaders: list[tuple[int, MovingBall]]) -> Iterator[Solved | float]:
-    """Solves the Follow bodies, and adds those that others will meet to `leaders`."""
-    met = in_company(shots)
+def _lead(
+    shots: Sequence[Shot], clock: Clock, kinematic_bodies: list[tuple[int, MovingBall]]
+) -> Iterator[Solved | float]:
+    """Solves the Follow bodies, and adds those that others will meet to `kinematic_bodies`."""
+    met = interacting(shots)
     for shot in shots:
-        if shot.wish:
-            entry = _entry(shot, clock, leaders)
+        if shot.reference_path:
+            entry = _entry(shot, clock, kinematic_bodies)
             with _room_for(shot):
-                trajectory = yield from _shares(follow(entry, shot.wish), entry.start, entry.end, 1)
+                trajectory = yield from _shares(follow(entry, shot.reference_path), entry.start, entry.end, 1)
             if shot in met:
                 shot.leads = True
-                leaders.append((shot.body.layers, MovingBall(shot.name, trajectory.arcs, shot.body.radius)))
+                kinematic_bodies.append((shot.body.layers, MovingBall(shot.name, trajectory.arcs, shot.body.radius)))
             yield _solved(shot, trajectory, entry.start)
 
 
-def cast_of(shot: Shot, shots: Sequence[Shot], clock: Clock) -> Generator[float, None, tuple[list[Shot], list[Entry]]]:
+def group_of(shot: Shot, shots: Sequence[Shot], clock: Clock) -> Generator[float, None, tuple[list[Shot], list[Entry]]]:
     """All that `solve` would simulate together with this one, itself included."""
-    leaders: list[tuple[int, MovingBall]] = []
-    yield from (0.0 for _ in _lead(shots, clock, leaders))
-    meeting = in_company([other for other in shots if not other.wish])
+    kinematic_bodies: list[tuple[int, MovingBall]] = []
+    yield from (0.0 for _ in _lead(shots, clock, kinematic_bodies))
+    meeting = interacting([other for other in shots if not other.reference_path])
     cast = [other for other in shots if other in meeting] if shot in meeting else [shot]
-    entries = [_entry(member, clock, leaders) for member in cast]
+    entries = [_entry(member, clock, kinematic_bodies) for member in cast]
     for member, entry in zip(cast, entries, strict=True):
         with _room_for(member):
             Traveller(0, entry)
     return cast, entries
 
 
-def in_company(shots: Sequence[Shot]) -> set[Shot]:
+def interacting(shots: Sequence[Shot]) -> set[Shot]:
     """Those that share a layer with another."""
     counts = Counter(shot.body.layers for shot in shots)
     shared = {a for a in counts for b, count in counts.items() if a & b and (a != b or count > 1)}
     return {shot for shot in shots if shot.body.layers in shared}
 
 
-def _entry(shot: Shot, clock: Clock, leaders: list[tuple[int, MovingBall]]) -> Entry:
-    shot.movers = [*shot.movers, *(b for layers, b in leaders if layers & shot.body.layers and b not in shot.movers)]
+def _entry(shot: Shot, clock: Clock, kinematic_bodies: list[tuple[int, MovingBall]]) -> Entry:
+    shot.movers = [
+        *shot.movers,
+        *(b for layers, b in kinematic_bodies if layers & shot.body.layers and b not in shot.movers),
+    ]
     start, end = clock.time(shot.clock.start) + shot.clock.wait, clock.time(shot.clock.end)
     return Entry(shot.name, shot.body, shot.world, shot.movers, start, end)
 
 
-def _together(shots: list[Shot], clock: Clock, leaders: list[tuple[int, MovingBall]]) -> Iterator[Solved | float]:
+def _together(
+    shots: list[Shot], clock: Clock, kinematic_bodies: list[tuple[int, MovingBall]]
+) -> Iterator[Solved | float]:
     travellers = []
     for number, shot in enumerate(shots):
         with _room_for(shot):
-            travellers.append(Traveller(number, _entry(shot, clock, leaders)))
+            travellers.append(Traveller(number, _entry(shot, clock, kinematic_bodies)))
         shot.so_far = travellers[-1].trajectory
         yield 0.0
     crowd = Crowd(travellers)

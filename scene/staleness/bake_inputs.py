@@ -14,7 +14,7 @@ from ..base.messages import RefusalError
 from ..base.plain_values import digest
 from ..inputs.shot import Shot
 from ..inputs.start import Start
-from ..probe.animation_probe import Motion, is_animated
+from ..probe.animation_probe import AnimationProbe, is_animated
 from ..probe.selection import Selection
 from ..properties.output_settings import FlashSettings, OutputSettings
 from ..properties.record import unpack_channels
@@ -128,8 +128,8 @@ class Inputs:
         for obj in bodies:
             if company := company_of(obj):
                 companies.setdefault(tuple(company), []).append(obj)
-        timed, motion = {obj for members in companies.values() for obj in members}, Motion()
-        timed.update(obj for obj in bodies if any(map(motion.changes, self._colliders_of(obj) or ())))
+        timed, probe = {obj for members in companies.values() for obj in members}, AnimationProbe()
+        timed.update(obj for obj in bodies if any(map(probe.changes, self._colliders_of(obj) or ())))
         self._store({obj: _baked_paths(obj) for obj in bodies}, list(companies.values()), timed)
 
     def _store(self, baked: dict[Object, tuple[str, ...]], companies: list[list[Object]], timed: set[Object]) -> None:

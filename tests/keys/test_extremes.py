@@ -141,7 +141,7 @@ def test_a_parent_that_outruns_a_key_in_a_glide_is_named():
 def test_three_walls_that_close_in_about_one_axis_leave_no_way_out_along_it(seed):
     turn = np.linalg.qr(np.random.default_rng(seed).normal(size=(3, 3)))[0]
     planes = [(tuple(turn @ (np.cos(angle), np.sin(angle), 0)), 0.1) for angle in (0, 2, 4)]
-    assert internal("physics.core.projection").nearest_allowed((0.3, 0.2, 0.1), planes) is None
+    assert internal("physics.core.projection").project_to_halfspaces((0.3, 0.2, 0.1), planes) is None
 
 
 # What each once did. They depend on what the soak draws, so a change there must find new numbers.

@@ -96,6 +96,9 @@ class Arena:
             modifier.thickness = unit * chance.scaled(1e-3, 1)
         elif kind == "BEVEL":
             modifier.width, modifier.segments = unit * chance.scaled(0.01, 1), chance.whole(1, 2)
+        elif kind == "SUBSURF":
+            # The check looks at the viewport.
+            modifier.render_levels = modifier.levels
         elif kind == "ARRAY":
             modifier.relative_offset_displace = chance.one_of(0.6, 1), 0, 0
         self._plan.tags.add("modifier")

@@ -15,6 +15,7 @@ import bpy
 
 from . import operators, scene, ui
 from .operators.headless.command import main, offer_command, withdraw_command
+from .operators.tracking import stop_tracking
 from .scene.base.messages import RefusalError
 from .scene.headless.api import bake
 
@@ -38,7 +39,7 @@ def register() -> None:
 def unregister() -> None:
     atexit.unregister(unregister)
     ui.detach_switches()
-    ui.stop_watching()
+    stop_tracking()
     withdraw_command()
     operators.withdraw_presets()
     scene.detach_settings()

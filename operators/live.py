@@ -8,6 +8,7 @@ from bpy.app.handlers import persistent
 from ..scene.preview.preview import Preview
 from .common import redraw
 from .job import Job
+from .tracking import Tracking, running_tracker, stop_tracking
 
 # In seconds: one slice of work, the pause after it, and how often to look for changes that a script has made.
 _SLICE, _BREATH, _IDLE = 0.025, 0.005, 0.2
@@ -24,9 +25,10 @@ class Live:
 def switch_on(guest: Any = None) -> None:
     """`guest` is an object to show although it is no body."""
     if Live.preview is None:
-        Live.preview = Preview()
-        for handlers, handler in _handlers():
-            handlers.append(handler)
+        Live.preview, Tracking.on_edit = Preview(running_tracker()), wake
+        Tracking.tracker.is_needed = True
+        for handlers in _before_data_goes():
+            handlers.append(_let_go)
     if guest is not None:
         Live.preview.watcher.guest = guest.session_uid
     wake()
@@ -36,9 +38,10 @@ def switch_off() -> None:
     if Live.preview is None:
         return
     Live.preview.forget()
-    Live.preview = None
-    for handlers, handler in _handlers():
-        handlers.remove(handler)
+    Live.preview, Tracking.on_edit, Tracking.tracker.is_needed = None, None, False
+    stop_tracking()
+    for handlers in _before_data_goes():
+        handlers.remove(_let_go)
     if bpy.app.timers.is_registered(_tick):
         bpy.app.timers.unregister(_tick)
     redraw()
@@ -54,6 +57,7 @@ def wake() -> None:
 
 def advance(scene: Any, view_layer: Any, seconds: float = _SLICE) -> None:
     assert Live.preview
+    running_tracker()
     Live.scene, Live._is_ticking = scene.session_uid, True
     try:
         if Live.preview.advance(scene, view_layer, seconds):
@@ -76,27 +80,10 @@ def _tick() -> float | None:
 
 
 @persistent  # type: ignore[untyped-decorator]
-def _note_update(scene: Any, depsgraph: Any) -> None:
-    if Live.preview and not Live.preview.is_reading and scene.session_uid == Live.scene:
-        Live.preview.watcher.note(depsgraph)
-        wake()
-
-
-@persistent  # type: ignore[untyped-decorator]
-def _note_frame(scene: Any, depsgraph: Any) -> None:
-    # A render calls this from a thread of its own.
-    if Live.preview and not Live.preview.is_reading and depsgraph.mode == "VIEWPORT" and not Job.running:
-        Live.preview.watcher.note_frame(depsgraph)
-
-
-@persistent  # type: ignore[untyped-decorator]
 def _let_go(*_: Any) -> None:
     if Live.preview:
         Live.preview.forget()
 
 
-def _handlers() -> list[tuple[Any, Any]]:
-    handlers = bpy.app.handlers
-    before = handlers.undo_pre, handlers.redo_pre, handlers.load_pre
-    after = (handlers.depsgraph_update_post, _note_update), (handlers.frame_change_post, _note_frame)
-    return [*after, *((kind, _let_go) for kind in before)]
+def _before_data_goes() -> list[Any]:
+    return [bpy.app.handlers.undo_pre, bpy.app.handlers.redo_pre, bpy.app.handlers.load_pre]

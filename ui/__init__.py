@@ -18,7 +18,6 @@ from .settings import (
     CAROM_PT_response,
     CAROM_PT_sphere,
 )
-from .staleness import stop_watching
 from .surface import CAROM_PT_surface, CAROM_PT_surface_physics, CAROM_PT_surface_presets
 from .switches import attach_switches, detach_switches
 
@@ -46,4 +45,4 @@ CLASSES = (
     CAROM_GGT_launch,
 )
 
-__all__ = ["CLASSES", "attach_switches", "detach_switches", "stop_watching"]
+__all__ = ["CLASSES", "attach_switches", "detach_switches"]

@@ -9,7 +9,8 @@ from ...physics.core.arcs import position_on
 from ...physics.core.tolerances import ARRIVAL, PROMISED_DEPTH
 from ..base.limits import MOST_AIMED_IMPACTS
 from ..base.messages import RefusalError, counted, quoted
-from ..inputs.shot import Shot, clock_of
+from ..inputs.planning import clock_of
+from ..inputs.shot import Shot
 from ..probe.dependencies import influences
 from ..probe.selection import Selection
 from ..properties.settings import settings_of
@@ -66,11 +67,11 @@ def _solid_names(shot: Shot) -> set[str]:
     return {*shot.world.names, *(mover.name for mover in shot.movers)}
 
 
-def struck_names(shot: Shot, target: Object, cast: list[Shot]) -> frozenset[str]:
+def struck_names(shot: Shot, target: Object, group: list[Shot]) -> frozenset[str]:
     """Those of the target and its children that the body can strike, if it is to."""
     if not shot.settings.aim_strike:
         return frozenset()
-    bodies = {other.name for other in cast if other.body.layers & shot.body.layers}
+    bodies = {other.name for other in group if other.body.layers & shot.body.layers}
     names = {obj.name for obj in (target, *target.children_recursive)} & (_solid_names(shot) | bodies) - {shot.name}
     if not names:
         raise RefusalError(

@@ -17,8 +17,9 @@ from ..base.messages import RefusalError
 from ..base.plain_values import plain
 from ..base.progress import measured, rescaled
 from ..inputs.motion_sampling import sample
+from ..inputs.planning import clock_of
 from ..inputs.point_tracks import PointTrack
-from ..inputs.shot import Shot, clock_of
+from ..inputs.shot import Shot
 from ..probe.animation_probe import AnimationProbe
 from ..probe.dependencies import influences, key_frames
 from ..probe.selection import Selection
@@ -119,16 +120,17 @@ def _aim_within(
         path = yield from rescaled(_target_path(shot, target, timeline, clock), 0.5 * _READING, _READING)
     finally:
         timeline.close()
-    cast, entries = yield from rescaled(group_of(shot, shots, clock), _READING, _READING)
+    group, entries = yield from rescaled(group_of(obj, shots, clock), _READING, _READING)
+    shot = next(member for member in group if member.obj == obj)
     launcher, frame = shot.launcher, 0 if settings.aim_keep_speed else settings.aim_frame
 
     def stored(launch: Vec) -> Vec:
         direction, speed = launcher.settings_for(launch)
         return launcher.velocity(direction, speed if frame else settings.speed)
 
-    due, number = clock.time(frame) if frame else None, cast.index(shot)
-    struck, up = struck_names(shot, target, cast), ZERO if settings.aim_landings else _up(shot)
-    if places := [place for place, other in enumerate(cast) if other.obj == target]:
+    due, number = clock.time(frame) if frame else None, group.index(shot)
+    struck, up = struck_names(shot, target, group), ZERO if settings.aim_landings else _up(shot)
+    if places := [place for place, other in enumerate(group) if other.obj == target]:
         path = yield from measured(path_without(entries, number, places[0]), lambda _: _READING)
     aim = Aim(entries, number, path, settings.aim_bounces, due, settings.speed, launcher.inherited, stored, struck, up)
     hindrance = hindrance_to(shot, aim)
@@ -138,7 +140,7 @@ def _aim_within(
     if found is None:
         raise RefusalError(f"{failure(shot, target, search.findings)}. {advice(shot, target, aim, hindrance)}")
     if island.has_outsiders:
-        trial = [other.launched_with(stored(found.launch)) if other is shot else other for other in shots]
+        trial = [other.launched_with(stored(found.launch)) if other.obj == obj else other for other in shots]
         for result in solve(trial, clock):
             if isinstance(result, Solved) and island.is_left_by(result, clock.frame(found.time)):
                 return None

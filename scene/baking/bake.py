@@ -12,7 +12,7 @@ from ..base.messages import quoted
 from ..base.progress import Stopwatch, collecting_seldom, measured
 from ..inputs.collider_cache import ColliderCache
 from ..inputs.rigid_bodies import make_rigid, make_shape_safe, take_back_rigid
-from ..inputs.shot import Shot
+from ..inputs.shot import LaunchedShot, Shot
 from ..outputs.collider_flash import renew_collider_flashes
 from ..outputs.writer import OutputWriter, check_counts, check_outputs
 from ..probe.selection import Selection
@@ -67,10 +67,10 @@ def _baked(selection: Selection, timeline: Timeline, takes_in: bool) -> Generato
         island.widen()
     timeline.scratch.remove()
     # Blender reuses the memory that is given back here and in `_write`, which is quicker than getting more.
-    del collider_cache
-    for shot in shots:
-        del shot.world
-        shot.warnings += island.warnings if island and shot.obj not in selection.taken_in else []
+    del collider_cache, shots
+    if island:
+        for result in keyed:
+            result.shot.warnings.extend(() if result.shot.obj in selection.taken_in else island.warnings)
     summary = _write(sorted(keyed, key=lambda result: result.shot.obj.name_full), selection, timeline, takes_in)
     stopwatch.lap("write")
     summary.seconds, summary.taken_in = stopwatch.seconds, sorted(obj.name for obj in selection.taken_in)
@@ -125,11 +125,12 @@ def _write(keyed: list[BodyKeys], selection: Selection, timeline: Timeline, is_i
     OutputWriter(timeline).write([shot.obj for shot in shots], planned)
     renew_collider_flashes(timeline)
     for shot in shots:
-        shot.warnings += make_shape_safe(shot.obj)
+        shot.warnings.extend(make_shape_safe(shot.obj))
     timeline.restore()
     if is_island:
         leave_companies(selection.bodies, timeline.scene)
-    Inputs(timeline.scene, timeline.view_layer).note(shots, interacting(shots))
+    timed = {result.shot.obj for result in keyed if result.is_timed}
+    Inputs(timeline.scene, timeline.view_layer).note(shots, interacting(shots), timed)
     summary = Summary([shot.name for shot in shots])
     for shot in shots:
         record = shot.settings.last_bake
@@ -140,7 +141,7 @@ def _write(keyed: list[BodyKeys], selection: Selection, timeline: Timeline, is_i
     return summary
 
 
-def _remember_colliders(shot: Shot, selection: Selection) -> None:
+def _remember_colliders(shot: LaunchedShot, selection: Selection) -> None:
     if selection.joining(shot.obj):
         if gone := selection.lost_by(shot.obj):
             shot.warnings.append(f'"{shot.name}" no longer collides with {quoted(gone)}, since deleted')

@@ -2,19 +2,15 @@
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
-from itertools import chain
 
-from ...physics import Outcome, Trajectory
+from ...physics import Outcome
 from ...physics.fit.arc_table import ArcTable
-from ...physics.fit.smoothed_runs import Stretches
-from ...physics.fit.spans import Span, Spline
+from ...physics.fit.spans import Spline
 from ..animation.key_times import first_crowded
-from ..base import float32
-from ..base.messages import RefusalError
 from ..base.progress import in_turn
-from ..inputs.shot import Shot
+from ..inputs.shot import LaunchedShot
 from ..keys.channels import ChannelFitter
-from ..keys.path_keys import exact_spans, rough_stretches
+from ..keys.path_keys import exact_spans, rough_stretches, table_of
 from ..keys.playback_overlap import PlaybackOverlapCheck
 from ..outputs.writer import Outputs, plan_outputs, wants_outputs
 from ..properties.events import pack_events, unpack_events
@@ -31,7 +27,8 @@ _IN_TURN = 8
 class BodyKeys:
     """All that is written for one body. Its trajectory is not kept: there may be thousands."""
 
-    shot: Shot
+    shot: LaunchedShot
+    is_timed: bool  # see `Shot.is_timed`
     splines: dict[str, Spline]
     events: str
     impact_count: int
@@ -55,11 +52,10 @@ class KeyBatch:
         yield
         trajectory = solved.trajectory
         diagnose(solved.shot, trajectory)
-        self._waiting.append((solved, ArcTable(trajectory) if trajectory.strides or trajectory.stepped else None))
+        self._waiting.append((solved, table_of(trajectory)))
         self.count += 1
         self._arcs += len(trajectory.arcs)
-        # A body's company is known only until the next is solved.
-        if solved.shot.company or len(self._waiting) >= _GROUP_BODIES or self._arcs >= _GROUP_ARCS:
+        if len(self._waiting) >= _GROUP_BODIES or self._arcs >= _GROUP_ARCS:
             yield from self._catch_up()
 
     def finish(self) -> Iterator[None]:
@@ -71,7 +67,7 @@ class KeyBatch:
         bodies = [(trajectory, table, shot) for (shot, trajectory, _), table in group]
         paths = []
         for body, rough in zip(bodies, rough_stretches(bodies), strict=True):
-            paths.append(_path_of(*body, rough))
+            paths.append(exact_spans(*body, rough))
             yield
         fitters = [ChannelFitter(shot, trajectory, table) for trajectory, table, shot in bodies]
         steady = []
@@ -88,13 +84,6 @@ class KeyBatch:
         for (solved, _), fitter in zip(group, fitters, strict=True):
             self._overlap_check.add(solved.shot, solved.trajectory, fitter.played_centres())
             self.keyed.append((yield from _finished(solved, fitter)))
-
-
-def _path_of(trajectory: Trajectory, table: ArcTable | None, shot: Shot, rough: Stretches) -> list[Span]:
-    path = exact_spans(trajectory, table, shot, rough)
-    if max(map(abs, chain.from_iterable([span.last for span in path]))) > float32.LARGEST:
-        raise RefusalError(f'"{shot.name}" flies further than a key can hold. Lower its speed')
-    return path
 
 
 def _finished(solved: Solved, fitter: ChannelFitter) -> Generator[None, None, BodyKeys]:
@@ -114,4 +103,13 @@ def _finished(solved: Solved, fitter: ChannelFitter) -> Generator[None, None, Bo
     outputs = None
     if wants_outputs(shot.settings):
         outputs = yield from plan_outputs(shot, trajectory, unpack_events(packed), fitter.centres)
-    return BodyKeys(shot, fitter.splines, packed, *counts, *outcome, held_frames(shot, trajectory), outputs)
+    return BodyKeys(
+        shot.without_colliders(),
+        shot.is_timed,
+        fitter.splines,
+        packed,
+        *counts,
+        *outcome,
+        held_frames(shot, trajectory),
+        outputs,
+    )

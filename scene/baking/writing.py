@@ -29,7 +29,7 @@ from ..animation.timeline import Timeline
 from ..base.rotations import rotation_path
 from ..base.tolerances import MERGE_DISTANCE
 from ..inputs.rigid_bodies import take_back_rigid
-from ..inputs.shot import Shot
+from ..inputs.shot import LaunchedShot
 from ..outputs.collider_flash import renew_collider_flashes
 from ..outputs.writer import OutputWriter
 from ..properties.record import Channel, Displaced, pack_channels
@@ -39,7 +39,7 @@ from ..properties.settings import settings_of
 _MOST_ACTIONS_REMOVED = 2000
 
 
-def write_bakes(bakes: Sequence[tuple[Shot, dict[str, Spline]]], timeline: Timeline) -> None:
+def write_bakes(bakes: Sequence[tuple[LaunchedShot, dict[str, Spline]]], timeline: Timeline) -> None:
     """Replaces each last bake's keys, and records how to take the new ones back."""
     # Blender is far quicker at one kind of change many times over, than at each kind in turn.
     bags = [_make_way(shot, splines.keys(), timeline) for shot, splines in bakes]
@@ -50,7 +50,7 @@ def write_bakes(bakes: Sequence[tuple[Shot, dict[str, Spline]]], timeline: Timel
         write_note(shot.obj, text)
 
 
-def _make_way(shot: Shot, baked: Set[str], timeline: Timeline) -> Bag:
+def _make_way(shot: LaunchedShot, baked: Set[str], timeline: Timeline) -> Bag:
     obj: Any = shot.obj
     own = shot.chain.own
     record, before = shot.settings.last_bake, obj.animation_data and obj.animation_data.action
@@ -67,7 +67,7 @@ def _make_way(shot: Shot, baked: Set[str], timeline: Timeline) -> Bag:
     return bag
 
 
-def _write_channels(shot: Shot, splines: dict[str, Spline], bag: Bag, timeline: Timeline) -> list[Channel]:
+def _write_channels(shot: LaunchedShot, splines: dict[str, Spline], bag: Bag, timeline: Timeline) -> list[Channel]:
     obj: Any = shot.obj
     own, clock, action = shot.chain.own, shot.clock, obj.animation_data.action
     baked = {path: _tables_from(shot.first_frame, spline) for path, spline in splines.items()}
@@ -80,7 +80,7 @@ def _write_channels(shot: Shot, splines: dict[str, Spline], bag: Bag, timeline: 
     for path, tables in baked.items():
         first_key = tables[:, 0, keys.VALUE].astype(np.float32).tolist()
         displaced = [
-            _write_curve(ensure_curve(bag, path, index), own_table, table, bool(shot.reference_path), not deselects)
+            _write_curve(ensure_curve(bag, path, index), own_table, table, shot.follows, not deselects)
             for index, (table, own_table) in enumerate(zip(tables, own_tables[path], strict=True))
         ]
         channels.append(
@@ -100,12 +100,10 @@ def _tables_from(frame: float, spline: Spline) -> KeyTable:
     return tables if frame == spline.times[0] else np.array([starting_at(table, frame) for table in tables])
 
 
-def _tell_of_keys_put_aside(shot: Shot) -> None:
+def _tell_of_keys_put_aside(shot: LaunchedShot) -> None:
     """Of those that have played until now. One on the first frame gives the start, and Follow goes by all of them."""
     first, last = shot.first_frame + MERGE_DISTANCE, shot.clock.end + MERGE_DISTANCE
-    playing = (
-        () if shot.reference_path else (frame for path in shot.paths for frame in shot.chain.own.playing_frames(path))
-    )
+    playing = () if shot.follows else (frame for path in shot.paths for frame in shot.chain.own.playing_frames(path))
     shot.tell_of_keys_put_aside([frame for frame in playing if first <= frame < last])
 
 

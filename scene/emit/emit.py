@@ -16,7 +16,7 @@ from ..baking.bake import Summary, bake
 from ..base.limits import MOST_BODIES, MOST_INSTANCES
 from ..base.messages import RefusalError
 from ..base.progress import collecting_seldom, rescaled
-from ..inputs.shot import clock_of
+from ..inputs.planning import clock_of
 from ..outputs.writer import wants_outputs
 from ..probe.conflicts import check_editable
 from ..probe.selection import INSTANCER, Selection

@@ -1,7 +1,6 @@
 """Simulates the bodies of an emission without an object for each, and keeps their motion as spans."""
 
 from collections.abc import Generator, Sequence
-from copy import copy
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -10,19 +9,16 @@ from numpy.typing import NDArray
 
 from ...physics.core.arrays import Floats
 from ...physics.core.vectors import as_vec
-from ...physics.fit.arc_table import ArcTable
 from ...physics.fit.spans import Shape, Span, Spline, Values
-from ..animation.key_times import safe_gap
 from ..animation.timeline import Clock, Timeline
-from ..base import float32
 from ..base.limits import LAST_FRAME, MOST_INSTANCE_SPANS
 from ..base.messages import RefusalError
 from ..base.progress import measured, rescaled
 from ..base.rotations import nearest_values, turn_matrix
+from ..inputs.launching import check_precision
 from ..inputs.shot import Shot
-from ..keys.facing import Facing
-from ..keys.path_keys import exact_spans
-from ..keys.spin_keys import Spinning
+from ..keys.path_keys import exact_spans, table_of
+from ..keys.rotation_keys import RotationKeys
 from ..probe.selection import Selection
 from ..simulate.diagnostics import diagnose
 from ..simulate.reading import read_shots
@@ -74,12 +70,12 @@ def solve_instances(
     for launch in launches:
         shots.append(_shot_for(launch, model, extent, clock))
         yield _READING_SHARE
-    found: dict[Shot, list[InstanceChannel]] = {}
+    found: dict[str, list[InstanceChannel]] = {}
     impacts = spans = 0
     shown = _READING_SHARE
     for result in solve(shots, clock):
         if isinstance(result, Solved):
-            found[result.shot] = channels = yield from measured(_channels(result, shrink), lambda _: shown)  # noqa: B023
+            found[result.shot.name] = channels = yield from measured(_channels(result, shrink), lambda _: shown)  # noqa: B023
             impacts += len(result.trajectory.impacts)
             spans += sum(len(channel.controls) for channel in channels)
             _check_span_count(spans, len(found), len(shots))
@@ -89,25 +85,35 @@ def solve_instances(
     warnings = [warning for shot in (model, *shots) for warning in shot.warnings]
     lives = np.array([(shot.clock.start + shot.clock.subframe, shot.clock.end) for shot in shots])
     return EmittedInstances(
-        [channel for shot in shots for channel in found[shot]], lives, model.middle, impacts, warnings
+        [channel for shot in shots for channel in found[shot.name]], lives, model.middle, impacts, warnings
     )
 
 
 def _shot_for(launch: Launch, model: Shot, extent: Floats | None, clock: Clock) -> Shot:
-    shot, mode = copy(model), model.pose.rotation_mode
-    shot.name, shot.clock, shot.warnings = launch.name, launch.clock, []
-    shot.launched, shot.radius = clock.time(launch.clock.start), launch.sphere_radius(extent, mode)
+    """Makes one instance's shot from the template's."""
+    mode = model.pose.rotation_mode
+    radius = launch.sphere_radius(extent, mode)
     pose = replace(
         model.pose, location=np.array(launch.location), rotation=launch.rotation, scale=np.array(launch.scale)
     )
-    centre = as_vec(pose.centre(model.middle).tolist())
-    shot.check_precision(centre, launch.clock.start)
-    velocity = model.launcher.velocity(launch.direction, launch.speed)
-    shot.body = replace(model.body, position=centre, velocity=velocity, radius=shot.radius + model.settings.margin)
+    centre, velocity = (
+        as_vec(pose.centre(model.middle).tolist()),
+        model.launcher.velocity(launch.direction, launch.speed),
+    )
     if mode != "XYZ":
         euler = nearest_values(turn_matrix(launch.rotation, mode), "XYZ", (0.0, 0.0, 0.0))
         pose = replace(pose, rotation=euler, rotation_mode="XYZ")
-    shot.pose = pose
+    shot = replace(
+        model,
+        name=launch.name,
+        clock=launch.clock,
+        warnings=[],
+        pose=pose,
+        radius=radius,
+        body=replace(model.body, position=centre, velocity=velocity, radius=radius + model.settings.margin),
+        launched=clock.time(launch.clock.start),
+    )
+    check_precision(shot, centre, launch.clock.start)
     return shot
 
 
@@ -115,20 +121,10 @@ def _channels(solved: Solved, shrink: float) -> Generator[None, None, list[Insta
     shot, trajectory = solved.shot, solved.trajectory
     settings, clock, pose = shot.settings, shot.clock, shot.pose
     diagnose(shot, trajectory)
-    table = ArcTable(trajectory) if trajectory.strides or trajectory.stepped else None
+    table = table_of(trajectory)
     path = exact_spans(trajectory, table, shot)
-    if max(abs(x) for span in path for x in span.last) > float32.LARGEST:
-        raise RefusalError(f'"{shot.name}" flies further than Blender can hold. Lower its speed')
-    gap = float32.on_grid(safe_gap(clock.start, clock.end), float32.step(max(-clock.start, clock.end)))
-    if settings.faces():
-        facing = Facing(settings.forward_axis, settings.up_axis, lambda _: pose, pose)
-        if clock.subframe:
-            facing.face_launch(path)
-        turning = _of_spline(Spline.of(facing.spans([span for span in path if span.end > span.start], gap, True)))
-    elif table and settings.spins():
-        turning = _of_spline((yield from Spinning(shot, table, gap).exact()))
-    else:
-        turning = _steady(pose.rotation, clock)
+    spline = yield from RotationKeys(shot, table).exact([span for span in path if span.end > span.start])
+    turning = _of_spline(spline) if spline else _steady(pose.rotation, clock)
     launch = clock.start + clock.subframe
     sizing = _of_spans([Span.straight(launch, clock.end, tuple(pose.scale), tuple(pose.scale * (1.0 - shrink)))])
     channels = [_from(launch, channel) for channel in (_of_spans(path), turning, sizing)]

@@ -11,7 +11,7 @@ from ..baking import bake as baking
 from ..base.interrupts import interrupts_deferred
 from ..base.limits import LAST_FRAME
 from ..base.messages import RefusalError, quoted
-from ..inputs.shot import clock_of
+from ..inputs.planning import clock_of
 from ..probe.conflicts import check_editable, is_linked
 from ..probe.selection import Selection
 from ..properties.settings import settings_of

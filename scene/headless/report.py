@@ -12,7 +12,7 @@ from bpy.types import Object, Scene
 
 from ..baking.bake import Summary
 from ..base.atomic_write import replacing
-from ..inputs.shot import clock_of
+from ..inputs.planning import clock_of
 from ..properties.settings import settings_of
 
 REPORT_VERSION = 1

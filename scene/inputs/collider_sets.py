@@ -1,12 +1,13 @@
 """Gives each body its colliders: a world of those that stand still, the movers and locked bodies, and triggers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
 from bpy.types import Depsgraph, Object
 
 from ...physics import Surface, still_mesh
+from ...physics.core.arcs import Arc
 from ...physics.geometry.surface import joined
 from ...physics.kinematic.moving_ball import MovingBall
 from ..animation.timeline import Clock, Timeline
@@ -23,7 +24,7 @@ from .motion_sampling import MotionTrack, sample
 from .moving_colliders import ColliderTrack
 from .obstacles import read_obstacles
 from .point_tracks import ReferencePathTrack
-from .shot import Shot
+from .shot import LaunchedShot, PlannedShot, Shot
 
 
 @dataclass
@@ -32,7 +33,7 @@ class _ColliderSet:
 
     colliders: tuple[Object, ...]
     still: dict[Object, list[Surface]]
-    shots: list[Shot] = field(default_factory=list)
+    bodies: list[Object] = field(default_factory=list)
 
 
 class ColliderSets:
@@ -41,16 +42,18 @@ class ColliderSets:
         selection: Selection,
         timeline: Timeline,
         probe: AnimationProbe,
-        shots: Sequence[Shot],
+        shots: Sequence[PlannedShot],
         collider_cache: ColliderCache,
     ) -> None:
-        self._selection, self._timeline, self._probe, self._shots = selection, timeline, probe, shots
+        self._selection, self._timeline, self._probe = selection, timeline, probe
         with_shading = any(shot.settings.normals == "SMOOTH" for shot in shots)
         as_rendered = shows_render_detail(timeline.scene)
-        self._with_shading, self._collider_cache = with_shading, collider_cache
-        self._collider_sets: dict[tuple[Object, ...], _ColliderSet] = {}
+        self._with_shading, self._cache = with_shading, collider_cache
+        self._groups: dict[tuple[Object, ...], _ColliderSet] = {}
         self._tracks: dict[Object, ColliderTrack] = {}
         self._balls: list[tuple[int, MovingBall]] = []
+        self._paths: dict[Object, list[Arc]] = {}
+        self._shots: dict[Object, LaunchedShot] = {}
         self._influences = cache(influences)
         # It does not refer to `self`: a cycle would keep every shot until the collector has searched them all.
         self._key = cache(lambda obj: collider_cache.key(obj, with_shading, as_rendered, material_of(obj)))
@@ -59,57 +62,58 @@ class ColliderSets:
         return self._probe.changes(obj) or bool(hiding_path(obj))
 
     def unread(self, colliders: Sequence[Object]) -> list[Object]:
-        return [obj for obj in colliders if self._key(obj) not in self._collider_cache.surfaces]
+        return [obj for obj in colliders if self._key(obj) not in self._cache.surfaces]
 
-    def add(self, colliders: tuple[Object, ...], shots: Sequence[Shot], depsgraph: Depsgraph) -> None:
+    def add(self, colliders: tuple[Object, ...], bodies: Sequence[Object], depsgraph: Depsgraph) -> None:
         """The scene must show those that are unread."""
-        known = self._collider_cache.surfaces
+        known = self._cache.surfaces
         if unread := self.unread(colliders):
             held = [surface for obj in colliders for surface in known.get(self._key(obj), ())]
             beside = sum({id(surface.triangles): len(surface.triangles) for surface in held}.values())
             is_body = self._selection.is_part_of_a_body
             read = read_surfaces(depsgraph, unread, self._with_shading, is_body, self._changes, beside)
             known.update({self._key(obj): read.get(obj, []) for obj in unread})
-        if colliders not in self._collider_sets:
+        if colliders not in self._groups:
             still = {obj: surfaces for obj in colliders if (surfaces := known[self._key(obj)])}
-            self._collider_sets[colliders] = _ColliderSet(colliders, still)
-        self._collider_sets[colliders].shots += shots
+            self._groups[colliders] = _ColliderSet(colliders, still)
+        self._groups[colliders].bodies += bodies
 
-    def sample(self, clock: Clock) -> Iterator[float]:
+    def sample(self, shots: Sequence[LaunchedShot], clock: Clock) -> Iterator[float]:
         """Reads all that may move, on this clock. It changes the frame, and yields the share that is done."""
-        users: dict[Object, list[Shot]] = {}
-        for collider_set in self._collider_sets.values():
-            for obj in filter(self._changes, collider_set.colliders):
-                users.setdefault(obj, []).extend(collider_set.shots)
-        fresh = {obj: self._track(obj, shots) for obj, shots in users.items()}
-        reference_paths = {s: ReferencePathTrack(s, self._knots(s)) for s in self._shots if s.settings.mode == "FOLLOW"}
+        self._shots = {shot.obj: shot for shot in shots}
+        users: dict[Object, list[LaunchedShot]] = {}
+        for group in self._groups.values():
+            for obj in filter(self._changes, group.colliders):
+                users.setdefault(obj, []).extend(self._shots_of(group))
+        fresh = {obj: self._track(obj, meeting) for obj, meeting in users.items()}
+        reference_paths = {s: ReferencePathTrack(s, self._knots(s)) for s in shots if s.follows}
         # All are sampled at each one's keys, also those that are known already.
         knots = frozenset(
             knot for track in (*fresh.values(), *reference_paths.values()) for knot in track.knots if knot % 1.0
         )
-        collider_cache = self._collider_cache
-        keys = {
-            obj: collider_cache.key(obj, self._key(obj), clock, t.frames, t.radius, knots) for obj, t in fresh.items()
-        }
+        keys = {obj: self._cache.key(obj, self._key(obj), clock, t.frames, t.radius, knots) for obj, t in fresh.items()}
         tracks: list[MotionTrack] = [
-            *(t for obj, t in fresh.items() if keys[obj] not in collider_cache.tracks),
+            *(t for obj, t in fresh.items() if keys[obj] not in self._cache.tracks),
             *reference_paths.values(),
         ]
-        obstacles = read_obstacles(self._selection.obstacles, self._shots, self._timeline, self._probe, clock)
+        obstacles = read_obstacles(self._selection.obstacles, shots, self._timeline, self._probe, clock)
         tracks += [obstacle for obstacle in obstacles if not obstacle.pieces]
         if tracks:
-            knocking = [shot.obj for shot in self._shots if shot.settings.use_rigid_body]
+            knocking = [shot.obj for shot in shots if shot.settings.use_rigid_body]
             yield from sample(tracks, self._timeline, clock, knots, knocking)
-        self._tracks = {obj: collider_cache.tracks.setdefault(keys[obj], track) for obj, track in fresh.items()}
+        self._tracks = {obj: self._cache.tracks.setdefault(keys[obj], track) for obj, track in fresh.items()}
         self._balls = [(obstacle.layers, obstacle.ball()) for obstacle in obstacles]
         for shot, reference_path in reference_paths.items():
-            shot.reference_path = reference_path.arcs()
-            shot.warnings += reference_path.warnings
+            self._paths[shot.obj] = reference_path.arcs()
+            shot.warnings.extend(reference_path.warnings)
 
-    def _knots(self, shot: Shot) -> set[float]:
+    def _shots_of(self, group: _ColliderSet) -> list[LaunchedShot]:
+        return [self._shots[obj] for obj in group.bodies]
+
+    def _knots(self, shot: PlannedShot) -> set[float]:
         return key_frames(self._influences(shot.obj) - {shot.obj}) | set(shot.chain.own.key_frames("location"))
 
-    def _track(self, obj: Object, shots: list[Shot]) -> ColliderTrack:
+    def _track(self, obj: Object, shots: list[LaunchedShot]) -> ColliderTrack:
         if edited := self._probe.frozen_by(obj, self._influences(obj)):
             raise RefusalError(
                 f'"{obj.name}" may deform, which does not show while "{edited.name}" is in Edit Mode. Leave Edit Mode'
@@ -119,45 +123,52 @@ class ColliderSets:
         is_body = self._selection.is_part_of_a_body
         return ColliderTrack(obj, frames, radius, knots, self._probe, self._with_shading, is_body)
 
-    def hand_out(self, clock: Clock) -> Iterator[None]:
-        for collider_set in self._collider_sets.values():
-            still, meshes, warnings = [], [], self._warnings(collider_set)
-            for obj in collider_set.colliders:
+    def hand_out(self, clock: Clock) -> Generator[None, None, list[Shot]]:
+        """Builds each set's world, and returns the shots with their colliders, in the order that `sample` got them."""
+        finished: dict[Object, Shot] = {}
+        for group in self._groups.values():
+            still, meshes, warnings = [], [], self._warnings(group)
+            for obj in group.colliders:
                 track = self._tracks.get(obj)
                 if track and not track.stands_still():
                     meshes += track.meshes
                     continue
-                surfaces = track.surfaces if track else collider_set.still.get(obj, [])
+                surfaces = track.surfaces if track else group.still.get(obj, [])
                 still += [surface for surface in surfaces if not surface.material.passes]
                 if passed := [surface.copied() for surface in surfaces if surface.material.passes]:
                     points, triangles = joined(passed)
                     meshes.append(
                         still_mesh(replace(passed[0], points=points, triangles=triangles), 0.0, clock.duration)
                     )
-            world = self._collider_cache.world(still)
+            world = self._cache.world(still)
             movers, triggers = ([mesh for mesh in meshes if mesh.material.passes == flag] for flag in (False, True))
-            for shot in collider_set.shots:
+            for shot in self._shots_of(group):
                 balls = [ball for layers, ball in self._balls if layers & shot.body.layers]
-                shot.world, shot.movers, shot.triggers = world, [*movers, *balls] if balls else movers, triggers
-                shot.warnings += warnings
+                shot.warnings.extend(warnings)
+                finished[shot.obj] = shot.extended(
+                    Shot,
+                    world=world,
+                    movers=[*movers, *balls] if balls else movers,
+                    triggers=triggers,
+                    reference_path=self._paths.get(shot.obj, ()),
+                )
             yield
+        return [finished[obj] for obj in self._shots]
 
-    def _warnings(self, collider_set: _ColliderSet) -> list[str]:
-        warnings = [
-            text for obj in collider_set.colliders if obj in self._tracks for text in self._tracks[obj].warnings
-        ]
-        chosen, bodies = set(self._selection.selected_colliders), {shot.obj for shot in self._shots}
-        if faceless := [obj.name for obj in collider_set.colliders if obj not in collider_set.still and obj in chosen]:
+    def _warnings(self, group: _ColliderSet) -> list[str]:
+        warnings = [text for obj in group.colliders if obj in self._tracks for text in self._tracks[obj].warnings]
+        chosen, bodies = set(self._selection.selected_colliders), self._shots.keys()
+        if faceless := [obj.name for obj in group.colliders if obj not in group.still and obj in chosen]:
             warnings.append(f"There are no faces to collide with on {quoted(faceless)}")
-        for obj in collider_set.colliders:
+        for obj in group.colliders:
             is_led = obj.constraints or obj.animation_data or obj.parent
             if is_led and (leaders := sorted(body.name for body in bodies & self._influences(obj))):
                 warnings.append(
                     f'"{obj.name}" moves with {quoted(leaders)}, whose path this bake changes, so it may end up '
                     "elsewhere than the bake saw it. Key it by itself, or leave it out"
                 )
-        knocking = [shot.name for shot in collider_set.shots if shot.settings.use_rigid_body]
-        if knocking and (loose := [obj.name for obj in collider_set.colliders if self._probe.is_loose(obj)]):
+        knocking = [shot.name for shot in self._shots_of(group) if shot.settings.use_rigid_body]
+        if knocking and (loose := [obj.name for obj in group.colliders if self._probe.is_loose(obj)]):
             warnings.append(
                 f"{quoted(knocking)} will knock {quoted(loose)} off the path that the bake saw. "
                 "Leave simulated rigid bodies out of the colliders to knock them over"

@@ -18,7 +18,7 @@ from ..properties.record import unpack_channels
 from ..properties.settings import settings_of
 from .geometry import read_bounds
 from .point_tracks import PointTrack
-from .shot import Shot
+from .shot import LaunchedShot
 from .sphere import Children, FittedSphere, fitted_sphere
 
 
@@ -39,7 +39,7 @@ class Obstacle(PointTrack):
 
 
 def read_obstacles(
-    objects: Sequence[Object], shots: Sequence[Shot], timeline: Timeline, probe: AnimationProbe, clock: Clock
+    objects: Sequence[Object], shots: Sequence[LaunchedShot], timeline: Timeline, probe: AnimationProbe, clock: Clock
 ) -> list[Obstacle]:
     """Those that share a layer with a shot. Any without pieces are still to be sampled. It may change the frame."""
     layers = {shot.body.layers for shot in shots}

@@ -9,7 +9,7 @@ from ...physics.core.vectors import Vec, as_vec
 from ..base.messages import RefusalError
 from .geometry import Reading
 from .motion_sampling import MotionTrack
-from .shot import Shot
+from .shot import LaunchedShot
 
 
 class PointTrack(MotionTrack):
@@ -44,7 +44,7 @@ class PointTrack(MotionTrack):
 
 
 class ReferencePathTrack(PointTrack):
-    def __init__(self, shot: Shot, knots: set[float]) -> None:
+    def __init__(self, shot: LaunchedShot, knots: set[float]) -> None:
         super().__init__(shot.obj, (shot.clock.start, shot.clock.end), shot.radius, knots)
         self._own, self._point = shot.chain.own, shot.middle[None]
 

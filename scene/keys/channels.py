@@ -16,19 +16,18 @@ from ...physics.core.tolerances import FIT, FLOAT32_EPSILON, SHORT_CUT
 from ...physics.core.vectors import Vec, as_vec
 from ...physics.fit.arc_table import ArcTable
 from ...physics.fit.spans import Shape, Span, Spline, Track, Values
-from ..animation.key_times import least_gap, played, safe_gap
+from ..animation.key_times import least_gap, played
 from ..base import float32
 from ..inputs.shot import Shot
 from ..inputs.transform_chain import Pose
 from ..probe.dependencies import jump_frames
 from .adaptive_fit import sampled_spans
 from .drift_warnings import check_swing, warn_too_fast
-from .facing import Facing
 from .follow_keys import own_spans, repaired_frames
 from .key_hold import check_carried
 from .path_keys import keyable_spans
 from .playback_overlap import is_run_into
-from .spin_keys import Spinning
+from .rotation_keys import RotationKeys, key_gap
 
 _MOST_KEYS_A_FRAME = 32
 # In radii: how far a parent's sampled motion may be from the true one.
@@ -44,8 +43,7 @@ class ChannelFitter:
         self.centres: list[Span] = []
         self._pauses: list[tuple[float, float]] = []
         self._shot, self._trajectory, self._off_centre = shot, trajectory, bool(shot.middle.any())
-        settings, clock = shot.settings, shot.clock
-        self._gap = float32.on_grid(safe_gap(clock.start, clock.end), float32.step(max(-clock.start, clock.end)))
+        self._gap = key_gap(shot.clock)
         #: Whether it can be keyed without a look at other frames.
         self.is_steady = shot.chain.is_steady(self._off_centre, len(shot.paths) > 1)
         self._pose_at: Callable[[float], Pose] = (
@@ -56,10 +54,7 @@ class ChannelFitter:
         self._jumps = [] if self.is_steady else jump_frames(shot.obj)
         # How far sampled keys may miss the path, as a share of the radius.
         self._stray = FIT
-        self._facing = None
-        if settings.faces():
-            self._facing = Facing(settings.forward_axis, settings.up_axis, self._pose_at, shot.pose)
-        self._spinning = Spinning(shot, table, self._gap) if table and settings.spins() else None
+        self._rotation = RotationKeys(shot, table, None if self.is_steady else self._pose_at)
 
     def _ridden_pose(self, frame: float) -> Pose:
         shot = self._shot
@@ -79,15 +74,9 @@ class ChannelFitter:
         clock, track, self.centres = self._shot.clock, Track(path), path
         frames = range(clock.start, clock.end + 1)
         locations: list[Values] = []
-        rotations: list[Values] = []
-        if self._facing and clock.subframe:
-            self._facing.face_launch(path)
-        if self._spinning:
-            yield from () if self.is_steady else self._spinning.follow_parent(self._pose_at)
-            rotations = self._spinning.on_frames()
+        rotations = yield from self._rotation.on_frames(path)
         for number, frame in enumerate(frames):
             span = path[track.number_at(frame)]
-            rotations += [self._facing.advance(span, frame)] if self._facing else []
             locations.append(self._location(span.at(frame), frame, rotations[number] if rotations else None))
             yield
         for path_name, values in zip(self._shot.paths, (locations, rotations), strict=False):
@@ -95,7 +84,7 @@ class ChannelFitter:
 
     def exact(self, path: list[Span]) -> Iterator[None]:
         """Keys where the motion changes."""
-        if self._shot.reference_path:
+        if self._shot.follows:
             self.centres = []
             yield from self._collect(self._repaired(Track(path)))
         else:
@@ -123,16 +112,10 @@ class ChannelFitter:
 
     def _launched(self, path: list[Span]) -> Iterator[None]:
         shot = self._shot
-        may_curve = not self.is_steady or bool(self._spinning and self._off_centre)
+        may_curve = not self.is_steady or (self._rotation.spins and self._off_centre)
         self.centres = path = keyable_spans(path, shot, self._trajectory, may_curve)
-        centres, turning = Spline.of(path), None
-        if self._facing:
-            if shot.clock.subframe:
-                self._facing.face_launch(path)
-            turning = Spline.of(self._facing.spans(path, self._gap, self.is_steady))
-        elif self._spinning:
-            yield from () if self.is_steady else self._spinning.follow_parent(self._pose_at)
-            turning = yield from self._spinning.exact(centres.times if self._off_centre else None)
+        centres = Spline.of(path)
+        turning = yield from self._rotation.exact(path, centres.times if self._off_centre else None)
         if turning and self._off_centre:
             yield from self._collect(self._swung(Track(path), turning.spans()))
             check_swing(shot, turning, self.splines["location"])

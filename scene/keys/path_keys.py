@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from ...physics import Arc, Sphere, Trajectory
 from ...physics.core.tolerances import FLOAT32_EPSILON, SHORT_CUT
@@ -12,6 +13,8 @@ from ...physics.fit.fitting import fitted_spans
 from ...physics.fit.smoothed_runs import Rolled, Stretches, rough_spans, stepped_spans
 from ...physics.fit.spans import Shape, Span, Track
 from ..animation.key_times import safe_gap, storable, thinned
+from ..base import float32
+from ..base.messages import RefusalError
 from ..base.tolerances import CURVED_PLAYBACK, STRAIGHT_PLAYBACK
 from ..inputs.shot import Shot
 from .key_hold import key_shifts
@@ -22,6 +25,11 @@ _PLAYBACK_ERROR = {Shape.HELD: 0.0, Shape.STRAIGHT: STRAIGHT_PLAYBACK, Shape.CUR
 _LATE = 0.5
 # In radii: a span that ends this far from any surface is in no danger from rounding.
 _OPEN = 1.5
+
+
+def table_of(trajectory: Trajectory) -> ArcTable | None:
+    """Puts the arcs of a body that rolls or was stepped into arrays. Other bodies have too few to need that."""
+    return ArcTable(trajectory) if trajectory.strides or trajectory.stepped else None
 
 
 def rough_stretches(bodies: Sequence[tuple[Trajectory, ArcTable | None, Shot]]) -> list[Stretches]:
@@ -41,6 +49,8 @@ def exact_spans(
     fitted = fitted_spans(trajectory, radius, stretches)
     spans = [span.retimed(clock.frame(span.start), clock.frame(span.end)) for span in fitted]
     spans[-1] = spans[-1].retimed(spans[-1].start, clock.end)
+    if max(map(abs, chain.from_iterable([span.last for span in spans]))) > float32.LARGEST:
+        raise RefusalError(f'"{shot.name}" flies further than a key can hold. Lower its speed')
     return spans
 
 

@@ -8,14 +8,14 @@ from ..animation.key_tables import KeyTable
 from ..animation.own_modifiers import ensure_effect, input_path, remove_effect, set_input
 from ..animation.timeline import Timeline
 from ..base.node_builder import Nodes
-from ..inputs.shot import Shot
+from ..inputs.shot import LaunchedShot
 
 _SQUASH = "Squash"
 # The keyed inputs, and their rows among the tables.
 _KEYED = {"Along": slice(0, 1), "Across": slice(1, 2), "Lag": slice(2, 5), "Normal": slice(5, 8)}
 
 
-def write_squash(shot: Shot, tables: KeyTable, timeline: Timeline) -> list[float]:
+def write_squash(shot: LaunchedShot, tables: KeyTable, timeline: Timeline) -> list[float]:
     """Returns the frames of the artist's keys that it has put aside."""
     obj: Any = shot.obj
     modifier = ensure_effect(obj, _SQUASH, _node_group)

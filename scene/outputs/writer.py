@@ -13,7 +13,7 @@ from ..animation.own_modifiers import can_show_effects, check_node_groups, drop_
 from ..animation.timeline import Timeline
 from ..base.limits import MOST_MARKERS, MOST_SOUNDS, MOST_SQUASHES
 from ..base.messages import RefusalError, counted, quoted
-from ..inputs.shot import Shot
+from ..inputs.shot import LaunchedShot, Shot
 from ..properties.events import Event
 from ..properties.record import Made
 from ..properties.settings import BodySettings, settings_of
@@ -39,7 +39,7 @@ _WITH_NODES = ("use_flash", "use_squash", "use_tracer")
 
 @dataclass
 class Outputs:
-    shot: Shot
+    shot: LaunchedShot
     impacts: list[Event]
     path: Path | None = None
     squash: KeyTable | None = None
@@ -96,7 +96,11 @@ def plan_outputs(
     shot: Shot, trajectory: Trajectory, events: Sequence[Event], centres: list[Span]
 ) -> Generator[None, None, Outputs]:
     settings = shot.settings
-    outputs = Outputs(shot, hard_enough(settings, events), path_of(shot, trajectory) if _has_path(settings) else None)
+    outputs = Outputs(
+        shot.without_colliders(),
+        hard_enough(settings, events),
+        path_of(shot, trajectory) if _has_path(settings) else None,
+    )
     if (settings.use_flash or settings.use_squash) and not can_show_effects(shot.obj):
         shot.warnings.append(f'"{shot.name}" is no mesh, curve or text, so it cannot flash or squash. Bake a mesh')
     elif settings.use_squash:

@@ -1,11 +1,11 @@
-"""Tells the preview what has changed since it last looked."""
+"""Works out what the tracked changes mean for the preview: nothing, a new launch, or a new reading of the scene."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from enum import Enum
 from typing import Any
 
-from bpy.types import Depsgraph, Object, Scene, ViewLayer
+from bpy.types import Object, Scene, ViewLayer
 
 from ..base.limits import MOST_PREVIEWED_BODIES
 from ..base.messages import RefusalError
@@ -18,7 +18,7 @@ from ..properties.settings import PATH_SETTINGS, settings_of
 from ..properties.used_settings import used_settings
 from ..revision.bake_island import other_baked_bodies
 from ..staleness.bake_inputs import scene_values
-from ..staleness.fingerprints import Fingerprints
+from ..staleness.change_tracker import ChangeTracker
 
 _LAUNCH = ("direction", "speed")
 _BAKED = ("location", "rotation")
@@ -31,18 +31,9 @@ class Change(Enum):
     SCENE = 2
 
 
-def updated_blocks(depsgraph: Any) -> set[int]:
-    """The session numbers of what has been edited. Selecting an object is no edit."""
-    return {
-        update.id.original.session_uid
-        for update in depsgraph.updates
-        if update.id
-        and (not isinstance(update.id, Object) or update.is_updated_transform or update.is_updated_geometry)
-    }
-
-
 class Watcher:
-    def __init__(self) -> None:
+    def __init__(self, tracker: ChangeTracker) -> None:
+        self._tracker = tracker
         #: An object that is shown like a body, though it is none yet.
         self.guest: int | None = None
         # The last selection that held bodies, and its active object. They stay while a collider is being moved.
@@ -50,8 +41,8 @@ class Watcher:
         self.forget()
 
     def forget(self) -> None:
-        self._updated: set[int] | None = None
         # What it saw last time.
+        self._revision = self._tracker.revision
         self._choice: object = None
         self._set_up: object = None
         self._launch: object = None
@@ -59,21 +50,10 @@ class Watcher:
         self._colliders: list[Object] = []
         #: The data blocks that each body and collider depends on.
         self._needs: dict[int, set[int]] = {}
-        # A change of frame takes in the edits made just before it, and reports them among all that is animated.
-        self._played: set[int] = set()
-        self._prints, self._printed = Fingerprints(), dict[int, int]()
+        self._printed: dict[int, int] = {}
         self._reset_at: float | None = None
         self._frame, self._has_reset = 0.0, False
         self._as_rendered = True
-
-    def note(self, depsgraph: Any) -> None:
-        # Even selecting something updates the scene, which a driver may read.
-        blocks, scene = updated_blocks(depsgraph), {depsgraph.scene.session_uid}
-        self._updated = (self._updated or set()) | (blocks - scene)
-        self._played |= blocks & scene
-
-    def note_frame(self, depsgraph: Depsgraph) -> None:
-        self._played |= updated_blocks(depsgraph)
 
     def expect_reset(self, is_moved: bool) -> None:
         """A body that was moved without a key goes back when the frame changes, and no update says so."""
@@ -81,21 +61,21 @@ class Watcher:
 
     def look(self, scene: Scene, view_layer: ViewLayer) -> tuple[Change, Selection, set[int]]:
         """Also returns the bodies to show, and the colliders that must be read again."""
-        updated, self._updated, played, self._played = self._updated, None, self._played, set()
-        self._prints.forget(played | (updated or set()))
+        (updated, played), has_updated = self._tracker.since(self._revision), self._revision != self._tracker.revision
+        self._revision = self._tracker.ask()
         selection, chosen = self._selection(view_layer)
         bodies = selection.bodies[: MOST_PREVIEWED_BODIES + 1]
         numbers = [obj.session_uid for obj in bodies]
         self._as_rendered = shows_render_detail(scene)
         set_up = [_set_up(obj, scene) for obj in bodies]
         choice = scene.session_uid, view_layer.name, numbers, chosen, set_up
-        if updated is not None or played or choice != self._choice:
+        if has_updated or choice != self._choice:
             self._colliders = _surroundings(selection, bodies, view_layer)
         colliders = [(obj.session_uid, obj.name, surface_values(obj), _as_a_body(obj)) for obj in self._colliders]
         watched = {obj.session_uid: obj for obj in (*bodies, *self._colliders)}
         launch = [used_settings(settings_of(obj), _LAUNCH) for obj in bodies]
         places = [plain(obj.matrix_basis) for obj in bodies]
-        stale, doubtful = self._depending_on(updated or set()), self._depending_on(played)
+        stale, doubtful = self._depending_on(updated), self._depending_on(played)
         if launch != self._launch and places == self._places:
             # Blender reports a body as moved whenever one of its settings is typed in.
             stale, doubtful = stale.difference(numbers), doubtful | stale
@@ -116,8 +96,8 @@ class Watcher:
 
     def _print(self, obj: Object, is_body: bool) -> int:
         if is_body:
-            return self._prints.of_body(obj, _BAKED, True, self._as_rendered)
-        return self._prints.of_collider(obj, self._as_rendered, with_shading=True)
+            return self._tracker.fingerprints.of_body(obj, _BAKED, True, self._as_rendered)
+        return self._tracker.fingerprints.of_collider(obj, self._as_rendered, with_shading=True)
 
     def _renew(self, watched: dict[int, Object], bodies: set[int], stale: set[int]) -> set[int]:
         """Returns those that are no longer watched."""

@@ -14,13 +14,15 @@ from ..base.limits import MOST_PREVIEWED_BODIES
 from ..base.messages import RefusalError
 from ..base.progress import measured
 from ..inputs.collider_cache import ColliderCache
+from ..inputs.launching import aimed_anew
 from ..inputs.shot import Shot
 from ..probe.selection import Selection
 from ..properties.settings import settings_of
 from ..revision.bake_island import BakeIsland
 from ..simulate.diagnostics import diagnose
 from ..simulate.reading import read_shots
-from ..simulate.solving import Solved, solve
+from ..simulate.solving import Solved, UnderWay, solve
+from ..staleness.change_tracker import ChangeTracker
 from .change_watcher import Change, Watcher
 from .overlay_data import Picture, picture_of, refused_picture
 
@@ -35,20 +37,18 @@ class _Read(NamedTuple):
 
 
 class Preview:
-    def __init__(self) -> None:
-        self.watcher = Watcher()
+    def __init__(self, tracker: ChangeTracker) -> None:
+        self._tracker, self.watcher = tracker, Watcher(tracker)
         #: By the bodies' session numbers. Until the work is done, some may be old or unfinished.
         self.pictures: dict[int, Picture] = {}
         self.sites: dict[int, Site] = {}
         self.warnings: dict[int, list[str]] = {}
         self.refusal = ""
-        #: It is changing the scene for a moment, so the updates that come now are its own.
-        self.is_reading = False
         self._collider_cache = ColliderCache()
         self._read: _Read | None = None
         self._work: Generator[float, None, None] | None = None
         self._timeline: Timeline | None = None
-        self._shots: list[Shot] = []
+        self._under_way: UnderWay = {}
         self._due, self._slices, self._stall = 0.0, 0, 0.0
         self._is_rereading = False
 
@@ -59,7 +59,7 @@ class Preview:
     def forget(self) -> None:
         """Lets go of all the scene's data, as it must before an undo or a load."""
         self._stop()
-        self._collider_cache, self._read, self._shots = ColliderCache(), None, []
+        self._collider_cache, self._read, self._under_way = ColliderCache(), None, {}
         self.pictures, self.sites, self.warnings, self.refusal = {}, {}, {}, ""
         self.watcher.forget()
 
@@ -71,7 +71,7 @@ class Preview:
             self._start(change, selection, stale, scene, view_layer)
         if self._work is None or (started := time.perf_counter()) < self._due:
             return change is not Change.NONE
-        self.is_reading = True
+        self._tracker.is_paused = True
         try:
             self._slice(started + seconds)
         except BaseException:
@@ -81,7 +81,7 @@ class Preview:
             if self._timeline:
                 self._timeline.pause()
             view_layer.update()
-            self.is_reading = False
+            self._tracker.is_paused = False
         if self._is_rereading:
             self._stall = max(self._stall, time.perf_counter() - started - seconds)
         return True
@@ -120,12 +120,12 @@ class Preview:
         self._work = None
 
     def _show_unfinished(self) -> None:
-        for shot in self._shots:
-            if shot.so_far and shot.so_far.arcs:
-                self.pictures[shot.obj.session_uid] = picture_of(shot, shot.so_far, len(self._shots), False)
+        for shot, trajectory in self._under_way.items():
+            if trajectory.arcs and self._read:
+                self.pictures[shot.obj.session_uid] = picture_of(shot, trajectory, len(self._read.shots), False)
 
     def _make(self, selection: Selection, scene: Scene, view_layer: ViewLayer) -> Generator[float, None, None]:
-        bodies, self._shots, self.refusal = selection.bodies, [], ""
+        bodies, self._under_way, self.refusal = selection.bodies, {}, ""
         try:
             if bodies and self._read is None:
                 _check_count(bodies, "Select fewer")
@@ -135,7 +135,7 @@ class Preview:
                 island.widen()
                 yield from self._read_scene(island, scene, view_layer)
         except RefusalError as refusal:
-            self._refuse(str(refusal), bodies)
+            self._refuse(refusal, bodies)
         if self._read is None:
             self.sites, self.warnings = {}, {}
 
@@ -154,13 +154,12 @@ class Preview:
         self._read = read
         self._collider_cache.prune()
         self.watcher.expect_reset(any(shot.start.is_moved for shot in read.shots))
-        self.sites = {shot.obj.session_uid: _site(shot) for shot in read.shots if not shot.reference_path}
+        self.sites = {shot.obj.session_uid: _site(shot) for shot in read.shots if not shot.follows}
 
     def _simulate(self, read: _Read) -> Generator[float, None, bool]:
         """False if a body runs into a baked one outside the island."""
-        is_left = False
-        self._shots = shots = [shot.aimed_anew() for shot in read.shots]
-        for result in solve(shots, read.clock):
+        is_left, shots, self._under_way = False, [*map(aimed_anew, read.shots)], {}
+        for result in solve(shots, read.clock, self._under_way):
             if isinstance(result, Solved) and not (is_left := read.island.is_left_by(result)):
                 shot, is_refused = result.shot, False
                 try:
@@ -173,10 +172,10 @@ class Preview:
             yield 1.0
         return not is_left
 
-    def _refuse(self, refusal: str, bodies: Sequence[Object]) -> None:
-        self.refusal, self.pictures, self.warnings = refusal, {}, {}
+    def _refuse(self, refusal: RefusalError, bodies: Sequence[Object]) -> None:
+        self.refusal, self.pictures, self.warnings = str(refusal), {}, {}
         for obj in bodies[:MOST_PREVIEWED_BODIES]:
-            if f'"{obj.name}"' in refusal:
+            if obj.name == refusal.body:
                 site = self.sites.get(obj.session_uid) if self._read else None
                 place = site.centre if site else as_vec(obj.matrix_world.translation[:])
                 radius = site.radius if site else 0.5 * max(obj.dimensions[:]) or settings_of(obj).radius

@@ -6,6 +6,7 @@ from ...physics import MOST_IMPACTS, MOST_SPEED, MOST_STEPS, Outcome, Trajectory
 from ...physics.core.model import note_times
 from ...physics.core.vectors import magnitude
 from ..base.messages import RefusalError, quoted
+from ..inputs.launching import check_precision
 from ..inputs.shot import Shot
 
 _INTERVALS_SHOWN = 5
@@ -30,7 +31,7 @@ def diagnose(shot: Shot, trajectory: Trajectory) -> None:
             f'that adds speed. Lower the Bounce of "{trajectory.impacts[-1].surface}" or its speed, or set Max Impacts'
         )
     if farthest := max(trajectory.impacts, key=lambda impact: magnitude(impact.point), default=None):
-        shot.check_precision(farthest.point, shot.clock.frame(farthest.time))
+        check_precision(shot, farthest.point, shot.clock.frame(farthest.time))
     _warn(shot, trajectory, frame)
 
 
@@ -48,7 +49,7 @@ def _warn(shot: Shot, trajectory: Trajectory, frame: float) -> None:
     if held := held_frames(shot, trajectory):
         warnings.append(f'"{name}" is held back from its path in frames {_listed(held)}')
     if trajectory.outcome is Outcome.STUCK:
-        remedy = "Lead its path round the obstacle" if shot.reference_path else "Give it more room there"
+        remedy = "Lead its path round the obstacle" if shot.follows else "Give it more room there"
         warnings.append(f'"{name}" is stuck from frame {frame:.2f}. {remedy}')
     if trajectory.outcome is Outcome.CRUSHED:
         warnings.append(

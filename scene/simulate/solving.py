@@ -3,131 +3,143 @@
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
+
+from bpy.types import Object
 
 from ...physics import Crossing, Crowd, Entry, NoRoomError, Simulation, Trajectory, Traveller, World, crossings, follow
 from ...physics.core.vectors import ONES
 from ...physics.event_loop.batch import run_in_step
 from ...physics.kinematic.moving_ball import MovingBall
 from ..animation.timeline import Clock
-from ..base.messages import RefusalError, quoted
+from ..base.messages import RefusalError, concerning, quoted
 from ..base.progress import measured
-from ..inputs.shot import Shot
+from ..inputs.shot import LaunchedShot, Shot
 
 _Result = TypeVar("_Result")
+_Shot = TypeVar("_Shot", bound=LaunchedShot)
 
 
 class Solved(NamedTuple):
-    """Its times count from the body's own first frame."""
+    """One body's result. Its times count from the body's own first frame."""
 
-    shot: Shot
+    shot: Shot  # with its company, and with the Follow bodies among its movers
     trajectory: Trajectory
     crossings: list[Crossing]
 
 
-def solve(shots: Sequence[Shot], clock: Clock) -> Iterator[Solved | float]:
+#: The trajectories that are still being simulated, on either clock. The preview draws them as they grow.
+UnderWay = dict[Shot, Trajectory]
+#: The Follow bodies that have been solved, each with its layers. The other bodies cannot move them.
+_KinematicBodies = list[tuple[int, MovingBall]]
+
+
+def solve(shots: Sequence[Shot], clock: Clock, under_way: UnderWay | None = None) -> Iterator[Solved | float]:
     """Yields each body's result, and in between how many bodies' worth of work is under way."""
-    kinematic_bodies: list[tuple[int, MovingBall]] = []
-    yield from _lead(shots, clock, kinematic_bodies)
-    others = [shot for shot in shots if not shot.reference_path]
+    under_way = {} if under_way is None else under_way
+    kinematic_bodies = yield from _solve_followers(shots, clock)
+    others = [_among(shot, kinematic_bodies) for shot in shots if not shot.follows]
     meeting = interacting(others)
     apart: dict[World, list[Shot]] = {}
     for shot in others:
         if shot in meeting:
             continue
-        if _entry(shot, clock, kinematic_bodies).movers:
-            yield from _together([shot], clock, kinematic_bodies)
+        if shot.movers:
+            yield from _solve_together([shot], clock, under_way)
         else:
             apart.setdefault(shot.world, []).append(shot)
     for world, alike in apart.items():
-        yield from _apart(world, alike, clock)
+        yield from _solve_apart(world, alike, clock, under_way)
     if meeting:
-        yield from _together([shot for shot in others if shot in meeting], clock, kinematic_bodies)
+        yield from _solve_together([shot for shot in others if shot in meeting], clock, under_way)
 
 
-def _apart(world: World, shots: list[Shot], clock: Clock) -> Iterator[Solved | float]:
-    """For bodies that meet nothing that moves."""
+def _solve_apart(world: World, shots: list[Shot], clock: Clock, under_way: UnderWay) -> Iterator[Solved | float]:
+    """Runs bodies that meet nothing that moves, in batches."""
     running: dict[Simulation, Shot] = {}
 
     def begun(shot: Shot) -> Simulation:
         with _room_for(shot):
             simulation = Simulation(world, shot.body, shot.clock.duration - shot.clock.wait)
-        running[simulation], shot.so_far = shot, simulation.trajectory
+        running[simulation], under_way[shot] = shot, simulation.trajectory
         return simulation
 
     for result in run_in_step(world, map(begun, shots)):
         if isinstance(result, Simulation):
             shot = running.pop(result)
+            del under_way[shot]
             own = result.trajectory.shifted(shot.clock.wait).after_waiting(shot.clock.wait)
-            shot.so_far, start = None, clock.time(shot.clock.start)
+            start = clock.time(shot.clock.start)
             shared = result.trajectory.shifted(start + shot.clock.wait) if shot.triggers else None
             yield Solved(shot, own, _crossings(shot, shared, start) if shared else [])
         else:
             yield result
 
 
-def _lead(
-    shots: Sequence[Shot], clock: Clock, kinematic_bodies: list[tuple[int, MovingBall]]
-) -> Iterator[Solved | float]:
-    """Solves the Follow bodies, and adds those that others will meet to `kinematic_bodies`."""
-    met = interacting(shots)
-    for shot in shots:
-        if shot.reference_path:
-            entry = _entry(shot, clock, kinematic_bodies)
-            with _room_for(shot):
-                trajectory = yield from _shares(follow(entry, shot.reference_path), entry.start, entry.end, 1)
-            if shot in met:
-                shot.leads = True
-                kinematic_bodies.append((shot.body.layers, MovingBall(shot.name, trajectory.arcs, shot.body.radius)))
-            yield _solved(shot, trajectory, entry.start)
+def _solve_followers(shots: Sequence[Shot], clock: Clock) -> Generator[Solved | float, None, _KinematicBodies]:
+    """Repairs the Follow bodies' paths in order, each clear of those before it. Returns those that others meet."""
+    met, kinematic_bodies = interacting(shots), _KinematicBodies()
+    for shot in (shot for shot in shots if shot.follows):
+        leading = replace(_among(shot, kinematic_bodies), leads=shot in met)
+        entry = _entry(leading, clock)
+        with _room_for(shot):
+            trajectory = yield from _shares(follow(entry, shot.reference_path), entry.start, entry.end, 1)
+        if leading.leads:
+            kinematic_bodies.append((shot.body.layers, MovingBall(shot.name, trajectory.arcs, shot.body.radius)))
+        yield _solved(leading, trajectory, entry.start)
+    return kinematic_bodies
 
 
-def group_of(shot: Shot, shots: Sequence[Shot], clock: Clock) -> Generator[float, None, tuple[list[Shot], list[Entry]]]:
-    """All that `solve` would simulate together with this one, itself included."""
-    kinematic_bodies: list[tuple[int, MovingBall]] = []
-    yield from (0.0 for _ in _lead(shots, clock, kinematic_bodies))
-    meeting = interacting([other for other in shots if not other.reference_path])
-    cast = [other for other in shots if other in meeting] if shot in meeting else [shot]
-    entries = [_entry(member, clock, kinematic_bodies) for member in cast]
-    for member, entry in zip(cast, entries, strict=True):
+def group_of(
+    obj: Object, shots: Sequence[Shot], clock: Clock
+) -> Generator[float, None, tuple[list[Shot], list[Entry]]]:
+    """Finds all that `solve` would simulate together with this body, itself included."""
+    kinematic_bodies = yield from measured(_solve_followers(shots, clock), lambda _: 0.0)
+    others = [_among(shot, kinematic_bodies) for shot in shots if not shot.follows]
+    own, meeting = next(shot for shot in others if shot.obj == obj), interacting(others)
+    group = [shot for shot in others if shot in meeting] if own in meeting else [own]
+    entries = [_entry(member, clock) for member in group]
+    for member, entry in zip(group, entries, strict=True):
         with _room_for(member):
             Traveller(0, entry)
-    return cast, entries
+    return group, entries
 
 
-def interacting(shots: Sequence[Shot]) -> set[Shot]:
-    """Those that share a layer with another."""
+def interacting(shots: Sequence[_Shot]) -> set[_Shot]:
+    """Finds the bodies that share a collision layer with another."""
     counts = Counter(shot.body.layers for shot in shots)
     shared = {a for a in counts for b, count in counts.items() if a & b and (a != b or count > 1)}
     return {shot for shot in shots if shot.body.layers in shared}
 
 
-def _entry(shot: Shot, clock: Clock, kinematic_bodies: list[tuple[int, MovingBall]]) -> Entry:
-    shot.movers = [
-        *shot.movers,
-        *(b for layers, b in kinematic_bodies if layers & shot.body.layers and b not in shot.movers),
-    ]
+def _among(shot: Shot, kinematic_bodies: _KinematicBodies) -> Shot:
+    """Adds those on its layers to its movers."""
+    balls = [ball for layers, ball in kinematic_bodies if layers & shot.body.layers]
+    return replace(shot, movers=[*shot.movers, *balls]) if balls else shot
+
+
+def _entry(shot: Shot, clock: Clock) -> Entry:
     start, end = clock.time(shot.clock.start) + shot.clock.wait, clock.time(shot.clock.end)
     return Entry(shot.name, shot.body, shot.world, shot.movers, start, end)
 
 
-def _together(
-    shots: list[Shot], clock: Clock, kinematic_bodies: list[tuple[int, MovingBall]]
-) -> Iterator[Solved | float]:
+def _solve_together(shots: list[Shot], clock: Clock, under_way: UnderWay) -> Iterator[Solved | float]:
+    """Runs bodies that may meet each other, or something that moves, on one clock."""
     travellers = []
     for number, shot in enumerate(shots):
         with _room_for(shot):
-            travellers.append(Traveller(number, _entry(shot, clock, kinematic_bodies)))
-        shot.so_far = travellers[-1].trajectory
+            travellers.append(Traveller(number, _entry(shot, clock)))
+        under_way[shot] = travellers[-1].trajectory
         yield 0.0
     crowd = Crowd(travellers)
     yield from _shares(crowd.run(), min(t.start for t in travellers), max(t.end for t in travellers), len(shots))
+    company = travellers if len(travellers) > 1 else ()
     # A run that passed a limit was broken off, and its one finished body gets the refusal.
     for body in [crowd.over_a_limit] if crowd.over_a_limit else travellers:
         shot = shots[body.number]
-        shot.company, shot.so_far = travellers if len(travellers) > 1 else (), None
-        yield _solved(shot, body.trajectory, clock.time(shot.clock.start))
-        shot.company = ()
+        del under_way[shot]
+        yield _solved(replace(shot, company=company), body.trajectory, clock.time(shot.clock.start))
 
 
 def _solved(shot: Shot, trajectory: Trajectory, start: float) -> Solved:
@@ -147,11 +159,13 @@ def _shares(
 
 @contextmanager
 def _room_for(shot: Shot) -> Iterator[None]:
-    try:
-        yield
-    except NoRoomError as error:
-        locks = "" if shot.body.free == ONES else ", unlock an axis"
-        raise RefusalError(
-            f'"{shot.name}" has no room at frame {shot.clock.start}, where it overlaps {quoted(error.surfaces)}. '
-            f"Move it{locks}, or make its radius or margin smaller"
-        ) from None
+    """Turns the physics' `NoRoomError` into a refusal."""
+    with concerning(shot.name):
+        try:
+            yield
+        except NoRoomError as error:
+            locks = "" if shot.body.free == ONES else ", unlock an axis"
+            raise RefusalError(
+                f'"{shot.name}" has no room at frame {shot.clock.start}, where it overlaps {quoted(error.surfaces)}. '
+                f"Move it{locks}, or make its radius or margin smaller"
+            ) from None

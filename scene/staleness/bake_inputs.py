@@ -12,7 +12,7 @@ from ..animation.own_animation import OwnAnimation
 from ..animation.timeline import shown_frame, time_stretch
 from ..base.messages import RefusalError
 from ..base.plain_values import digest
-from ..inputs.shot import Shot
+from ..inputs.shot import LaunchedShot
 from ..inputs.start import Start
 from ..probe.animation_probe import AnimationProbe, is_animated
 from ..probe.selection import Selection
@@ -112,9 +112,12 @@ class Inputs:
         self._locked: dict[int, list[int] | None] = {}
         self._may_read_edits = False
 
-    def note(self, shots: Sequence[Shot], company: set[Shot]) -> None:
-        """Once their bakes have been written. `company` are those that could meet another."""
-        timed = {shot.obj for shot in shots if shot.is_timed or shot in company}
+    def note(self, shots: Sequence[LaunchedShot], company: set[LaunchedShot], timed: set[Object]) -> None:
+        """Stores the fingerprints of bakes that have been written.
+
+        `company` are those that could meet another, and `timed` those that could meet something else that moves.
+        """
+        timed = timed | {shot.obj for shot in company}
         self._store({shot.obj: tuple(shot.paths) for shot in shots}, [[shot.obj for shot in company]], timed)
 
     def adopt(self, bodies: Sequence[Object]) -> None:

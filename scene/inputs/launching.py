@@ -1,0 +1,115 @@
+"""The second stage of reading a body: its place and its sphere on its first frame, and then its launch."""
+
+from dataclasses import replace
+
+import numpy as np
+from bpy.types import Depsgraph
+
+from ...physics import Body
+from ...physics.core.arrays import Floats
+from ...physics.core.tolerances import SKIN
+from ...physics.core.vectors import ONES, ZERO, Vec, as_vec, magnitude, multiply
+from ..animation.timeline import Clock, Timeline
+from ..base import float32
+from ..base.limits import COARSEST_ROUNDING
+from ..base.messages import RefusalError, concerning
+from ..probe.animation_probe import AnimationProbe
+from ..probe.conflicts import reshaping_constraints
+from .launcher import Launcher
+from .modes import read_mode
+from .planning import check_settings
+from .shot import LaunchedShot, PlacedShot, PlannedShot, Shot
+from .sphere import Bounds, fitted_sphere
+
+
+def place_shot(
+    shot: PlannedShot,
+    start_values: dict[str, list[float]],
+    timeline: Timeline,
+    depsgraph: Depsgraph,
+    bounds: Bounds | None,
+    probe: AnimationProbe,
+) -> PlacedShot:
+    """Reads a body's pose and fits its sphere. The scene must show the body at its start."""
+    axes = np.array([row[:3] for row in shot.obj.evaluated_get(depsgraph).matrix_world[:3]])
+    mode = read_mode(shot.obj, timeline.scene, shot.clock.start, shot.warnings)
+    pose = shot.chain.shown_pose(shot.first_frame, depsgraph)
+    sizes = np.sqrt((axes * axes).sum(axis=0))
+    sphere = fitted_sphere(shot.obj, bounds, sizes, shot.clock.start)
+    middle, radius = sphere or (np.zeros(3), shot.settings.radius)
+    if sphere:
+        _check_fitted_sphere(shot, middle, probe)
+    if shot.start.placed_at:
+        # The sphere stays where the user saw it, though the object turns back from its baked rotation.
+        swing = pose.arm(middle, shot.start.placed_at) - pose.arm(middle)
+        pose = replace(pose, location=pose.location + swing)
+    axes /= np.where(sizes > 0.0, sizes, 1.0)
+    return shot.extended(
+        PlacedShot, start_values=start_values, pose=pose, axes=axes, middle=middle, radius=radius, mode=mode
+    )
+
+
+def _check_fitted_sphere(shot: PlannedShot, middle: Floats, probe: AnimationProbe) -> None:
+    if middle.any() and (reshaping := reshaping_constraints(shot.obj)):
+        raise RefusalError(
+            f'The constraint "{reshaping[0].name}" would swing "{shot.name}" about an origin that is off '
+            "centre. Disable it, or switch off Automatic Radius"
+        )
+    if probe.resizes(shot.obj):
+        shot.warnings.append(
+            f'"{shot.name}" may change size, but its sphere keeps the size it has at frame {shot.clock.start}'
+        )
+
+
+def launch_shot(shot: PlacedShot, shared: Clock) -> LaunchedShot:
+    """Makes the simulator's body. Reading an inherited velocity changes the scene's frame."""
+    settings, pose, clock = shot.settings, shot.pose, shot.clock
+    free = ONES if shot.follows else as_vec(tuple(0.0 if locked else 1.0 for locked in settings.lock_axes))
+    inherited = ZERO
+    if settings.inherit_velocity and not shot.follows:
+        inherited = as_vec((shot.chain.velocity(pose, shot.first_frame, shot.middle) * clock.fps).tolist())
+        if inherited == ZERO:
+            shot.warnings.append(f'"{shot.name}" has no velocity to inherit at frame {clock.start}')
+    launcher = Launcher(shot.axes if settings.direction_space == "LOCAL" else None, free, inherited)
+    centre = as_vec(pose.centre(shot.middle).tolist())
+    check_precision(shot, centre, clock.start)
+    check_precision(shot, as_vec(pose.parent[:3, 3].tolist()), clock.start, "has a parent")
+    velocity, radius = _velocity(shot, launcher), shot.radius + settings.margin
+    body = Body(centre, velocity, radius, shot.mode, free, settings.max_bounces, settings.mass, settings.layers())
+    return shot.extended(LaunchedShot, launcher=launcher, body=body, launched=shared.time(clock.start))
+
+
+def aimed_anew(shot: Shot) -> Shot:
+    """Makes a copy with the direction and the speed that are set now, without reading the scene again."""
+    with concerning(shot.name):
+        check_settings(shot.obj)
+        check_direction(shot)
+    return shot.launched_with(_velocity(shot, shot.launcher))
+
+
+def _velocity(shot: PlannedShot, launcher: Launcher) -> Vec:
+    return ZERO if shot.follows else launcher.velocity(shot.settings.direction[:], shot.settings.speed)
+
+
+def check_direction(shot: LaunchedShot) -> None:
+    """Refuses a speed that has no direction to go in."""
+    settings = shot.settings
+    if shot.follows or not settings.speed:
+        return
+    if not any(settings.direction):
+        raise RefusalError(f'"{shot.name}" has a speed but no direction. Set Direction, or set Speed to 0')
+    direction = shot.launcher.in_world(settings.direction[:])
+    if magnitude(multiply(direction, shot.launcher.free)) <= SKIN * magnitude(direction):
+        raise RefusalError(
+            f'"{shot.name}" has no direction along an axis that it can move on. Change Direction or Lock Axes'
+        )
+
+
+def check_precision(shot: PlacedShot, point: Vec, frame: float, verb: str = "is") -> None:
+    """Refuses a point so far from the origin that float32 keys are too coarse for the body's radius."""
+    distance = magnitude(point)
+    if distance and float32.step(distance) > COARSEST_ROUNDING * shot.radius:
+        raise RefusalError(
+            f'"{shot.name}" {verb} {distance:,.0f} units from the origin at frame {frame:.6g}, too far for keys to '
+            f"hold a radius of {shot.radius:.3g}. Move the scene nearer the origin, or use a larger radius"
+        )

@@ -1,0 +1,102 @@
+"""The first stage of reading a body: checks its settings, and finds its range and where it starts."""
+
+import math
+
+from bpy.types import Object, Scene
+
+from ..animation.lead_in import bends_lead_in
+from ..animation.own_animation import OwnAnimation
+from ..animation.timeline import Clock, Timeline, frame_rate, time_stretch
+from ..base.limits import MOST_FRAMES
+from ..base.messages import RefusalError
+from ..base.rotations import rotation_path
+from ..base.tolerances import FINEST_GAP
+from ..probe.animation_probe import AnimationProbe
+from ..probe.conflicts import check_keys_will_play
+from ..properties.scene_settings import time_scale
+from ..properties.settings import settings_of
+from .rigid_bodies import check_can_be_rigid
+from .shot import PlannedShot
+from .start import Start
+from .transform_chain import TransformChain
+
+
+def clock_of(obj: Object, scene: Scene) -> Clock:
+    """Reads a body's range and rate, and refuses a range that cannot be baked."""
+    settings = settings_of(obj)
+    start, end = settings.frame_start, settings.frame_end
+    if settings.use_scene_range:
+        start, end = scene.frame_start, max(scene.frame_end, math.ceil(scene.frame_end * time_stretch(scene)))
+    if end <= start:
+        raise RefusalError(f'"{obj.name}" is to be baked from frame {start} to {end}. Set the end after the start')
+    if end - start >= MOST_FRAMES:
+        raise RefusalError(
+            f'"{obj.name}" is to be baked for {end - start + 1:,} frames, over the limit of {MOST_FRAMES:,}. '
+            "Shorten its range"
+        )
+    subframe = 0.0 if settings.mode == "FOLLOW" else settings.subframe
+    if not math.isfinite(subframe + time_scale(scene)):
+        raise RefusalError(f'"{obj.name}" has a Subframe or a Time Scale that is not a number. Type it in again')
+    if start + subframe >= end:
+        raise RefusalError(f'"{obj.name}" is launched on its last frame, {end}. Lower Subframe, or set a later end')
+    return Clock(start, end, frame_rate(scene) / time_scale(scene), subframe)
+
+
+def plan_shot(obj: Object, timeline: Timeline, probe: AnimationProbe, bodies: set[Object]) -> PlannedShot:
+    """Makes a body's first record. Call it before the frame changes. `bodies` are all that are baked with it."""
+    scene, settings = timeline.scene, settings_of(obj)
+    clock, paths = clock_of(obj, scene), ["location"]
+    if settings.faces() or settings.spins():
+        paths.append(rotation_path(obj.rotation_mode))
+    check_settings(obj)
+    warnings = check_keys_will_play(obj, scene, paths, bodies)
+    if settings.use_rigid_body:
+        warnings += check_can_be_rigid(obj, scene, clock.end)
+    chain = TransformChain(obj, timeline, probe)
+    first_frame = clock.launch if _is_led_to_launch(obj, chain.own, clock) else clock.start
+    start = Start(obj, chain.own, first_frame, timeline.now)
+    shot = PlannedShot(obj, obj.name, settings, clock, paths, chain, first_frame, start, warnings)
+    _warn_of_cut_easing(shot)
+    return shot
+
+
+def check_settings(obj: Object) -> None:
+    """Refuses settings that are not finite, or that contradict each other."""
+    settings = settings_of(obj)
+    numbers = (*settings.direction, settings.speed, settings.radius, settings.margin, settings.bounciness)
+    numbers += (settings.mass, settings.catch_up, settings.smoothing)
+    if settings.mode == "SLIDE":
+        numbers += (settings.max_slope, settings.step_height)
+    if settings.mode == "ROLL":
+        numbers += (settings.restitution, settings.friction, settings.rolling_resistance, settings.drag)
+        numbers += (*settings.spin, settings.spin_bounce, settings.smooth_angle)
+    if not all(map(math.isfinite, numbers)):
+        raise RefusalError(f'"{obj.name}" has a setting that is infinite or not a number. Type it in again')
+    if settings.faces() and settings.forward_axis[-1] == settings.up_axis:
+        raise RefusalError(f'"{obj.name}" has the same axis as Forward and Up. Choose another for one of them')
+
+
+def _is_led_to_launch(obj: Object, own: OwnAnimation, clock: Clock) -> bool:
+    """Whether the artist's keys, or a kept shot's, lead right up to a launch between two frames."""
+    if not clock.subframe:
+        return False
+    gaps = [frame - clock.launch for frame in own.key_frames("location")]
+    if settings_of(obj).last_bake.kept_events_json:
+        return any(gap > -FINEST_GAP for gap in gaps)
+    return any(abs(gap) < FINEST_GAP for gap in gaps)
+
+
+def _warn_of_cut_easing(shot: PlannedShot) -> None:
+    """Warns where the range cuts an easing curve, since Blender plays the whole easing in the part that is left."""
+    own, clock = shot.chain.own, shot.clock
+    own_keys = (table for path in shot.paths for table in own.tables(path))
+    if any(keys is not None and bends_lead_in(keys, shot.first_frame) for keys in own_keys):
+        shot.warnings.append(
+            f'"{shot.name}" starts in the middle of an easing curve, whose pace changes before frame '
+            f"{clock.start}. Start the bake on a key"
+        )
+    if shot.follows and any(keys is not None and bends_lead_in(keys, clock.end) for keys in own.tables("location")):
+        shot.warnings.append(
+            f'"{shot.name}" ends in the middle of an easing curve, whose pace changes after frame '
+            f"{clock.end}. End the bake on a key"
+        )

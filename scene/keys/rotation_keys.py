@@ -1,0 +1,58 @@
+"""A body's rotation keys, whether it faces along its path or spins. Objects and instances both get theirs here."""
+
+from collections.abc import Callable, Generator, Iterator
+
+from ...physics.core.arrays import Floats
+from ...physics.fit.arc_table import ArcTable
+from ...physics.fit.spans import Span, Spline, Track, Values
+from ..animation.key_times import safe_gap
+from ..animation.timeline import Clock
+from ..base import float32
+from ..inputs.shot import Shot
+from ..inputs.transform_chain import Pose
+from .facing import Facing
+from .spin_keys import Spinning
+
+
+def key_gap(clock: Clock) -> float:
+    """The least time between two keys in this range that Blender will not merge, in frames."""
+    return float32.on_grid(safe_gap(clock.start, clock.end), float32.step(max(-clock.start, clock.end)))
+
+
+class RotationKeys:
+    def __init__(self, shot: Shot, table: ArcTable | None, pose_at: Callable[[float], Pose] | None = None) -> None:
+        """A Roll body has a `table`. Give `pose_at` if a parent or a delta transform turns the body too."""
+        settings = shot.settings
+        self._shot, self._gap, self._pose_at = shot, key_gap(shot.clock), pose_at
+        self._facing = None
+        if settings.faces():
+            self._facing = Facing(settings.forward_axis, settings.up_axis, pose_at or (lambda _: shot.pose), shot.pose)
+        self._spinning = Spinning(shot, table, self._gap) if table and settings.spins() else None
+
+    @property
+    def spins(self) -> bool:
+        return self._spinning is not None
+
+    def exact(self, path: list[Span], times: Floats | None = None) -> Generator[None, None, Spline | None]:
+        """Fits as few keys as hold the rotation, if it has any. A spin also gets keys at `times`."""
+        yield from self._prepare(path)
+        if self._facing:
+            return Spline.of(self._facing.spans(path, self._gap, self._pose_at is None))
+        return (yield from self._spinning.exact(times)) if self._spinning else None
+
+    def on_frames(self, path: list[Span]) -> Generator[None, None, list[Values]]:
+        """Returns the rotation on each whole frame, or nothing if it gets no keys."""
+        yield from self._prepare(path)
+        if self._facing is None:
+            return self._spinning.on_frames() if self._spinning else []
+        rotations, track = [], Track(path)
+        for frame in range(self._shot.clock.start, self._shot.clock.end + 1):
+            rotations.append(self._facing.advance(path[track.number_at(frame)], frame))
+            yield
+        return rotations
+
+    def _prepare(self, path: list[Span]) -> Iterator[None]:
+        if self._facing and self._shot.clock.subframe:
+            self._facing.face_launch(path)
+        if self._spinning and self._pose_at:
+            yield from self._spinning.follow_parent(self._pose_at)

@@ -1,0 +1,76 @@
+"""Keeps track of which data blocks have changed, for the preview and for the out-of-date notice."""
+
+from typing import Any, NamedTuple
+
+from bpy.types import Object
+
+from .fingerprints import Fingerprints
+
+# After so many updates in which nobody has asked, it stops looking at them, so that playback costs nothing.
+_PATIENCE = 3
+
+
+class Changes(NamedTuple):
+    """Data blocks, by their session numbers."""
+
+    edited: set[int]
+    #: These may have been edited. A change of frame reports the edits made just before it among all that is animated.
+    played: set[int]
+
+
+class ChangeTracker:
+    """Each update raises its revision. A reader keeps the revision that it has seen, and asks what came after."""
+
+    def __init__(self) -> None:
+        self.revision = 0
+        #: Set it while Carom changes the scene for a moment, so that those updates do not count.
+        self.is_paused = False
+        #: Set it while a reader needs every update, however seldom it asks.
+        self.is_needed = False
+        self.reset()
+
+    def reset(self) -> None:
+        """Forgets all that it knows, as it must after an undo or a load."""
+        self.revision += 1
+        #: A cache that is kept up with the updates.
+        self.fingerprints = Fingerprints()
+        # The revision at which each block last changed.
+        self._edited: dict[int, int] = {}
+        self._played: dict[int, int] = {}
+        self._patience = 0
+
+    def ask(self) -> int:
+        """Returns the revision, and keeps tracking for a while."""
+        self._patience = _PATIENCE
+        return self.revision
+
+    def note(self, depsgraph: Any, is_frame_change: bool) -> None:
+        """Takes in one of Blender's updates."""
+        if self.is_paused or not (self._patience or self.is_needed):
+            return
+        self.revision += 1
+        blocks = _updated_blocks(depsgraph)
+        self.fingerprints.forget(blocks)
+        # Even selecting something updates the scene, which a driver may read.
+        played = blocks if is_frame_change else blocks & {depsgraph.scene.session_uid}
+        self._played |= dict.fromkeys(played, self.revision)
+        self._edited |= dict.fromkeys(blocks - played, self.revision)
+        self._patience = max(self._patience - 1, 0)
+        if not (self._patience or self.is_needed):
+            self.reset()
+
+    def since(self, revision: int) -> Changes:
+        """Returns what has changed after this revision. That is complete only while `is_needed` is set."""
+        if revision == self.revision:
+            return Changes(set(), set())
+        return Changes(*({block for block, at in log.items() if at > revision} for log in (self._edited, self._played)))
+
+
+def _updated_blocks(depsgraph: Any) -> set[int]:
+    """Returns the session numbers of what has been edited. Selecting an object is no edit."""
+    return {
+        update.id.original.session_uid
+        for update in depsgraph.updates
+        if update.id
+        and (not isinstance(update.id, Object) or update.is_updated_transform or update.is_updated_geometry)
+    }

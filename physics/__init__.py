@@ -16,7 +16,8 @@ from .path_repair.follow import follow
 from .queries.contacts import Contact
 from .queries.depenetration import NoRoomError
 from .queries.sphere import Hit, Penetration, Sphere
-from .stepped.dynamic_body import Entry, Traveller
+from .stepped.dynamic_body import Entry
+from .stepped.traveller import Traveller
 
 __all__ = [
     "FARTHEST",

@@ -6,7 +6,6 @@ from itertools import count
 from random import Random
 
 from ..core.arcs import position_on
-from ..core.model import Follow, Reflect, Roll
 from ..core.tolerances import LEAST_LEVERAGE, NEAR
 from ..core.vectors import (
     AXES,
@@ -60,14 +59,14 @@ def without(basis: Basis, direction: Vec) -> Basis:
 
 def gravity_of(entry: Entry) -> Vec:
     mode = entry.body.mode
-    return ZERO if isinstance(mode, Follow) else multiply(mode.gravity, entry.body.free)
+    return multiply(mode.gravity, entry.body.free)
 
 
 def goes_straight(aim: Aim) -> bool:
     """Whether the body goes in straight lines between still surfaces, along the same ones at any speed."""
     entry = aim.entry
     is_alone = not entry.movers and len(aim.entries) == 1
-    return is_alone and isinstance(entry.body.mode, Reflect) and gravity_of(entry) == aim.inherited == ZERO
+    return is_alone and entry.body.mode.loses_whole_speed and gravity_of(entry) == aim.inherited == ZERO
 
 
 def level_basis(entry: Entry) -> Basis:
@@ -111,7 +110,7 @@ class Launches:
         mode, duration = entry.body.mode, time - entry.start
         distance = max(math.dist(position_on(aim.target, time), entry.body.position), entry.body.radius)
         size = max([entry.world.size, *(math.dist(mover.box[:3], mover.box[3:]) for mover in entry.movers)])
-        kept = mode.bounciness if isinstance(mode, Reflect) else mode.restitution if isinstance(mode, Roll) else 1.0
+        kept = 1.0 if mode.is_driven else mode.restitution
         loss = 1.0 / max(math.sqrt(kept) ** aim.impacts, 1.0 / _MOST_LOSS)
         fastest = (2.0 * distance + aim.impacts * size * loss) / duration + length(self._gravity) * duration
         fastest += length(aim.inherited)

@@ -11,7 +11,8 @@ from ..core.tolerances import ARRIVAL, ARRIVAL_SHARE, PROMISED_DEPTH
 from ..core.vectors import ZERO, Vec, add, dot, length
 from ..event_loop.simulator import Simulation
 from ..multibody.scheduler import Crowd
-from ..stepped.dynamic_body import Entry, Traveller
+from ..stepped.dynamic_body import Entry
+from ..stepped.traveller import Traveller
 from .legs import Leg
 
 # What a trial costs besides its arcs, for each body and for each pause of a crowd, in arcs.

@@ -34,19 +34,21 @@ class Arc(NamedTuple):
         return (vx + ax * time, vy + ay * time, vz + az * time)
 
     def cut(self, duration: float) -> "Arc":
+        """Returns the same motion with another duration."""
         position, velocity, acceleration, _, start = self
         return tuple.__new__(Arc, (position, velocity, acceleration, duration, start))
 
     def between(self, start: float, end: float) -> "Arc":
-        """The same motion over other times of the clock."""
+        """Returns the same motion between two other times of the clock."""
         time = start - self.start
         return Arc(self.position_at(time), self.velocity_at(time), self.acceleration, end - start, start)
 
     def from_time(self, start: float) -> "Arc":
+        """Returns the rest of the arc, from this time of the clock."""
         return self.between(start, self.start + self.duration)
 
     def box(self, reach: float) -> Box:
-        """It holds all that is within `reach` of the arc."""
+        """Returns a bounding box of all that is within `reach` of the arc."""
         (x, y, z), (vx, vy, vz), _, duration, _ = self
         (x1, y1, z1), half = self.position_at(duration), 0.5 * duration
         xs, ys, zs = (x, x + vx * half, x1), (y, y + vy * half, y1), (z, z + vz * half, z1)
@@ -54,7 +56,7 @@ class Arc(NamedTuple):
 
 
 def number_at(arcs: Sequence[Arc], time: float) -> int:
-    """Of the arc that holds this time, among some that follow each other."""
+    """Returns the index of the arc that holds this time, among arcs that follow each other."""
     if arcs[-1].start <= time:
         return len(arcs) - 1
     return max(bisect_right(arcs, time, key=_START) - 1, 0)
@@ -71,6 +73,7 @@ def velocity_on(arcs: Sequence[Arc], time: float) -> Vec:
 
 
 def parts_between(arcs: Sequence[Arc], start: float, end: float) -> Iterator[Arc]:
+    """Yields the arcs between two times, with the first and the last cut to fit."""
     for number in range(number_at(arcs, start), len(arcs)):
         arc = arcs[number]
         if arc.start >= end:
@@ -83,18 +86,19 @@ def parts_between(arcs: Sequence[Arc], start: float, end: float) -> Iterator[Arc
 
 
 def cuts_in(arcs: Sequence[Arc], least: float) -> list[int]:
-    """The numbers of the arcs that end further than this from where the next begins."""
+    """Returns the indices of the arcs that end further than `least` from where the next begins."""
     return [i for i, (a, b) in enumerate(pairwise(arcs)) if math.dist(a.position_at(a.duration), b.position) > least]
 
 
 def parabola_through(first: Vec, middle: Vec, last: Vec, duration: float = 1.0, start: float = 0.0) -> Arc:
+    """Makes the arc that passes three points at its start, its middle and its end."""
     bend = scale(sub(sub(last, middle), sub(middle, first)), 4.0)
     velocity = scale(add_scaled(sub(last, first), bend, -0.5), 1.0 / duration)
     return Arc(first, velocity, scale(bend, 1.0 / duration**2), duration, start)
 
 
 def first_downward_root(height: float, rate: float, acceleration: float) -> float:
-    """When `height + rate t + acceleration t² / 2` next falls through zero, or infinity."""
+    """Returns the time at which `height + rate t + acceleration t² / 2` next falls through zero, or infinity."""
     discriminant = rate * rate - 2.0 * acceleration * height
     if discriminant < 0.0:
         return math.inf
@@ -106,5 +110,5 @@ def first_downward_root(height: float, rate: float, acceleration: float) -> floa
 
 
 def travel_time(distance: float, speed: float, acceleration: float) -> float:
-    """The soonest that a body can have covered `distance`, given these two magnitudes."""
+    """Returns the soonest time by which a body can have covered `distance`, at this speed and acceleration."""
     return first_downward_root(distance, -speed, -acceleration)

@@ -4,29 +4,57 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .arcs import Arc, number_at
-from .vectors import ONES, ZERO, Vec, add_scaled, multiply, unit
+from .vectors import ONES, ZERO, Vec, add, add_scaled, multiply, scale, sub, unit
+
+
+class ModeSettings:
+    """What the laws read of any mode. Each mode has fields for the values that it uses, and these for the rest."""
+
+    restitution = friction = rolling_resistance = spin_bounce = drag = inertia = smooth_angle = 0.0
+    gravity = spin = wind = ZERO
+    smooth_normals = False
+    #: Whether friction turns the body, so that its trajectory has strides.
+    has_spin = False
+    #: Whether it moves under its own power, so that it neither bounces nor keeps its energy.
+    is_driven = False
+    #: Whether an impact takes its loss from the whole speed, and not only from the part along the normal.
+    loses_whole_speed = False
 
 
 @dataclass(frozen=True)
-class Reflect:
+class Reflect(ModeSettings):
+    """A body that leaves each surface at the angle at which it came."""
+
     bounciness: float = 1.0
     gravity: Vec = ZERO
     smooth_normals: bool = False
 
+    loses_whole_speed = True
+
+    @property
+    def restitution(self) -> float:  # type: ignore[override]
+        return self.bounciness
+
 
 @dataclass(frozen=True)
-class Slide:
+class Slide(ModeSettings):
+    """A body that always tries to move at its launch velocity, and slides along whatever is in the way."""
+
     keep_speed: bool = True
     gravity: Vec = ZERO  # with any, it walks
     max_slope: float = math.radians(45.0)
     step_height: float = 0.0
 
+    is_driven = True
+
 
 @dataclass(frozen=True)
-class Roll:
+class Roll(ModeSettings):
+    """A rigid ball with spin and friction."""
+
     restitution: float = 0.6
     friction: float = 0.5
     rolling_resistance: float = 0.01
@@ -37,12 +65,19 @@ class Roll:
     spin_bounce: float = 0.0  # the share of the slip that an impact reverses
     gravity: Vec = (0.0, 0.0, -9.81)
     smooth_normals: bool = False
+    wind: Vec = ZERO  # the air's velocity. In the frame of a gliding collider, still air is a slight wind
+
+    has_spin = True
 
 
 @dataclass(frozen=True)
-class Follow:
+class Follow(ModeSettings):
+    """A body that keeps to a given path wherever there is room."""
+
     catch_up: float = 2.0  # its greatest speed off the path, over that of what held it back
     smoothing: float = 0.0  # in seconds
+
+    is_driven = True
 
 
 class Material(NamedTuple):
@@ -57,6 +92,8 @@ class Material(NamedTuple):
 
 @dataclass(frozen=True)
 class Body:
+    """A sphere to simulate: where and how it starts, and its mode."""
+
     position: Vec
     velocity: Vec  # at launch; for Slide, what it always wants
     radius: float  # with any margin
@@ -68,6 +105,8 @@ class Body:
 
 
 class Impact(NamedTuple):
+    """A blow against a surface or another body."""
+
     time: float
     point: Vec
     normal: Vec  # towards the body
@@ -76,7 +115,7 @@ class Impact(NamedTuple):
 
 
 class Crossing(NamedTuple):
-    """Into a trigger, or out of it."""
+    """A body's entry into a trigger, or its exit."""
 
     time: float
     point: Vec
@@ -87,14 +126,14 @@ class Crossing(NamedTuple):
 
 
 def within_locks(normals: Sequence[Vec], free: Vec) -> tuple[Vec, ...]:
-    """For a stride, whose keys may float along them."""
+    """Projects normals on to the free axes, so that keys which float along them keep to the locks."""
     if free == ONES:
         return tuple(normals)
     return tuple([unit(part) for normal in normals if (part := multiply(normal, free)) != ZERO])
 
 
 class Stride(NamedTuple):
-    """What a Roll body does during one arc, besides moving."""
+    """A spin segment: what a Roll body does during one arc, besides moving."""
 
     spin: Vec  # at the arc's start, in radians a second
     spin_rate: Vec = ZERO
@@ -103,7 +142,31 @@ class Stride(NamedTuple):
     roughness: float | None = None
 
 
+class GlidingStretch(NamedTuple):
+    """A time in which a body was simulated in the frame of colliders that glide."""
+
+    start: float
+    end: float
+    velocity: Vec
+    since: float  # the time at which that frame and the world's are the same
+    world: Any  # the colliders in their own frame: a `World`, which is built on this module
+
+    def offset_at(self, time: float) -> Vec:
+        """Returns how far the frame has moved by this time."""
+        return scale(self.velocity, time - self.since)
+
+    def in_world(self, arc: Arc) -> Arc:
+        position, velocity = add(arc.position, self.offset_at(arc.start)), add(arc.velocity, self.velocity)
+        return Arc(position, velocity, arc.acceleration, arc.duration, arc.start)
+
+    def in_frame(self, arc: Arc) -> Arc:
+        position, velocity = sub(arc.position, self.offset_at(arc.start)), sub(arc.velocity, self.velocity)
+        return Arc(position, velocity, arc.acceleration, arc.duration, arc.start)
+
+
 class Outcome(Enum):
+    """How a body's simulation has ended."""
+
     FINISHED = "still moving at the end"
     AT_REST = "came to rest"
     STOPPED = "stopped at its last allowed impact"
@@ -117,7 +180,10 @@ class Outcome(Enum):
 
 @dataclass
 class Trajectory:
-    """The arcs follow each other from time 0 to the end. Each starts within a few skins of the last's end."""
+    """A body's simulated path, with all that happened on it.
+
+    The arcs follow each other from time 0 to the end. Each starts within a few skins of the end of the one before.
+    """
 
     pushed_out: float = 0.0  # how far the start had to be moved
     arcs: list[Arc] = field(default_factory=list)
@@ -128,6 +194,7 @@ class Trajectory:
     #: The times in which it was stepped, and those in which something that moves came close.
     stepped: list[tuple[float, float]] = field(default_factory=list)
     crowded: list[tuple[float, float]] = field(default_factory=list)
+    glides: list[GlidingStretch] = field(default_factory=list)
     #: What crushed it, and what it started inside and so passed through.
     crushed_by: list[str] = field(default_factory=list)
     started_in: str = ""
@@ -138,6 +205,7 @@ class Trajectory:
     jumps: list[float] = field(default_factory=list)
 
     def note_breach(self, time: float, other: str) -> None:
+        """Notes that the body could not be kept out of something. Only the earliest time is kept."""
         self.breach = min(self.breach or (time, other), (time, other))
 
     def cut(self, time: float) -> tuple[Arc, Vec]:
@@ -150,10 +218,12 @@ class Trajectory:
         del self.strides[len(self.arcs) :]
         while self.impacts and self.impacts[-1].time > time:
             self.impacts.pop()
+        if self.glides and self.glides[-1].end > time:
+            self.glides[-1] = self.glides[-1]._replace(end=time)
         return arc.from_time(time), spin
 
     def shifted(self, by: float) -> "Trajectory":
-        """The same, on a clock that is so much further on."""
+        """Returns the same trajectory with all its times later by this much."""
         if not by:
             return self
         return replace(
@@ -163,13 +233,14 @@ class Trajectory:
             outcome_time=self.outcome_time + by,
             stepped=[(start + by, end + by) for start, end in self.stepped],
             crowded=[(start + by, end + by) for start, end in self.crowded],
+            glides=[g._replace(start=g.start + by, end=g.end + by, since=g.since + by) for g in self.glides],
             breach=self.breach and (self.breach[0] + by, self.breach[1]),
             held=[(start + by, end + by) for start, end in self.held],
             jumps=[time + by for time in self.jumps],
         )
 
     def after_waiting(self, wait: float) -> "Trajectory":
-        """For one that starts at the time `wait`: from time 0, standing at its start until then."""
+        """Returns a trajectory that starts at the time `wait` with an arc before it, in which the body stands still."""
         if not (wait and self.arcs):
             return self
         arcs = [Arc(self.arcs[0].position, ZERO, ZERO, self.arcs[0].start), *self.arcs]
@@ -177,7 +248,7 @@ class Trajectory:
 
 
 def note_times(intervals: list[tuple[float, float]], start: float, end: float) -> None:
-    """Adds to a list of intervals in order. Those that meet become one."""
+    """Adds an interval to a sorted list of them. Intervals that meet become one."""
     while intervals and intervals[-1][1] >= start:
         earlier = intervals.pop()
         start, end = min(start, earlier[0]), max(end, earlier[1])

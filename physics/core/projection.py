@@ -1,4 +1,4 @@
-"""The nearest point that a set of planes allows. It serves positions, velocities and accelerations."""
+"""Projects a point on to an intersection of half-spaces. It serves positions, velocities and accelerations."""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -10,11 +10,12 @@ from .vectors import ZERO, Vec, add_scaled, cross, dot, length, scale
 #: A unit normal and an offset. It allows every x with `normal · x >= offset`.
 Plane = tuple[Vec, float]
 
+# Each round takes in one plane, and a few are usual. Beyond this many, rounding has made the search go in circles.
 _MOST_ROUNDS = 100
 
 
 def project_to_planes(target: Vec, planes: Sequence[Plane]) -> Vec | None:
-    """The nearest point on all of up to three planes, or None if they are not independent."""
+    """Returns the nearest point that lies on all of up to three planes, or None if they are not independent."""
     if not planes:
         return target
     a, offset = planes[0]
@@ -40,7 +41,7 @@ def _is_flat(volume: float, crease: Vec) -> bool:
 
 
 def duals(normals: Sequence[Vec]) -> list[Vec]:
-    """For up to three independent unit normals: the vectors that measure each one's share of a sum of them."""
+    """Returns the dual basis of up to three unit normals. A normal that depends on the others gets a zero vector."""
     if len(normals) < 2:
         return list(normals)
     a, b = normals[:2]
@@ -52,14 +53,15 @@ def duals(normals: Sequence[Vec]) -> list[Vec]:
 
 
 def multipliers(vector: Vec, normals: Sequence[Vec]) -> list[float]:
+    """Returns how much of each normal must be added up to give this vector."""
     return [dot(vector, dual) for dual in duals(normals)]
 
 
 def project_to_halfspaces(target: Vec, planes: Sequence[Plane]) -> tuple[Vec, tuple[int, ...]] | None:
-    """The nearest point that every plane allows and the planes that hold it, or None if there is none.
+    """Returns the nearest point that every plane allows, and the planes on which it lies. None if there is none.
 
-    The answer lies on at most three planes. Each round takes in the worst offender and tries it
-    with those that held the last answer, which is exact even in the narrowest wedge.
+    This is an active set method. The answer lies on at most three planes. Each round takes in the most violated plane
+    and tries it with those of the last answer, which is exact even in the narrowest wedge.
     """
     slack = ROUNDING * length(target)
     for _, offset in planes:
@@ -82,7 +84,10 @@ def project_to_halfspaces(target: Vec, planes: Sequence[Plane]) -> tuple[Vec, tu
 
 
 def project_unless_squeezed(velocity: Vec, planes: Sequence[Plane]) -> tuple[Vec, tuple[int, ...]] | None:
-    """For moving surfaces. Two that close almost face to face leave only an absurd speed, which is no way out."""
+    """Projects a velocity as `project_to_halfspaces` does, among surfaces that move.
+
+    Two that close almost face to face leave only an absurd speed. That is no way out, and gives None.
+    """
     found = project_to_halfspaces(velocity, planes)
     most = length(velocity) + SQUEEZE * max((abs(offset) for _, offset in planes), default=0.0)
     return found if found and length(found[0]) <= (1.0 + ROUNDING) * most else None
@@ -91,6 +96,7 @@ def project_unless_squeezed(velocity: Vec, planes: Sequence[Plane]) -> tuple[Vec
 def _with_offender(
     target: Vec, planes: Sequence[Plane], holding: tuple[int, ...], offender: int, slack: float
 ) -> tuple[Vec, tuple[int, ...]] | None:
+    """Returns the nearest point that lies on the offending plane, and that the holding planes allow."""
     best = None
     for count in range(min(len(holding), 2) + 1):
         for others in combinations(holding, count):

@@ -6,8 +6,10 @@ radius: the simulation may use CRUSH_SKINS skins of that, and fitting and thinni
 
 import math
 
-# The promise: how deep a body may be in a face, and in another body as a share of the smaller radius.
-PROMISED_DEPTH, PROMISED_OVERLAP = 0.01, 0.02
+# The promise: how deep a body may be in a face.
+PROMISED_DEPTH = 0.01
+# The promise: how deep a body may be in another, as a share of the smaller radius.
+PROMISED_OVERLAP = 0.02
 
 # The most by which Blender's numbers lie apart, as a share of their size.
 FLOAT32_EPSILON = 2.0**-23
@@ -102,18 +104,24 @@ JUMPED_INTO = 3.0 * DEEPEST_START
 
 # In lasting contact with things that move, bodies are stepped. A step looks this far beyond a sphere.
 NEAR = 0.05
-# A body that is pushed this far from where it looked must look again, and does so at most so many times.
-LOOK_AGAIN, MOST_LOOKS = 0.5 * NEAR, 6
+# A body that is pushed this far from where it searched for contacts must search again, or it could miss one.
+LOOK_AGAIN = 0.5 * NEAR
+# It searches at most this many times in one step. If it is still being pushed on, it has no room.
+MOST_LOOKS = 6
 # A gap this small is closed: an impulse passes across it, and a lip this low is a seam.
 CLOSED = 2e-3
 # A body that cannot give way, being fixed or locked, has lost its room once a surface is this deep in it.
 PRESSED_IN = 2.0 * CLOSED
-# A step may pass a surface by the first and another body by the second. Its chord then cuts 0.25 % and 0.4 % deep.
-MAX_STEP_DISTANCE, MAX_PAIR_STEP_DISTANCE = 0.14, 0.25
+# A step may go this far past a surface. Its chord then cuts 0.25 % deep into an edge.
+MAX_STEP_DISTANCE = 0.14
+# A step may go this far past another body. Its chord then cuts 0.4 % deep.
+MAX_PAIR_STEP_DISTANCE = 0.25
 # How far a step may bend away from its chord. With gravity, this sets the longest step.
 STEP_BEND = 1e-3
-# Stepped bodies are eased apart to the first overlap, and none may end a step with more than the second.
-EASED_OVERLAP, MOST_OVERLAP = 1e-3, 4e-3
+# Stepped bodies are eased apart to this overlap. With none left, their contact would flicker.
+EASED_OVERLAP = 1e-3
+# No two may end a step with more overlap than this, which leaves most of the promise to the keys.
+MOST_OVERLAP = 4e-3
 # Bodies that stay within this, for a few times as long as they would take to fall a radius, sleep.
 SLEEPING = 5e-3
 # Closing surfaces may squeeze a body out at up to this many times their own speed.
@@ -134,16 +142,18 @@ KINK = 0.05
 # How deep a short cut between two keys may go.
 SHORT_CUT = 5e-3
 
-# An aimed shot has arrived within this many units of its target, or this share of the radius if that is less.
-ARRIVAL, ARRIVAL_SHARE = 1e-3, 0.05
+# In units: an aimed shot has arrived this near to its target.
+ARRIVAL = 1e-3
+# A small body must come this near, if that is less.
+ARRIVAL_SHARE = 0.05
 
 
 def still_speed(weight: float, radius: float) -> float:
-    """A body this slow stands still, given the size of its gravity."""
+    """Returns the speed below which a body stands still, given the size of its gravity."""
     return LEVEL * math.sqrt(weight * radius)
 
 
 def skin_for(radius: float, body_magnitude: float = 0.0, world_magnitude: float = 0.0) -> float:
-    """The skin, given the largest coordinates of the body and of the colliders."""
+    """Returns the skin's thickness, given the largest coordinates of the body and of the colliders."""
     seam_steps = min(SEAM_STEP * world_magnitude, THICKEST_SKIN * radius)
     return max(SKIN * radius, seam_steps, FLOAT32_EPSILON * body_magnitude)

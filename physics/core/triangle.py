@@ -6,14 +6,16 @@ from collections.abc import Sequence
 from .tolerances import ROUNDING
 from .vectors import ZERO, Vec, cross, dot, scale, sub
 
-# A feature is FACE, FIRST_EDGE + i for the edge from corner i, or FIRST_VERTEX + i for corner i.
+#: The feature that is a triangle's inside.
 FACE = 0
+#: The edge from corner i is the feature FIRST_EDGE + i.
 FIRST_EDGE = 1
+#: Corner i is the feature FIRST_VERTEX + i.
 FIRST_VERTEX = 4
 
 
 class Triangle:
-    """Solid from both sides. One without area is its edges alone, and has a zero normal."""
+    """A triangle that is solid from both sides. One without area is its edges alone, and has a zero normal."""
 
     __slots__ = ("edges", "has_area", "index", "normal", "offset")
 
@@ -50,7 +52,7 @@ class Triangle:
         return self.edges[edge][6:9]
 
     def offset_to(self, x: float, y: float, z: float) -> tuple[float, float, float, int]:
-        """The vector from the triangle's closest point to (x, y, z), and the feature it is on."""
+        """Returns the vector from the triangle's closest point to (x, y, z), and the feature that this point is on."""
         least, found, has_area = math.inf, None, self.has_area
         for ox, oy, oz, ux, uy, uz, ix, iy, iz, size, number in self.edges:
             dx, dy, dz = x - ox, y - oy, z - oz
@@ -75,7 +77,7 @@ class Triangle:
         return (nx * height, ny * height, nz * height, FACE)
 
     def region(self, feature: int) -> list[tuple[Vec, Vec]]:
-        """The half-spaces, as (point, inward normal), in which `feature` is the closest."""
+        """Returns a feature's Voronoi region, where it is the closest, as half-spaces of (point, inward normal)."""
         if feature == FACE:
             return [(self.corner(i), self.inward(i)) for i in range(3)]
         if feature < FIRST_VERTEX:
@@ -89,7 +91,7 @@ class Triangle:
         return [(self.corner(i), scale(self.direction(i), -1.0)), (self.corner(i), self.direction(i - 1))]
 
     def weights(self, point: Vec) -> Vec:
-        """The share of each corner in a point of the triangle. It must have an area."""
+        """Returns the barycentric coordinates of a point of the triangle, which must have an area."""
         a, b, c = (self.corner(i) for i in range(3))
         whole = dot(cross(sub(b, a), sub(c, a)), self.normal)
         of_a = dot(cross(sub(b, point), sub(c, point)), self.normal) / whole
@@ -97,7 +99,7 @@ class Triangle:
         return (of_a, of_b, 1.0 - of_a - of_b)
 
     def chord(self, heading: Vec) -> float:
-        """The longest line across it along this unit vector."""
+        """Returns the length of the longest line across it along this unit vector."""
         sideways = cross(heading, self.normal)
         breadth = 0.5 * sum(edge[9] * abs(dot(edge[3:6], sideways)) for edge in self.edges)
         double_area = self.edges[0][9] * dot(self.inward(0), sub(self.corner(2), self.corner(0)))

@@ -47,12 +47,12 @@ def length(a: Vec) -> float:
 
 
 def magnitude(a: Vec) -> float:
-    """The largest coordinate, which is what decides float32 rounding."""
+    """Returns the size of the largest coordinate, which is what decides float32 rounding."""
     return max(abs(a[0]), abs(a[1]), abs(a[2]))
 
 
 def with_length(a: Vec, wanted: float) -> Vec:
-    """The zero vector stays zero."""
+    """Scales a vector to this length. The zero vector stays zero."""
     size = math.hypot(*a)
     return (a[0] / size * wanted, a[1] / size * wanted, a[2] / size * wanted) if size else ZERO
 
@@ -62,6 +62,7 @@ def unit(a: Vec) -> Vec:
 
 
 def at_most(a: Vec, limit: float) -> Vec:
+    """Shortens a vector to this length, if it is longer."""
     size = math.hypot(*a)
     return a if size <= limit else scale(a, limit / size)
 
@@ -74,17 +75,17 @@ def total(vectors: Iterable[Vec]) -> Vec:
 
 
 def angle_between(a: Vec, b: Vec) -> float:
-    """Both are unit vectors. Unlike an arc cosine, this is precise for small angles."""
+    """Returns the angle between two unit vectors. Unlike an arc cosine, this is precise for small angles."""
     return 2.0 * math.asin(min(0.5 * math.dist(a, b), 1.0))
 
 
 def swung(a: Vec, start: Vec, end: Vec) -> Vec:
-    """`a`, turned by the least rotation that takes the unit vector `start` to `end`."""
+    """Turns `a` by the least rotation that takes the unit vector `start` to `end`."""
     middle = unit(add(start, end))
     mirrored = add_scaled(a, middle, -2.0 * dot(a, middle))
     return add_scaled(mirrored, end, -2.0 * dot(mirrored, end))
 
 
 def across(a: Vec, axis: Vec) -> Vec:
-    """The part of `a` at right angles to the unit vector `axis`."""
+    """Returns the part of `a` that is at right angles to the unit vector `axis`."""
     return add_scaled(a, axis, -dot(a, axis))

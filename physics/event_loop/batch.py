@@ -8,18 +8,24 @@ from ..geometry.world import World
 from ..queries.batch_culling import candidates_for
 from .simulator import Simulation
 
-# So many bodies are under way at once. With fewer bodies or triangles than these, searching for each is quicker.
-_WINDOW, _FEWEST_BODIES, _FEWEST_TRIANGLES = 256, 12, 24
+# So many bodies are under way at once. More would hold more trajectories in memory for little gain.
+_WINDOW = 256
+# With fewer bodies than this, numpy's overhead makes a search for each the quicker way.
+_FEWEST_BODIES = 12
+# The same holds in a world of fewer triangles than this.
+_FEWEST_TRIANGLES = 24
+# An arc that passes more nodes of the tree than this is swept by itself, since that can stop at the first hit.
 _MOST_NODES = 200
 # Past this many arcs in all, the longest is finished first. That bounds memory, and finds a runaway soon.
 _MOST_ARCS = 150_000
+# Bodies between two chances to show progress or to cancel.
 _BODIES_BETWEEN_YIELDS = 16
 
 
 def run_in_step(world: World, simulations: Iterable[Simulation]) -> Iterator[Simulation | float]:
-    """Yields each when it has ended, and in between how many bodies' worth of work is under way.
+    """Runs the simulations, and yields each when it has ended. In between it yields how much work is under way.
 
-    The trajectories are those that `Simulation.run` gives, to the last bit.
+    That is counted in bodies. The trajectories are those that `Simulation.run` gives, to the last bit.
     """
     waiting = iter(simulations)
     # Bodies are often alike, so the first shows by itself whether they are over a limit.
@@ -47,7 +53,7 @@ def _alone(simulation: Simulation) -> Iterator[Simulation | float]:
 
 
 def _round(world: World, running: list[Simulation]) -> Generator[Simulation | float, None, list[Simulation]]:
-    """One step of each. Returns those that go on."""
+    """Takes one round of each simulation. Returns those that go on."""
     moving: list[Simulation] = []
     arcs: list[Arc] = []
     for number, simulation in enumerate(running):

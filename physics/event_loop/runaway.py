@@ -4,10 +4,12 @@ import numpy as np
 
 from ..core.model import Impact
 
-# It compares two runs of this many impacts.
+# It compares two runs of this many impacts, which is enough for a steady pace to show.
 _RUN = 10_000
-# The later run may be this much slower, and reach this share of the earlier one's size further.
-_SLOWER, _FURTHER = 1.02, 0.05
+# The later run may take this many times as long, and still count as the same pace.
+_SLOWER = 1.02
+# It may reach further by this share of the earlier run's size, and still count as the same place.
+_FURTHER = 0.05
 # A forecast must pass the limit by this factor to be trusted.
 _CLEARLY = 1.5
 

@@ -1,11 +1,12 @@
-"""The one loop: gather contacts, respond, plan an arc, sweep it to the next contact, record."""
+"""The event engine's loop: gather contacts, respond, plan an arc, sweep it to the next contact, and record it."""
 
 import math
-from collections.abc import Generator
+from collections.abc import Callable, Generator
+from typing import Any
 
 from ..core.arcs import Arc
 from ..core.model import Body, Impact, Outcome, Reflect, Roll, Slide, Stride, Trajectory
-from ..core.tolerances import CRUSH_SKINS, GLANCE, LEAST_LEVERAGE, TOUCH_PRECISION, skin_for
+from ..core.tolerances import CRUSH_SKINS, GLANCE, LEAST_LEVERAGE, SHALLOW_SKINS, TOUCH_PRECISION, skin_for
 from ..core.triangle import FACE, Triangle
 from ..core.vectors import ZERO, Vec, add_scaled, length, magnitude, multiply, scale
 from ..geometry.world import World
@@ -21,36 +22,47 @@ from ..response.precedence import give_precedence
 from ..rolling.roll import Rolling
 from .runaway import runs_away
 
+#: The impacts of one body. The limit bounds the size of its keys and events.
 MOST_IMPACTS = 200_000
+#: The rounds of the loop, or the short steps, of one body. The limit bounds a bake's time.
 MOST_STEPS = 1_000_000
-#: Bumpers that face each other multiply the speed without end. They may not raise it past this.
+#: In units a second. Bumpers that face each other multiply the speed without end, and may not raise it past this.
 MOST_SPEED = 1e6
-# Steps in a row that go nowhere before a body counts as stuck.
+# Rounds in a row that go nowhere before a body counts as stuck. A tight corner can take dozens.
 _MOST_STALLS = 200
+# Rounds between two chances to show progress or to cancel.
 _STEPS_BETWEEN_YIELDS = 32
-# A wary body plans this many times as far as it is asked, and at least so many seconds.
-_AHEAD, _LEAST_SIGHT = 3.0, 0.01
+# A body that has been interrupted plans this many times as far as it is asked. Any more may be thrown away.
+_AHEAD = 3.0
+# In seconds: it plans at least this far, or its arcs would be needlessly many.
+_LEAST_PLAN = 0.01
 
 
 def simulate(world: World, body: Body, duration: float) -> Trajectory:
-    """The body's path for `duration` seconds. Raises `NoRoomError` if it has no room to start."""
+    """Returns the body's path for `duration` seconds. Raises `NoRoomError` if it has no room to start."""
     simulation = Simulation(world, body, duration)
     for _ in simulation.run():
         pass
     return simulation.trajectory
 
 
+def _sliding(sphere: Sphere, settings: Slide, desired: Vec, drift: Vec) -> Mode:
+    walks = multiply(settings.gravity, sphere.free) != ZERO
+    return Walking(sphere, settings, desired, drift) if walks else Sliding(sphere, settings, desired)
+
+
+#: For each kind of settings, what makes its mode from the sphere, the settings, the launch and a walker's drift.
+_MODES: dict[type, Callable[[Sphere, Any, Vec, Vec], Mode]] = {
+    Reflect: lambda sphere, settings, _desired, _drift: Reflecting(sphere, settings),
+    Roll: lambda sphere, settings, _desired, _drift: Rolling(sphere, settings),
+    Slide: _sliding,
+}
+
+
 def _mode_of(body: Body, sphere: Sphere, drift: Vec) -> Mode:
-    settings, wish = body.mode, multiply(body.velocity, body.free)
-    if isinstance(settings, Reflect):
-        return Reflecting(sphere, settings)
-    if isinstance(settings, Roll):
-        return Rolling(sphere, settings)
-    if not isinstance(settings, Slide):
+    if type(body.mode) not in _MODES:
         raise ValueError("A Follow body needs a path: see `follow`")
-    if multiply(settings.gravity, body.free) != ZERO:
-        return Walking(sphere, settings, wish, drift)
-    return Sliding(sphere, settings, wish)
+    return _MODES[type(body.mode)](sphere, body.mode, multiply(body.velocity, body.free), drift)
 
 
 class Simulation:
@@ -63,20 +75,21 @@ class Simulation:
         self._body, self._start, self._end = body, start, start + duration
         self._steps = 0
         # Once it has been interrupted, it plans little further than it is asked to.
-        self._is_wary, self._sight = False, math.inf
-        self._patience = length(body.mode.gravity) if isinstance(body.mode, Roll) else 0.0
-        spin = scale(body.mode.spin, body.radius) if isinstance(body.mode, Roll) else ZERO
+        self._was_interrupted, self._plan_time = False, math.inf
+        # A ball that gravity could set creeping is not stalled while time passes.
+        self._creep_pull = length(body.mode.gravity) if body.mode.has_spin else 0.0
+        spin = scale(body.mode.spin, body.radius)
         self.trajectory.pushed_out = self._begin(
             State(body.position, multiply(body.velocity, body.free), start, spin=spin)
         )
 
     def _begin(self, state: State, may_overlap: bool = True) -> float:
-        """Returns how far the body had to be pushed out."""
+        """Starts from this state. Returns how far the body had to be pushed out."""
         self._state, self._mode = state, _mode_of(self._body, self.sphere, state.drift)
         # Triangles that stopped the body here although they had passed for seams.
         self._blockers: list[Triangle] = []
         self._stalls = 0
-        self._unstruck = False  # the last arc ran to its end
+        self._ran_to_its_end = False  # the last arc hit nothing
         self._was_supported = self.has_ended = False
         penetration = self.sphere.penetration(state.position, state.velocity) if may_overlap else None
         if penetration:
@@ -93,15 +106,16 @@ class Simulation:
 
     @property
     def share(self) -> float:
-        """Of its time, that has been simulated."""
+        """The share of its time that has been simulated."""
         return (self._state.time - self._start) / (self._end - self._start)
 
     def move_start(self, position: Vec) -> None:
+        """Puts the body elsewhere, before it has been run."""
         self._state.position = position
 
     def resume(self, state: State, may_overlap: bool) -> None:
         """Goes on from another state, at the time where the trajectory now ends."""
-        self._is_wary, self.trajectory.outcome = True, Outcome.FINISHED
+        self._was_interrupted, self.trajectory.outcome = True, Outcome.FINISHED
         try:
             self._begin(state, may_overlap)
         except NoRoomError:
@@ -110,8 +124,8 @@ class Simulation:
     def run(self, until: float = math.inf) -> Generator[float, None, None]:
         """Fills `trajectory`, at least as far as `until`, yielding the time reached now and then."""
         state = self._state
-        if self._is_wary and until > state.time:
-            self._sight = max(_AHEAD * (until - state.time), _LEAST_SIGHT)
+        if self._was_interrupted and until > state.time:
+            self._plan_time = max(_AHEAD * (until - state.time), _LEAST_PLAN)
         while not self.has_ended and (state.time <= until or self._mode.settled(state) <= until):
             if arc := self.plan():
                 self.travel(arc, self.sphere.sweep(arc))
@@ -119,7 +133,7 @@ class Simulation:
                 yield state.time
 
     def plan(self) -> Arc | None:
-        """Begins a step. An arc that it returns must be swept, and then go to `travel`."""
+        """Begins a round, and returns its arc if it has one. That must be swept, and then go to `travel`."""
         self._steps += 1
         planned = self._plan()
         if isinstance(planned, Arc):
@@ -128,6 +142,7 @@ class Simulation:
         return None
 
     def travel(self, arc: Arc, hit: Hit | None) -> None:
+        """Ends a round: moves the body along the arc, as far as its hit."""
         is_last = hit is None and arc.duration == self._end - self._state.time
         self._advance(arc, hit)
         self._finish_step(Outcome.FINISHED if not self._rolled_back() and is_last else None)
@@ -139,15 +154,16 @@ class Simulation:
             self.end(outcome, self._state.position, self._state.time)
 
     def end(self, outcome: Outcome, position: Vec, time: float) -> None:
-        """The body stands here for the rest of its time."""
+        """Ends the simulation. The body stands at this position for the rest of its time."""
         trajectory = self.trajectory
         trajectory.outcome, trajectory.outcome_time, self.has_ended = outcome, time, True
         if outcome is not Outcome.FINISHED or not trajectory.arcs:
             trajectory.arcs.append(Arc(position, ZERO, ZERO, self._end - time, time))
-            if isinstance(self._body.mode, Roll):
+            if self._body.mode.has_spin:
                 trajectory.strides.append(Stride(ZERO))
 
     def _plan(self) -> Arc | Outcome | None:
+        """Returns the arc to sweep, or the outcome if it ends here, or None if this round has needed no sweep."""
         state = self._state
         if not self._gather_contacts() or self._stalls > _MOST_STALLS:
             return Outcome.STUCK
@@ -158,7 +174,7 @@ class Simulation:
         remaining = self._end - state.time
         if remaining <= 0.0:
             return Outcome.FINISHED
-        arc = self._mode.plan(state, min(remaining, self._sight))
+        arc = self._mode.plan(state, min(remaining, self._plan_time))
         if state.supports and self._stopping(state.supports):
             return Outcome.CAUGHT
         if arc is None:
@@ -168,11 +184,11 @@ class Simulation:
         return Outcome.FINISHED if state.time >= self._end else None
 
     def _took_fast_path(self) -> bool:
-        arcs, strides = self._mode.fast_path(self._state, min(self._end, self._state.time + self._sight), self._end)
+        arcs, strides = self._mode.fast_path(self._state, min(self._end, self._state.time + self._plan_time), self._end)
         if arcs:
             self.trajectory.arcs += arcs
             self.trajectory.strides += strides
-            self._blockers, self._stalls, self._unstruck = [], 0, False
+            self._blockers, self._stalls, self._ran_to_its_end = [], 0, False
         return bool(arcs)
 
     def _rolled_back(self) -> bool:
@@ -182,7 +198,7 @@ class Simulation:
         while arcs and arcs[-1].start >= self._state.time:
             arcs.pop()
         del self.trajectory.strides[len(arcs) :]
-        self._blockers, self._unstruck = [], False
+        self._blockers, self._ran_to_its_end = [], False
         return True
 
     def _stopping(self, contacts: list[Contact]) -> list[Contact]:
@@ -190,16 +206,19 @@ class Simulation:
         return [c for c in contacts if world.material_of(c.acting).stops] if world.has_stops else []
 
     def _gather_contacts(self) -> bool:
-        """False if the body is wedged in too deep to go on."""
+        """Finds the contacts, and corrects a slight overlap.
+
+        Returns False if the body is wedged in too deep to go on.
+        """
         state, sphere = self._state, self.sphere
         depth = self._update_contacts()
-        if depth > 0.5 * sphere.skin:
+        if depth > SHALLOW_SKINS * sphere.skin:
             state.position = correct_overlap(sphere, state.position, state.contacts)
             depth = self._update_contacts()
         return depth <= CRUSH_SKINS * sphere.skin
 
     def _update_contacts(self) -> float:
-        """Returns how deep the body is in the deepest triangle."""
+        """Fills the state's touches and contacts. Returns how deep the body is in the deepest triangle."""
         state, sphere = self._state, self.sphere
         state.touches = touches = sphere.touches(state.position)
         only = touches[0] if len(touches) == 1 and not self._blockers else None
@@ -207,7 +226,7 @@ class Simulation:
             state.contacts = [only]
             return sphere.radius - only.distance
         contacts = [c for c in without_seams(touches, sphere.radius, sphere.skin) if c.free_scale >= LEAST_LEVERAGE]
-        if self._unstruck and state.supports:
+        if self._ran_to_its_end and state.supports:
             # An edge that the body only brushes, as in a door of its own width, is for the sweep to judge.
             contacts = [c for c in contacts if c.feature == FACE or continues(c, state.supports, sphere)]
         # Short arcs could each sink a little into a seam or a brushed edge, and none of them be stopped.
@@ -225,6 +244,7 @@ class Simulation:
         return sphere.radius - min([touch.distance for touch in touches], default=sphere.radius)
 
     def _respond(self) -> Outcome | None:
+        """Lets the mode answer the contacts, and notes any impact. Returns the outcome, if the body ends here."""
         state = self._state
         arriving, spin = state.velocity, length(state.spin)
         struck = self._mode.respond(state)
@@ -240,7 +260,7 @@ class Simulation:
         return Outcome.CAUGHT if caught and ending is not Outcome.TOO_MANY_IMPACTS else ending
 
     def note_impact(self, impact: Impact, arriving: float, leaving: float) -> Outcome | None:
-        """Takes the speeds before and after. Returns the outcome, if it ends here."""
+        """Records an impact, given the speeds before and after it. Returns the outcome, if the body ends here."""
         impacts, stops_in_time = self.trajectory.impacts, 0 < self._body.max_impacts <= MOST_IMPACTS
         if len(impacts) == MOST_IMPACTS or (not stops_in_time and runs_away(impacts, self._end, MOST_IMPACTS)):
             return Outcome.TOO_MANY_IMPACTS
@@ -250,13 +270,14 @@ class Simulation:
         return Outcome.STOPPED if len(impacts) == self._body.max_impacts else None
 
     def _advance(self, arc: Arc, hit: Hit | None) -> None:
+        """Records the arc up to the hit, and moves the state there."""
         state, skin = self._state, self.sphere.skin
-        flies_on = self._is_wary and self._unstruck and self._is_same_flight(arc)
-        self._unstruck = hit is None
+        flies_on = self._was_interrupted and self._ran_to_its_end and self._is_same_flight(arc)
+        self._ran_to_its_end = hit is None
         time = arc.duration if hit is None else hit.time
         pace = length(arc.velocity) + 0.5 * length(arc.acceleration) * time
         # A ball that spins in place, or that creeps while time passes, is getting somewhere.
-        progress = max(pace, length(state.spin), self._patience * time) * time
+        progress = max(pace, length(state.spin), self._creep_pull * time) * time
         self._stalls = self._stalls + 1 if progress < skin and (hit or state.supports or state.contacts) else 0
         if hit is not None and pace * time <= TOUCH_PRECISION * skin:
             blocker = hit.contact.triangle

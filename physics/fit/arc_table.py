@@ -34,6 +34,8 @@ class ArcTable:
         impacts = self.start.searchsorted([impact.time for impact in trajectory.impacts])
         self.struck[impacts[impacts < len(rows)]] = self.final[-1] = True
         self.stepped, self.crowded = self._during(trajectory.stepped), self._during(trajectory.crowded)
+        # These are fitted in their own frame, where it is known what is near.
+        self.crowded |= self._during([(glide.start, glide.end) for glide in trajectory.glides])
 
     def _set_columns(self, columns: Floats) -> None:
         self._columns, vectors = columns, columns[:-3].reshape(-1, 3, columns.shape[1])

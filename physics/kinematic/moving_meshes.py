@@ -66,6 +66,10 @@ class MovingMesh(KinematicCollider):
     def surface(self) -> Surface:
         return self._surface
 
+    @property
+    def pieces(self) -> Sequence[Piece]:
+        return self._pieces
+
     def corners_at(self, time: float) -> Floats:
         """Of all triangles, as (n, 3, 3). There are none while it is not solid."""
         piece = self._pieces[self.piece_at(time)]

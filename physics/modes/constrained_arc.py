@@ -31,7 +31,7 @@ Steering = Callable[[list[Contact], Vec], tuple[Vec, bool]]
 
 
 def tangential(supports: list[Contact], velocity: Vec) -> Vec:
-    """The part of `velocity` that neither enters nor leaves any of the supports."""
+    """Returns the part of `velocity` that neither enters nor leaves any of the supports."""
     blocked: list[Vec] = []
     for support in supports:
         direction = support.free_normal
@@ -44,13 +44,16 @@ def tangential(supports: list[Contact], velocity: Vec) -> Vec:
 
 
 def after_work(state: State, arc: Arc, pull: Vec) -> Vec:
-    """The velocity along the supports after an arc round an edge, which is approximate: `pull`'s work sets its size."""
+    """Returns the velocity along the supports after an arc round an edge.
+
+    Such an arc is approximate, so the speed is taken from the work that `pull` has done.
+    """
     squared = dot(arc.velocity, arc.velocity) + 2.0 * dot(pull, sub(state.position, arc.position))
     return with_length(tangential(state.supports, state.velocity), math.sqrt(max(squared, 0.0)))
 
 
 def unsteered(supports: list[Contact], expected: Vec) -> tuple[Vec, bool]:
-    """The steering of a body that is held to its supports whatever they bear."""
+    """Steers a body that is held to its supports whatever they bear."""
     return tangential(supports, expected), True
 
 
@@ -69,7 +72,7 @@ def correct_overlap(sphere: Sphere, position: Vec, contacts: list[Contact]) -> V
 
 
 def guided_arc(sphere: Sphere, state: State, acceleration: Vec, duration: float, steer: Steering) -> Arc:
-    """The next arc along `state.supports`, starting with this acceleration."""
+    """Returns the next arc along `state.supports`, which starts with this acceleration."""
     supports, velocity, radius = state.supports, state.velocity, sphere.radius
     arc = Arc(_seated(sphere, state), velocity, acceleration, duration, state.time)
     features = [support for support in supports if support.feature == FACE]
@@ -90,7 +93,7 @@ def guided_arc(sphere: Sphere, state: State, acceleration: Vec, duration: float,
 
 
 def _on_one_grip(sphere: Sphere, arc: Arc, supports: list[Contact], overshoot: float) -> Arc:
-    """The arc, up to where it leaves a collider that lies in the plane of a support, or comes on to one."""
+    """Cuts the arc where it leaves a collider that lies in the plane of a support, or comes on to one."""
     for support in supports:
         if support.overlay and support.feature == FACE:
             leaves = exit_time(arc, replace(support, triangle=support.overlay), overshoot)
@@ -112,7 +115,7 @@ def _seated(sphere: Sphere, state: State) -> Vec:
 
 
 def exit_time(arc: Arc, contact: Contact, overshoot: float) -> float:
-    """When the centre is clearly beyond the region in which this feature is the closest."""
+    """Returns when the centre is clearly beyond the region in which this feature is the closest."""
     triangle, region = contact.triangle, contact.triangle.region(contact.feature)
     if contact.feature == FACE and (heading := unit(across(arc.velocity, contact.normal))) != ZERO:
         # A little beyond both long sides of a sliver is far beyond its tip.
@@ -130,7 +133,7 @@ def exit_time(arc: Arc, contact: Contact, overshoot: float) -> float:
 
 
 def _turn(sphere: Sphere, guess: Arc, supports: list[Contact], steer: Steering) -> Arc:
-    """The longest half, quarter, ... of `guess` that can be bent to stay on the supports."""
+    """Returns the longest half, quarter and so on of `guess` that can be bent to stay on the supports."""
     supports = [support.seen_from(guess.position) for support in supports]
     duration = guess.duration
     shortest = travel_time(SHORTEST_TURN * sphere.radius, length(guess.velocity), length(guess.acceleration))
@@ -153,7 +156,7 @@ def _seen_from(supports: list[Contact], position: Vec) -> list[Contact]:
 
 
 def _onto(supports: list[Contact], position: Vec, radius: float) -> Vec | None:
-    """The nearby place that is as far from each support as the arc's start was."""
+    """Returns the nearby place that is as far from each support as the arc's start was."""
     for _ in range(3):
         here = _seen_from(supports, position)
         if not all(contact.free_scale for contact in here):
@@ -168,6 +171,7 @@ def _onto(supports: list[Contact], position: Vec, radius: float) -> Vec | None:
 
 
 def _follows(arc: Arc, supports: list[Contact], steer: Steering, skin: float) -> bool:
+    """Whether an arc round an edge stays on the supports, and ends with the velocity that they give."""
     for share in _CHECKED_SHARES:
         here = _seen_from(supports, arc.position_at(share * arc.duration))
         if any(

@@ -1,4 +1,4 @@
-"""A walker without ground. It steers as it wishes but cannot push itself up, and it slides without friction."""
+"""A walker without ground. It steers as it wants but cannot push itself up, and it slides without friction."""
 
 import math
 
@@ -13,7 +13,7 @@ from .state import State
 
 
 def _without_twins(contacts: list[Contact]) -> list[Contact]:
-    """Of faces that differ only by rounding, the nearest. It could not lean on one and stay out of the other."""
+    """Keeps the nearest of faces that differ only by rounding. It could not lean on one and stay out of the other."""
     kept: list[Contact] = []
     for contact in sorted(contacts, key=lambda contact: contact.distance):
         if all(math.dist(contact.free_normal, other.free_normal) > GLANCE for other in kept):
@@ -22,13 +22,16 @@ def _without_twins(contacts: list[Contact]) -> list[Contact]:
 
 
 class Falling:
-    def __init__(self, sphere: Sphere, gravity: Vec, wish: Vec) -> None:
-        """`wish` is level."""
-        self._sphere, self._gravity, self._wish = sphere, gravity, wish
-        self._up, self._speed = unit(scale(gravity, -1.0)), length(wish)
+    """The law for a walker in the air, or on a slope that is too steep."""
+
+    def __init__(self, sphere: Sphere, gravity: Vec, desired: Vec) -> None:
+        """Takes the level velocity that the body wants."""
+        self._sphere, self._gravity, self._desired = sphere, gravity, desired
+        self._up, self._speed = unit(scale(gravity, -1.0)), length(desired)
         self._still = still_speed(length(gravity), sphere.radius)
 
     def plan(self, state: State, duration: float) -> Arc | None:
+        """Returns the next arc for the event engine, or None if the body is wedged."""
         contacts = _without_twins(state.contacts)
         is_struck = any(c.closing_speed(state.velocity) > KINK * length(state.velocity) for c in contacts)
         velocity, leaned_on = self.steered(state.velocity, contacts, is_struck)
@@ -53,26 +56,29 @@ class Falling:
         return Arc(state.position, velocity, acceleration, duration, state.time)
 
     def steered(self, velocity: Vec, contacts: list[Contact], is_struck: bool) -> tuple[Vec, list[Contact]]:
-        """As near to the wish as the surfaces allow, at the rate of climb that they leave it; and those in its way."""
+        """Returns the velocity nearest to the desired one that the surfaces leave it, and those in its way."""
         up, planes = self._up, [contact.velocity_plane() for contact in contacts]
         climb = dot(velocity, up)
         levels = [(unit(level), c.velocity) for c in contacts if length(level := across(c.free_normal, up)) > GLANCE]
         upright = [(level, dot(level, own)) for level, own in levels]
-        steering, _ = project_unless_squeezed(self._wish, upright) or (ZERO, ())
+        steering, _ = project_unless_squeezed(self._desired, upright) or (ZERO, ())
         stopped, _ = project_unless_squeezed(add_scaled(steering, up, climb), planes) or (ZERO, ())
         if is_struck:
             climb = min(dot(stopped, up), max(climb, 0.0))
         found = project_to_halfspaces(
-            add_scaled(self._wish, up, climb), [*planes, (up, climb), (scale(up, -1.0), -climb)]
+            add_scaled(self._desired, up, climb), [*planes, (up, climb), (scale(up, -1.0), -climb)]
         )
         # In a narrowing wedge only a great speed sideways would keep the rate of descent.
         if found is None or length(found[0]) > (1.0 + KINK) * length(velocity) + self._speed:
             return stopped, []
         pushing = [contacts[number] for number in found[1] if number < len(contacts)]
-        return found[0], [contact for contact in pushing if contact.closing_speed(self._wish) > GLANCE * self._speed]
+        return found[0], [contact for contact in pushing if contact.closing_speed(self._desired) > GLANCE * self._speed]
 
     def _acceleration(self, velocity: Vec, held: list[Contact], leaned_on: list[Contact]) -> tuple[Vec, list[Contact]]:
-        """It stays against what it leans on, so that the arc ends where that does."""
+        """Returns the acceleration and the supports.
+
+        It stays on what it leans on, so that the arc ends where that does.
+        """
         planes = [contact.acceleration_plane(velocity) for contact in held]
         planes += [(scale(push, -1.0), -least) for push, least in (c.acceleration_plane(velocity) for c in leaned_on)]
         if all(dot(contact.free_normal, self._up) <= GLANCE for contact in held):

@@ -2,23 +2,20 @@
 
 from ..core.arcs import Arc
 from ..core.projection import project_to_halfspaces
-from ..core.tolerances import KEPT_BY_A_GLANCE, LEVEL, still_speed
+from ..core.tolerances import LEVEL, still_speed
 from ..core.triangle import FACE
-from ..core.vectors import ZERO, Vec, length, with_length
+from ..core.vectors import ZERO, Vec, length
 from ..queries.contacts import Contact
 from ..queries.sphere import Sphere
+from ..response.reflection import redirected
 from .bounce_threshold import BounceThreshold
 from .constrained_arc import after_work, guided_arc, tangential
 from .state import State
 
 
-def redirected(velocity: Vec, projected: Vec) -> Vec:
-    """A slight change of course costs no speed; running into something does."""
-    speed = length(velocity)
-    return with_length(projected, speed) if length(projected) >= KEPT_BY_A_GLANCE * speed else projected
-
-
 class Gliding:
+    """Plans the arcs of a Reflect body under gravity."""
+
     def __init__(self, sphere: Sphere, gravity: Vec, threshold: BounceThreshold) -> None:
         self._sphere, self._gravity, self._weight = sphere, gravity, length(gravity)
         self._threshold = threshold
@@ -49,6 +46,7 @@ class Gliding:
         return acceleration
 
     def _supported(self, contacts: list[Contact], velocity: Vec) -> tuple[Vec, tuple[int, ...]]:
+        """Returns the acceleration that the contacts leave of gravity, and the indices of those that bear a load."""
         planes = [contact.acceleration_plane(velocity) for contact in contacts if contact.free_scale]
         return project_to_halfspaces(self._gravity, planes) or (ZERO, tuple(range(min(len(planes), 3))))
 

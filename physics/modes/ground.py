@@ -1,15 +1,19 @@
-"""What a walker stands on: ground that is level enough, a step that it is taking, or the brink of a steep hill."""
+"""The law of walking: what counts as ground, and how a walker moves on it. Both engines use it.
+
+Ground is a surface that is level enough, a step that is being taken, or the brink of a hill that gets too steep.
+"""
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 from ..core.model import Slide
-from ..core.projection import Plane
-from ..core.tolerances import FOOTHOLD, GLANCE
+from ..core.tolerances import FLAT, FOOTHOLD, GLANCE, ROUNDING
 from ..core.triangle import FACE
 from ..core.vectors import ZERO, Vec, across, add_scaled, dot, length, multiply, scale, sub, unit
 from ..queries.contacts import Contact
 from ..queries.sphere import Sphere
+from ..response.sliding import Brushes, Clipped, clip_velocity
 from .bounce_threshold import BounceThreshold
 from .stairs import Stairs
 
@@ -17,14 +21,25 @@ from .stairs import Stairs
 Following = Callable[[Contact], bool]
 
 
+class Walk(NamedTuple):
+    """How a walker goes on from where it stands."""
+
+    under: Contact
+    velocity: Vec
+    walls: list[Contact]  # those that it runs along, or is stopped by
+    is_blocked: bool  # it makes no way of its own
+
+
 class Ground:
-    def __init__(self, sphere: Sphere, settings: Slide, wish: Vec) -> None:
+    """One walker's relation to the ground: what it stands on, and the step that it is taking."""
+
+    def __init__(self, sphere: Sphere, settings: Slide, desired: Vec) -> None:
         self._settings, self._skin = settings, sphere.skin
         self.gravity = multiply(settings.gravity, sphere.free)
         self.up = up = unit(scale(self.gravity, -1.0))
         # The upward part of the wish is only a jump at the launch.
-        self.wish = across(wish, up) if length(across(wish, up)) > GLANCE * length(wish) else ZERO
-        self.heading, self.speed = unit(self.wish), length(self.wish)
+        self.desired = across(desired, up) if length(across(desired, up)) > GLANCE * length(desired) else ZERO
+        self.heading, self.speed = unit(self.desired), length(self.desired)
         self._stairs, self.threshold = (
             Stairs(sphere, up, settings.max_slope, settings.step_height),
             BounceThreshold(sphere, self.gravity),
@@ -36,18 +51,18 @@ class Ground:
 
     @property
     def is_dropping(self) -> bool:
-        """From an open tread it drops the rest of the way, and that is still a step."""
+        """Whether it is dropping the rest of the way from an open tread, which is still a step down."""
         return self.contact is None and self._steps_down
 
     def is_walkable(self, contact: Contact) -> bool:
         return self._stairs.is_walkable(contact.normal)
 
     def rise_by(self, height: float) -> None:
-        """With ground that moves."""
+        """Moves the remembered heights along with ground that moves."""
         self._foothold, self._top = self._foothold + height, self._top + height
 
     def choices(self, contacts: list[Contact], velocity: Vec, follows: Following) -> list[Contact]:
-        """Those that it may stand on. With none it is in the air."""
+        """Returns the contacts that it may stand on. With none it is in the air."""
         up = self.up
         grounds = [contact for contact in contacts if self.supports(contact, velocity, follows)]
         if grounds and self.contact is None:
@@ -62,22 +77,56 @@ class Ground:
         return grounds
 
     def walk_on(self, contact: Contact, velocity: Vec) -> None:
-        """`velocity` is in relation to the contact."""
+        """Notes the ground that it has taken. `velocity` is in relation to that."""
         self.contact = contact
         self._steps_down = self._may_rise and dot(velocity, self.up) < 0.0 and not self.is_walkable(contact)
 
-    def way_on(self, contact: Contact) -> tuple[Vec, list[Plane]]:
-        """The direction along it that is nearest to the heading, and the velocities that keep the body on it."""
-        normal, up = contact.free_normal, self.up
-        ahead = unit(add_scaled(scale(self.heading, max(dot(normal, up), 0.0)), up, -dot(normal, self.heading)))
-        planes = [(normal, 0.0), (scale(normal, -1.0), 0.0)]
-        return ahead, planes if self._may_rise else [*planes, (scale(up, -1.0), 0.0)]
+    def walk(self, choices: list[Contact], contacts: list[Contact], brushes: Brushes | None = None) -> Walk | None:
+        """Chooses the ground to walk on and the velocity along it. Returns None if the surfaces leave no room.
 
-    def share_of_speed(self, contact: Contact, ahead: Vec) -> float:
-        """What is left of it without `keep_speed`."""
-        return dot(ahead, self.heading) if self.is_walkable(contact) else 1.0
+        The ground that rises fastest under the body goes first, since walking on it enters none of the others.
+        """
+        standing = None
+        for under in sorted(choices, key=self._rank):
+            walk = self.walk_along(under, contacts, brushes)
+            if walk and not walk.is_blocked:
+                return walk
+            standing = standing or walk
+        return standing
+
+    def _rank(self, contact: Contact) -> tuple[int, float]:
+        """Of two that rise alike, the more level comes first."""
+        upright = dot(contact.normal, self.up)
+        climb = contact.closing_speed(self.desired) / max(upright, GLANCE)
+        return -round(climb / (GLANCE * (self.speed or 1.0))), -upright
+
+    def walk_along(self, under: Contact, contacts: list[Contact], brushes: Brushes | None = None) -> Walk | None:
+        """Returns the velocity along one ground that is nearest to the heading. The body goes with that ground."""
+        normal, up, keep_speed = under.free_normal, self.up, self._settings.keep_speed
+        ahead = unit(add_scaled(scale(self.heading, max(dot(normal, up), 0.0)), up, -dot(normal, self.heading)))
+        share = dot(ahead, self.heading) if self.is_walkable(under) and not keep_speed else 1.0
+        holds = [(normal, 0.0), (scale(normal, -1.0), 0.0), *([] if self._may_rise else [(scale(up, -1.0), 0.0)])]
+        others = [contact for contact in contacts if contact is not under and contact.free_scale]
+        # A seam in the ground is no wall to go along. If the next face rises a little, it walks on that.
+        seams = [contact for contact in others if self._is_seam(contact, under)]
+        walls, carrier = [contact for contact in others if contact not in seams], multiply(under.velocity, under.free)
+        clipped = clip_velocity(scale(ahead, self.speed * share), walls, keep_speed, carrier, holds, brushes)
+        if clipped is None:
+            return None
+        own = sub(clipped.velocity, carrier)
+        if clipped.is_blocked or dot(own, self.heading) < -GLANCE * self.speed:
+            pushed = clip_velocity(ZERO, walls, False, carrier, holds) or Clipped(carrier, [], True)
+            return Walk(under, pushed.velocity, clipped.guides + pushed.guides, True)
+        if rising := next((c for c in seams if dot(c.free_normal, own) < -ROUNDING * self.speed), None):
+            return self.walk_along(rising, others, brushes)
+        return Walk(under, clipped.velocity, clipped.guides, False)
+
+    def _is_seam(self, contact: Contact, under: Contact) -> bool:
+        is_level = math.dist(contact.free_normal, under.free_normal) < FLAT
+        return is_level and math.dist(contact.velocity, under.velocity) <= GLANCE * self.speed
 
     def supports(self, contact: Contact, velocity: Vec, follows: Following) -> bool:
+        """Whether the body can stand on this contact, or is stepping up or down over it."""
         stairs, up = self._stairs, self.up
         if self.is_walkable(contact):
             rising = -contact.closing_speed(velocity) if dot(sub(velocity, contact.velocity), up) > 0.0 else 0.0
@@ -96,14 +145,14 @@ class Ground:
         return top is not None
 
     def _holds_on(self, edge: Contact) -> bool:
-        """Where the ground ends it walks off, unless it is too slow to clear the edge."""
-        turning = edge.turning(self.wish)
+        """Whether it stays on an edge. Where the ground ends it walks off, unless it is too slow to clear the edge."""
+        turning = edge.turning(self.desired)
         pressed = dot(turning, turning) < -edge.distance * dot(edge.normal, self.gravity)
         if pressed or dot(edge.normal, self.heading) < -GLANCE:
             return True
         return self._stairs.goes_on_below(edge, self.heading, dot(edge.point, self.up))
 
     def _is_brink(self, contact: Contact) -> bool:
-        """Where a hill gets too steep it keeps its footing, or it would slip and try again for ever."""
+        """Whether a hill has just got too steep. It stays standing there, or it would slip and try again for ever."""
         firm = dot(contact.normal, self.up) >= math.cos(min(self._settings.max_slope + FOOTHOLD, 0.5 * math.pi))
         return self.contact is not None and firm and dot(contact.normal, self.heading) < 0.0

@@ -1,20 +1,20 @@
-"""Slide: always the direction nearest to the wish that enters no surface."""
+"""Slide without gravity, in the event engine."""
 
 import math
 
 from ..core.arcs import Arc
 from ..core.model import Slide
-from ..core.projection import project_to_halfspaces
-from ..core.tolerances import GLANCE, HEAD_ON, SAME_WALL
+from ..core.tolerances import GLANCE, SAME_WALL
 from ..core.vectors import ZERO, Vec, dot, length, with_length
 from ..queries.contacts import Contact
 from ..queries.sphere import Sphere
+from ..response.sliding import Clipped, clip_velocity
 from .constrained_arc import guided_arc, tangential
 from .state import Mode, State, hardest
 
 
 def new_walls(state: State, speed: float) -> list[Contact]:
-    """The surfaces that a body of this speed runs into, other than those that it is following."""
+    """Returns the surfaces that a body of this speed runs into, other than those that it is following."""
     return [
         contact
         for contact in state.contacts
@@ -24,9 +24,11 @@ def new_walls(state: State, speed: float) -> list[Contact]:
 
 
 class Sliding(Mode):
-    def __init__(self, sphere: Sphere, settings: Slide, wish: Vec) -> None:
+    """The event engine's side of a Slide body without gravity."""
+
+    def __init__(self, sphere: Sphere, settings: Slide, desired: Vec) -> None:
         self._sphere, self._keep_speed = sphere, settings.keep_speed
-        self._wish, self._speed = wish, length(wish)
+        self._desired, self._speed = desired, length(desired)
 
     def respond(self, state: State) -> tuple[Contact, float] | None:
         # A body that starts against a wall has not struck it.
@@ -36,26 +38,25 @@ class Sliding(Mode):
         return hardest(struck, state.velocity) if struck else None
 
     def plan(self, state: State, duration: float) -> Arc | None:
-        allowed, holding = self._nearest_to_the_wish(state.contacts)
-        if length(allowed) <= math.sin(HEAD_ON) * self._speed:
+        clipped = self._clip(state.contacts)
+        if clipped.is_blocked:
             return None
-        state.supports = [state.contacts[number] for number in holding]
-        if not holding:
-            state.velocity = self._wish
-            return Arc(state.position, self._wish, ZERO, duration, state.time)
-        state.velocity = self._paced(allowed)
+        state.velocity, state.supports = clipped.velocity, clipped.guides
+        if not state.supports:
+            return Arc(state.position, state.velocity, ZERO, duration, state.time)
         return guided_arc(self._sphere, state, ZERO, duration, self._steer)
 
     def arrive(self, state: State, arc: Arc) -> None:
-        state.velocity = self._paced(tangential(state.supports, self._wish))
+        state.velocity = self._along(state.supports)
 
-    def _nearest_to_the_wish(self, contacts: list[Contact]) -> tuple[Vec, tuple[int, ...]]:
-        planes = [contact.velocity_plane() for contact in contacts if contact.free_scale]
-        return project_to_halfspaces(self._wish, planes) or (ZERO, ())
+    def _clip(self, contacts: list[Contact]) -> Clipped:
+        blocking = [contact for contact in contacts if contact.free_scale]
+        return clip_velocity(self._desired, blocking, self._keep_speed) or Clipped(ZERO, [], True)
 
-    def _paced(self, velocity: Vec) -> Vec:
+    def _along(self, supports: list[Contact]) -> Vec:
+        """Returns its velocity while it is held to these surfaces."""
+        velocity = tangential(supports, self._desired)
         return with_length(velocity, self._speed) if self._keep_speed else velocity
 
     def _steer(self, supports: list[Contact], _expected: Vec) -> tuple[Vec, bool]:
-        _, holding = self._nearest_to_the_wish(supports)
-        return self._paced(tangential(supports, self._wish)), len(holding) == len(supports)
+        return self._along(supports), len(self._clip(supports).guides) == len(supports)

@@ -9,15 +9,23 @@ from ..core.vectors import ZERO, Vec, across, add, add_scaled, dot, length, scal
 from ..queries.contacts import Contact
 from ..queries.sphere import Sphere
 
-# In radii: how far beyond a contact the foot comes down, and the foot's own size.
-_REACH, _FOOT = 0.02, 0.005
+# In radii: how far beyond a contact the foot comes down. Any further, and it would miss a narrow tread.
+_REACH = 0.02
+# In radii: the radius of the foot, which is a small sphere that is swept to find ground.
+_FOOT = 0.005
 # In skins. A smaller foot would only graze what it is set on.
 _LEAST_FOOT = 4.0
+# In step heights: the widest that a leaning riser may be.
+_WIDEST_RISER = 4.0
+#: In step heights: the foot gets no further from the sphere than this.
+FURTHEST_FOOT = _WIDEST_RISER + 1.0
 # A riser may lean, so the foot tries this many places, each further on.
 _TRIES = 4
 
 
 class Stairs:
+    """Finds out whether an edge or a wall is a step, by casting a small sphere over it and down."""
+
     def __init__(self, sphere: Sphere, up: Vec, max_slope: float, height: float) -> None:
         self._sphere, self._up = sphere, up
         self._foot = sphere.resized(max(_FOOT * sphere.radius, _LEAST_FOOT * sphere.skin))
@@ -27,13 +35,13 @@ class Stairs:
         self._height = height + CLEAR_SKINS * sphere.skin
         # How far walkable ground can rise or fall in one reach, and how wide a riser of steeper ground can be.
         self._slack = self._reach * math.tan(steepest) + self._foot.radius / self._level
-        self._widest = min(height / math.tan(steepest), 4.0 * height)
+        self._widest = min(height / math.tan(steepest), _WIDEST_RISER * height)
 
     def is_walkable(self, normal: Vec) -> bool:
         return dot(normal, self._up) >= self._level
 
     def top_of(self, contact: Contact, ground: float) -> float | None:
-        """The height of the step that this contact is part of, if the body can climb it from that of `ground`."""
+        """Returns the height of the step that this contact is part of, if it can be climbed from `ground`."""
         up, sphere = self._up, self._sphere
         headroom = ground + self._height - dot(contact.point, up)
         if headroom < 0.0 or dot(contact.normal, up) < -GLANCE:
@@ -63,11 +71,11 @@ class Stairs:
         return all(self._foot.sweep(Arc(a, sub(b, a))) is None for a, b in pairwise(points))
 
     def _rise(self, tread: Contact) -> float:
-        """How far the tread's own slope can have taken the foot from the height of the step's edge."""
+        """Returns how far the tread's own slope can have taken the foot from the height of the step's edge."""
         return 2.0 * self._reach * length(across(tread.normal, self._up)) / dot(tread.normal, self._up)
 
     def _tread(self, start: Vec, onward: Vec, nearest: float, depth: float) -> Contact | None:
-        """Where the foot, carried onward from `start` and set down by up to `depth`, first finds walkable ground."""
+        """Returns the first walkable ground that the foot finds, moved on from `start` and down by `depth`."""
         for number in range(_TRIES + 1 if self._widest > self._reach else 1):
             reach = scale(onward, nearest + self._widest * (number / _TRIES) ** 2)
             if self._foot.sweep(Arc(start, reach)) is not None:

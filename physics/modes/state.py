@@ -1,16 +1,21 @@
-"""A body between two arcs, and what a mode does with it."""
+"""A body's state between two arcs, and the interface through which the event engine reaches its mode."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from dataclasses import dataclass, field, fields
 
 from ..core.arcs import Arc
 from ..core.model import Stride
 from ..core.vectors import ZERO, Vec
 from ..queries.contacts import Contact
+from ..queries.shading import shading_normal
+from ..queries.sphere import Sphere
 
 
 @dataclass(slots=True)
 class State:
+    """Where a body is between two arcs, how it moves, and what it touches."""
+
     position: Vec
     velocity: Vec
     time: float = 0.0
@@ -32,27 +37,30 @@ class State:
     stride: Stride | None = None
 
     def restore(self, earlier: "State") -> None:
+        """Makes this state the same as an earlier copy."""
         for item in fields(self):
             setattr(self, item.name, getattr(earlier, item.name))
 
 
 class Mode(ABC):
+    """What the event engine asks of a mode in each round: `respond`, then `plan`, and after the sweep `arrive`."""
+
     @abstractmethod
     def respond(self, state: State) -> tuple[Contact, float] | None:
         """Answers the contacts. For an impact, returns the surface struck hardest and the closing speed."""
 
     @abstractmethod
     def plan(self, state: State, duration: float) -> Arc | None:
-        """The next arc, of at most `duration`, or None for rest. Sets `state.supports`."""
+        """Returns the next arc, of at most `duration`, or None for rest. It sets `state.supports`."""
 
     @abstractmethod
     def arrive(self, state: State, arc: Arc) -> None:
         """Corrects the velocity at the end of an arc that had supports."""
 
     def fast_path(self, state: State, until: float, end: float) -> tuple[list[Arc], list[Stride]]:
-        """Arcs in place of the one just planned, if some need no sweep. Moves `state` to where they stop.
+        """Returns arcs that need no sweep, in place of the one just planned, and moves `state` to where they stop.
 
-        They go no further than the time `until`. Nothing follows the time `end`.
+        There may be none. They go no further than the time `until`. Nothing follows the time `end`.
         """
         return [], []
 
@@ -61,10 +69,16 @@ class Mode(ABC):
         return False
 
     def settled(self, state: State) -> float:
-        """The time up to which nothing will be retracted."""
+        """Returns the time up to which nothing will be rolled back."""
         return state.time
 
 
 def hardest(contacts: list[Contact], velocity: Vec) -> tuple[Contact, float]:
+    """Returns the contact that is approached fastest, and that speed."""
     contact = contacts[0] if len(contacts) == 1 else max(contacts, key=lambda c: c.closing_speed(velocity))
     return contact, contact.closing_speed(velocity)
+
+
+def shown_normals(sphere: Sphere, state: State, contacts: list[Contact], smooth: Collection[Contact]) -> list[Vec]:
+    """Returns a normal for each contact: the shading normal for those among `smooth`, and otherwise the true one."""
+    return [shading_normal(sphere.world, c, state.touches, sphere.skin) if c in smooth else c.normal for c in contacts]

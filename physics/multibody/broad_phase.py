@@ -1,4 +1,4 @@
-"""Which bodies of a crowd may be near each other, by a box round each one's path from now to its horizon."""
+"""The broad phase between bodies: a swept bounding box round each one's path, from now to its horizon."""
 
 import math
 from collections.abc import Sequence
@@ -7,16 +7,20 @@ import numpy as np
 
 from ..core.arcs import Arc, Box
 from ..core.arrays import Flags, Floats
-from ..stepped.dynamic_body import Traveller
+from ..stepped.traveller import Traveller
+from .schedule import Schedule
 
 
 class BroadPhase:
-    def __init__(self, travellers: Sequence[Traveller]) -> None:
-        self._travellers = travellers
-        #: In columns: the lowest coordinates, and the highest negated, so that one comparison serves for all six.
-        self._boxes = np.full((6, len(travellers)), math.inf)
+    """It compares one box with all the others at once, in numpy."""
+
+    def __init__(self, schedules: Sequence[Schedule]) -> None:
+        self._schedules, self._bodies = schedules, [schedule.body for schedule in schedules]
+        # In columns: the lowest coordinates, and the highest negated, so that one comparison serves for all six.
+        self._boxes = np.full((6, len(schedules)), math.inf)
 
     def update(self, body: Traveller, arcs: Sequence[Arc], reach: float) -> None:
+        """Gives a body the box of all that is within `reach` of these arcs."""
         box = arcs[0].box(reach)
         if len(arcs) > 1:
             sides = list(zip(*(arc.box(reach) for arc in arcs), strict=True))
@@ -24,19 +28,20 @@ class BroadPhase:
         self._boxes[:, body.number] = box[0], box[1], box[2], -box[3], -box[4], -box[5]
 
     def remove(self, bodies: Sequence[Traveller]) -> None:
+        """Gives these bodies a box that meets no other."""
         self._boxes[0, [body.number for body in bodies]] = math.inf
 
     def within(self, box: Box) -> list[Traveller]:
+        """Returns the bodies whose boxes meet this one."""
         limits = np.array((*box[3:], -box[0], -box[1], -box[2]))
-        return [self._travellers[number] for number in self._meeting(limits).nonzero()[0].tolist()]
+        return [self._bodies[number] for number in self._meeting(limits).nonzero()[0].tolist()]
 
     def _meeting(self, limits: Floats) -> Flags:
         meeting: Flags = np.logical_and.reduce(self._boxes <= limits[:, None])
         return meeting
 
     def pairs(self, bodies: Sequence[Traveller]) -> list[tuple[Traveller, Traveller]]:
-        """Each of `bodies` with each other body that it may meet, and whose box meets its own."""
-        travellers = self._travellers
+        """Pairs each of `bodies` with each body outside them that it may meet, and whose box meets its own."""
         if len(bodies) == 1:
             x, y, z, a, b, c = self._boxes[:, bodies[0].number].tolist()
             found = [(bodies[0], other) for other in self.within((x, y, z, -a, -b, -c)) if other is not bodies[0]]
@@ -46,12 +51,14 @@ class BroadPhase:
             near = self._meeting(limits.max(axis=1))
             near[ours] = False
             theirs = near.nonzero()[0]
-            rows, columns = np.logical_and.reduce(
-                self._boxes.take(theirs, axis=1)[:, None] <= limits[..., None]
-            ).nonzero()
-            found = [(bodies[i], travellers[j]) for i, j in zip(rows.tolist(), theirs[columns].tolist(), strict=True)]
+            meeting = np.logical_and.reduce(self._boxes.take(theirs, axis=1)[:, None] <= limits[..., None])
+            rows, columns = meeting.nonzero()
+            found = [(bodies[i], self._bodies[j]) for i, j in zip(rows.tolist(), theirs[columns].tolist(), strict=True)]
+        schedules = self._schedules
         return [
             (a, b)
             for a, b in found
-            if a.layers & b.layers and b.number not in a.fixed_neighbours and a.number not in b.fixed_neighbours
+            if a.layers & b.layers
+            and b.number not in schedules[a.number].fixed_neighbours
+            and a.number not in schedules[b.number].fixed_neighbours
         ]

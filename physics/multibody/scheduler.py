@@ -1,8 +1,8 @@
-"""Bodies that may meet each other or things that move, on one clock.
+"""The event queue over bodies that may meet each other or things that move.
 
-Each runs ahead alone, up to a horizon of its own, and its path is checked against the others'. At the
-earliest meeting, all that touch there are halted and answer together. Those that part go on alone
-again, and those that stay in contact are stepped as a huddle.
+Each body runs ahead in the event engine, up to a horizon of its own, and its path is checked against the others'. At
+the earliest meeting, all that touch there are halted and answer together. Those that part go on alone again, and
+those that stay in contact are stepped as an island.
 """
 
 import math
@@ -13,36 +13,45 @@ from itertools import count
 
 from ..core.arcs import Arc, parts_between
 from ..core.model import Outcome
-from ..core.tolerances import CLOSED, HOP
+from ..core.tolerances import CLOSED
 from ..core.vectors import ZERO
+from ..islands.island import Island
+from ..islands.island_step import step
 from ..kinematic.collider import KinematicCollider
-from ..stepped.constraints import ContactConstraint, update_contacts
-from ..stepped.dynamic_body import Traveller
-from ..stepped.island import Island
-from ..stepped.island_step import step
-from ..stepped.spawn_overlap import resolve_spawn_overlap, restore_ignored
+from ..response.hops import hop_height
+from ..stepped.constraints import ContactConstraint
+from ..stepped.spawn_overlap import resolve_spawn_overlap
+from ..stepped.traveller import Traveller
 from .broad_phase import BroadPhase
-from .prediction import bodies_in_sight, first_look_ahead, first_mover_met, next_look_ahead
+from .prediction import first_intrusion, first_look_ahead, first_meeting, first_mover_met, next_look_ahead, swept_reach
+from .schedule import Schedule
 
-# Two meetings within this many seconds, and a hop of this many radii, are a rattle that keys could not show.
-_RATTLE, _RATTLE_HOP = 2e-4, 0.05
+# In seconds: two meetings this close together are a rattle that keys could not show.
+_RATTLE = 2e-4
+# In radii: in a rattle, a hop up to this high becomes resting contact.
+_RATTLE_HOP = 0.05
+# Events between two chances to show progress or to cancel.
 _EVENTS_BETWEEN_YIELDS = 8
-_OVER_A_LIMIT = {Outcome.TOO_FAST, Outcome.TOO_MANY_IMPACTS, Outcome.TOO_MANY_STEPS}
 # In seconds: how often a body that started inside another looks whether it is clear.
-_GHOSTLY = 0.02
+_OVERLAP_CHECK = 0.02
+
+_OVER_A_LIMIT = {Outcome.TOO_FAST, Outcome.TOO_MANY_IMPACTS, Outcome.TOO_MANY_STEPS}
 
 
 class Crowd:
+    """A multi-body simulation: runs many `Traveller`s on one clock."""
+
     def __init__(self, travellers: Sequence[Traveller]) -> None:
-        """Their numbers are their places in the list. Ties are broken in that order."""
+        """Takes bodies whose numbers are their places in the list. Ties are broken in that order."""
         self._time = -math.inf
-        self._queue: list[tuple[float, int, Callable[[], None], tuple[tuple[Traveller, int], ...]]] = []
+        self._queue: list[tuple[float, int, Callable[[], None], tuple[tuple[Schedule, int], ...]]] = []
         self._tickets = count()
-        self._broad_phase = BroadPhase(travellers)
-        self._in_company = sum(bool(body.layers) for body in travellers) > 1
+        self._schedules = {body: Schedule(body, body.start) for body in travellers}
+        self._broad_phase = BroadPhase(list(self._schedules.values()))
+        self._can_meet = sum(bool(body.layers) for body in travellers) > 1
         self._last_met: dict[tuple[Traveller, Traveller | KinematicCollider], float] = {}
-        #: Bodies that started inside another, with the layers that they get once they are clear.
-        self._ghosts: dict[Traveller, int] = {}
+        # The bodies that started inside another, with the layers that they get once they are clear.
+        self._passing: dict[Traveller, int] = {}
         #: The body that passed a limit, which ends the run.
         self.over_a_limit: Traveller | None = None
         for body in travellers:
@@ -54,73 +63,105 @@ class Crowd:
             if not self._queue or self.over_a_limit:
                 return
             time, _, action, versions = heappop(self._queue)
-            if all(body.version == version for body, version in versions):
+            if all(schedule.version == version for schedule, version in versions):
                 self._time = time
                 action()
                 if number % _EVENTS_BETWEEN_YIELDS == 0:
                     yield time
 
     def _at(self, time: float, action: Callable[[], None], *bodies: Traveller) -> None:
-        """It is dropped if the path of any of these bodies changes first."""
-        heappush(self._queue, (time, next(self._tickets), action, tuple((body, body.version) for body in bodies)))
+        """Queues an event. It is dropped if the path of any of these bodies changes first."""
+        versions = tuple([((schedule := self._schedules[body]), schedule.version) for body in bodies])
+        heappush(self._queue, (time, next(self._tickets), action, versions))
 
     def _admit(self, body: Traveller) -> None:
+        """Brings a body in at its start."""
         body.position = body.simulation.position
         if not resolve_spawn_overlap(body, self._near(body), self._time):
-            self._ghosts[body], body.layers = body.layers, 0
+            self._passing[body], body.layers = body.layers, 0
+        body.take_up_ground()
         self._set_off(body)
 
     def _near(self, body: Traveller) -> Iterator[Traveller]:
-        """The others that it could be touching at its `position`."""
-        layers = self._ghosts.get(body, body.layers)
+        """Yields the others that it could be touching at its `position`."""
+        layers = self._passing.get(body, body.layers)
         for other in self._broad_phase.within(Arc(body.position, ZERO).box(2.0 * body.radius)) if layers else ():
             if other is not body and other.layers & layers and self._time < other.end:
                 yield other
 
     def _set_off(self, body: Traveller) -> None:
-        body.look_ahead = first_look_ahead(body, self._time)
-        body.set_off = self._time
+        """Starts a body on a path of its own."""
+        schedule = self._schedules[body]
+        schedule.look_ahead, schedule.set_off = first_look_ahead(body, self._time - schedule.set_off), self._time
         self._extend_horizon(body)
 
     def _extend_horizon(self, body: Traveller) -> None:
-        """Moves the horizon of a body that is alone."""
-        time, trajectory = self._time, body.trajectory
+        """Runs a body that is alone further ahead, and queues the meetings on that part of its path."""
+        time, trajectory, schedule = self._time, body.trajectory, self._schedules[body]
+        if body.glide_run and time >= body.glide_run.end:
+            self._end_glide(body)
+            return
         if trajectory.outcome in _OVER_A_LIMIT and trajectory.outcome_time <= time:
             self.over_a_limit = body
         if time >= body.end or self.over_a_limit or trajectory.outcome is Outcome.CRUSHED:
             self._broad_phase.remove([body])
             return
-        if body in self._ghosts or body.ignored:
-            body.look_ahead = min(body.look_ahead, _GHOSTLY)
-        body.horizon = min(max(time + body.look_ahead, math.nextafter(time, math.inf)), body.end)
-        for _ in body.simulation.run(body.horizon):
-            pass
-        if body in self._ghosts:
-            body.position = body.position_at(time)
-            if not any(_gap(body, other, time) < 0.0 for other in self._near(body)):
-                body.layers = self._ghosts.pop(body)
-        if body.ignored:
-            restore_ignored(body, body.position_at(time), time)
-        arcs = list(parts_between(trajectory.arcs, time, body.horizon))
+        is_passing = body in self._passing or body.contacts.ignored
+        if is_passing:
+            schedule.look_ahead = min(schedule.look_ahead, _OVERLAP_CHECK)
+        schedule.horizon = body.run_ahead(
+            min(max(time + schedule.look_ahead, math.nextafter(time, math.inf)), body.end)
+        )
+        if is_passing:
+            self._stop_passing(body)
+        arcs = list(parts_between(trajectory.arcs, time, schedule.horizon))
         self._watch_movers(body, arcs)
-        in_sight = self._watch_bodies([body], [arcs]) if self._in_company and body.layers and arcs else 0
-        body.look_ahead = next_look_ahead(body, arcs, in_sight)
-        self._at(body.horizon, partial(self._extend_horizon, body), body)
+        near = self._watch_bodies([body], [arcs]) if self._can_meet and body.layers and arcs else 0
+        schedule.look_ahead = next_look_ahead(schedule, arcs, near)
+        self._at(schedule.horizon, partial(self._extend_horizon, body), body)
+
+    def _stop_passing(self, body: Traveller) -> None:
+        """Lets a body meet those that it started inside, once it is clear of them."""
+        time = self._time
+        body.position = body.position_at(time)
+        if body in self._passing and not any(_gap(body, other, time) < 0.0 for other in self._near(body)):
+            body.layers = self._passing.pop(body)
+        body.contacts.restore_ignored(body.position, time)
 
     def _watch_movers(self, body: Traveller, arcs: list[Arc]) -> None:
-        if met := first_mover_met(body, arcs):
+        """Queues a body's first meeting with a mover along these arcs, or the end of its glide."""
+        if body.glide_run:
+            if (intrusion := first_intrusion(body, body.glide_run.glide, arcs)) is not None:
+                self._at(max(intrusion, self._time), partial(self._end_glide, body), body)
+        elif met := first_mover_met(body, arcs, self._schedules[body].island is not None):
             time, mover = met
             self._at(max(time, self._time), partial(self._meet, body, mover), body)
 
     def _watch_bodies(self, bodies: Sequence[Traveller], paths: Sequence[list[Arc]]) -> int:
-        """Checks the new paths of one body or one huddle against all the others. Returns how many come into sight."""
-        found = list(bodies_in_sight(self._broad_phase, bodies, paths, self._time))
-        for body, other, time in found:
+        """Queues the meetings of one body or one island with all the others. Returns how many were near."""
+        for body, arcs in zip(bodies, paths, strict=True):
+            self._broad_phase.update(body, arcs, swept_reach(body))
+        pairs, schedules = self._broad_phase.pairs(bodies), self._schedules
+        for body, other in pairs:
+            time = first_meeting(body, other, self._time, min(schedules[body].horizon, schedules[other].horizon))
             if time is not None:
                 self._at(time, partial(self._meet, body, other), body, other)
-        return len(found)
+        return len(pairs)
+
+    def _end_glide(self, body: Traveller) -> None:
+        """Hands a body from the frame of its gliding colliders back to the stepped engine."""
+        if body.is_fixed(self._time):
+            body.glide_run = None
+            self._extend_horizon(body)
+            return
+        island = self._gather([body])
+        for constraint in body.contacts.surfaces:
+            if constraint.is_resting:
+                constraint.settle()
+        self._go_on(island, must_step=self._schedules[body].set_off == self._time)
 
     def _meet(self, body: Traveller, other: Traveller | KinematicCollider) -> None:
+        """Answers a meeting of two bodies, or of a body and a mover."""
         time = self._time
         if isinstance(other, Traveller) and body.is_fixed(time):
             body, other = other, body
@@ -129,44 +170,68 @@ class Crowd:
                 body.trajectory.note_breach(time, other.name)
             return
         if isinstance(other, Traveller) and other.is_fixed(time):
-            other = _post(body, other)
+            other = self._add_as_mover(body, other)
         elif isinstance(other, Traveller) and other.number < body.number:
             body, other = other, body
         island = self._gather([body, other] if isinstance(other, Traveller) else [body])
-        constraints = [body.pairs[other.number]] if isinstance(other, Traveller) else body.surfaces
+        if isinstance(other, Traveller):
+            met = [body.contacts.pairs[other.number]]
+        else:
+            met = [constraint for constraint in body.contacts.surfaces if constraint.mover is other]
         since, self._last_met[body, other] = time - self._last_met.get((body, other), -math.inf), time
-        met = [constraint for constraint in constraints if constraint.other or constraint.mover is other]
-        if met and _lasts(constraint := min(met, key=lambda constraint: constraint.gap), since):
-            constraint.settle()
+        if met and _lasts(nearest := min(met, key=lambda constraint: constraint.gap), since):
+            nearest.settle()
         self._go_on(island, must_step=not since)
 
+    def _add_as_mover(self, body: Traveller, fixed: Traveller) -> KinematicCollider:
+        """Makes a fixed body one of this one's movers from now on."""
+        if fixed.number not in (known := self._schedules[body].fixed_neighbours):
+            known.add(fixed.number)
+            body.contacts.movers.append(fixed.as_mover())
+        return fixed.as_mover()
+
     def _gather(self, seeds: list[Traveller]) -> Island:
-        """Halts these, their huddles, and all that touch any of them."""
-        time, members = self._time, set[Traveller]()
-        heap = next((seed.island for seed in seeds if seed.island and seed.island.is_large()), None)
+        """Halts these bodies, their islands, and all that touch any of them. Returns them as one island."""
+        time, members, schedules = self._time, set[Traveller](), self._schedules
+        large = next((island for seed in seeds if (island := schedules[seed].island) and island.is_large()), None)
         while seeds:
-            fresh = list({body: None for seed in seeds for body in (seed.island.members if seed.island else [seed])})
+            groups = (island.members if (island := schedules[seed].island) else [seed] for seed in seeds)
+            fresh = list({body: None for group in groups for body in group})
             members, seeds = members.union(fresh), []
-            for body, other in self._broad_phase.pairs(fresh) if self._in_company else ():
+            for body, other in self._broad_phase.pairs(fresh) if self._can_meet else ():
                 if other in members or time >= other.end:
                     continue
                 gap = _gap(body, other, time)
                 is_touching = gap <= CLOSED * min(body.radius, other.radius)
                 if is_touching and other.is_fixed(time):
-                    _post(body, other)
-                elif is_touching or (heap and heap.takes_in(other, gap, time)):
+                    self._add_as_mover(body, other)
+                elif is_touching or (large and large.takes_in(other, gap, time)):
                     seeds.append(other)
         for body in members:
-            body.halt(time)
-            update_contacts(body, body.position, time)
+            self._halt(body)
         return Island(list(members), time)
 
+    def _halt(self, body: Traveller) -> None:
+        """Drops a body's path after now, and finds its contacts there."""
+        schedule, time = self._schedules[body], self._time
+        if schedule.island is None:
+            body.halt_alone(time)
+        elif schedule.island.is_asleep:
+            body.wake(time)
+        else:
+            body.halt_in_step(time)
+        schedule.island, schedule.version = None, schedule.version + 1
+        body.contacts.update(body.position, time)
+
     def _go_on(self, island: Island, must_step: bool = False) -> None:
-        """From an instant at which all of its members stand."""
+        """Answers an island's impacts, and then moves each member on, by a step or by itself.
+
+        With `must_step` it is stepped whole, since the event engine has come back to the same instant.
+        """
         time = self._time
         island.resolve_impacts()
         for body in island.members:
-            body.island = None
+            self._schedules[body].island = None
         is_able = all(not body.is_fixed(time) and time < body.end for body in island.members)
         pending, alone = ([island], []) if must_step and is_able else island.split()
         going, ended = _stepped(pending, must_step)
@@ -179,38 +244,43 @@ class Crowd:
                 body.go_alone(time)
             self._set_off(body)
         for part, until in going:
-            for body in part.members:
-                body.island, body.horizon = part, until
-            paths = [body.trajectory.arcs[-1:] for body in part.members]
-            if self._in_company:
-                self._watch_bodies(part.members, paths)
-            for body, (arc,) in zip(part.members, paths, strict=True) if part.is_asleep else ():
-                self._watch_movers(body, [arc.cut(until - time)])
-            self._at(until, partial(self._wake if part.is_asleep else self._next_step, part), part.members[0])
+            self._watch_island(part, until)
+
+    def _watch_island(self, island: Island, until: float) -> None:
+        """Queues the meetings of an island that has stepped or sleeps until this time, and what it does then."""
+        for body in island.members:
+            schedule = self._schedules[body]
+            schedule.island, schedule.horizon = island, until
+        paths = [body.trajectory.arcs[-1:] for body in island.members]
+        if self._can_meet:
+            self._watch_bodies(island.members, paths)
+        for body, (arc,) in zip(island.members, paths, strict=True) if island.is_asleep else ():
+            self._watch_movers(body, [arc.cut(until - self._time)])
+        self._at(until, partial(self._wake if island.is_asleep else self._next_step, island), island.members[0])
 
     def _wake(self, island: Island) -> None:
         time, ending = self._time, [body for body in island.members if body.end <= self._time]
         self._broad_phase.remove(ending)
         if others := [body for body in island.members if body not in ending]:
             for body in others:
-                body.halt(time)
-                body.calm_since = time
-                update_contacts(body, body.position, time)
+                self._halt(body)
+                body.sleep.disturb(time)
             self._go_on(Island(others, time))
 
     def _next_step(self, island: Island) -> None:
         time = self._time
         for body in island.members:
-            body.version += 1
-            if body.ignored:
-                restore_ignored(body, body.position, time)
-            if any(mover.times[mover.piece_at(time)] == time for mover in body.movers):
-                update_contacts(body, body.position, time)
+            self._schedules[body].version += 1
+            contacts = body.contacts
+            if contacts.ignored:
+                contacts.restore_ignored(body.position, time)
+            if any(mover.times[mover.piece_at(time)] == time for mover in contacts.movers):
+                contacts.update(body.position, time)
         self._go_on(island)
 
 
 def _stepped(pending: list[Island], must_step: bool) -> tuple[list[tuple[Island, float]], list[Traveller]]:
-    """Each takes a step or falls asleep. Returns those that go on, with their next times, and who has dropped out."""
+    """Lets each island step or fall asleep. Returns those that go on, with their next times, and who drops out."""
     going, dropped = [], []
     while pending:
         part = pending.pop()
@@ -228,15 +298,7 @@ def _lasts(constraint: ContactConstraint, since: float) -> bool:
     closing = constraint.closing()
     if closing <= constraint.unseen_speed():
         return closing > -constraint.unseen_speed()
-    return 0.25 * closing * since <= (_RATTLE_HOP if since < _RATTLE else HOP) * constraint.radius
-
-
-def _post(body: Traveller, fixed: Traveller) -> KinematicCollider:
-    """From now on the fixed body is one of this one's movers."""
-    if fixed.number not in body.fixed_neighbours:
-        body.fixed_neighbours.add(fixed.number)
-        body.movers.append(fixed.as_mover())
-    return fixed.as_mover()
+    return hop_height(closing, since) <= (_RATTLE_HOP * constraint.radius if since < _RATTLE else constraint.least_hop)
 
 
 def _gap(body: Traveller, other: Traveller, time: float) -> float:

@@ -12,10 +12,10 @@ from ..core.vectors import ZERO, Vec, add, at_most, length, scale, sub
 from ..event_loop.simulator import MOST_STEPS
 from ..kinematic.step_limits import safe_end, safe_way
 from ..modes.constrained_arc import exit_time
-from ..stepped.constraints import note_jumps, update_contacts
-from ..stepped.dynamic_body import Entry, Traveller
+from ..stepped.dynamic_body import Entry
 from ..stepped.position_solver import out_of_surfaces
-from ..stepped.spawn_overlap import resolve_spawn_overlap, restore_ignored
+from ..stepped.spawn_overlap import resolve_spawn_overlap
+from ..stepped.traveller import Traveller
 
 # In radii: surfaces this near turn its heading.
 _GUIDING = 0.015
@@ -46,7 +46,7 @@ class Follower:
         trajectory, skin = self.trajectory, self._body.skin
         for number, arc in enumerate(wish):
             end = wish[number + 1].start if number + 1 < len(wish) else arc.start + arc.duration
-            restore_ignored(self._body, self.position, self._time)
+            self._body.contacts.restore_ignored(self.position, self._time)
             while self._time < end:
                 ahead = arc.between(self._time, end)
                 if math.dist(self.position, ahead.position) <= skin and self._keep_to(ahead, end):
@@ -63,7 +63,9 @@ class Follower:
     def _keep_to(self, wish: Arc, end: float) -> bool:
         """Goes along the wish. False if something stops it before the end."""
         body, trajectory, start = self._body, self.trajectory, self._time
-        hits = [time for mover in body.movers if (time := mover.sweep(wish, body.radius, body.skin)) is not None]
+        hits = [
+            time for mover in body.contacts.movers if (time := mover.sweep(wish, body.radius, body.skin)) is not None
+        ]
         if hit := body.simulation.sphere.sweep(wish):
             hits.append(start + hit.time)
         self._time = min([end, *hits])
@@ -77,9 +79,9 @@ class Follower:
     def _note_impact(self, velocity: Vec) -> None:
         body = self._body
         body.position, body.velocity = self.position, velocity
-        update_contacts(body, self.position, self._time)
+        body.contacts.update(self.position, self._time)
         constraint = max(
-            (constraint for constraint in body.surfaces if constraint.is_closed),
+            (constraint for constraint in body.contacts.surfaces if constraint.is_closed),
             key=lambda constraint: constraint.closing(),
             default=None,
         )
@@ -93,10 +95,10 @@ class Follower:
     def _step(self, wish: Arc, latest: float) -> bool:
         """False if it is crushed."""
         body, start, here, radius = self._body, self._time, self.position, self._body.radius
-        update_contacts(body, here, start)
-        for constraint in body.surfaces:
+        body.contacts.update(here, start)
+        for constraint in body.contacts.surfaces:
             self._pace = max(self._pace, length(constraint.contact.velocity) if constraint.is_closed else 0.0)
-        note_jumps(body, start)
+        body.note_jumps(start)
         end = min(start + body.longest_step, latest)
         self._pace = max(self._pace, length(wish.velocity), length(wish.velocity_at(end - start)), radius / _SLOWEST)
         tries, briefest = 0, min(_BRIEFEST, _LEAST_MOVE * radius / (self._catch_up * self._pace))
@@ -116,23 +118,25 @@ class Follower:
             end = sooner if share == 1.0 else start + share * (min(sooner, end) - start)
             end = max(end, start + 0.5 * briefest)
         if place is None:
-            self.trajectory.crushed_by = list(dict.fromkeys(k.name_for(body) for k in body.surfaces if k.is_closed))
+            self.trajectory.crushed_by = list(
+                dict.fromkeys(k.name_for(body) for k in body.contacts.surfaces if k.is_closed)
+            )
             return False
         self.trajectory.arcs.append(Arc(here, scale(sub(place, here), 1.0 / (end - start)), ZERO, end - start, start))
         note_times(self.trajectory.stepped, start, end)
         if (lag := math.dist(place, target)) > CLOSED * radius:
             note_times(self.trajectory.held, start, end)
-        is_blocked = lag > radius and any(constraint.is_closed for constraint in body.surfaces)
+        is_blocked = lag > radius and any(constraint.is_closed for constraint in body.contacts.surfaces)
         self._cut_off = min(self._cut_off, end) if is_blocked else math.inf
         self.position, self._time = place, end
         return True
 
     def _move_towards(self, target: Vec, end: float) -> Vec:
         body, here = self._body, self.position
-        update_contacts(body, here, end, arriving=True)
+        body.contacts.update(here, end, arriving=True)
         planes = [
             constraint.shift_plane(here)
-            for constraint in body.surfaces
+            for constraint in body.contacts.surfaces
             if constraint.gap <= _GUIDING * body.radius and constraint.inverse_mass()
         ]
         move, _ = project_to_halfspaces(sub(target, here), planes) or (ZERO, ())
@@ -143,7 +147,7 @@ class Follower:
         body, here = self._body, self.position
         while True:
             place = self.slid(add(here, move), end)
-            is_pushed = any(constraint.mover for constraint in body.surfaces)
+            is_pushed = any(constraint.mover for constraint in body.contacts.surfaces)
             is_short = length(move) <= _LEAST_MOVE * body.radius
             if place is None or is_pushed or is_short or math.dist(place, target) <= math.dist(here, target):
                 return place
@@ -158,14 +162,14 @@ class Follower:
             if share < 1.0 and way > _LONG * radius:
                 share = self._skimming_time(arc, share * arc.duration) / arc.duration
             end = min(end, start + (end - start) * share)
-        for mover in body.movers:
+        for mover in body.contacts.movers:
             end = safe_end(mover, arc, radius, end)
         return end
 
     def _skimming_time(self, arc: Arc, stride: float) -> float:
         """Until a chord meets a still surface, or, after `stride` seconds, leaves a face or an edge that guides it."""
         body, times = self._body, [arc.duration]
-        for constraint in body.surfaces:
+        for constraint in body.contacts.surfaces:
             if constraint.gap <= _GUIDING * body.radius:
                 if constraint.mover:
                     return stride
@@ -182,8 +186,8 @@ class Follower:
         """The nearest place with room at this time. `place` is at most a stride from one that has room."""
         body = self._body
         for _ in range(MOST_LOOKS):
-            update_contacts(body, place, time, arriving=True)
-            freed = out_of_surfaces(body, place)
+            body.contacts.update(place, time, arriving=True)
+            freed = out_of_surfaces(body.contacts, place)
             if freed is None or math.dist(freed, place) <= LOOK_AGAIN * body.radius:
                 return freed
             place = freed

@@ -1,4 +1,4 @@
-"""Where a sphere touches, and which of those touches are surfaces of their own."""
+"""Contacts between a sphere and triangles, and their reduction to one for each surface."""
 
 import math
 from dataclasses import dataclass
@@ -10,6 +10,8 @@ from ..core.vectors import ONES, ZERO, Vec, across, add_scaled, dot, length, mul
 
 @dataclass(slots=True, eq=False)
 class Contact:
+    """Where a sphere touches one face, edge or vertex."""
+
     triangle: Triangle
     feature: int
     point: Vec
@@ -28,42 +30,43 @@ class Contact:
 
     @classmethod
     def at(cls, triangle: Triangle, feature: int, centre: Vec, offset: Vec, free: Vec) -> "Contact":
-        """`offset` runs from the contact point to the centre."""
+        """Makes a contact from the sphere's centre, and the `offset` from the contact point to that."""
         (x, y, z), (dx, dy, dz), distance = centre, offset, math.hypot(*offset)
         normal = (dx / distance, dy / distance, dz / distance) if distance else triangle.normal
-        push, leverage = normal, 1.0
+        free_normal, free_scale = normal, 1.0
         if free != ONES:
-            push = multiply(normal, free)
-            push, leverage = unit(push), length(push)
-        return cls(triangle, feature, (x - dx, y - dy, z - dz), normal, distance, free, push, leverage)
+            within = multiply(normal, free)
+            free_normal, free_scale = unit(within), length(within)
+        return cls(triangle, feature, (x - dx, y - dy, z - dz), normal, distance, free, free_normal, free_scale)
 
     def closing_speed(self, velocity: Vec) -> float:
+        """Returns how fast a body of this velocity approaches the surface, along the normal."""
         (nx, ny, nz), (ux, uy, uz), (vx, vy, vz) = self.normal, self.velocity, velocity
         return nx * (ux - vx) + ny * (uy - vy) + nz * (uz - vz)
 
     def velocity_plane(self, carrier: Vec = ZERO) -> Plane:
-        """The velocities that do not enter the surface, in relation to the velocity `carrier`."""
+        """Returns the half-space of velocities that do not enter the surface, in relation to the velocity `carrier`."""
         return self.free_normal, dot(self.normal, sub(self.velocity, carrier)) / self.free_scale
 
     def acceleration_plane(self, velocity: Vec) -> Plane:
-        """The accelerations that do not enter it. An edge or a vertex curves away under the body."""
+        """Returns the half-space of accelerations that do not enter it. An edge or a vertex curves away."""
         if self.feature == FACE:
             return self.free_normal, 0.0
         turning = self.turning(velocity)
         return self.free_normal, -dot(turning, turning) / (self.distance * self.free_scale)
 
     def shift_plane(self, wanted_distance: float) -> Plane:
-        """The moves that leave the centre at least that far from it."""
+        """Returns the half-space of moves that leave the centre at least this far from it."""
         return self.free_normal, (wanted_distance - self.distance) / self.free_scale
 
     def turning(self, motion: Vec) -> Vec:
-        """The part of a motion that turns the normal."""
+        """Returns the part of a motion that turns the normal."""
         if self.feature == FACE:
             return ZERO
         return across(self._off_the_edge(motion), self.normal)
 
     def seen_from(self, centre: Vec) -> "Contact":
-        """The contact with the same feature, as if it had no end, from another place."""
+        """Returns the contact with the same feature from another centre, as if the feature had no end."""
         offset = sub(centre, self.point)
         if self.feature == FACE:
             offset = scale(self.normal, dot(offset, self.normal))
@@ -78,20 +81,20 @@ class Contact:
 
 
 def sharing(contact: Contact, touches: list[Contact], skin: float) -> list[Contact]:
-    """The touches at this contact's point: one for each triangle that meets there."""
+    """Returns the touches at this contact's point: one for each triangle that meets there."""
     return [touch for touch in touches if math.dist(touch.point, contact.point) <= skin]
 
 
 def seam_angle(radius: float, skin: float) -> float:
-    """How far the normal of a seam's edge can lean, while the sphere lies on the face beside it."""
+    """Returns how far the normal of a seam's edge can lean, while the sphere lies on the face beside it."""
     return 2.0 * math.sqrt(skin / radius)
 
 
 def without_seams(touches: list[Contact], radius: float, skin: float) -> list[Contact]:
-    """One contact for each surface touched, however it is cut into triangles or objects.
+    """Reduces the touches to one contact for each surface, however that is cut into triangles or objects.
 
-    Faces go first, then edges, then vertices, the nearest of each first. An edge or a vertex on or
-    behind the tangent plane of a contact already taken is a seam in that surface.
+    Faces go first, then edges, then vertices, the nearest of each first. An edge or a vertex on or behind the tangent
+    plane of a contact already taken is a seam in that surface, or ghost contact.
     """
     if len(touches) < 2:
         return touches
@@ -107,7 +110,7 @@ def without_seams(touches: list[Contact], radius: float, skin: float) -> list[Co
 
 
 def _over_a_crack(touches: list[Contact], touch: Contact, lean: float, skin: float) -> Contact | None:
-    """A face contact, if `touch` is one rim of a crack in a flat surface, too fine to fall into."""
+    """Returns a face contact, if `touch` is one rim of a crack in a flat surface that is too fine to fall into."""
     centre = add_scaled(touch.point, touch.normal, touch.distance)
     rims = [
         (rim, sideways)

@@ -10,11 +10,16 @@ from .contacts import Contact, sharing
 
 
 class Shaded(Protocol):
+    """A world or a mover, which knows the shading normals at its triangles' corners."""
+
     def shading_of(self, triangle: Triangle) -> list[Vec] | None: ...
 
 
 def shading_normal(world: Shaded, contact: Contact, touches: list[Contact], skin: float) -> Vec:
-    """Towards the body. A sharp edge, a flat face's rim or a surface without shading gives the true normal."""
+    """Returns the shading normal at a contact, pointing towards the body.
+
+    A sharp edge, the rim of a flat face and a surface without smooth shading give the true normal.
+    """
     if contact.feature == FACE:
         meeting = [contact]
     else:

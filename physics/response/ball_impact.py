@@ -9,19 +9,22 @@ from ..core.projection import multipliers, project_to_halfspaces
 from ..core.tolerances import ROUNDING
 from ..core.vectors import ZERO, Vec, add_scaled, dot, length, multiply, sub, unit
 from .friction import apply_friction
+from .materials import repeated_restitution
 
 # A wedge sends the ball from side to side. After this many turns, what still approaches is absorbed.
 _MOST_ROUNDS = 200
 
 
 class Wall(NamedTuple):
+    """A still surface as an impact sees it, with the mixed coefficients."""
+
     normal: Vec
     restitution: float
     friction: float
 
 
 def rebound_off_one(velocity: Vec, spin: Vec, wall: Wall, ball: Roll) -> tuple[Vec, Vec]:
-    """The closed form of `rebound`, for a wall that it approaches with no axis locked."""
+    """Returns what `rebound` does, in closed form, for one wall that a ball approaches with no axis locked."""
     (vx, vy, vz), (sx, sy, sz), ((nx, ny, nz), restitution, friction) = velocity, spin, wall
     inertia, closing = ball.inertia, -(nx * vx + ny * vy + nz * vz)
     push = (1.0 + restitution) * closing
@@ -41,7 +44,10 @@ def rebound_off_one(velocity: Vec, spin: Vec, wall: Wall, ball: Roll) -> tuple[V
 
 
 def rebound(velocity: Vec, spin: Vec, walls: Sequence[Wall], ball: Roll, free: Vec) -> tuple[Vec, Vec]:
-    """The velocity and spin afterwards. All walls that it approaches answer together, until it approaches none."""
+    """Returns a ball's velocity and spin after an impact with still surfaces.
+
+    All the walls that it approaches answer together, round after round, until it approaches none.
+    """
     pushes = [unit(multiply(wall.normal, free)) for wall in walls]
     planes = [(push, 0.0) for push in pushes]
     least = -ROUNDING * length(velocity)
@@ -58,8 +64,7 @@ def rebound(velocity: Vec, spin: Vec, walls: Sequence[Wall], ball: Roll, free: V
             holding, multipliers(sub(stopped, velocity), [pushes[i] for i in holding]), strict=True
         ):
             normal, restitution, friction = walls[number]
-            # A bumper kicks once in an impact.
-            restitution = min(restitution, 1.0) if number in answered else restitution
+            restitution = repeated_restitution(restitution) if number in answered else restitution
             stopped = add_scaled(stopped, pushes[number], restitution * impulse)
             if friction and impulse > 0.0:
                 limits.append((normal, friction * (1.0 + restitution) * impulse / dot(normal, pushes[number])))

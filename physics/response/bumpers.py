@@ -10,7 +10,7 @@ from ..queries.contacts import Contact
 
 
 def apply_bumper(velocity: Vec, kicks: Mapping[Contact, float], contacts: Iterable[Contact]) -> Vec:
-    """The nearest velocity that leaves each of the contacts at its kick or faster, and enters none.
+    """Returns the nearest velocity that leaves each of the contacts at its kick or faster, and enters none.
 
     A body that is shut in gets no kick.
     """
@@ -20,7 +20,7 @@ def apply_bumper(velocity: Vec, kicks: Mapping[Contact, float], contacts: Iterab
 
 
 def apply_still_bumpers(world: World, velocity: Vec, struck: Iterable[Contact], contacts: Iterable[Contact]) -> Vec:
-    """After an impact with still surfaces."""
+    """Applies the kicks of the still surfaces that a body has struck."""
     if not world.has_kicks:
         return velocity
     kicks = {contact: kick for contact in struck if (kick := world.material_of(contact.acting).kick)}

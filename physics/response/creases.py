@@ -6,7 +6,6 @@ from ..core.tolerances import FLAT, LONE_HOP, LOWEST_LIP
 from ..core.triangle import FACE, FIRST_EDGE, FIRST_VERTEX
 from ..core.vectors import Vec, angle_between, dot, length, sub, unit
 from ..queries.contacts import Contact, sharing
-from ..queries.sphere import Sphere
 
 # What leads up to a contact must climb at least this share as steeply as the ball would have to.
 _LEADS_UP = 0.5
@@ -30,15 +29,22 @@ def is_lip(contact: Contact, normal: Vec, touches: list[Contact], smooth_angle: 
 
 
 def graze(
-    contact: Contact, heading: Vec, normal: Vec, way: float, touches: list[Contact], smooth_angle: float, sphere: Sphere
+    contact: Contact,
+    heading: Vec,
+    normal: Vec,
+    way: float,
+    touches: list[Contact],
+    smooth_angle: float,
+    radius: float,
+    skin: float,
 ) -> tuple[float, float] | None:
-    """Bounces along a curve die away, but facets keep them alive. One no steeper than a crease is the last.
+    """Tells whether a bounce along a curve is the last. If so, returns a crease's angle and a facet's length.
 
-    The ball has come `way` from a surface with this normal. For the last bounce, returns a crease's angle and
-    a facet's length.
+    Bounces along a curve die away, but facets keep them alive, so one that is no steeper than a crease is the last. The
+    ball has come `way` from a surface with this normal.
     """
     steepness = -dot(contact.normal, heading)
-    if not 0.0 < way * steepness <= 2.0 * LONE_HOP * sphere.radius:
+    if not 0.0 < way * steepness <= 2.0 * LONE_HOP * radius:
         return None
     turned = angle_between(normal, contact.normal)
     if not FLAT < turned <= 2.0 * smooth_angle or steepness > turned:
@@ -46,7 +52,7 @@ def graze(
     facet = min(contact.triangle.chord(heading), way)
     crease = turned * facet / way
     is_last = crease <= smooth_angle and steepness <= math.sin(crease)
-    return (crease, facet) if is_last and not is_lip(contact, normal, touches, smooth_angle, sphere.skin) else None
+    return (crease, facet) if is_last and not is_lip(contact, normal, touches, smooth_angle, skin) else None
 
 
 def _edges_at(feature: int) -> tuple[int, ...]:

@@ -22,24 +22,27 @@ from ..core.vectors import (
     unit,
 )
 
+# Sweeps over the contacts of one impact. One contact needs two, and a wedge dozens.
 _MOST_ROUNDS = 60
 
 
 def slip(velocity: Vec, spin: Vec, normal: Vec) -> Vec:
-    """How the ball's skin moves over the surface."""
+    """Returns the velocity with which the ball's skin moves over the surface."""
     return across(sub(velocity, cross(spin, normal)), normal)
 
 
 def energy(velocity: Vec, spin: Vec, inertia: float) -> float:
+    """Returns the kinetic energy of moving and of spinning."""
     return 0.5 * (dot(velocity, velocity) + inertia * dot(spin, spin))
 
 
 def apply_friction(
     velocity: Vec, spin: Vec, limits: Sequence[tuple[Vec, float]], inertia: float, free: Vec, rebound: float = 0.0
 ) -> tuple[Vec, Vec]:
-    """After impulses against the slip at each (normal, greatest impulse). `rebound` is the share reversed.
+    """Returns the velocity and spin after friction impulses at each (normal, greatest impulse).
 
-    The impulses leave the least energy that their limits allow, so the order of contacts does not matter.
+    `rebound` is the share of the slip that is reversed. The impulses leave the least energy that their limits allow, so
+    the order of the contacts does not matter.
     """
     impulses = [ZERO] * len(limits)
     moving, turning, mass = velocity, spin, inertia / (1.0 + inertia)
@@ -57,7 +60,7 @@ def apply_friction(
 
 
 class RollingConstraint(NamedTuple):
-    """Rolling without slip on one surface, or on two."""
+    """The tie between velocity and spin of a ball that rolls without slip, on one surface or on two."""
 
     up: Vec  # the normal, or halfway between the two
     height: float  # of the centre above the line through both contacts, in radii
@@ -65,6 +68,7 @@ class RollingConstraint(NamedTuple):
 
     @classmethod
     def on(cls, normals: Sequence[Vec]) -> "RollingConstraint | None":
+        """Makes the constraint for these contact normals, or returns None if a ball cannot roll on them all."""
         distinct = list(dict.fromkeys(normals))
         if len(distinct) == 1:
             return cls(distinct[0], 1.0, True)
@@ -74,25 +78,27 @@ class RollingConstraint(NamedTuple):
         return cls(unit(middle), 0.5 * length(middle), False) if length(middle) > 2.0 * PINCH else None
 
     def mass(self, inertia: float) -> float:
-        """What a force along the path has to move, with the spin that goes with the speed."""
+        """Returns the effective mass for a force along the path, which has to speed up the spin too."""
         return 1.0 + inertia / self.height**2
 
     def spin_for(self, velocity: Vec) -> Vec:
+        """Returns the spin that goes with this velocity."""
         return scale(cross(self.up, velocity), 1.0 / self.height)
 
     def gripped(self, velocity: Vec, spin: Vec, inertia: float) -> Vec:
-        """The velocity once friction has ended the slip."""
+        """Returns the velocity once friction has ended the slip."""
         return scale(add_scaled(velocity, cross(spin, self.up), inertia / self.height), 1.0 / self.mass(inertia))
 
     def rolling_spin(self, velocity: Vec, spin: Vec) -> Vec:
+        """Returns the spin that goes with this velocity, with any spin in place that the ball may keep."""
         return add_scaled(self.spin_for(velocity), self.up, dot(spin, self.up) if self.pivots else 0.0)
 
 
 def transport_spin(velocity: Vec, spin: Vec, before: Vec, after: Vec, inertia: float) -> tuple[Vec, Vec]:
-    """A rolling ball's velocity and spin once the normal has turned. `velocity` has swung with it already.
+    """Returns a rolling ball's velocity and spin once the normal has turned. `velocity` has swung with it already.
 
-    The speed along the axis of the turn and the spin about the normal trade places, as in a gyroscope.
-    That is what brings a golf ball back out of its cup.
+    The speed along the axis of the turn and the spin about the normal trade places, as in a gyroscope. That is what
+    brings a golf ball back out of its cup.
     """
     axis, ratio = unit(cross(before, after)), math.sqrt(inertia / (1.0 + inertia))
     angle, sideways, pivot = ratio * angle_between(before, after), dot(velocity, axis), dot(spin, before)
@@ -101,14 +107,8 @@ def transport_spin(velocity: Vec, spin: Vec, before: Vec, after: Vec, inertia: f
     return velocity, add_scaled(cross(after, velocity), after, pivot)
 
 
-def apply_rolling_resistance(velocity: Vec, spin: Vec, inertia: float, impulse: float) -> tuple[Vec, Vec]:
-    """After a jolt. `impulse` is that times the rolling resistance."""
-    present, way = energy(velocity, spin, inertia), min(length(velocity), length(spin))
-    kept = max(1.0 - 0.5 * (1.0 + inertia) * impulse * way / present, 0.0) if present else 1.0
-    return scale(velocity, kept), scale(spin, kept)
-
-
 def with_energy(velocity: Vec, spin: Vec, inertia: float, wanted: float) -> tuple[Vec, Vec]:
+    """Scales the velocity and the spin to this kinetic energy."""
     present = energy(velocity, spin, inertia)
     factor = math.sqrt(max(wanted, 0.0) / present) if present else 0.0
     return scale(velocity, factor), scale(spin, factor)

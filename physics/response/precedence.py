@@ -30,6 +30,8 @@ _MOVER_AREAS: WeakKeyDictionary[MovingMesh, Areas] = WeakKeyDictionary()
 
 
 class _Claim(NamedTuple):
+    """A touched triangle, with the sizes of the collider that it belongs to."""
+
     touch: Contact
     areas: Areas
     triangle: Triangle  # where `areas` has it
@@ -58,7 +60,7 @@ def has_precedence(world: World, moving: Contact, still: Contact, radius: float,
 
 
 def _collider_of(world: World, touch: Contact) -> Areas | None:
-    """None for another body."""
+    """Returns the sizes of the touched collider, which also stand for its identity. None for another body."""
     if not isinstance(touch.triangle, Snapshot):
         return world.areas_of(touch.triangle)
     if not isinstance(mover := touch.triangle.mover, MovingMesh):
@@ -95,7 +97,7 @@ def _is_level(touch: Contact, contact: Contact, radius: float, skin: float) -> b
 
 
 def _in_one_plane(claims: list[_Claim], contact: Contact) -> list[_Claim]:
-    """One for each collider: that in a plane which they share, or at an edge where they share none, the most facing."""
+    """Keeps one claim for each collider: that in a plane which they share, or else the one that faces the body most."""
     claims = sorted(claims, key=lambda claim: abs(dot(claim.touch.triangle.normal, contact.normal)))
     if contact.feature == FACE:
         claims = [claim for claim in claims if _are_parallel(claim.touch, contact)]
@@ -107,7 +109,7 @@ def _in_one_plane(claims: list[_Claim], contact: Contact) -> list[_Claim]:
 
 
 def _first(claims: list[_Claim]) -> _Claim:
-    """Of two that are the same size, one with settings of its own goes first. A name decides only between twins."""
+    """Returns the claim of the smallest collider. Of two that are the same size, one with its own settings wins."""
     measures: tuple[Callable[[_Claim], float], ...] = (
         lambda claim: claim.areas.in_plane_of(claim.triangle),
         lambda claim: claim.areas.total,

@@ -11,15 +11,10 @@ from ..modes.constrained_arc import after_work, tangential
 from ..modes.state import State
 from ..queries.contacts import Contact
 from ..queries.sphere import Sphere
-from ..response.friction import (
-    RollingConstraint,
-    apply_friction,
-    apply_rolling_resistance,
-    energy,
-    slip,
-    transport_spin,
-    with_energy,
-)
+from ..response.drag import air_acceleration
+from ..response.friction import RollingConstraint, apply_friction, energy, slip, transport_spin, with_energy
+from ..response.materials import friction_on
+from ..response.rolling_resistance import apply_rolling_resistance
 from .contact_forces import ContactForces, Forces, FrictionContact
 from .manifold import Groups, Manifold
 from .persistent_contact import PersistentContact
@@ -39,7 +34,7 @@ class ActiveSet:
         self._forces: Forces | None = None
 
     def _friction(self, contact: Contact) -> float:
-        return self._ball.friction * self._sphere.world.material_of(contact.acting).friction
+        return friction_on(self._ball, self._sphere.world.material_of(contact.acting))
 
     def _is_spent(self, state: State) -> bool:
         """Too slow for a visible hop. Creases then take their toll, or it would rattle in a hollow for ever."""
@@ -78,9 +73,7 @@ class ActiveSet:
                 state.velocity, state.spin, limits, ball.inertia, self._sphere.free
             )
             state.velocity = tangential([point.contact for point in manifold.points], state.velocity)
-        state.velocity, state.spin = apply_rolling_resistance(
-            state.velocity, state.spin, ball.inertia, ball.rolling_resistance * load
-        )
+        state.velocity, state.spin = apply_rolling_resistance(ball, state.velocity, state.spin, load)
         return True
 
     def update(self, state: State) -> Forces | None:
@@ -202,6 +195,7 @@ class ActiveSet:
         assert forces is not None
         spin, moved = state.spin, sub(state.position, arc.position)
         most = energy(arc.velocity, spin, inertia) + dot(self._gravity, moved)
+        most += max(dot(air_acceleration(self._ball, arc.velocity), moved), 0.0) if self._ball.wind != ZERO else 0.0
         state.spin = add_scaled(spin, forces.spin_rate, arc.duration)
         state.velocity = multiply(state.velocity, self._sphere.free)
         for number, (point, support) in enumerate(zip(manifold.points, state.supports, strict=True)):

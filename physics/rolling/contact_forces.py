@@ -26,8 +26,9 @@ from ..core.vectors import (
 )
 from ..modes.constrained_arc import tangential
 from ..queries.contacts import Contact
-from ..response.drag import air, steady_for
+from ..response.drag import air_acceleration, steady_for
 from ..response.friction import RollingConstraint, slip
+from ..response.rolling_resistance import resisting_torque
 
 _MOST_ROUNDS = 60
 # Friction and the loads act on each other, and in a wedge they can swing. From this round on they are damped.
@@ -95,8 +96,7 @@ class ContactForces:
         self._instant = math.sqrt(self._unseen / (length(ball.gravity) or 1.0))
         #: The speed that resistance ends within an unseen way.
         self.creep = math.sqrt(2.0 * self._unseen * min(ball.rolling_resistance, ball.friction) * length(ball.gravity))
-        # The torque, as a share of the load, that slows a ball on a floor by its rolling resistance.
-        self._torque = (1.0 + ball.inertia) * ball.rolling_resistance
+        self._torque = resisting_torque(ball)
 
     def rolling(self, pads: Sequence[FrictionContact], axle: RollingConstraint, velocity: Vec, spin: Vec) -> Forces:
         """If friction is enough to prevent all slip."""
@@ -110,7 +110,7 @@ class ContactForces:
             slope = ZERO
 
         def opposed(velocity: Vec) -> Vec:
-            return scale(sub(add(slope, air(velocity, ball.drag)), with_length(velocity, braking)), 1.0 / mass)
+            return scale(sub(add(slope, air_acceleration(ball, velocity)), with_length(velocity, braking)), 1.0 / mass)
 
         if velocity == ZERO:
             driven, duration, stops = scale(sub(slope, at_most(slope, braking)), 1.0 / mass), math.inf, False
@@ -118,7 +118,7 @@ class ContactForces:
             driven = opposed(velocity)
             driven = ZERO if ball.drag and length(driven) < LEVEL * length(slope) else driven
             duration, stops = self._horizon(velocity, driven) if braking else (math.inf, False)
-        if (steady := steady_for(velocity, driven, ball.drag)) < duration:
+        if (steady := steady_for(ball, velocity, driven)) < duration:
             duration, stops = steady, False
         middle = add_scaled(velocity, driven, 0.5 * duration) if duration < math.inf else velocity
         if stops:
@@ -131,7 +131,7 @@ class ContactForces:
         if axle.pivots and fading and abs(pivot) > NO_SLIP * length(spin):
             fades_in = max(abs(pivot) / fading, _SETTLING * self._instant)
             spin_rate, duration = add_scaled(spin_rate, axle.up, -pivot / fades_in), min(duration, fades_in)
-        resisted = air(middle, ball.drag)
+        resisted = air_acceleration(ball, middle)
         # Facets of one curve share the friction as they share the load. Two surfaces must give half each.
         demand = length(sub(driven, add(slope, resisted)))
         demands = [demand * (max(load, 0.0) / weight if axle.pivots and weight else 1 / len(pads)) for load in loads]
@@ -141,7 +141,7 @@ class ContactForces:
     def skidding(self, pads: Sequence[FrictionContact], velocity: Vec, spin: Vec) -> Forces:
         """With Coulomb's limit at each pad. Some may grip while others slip."""
         ball, instant, seat, up = self._ball, self._instant, _NormalForces(pads, velocity), _mean_normal(pads)
-        now = self._solve(pads, seat, (velocity, spin), add(ball.gravity, air(velocity, ball.drag)), instant)
+        now = self._solve(pads, seat, (velocity, spin), add(ball.gravity, air_acceleration(ball, velocity)), instant)
         opposed = [
             (slip(velocity, spin, pad.normal), slip(now.acceleration, now.spin_rate, pad.normal))
             for pad, load in zip(pads, now.loads, strict=True)
@@ -155,12 +155,12 @@ class ContactForces:
                 duration, stops = self._horizon(motion, rate)
                 slight = length(motion) < _SLIGHT * pace and duration < _SETTLING * instant
                 horizons.append((_SETTLING * instant, True) if slight else (duration, stops))
-        duration, stops = min([*horizons, (steady_for(velocity, now.acceleration, ball.drag), False)])
+        duration, stops = min([*horizons, (steady_for(ball, velocity, now.acceleration), False)])
         if duration == math.inf:
             return now
         # A slip that is ended halfway through an arc would be as great again at its end, the other way.
         duration, stops = max(duration, instant), stops or duration <= instant
-        outer = add(ball.gravity, air(add_scaled(velocity, now.acceleration, 0.5 * duration), ball.drag))
+        outer = add(ball.gravity, air_acceleration(ball, add_scaled(velocity, now.acceleration, 0.5 * duration)))
         forces = self._solve(pads, seat, (velocity, spin), outer, duration if stops else 0.5 * duration)
         return forces._replace(duration=duration)
 

@@ -106,10 +106,12 @@ class Manifold:
         return None if wall is None else self.new_point(wall, [])
 
     def _grazed(self, contact: Contact, state: State) -> PersistentContact | None:
-        heading = unit(state.velocity)
+        heading, sphere = unit(state.velocity), self._sphere
         for normal, place in self._left:
             way = math.dist(place, state.position)
-            if found := graze(contact, heading, normal, way, state.touches, self.smooth_angle, self._sphere):
+            if found := graze(
+                contact, heading, normal, way, state.touches, self.smooth_angle, sphere.radius, sphere.skin
+            ):
                 point = self.new_point(contact, [])
                 point.crease, point.facet = found
                 return point

@@ -6,17 +6,18 @@ from ..core.arcs import Arc
 from ..core.model import Roll, Stride, within_locks
 from ..core.tolerances import LEAST_LEVERAGE, ROUNDING
 from ..core.triangle import FACE
-from ..core.vectors import ONES, ZERO, dot, length, multiply, scale, sub, unit
+from ..core.vectors import ONES, ZERO, Vec, dot, length, multiply, scale, sub, unit
 from ..modes.bounce_threshold import BounceThreshold
 from ..modes.constrained_arc import guided_arc, unsteered
-from ..modes.state import Mode, State, hardest
+from ..modes.state import Mode, State, hardest, shown_normals
 from ..queries.contacts import Contact, without_seams
-from ..queries.shading import shading_normal
 from ..queries.sphere import Sphere
 from ..response.ball_impact import Wall, rebound, rebound_off_one
 from ..response.bumpers import apply_still_bumpers
 from ..response.drag import flight
+from ..response.materials import friction_on, restitution_on
 from ..response.precedence import give_precedence
+from ..response.smooth_normals import off_smooth_normals
 from .active_set import ActiveSet
 from .fast_path import FastRoller
 from .manifold import Groups, Manifold
@@ -57,15 +58,15 @@ class Rolling(Mode):
             return False
         if not self._threshold.strikes(contacts[0], state):
             return False
-        wall = self._wall(contacts[0], ball.restitution)
+        wall = self._wall(contacts[0], True)
         velocity, state.spin = rebound_off_one(state.velocity, state.spin, wall, ball)
         state.velocity = apply_still_bumpers(self._sphere.world, velocity, contacts, contacts)
         self._manifold.after_impact(state, contacts, [])
         return True
 
-    def _wall(self, contact: Contact, restitution: float) -> Wall:
-        material = self._sphere.world.material_of(contact.acting)
-        return Wall(contact.normal, restitution * material.bounce, self._ball.friction * material.friction)
+    def _wall(self, contact: Contact, bounces: bool) -> Wall:
+        ball, material = self._ball, self._sphere.world.material_of(contact.acting)
+        return Wall(contact.normal, restitution_on(ball, material) if bounces else 0.0, friction_on(ball, material))
 
     def _find_floor(self, state: State) -> None:
         sphere = self._sphere
@@ -86,19 +87,14 @@ class Rolling(Mode):
         """With nothing struck it is a touch too slight to bounce."""
         sphere, ball = self._sphere, self._ball
         contacts = [contact for contact in state.contacts if contact is not self._floor]
-        walls = [self._wall(contact, ball.restitution if struck else 0.0) for contact in contacts]
-        leaving = None
-        if struck and ball.smooth_normals:
-            shaded = [
-                wall._replace(normal=shading_normal(sphere.world, c, state.touches, sphere.skin))
-                if c in struck
-                else wall
-                for c, wall in zip(contacts, walls, strict=True)
-            ]
-            leaving = rebound(state.velocity, state.spin, shaded, ball, sphere.free)
-            if any(contact.closing_speed(leaving[0]) > ROUNDING * length(state.velocity) for contact in contacts):
-                leaving = None
-        velocity, state.spin = leaving or rebound(state.velocity, state.spin, walls, ball, sphere.free)
+        walls = [self._wall(contact, bool(struck)) for contact in contacts]
+
+        def respond(normals: list[Vec]) -> tuple[Vec, Vec]:
+            turned = [wall._replace(normal=normal) for wall, normal in zip(walls, normals, strict=True)]
+            return rebound(state.velocity, state.spin, turned, ball, sphere.free)
+
+        shown = shown_normals(sphere, state, contacts, struck if ball.smooth_normals else ())
+        velocity, state.spin = off_smooth_normals(respond, contacts, shown, state.velocity)
         state.velocity = apply_still_bumpers(sphere.world, velocity, struck, contacts)
         self._manifold.after_impact(state, struck, groups)
 
@@ -111,7 +107,7 @@ class Rolling(Mode):
         if forces is None:
             if state.velocity == state.spin == self._gravity == ZERO:
                 return None
-            acceleration, duration = flight(state.velocity, self._gravity, self._ball.drag, duration)
+            acceleration, duration = flight(self._ball, state.velocity, self._gravity, duration)
             state.stride = Stride(scale(state.spin, 1.0 / radius))
             return Arc(state.position, state.velocity, acceleration, duration, state.time)
         if self._active_set.is_at_rest(state, forces):

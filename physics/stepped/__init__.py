@@ -1,1 +1,1 @@
-"""The stepped engine: islands of bodies in lasting contact with each other, or with something that moves."""
+"""The stepped engine's bodies: their state, their contact constraints, and what each mode does in a step."""

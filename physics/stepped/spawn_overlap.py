@@ -8,11 +8,11 @@ from ..core.projection import project_to_halfspaces
 from ..core.tolerances import DEEPEST_START, LEAST_LEVERAGE
 from ..core.vectors import ZERO, Vec, add, length, multiply, sub, unit
 from ..kinematic.moving_ball import MovingBall
-from .constraints import update_contacts
-from .dynamic_body import Traveller
+from .traveller import Traveller
 
 # In radii. A start that needs a longer push was meant to be where it is.
 _LONGEST_PUSH = 0.5
+# Each round pushes it out of the tangent planes, and curved neighbours need a few.
 _MOST_ROUNDS = 12
 
 
@@ -23,11 +23,12 @@ class _Other(NamedTuple):
 
 
 def resolve_spawn_overlap(body: Traveller, near: Iterable[Traveller], time: float) -> bool:
-    """False if it stays inside one of `near`. It ignores a fixed body that it stays inside, until `restore_ignored`."""
-    home = body.simulation.position
-    balls = [
-        mover for mover in body.movers if isinstance(mover, MovingBall) and mover.touches(home, time, 2 * body.radius)
-    ]
+    """Pushes a body out of those that it starts in. Returns False if it stays inside one of `near`.
+
+    It ignores a fixed body that it stays inside, until it is clear of that.
+    """
+    home, movers = body.simulation.position, body.contacts.movers
+    balls = [mover for mover in movers if isinstance(mover, MovingBall) and mover.touches(home, time, 2 * body.radius)]
     others, is_deep = [_Other(ball.name, ball.centre_at(time), ball.thickness) for ball in balls], False
     for other in near:
         others.append(_Other(other.name, other.position_at(time), other.radius))
@@ -41,16 +42,8 @@ def resolve_spawn_overlap(body: Traveller, near: Iterable[Traveller], time: floa
         body.simulation.move_start(place)
         return True
     body.trajectory.started_in = others[inside.index(True)].name
-    body.ignored = [ball for ball, flag in zip(balls, inside, strict=False) if flag]
-    body.movers = [mover for mover in body.movers if mover not in body.ignored]
+    body.contacts.ignore([ball for ball, flag in zip(balls, inside, strict=False) if flag])
     return not any(inside[len(balls) :])
-
-
-def restore_ignored(body: Traveller, centre: Vec, time: float) -> None:
-    """Gives it back the settled bodies that it has got clear of."""
-    clear = [ball for ball in body.ignored if not ball.touches(centre, time, body.radius)]
-    body.movers += clear
-    body.ignored = [ball for ball in body.ignored if ball not in clear]
 
 
 def _depth(body: Traveller, place: Vec, other: _Other) -> float:
@@ -58,13 +51,14 @@ def _depth(body: Traveller, place: Vec, other: _Other) -> float:
 
 
 def _clear_place(body: Traveller, home: Vec, others: list[_Other], time: float) -> Vec | None:
+    """Returns a place near `home` that is clear of the others and of all surfaces, if there is one."""
     place = home
     for _ in range(_MOST_ROUNDS):
-        update_contacts(body, place, time)
-        planes = [constraint.shift_plane(place) for constraint in body.surfaces if constraint.inverse_mass()]
+        body.contacts.update(place, time)
+        planes = [constraint.shift_plane(place) for constraint in body.contacts.surfaces if constraint.inverse_mass()]
         for other in others:
-            push = multiply(unit(sub(place, other.centre)), body.body.free)
-            planes.append((unit(push), _depth(body, place, other) / max(length(push), LEAST_LEVERAGE)))
+            away = multiply(unit(sub(place, other.centre)), body.free)
+            planes.append((unit(away), _depth(body, place, other) / max(length(away), LEAST_LEVERAGE)))
         if all(least <= body.skin for _, least in planes):
             return place
         found = project_to_halfspaces(ZERO, planes)

@@ -1,154 +1,158 @@
-"""A walker among links that move. It chooses ground as it does among still surfaces, and goes with that ground."""
+"""A walker in the stepped engine. It chooses ground as it does among still surfaces, and goes with that ground."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from ..core.model import Slide
 from ..core.projection import project_unless_squeezed
-from ..core.tolerances import CLOSED, GLANCE, LONE_HOP, MAX_STEP_DISTANCE
-from ..core.vectors import ZERO, Vec, across, add, add_scaled, dot, length, multiply, scale, sub
+from ..core.tolerances import CLOSED, GLANCE, LONE_HOP, MAX_STEP_DISTANCE, NEAR
+from ..core.vectors import ZERO, Vec, across, add, add_scaled, dot, length, multiply, sub
 from ..kinematic.snapshot_cast import FrozenSphere, Instant
 from ..modes.fall import Falling
-from ..modes.ground import Ground
+from ..modes.ground import Ground, Walk
+from ..modes.stairs import FURTHEST_FOOT
 from ..queries.contacts import Contact
-from .slide_controller import Sides, clip_velocity, hold_all, sides_of
+from ..response.hops import hop_speed
+from .constraints import ContactConstraint
+from .contact_set import ContactSet
+from .slide_controller import Sides, SlideController, activate, brushing, sides_of
+from .stepped_mode import Surroundings
 
-if TYPE_CHECKING:
-    from .constraints import ContactConstraint
-    from .dynamic_body import Traveller
-
-# Steps leave a body a little deep or a little clear, so it feels its way with a sphere this much smaller.
+# In radii. Steps leave a body a little deep or a little clear, so it feels for stairs with a sphere this much smaller.
 _LEEWAY = 5.0 * CLOSED
 # Ground goes on as a contact within this cosine of it: more than one step can turn round an edge.
 _SAME_GROUND = math.cos(2.0 * MAX_STEP_DISTANCE)
 
 
-class WalkController:
-    def __init__(self, body: "Traveller", mode: Slide) -> None:
-        self._body, self._keep_speed, free = body, mode.keep_speed, body.body.free
-        self._instant = Instant(body.movers, body.start)
-        sphere = FrozenSphere(body.world, (1.0 - _LEEWAY) * body.radius, body.skin, free, self._instant)
-        self._airborne = Ground(sphere, mode, multiply(body.body.velocity, free))
-        self._ground, self._falling = copy(self._airborne), Falling(sphere, body.gravity, self._airborne.wish)
-        #: The link that it stands on, that ground's velocity or the last one's, and when they were found.
-        self.under: ContactConstraint | None = None
+class WalkController(SlideController):
+    """Sets the velocity by the laws of walking and falling at each step."""
+
+    def __init__(self, contacts: ContactSet, settings: Slide) -> None:
+        super().__init__(contacts, settings)
+        body = self.body
+        self._instant = Instant(contacts.movers, body.start)
+        sphere = FrozenSphere(body.world, (1.0 - _LEEWAY) * body.radius, body.skin, body.free, self._instant)
+        self.feels_for = FURTHEST_FOOT * settings.step_height + NEAR * body.radius
+        self._airborne = Ground(sphere, settings, body.desired_velocity)
+        self._ground, self._falling = copy(self._airborne), Falling(sphere, body.gravity, self._airborne.desired)
+        # The velocity of its ground or of the last one, and when that was found.
         self._carrier, self._time = ZERO, body.start
+        # The velocity of the last gliding colliders in whose frame it was simulated.
+        self._frame_velocity = ZERO
         # The speed by which its ground has outrun a fall. It keeps its feet through a jolt that is like a step.
-        self._lift, self._most_lift = 0.0, math.sqrt(2.0 * body.weight * max(mode.step_height, LONE_HOP * body.radius))
+        self._lag = 0.0
+        self._most_lag = hop_speed(body.weight, max(settings.step_height, LONE_HOP * body.radius))
 
     @property
     def drift(self) -> Vec:
-        """What it keeps in the air of the velocity of the ground that it has left."""
         return ZERO if self._ground.contact else across(self._carrier, self._ground.up)
 
     @property
-    def is_on_a_step(self) -> bool:
+    def must_be_stepped(self) -> bool:
+        """Whether it is on its way up or down a step."""
         ground = self._ground
         return not ground.is_walkable(ground.contact) if ground.contact else ground.is_dropping
 
+    def start_on(self, constraints: Sequence[ContactConstraint]) -> Vec:
+        """Returns the velocity of the ground that it starts on, since a walker goes with its ground."""
+        grounds = [contact for contact in sides_of(self.body, constraints) if self._ground.is_walkable(contact)]
+        if under := max(grounds, key=lambda contact: dot(contact.velocity, self._ground.up), default=None):
+            self._carrier = multiply(under.velocity, self.body.free)
+        return self._carrier
+
+    def drift_in_frame(self, velocity: Vec) -> Vec | None:
+        self._frame_velocity = velocity
+        return ZERO if self._ground.contact else across(sub(self._carrier, velocity), self._ground.up)
+
     def trial(self) -> "WalkController":
-        """A copy, for the end of a step that may yet be taken again."""
         twin = copy(self)
         twin._ground = copy(self._ground)
         return twin
 
-    def meet(self, constraints: Sequence["ContactConstraint"], time: float) -> None:
-        """Before impacts are answered: new ground and steps are none. `constraints` are closed."""
-        body, striking = self._body, sides_of(self._body, [k for k in constraints if k.other is None and k.strikes()])
+    def before_impacts(self, island: Surroundings, time: float) -> None:
+        """Takes the ground that it walks on to, and the steps that it climbs, as resting contacts."""
+        super().before_impacts(island, time)
+        body = self.body
+        own = [constraint for constraint in island.closed if body in constraint.bodies]
+        striking = sides_of(body, [c for c in own if c.other is None and c.strikes()])
         if not body.was_stepped:
-            self._take_over([constraint for constraint in constraints if not constraint.strikes()], time)
+            self._take_over([c for c in own if not c.strikes()], time)
         self._keep_up(time)
         ground = self._ground
         for contact, constraint in striking.items():
             if ground.is_dropping or (ground.contact and ground.supports(contact, body.velocity, self._follows)):
                 constraint.settle()
 
-    def _take_over(self, constraints: Sequence["ContactConstraint"], time: float) -> None:
-        """From a time alone."""
-        ground, velocity = copy(self._airborne), self._body.velocity
-        still_drifts = math.dist(across(velocity, ground.up), add(ground.wish, self.drift)) < GLANCE * length(velocity)
-        self._carrier, self._lift, self._ground = self.drift if still_drifts else ZERO, 0.0, ground
+    def _take_over(self, constraints: Sequence[ContactConstraint], time: float) -> None:
+        """Finds its ground, or its drift, again after the event engine has moved it."""
+        ground, velocity = copy(self._airborne), self.body.velocity
+        found = sub(across(velocity, ground.up), ground.desired)
+        drifts = (across(carrier, ground.up) for carrier in (self._carrier, self._frame_velocity))
+        self._carrier = next((drift for drift in drifts if math.dist(found, drift) < GLANCE * length(velocity)), ZERO)
+        self._lag, self._ground = 0.0, ground
         self._time = self._instant.time = time
-        if choices := ground.choices(list(sides_of(self._body, constraints)), velocity, self._follows):
+        if choices := ground.choices(list(sides_of(self.body, constraints)), velocity, self._follows):
             self._carrier = choices[0].velocity
 
     def _keep_up(self, time: float) -> None:
+        """Moves what it remembers on to this time."""
         self._ground.rise_by(dot(self._carrier, self._ground.up) * (time - self._time))
-        self._lift = max(self._lift - self._body.weight * (time - self._time), -self._most_lift)
+        self._lag = max(self._lag - self.body.weight * (time - self._time), -self._most_lag)
         self._time = self._instant.time = time
 
     def _follows(self, contact: Contact) -> bool:
+        """Whether this is its last ground going on."""
         last = self._ground.contact
         return last is not None and dot(contact.normal, last.normal) >= _SAME_GROUND
 
-    def steer(self, constraints: Sequence["ContactConstraint"], time: float, is_struck: bool = False) -> None:
-        """Sets its velocity, and marks the links that guide it. `constraints` are closed."""
-        body, ground = self._body, self._ground
+    def answer_surfaces(
+        self, constraints: Sequence[ContactConstraint], struck: Mapping[ContactConstraint, float], time: float
+    ) -> bool:
+        self.steer(constraints, time, is_struck=True)
+        return False
+
+    def steer(self, constraints: Sequence[ContactConstraint], time: float, is_struck: bool = False) -> None:
+        body, ground = self.body, self._ground
         self._keep_up(time)
         sides = sides_of(body, constraints)
         if ground.contact and not any(map(self._follows, sides)):
             # A straight step leaves ground that bends away.
-            bent = sides_of(
-                body,
-                [
-                    constraint
-                    for constraint in body.surfaces
-                    if constraint.is_active and self._follows(constraint.contact)
-                ],
-            )
+            bent = sides_of(body, [c for c in self.contacts.surfaces if c.is_active and self._follows(c.contact)])
             sides.update(sorted(bent.items(), key=lambda side: side[1].gap)[:1])
         footholds = [
             contact
             for contact, constraint in sides.items()
-            if (constraint.other is None or ground.is_walkable(contact)) and self._lift_on(contact) <= self._most_lift
+            if (constraint.other is None or ground.is_walkable(contact)) and self._lag_on(contact) <= self._most_lag
         ]
         was_on_foot = ground.contact is not None
-        choices = ground.choices(footholds, body.velocity, self._follows)
-        if not choices:
-            self.under = None
-            body.velocity = self._in_the_air({c: k for c, k in sides.items() if k in constraints}, is_struck)
+        if not (choices := ground.choices(footholds, body.velocity, self._follows)):
+            self.ground = None
+            body.velocity = self._in_the_air({side: c for side, c in sides.items() if c in constraints}, is_struck)
             return
-        under, velocity = self._on_foot(choices, sides)
-        self._lift = self._lift_on(under) if was_on_foot else 0.0
-        self.under, self._carrier, body.velocity = sides[under], multiply(under.velocity, body.body.free), velocity
-        self.under.idle = 0
-        ground.walk_on(under, sub(velocity, self._carrier))
+        squeezed = Walk(choices[0], multiply(choices[0].velocity, body.free), list(sides), True)
+        under, body.velocity, walls, _ = ground.walk(choices, list(sides), brushing(sides)) or squeezed
+        activate(sides, [under, *walls])
+        self._lag = self._lag_on(under) if was_on_foot else 0.0
+        self.ground, self._carrier = sides[under], multiply(under.velocity, body.free)
+        ground.walk_on(under, sub(body.velocity, self._carrier))
 
-    def _lift_on(self, contact: Contact) -> float:
+    def _lag_on(self, contact: Contact) -> float:
+        """Returns how much faster than a fall it would have to go down, to stand on this."""
         if self._ground.contact is None:
             return 0.0
-        return max(self._lift + dot(sub(self._carrier, contact.velocity), self._ground.up), 0.0)
-
-    def _on_foot(self, choices: list[Contact], sides: Sides) -> tuple[Contact, Vec]:
-        ground, free = self._ground, self._body.body.free
-
-        def climb(contact: Contact) -> float:
-            return contact.closing_speed(ground.wish) / max(dot(contact.normal, ground.up), GLANCE)
-
-        standing = None
-        # The ground that rises most is the one that enters none of the others.
-        for under in sorted(choices, key=climb, reverse=True):
-            (ahead, holds), carrier = ground.way_on(under), multiply(under.velocity, free)
-            speed = ground.speed * (1.0 if self._keep_speed else ground.share_of_speed(under, ahead))
-            walls = {contact: constraint for contact, constraint in sides.items() if contact is not under}
-            velocity = clip_velocity(scale(ahead, speed), walls, carrier, holds, self._keep_speed)
-            if velocity is None:
-                continue
-            if velocity != carrier and dot(sub(velocity, carrier), ground.heading) >= -GLANCE * speed:
-                return under, velocity
-            standing = standing or (under, clip_velocity(ZERO, walls, carrier, holds, False) or carrier)
-        return standing or (choices[0], hold_all(sides, multiply(choices[0].velocity, free)))
+        return max(self._lag + dot(sub(self._carrier, contact.velocity), self._ground.up), 0.0)
 
     def _in_the_air(self, sides: Sides, is_struck: bool) -> Vec:
+        """Returns its velocity by the law of falling, which holds in the frame of its drift and of what lifts it."""
         up = self._ground.up
         frame = add_scaled(self.drift, up, max((dot(contact.velocity, up) for contact in sides), default=0.0))
         contacts = [replace(contact, velocity=sub(contact.velocity, frame)) for contact in sides]
-        velocity = sub(self._body.velocity, frame)
+        velocity = sub(self.body.velocity, frame)
         if (found := project_unless_squeezed(velocity, [contact.velocity_plane() for contact in contacts])) is None:
-            return hold_all(sides, frame)
+            activate(sides, sides)
+            return frame
         if not is_struck:
             # It slides without friction, but never up.
             velocity = add_scaled(found[0], up, min(max(dot(velocity, up), 0.0) - dot(found[0], up), 0.0))

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from bpy.types import Depsgraph, Object, Scene
 
-from ...physics import Entry, Slide
+from ...physics import Entry
 from ...physics.aim.launch_sampling import Basis, free_basis, gravity_of, level_basis, throw, throw_times, within
 from ...physics.core.tolerances import LEAST_LEVERAGE
 from ...physics.core.vectors import (
@@ -66,7 +66,7 @@ class Site:
         lies_on_something = gravity != ZERO and len(self._level) < len(self._free)
         if lies_on_something and level != ZERO and math.dist(way, level) < self.radius:
             return unit(level)
-        if gravity == ZERO or isinstance(self._entry.body.mode, Slide):
+        if gravity == ZERO or self._entry.body.mode.is_driven:
             return unit(way)
         if times := throw_times(way, speed, gravity):
             return unit(throw(way, times[0], gravity))

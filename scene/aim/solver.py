@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bpy.types import Object, Scene, ViewLayer
 
-from ...physics import Aim, Arc, Follow, Search, Solution
+from ...physics import Aim, Arc, Search, Solution
 from ...physics.aim.search import is_same
 from ...physics.aim.trials import path_without
 from ...physics.core.tolerances import FLOAT32_EPSILON
@@ -156,7 +156,7 @@ def _aim_within(
 def _up(shot: Shot) -> Vec:
     """Zero without gravity."""
     mode = shot.body.mode
-    return ZERO if isinstance(mode, Follow) or mode.gravity == ZERO else with_length(mode.gravity, -1.0)
+    return with_length(mode.gravity, -1.0)
 
 
 def _leeway(aim: Aim, found: Solution) -> float:

@@ -10,6 +10,7 @@ from ...physics.core.tolerances import FLOAT32_EPSILON, SHORT_CUT
 from ...physics.core.vectors import ZERO, Vec, add, as_vec, magnitude, scale, sub
 from ...physics.fit.arc_table import ArcTable
 from ...physics.fit.fitting import fitted_spans
+from ...physics.fit.gliding_runs import gliding_spans
 from ...physics.fit.smoothed_runs import Rolled, Stretches, rough_spans, stepped_spans
 from ...physics.fit.spans import Shape, Span, Track
 from ..animation.key_times import safe_gap, storable, thinned
@@ -46,6 +47,7 @@ def exact_spans(
     stretches = rough_stretches([(trajectory, table, shot)])[0] if rough is None else rough
     if table and trajectory.stepped:
         stretches |= stepped_spans(table, radius)
+    stretches |= gliding_spans(trajectory, radius)
     fitted = fitted_spans(trajectory, radius, stretches)
     spans = [span.retimed(clock.frame(span.start), clock.frame(span.end)) for span in fitted]
     spans[-1] = spans[-1].retimed(spans[-1].start, clock.end)

@@ -1,6 +1,6 @@
-"""Impulses at many links at once, found by going over them again and again.
+"""Sequential impulses: solves many constraints at once, by going over them again and again.
 
-This is where a heap spends its time, so the arithmetic is written out in scalars.
+This is where a large island spends its time, so the arithmetic is written out in scalars.
 """
 
 import math
@@ -8,14 +8,14 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ..core.vectors import ZERO, Vec
-from .constraints import ContactConstraint
+from ..stepped.constraints import ContactConstraint
 
-#: What `gauss_seidel` needs of a link. The first item is its impulse so far: along the normal, and then across it.
+#: What the solver needs of a constraint. The first item is its impulse so far: along the normal, and then across it.
 Row = tuple[Any, ...]
 
 
 class RollingResistanceRow(NamedTuple):
-    """Rolling resistance on one ball. Spins are times its radius."""
+    """The row for rolling resistance on one ball. Spins are times its radius."""
 
     motion: list[float]
     up: Vec
@@ -25,10 +25,13 @@ class RollingResistanceRow(NamedTuple):
 
 
 def row_of(constraint: ContactConstraint, mass: float, least: float, friction: float, impulse: list[float]) -> Row:
-    """The two are to part at `least` or faster. With a `mass` of 0, the impulse along the normal stays as it is."""
+    """Makes the row that parts a constraint's two sides at `least` or faster.
+
+    With a `mass` of 0, the impulse along the normal stays as it is, and only friction is solved for.
+    """
     body, other = constraint.body, constraint.other
-    give, turn = (other.inverse_mass, other.inverse_inertia) if other else (ZERO, 0.0)
-    across = max(body.inverse_mass) + max(give) + body.inverse_inertia + turn
+    other_mass, other_inertia = (other.inverse_mass, other.inverse_inertia) if other else (ZERO, 0.0)
+    across = max(body.inverse_mass) + max(other_mass) + body.inverse_inertia + other_inertia
     own = body.motion, *body.inverse_mass, body.inverse_inertia
     return (
         impulse,
@@ -39,12 +42,13 @@ def row_of(constraint: ContactConstraint, mass: float, least: float, friction: f
         1.0 / across if friction else 0.0,
         *own,
         constraint.motion,
-        *give,
-        turn,
+        *other_mass,
+        other_inertia,
     )
 
 
 def apply(row: Row, push: float, fx: float = 0.0, fy: float = 0.0, fz: float = 0.0) -> None:
+    """Applies an impulse to both sides of a row: `push` along the normal, and the rest across it."""
     _, nx, ny, nz, _, _, _, _, a, ax, ay, az, a_turn, b, bx, by, bz, b_turn = row
     jx, jy, jz = push * nx + fx, push * ny + fy, push * nz + fz
     x, y, z = fy * nz - fz * ny, fz * nx - fx * nz, fx * ny - fy * nx
@@ -56,7 +60,7 @@ def apply(row: Row, push: float, fx: float = 0.0, fy: float = 0.0, fz: float = 0
 
 
 def gauss_seidel(rows: Sequence[Row], brakes: Sequence[RollingResistanceRow], rounds: int, settled: float) -> None:
-    """It ends early once no round changes a speed by more than `settled`."""
+    """Solves the rows by projected Gauss-Seidel. It ends early once no round changes a speed by more than `settled`."""
     sqrt = math.sqrt
     for _ in range(rounds):
         restless = False

@@ -1,0 +1,183 @@
+"""An island: bodies in lasting contact with each other or with something that moves. Who belongs, impacts and sleep."""
+
+import math
+from collections.abc import Sequence
+
+from mathutils.kdtree import KDTree
+
+from ..core.arcs import velocity_on
+from ..core.model import Impact, Material, Outcome
+from ..core.tolerances import GLANCE, MAX_STEP_DISTANCE, NEAR
+from ..core.vectors import length, scale, sub
+from ..stepped.constraints import ContactConstraint, measure_pairs
+from ..stepped.dynamic_body import DynamicBody
+from ..stepped.stepped_mode import Surroundings
+from ..stepped.traveller import Traveller
+from .impact_solver import solve_impacts
+
+# In radii: pairs with a gap up to this are listed. A wider list lasts more steps, but each step measures it all.
+_LISTED = 0.7
+# In radii: two bodies stay in one island if they may come this near within a few steps.
+_TOGETHER = 0.15
+# Those few steps. With fewer, bodies would part and be gathered again all the time.
+_STEPS_AHEAD = 3.0
+# An island of more stepped bodies than this is large: its impacts wait for the end of a step.
+_FEW = 8
+# In radii. Any meeting with a large island costs a step of all its bodies, so it takes in those that are this near.
+_NEAR_A_LARGE_ONE = 0.5
+# In radii: it lets go of a body that moves further than this in a longest step, which would shorten every step.
+_HASTY = 0.6
+# Bodies must be calm for this many longest steps before they sleep, or one at the top of a slow swing would.
+_CALM_STEPS = 30
+# An island that has been woken need only show for this many steps that it stays calm.
+_FEWEST_STEPS = 3
+
+
+class Island:
+    """Bodies that are stepped together, with the constraints between them."""
+
+    def __init__(self, members: Sequence[Traveller], time: float) -> None:
+        """Takes members that stand at this time, and whose contacts are up to date."""
+        self.members = sorted(members, key=lambda body: body.number)
+        self.time, self.is_asleep = time, False
+        self.pairs: list[ContactConstraint] = []
+        self.least_radius = min(body.radius for body in members)
+        self.longest_step = min(body.longest_step for body in members)
+        # How far any two have moved in relation to each other since the pairs were listed.
+        self._drift, self._steps = 0.0, 0
+        self._list_pairs()
+
+    def is_large(self) -> bool:
+        return len(self.members) > _FEW and sum(body.was_stepped for body in self.members) > _FEW
+
+    def takes_in(self, body: Traveller, gap: float, time: float) -> bool:
+        """Whether a large island takes in a body that is this far from one of its members."""
+        if gap > _NEAR_A_LARGE_ONE * min(body.radius, self.least_radius) or body.is_fixed(time):
+            return False
+        return length(velocity_on(body.trajectory.arcs, time)) * self.longest_step <= _HASTY * body.radius
+
+    def expect(self, drift: float) -> None:
+        """Makes sure that every pair that may touch within so much more relative motion is listed."""
+        if self._drift + drift > (_LISTED - 2.0 * NEAR) * self.least_radius:
+            self._list_pairs()
+
+    def moved_on(self, time: float, drift: float) -> None:
+        """Notes a step that has ended at this time, and in which any two have moved by at most `drift`."""
+        self.time, self._steps, self._drift = time, self._steps + 1, self._drift + drift
+
+    def _list_pairs(self) -> None:
+        """Finds the pairs that are near each other. Those that were listed before keep their constraints."""
+        members, self.pairs, self._drift = self.members, [], 0.0
+        if len(members) == 1:
+            members[0].contacts.pairs = {}
+            return
+        tree, origin, spare = KDTree(len(members)), members[0].position, _LISTED * self.least_radius
+        for row, body in enumerate(members):
+            tree.insert(sub(body.position, origin), row)
+        tree.balance()
+        widest = max(body.radius for body in members)
+        for row, body in enumerate(members):
+            found = tree.find_range(sub(body.position, origin), body.radius + widest + spare)
+            rows = sorted(i for _, i, gap in found if i > row and gap <= members[i].radius + body.radius + spare)
+            known = body.contacts.pairs
+            body.contacts.pairs = {
+                other.number: known.get(other.number) or ContactConstraint(body, other, Material())
+                for other in (members[i] for i in rows)
+                if body.layers & other.layers
+            }
+            self.pairs += body.contacts.pairs.values()
+        measure_pairs(self.pairs, {body: body.position for body in members})
+
+    def constraints(self) -> list[ContactConstraint]:
+        """Returns all that are near. Surfaces come last, so that each round of a solve leaves them satisfied."""
+        near = [pair for pair in self.pairs if pair.gap <= NEAR * pair.radius]
+        return near + [constraint for body in self.members for constraint in body.contacts.surfaces]
+
+    def resolve_impacts(self) -> None:
+        """Answers the impacts at this instant, records them, and stops the bodies that end here."""
+        time, members = self.time, self.members
+        closed, is_large = (
+            [constraint for constraint in self.constraints() if constraint.is_closed],
+            len(members) > _FEW,
+        )
+        for body in members:
+            impacts = body.trajectory.impacts
+            body.controller.before_impacts(Surroundings(closed, is_large, impacts[-1] if impacts else None), time)
+        arriving = [length(body.velocity) + length(body.spin) for body in members]
+        caught = {c.body: c.contact for c in closed if c.material.stops and _is_caught(c)}
+        hardest: dict[DynamicBody, tuple[float, ContactConstraint]] = {}
+        for constraint, speed in solve_impacts(members, closed, time).items():
+            for side in constraint.bodies:
+                if side not in hardest or speed > hardest[side][0]:
+                    hardest[side] = speed, constraint
+        for body, speed in zip(members, arriving, strict=True) if hardest or caught else ():
+            ending = _note_impact(body, *hardest[body], speed, time) if body in hardest else None
+            if body in caught:
+                body.stick_to(caught[body], time)
+            elif ending:
+                body.stop(ending, time)
+
+    def split(self) -> tuple[list["Island"], list[Traveller]]:
+        """Returns the islands that go on, and the bodies that go on alone or have ended."""
+        time = self.time
+        able: dict[DynamicBody, Traveller] = {b: b for b in self.members if not b.is_fixed(time) and time < b.end}
+        pairs = [pair for pair in self.pairs if pair.body in able and pair.other in able]
+        bound = {side for pair in pairs if pair.is_active for side in pair.bodies}
+        bound.update([body for body in able.values() if body not in bound and _needs_steps(body, time)])
+        groups = [group for group in self._groups(able, pairs, bound) if not bound.isdisjoint(group)]
+        if len(groups) == 1 and len(groups[0]) == len(self.members):
+            return [self], []
+        kept = {body for group in groups for body in group}
+        return [Island(group, time) for group in groups], [body for body in self.members if body not in kept]
+
+    def _groups(
+        self, able: dict[DynamicBody, Traveller], pairs: list[ContactConstraint], bound: set[DynamicBody]
+    ) -> list[list[Traveller]]:
+        """Joins the bodies that may soon touch. A fast one that need not be stepped stays by itself."""
+        way, ahead = _HASTY if self.is_large() else MAX_STEP_DISTANCE, _STEPS_AHEAD * self.longest_step
+        hasty = {b for b in able if b not in bound and length(b.velocity) * self.longest_step > way * b.radius}
+        group_of = {side: [body] for side, body in able.items()}
+        for pair in pairs:
+            a, b = pair.bodies
+            if group_of[a] is group_of[b] or a in hasty or b in hasty:
+                continue
+            if pair.gap <= _TOGETHER * pair.radius + math.dist(a.motion[:3], b.motion[:3]) * ahead:
+                small, large = sorted((group_of[a], group_of[b]), key=len)
+                large += small
+                group_of.update(dict.fromkeys(small, large))
+        return list({id(group): group for group in group_of.values()}.values())
+
+    def sleep(self) -> float | None:
+        """Puts the island to sleep if it is calm, and then returns when it must wake at the latest."""
+        time, calm = self.time, _CALM_STEPS * self.longest_step
+        if self._steps < _FEWEST_STEPS or any(time - body.sleep.calm_since < calm for body in self.members):
+            return None
+        movers = {c.mover for body in self.members for c in body.contacts.surfaces if c.mover}
+        until = min([body.end for body in self.members] + [mover.still_until(time) for mover in movers])
+        if until <= time:
+            return None
+        self.is_asleep = True
+        for body in self.members:
+            body.stop(Outcome.AT_REST, time)
+        return until
+
+
+def _needs_steps(body: Traveller, time: float) -> bool:
+    """Whether a body that leans on no other cannot go back to the event engine."""
+    if body.controller.must_be_stepped:
+        return True
+    if any(constraint.mover and constraint.is_active for constraint in body.contacts.surfaces):
+        return body.glide_at(time) is None
+    return body.contacts.lies_beside_a_flush_mover()
+
+
+def _note_impact(body: Traveller, speed: float, on: ContactConstraint, arriving: float, time: float) -> Outcome | None:
+    body.sleep.disturb(time)
+    normal = on.normal if body is on.body else scale(on.normal, -1.0)
+    return body.note_impact(Impact(time, on.point(), normal, speed, on.name_for(body)), arriving)
+
+
+def _is_caught(constraint: ContactConstraint) -> bool:
+    """Whether a body lies on a Stop surface or runs into it, and does not merely pass along it."""
+    speed = math.dist(constraint.body.motion[:3], constraint.motion[:3])
+    return constraint.force > 0.0 or constraint.closing() > GLANCE * speed

@@ -1,0 +1,26 @@
+"""What the scheduler keeps for each body."""
+
+import math
+from dataclasses import dataclass, field
+
+from ..islands.island import Island
+from ..stepped.traveller import Traveller
+
+
+@dataclass(slots=True, eq=False)
+class Schedule:
+    """Only the scheduler writes this."""
+
+    body: Traveller
+    #: Its path is known, and has been checked against all the others, up to this time.
+    horizon: float
+    #: In seconds: how far the horizon is moved next.
+    look_ahead: float = 0.0
+    #: It counts up whenever the path changes, which cancels the events that were planned on the old path.
+    version: int = 0
+    #: When it last began a path of its own.
+    set_off: float = -math.inf
+    #: None while the event engine moves it.
+    island: Island | None = None
+    #: The numbers of the fixed bodies that it has among its movers.
+    fixed_neighbours: set[int] = field(default_factory=set)

@@ -1,0 +1,38 @@
+"""The rest of the path of a body that has stuck to a moving Stop surface."""
+
+from ..core.arcs import Arc, cuts_in
+from ..core.model import Stride, Trajectory
+from ..core.tolerances import CLOSED
+from ..core.vectors import ONES, Vec, as_vec, multiply
+from ..kinematic.attachment import carried_arcs
+from ..kinematic.moving_triangle import Snapshot
+from ..queries.sphere import Hit, Sphere
+from .dynamic_body import DynamicBody
+
+
+def record_carried(body: DynamicBody, trajectory: Trajectory, caught: Snapshot, point: Vec, time: float) -> None:
+    """Replaces the arc in which the body stands with arcs that go with the surface."""
+    arcs, spins = carried_arcs(caught, point, body.position, time, body.end)
+    if body.free != ONES:
+        arcs = [_within_locks(body, arc) for arc in arcs]
+    trajectory.arcs[-1:] = arcs
+    if body.mode.has_spin:
+        trajectory.strides[-1:] = [Stride(spin) for spin in spins]
+    trajectory.jumps += [arcs[number].start for number in cuts_in(arcs, CLOSED * body.radius)]
+    _note_first_breach(body, trajectory, arcs)
+
+
+def _within_locks(body: DynamicBody, arc: Arc) -> Arc:
+    free = body.free
+    position = as_vec([a if flag else b for a, b, flag in zip(arc.position, body.position, free, strict=True)])
+    return Arc(position, multiply(arc.velocity, free), multiply(arc.acceleration, free), arc.duration, arc.start)
+
+
+def _note_first_breach(body: DynamicBody, trajectory: Trajectory, arcs: list[Arc]) -> None:
+    """Notes where the body is carried into a still surface, which it cannot give way to."""
+    probe = Sphere(body.world, body.radius * (1.0 - CLOSED))
+    for arc in arcs:
+        landed_in = [touch for touch in probe.touches(arc.position) if touch.distance < probe.radius - probe.skin]
+        if hit := Hit(0.0, 0.0, landed_in[0]) if landed_in else probe.sweep(arc):
+            trajectory.note_breach(arc.start + hit.time, body.world.name_of(hit.contact.triangle))
+            return

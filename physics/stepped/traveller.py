@@ -1,0 +1,212 @@
+"""A body among things that move, which goes back and forth between the two engines."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from ..core.arcs import Arc, position_on
+from ..core.model import Impact, Outcome, Reflect, Roll, Slide, Stride, note_times, within_locks
+from ..core.tolerances import NEAR, STEP_BEND
+from ..core.vectors import ZERO, Vec, add, add_scaled, at_most, length, scale, sub
+from ..event_loop.glide_run import GlideRun, is_alike_in
+from ..event_loop.simulator import Simulation
+from ..kinematic.glide import Glide, glide_velocity, glide_with
+from ..kinematic.initial_overlap import freed_start
+from ..kinematic.moving_ball import MovingBall
+from ..kinematic.moving_triangle import Snapshot
+from ..modes.state import State
+from ..queries.contacts import Contact
+from ..queries.depenetration import NoRoomError
+from .contact_set import ContactSet
+from .dynamic_body import DynamicBody, Entry
+from .passive_modes import SteppedReflect, SteppedRoll
+from .sleep import SleepTimer
+from .slide_controller import SlideController
+from .stepped_mode import SteppedMode
+from .sticking import record_carried
+from .walk_controller import WalkController
+
+_MAY_GO_ON = {Outcome.FINISHED, Outcome.AT_REST}
+# A glide is left this many longest steps before its end, so that the change of motion falls among steps.
+_STEPS_BEFORE_A_CHANGE = 2.0
+
+
+def _sliding(contacts: ContactSet, settings: Slide) -> SteppedMode:
+    return (WalkController if contacts.body.weight else SlideController)(contacts, settings)
+
+
+#: For each kind of settings, what makes its mode from the body's contacts and those settings.
+_MODES: dict[type, Callable[[ContactSet, Any], SteppedMode]] = {
+    Reflect: lambda contacts, _settings: SteppedReflect(contacts),
+    Roll: lambda contacts, _settings: SteppedRoll(contacts),
+    Slide: _sliding,
+}
+
+
+class Traveller(DynamicBody):
+    """A dynamic body with its trajectory. By itself it runs as a `Simulation`, and in an island it is stepped.
+
+    The solvers write its `DynamicBody` state, the narrow phase its `contacts`, and its mode the `controller`.
+    The scheduler keeps a record of its own for it.
+    """
+
+    def __init__(self, number: int, entry: Entry) -> None:
+        """Frees the body from what it starts in. Raises `NoRoomError` if it has no room."""
+        self._body = body = replace(
+            entry.body, position=freed_start(entry.world, entry.movers, entry.body, entry.start)
+        )
+        self.simulation = Simulation(entry.world, body, entry.end - entry.start, entry.start)
+        super().__init__(number, entry._replace(body=body), self.simulation.sphere.skin)
+        self.trajectory = self.simulation.trajectory
+        self.trajectory.pushed_out += math.dist(body.position, entry.body.position)
+        self.contacts = ContactSet(self, entry.movers)
+        self.controller = _MODES[type(body.mode)](self.contacts, body.mode)
+        self.sleep = SleepTimer(body.radius, body.position, entry.start)
+        #: While it runs in the frame of colliders that glide, this stands in for `simulation`.
+        self.glide_run: GlideRun | None = None
+        #: Whether it has stuck to something that moves.
+        self.is_carried = False
+        self._as_mover: MovingBall | None = None
+
+    def position_at(self, time: float) -> Vec:
+        return position_on(self.trajectory.arcs, time)
+
+    def is_there(self, time: float) -> bool:
+        """Whether other bodies can meet it at this time. A crushed body is gone."""
+        is_crushed = self.trajectory.outcome is Outcome.CRUSHED and time > self.trajectory.outcome_time
+        return self.start <= time <= self.end and not is_crushed
+
+    def is_fixed(self, time: float) -> bool:
+        """Whether it has ended in a way that no other body can change."""
+        return self.trajectory.outcome not in _MAY_GO_ON and self.trajectory.outcome_time <= time
+
+    def as_mover(self) -> MovingBall:
+        """Returns a fixed body as a kinematic collider for the others."""
+        if self._as_mover is None:
+            since = self.trajectory.outcome_time
+            arcs = [arc for arc in self.trajectory.arcs if arc.start >= since]
+            self._as_mover = MovingBall(self.name, arcs, self.radius)
+        return self._as_mover
+
+    def take_up_ground(self) -> None:
+        """Adds to a driven body's launch the velocity of the moving ground that it starts on, if its mode does so."""
+        if not (self.mode.is_driven and self.contacts.movers):
+            return
+        position = self.simulation.position
+        self.contacts.update(position, self.start)
+        if (carrier := self.controller.start_on([c for c in self.contacts.surfaces if c.is_closed])) != ZERO:
+            state = State(position, add(self.desired_velocity, carrier), self.start, drift=self.controller.drift)
+            self.simulation.resume(state, may_overlap=False)
+
+    def halt_alone(self, time: float) -> None:
+        """Drops the event engine's path after this time, and takes up the position and the motion that it has then."""
+        arc, spin = self._cut(time)
+        self.motion[:] = *arc.velocity, *scale(spin, self.radius)
+        self.resistance, self.was_stepped, self.glide_run = ZERO, False, None
+        self.contacts.clear()
+        self.sleep.restart(arc.position, time)
+
+    def halt_in_step(self, time: float) -> None:
+        """Cuts its last step short at this time."""
+        last, stepped = self.trajectory.arcs[-1], self.trajectory.stepped
+        self._cut(time)
+        share = (time - last.start) / last.duration
+        self.motion[:] = (a + (b - a) * share for a, b in zip(self.earlier_motion, self.motion, strict=True))
+        stepped[-1] = stepped[-1][0], time
+
+    def wake(self, time: float) -> None:
+        """Ends its sleep at this time."""
+        self._cut(time)
+
+    def _cut(self, time: float) -> tuple[Arc, Vec]:
+        arc, spin = self.trajectory.cut(time)
+        self.trajectory.outcome, self.position = Outcome.FINISHED, arc.position
+        return arc, spin
+
+    def glide_at(self, time: float) -> Glide | None:
+        """Returns the colliders in whose frame the event engine can take it on, if all that is near it glides."""
+        contacts = self.contacts
+        mover = contacts.surfaces[0].mover if contacts.surfaces else None
+        if mover is None or (velocity := glide_velocity(mover, time)) is None or not is_alike_in(self._body, velocity):
+            return None
+        reach = (1.0 + NEAR) * self.radius + self.controller.feels_for
+        if self.world.clearance(self.position, reach) < reach or self.controller.drift_in_frame(velocity) is None:
+            return None
+        glide = glide_with(mover, contacts.movers, time, self.radius)
+        is_alone = not any(
+            other.touches(self.position, time, reach) for other in contacts.movers if other not in glide.movers
+        )
+        return glide if is_alone and self._leaves(glide) > time + self.longest_step else None
+
+    def _leaves(self, glide: Glide) -> float:
+        return self.end if glide.end >= self.end else glide.end - _STEPS_BEFORE_A_CHANGE * self.longest_step
+
+    def go_alone(self, time: float) -> None:
+        """Hands it to the event engine, with the motion that it has now."""
+        impacts = self.trajectory.impacts
+        struck = bool(impacts) and impacts[-1].time == time
+        if glide := self.glide_at(time):
+            # A walker must be going with its ground already, or it would hop off it in that frame.
+            self.controller.steer([c for c in self.contacts.surfaces if c.is_closed], time)
+        state = State(self.position, self.velocity, time, just_struck=struck, spin=self.spin)
+        if glide:
+            state.drift = self.controller.drift_in_frame(glide.velocity) or ZERO
+            with suppress(NoRoomError):
+                self.glide_run = GlideRun(self.simulation, self._body, glide, state, self._leaves(glide))
+                return
+        state.drift = self.controller.drift
+        is_sunk = any(touch.distance < self.radius - self.skin for touch in self.contacts.touches)
+        self.simulation.resume(state, may_overlap=is_sunk or self.was_stepped)
+
+    def run_ahead(self, until: float) -> float:
+        """Lets the event engine fill its path up to this time. Returns how far that holds, which may be less."""
+        if self.glide_run:
+            return self.glide_run.run(until)
+        for _ in self.simulation.run(until):
+            pass
+        return until
+
+    def step_to(
+        self, target: Vec, start: float, end: float, normals: tuple[Vec, ...] = (), lean: float | None = None
+    ) -> None:
+        """Records a step, from `earlier_motion` to `motion`. With `normals`, its keys may float above facets."""
+        trajectory, radius, duration, here = self.trajectory, self.radius, end - start, self.position
+        (vx, vy, vz, sx, sy, sz), (ux, uy, uz, tx, ty, tz), rate = self.earlier_motion, self.motion, 1.0 / duration
+        bend = at_most(((ux - vx) * rate, (uy - vy) * rate, (uz - vz) * rate), 8.0 * STEP_BEND * radius * rate * rate)
+        velocity = add_scaled(scale(sub(target, here), rate), bend, -0.5 * duration)
+        trajectory.arcs.append(Arc(here, velocity, bend, duration, start))
+        if self.mode.has_spin:
+            rate, normals = rate / radius, within_locks(normals, self.free)
+            spin_rate = (tx - sx) * rate, (ty - sy) * rate, (tz - sz) * rate
+            trajectory.strides.append(Stride((sx / radius, sy / radius, sz / radius), spin_rate, normals, lean))
+        note_times(trajectory.stepped, start, end)
+        self.position, self.was_stepped = target, True
+        self.sleep.note_step(target, math.hypot(tx, ty, tz) * duration, end)
+
+    def note_jumps(self, time: float) -> bool:
+        """Notes a breach for each mover that has jumped into it. Returns whether any has."""
+        names = self.contacts.jumped_into_by()
+        for name in names:
+            self.trajectory.note_breach(time, name)
+        return bool(names)
+
+    def note_impact(self, impact: Impact, arriving: float) -> Outcome | None:
+        """Records an impact, given the speed before it. Returns the outcome, if the body ends here."""
+        impacts = self.trajectory.impacts
+        if impacts and impacts[-1].time == impact.time:
+            return None
+        return self.simulation.note_impact(impact, arriving, length(self.velocity))
+
+    def stop(self, outcome: Outcome, time: float) -> None:
+        """Makes it stand where it is for the rest of its time."""
+        self.motion[:] = [0.0] * 6
+        self.simulation.end(outcome, self.position, time)
+
+    def stick_to(self, contact: Contact, time: float) -> None:
+        """Makes it go with a Stop surface from now on."""
+        self.stop(Outcome.CAUGHT, time)
+        if isinstance(contact.acting, Snapshot) and time < self.end:
+            self.is_carried = True
+            record_carried(self, self.trajectory, contact.acting, contact.point, time)

@@ -1,4 +1,7 @@
-"""A tree of boxes that many arcs go down at once, in numpy. Vectors start with x, y, z."""
+"""A broad phase for many arcs at once: an AABB tree that numpy descends a level at a time.
+
+In arrays of vectors, the first axis is x, y, z.
+"""
 
 from typing import NamedTuple
 
@@ -6,62 +9,66 @@ import numpy as np
 
 from ..core.arrays import Flags, Floats, Indices
 
-# A node has 2 to this power of children.
+# A count: the median splits between two levels, so a node has 2 to this power of children. More make for fewer numpy
+# calls, but more box tests.
 _SPLITS = 2
-# The direction in which to split a node is judged from so many of its boxes.
-_SAMPLES = 16
-# Stands in for a speed of zero. Its square must not round to zero.
-_SLOWEST = 1e-150
+# A count: about so many of a node's boxes choose the axis on which it is split. Looking at all would slow the build.
+_SPLIT_SAMPLES = 16
+# In units a second: stands in for a speed of zero, which would be divided by. Its square must not round to zero.
+_TINY_SPEED = 1e-150
 
 
 class Legs(NamedTuple):
-    """Parts of arcs, in which no coordinate turns back."""
+    """Parts of arcs in which every coordinate is monotonic, so that the slab test of a ray applies to them."""
 
-    arc: Indices
-    start: Floats  # on its arc
-    #: In rows of three: the position, the sign of the motion, and half the speed and acceleration along that.
-    #: Then the duration and the reach.
+    arc: Indices  # the number of the arc that each is a part of
+    start: Floats  # the time on that arc
+    #: A column for each leg. Three rows each hold the position, the sign of the motion, half the speed, and half the
+    #: acceleration in the direction of motion. Row 12 is the duration and row 13 the reach.
     motion: Floats
 
     @classmethod
     def of(cls, position: Floats, velocity: Floats, acceleration: Floats, duration: Floats, reach: Floats) -> "Legs":
+        """Splits arcs wherever one component of the velocity changes sign. Each argument has a column for each arc."""
         turns = velocity * acceleration < 0.0
         turning = np.where(turns, -velocity / np.where(turns, acceleration, 1.0), duration)
         cuts = np.vstack([np.zeros_like(duration), np.sort(np.minimum(turning, duration), axis=0), duration])
-        lasts = cuts[1:] > cuts[:-1]
-        lasts[0] = True
-        part, arc = np.nonzero(lasts)
+        is_nonempty = cuts[1:] > cuts[:-1]
+        is_nonempty[0] = True
+        part, arc = np.nonzero(is_nonempty)
         start, length = cuts[part, arc], cuts[part + 1, arc] - cuts[part, arc]
         velocity, acceleration = velocity[:, arc], acceleration[:, arc]
         position = position[:, arc] + (velocity + 0.5 * start * acceleration) * start
         velocity = velocity + start * acceleration
         sign = np.where(velocity + 0.5 * length * acceleration < 0.0, -1.0, 1.0)
-        speed = np.maximum(0.5 * sign * velocity, _SLOWEST)
+        speed = np.maximum(0.5 * sign * velocity, _TINY_SPEED)
         return cls(arc, start, np.vstack([position, sign, speed, 0.5 * sign * acceleration, length, reach[arc]]))
 
     def passing(self, chosen: Indices, boxes: Floats) -> tuple[Floats, Floats]:
-        """When each chosen leg comes within reach of boxes, and when it leaves. If it misses, it leaves sooner.
+        """Returns the times at which each chosen leg comes within reach of its boxes, and at which it leaves them.
 
-        `boxes` are (6, any, chosen): middles and half sizes.
+        This is the slab test. For a miss, the second time is before the first. `boxes` has the shape (6, any, chosen)
+        and holds centres and half extents.
         """
         motion = self.motion.take(chosen, axis=1)[:, None]
         speed = motion[6:9]
         ahead, extent = boxes[:3] - motion[:3], boxes[3:] + motion[13]
         ahead *= motion[3:6]
-        ways = np.empty((2, *ahead.shape))
-        np.subtract(ahead, extent, out=ways[0])
-        np.add(ahead, extent, out=ways[1])
-        # The mean speed over each way. Past the turning point this gives a time after the leg's end.
-        means = ways * motion[9:12]
-        means += speed * speed
-        np.sqrt(np.maximum(means, 0.0, out=means), out=means)
-        means += speed
-        ways /= means
-        return ways[0].max(axis=0, initial=0.0), np.minimum(ways[1].min(axis=0), motion[12])
+        distances = np.empty((2, *ahead.shape))
+        np.subtract(ahead, extent, out=distances[0])
+        np.add(ahead, extent, out=distances[1])
+        # The mean speed on the way to each side of a slab. Past the turning point this gives a time after the leg's
+        # end.
+        mean_speeds = distances * motion[9:12]
+        mean_speeds += speed * speed
+        np.sqrt(np.maximum(mean_speeds, 0.0, out=mean_speeds), out=mean_speeds)
+        mean_speeds += speed
+        distances /= mean_speeds
+        return distances[0].max(axis=0, initial=0.0), np.minimum(distances[1].min(axis=0), motion[12])
 
 
 class Passes(NamedTuple):
-    """One for each time that an arc is within reach of a box."""
+    """The broad phase's result: an entry for each interval of time in which an arc is within reach of an item's box."""
 
     arc: Indices
     item: Indices
@@ -70,11 +77,15 @@ class Passes(NamedTuple):
 
 
 class AabbTree:
+    """A balanced tree over boxes, which are given as their lowest and highest corners in columns."""
+
     def __init__(self, lows: Floats, highs: Floats) -> None:
         count = lows.shape[1]
         depth = max((count - 1).bit_length() - _SPLITS - 1, 0)
         # Every node is full, so a few items are there twice.
-        self._items = _halved(lows + highs, np.arange(-(-count >> depth) << depth) % count, depth).reshape(2**depth, -1)
+        self._items = _median_split(lows + highs, np.arange(-(-count >> depth) << depth) % count, depth).reshape(
+            2**depth, -1
+        )
         lows, highs = (np.ascontiguousarray(corners[:, self._items.T]) for corners in (lows, highs))
         #: From the root down, the children of each node as (6, children, nodes).
         self._levels: list[Floats] = []
@@ -89,7 +100,10 @@ class AabbTree:
             )
 
     def passes(self, legs: Legs, chosen: Indices, most: int, given_up: Flags) -> Passes:
-        """An arc that is near more than `most` nodes of one level is flagged in `given_up`, and followed no further."""
+        """Returns when the chosen legs are within reach of which items.
+
+        An arc that is near more than `most` nodes of one level is flagged in `given_up`, and followed no further.
+        """
         nodes = np.zeros_like(chosen)
         for level in self._levels:
             if len(chosen) > most:
@@ -106,12 +120,12 @@ class AabbTree:
         )
 
 
-def _halved(middles: Floats, items: Indices, depth: int) -> Indices:
-    """In an order in which every half, quarter, and so on lies close together."""
+def _median_split(middles: Floats, items: Indices, depth: int) -> Indices:
+    """Orders the items by `depth` rounds of median splits, so that every half, quarter and so on is compact."""
     for level in range(depth):
         items = items.reshape(2**level, -1)
         size = items.shape[1]
-        sample = middles.take(items[:, :: max(size // _SAMPLES, 1) | 1].T, axis=1)
+        sample = middles.take(items[:, :: max(size // _SPLIT_SAMPLES, 1) | 1].T, axis=1)
         axes = (sample.max(axis=1) - sample.min(axis=1)).argmax(axis=0)
         order = middles.take(items + (axes * middles.shape[1])[:, None]).argpartition(size // 2, axis=1)
         items = items.take(order + np.arange(0, items.size, size)[:, None])

@@ -11,17 +11,16 @@ from ..core.arrays import Floats
 from ..core.tolerances import FLAT, SEAM_STEP
 from ..core.triangle import Triangle
 from ..core.vector_arrays import cross, size
-from .surface import Surface, moved
+from .surface import CACHED_TRIANGLES, Surface, moved
 
-# A surface with more triangles is measured at so many places, spread evenly over its area.
-_SAMPLES = 2**14
-# Of many instances, an even selection with about so many triangles stands for all.
-_MOST_PLACED = 2**20
-_CACHED_PLANES = 100_000
+# A count. A surface with more triangles is sampled at so many places, evenly by area, which bounds a query's cost.
+_MOST_FACES = 2**14
+# A count. Of many instances, an even selection with about so many triangles stands for all, to bound memory.
+_MOST_INSTANCED_TRIANGLES = 2**20
 
 
 class _Faces(NamedTuple):
-    """Vectors start with x, y, z."""
+    """The triangles of a surface, or a sample of them. In arrays of vectors, the first axis is x, y, z."""
 
     centres: Floats
     normals: Floats
@@ -29,7 +28,7 @@ class _Faces(NamedTuple):
 
 
 class Areas:
-    """Of the surfaces that have one name and one material. Nothing is measured until it is asked for."""
+    """The areas of one collider: all the surfaces with one name and one material. Each is measured on first use."""
 
     def __init__(self, surfaces: Sequence[Surface]) -> None:
         self._surfaces, self.name, self.material = surfaces, surfaces[0].name, surfaces[0].material
@@ -46,18 +45,20 @@ class Areas:
 
     @cached_property
     def centre(self) -> list[float]:
+        """The centroid of its area."""
         centre: list[float] = ((self._faces.centres * self._faces.areas).sum(axis=1) / (self.total or 1.0)).tolist()
         return centre
 
     def in_plane_of(self, triangle: Triangle) -> float:
-        """The area of all its faces in the plane of this one, whether they are joined or not."""
+        """Returns the area of all its faces in the plane of this triangle, whether they are joined or not."""
         if triangle.index not in self._in_plane:
-            if len(self._in_plane) > _CACHED_PLANES:
+            if len(self._in_plane) > CACHED_TRIANGLES:
                 self._in_plane.clear()
-            self._in_plane[triangle.index] = self._measured(triangle) if triangle.has_area else 0.0
+            self._in_plane[triangle.index] = self._measure_plane(triangle) if triangle.has_area else 0.0
         return self._in_plane[triangle.index]
 
-    def _measured(self, triangle: Triangle) -> float:
+    def _measure_plane(self, triangle: Triangle) -> float:
+        """Sums the faces that are coplanar with the triangle. The sample may miss it, so its own area is the least."""
         (centres, normals, areas), normal = self._faces, np.array(triangle.normal)[:, None]
         corners = [triangle.corner(number) for number in range(3)]
         width, base = min((triangle.chord(triangle.inward(edge)), triangle.edges[edge][9]) for edge in range(3))
@@ -71,18 +72,19 @@ class Areas:
 
 
 def _faces_of(surface: Surface) -> _Faces:
+    """Returns a surface's faces in world space, without degenerate ones. A large surface is sampled."""
     points, weight = np.asarray(surface.points, np.float64), 1.0
     corners = points[surface.triangles]
     if surface.matrices is not None:
-        matrices = surface.matrices[:: 1 + surface.triangle_count // _MOST_PLACED]
+        matrices = surface.matrices[:: 1 + surface.triangle_count // _MOST_INSTANCED_TRIANGLES]
         corners = moved(corners, matrices[:, None, None]).reshape(-1, 3, 3)
         weight = len(surface.matrices) / len(matrices)
     a, b, c = corners.transpose(1, 2, 0)
     doubled = size(normals := cross(b - a, c - a))
     kept = np.flatnonzero(doubled)
     areas = 0.5 * weight * doubled[kept]
-    if len(kept) > _SAMPLES:
+    if len(kept) > _MOST_FACES:
         running = areas.cumsum()
-        areas = np.full(_SAMPLES, running[-1] / _SAMPLES)
-        kept = kept[running.searchsorted((np.arange(_SAMPLES) + 0.5) * areas)]
+        areas = np.full(_MOST_FACES, running[-1] / _MOST_FACES)
+        kept = kept[running.searchsorted((np.arange(_MOST_FACES) + 0.5) * areas)]
     return _Faces((a[:, kept] + b[:, kept] + c[:, kept]) / 3.0, normals[:, kept] / doubled[kept], areas)

@@ -15,18 +15,24 @@ from .patches import Patches
 from .shared_mesh import Instance, SharedMesh
 from .surface import Surface, joined, moved
 
-# Instances are searched in classes of radius, each half the one before. The last takes all that are smaller.
+# A count: the classes by radius in which instances are searched, so that a large one does not widen the search for
+# small ones. Each has half the radius of the one before, and the last takes all that are smaller.
 _SIZE_CLASSES = 12
+# A count: the cache of `Instance` objects is emptied when it holds more, to bound memory.
 _CACHED_INSTANCES = 20_000
-# From so many on, it pays to sift out the triangles that a stretched instance finds too far off.
-_WORTH_SIFTING = 16
-# No point of a triangle is further from all its corners than 0.58 of its longest edge.
+# A count of triangles. An unevenly scaled instance also finds some out of reach. Among more, culling those pays.
+_WORTH_CULLING = 16
+# A share of a triangle's longest edge. No point of it is further than 0.58 of that from the nearest corner.
 _FROM_A_CORNER = 0.6
 
 
 class Instances:
+    """All the instanced surfaces of a world, with the same `clearance`, `near` and `overlapping` as `Patches`.
+
+    Each of the `groups` shares one mesh. Triangles are numbered from `first`, and vertices from `first_vertex`.
+    """
+
     def __init__(self, groups: Sequence[Sequence[Surface]], first: int, first_vertex: int) -> None:
-        """Each group shares a mesh. Triangles and vertices are numbered from the two firsts."""
         self._points, self._triangles = joined([group[0] for group in groups])
         matrices = [np.concatenate([s.matrices for s in group if s.matrices is not None]) for group in groups]
         self._matrices, self._first_vertex = np.concatenate(matrices), first_vertex
@@ -38,7 +44,7 @@ class Instances:
         self._shifts = self._firsts[:-1] - (counts.cumsum() - counts)[self._mesh_numbers]
         bounds = (mesh.bounds(part) for mesh, part in zip(self._meshes, matrices, strict=True))
         self._centres, halves, self._radii = map(np.concatenate, zip(*bounds, strict=True))
-        #: The lowest and the highest corner of them all.
+        #: The lowest and the highest corner of the AABB of them all.
         self.bounds = [
             as_vec((self._centres - halves).min(axis=0).tolist()),
             as_vec((self._centres + halves).max(axis=0).tolist()),
@@ -47,12 +53,19 @@ class Instances:
         self._cache: dict[int, Instance] = {}
 
     def _size_classes(self) -> Iterator[tuple[Patches, list[int], float]]:
-        """The centres as triangles without size, whose instances they are, and the largest radius."""
+        """Yields for each class of radius: a spatial index of the centres, its instances, and their largest radius.
+
+        `Patches` takes only triangles, so each centre is given as one without size.
+        """
         halvings = -np.frexp(self._radii / (self._radii.max() or 1.0) + 2.0**-_SIZE_CLASSES)[1].clip(max=0)
         for size in np.unique(halvings):
             members = np.flatnonzero(halvings == size)
-            dots = np.arange(len(members)).repeat(3).reshape(-1, 3)
-            yield Patches.of(self._centres[members], dots), members.tolist(), float(self._radii[members].max())
+            point_triangles = np.arange(len(members)).repeat(3).reshape(-1, 3)
+            yield (
+                Patches.of(self._centres[members], point_triangles),
+                members.tolist(),
+                float(self._radii[members].max()),
+            )
 
     def _instance(self, number: int) -> Instance:
         instance = self._cache.get(number)
@@ -69,6 +82,7 @@ class Instances:
         return instance
 
     def _around(self, point: Vec, reach: float) -> Iterator[Instance]:
+        """Yields the instances whose bounding spheres are within `reach`."""
         for centres, members, radius in self._classes:
             for member in {member for _, member in centres.near(point, reach + radius)}:
                 instance = self._instance(members[member])
@@ -76,6 +90,7 @@ class Instances:
                     yield instance
 
     def clearance(self, point: Vec, limit: float) -> float:
+        """Returns a lower bound on the distance to the nearest triangle. It may stop looking at `limit`."""
         least = math.inf
         for centres, members, radius in self._classes:
             # Further off than its own size, an instance counts as its bounding sphere.
@@ -88,13 +103,15 @@ class Instances:
         return least
 
     def near(self, point: Vec, reach: float) -> list[tuple[float, int]]:
+        """Returns the triangles within `reach`, and perhaps some beyond, as (rough distance, index) in no order."""
         found: list[tuple[float, int]] = []
         for instance in self._around(point, reach):
             own = instance.near(point, reach)
-            found += self._sifted(own, point, reach) if len(own) > _WORTH_SIFTING and instance.is_stretched else own
+            found += self._culled(own, point, reach) if len(own) > _WORTH_CULLING and instance.is_stretched else own
         return found
 
-    def _sifted(self, found: list[tuple[float, int]], point: Vec, reach: float) -> list[tuple[float, int]]:
+    def _culled(self, found: list[tuple[float, int]], point: Vec, reach: float) -> list[tuple[float, int]]:
+        """Returns `found` without the triangles whose corners show that they are out of reach."""
         offsets = (self.corners(np.array([index for _, index in found])) - point).reshape(-1, 3)
         longest, _ = measure(offsets, np.arange(len(offsets)).reshape(-1, 3))
         nearest = np.linalg.norm(offsets, axis=1).reshape(-1, 3).min(axis=1)
@@ -105,6 +122,7 @@ class Instances:
         ]
 
     def overlapping(self, low: Floats, high: Floats) -> Indices:
+        """Returns the triangles that meet this box, and perhaps some whose AABBs do."""
         middle, half = 0.5 * (low + high), 0.5 * (high - low)
         around = self._around(as_vec(middle.tolist()), math.hypot(*half))
         found = np.concatenate([np.empty(0, np.int64), *(instance.overlapping(middle, half) for instance in around)])
@@ -113,13 +131,16 @@ class Instances:
         return kept
 
     def _owners_and_points(self, indices: Indices) -> tuple[Indices, Indices]:
+        """Returns the instance of each triangle, and the rows of `_points` that are its corners."""
         owners = self._firsts.searchsorted(indices, "right") - 1
         return owners, self._triangles[indices - self._shifts[owners]]
 
     def corners(self, indices: Indices) -> Floats:
+        """Returns the triangles' corners in world space, as (n, 3, 3)."""
         owners, points = self._owners_and_points(indices)
         return moved(self._points[points], self._matrices[owners, None])
 
     def vertices(self, indices: Indices) -> Indices:
+        """Returns the numbers of the triangles' vertices, as (n, 3). No two instances share a number."""
         owners, points = self._owners_and_points(indices)
         return self._first_vertex + owners[:, None] * len(self._points) + points

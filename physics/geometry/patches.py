@@ -10,12 +10,17 @@ from ..core.vectors import Vec
 from .aabb_tree import AabbTree, Legs, Passes
 from .bvh import CandidateTree, measure
 
+# A count: the most triangles in a patch. A larger patch builds trees for parts that no body visits. Smaller ones are
+# more for every query to go through.
 _PATCH_TRIANGLES = 2**17
-# Triangles this many times the usual size get a tree of their own: a tree's slack follows its largest.
-_SIZE_CLASS = 256.0
+# A multiple of the median triangle's longest edge. Larger triangles get a tree of their own, since a tree's slack grows
+# with its largest.
+_HUGE_RATIO = 256.0
 
 
 class Patch:
+    """A compact group of triangles: the rows `indices` of `triangles`. Its trees are built on first use."""
+
     def __init__(self, points: Floats, triangles: Indices, indices: Indices) -> None:
         self._points, self._triangles, self._indices = points, triangles, indices
         used = triangles[indices].ravel()
@@ -23,7 +28,7 @@ class Patch:
         self.low, self.high = zip(*spans, strict=True)
 
     def distance(self, point: Vec) -> float:
-        """To the patch's bounding box."""
+        """Returns the distance from the point to the patch's AABB."""
         (x, y, z), (x0, y0, z0), (x1, y1, z1) = point, self.low, self.high
         return math.hypot(
             x0 - x if x < x0 else x - x1 if x > x1 else 0.0,
@@ -39,6 +44,7 @@ class Patch:
         return np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
 
     def overlapping(self, low: Floats, high: Floats) -> Indices:
+        """Returns the triangles whose AABBs meet this box."""
         if (high < self.low).any() or (low > self.high).any():
             return self._indices[:0]
         lows, highs = self._bounds
@@ -49,22 +55,24 @@ class Patch:
         return indices
 
     @cached_property
-    def _box_tree(self) -> AabbTree:
+    def _aabb_tree(self) -> AabbTree:
         return AabbTree(*self._bounds)
 
     def passes(self, legs: Legs, most: int, given_up: Flags, first: int) -> Passes | None:
+        """Returns `AabbTree.passes` with `first` added to the indices, or None if no leg comes near the patch."""
         low, high, every = np.array(self.low), np.array(self.high), np.arange(len(legs.arc))
         enters, leaves = legs.passing(every, 0.5 * np.append(low + high, high - low)[:, None, None])
         if not len(chosen := every[enters[0] <= leaves[0]]):
             return None
-        passes = self._box_tree.passes(legs, chosen, most, given_up)
+        passes = self._aabb_tree.passes(legs, chosen, most, given_up)
         return passes._replace(item=self._indices[passes.item] + first)
 
     @cached_property
     def trees(self) -> list[CandidateTree]:
+        """Its BVHs: one for triangles of the usual size, and one for any huge ones."""
         triangles = self._triangles[self._indices]
         longest, width = measure(self._points, triangles)
-        huge = longest > _SIZE_CLASS * np.median(longest)
+        huge = longest > _HUGE_RATIO * np.median(longest)
         return [
             CandidateTree(self._points, triangles[group], self._indices[group], longest[group], width[group])
             for group in (~huge, huge)
@@ -73,6 +81,7 @@ class Patch:
 
 
 def cut_up(points: Floats, triangles: Indices, indices: Indices) -> list[Patch]:
+    """Divides the triangles `indices` into patches, by median splits along the widest axis."""
     pending, patches = [indices] if len(indices) else [], []
     while pending:
         part = pending.pop()
@@ -87,17 +96,20 @@ def cut_up(points: Floats, triangles: Indices, indices: Indices) -> list[Patch]:
 
 
 class Patches:
+    """Several patches that are queried as one. Each comes with an offset to add to the indices of its triangles."""
+
     def __init__(self, patches: list[tuple[Patch, int]]) -> None:
-        """Each patch comes with what to add to the numbers of its triangles."""
         self._patches = patches
-        #: The lowest and the highest corner of each.
+        #: The lowest and the highest corner of each patch's AABB.
         self.corners = [corner for patch, _ in patches for corner in (patch.low, patch.high)]
 
     @classmethod
     def of(cls, points: Floats, triangles: Indices) -> "Patches":
+        """Makes the patches of one whole mesh."""
         return cls([(patch, 0) for patch in cut_up(points, triangles, np.arange(len(triangles), dtype=np.int32))])
 
     def clearance(self, point: Vec, limit: float) -> float:
+        """Returns a lower bound on the distance to the nearest triangle. It may stop looking at `limit`."""
         least = math.inf
         for patch, _ in self._patches:
             distance = patch.distance(point)
@@ -109,7 +121,10 @@ class Patches:
         return least
 
     def near(self, point: Vec, reach: float) -> list[tuple[float, int]]:
-        """Rough distances and indices, in no order. A triangle may be listed twice."""
+        """Returns the triangles within `reach`, and perhaps some beyond, as (rough distance, index) in no order.
+
+        A triangle may be listed twice.
+        """
         found: list[tuple[float, int]] = []
         for patch, first in self._patches:
             if patch.distance(point) <= reach:
@@ -118,10 +133,12 @@ class Patches:
         return found
 
     def overlapping(self, low: Floats, high: Floats) -> Indices:
+        """Returns the triangles whose AABBs meet this box, in no order."""
         found = [patch.overlapping(low, high) + first for patch, first in self._patches]
         return np.concatenate([np.empty(0, np.int64), *found])
 
     def passes(self, legs: Legs, most: int, given_up: Flags) -> Passes:
+        """Returns when the legs are within reach of which triangles' AABBs. See `AabbTree.passes`."""
         found = [passes for patch, first in self._patches if (passes := patch.passes(legs, most, given_up, first))]
         nothing = Passes(legs.arc[:0], legs.arc[:0], legs.start[:0], legs.start[:0])
         return Passes(*map(np.concatenate, zip(nothing, *found, strict=True)))

@@ -12,9 +12,14 @@ from ..core.model import Material
 from ..core.vectors import Vec
 from .patches import Patch, cut_up
 
+#: A count: a cache with an entry for each still triangle is emptied when it holds more, to bound memory.
+CACHED_TRIANGLES = 100_000
+
 
 @dataclass(frozen=True)
 class Surface:
+    """A triangle mesh with a name and a material. With `matrices`, it stands for that many instances of the mesh."""
+
     name: str
     points: NDArray[np.float32] | Floats  # (n, 3), finite, in world space unless there are matrices
     triangles: Indices  # (m, 3), into points
@@ -28,38 +33,43 @@ class Surface:
 
     @cached_property
     def patches(self) -> list[Patch]:
+        """Its own spatial index, which every world that holds this surface can reuse. It ignores `matrices`."""
         points, triangles = np.asarray(self.points, np.float64), np.asarray(self.triangles)
         return cut_up(points, triangles, np.arange(len(triangles), dtype=np.int32))
 
     def copied(self) -> "Surface":
-        """The same triangles, without instances."""
+        """Returns the same triangles as one plain mesh, with a copy for each instance."""
         if self.matrices is None:
             return self
         points = moved(self.points, self.matrices[:, None]).reshape(-1, 3)
         firsts = np.arange(len(self.matrices), dtype=np.uint32) * np.uint32(len(self.points))
         triangles = (self.triangles + firsts[:, None, None]).reshape(-1, 3)
-        shading = None if self.shading is None else _turned(self.shading, self.matrices)
+        shading = None if self.shading is None else _transformed_normals(self.shading, self.matrices)
         return Surface(self.name, points, triangles, shading, self.material)
 
     def shading_of(self, index: int) -> list[Vec] | None:
+        """Returns the shading normals at a triangle's corners in world space, or None if the surface has none."""
         if self.shading is None:
             return None
         instance, row = divmod(index, len(self.triangles))
         normals = self.shading[row]
         if self.matrices is not None:
-            (normals,) = _turned(normals, self.matrices[instance, None])
+            (normals,) = _transformed_normals(normals, self.matrices[instance, None])
         return [tuple(normal) for normal in normals.tolist()]
 
 
 def moved(points: NDArray[np.float32] | Floats, matrices: Floats) -> Floats:
-    """Term by term, since a matrix product may round one point differently from call to call."""
+    """Returns the points transformed by 3 x 4 matrices, with broadcasting.
+
+    It goes term by term, since a matrix product may round one point differently from call to call.
+    """
     x, y, z = (points[..., axis] for axis in range(3))
     rows = (matrices[..., row, :] for row in range(3))
     return np.stack([x * m[..., 0] + y * m[..., 1] + z * m[..., 2] + m[..., 3] for m in rows], axis=-1)
 
 
-def _turned(normals: NDArray[np.float32], matrices: Floats) -> NDArray[np.float32]:
-    """Normals turn with the cofactors, which a flattened object has too."""
+def _transformed_normals(normals: NDArray[np.float32], matrices: Floats) -> NDArray[np.float32]:
+    """Returns unit normals under each matrix. It uses the cofactors, since a flattened object has no inverse."""
     columns = matrices[..., :3].transpose(0, 2, 1)
     turned = normals.reshape(-1, 3) @ np.cross(columns[:, (1, 2, 0)], columns[:, (2, 0, 1)])
     sizes = np.linalg.norm(turned, axis=-1, keepdims=True)
@@ -68,7 +78,7 @@ def _turned(normals: NDArray[np.float32], matrices: Floats) -> NDArray[np.float3
 
 
 def by_mesh(surfaces: Sequence[Surface]) -> list[list[Surface]]:
-    """In groups that share their points and triangles."""
+    """Groups the surfaces that share the very same arrays of points and triangles."""
     groups: dict[tuple[int, int], list[Surface]] = {}
     for surface in surfaces:
         groups.setdefault((id(surface.points), id(surface.triangles)), []).append(surface)
@@ -76,7 +86,7 @@ def by_mesh(surfaces: Sequence[Surface]) -> list[list[Surface]]:
 
 
 def joined(surfaces: Sequence[Surface]) -> tuple[Floats, Indices]:
-    """Their points and triangles, once each whatever their matrices."""
+    """Returns the surfaces' points and triangles as one mesh. Each is there once, whatever its matrices."""
     points, triangles, count = [np.empty((0, 3))], [np.empty((0, 3), np.int32)], 0
     for surface in surfaces:
         points.append(np.asarray(surface.points, np.float64))

@@ -17,17 +17,21 @@ from .areas import Areas
 from .bvh import measure
 from .instances import Instances
 from .patches import Patches, cut_up
-from .surface import Surface, by_mesh, joined
+from .surface import CACHED_TRIANGLES, Surface, by_mesh, joined
 
-#: Beyond this coordinate, products in `BVHTree` overflow float32.
+#: In world units: the largest coordinate allowed. Beyond it, products in `BVHTree` overflow float32.
 FARTHEST = 1e9
-_CACHED_TRIANGLES = 100_000
-# So many surfaces of so many triangles have patches to themselves, which serve again in the next world.
-_MOST_LARGE, _LARGE = 4, 2**14
+# A count: at most so many large surfaces keep their own patches, since every query goes through all patches.
+_MOST_LARGE_SURFACES = 4
+# A count of triangles. A surface with so many keeps its own patches, so that the next world can reuse their trees.
+_LARGE_SURFACE = 2**14
 
 
 class World:
-    """Triangles are numbered through the surfaces in order, those that are instanced last."""
+    """The static geometry of a scene, with its broad phase.
+
+    A triangle is known by its index. Indices run through `surfaces` in order, and the instanced surfaces come last.
+    """
 
     def __init__(self, surfaces: Iterable[Surface] = ()) -> None:
         solid = [surface for surface in surfaces if surface.triangle_count]
@@ -44,22 +48,24 @@ class World:
         self.triangle_count = self._firsts[-1]
         self._cache: dict[int, Triangle] = {}
         self._points, self._triangles = joined(plain)
-        self._patches = self._cut_up(plain)
+        self._patches = self._make_patches(plain)
         self.instances = Instances(instanced, len(self._triangles), len(self._points)) if instanced else None
         corners = self._patches.corners + (self.instances.bounds if self.instances else [])
-        #: The largest coordinate, and the diagonal of its bounds.
+        #: The largest absolute coordinate.
         self.magnitude: float = max((abs(x) for corner in corners for x in corner), default=0.0)
+        #: The diagonal of its AABB.
         self.size = math.hypot(*(max(column) - min(column) for column in zip(*corners, strict=True)))
         if not (self.magnitude <= FARTHEST and np.isfinite(self._points).all() and np.isfinite(corners).all()):
             raise ValueError(f"A world's points must be finite, and within {FARTHEST:g} of the origin")
         points = self.corners(np.arange(0, self.triangle_count, 1 + self.triangle_count // 1000)).reshape(-1, 3)
         sample, _ = measure(points, np.arange(len(points)).reshape(-1, 3))
-        #: The size of the smaller triangles.
+        #: The size of the smaller triangles: the tenth percentile of the longest edge, in a sample.
         self.detail = float(np.sort(sample)[len(sample) // 10]) if len(sample) else 0.0
 
-    def _cut_up(self, plain: list[Surface]) -> Patches:
+    def _make_patches(self, plain: list[Surface]) -> Patches:
+        """Takes the patches that the largest surfaces have of their own, and pools all other triangles in new ones."""
         by_size = sorted(range(len(plain)), key=lambda number: -len(plain[number].triangles))
-        large = [number for number in by_size[:_MOST_LARGE] if len(plain[number].triangles) >= _LARGE]
+        large = [number for number in by_size[:_MOST_LARGE_SURFACES] if len(plain[number].triangles) >= _LARGE_SURFACE]
         pooled = np.ones(len(self._triangles), bool)
         for number in large:
             pooled[self._firsts[number] : self._firsts[number + 1]] = False
@@ -68,12 +74,12 @@ class World:
         return Patches(own + [(patch, 0) for patch in shared])
 
     def clearance(self, point: Vec, limit: float) -> float:
-        """A distance within which there is no triangle. It may stop looking at `limit`."""
+        """Returns a distance within which there is no triangle. It may stop looking at `limit`."""
         least = self._patches.clearance(point, limit)
         return min(least, self.instances.clearance(point, min(limit, least))) if self.instances else least
 
     def near(self, point: Vec, reach: float) -> list[int]:
-        """The triangles within `reach`, about nearest first, and perhaps some beyond."""
+        """Returns the triangles within `reach`, and perhaps some beyond, roughly nearest first."""
         found = self._patches.near(point, reach)
         if self.instances:
             found += self.instances.near(point, reach)
@@ -81,21 +87,25 @@ class World:
         return list({index: None for _, index in found})
 
     def overlapping(self, low: Floats, high: Floats) -> Indices:
-        """In order, the triangles that meet this box, and perhaps some whose bounds do."""
+        """Returns the triangles that meet this box, and perhaps some whose AABBs do, in order of index."""
         found = self._patches.overlapping(low, high)
         return np.sort(np.append(found, self.instances.overlapping(low, high)) if self.instances else found)
 
     def passes(self, legs: Legs, most: int, given_up: Flags) -> Passes:
-        """The triangles whose bounds the legs come within reach of, instances left out. See `AabbTree.passes`."""
+        """Returns when the legs are within reach of which triangles' AABBs. See `AabbTree.passes`.
+
+        Instances are left out.
+        """
         return self._patches.passes(legs, most, given_up)
 
     def vertices(self, indices: Indices) -> Indices:
-        """For triangles of one surface."""
+        """Returns the numbers of the triangles' vertices, as (n, 3). The triangles must be of one surface."""
         if self.instances and indices[0] >= len(self._triangles):
             return self.instances.vertices(indices)
         return self._triangles[indices]
 
     def corners(self, indices: Indices | int) -> Floats:
+        """Returns the triangles' corners in world space, as (n, 3, 3), or as (3, 3) for a single index."""
         if not self.instances:
             return self._points.take(self._triangles[indices], axis=0)
         chosen = np.asarray(indices)
@@ -105,18 +115,22 @@ class World:
         return corners
 
     def point_on(self, surface: int, which: float, along: float, across: float) -> Vec:
-        """Three shares choose one of the surface's triangles, and a point of that."""
+        """Returns a point of a surface, from three numbers in [0, 1).
+
+        `which` chooses the triangle. The other two choose a point in it, uniformly if they are uniform.
+        """
         first, stop = self._firsts[surface : surface + 2]
         a, b, c = self.corners(first + int(which * (stop - first)))
         return as_vec((a + math.sqrt(along) * (b - a + across * (c - b))).tolist())
 
     def is_one_surface(self, indices: Indices) -> bool:
-        """They must be in order."""
+        """Whether all these triangles belong to one surface. The indices must be in order."""
         return bisect_right(self._firsts, indices[0]) == bisect_right(self._firsts, indices[-1])
 
     def triangles(self, indices: Sequence[int]) -> list[Triangle]:
+        """Returns a `Triangle` for each index. This is quicker than `triangle` for several that are not yet cached."""
         cache = self._cache
-        if len(cache) > _CACHED_TRIANGLES:
+        if len(cache) > CACHED_TRIANGLES:
             cache.clear()
         if missing := [index for index in indices if index not in cache]:
             for index, corners in zip(missing, self.corners(np.array(missing)).tolist(), strict=True):
@@ -126,19 +140,20 @@ class World:
     def triangle(self, index: int) -> Triangle:
         triangle = self._cache.get(index)
         if triangle is None:
-            if len(self._cache) > _CACHED_TRIANGLES:
+            if len(self._cache) > CACHED_TRIANGLES:
                 self._cache.clear()
             triangle = self._cache[index] = Triangle(self.corners(index).tolist(), index)
         return triangle
 
     def name_of(self, triangle: Triangle) -> str:
+        """Returns the name of the triangle's surface."""
         return self.names[bisect_right(self._firsts, triangle.index) - 1]
 
     def material_of(self, triangle: Triangle) -> Material:
         return self._materials[bisect_right(self._firsts, triangle.index) - 1]
 
     def areas_of(self, triangle: Triangle) -> Areas:
-        """One object for all the surfaces that have its name and its material."""
+        """Returns the areas of the triangle's collider. Surfaces with one name and one material share the object."""
         return self._areas[bisect_right(self._firsts, triangle.index) - 1]
 
     @cached_property
@@ -150,7 +165,7 @@ class World:
         return [areas[surface.name, surface.material] for surface in self.surfaces]
 
     def with_another_grip(self, indices: Indices, triangle: Triangle) -> Indices:
-        """Those of the triangles whose grip is not this one's."""
+        """Returns those of `indices` whose material differs from this triangle's in friction or in stopping bodies."""
         firsts, grips = self._grip_table
         others: Indices = indices[
             (grips[firsts.searchsorted(indices, "right") - 1] != _grip_of(self.material_of(triangle))).any(axis=1)
@@ -159,12 +174,15 @@ class World:
 
     @cached_property
     def _grip_table(self) -> tuple[Indices, Floats]:
+        """Each surface's first triangle, and its grip as a row."""
         return np.array(self._firsts), np.array([_grip_of(material) for material in self._materials], np.float64)
 
     def shading_of(self, triangle: Triangle) -> list[Vec] | None:
+        """Returns the shading normals at the triangle's corners, or None if its surface has none."""
         surface = bisect_right(self._firsts, triangle.index) - 1
         return self.surfaces[surface].shading_of(triangle.index - self._firsts[surface])
 
 
 def _grip_of(material: Material) -> tuple[float, bool]:
+    """Returns the parts of a material that matter in lasting contact."""
     return material.friction, material.stops

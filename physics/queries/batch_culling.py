@@ -16,16 +16,19 @@ from ..core.vector_arrays import cross
 from ..geometry.aabb_tree import Legs
 from ..geometry.world import World
 
-#: The times between which a triangle may be within reach, and its index, the soonest first. It may be there twice.
-#: They can be read only once.
+#: The triangles that an arc may meet, soonest first, as (earliest time within reach, latest time, index). A triangle
+#: may be there twice. They can be read only once.
 Candidates = Iterable[tuple[float, float, int]]
 
-# As a share of the coordinates and ways involved: far more than float64 can lose.
+# A share of the coordinates and distances involved that is added to the reach: far more than float64 can lose.
 _SLACK = 1e-12
 
 
 def candidates_for(world: World, arcs: Sequence[Arc], reaches: Sequence[float], most: int) -> list[Candidates | None]:
-    """None for an arc that passes more than about `most` groups of triangles."""
+    """Returns for each arc the triangles that may come within its reach. Instances are left out.
+
+    An arc that passes more than about `most` groups of triangles gets None, and must be swept by itself.
+    """
     motion, given_up = motion_of(world, arcs, reaches), np.zeros(len(arcs), bool)
     with np.errstate(all="ignore"):
         legs = Legs.of(motion[:3], motion[3:6], motion[6:9], motion[9], motion[10])
@@ -38,13 +41,13 @@ def candidates_for(world: World, arcs: Sequence[Arc], reaches: Sequence[float], 
     columns: list[Any] = [column[order].data for column in (soonest, latest, index)]
     (starts, ends, indices), stops = columns, np.bincount(arc, minlength=len(arcs)).cumsum().tolist()
     return [
-        None if gone else zip(starts[a:b], ends[a:b], indices[a:b], strict=True)
-        for a, b, gone in zip([0, *stops], stops, given_up.tolist(), strict=False)
+        None if is_given_up else zip(starts[a:b], ends[a:b], indices[a:b], strict=True)
+        for a, b, is_given_up in zip([0, *stops], stops, given_up.tolist(), strict=False)
     ]
 
 
 def motion_of(world: World, arcs: Sequence[Arc], reaches: Sequence[float]) -> Floats:
-    """A column for each: its position, velocity, acceleration, duration, and reach with room to spare."""
+    """Returns the arcs as columns of 11 rows: position, velocity, acceleration, duration, and reach with slack."""
     rows = [(*p, *v, *a, duration, reach) for (p, v, a, duration, _), reach in zip(arcs, reaches, strict=True)]
     motion = np.array(rows, np.float64).T.copy()
     sizes, duration = np.abs(motion[:9]).reshape(3, 3, -1).max(axis=1), motion[9]
@@ -54,30 +57,38 @@ def motion_of(world: World, arcs: Sequence[Arc], reaches: Sequence[float]) -> Fl
 
 @np.errstate(all="ignore")
 def advance_lower_bound(motion: Floats, corners: Floats, time: Floats) -> Floats:
-    """Each time, to when the arc has crossed the triangle's plane, and then one that faces its nearest edge."""
+    """Returns a later lower bound than `time` on when each arc comes within reach of its triangle, or infinity.
+
+    It takes two steps of conservative advancement: to the triangle's plane, and then to a plane that faces its
+    nearest edge. `motion` is from `motion_of`, and `corners` has the shape (xyz, corner, n).
+    """
     edges = corners[:, (1, 2, 0)] - corners
     normal, offsets = cross(edges[:, 0], edges[:, 1]), _offsets(motion, time, corners)
-    time = _past_plane(motion, time, offsets, normal * np.sign((normal * offsets[:, 0]).sum(axis=0)))
+    time = _advance_to_plane(motion, time, offsets, normal * np.sign((normal * offsets[:, 0]).sum(axis=0)))
     offsets = _offsets(motion, time, corners)
     along = (offsets * edges).sum(axis=0) / np.maximum((edges * edges).sum(axis=0), TINY)
     aside = offsets - edges * along.clip(0.0, 1.0)
     a, b, c = (aside * aside).sum(axis=0)
     nearest = np.where(a < np.minimum(b, c), aside[:, 0], np.where(b < c, aside[:, 1], aside[:, 2]))
-    return _past_plane(motion, time, offsets, nearest)
+    return _advance_to_plane(motion, time, offsets, nearest)
 
 
 def _offsets(motion: Floats, time: Floats, corners: Floats) -> Floats:
+    """Returns the vectors from each triangle's corners to its arc's position at `time`."""
     offsets: Floats = (motion[:3] + (motion[3:6] + motion[6:9] * (0.5 * time)) * time)[:, None] - corners
     return offsets
 
 
-def _past_plane(motion: Floats, time: Floats, offsets: Floats, direction: Floats) -> Floats:
-    """To when it is within reach of the plane that has the triangle behind it. Any direction gives a true bound."""
+def _advance_to_plane(motion: Floats, time: Floats, offsets: Floats, direction: Floats) -> Floats:
+    """Returns when the arc is next within reach of the triangle's supporting plane with the normal `direction`.
+
+    The triangle lies behind that plane, so any direction gives a true lower bound.
+    """
     gap = (offsets * direction[:, None]).sum(axis=0).min(axis=0) - motion[10] * np.sqrt((direction**2).sum(axis=0))
-    pull = (motion[6:9] * direction).sum(axis=0)
-    rate = (motion[3:6] * direction).sum(axis=0) + pull * time
-    root = np.sqrt(rate * rate - 2.0 * pull * gap)
-    fall = np.where(rate < 0.0, 2.0 * gap / (root - rate), (rate + root) / -pull)
+    acceleration = (motion[6:9] * direction).sum(axis=0)
+    rate = (motion[3:6] * direction).sum(axis=0) + acceleration * time
+    root = np.sqrt(rate * rate - 2.0 * acceleration * gap)
+    wait = np.where(rate < 0.0, 2.0 * gap / (root - rate), (rate + root) / -acceleration)
     # With no root, or none ahead, it never gets there.
-    later: Floats = np.where(gap > 0.0, np.where(fall > 0.0, time + fall, np.inf), time)
+    later: Floats = np.where(gap > 0.0, np.where(wait > 0.0, time + wait, np.inf), time)
     return later

@@ -1,4 +1,4 @@
-"""The triangles that a travelling sphere could touch next, kept for as long as they serve."""
+"""A cache of the triangles that a moving sphere could touch next, which saves most queries of the broad phase."""
 
 import math
 
@@ -9,32 +9,42 @@ from ..geometry.world import World
 from .dense_culling import DenseTriangles
 from .time_of_impact import plane_time
 
-# The padding follows the mesh's density, to keep the count of triangles between these two.
-_FEW, _MANY = 6, 16
-# With more than this, the padding shrinks at once.
+# A count of triangles. With no more than this the padding doubles, so that the cache is refilled less often.
+_FEW = 6
+# A count of triangles. With more the padding halves, since every query tests each of them.
+_MANY = 16
+# A count of triangles. With more the padding shrinks at once, and the search is repeated.
 _FAR_TOO_MANY = 200
-# From so many on, numpy sifts them more quickly than Python.
+# A count of triangles. From so many on, numpy culls them more quickly than Python.
 _DENSE = 150
-# The least padding, as a share of the reach.
+# A share of the reach: the least padding. With none, every move would refill the cache.
 _LEAST_PADDING = 0.02
 
 
 class CandidateCache:
-    """It holds all that is within `reach` of any point near the last one asked about."""
+    """The triangles within `reach` of any point in a ball round the place at which it was last filled.
+
+    Like a fat AABB, it is padded so that it stays valid while the sphere moves a little. The padding adapts to the
+    density of the mesh.
+    """
 
     def __init__(self, world: World, reach: float) -> None:
-        #: A new list whenever they are renewed.
+        #: The cached triangles. It is a new list after every refill.
         self.indices: list[int] = []
         self._triangles: list[Triangle] = []
         self._dense: DenseTriangles | None = None
         self._world, self._reach = world, reach
+        # The centre and the radius of the ball in which the cache is valid.
         self._centre, self._room = ZERO, -1.0
         self._least_padding = _LEAST_PADDING * reach
         self._most_padding = max(2.0 * reach, 4.0 * world.detail)
         self._padding = min(0.5 * reach, max(self._least_padding, world.detail))
 
     def cover(self, point: Vec, share: float = 0.0) -> float:
-        """Returns how far from `point` the triangles serve. Less than `share` of the room renews them."""
+        """Makes the cache valid at `point`, and returns how far from there it stays valid.
+
+        It is refilled unless more than `share` of its valid radius is left.
+        """
         room = self._room - math.dist(point, self._centre)
         if room > share * self._room or room == math.inf:
             return room
@@ -62,14 +72,14 @@ class CandidateCache:
         return self._room
 
     def around(self, point: Vec) -> list[Triangle]:
-        """All that may be within reach of a point that is covered."""
+        """Returns the triangles that may be within reach of a point. Call `cover` for that point first."""
         if self._dense is None:
             return self._triangles
         near = self._dense.ahead(Arc(point, ZERO), self._reach, 0.0, 0.0)
         return self._world.triangles([index for _, index in near])
 
     def ahead(self, arc: Arc, radius: float, skin: float, start: float, end: float) -> list[tuple[float, int]]:
-        """Those that the arc may touch between these times, as the soonest time and the index."""
+        """Returns the cached triangles that the arc may touch between these times, as (soonest time, index)."""
         if self._dense is None:
             return [(time, t.index) for t in self._triangles if (time := plane_time(t, arc, radius, skin)) <= end]
         return self._dense.ahead(arc, self._reach + skin, start, end)

@@ -1,4 +1,4 @@
-"""When two bodies, each on its own arcs, first touch."""
+"""The time of impact of two spheres, each on its own arcs."""
 
 import math
 from collections.abc import Sequence
@@ -22,7 +22,10 @@ def pair_time_of_impact(
     skin: float,
     berth: float,
 ) -> tuple[float | None, bool]:
-    """The time of the first touch that goes deeper than the skin, and whether they may come within `berth` by then."""
+    """Returns when two spheres first touch between `start` and `end`, or None, and whether they come close.
+
+    Only a touch that would go deeper than the skin counts. They come close if the gap may be under `berth` by then.
+    """
     reach, is_close = radii[0] + radii[1], False
     i, j = number_at(ours, start), number_at(theirs, start)
     while start < end:
@@ -31,18 +34,20 @@ def pair_time_of_impact(
         our_end = ours[i + 1].start if i + 1 < len(ours) else end
         their_end = theirs[j + 1].start if j + 1 < len(theirs) else end
         stop, s, t = min(our_end, their_end, end), start - since, start - their_since
+        # Our motion relative to theirs, which is one parabola until either arc ends.
         x += (vx + 0.5 * ax * s) * s - px - (ux + 0.5 * bx * t) * t
         y += (vy + 0.5 * ay * s) * s - py - (uy + 0.5 * by * t) * t
         z += (vz + 0.5 * az * s) * s - pz - (uz + 0.5 * bz * t) * t
         velocity = vx + ax * s - ux - bx * t, vy + ay * s - uy - by * t, vz + az * s - uz - bz * t
-        pull, duration, distance = (ax - bx, ay - by, az - bz), stop - start, math.hypot(x, y, z)
+        acceleration, duration, distance = (ax - bx, ay - by, az - bz), stop - start, math.hypot(x, y, z)
         if distance < reach - 2.0 * DEEPEST_START * min(radii):
             return start, True
         closing = -(x * velocity[0] + y * velocity[1] + z * velocity[2]) / distance
-        nearest = distance - (max(closing, 0.0) + 0.5 * math.hypot(*pull) * duration) * duration
+        # A lower bound on the distance between the centres, which saves most sweeps.
+        nearest = distance - (max(closing, 0.0) + 0.5 * math.hypot(*acceleration) * duration) * duration
         is_close = is_close or nearest < reach + berth
         if nearest < reach and duration > 0.0:
-            times = time_of_impact(_POINT, Arc((x, y, z), velocity, pull, duration), 0.0, duration, reach, skin)
+            times = time_of_impact(_POINT, Arc((x, y, z), velocity, acceleration, duration), 0.0, duration, reach, skin)
             if times is not None:
                 return start + times[0], True
         i, j, start = i + (our_end <= stop < end), j + (their_end <= stop < end), max(stop, start)

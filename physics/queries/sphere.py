@@ -15,46 +15,55 @@ from .contacts import Contact, without_seams
 from .depenetration import depenetrate
 from .time_of_impact import plane_time, time_of_impact
 
-# A sweep renews its triangles with this share of their room left, or it would creep up to the edge of it.
+# A share of the radius in which the candidate cache is valid. A sweep refills the cache with this much left, or it
+# would creep up to the edge in ever smaller steps.
 _LEAST_ROOM = 0.3
 
 
 class Hit(NamedTuple):
+    """The result of a sphere cast."""
+
     time: float  # of first touch, from the arc's start
     sunk_time: float  # at which the sphere would have been a skin deep in anything
     contact: Contact
 
 
 class Penetration(NamedTuple):
+    """The minimum translation that frees a sphere, as a unit vector and a distance."""
+
     direction: Vec
     depth: float
 
 
 class Sphere:
-    """A sphere of one radius in one world. Queries near the previous one are the cheapest."""
+    """A sphere of one radius in one world, to make queries with. Those near the previous one are the cheapest.
+
+    `skin` is the contact tolerance: a surface that near is touched, and an overlap no deeper is ignored. `free` is 0
+    on each axis along which the sphere may not be moved.
+    """
 
     def __init__(self, world: World, radius: float, skin: float | None = None, free: Vec = ONES) -> None:
-        """`free` is 0 on each axis along which the sphere may not be moved."""
         if not 0.0 < radius < math.inf:
             raise ValueError(f"A sphere's radius must be positive and finite, not {radius}")
         self.world, self.radius, self.free = world, radius, free
         self.skin = skin_for(radius, world_magnitude=world.magnitude) if skin is None else skin
-        self._nearby = CandidateCache(world, radius + self.skin)
-        #: Candidates must take in all that comes this near.
+        self._cache = CandidateCache(world, radius + self.skin)
+        #: The candidates for `sweep_among` must include every triangle that comes this near to the centre.
         self.reach = radius + CLEAR_SKINS * self.skin
-        # Where the last sweep among candidates ended, and what it touches there.
-        self._arrival: tuple[Vec, list[Contact]] | None = None
+        # Where the last `sweep_among` ended and what the sphere touches there, which `touches` is asked next.
+        self._last_touches: tuple[Vec, list[Contact]] | None = None
 
     def resized(self, radius: float) -> "Sphere":
+        """Returns a sphere of another radius, with the same world, skin and free axes."""
         return Sphere(self.world, radius, self.skin, self.free)
 
     def touches(self, centre: Vec) -> list[Contact]:
-        """A contact for every triangle that the sphere overlaps or is within a skin of, in order of index."""
-        arrival, self._arrival = self._arrival, None
-        if arrival and arrival[0] == centre:
-            return arrival[1]
-        self._nearby.cover(centre)
-        return self._touches_among(self._nearby.around(centre), centre)
+        """Returns a contact for every triangle that the sphere overlaps or is within a skin of, in order of index."""
+        last, self._last_touches = self._last_touches, None
+        if last and last[0] == centre:
+            return last[1]
+        self._cache.cover(centre)
+        return self._touches_among(self._cache.around(centre), centre)
 
     def _touches_among(self, triangles: Iterable[Triangle], centre: Vec) -> list[Contact]:
         (x, y, z), reach, found = centre, self.radius + self.skin, []
@@ -69,10 +78,11 @@ class Sphere:
         return found
 
     def contacts(self, centre: Vec) -> list[Contact]:
-        """A contact for every surface touched. Seams are left out."""
+        """Returns a contact for every surface touched. Seams (internal edges and vertices) are left out."""
         return without_seams(self.touches(centre), self.radius, self.skin)
 
     def contact_with(self, triangle: Triangle, centre: Vec) -> Contact:
+        """Returns the contact at the triangle's closest point, however far away that is."""
         dx, dy, dz, feature = triangle.offset_to(*centre)
         return Contact.at(triangle, feature, centre, (dx, dy, dz), self.free)
 
@@ -81,10 +91,10 @@ class Sphere:
         return any(touch.distance < self.radius - self.skin for touch in self.touches(centre))
 
     def penetration(self, centre: Vec, heading: Vec = (1.0, 0.0, 0.0)) -> Penetration | None:
-        """The shortest move that frees the sphere without taking its centre through a face.
+        """Returns the shortest move that frees the sphere without taking its centre through a face.
 
-        None if it overlaps nothing; `NoRoomError` if there is no such move. Of equally short moves
-        it takes the highest, and then the one most along `heading`.
+        Returns None if it overlaps nothing, and raises `NoRoomError` if no move is found. Of equally short moves it
+        takes the highest, and then the one most along `heading`.
         """
         if not self.overlaps(centre):
             return None
@@ -92,19 +102,22 @@ class Sphere:
         return Penetration(unit(shift), length(shift))
 
     def sweep(self, arc: Arc) -> Hit | None:
-        """The first touch along the arc that would go deeper than the skin, if there is one."""
-        nearby, radius, skin = self._nearby, self.radius, self.skin
-        time, pull, first = 0.0, math.hypot(*arc.acceleration), _FirstHit(arc, radius, skin)
+        """Casts the sphere along the arc. Returns the first touch that would go deeper than the skin, or None.
+
+        It goes along the arc in steps, each as long as the candidate cache stays valid.
+        """
+        cache, radius, skin = self._cache, self.radius, self.skin
+        time, acceleration, first = 0.0, math.hypot(*arc.acceleration), _FirstHit(arc, radius, skin)
         position, velocity, seen = arc.position, arc.velocity, None
         tried: set[int] = set()
         waiting: list[tuple[float, int]] = []
         while True:
-            room = nearby.cover(position, _LEAST_ROOM)
-            if nearby.indices is not seen:
-                seen, waiting = nearby.indices, nearby.ahead(arc, radius, skin, time, first.latest)
+            room = cache.cover(position, _LEAST_ROOM)
+            if cache.indices is not seen:
+                seen, waiting = cache.indices, cache.ahead(arc, radius, skin, time, first.latest)
                 waiting.sort(reverse=True)
             # Far along a fast arc, the room can be less than one float64 step of time.
-            step = room if room == math.inf else travel_time(room, math.hypot(*velocity), pull)
+            step = room if room == math.inf else travel_time(room, math.hypot(*velocity), acceleration)
             time = max(time + step, math.nextafter(time, math.inf))
             # Most planes are reached only once their triangles have been left behind.
             while waiting and waiting[-1][0] <= min(time, first.latest):
@@ -117,7 +130,7 @@ class Sphere:
             position, velocity = arc.position_at(time), arc.velocity_at(time)
 
     def sweep_among(self, arc: Arc, candidates: Candidates) -> Hit | None:
-        """The same as `sweep`, without its search."""
+        """Returns the same as `sweep`, given the candidates that `batch_culling` has found for the arc."""
         radius, skin, triangle_at = self.radius, self.skin, self.world.triangle
         first, passed = _FirstHit(arc, radius, skin), []
         for soonest, end, index in candidates:
@@ -130,10 +143,11 @@ class Sphere:
         time = first.time
         centre = arc.position_at(time)
         touches = self._touches_among({t.index: t for end, t in passed if end >= time}.values(), centre)
-        self._arrival = centre, touches
+        self._last_touches = centre, touches
         return self._hit(first, centre, touches)
 
     def _hit(self, first: "_FirstHit", centre: Vec, known: list[Contact]) -> Hit | None:
+        """Makes the sweep's result, or None for a miss. `known` are contacts at `centre` that it may reuse."""
         if first.triangle is None:
             return None
         is_known = known and known[0].triangle is first.triangle
@@ -141,17 +155,21 @@ class Sphere:
 
 
 class _FirstHit:
-    """Its answer depends neither on the order of the triangles, nor on any that are missed or met later."""
+    """The earliest hit among the triangles that a sweep has tested so far.
+
+    It depends neither on the order of the triangles, nor on any that are missed or met later.
+    """
 
     __slots__ = ("_arc", "_radius", "_skin", "_sunk", "latest", "time", "triangle")
 
     def __init__(self, arc: Arc, radius: float, skin: float) -> None:
         self._arc, self._radius, self._skin = arc, radius, skin
         self.triangle: Triangle | None = None
-        #: Of the first touch, and of being a skin deep in anything.
+        #: The times of the first touch, of being a skin deep in anything, and of being so in `triangle`.
         self.time = self.latest = self._sunk = arc.duration
 
     def consider(self, triangle: Triangle, earliest: float) -> None:
+        """Sweeps against one triangle from the lower bound `earliest` on, and keeps the hit if it is the first."""
         if earliest > self.latest:
             return
         times = time_of_impact(triangle, self._arc, earliest, self.latest, self._radius, self._skin)

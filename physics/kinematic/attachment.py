@@ -6,13 +6,16 @@ from .moving_triangle import Snapshot
 
 
 def carried_arcs(caught: Snapshot, point: Vec, centre: Vec, start: float, end: float) -> tuple[list[Arc], list[Vec]]:
-    """An arc and a spin for each of the mover's pieces. The centre keeps its place over `point` of the triangle."""
+    """Returns the arcs and the angular velocities of a body that is stuck to a moving triangle at `point`.
+
+    There is one of each for each piece of the collider's motion. The centre keeps its place in the triangle's axes.
+    """
     mover, (u, v) = caught.mover, caught.shares(point)
-    arm = [dot(sub(centre, point), axis) for axis in caught.axes()]
+    local_offset = [dot(sub(centre, point), axis) for axis in caught.axes()]
 
     def centre_on(now: Snapshot) -> Vec:
         foot = total(scale(now.corner(number), share) for number, share in enumerate((1.0 - u - v, u, v)))
-        return add(foot, total(scale(axis, part) for axis, part in zip(now.axes(), arm, strict=True)))
+        return add(foot, total(scale(axis, part) for axis, part in zip(now.axes(), local_offset, strict=True)))
 
     arcs, spins = [], []
     while start < end:

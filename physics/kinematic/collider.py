@@ -1,4 +1,4 @@
-"""Something that moves in a way known beforehand, and a sphere's queries against it. Times are the shared clock's."""
+"""The base class of kinematic colliders, with a sphere's queries against them. Times are the shared clock's."""
 
 import math
 from abc import ABC, abstractmethod
@@ -15,63 +15,76 @@ from ..core.vectors import ONES, Vec, add_scaled, length
 from ..queries.contacts import Contact
 from .moving_triangle import MovingTriangle
 
-_CACHED_TRIANGLES = 20_000
-# More pieces than this are sifted with numpy.
+# A count: a collider's cache of moving triangles is emptied when it holds more, to bound memory.
+_CACHED_MOVING_TRIANGLES = 20_000
+# A count. An arc that lasts for more pieces has them culled with numpy, whose overhead does not pay for fewer.
 _FEW_PIECES = 8
 
 
 def boxes_meet(a: Box, b: Box) -> bool:
+    """Whether two AABBs overlap or touch."""
     return a[0] <= b[3] and a[3] >= b[0] and a[1] <= b[4] and a[4] >= b[1] and a[2] <= b[5] and a[5] >= b[2]
 
 
 class KinematicCollider(ABC):
+    """A collider whose motion is prescribed, so that no body can move it. It is called a mover for short.
+
+    Its time is cut into pieces, in each of which every vertex is on one parabola. `times` bound the pieces. Each has
+    an AABB in `boxes`, and a flag in `moves` that is set if it moves or starts with a jump.
+    """
+
     #: How far the surface lies outside the triangles.
     thickness = 0.0
 
     def __init__(self, name: str, material: Material, times: list[float], boxes: Floats, moves: Sequence[bool]) -> None:
-        """`times` bound the pieces. Each piece has a row of `boxes`, and `moves` if it moves or starts with a jump."""
         self.name, self.material, self.times = name, material, times
         self._box_table, self._boxes = boxes, [tuple(box) for box in boxes.tolist()]
         self.box: Box = (*boxes[:, :3].min(axis=0).tolist(), *boxes[:, 3:].max(axis=0).tolist())
-        self._moving = [number for number, flag in enumerate(moves) if flag]
+        self._moving_pieces = [number for number, flag in enumerate(moves) if flag]
         self._triangles: dict[tuple[int, int], MovingTriangle] = {}
 
     @abstractmethod
-    def _corners(self, piece: int, index: int) -> Sequence[Arc]:
-        """Of one triangle."""
+    def _corner_arcs(self, piece: int, index: int) -> Sequence[Arc]:
+        """Returns the arcs of one triangle's corners during a piece."""
 
     @abstractmethod
-    def _within(self, piece: int, point: Vec, time: float, reach: float) -> Sequence[int]:
-        """The triangles within `reach`, and perhaps others."""
+    def _candidates_near(self, piece: int, point: Vec, time: float, reach: float) -> Sequence[int]:
+        """Returns the triangles within `reach` of the point at this time, and perhaps others."""
 
     @abstractmethod
-    def _ahead(self, piece: int, arc: Arc, reach: float) -> tuple[Sequence[int], float]:
-        """The triangles that may come within `reach` of the arc, and for how much of its duration that holds."""
+    def _candidates_along(self, piece: int, arc: Arc, reach: float) -> tuple[Sequence[int], float]:
+        """Returns the triangles that may come within `reach` of the arc, and for how long that list is complete."""
 
     @abstractmethod
     def _calm_for(self, piece: int, arc: Arc, radius: float, travel: float, bend: float) -> float:
-        """See `calm_until`. The arc lies within the piece."""
+        """Returns the duration that `calm_until` allows, for an arc that lies within one piece."""
 
     def shading_of(self, triangle: Triangle) -> list[Vec] | None:
+        """Returns the shading normals at the triangle's corners, or None if there are none."""
         return None
 
     def piece_at(self, time: float) -> int:
+        """Returns the number of the piece that holds this time, or of the nearest one."""
         return min(max(bisect_right(self.times, time) - 1, 0), len(self._boxes) - 1)
 
     def triangle(self, piece: int, index: int) -> MovingTriangle:
+        """Returns one triangle with its motion during a piece."""
         found = self._triangles.get((piece, index))
         if found is None:
-            if len(self._triangles) > _CACHED_TRIANGLES:
+            if len(self._triangles) > _CACHED_MOVING_TRIANGLES:
                 self._triangles.clear()
-            found = self._triangles[piece, index] = MovingTriangle(self._corners(piece, index), index, self)
+            found = self._triangles[piece, index] = MovingTriangle(self._corner_arcs(piece, index), index, self)
         return found
 
     def still_until(self, time: float) -> float:
-        number = bisect_left(self._moving, self.piece_at(time))
-        return max(self.times[self._moving[number]], time) if number < len(self._moving) else self.times[-1]
+        """Returns when it next moves: `time` if it is moving then, and its last time if it never does."""
+        number = bisect_left(self._moving_pieces, self.piece_at(time))
+        return (
+            max(self.times[self._moving_pieces[number]], time) if number < len(self._moving_pieces) else self.times[-1]
+        )
 
     def _parts(self, arc: Arc, reach: float) -> Iterator[tuple[int, Arc]]:
-        """The pieces in which the arc may come within reach, each with its part of the arc."""
+        """Yields the pieces in which the arc may come within reach, each with its part of the arc."""
         times, end, box = self.times, arc.start + arc.duration, arc.box(reach)
         if not boxes_meet(box, self.box) or end <= times[0] or arc.start >= times[-1]:
             return
@@ -90,13 +103,16 @@ class KinematicCollider(ABC):
     def touches(
         self, centre: Vec, time: float, reach: float, free: Vec = ONES, arriving: bool = False
     ) -> list[Contact]:
-        """A contact for every triangle within `reach`. Where the motion changes, `arriving` takes the earlier one."""
+        """Returns a contact, with the surface's velocity, for every triangle within `reach` at this time.
+
+        Exactly between two pieces it takes the later one, or the earlier one if `arriving`.
+        """
         piece = self.piece_at(math.nextafter(time, -math.inf) if arriving else time)
         (x, y, z), reach, found = centre, reach + self.thickness, []
         box = (x - reach, y - reach, z - reach, x + reach, y + reach, z + reach)
         if not (boxes_meet(box, self._boxes[piece]) and self.times[0] <= time <= self.times[-1]):
             return []
-        for index in self._within(piece, centre, time, reach):
+        for index in self._candidates_near(piece, centre, time, reach):
             snapshot = self.triangle(piece, index).at(time)
             dx, dy, dz, feature = snapshot.offset_to(x, y, z)
             if length((dx, dy, dz)) <= reach:
@@ -108,12 +124,12 @@ class KinematicCollider(ABC):
         return found
 
     def sweep(self, arc: Arc, radius: float, skin: float) -> float | None:
-        """The time of the first touch that would go deeper than the skin."""
+        """Casts a sphere along the arc. Returns the time of the first touch that would go over a skin deep, or None."""
         radius += self.thickness
         for piece, part in self._parts(arc, radius):
             time, end = part.start, part.start + part.duration
             while time < end:
-                indices, duration = self._ahead(piece, part.between(time, end), radius)
+                indices, duration = self._candidates_along(piece, part.between(time, end), radius)
                 until = min(max(time + duration, math.nextafter(time, math.inf)), end)
                 touches = (self.triangle(piece, i).time_of_impact(part, time, until, radius, skin) for i in indices)
                 first = min((touch for touch in touches if touch is not None), default=None)
@@ -123,10 +139,10 @@ class KinematicCollider(ABC):
         return None
 
     def calm_until(self, arc: Arc, radius: float, travel: float, bend: float) -> float | None:
-        """How far a sphere may follow the arc without a look. None if the mover stays out of its way.
+        """Returns the time until which a sphere may follow the arc without renewing its contacts.
 
-        Until then, nothing that it can touch changes pieces, moves more than `travel` in relation
-        to it, or strays more than `bend` from a straight line.
+        Until then, nothing that it can touch changes pieces, moves more than `travel` in relation to it, or strays
+        more than `bend` from a straight line. Returns None if the collider stays out of its way.
         """
         radius += self.thickness
         for piece, part in self._parts(arc, radius + travel):
@@ -138,7 +154,7 @@ class KinematicCollider(ABC):
 
 
 def calm_time(speed: float, acceleration: float, travel: float, bend: float) -> float:
-    """For a surface that is near, with this relative speed and this acceleration."""
+    """Returns how long a surface takes to go `travel` at this speed, or to stray `bend` from its chord if sooner."""
     return min(
         travel / speed if speed else math.inf, math.sqrt(8.0 * bend / acceleration) if acceleration else math.inf
     )

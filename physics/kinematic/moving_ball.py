@@ -12,7 +12,7 @@ from .collider import KinematicCollider, calm_time
 
 
 class MovingBall(KinematicCollider):
-    """One triangle that is a point, with the radius as its thickness."""
+    """A kinematic sphere on known arcs. It is one triangle without size, with the radius as its thickness."""
 
     def __init__(self, name: str, arcs: Sequence[Arc], radius: float) -> None:
         self._arcs, self.thickness = arcs, radius
@@ -23,17 +23,17 @@ class MovingBall(KinematicCollider):
     def centre_at(self, time: float) -> Vec:
         return position_on(self._arcs, time)
 
-    def _corners(self, piece: int, index: int) -> Sequence[Arc]:
+    def _corner_arcs(self, piece: int, index: int) -> Sequence[Arc]:
         return [self._arcs[piece]] * 3
 
-    def _within(self, piece: int, point: Vec, time: float, reach: float) -> Sequence[int]:
+    def _candidates_near(self, piece: int, point: Vec, time: float, reach: float) -> Sequence[int]:
         return (0,)
 
-    def _ahead(self, piece: int, arc: Arc, reach: float) -> tuple[Sequence[int], float]:
+    def _candidates_along(self, piece: int, arc: Arc, reach: float) -> tuple[Sequence[int], float]:
         return (0,), arc.duration
 
     def _calm_for(self, piece: int, arc: Arc, radius: float, travel: float, bend: float) -> float:
         own = self._arcs[piece].from_time(arc.start)
-        speed, pull = math.dist(own.velocity, arc.velocity), length(own.acceleration)
+        speed, accel = math.dist(own.velocity, arc.velocity), length(own.acceleration)
         room = max(math.dist(own.position, arc.position) - radius, 0.0)
-        return max(calm_time(speed, pull, travel, bend), travel_time(room, speed, pull) if room else 0.0)
+        return max(calm_time(speed, accel, travel, bend), travel_time(room, speed, accel) if room else 0.0)

@@ -1,4 +1,4 @@
-"""Meshes that move. A rigid one has one tree for all time. One that deforms has boxes for each piece."""
+"""Meshes that move. A rigid one has one BVH for all time. One that deforms has AABBs for each piece of time."""
 
 import math
 from collections.abc import Sequence
@@ -19,18 +19,24 @@ from .collider import KinematicCollider, calm_time
 from .moving_triangle import Snapshot
 from .sampled_motion import Piece, Placement, box_corners, hull, steadied
 
-# A shape that is squashed to less than this share of its fullest size counts as deforming.
+# A share of a shape's size at its fullest. One that is ever squashed to less counts as deforming, since a rigid mesh's
+# searches widen by the inverse of this.
 _LEAST_STRETCH = 0.25
-# Between samples a turning shape is a little smaller than at them.
-_SHRINKING = 0.98
+# A share of the least stretch at any sample. Between samples a turning shape is a little smaller than at them.
+_SHRINK_MARGIN = 0.98
+# A count: so many consecutive triangles of a deforming mesh share an AABB, which is tested before their own.
 _TRIANGLES_IN_A_RUN = 64
-_FEW = 16
+# A count. With more candidates, a deforming mesh culls again for a shorter time, since each is tested in Python.
+_FEW_TRIANGLES = 16
 # A box that meets no other.
-_NOWHERE = (math.inf,) * 3 + (-math.inf,) * 3
+_EMPTY_BOX = (math.inf,) * 3 + (-math.inf,) * 3
 
 
 def moving_mesh(surface: Surface, pieces: Sequence[Piece]) -> "MovingMesh":
-    """`surface` is the shape at any one time. The placements' points are its points, in order."""
+    """Makes a kinematic collider from sampled motion: a `RigidMesh` where that can serve, or a `DeformingMesh`.
+
+    `surface` is the shape at any one time. The placements' points are its points, in order.
+    """
     placements = [placement for piece in pieces for placement in piece.placements]
     if all(placement.points is placements[0].points for placement in placements):
         linear = np.array([placement.matrix[:, :3] for placement in placements])
@@ -38,20 +44,25 @@ def moving_mesh(surface: Surface, pieces: Sequence[Piece]) -> "MovingMesh":
         if np.linalg.matrix_rank(fullest.matrix[:, :3]) == 3:
             stretches = np.linalg.svd(linear @ np.linalg.inv(fullest.matrix[:, :3]), compute_uv=False)
             if stretches.min() >= _LEAST_STRETCH:
-                return RigidMesh(surface, steadied(pieces), fullest, _SHRINKING * float(stretches.min()))
+                return RigidMesh(surface, steadied(pieces), fullest, _SHRINK_MARGIN * float(stretches.min()))
     return DeformingMesh(surface, pieces)
 
 
 def still_mesh(surface: Surface, start: float, end: float) -> "MovingMesh":
+    """Makes a kinematic collider that stands still from `start` to `end`."""
     return moving_mesh(surface, [Piece.held(start, end, Placement(np.eye(4)[:3], surface.points))])
 
 
 class MovingMesh(KinematicCollider):
+    """A triangle mesh as a kinematic collider.
+
+    For each piece, `hulls` has the lowest and highest coordinates reached by some points that enclose the mesh.
+    """
+
     def __init__(self, surface: Surface, pieces: Sequence[Piece], hulls: Sequence[tuple[Floats, Floats]]) -> None:
-        """`hulls` bound some points that enclose it, for each piece."""
         jumps = [False] + [not a.placements[2].equals(b.placements[0]) for a, b in pairwise(pieces)]
         boxes = np.array([(*low.min(axis=0), *high.max(axis=0)) for low, high in hulls])
-        boxes[[not piece.placements[0].is_solid for piece in pieces]] = _NOWHERE
+        boxes[[not piece.placements[0].is_solid for piece in pieces]] = _EMPTY_BOX
         super().__init__(
             surface.name,
             surface.material,
@@ -60,6 +71,7 @@ class MovingMesh(KinematicCollider):
             [jump or not piece.is_still() for jump, piece in zip(jumps, pieces, strict=True)],
         )
         self._surface, self._pieces = surface, pieces
+        #: The times at which it jumps, appears or vanishes.
         self.jumps = [time for time, jump in zip(self.times, jumps, strict=False) if jump]
 
     @property
@@ -71,14 +83,14 @@ class MovingMesh(KinematicCollider):
         return self._pieces
 
     def corners_at(self, time: float) -> Floats:
-        """Of all triangles, as (n, 3, 3). There are none while it is not solid."""
+        """Returns the corners of all triangles at this time, as (n, 3, 3). There are none while it is not solid."""
         piece = self._pieces[self.piece_at(time)]
         (position, velocity, acceleration), time = piece.motion(), time - piece.times[0]
         corners: Floats = (position + (velocity + acceleration * (0.5 * time)) * time)[self._surface.triangles]
         return corners if piece.placements[0].is_solid else corners[:0]
 
     def shading_of(self, triangle: Triangle) -> list[Vec] | None:
-        """The normals turn with their triangle."""
+        """Returns the shading normals at a snapshot's corners, turned with the triangle, or None if there are none."""
         surface = self._surface
         if surface.shading is None or not isinstance(triangle, Snapshot):
             return None
@@ -89,82 +101,96 @@ class MovingMesh(KinematicCollider):
 
 
 class RigidMesh(MovingMesh):
-    def __init__(self, surface: Surface, pieces: Sequence[Piece], home: Placement, stretch: float) -> None:
-        """Its tree is of the shape at `home`. No length is ever less than `stretch` times what it is there."""
-        self._home, self._stretch = home.in_world(), stretch
-        back = np.linalg.inv(np.vstack([home.matrix, (0.0, 0.0, 0.0, 1.0)]))
-        #: For each piece: the matrix from home to the world, its rate and its acceleration.
-        self._maps = np.array([piece.parabola(*(p.matrix @ back for p in piece.placements)) for piece in pieces])
-        corners = np.column_stack([box_corners(self._home), np.ones(8)])
+    """A mesh that only its matrix moves, which may scale it too. Queries are taken into one reference pose.
+
+    Its BVH is of the shape at `reference`. No length is ever less than `stretch` times what it is there.
+    """
+
+    def __init__(self, surface: Surface, pieces: Sequence[Piece], reference: Placement, stretch: float) -> None:
+        self._reference_points, self._stretch = reference.in_world(), stretch
+        inverse = np.linalg.inv(np.vstack([reference.matrix, (0.0, 0.0, 0.0, 1.0)]))
+        #: For each piece: the matrix from the reference pose to the world, and its first two derivatives in time.
+        self._maps = np.array([piece.parabola(*(p.matrix @ inverse for p in piece.placements)) for piece in pieces])
+        corners = np.column_stack([box_corners(self._reference_points), np.ones(8)])
         hulls = [
-            hull((corners @ place.T, corners @ rate.T, corners @ bend.T), piece.times[2] - piece.times[0])
-            for piece, (place, rate, bend) in zip(pieces, self._maps, strict=True)
+            hull((corners @ place.T, corners @ rate.T, corners @ accel.T), piece.times[2] - piece.times[0])
+            for piece, (place, rate, accel) in zip(pieces, self._maps, strict=True)
         ]
         super().__init__(surface, pieces, hulls)
         self._rows: list[list[list[float]]] = self._maps.reshape(-1, 9, 4).tolist()
         # How fast velocity and acceleration can differ from one point to another, over their distance.
-        _, turning, whirling = np.linalg.norm(self._maps[..., :3], axis=(2, 3)).T / stretch
-        self._gradients = list(zip((turning + whirling * np.diff(self.times)).tolist(), whirling.tolist(), strict=True))
+        _, velocity_gradient, accel_gradient = np.linalg.norm(self._maps[..., :3], axis=(2, 3)).T / stretch
+        velocity_gradient = velocity_gradient + accel_gradient * np.diff(self.times)
+        self._gradients = list(zip(velocity_gradient.tolist(), accel_gradient.tolist(), strict=True))
 
     @cached_property
     def _world(self) -> World:
-        return World([replace(self._surface, points=self._home, shading=None)])
+        """The shape in the reference pose, as static geometry."""
+        return World([replace(self._surface, points=self._reference_points, shading=None)])
 
-    def _arc_of(self, piece: int, home: Sequence[float]) -> Arc:
-        x, y, z = home
+    def _arc_of(self, piece: int, reference: Sequence[float]) -> Arc:
+        """Returns the arc on which a point of the reference pose moves during a piece."""
+        x, y, z = reference
         px, py, pz, vx, vy, vz, ax, ay, az = [a * x + b * y + c * z + d for a, b, c, d in self._rows[piece]]
         start, end = self.times[piece : piece + 2]
         return Arc((px, py, pz), (vx, vy, vz), (ax, ay, az), end - start, start)
 
-    def _at_home(self, piece: int, point: Vec, time: float) -> Vec:
+    def _to_reference(self, piece: int, point: Vec, time: float) -> Vec:
+        """Returns the point of the reference pose that is at `point` at this time, by Cramer's rule."""
         time -= self.times[piece]
-        place, rate, bend = self._maps[piece]
-        x, y, z, origin = (place + (rate + bend * (0.5 * time)) * time).T.tolist()
+        place, rate, accel = self._maps[piece]
+        x, y, z, origin = (place + (rate + accel * (0.5 * time)) * time).T.tolist()
         offset, across = sub(point, origin), cross(y, z)
-        home = dot(offset, across), dot(offset, cross(z, x)), dot(offset, cross(x, y))
-        return scale(home, 1.0 / dot(x, across))
+        reference = dot(offset, across), dot(offset, cross(z, x)), dot(offset, cross(x, y))
+        return scale(reference, 1.0 / dot(x, across))
 
-    def _corners(self, piece: int, index: int) -> Sequence[Arc]:
+    def _corner_arcs(self, piece: int, index: int) -> Sequence[Arc]:
         (triangle,) = self._world.triangles([index])
         return [self._arc_of(piece, triangle.corner(number)) for number in range(3)]
 
-    def _within(self, piece: int, point: Vec, time: float, reach: float) -> Sequence[int]:
-        return self._world.near(self._at_home(piece, point, time), reach / self._stretch)
+    def _candidates_near(self, piece: int, point: Vec, time: float, reach: float) -> Sequence[int]:
+        return self._world.near(self._to_reference(piece, point, time), reach / self._stretch)
 
-    def _bounds(self, piece: int, arc: Arc, home: Vec, distance: float) -> tuple[float, float]:
-        """On the speed and the acceleration, in relation to the arc, of its points within this distance."""
-        here, (turning, whirling) = self._arc_of(piece, home).from_time(arc.start), self._gradients[piece]
+    def _motion_bounds(self, piece: int, arc: Arc, reference: Vec, distance: float) -> tuple[float, float]:
+        """Returns upper bounds on the speed and the acceleration of the mesh in relation to the arc.
+
+        They hold for its points within `distance` of the arc's start, which is at `reference` in the reference pose.
+        """
+        here = self._arc_of(piece, reference).from_time(arc.start)
+        velocity_gradient, accel_gradient = self._gradients[piece]
         return (
-            math.dist(here.velocity, arc.velocity) + turning * distance,
-            math.dist(here.acceleration, arc.acceleration) + whirling * distance,
+            math.dist(here.velocity, arc.velocity) + velocity_gradient * distance,
+            math.dist(here.acceleration, arc.acceleration) + accel_gradient * distance,
         )
 
-    def _clear_for(self, piece: int, arc: Arc, home: Vec, reach: float) -> tuple[float, float]:
-        """The room round a sphere, and the least time in which that can be used up."""
-        limit = 2.0 * (reach + self._bounds(piece, arc, home, reach)[0] * arc.duration)
-        distance = self._stretch * min(self._world.clearance(home, limit), limit)
+    def _clear_for(self, piece: int, arc: Arc, reference: Vec, reach: float) -> tuple[float, float]:
+        """Returns lower bounds on the gap round a sphere of radius `reach`, and on the time in which it can close."""
+        limit = 2.0 * (reach + self._motion_bounds(piece, arc, reference, reach)[0] * arc.duration)
+        distance = self._stretch * min(self._world.clearance(reference, limit), limit)
         if distance <= reach:
             return 0.0, 0.0
-        return distance - reach, travel_time(distance - reach, *self._bounds(piece, arc, home, distance))
+        return distance - reach, travel_time(distance - reach, *self._motion_bounds(piece, arc, reference, distance))
 
-    def _ahead(self, piece: int, arc: Arc, reach: float) -> tuple[Sequence[int], float]:
-        home, world = self._at_home(piece, arc.position, arc.start), self._world
-        room, clear = self._clear_for(piece, arc, home, reach)
+    def _candidates_along(self, piece: int, arc: Arc, reach: float) -> tuple[Sequence[int], float]:
+        reference, world = self._to_reference(piece, arc.position, arc.start), self._world
+        room, clear = self._clear_for(piece, arc, reference, reach)
         padding = max(0.5 * reach, 2.0 * world.detail)
         if clear >= arc.duration or room >= 0.5 * padding:
             return (), clear
-        speed, pull = self._bounds(piece, arc, home, reach + padding)
-        needed = (speed + 0.5 * pull * arc.duration) * arc.duration
-        duration = arc.duration if needed <= padding else travel_time(padding, speed, pull)
-        return world.near(home, (reach + min(padding, needed)) / self._stretch), duration
+        speed, max_accel = self._motion_bounds(piece, arc, reference, reach + padding)
+        needed = (speed + 0.5 * max_accel * arc.duration) * arc.duration
+        duration = arc.duration if needed <= padding else travel_time(padding, speed, max_accel)
+        return world.near(reference, (reach + min(padding, needed)) / self._stretch), duration
 
     def _calm_for(self, piece: int, arc: Arc, radius: float, travel: float, bend: float) -> float:
-        home = self._at_home(piece, arc.position, arc.start)
-        calm = calm_time(*self._bounds(piece, arc, home, radius + travel), travel, bend)
-        return calm if calm >= arc.duration else max(calm, self._clear_for(piece, arc, home, radius)[1])
+        reference = self._to_reference(piece, arc.position, arc.start)
+        calm = calm_time(*self._motion_bounds(piece, arc, reference, radius + travel), travel, bend)
+        return calm if calm >= arc.duration else max(calm, self._clear_for(piece, arc, reference, radius)[1])
 
 
 class DeformingMesh(MovingMesh):
+    """A mesh whose vertices move independently. Its broad phase is a swept AABB for each triangle and piece."""
+
     def __init__(self, surface: Surface, pieces: Sequence[Piece]) -> None:
         self._pieces, self._surface = pieces, surface
         self._swept = lru_cache(maxsize=1 + 2**20 // len(surface.triangles))(self._sweep_boxes)
@@ -173,7 +199,11 @@ class DeformingMesh(MovingMesh):
         self._detail = float(np.median(measure(np.asarray(surface.points, np.float64), surface.triangles)[0]))
 
     def _sweep_boxes(self, piece: int) -> tuple[Floats, Floats, Floats]:
-        """The points' motion, and the bounds of each triangle and of each run of them: low and negated high."""
+        """Returns a piece's motion of the points, and the swept AABBs of each triangle and of each run of them.
+
+        An AABB is its low corner and its negated high corner, so that one minimum merges two and one comparison tests
+        one.
+        """
         motion = self._pieces[piece].motion()
         low, high = hull(motion, self.times[piece + 1] - self.times[piece])
         bounds, (a, b, c) = np.concatenate([low, -high], axis=1), self._surface.triangles.T
@@ -181,33 +211,35 @@ class DeformingMesh(MovingMesh):
         return np.stack(motion, axis=1), boxes, np.minimum.reduceat(boxes, range(0, len(a), _TRIANGLES_IN_A_RUN))
 
     def _overlapping(self, piece: int, box: Box, start: float, duration: float) -> Indices:
+        """Returns the triangles that may meet the box within `duration` from `start`."""
         motion, boxes, runs = self._swept(piece)
         limits = np.array((*box[3:], -box[0], -box[1], -box[2]))
         near = np.flatnonzero((runs <= limits).all(axis=1))
         found = (near[:, None] * _TRIANGLES_IN_A_RUN + np.arange(_TRIANGLES_IN_A_RUN)).ravel()
         found = found[found < len(boxes)]
         found = found[(boxes[found] <= limits).all(axis=1)]
-        if len(found) > _FEW:
+        if len(found) > _FEW_TRIANGLES:
             low, high = hull(self._motion_at(piece, motion[self._surface.triangles[found]], start), duration)
             found = found[((low.min(axis=1) <= box[3:]) & (high.max(axis=1) >= box[:3])).all(axis=1)]
         return np.asarray(found, np.intp)
 
     def _motion_at(self, piece: int, motion: Floats, time: float) -> tuple[Floats, Floats, Floats]:
+        """Returns positions, velocities and accelerations at this time, from those at the start of the piece."""
         (position, velocity, acceleration), time = np.moveaxis(motion, -2, 0), time - self.times[piece]
         return position + (velocity + acceleration * (0.5 * time)) * time, velocity + acceleration * time, acceleration
 
-    def _corners(self, piece: int, index: int) -> Sequence[Arc]:
+    def _corner_arcs(self, piece: int, index: int) -> Sequence[Arc]:
         start, end = self.times[piece : piece + 2]
         corners = self._swept(piece)[0][self._surface.triangles[index]].tolist()
         return [Arc(as_vec(p), as_vec(v), as_vec(a), end - start, start) for p, v, a in corners]
 
-    def _within(self, piece: int, point: Vec, time: float, reach: float) -> Sequence[int]:
+    def _candidates_near(self, piece: int, point: Vec, time: float, reach: float) -> Sequence[int]:
         found: list[int] = self._overlapping(piece, Arc(point, ZERO).box(reach), time, 0.0).tolist()
         return found
 
-    def _ahead(self, piece: int, arc: Arc, reach: float) -> tuple[Sequence[int], float]:
+    def _candidates_along(self, piece: int, arc: Arc, reach: float) -> tuple[Sequence[int], float]:
         shortest = travel_time(max(reach, self._detail), length(arc.velocity), length(arc.acceleration))
-        while len(found := self._overlapping(piece, arc.box(reach), arc.start, arc.duration)) > _FEW:
+        while len(found := self._overlapping(piece, arc.box(reach), arc.start, arc.duration)) > _FEW_TRIANGLES:
             if arc.duration <= shortest:
                 break
             arc = arc.cut(max(0.25 * arc.duration, shortest))
@@ -219,5 +251,7 @@ class DeformingMesh(MovingMesh):
             return math.inf
         corners = self._swept(piece)[0][self._surface.triangles[found]]
         _, velocity, acceleration = self._motion_at(piece, corners, arc.start)
-        speed, pull = (float(np.linalg.norm(part, axis=-1).max()) for part in (velocity - arc.velocity, acceleration))
-        return calm_time(speed, pull, travel, bend)
+        speed, max_accel = (
+            float(np.linalg.norm(part, axis=-1).max()) for part in (velocity - arc.velocity, acceleration)
+        )
+        return calm_time(speed, max_accel, travel, bend)

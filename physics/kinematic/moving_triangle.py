@@ -12,22 +12,23 @@ from ..queries.time_of_impact import MOST_ADVANCES
 if TYPE_CHECKING:
     from .collider import KinematicCollider
 
-_REFINEMENTS = 6
+# A count: the most steps back to the time of first touch. Few are needed, since they start about a skin from it.
+_NEWTON_STEPS = 6
 
 
 class Snapshot(Triangle):
-    """A moving triangle at one instant."""
+    """A moving triangle at one instant, with the velocities of its corners."""
 
-    __slots__ = ("_duals", "_origin", "_spreads", "mover", "velocities")
+    __slots__ = ("_duals", "_edge_velocities", "_origin", "mover", "velocities")
 
     def __init__(
         self, corners: Sequence[Vec], velocities: Sequence[Vec], index: int, mover: "KinematicCollider"
     ) -> None:
         super().__init__(corners, index)
         self.velocities, self.mover, self._origin = velocities, mover, corners[0]
-        self._spreads = sub(velocities[1], velocities[0]), sub(velocities[2], velocities[0])
+        self._edge_velocities = sub(velocities[1], velocities[0]), sub(velocities[2], velocities[0])
         u, v = sub(corners[1], corners[0]), sub(corners[2], corners[0])
-        # They measure how much of each side leads to a point.
+        # The dual basis of the two edges from the first corner: dot products with it are barycentric coordinates.
         self._duals = ZERO, ZERO
         if self.has_area:
             normal = scale(self.normal, 1.0 / dot(self.normal, cross(u, v)))
@@ -38,32 +39,35 @@ class Snapshot(Triangle):
             self._duals = ZERO, scale(v, 1.0 / dot(v, v))
 
     def shares(self, point: Vec) -> tuple[float, float]:
-        """Of the second and the third corner in a point of the triangle."""
+        """Returns a point's barycentric coordinates for the second and the third corner."""
         offset = sub(point, self._origin)
         return dot(self._duals[0], offset), dot(self._duals[1], offset)
 
     def velocity_of(self, point: Vec) -> Vec:
+        """Returns the velocity of a point of the triangle."""
         u, v = self.shares(point)
-        return add_scaled(add_scaled(self.velocities[0], self._spreads[0], u), self._spreads[1], v)
+        return add_scaled(add_scaled(self.velocities[0], self._edge_velocities[0], u), self._edge_velocities[1], v)
 
     def spin(self) -> Vec:
-        """In radians a second."""
-        curl = add(cross(self._duals[0], self._spreads[0]), cross(self._duals[1], self._spreads[1]))
+        """Returns its angular velocity, in radians a second."""
+        curl = add(cross(self._duals[0], self._edge_velocities[0]), cross(self._duals[1], self._edge_velocities[1]))
         return add_scaled(curl, self.normal, -0.5 * dot(curl, self.normal))
 
     def swing_of(self, normal: Vec) -> Vec:
-        """The rate at which a plane's normal must change for the plane to turn with the triangle."""
-        (a, b), (p, q) = self._duals, self._spreads
+        """Returns the rate at which a plane's normal must change for the plane to turn with the triangle."""
+        (a, b), (p, q) = self._duals, self._edge_velocities
         return add_scaled(scale(a, -dot(normal, p)), b, -dot(normal, q))
 
     def axes(self) -> tuple[Vec, Vec, Vec]:
-        """They turn with it."""
+        """Returns orthonormal axes that turn with it. One without area has the world's."""
         if not self.has_area:
             return AXES
         return self.direction(0), self.inward(0), self.normal
 
 
 class MovingTriangle(NamedTuple):
+    """One triangle of a kinematic collider, during one piece of its motion."""
+
     corners: Sequence[Arc]  # all with one start
     number: int
     mover: "KinematicCollider"
@@ -76,41 +80,48 @@ class MovingTriangle(NamedTuple):
         return Snapshot(places, velocities, self.number, self.mover)
 
     def time_of_impact(self, arc: Arc, earliest: float, latest: float, radius: float, skin: float) -> float | None:
-        """When a sphere on the arc touches, if it would be a skin deep by `latest`. The times are the clock's."""
-        time, inner = earliest, None
+        """Returns when a sphere on the arc first touches, or None unless it would be a skin deep by `latest`.
+
+        This is conservative advancement. Each step is the longer of those that two separating planes allow: one that
+        turns with the triangle, and one that does not. The times are the shared clock's.
+        """
+        time, sunk_distance = earliest, None
         for _ in range(MOST_ADVANCES):
             snapshot, here = self.at(time), arc.from_time(time)
             offset = snapshot.offset_to(*here.position)[:3]
             distance = length(offset)
-            if inner is None:
-                inner = max(min(radius - skin, distance - DEEPER_SKINS * skin), radius * (1.0 - DEEPEST_START))
-            if distance < inner + SUNK_SKINS * skin:
+            if sunk_distance is None:
+                sunk_distance = max(min(radius - skin, distance - DEEPER_SKINS * skin), radius * (1.0 - DEEPEST_START))
+            if distance < sunk_distance + SUNK_SKINS * skin:
                 break
             normal = scale(offset, 1.0 / distance)
-            step = self._parted_for(snapshot, here, normal, snapshot.swing_of(normal), inner, latest - time)
+            step = self._separated_for(snapshot, here, normal, snapshot.swing_of(normal), sunk_distance, latest - time)
             if time + step <= latest:
-                step = max(step, self._parted_for(snapshot, here, normal, ZERO, inner, 0.0))
+                step = max(step, self._separated_for(snapshot, here, normal, ZERO, sunk_distance, 0.0))
             if time + step > latest:
                 return None
             time += step
         return self._touch_before(arc, earliest, time, radius, skin)
 
-    def _parted_for(self, now: Snapshot, arc: Arc, normal: Vec, swing: Vec, radius: float, most: float) -> float:
-        """For how long all corners stay behind a plane that goes with the sphere, as its normal swings."""
+    def _separated_for(self, now: Snapshot, arc: Arc, normal: Vec, swing: Vec, radius: float, horizon: float) -> float:
+        """Returns for how long all corners stay behind a plane that goes with the sphere, `radius` from its centre.
+
+        The plane's normal changes at the rate `swing`. That adds a cubic term, which is bounded up to `horizon`.
+        """
         times = []
         for number, corner in enumerate(self.corners):
             offset, velocity = sub(arc.position, now.corner(number)), sub(arc.velocity, now.velocities[number])
             acceleration = sub(arc.acceleration, corner.acceleration)
             rate = dot(normal, velocity) + dot(swing, offset) - radius * dot(normal, swing)
-            pull = dot(normal, acceleration) + 2.0 * dot(swing, velocity) - radius * dot(swing, swing)
-            pull += most * min(dot(swing, acceleration), 0.0)
-            times.append(first_downward_root(max(dot(normal, offset) - radius, 0.0), rate, pull))
+            accel = dot(normal, acceleration) + 2.0 * dot(swing, velocity) - radius * dot(swing, swing)
+            accel += horizon * min(dot(swing, acceleration), 0.0)
+            times.append(first_downward_root(max(dot(normal, offset) - radius, 0.0), rate, accel))
         return min(times)
 
     def _touch_before(self, arc: Arc, earliest: float, sunk: float, radius: float, skin: float) -> float:
-        """Newton's method, back from the time at which the sphere is a skin deep."""
+        """Returns the time of first touch, by Newton's method from `sunk`, when the sphere is a skin deep."""
         time = sunk
-        for _ in range(_REFINEMENTS):
+        for _ in range(_NEWTON_STEPS):
             snapshot, here = self.at(time), arc.from_time(time)
             offset = snapshot.offset_to(*here.position)[:3]
             distance = length(offset)

@@ -11,7 +11,7 @@ from ..core.arrays import Floats, Indices
 from ..core.tolerances import FLOAT32_EPSILON
 from ..core.vectors import as_vec
 
-# The way between two float32 samples is in doubt by this share of their coordinates.
+# A share of their coordinates: how far rounding may change the distance between two float32 samples.
 _SAMPLE_ROUNDING = 2.0 * FLOAT32_EPSILON
 
 
@@ -23,22 +23,28 @@ class Placement(NamedTuple):
     is_solid: bool = True  # or the shape is not there at this time
 
     def in_world(self, chosen: Indices | slice = slice(None)) -> Floats:
+        """Returns the chosen points in world space."""
         points: Floats = self.points[chosen] @ self.matrix[:, :3].T + self.matrix[:, 3]
         return points
 
     def equals(self, other: "Placement") -> bool:
+        """Whether both have the very same array of points, equal matrices, and are equally solid."""
         is_alike = self.points is other.points and self.is_solid == other.is_solid
         return self is other or (is_alike and bool((self.matrix == other.matrix).all()))
 
 
 class Piece(NamedTuple):
-    """The parabolas through three placements. Where the next piece starts from another one, the shape jumps."""
+    """An interval of time in which every point is on the parabola through three placements.
+
+    Where the next piece starts from another placement than this one's last, the shape jumps.
+    """
 
     times: tuple[float, float, float]
     placements: tuple[Placement, Placement, Placement]
 
     @classmethod
     def held(cls, start: float, end: float, placement: Placement) -> "Piece":
+        """Makes a piece in which the shape stands still."""
         return cls((start, 0.5 * (start + end), end), (placement, placement, placement))
 
     def is_still(self) -> bool:
@@ -46,27 +52,30 @@ class Piece(NamedTuple):
         return first.equals(middle) and first.equals(last)
 
     def parabola(self, first: Floats, middle: Floats, last: Floats) -> tuple[Floats, Floats, Floats]:
-        """The value, rate and acceleration at the start, of anything that has these values at the three times."""
+        """Returns the value, rate and acceleration at the start, of anything with these values at the three times."""
         start, between, end = self.times
         early, late = (middle - first) / (between - start), (last - middle) / (end - between)
         bend = (late - early) / (end - start)
         return first, early - bend * (between - start), 2.0 * bend
 
     def motion(self, chosen: Indices | slice = slice(None)) -> tuple[Floats, Floats, Floats]:
-        """The points' positions, velocities and accelerations at the start."""
+        """Returns the points' positions, velocities and accelerations at the start."""
         return self.parabola(*(placement.in_world(chosen) for placement in self.placements))
 
     def arc(self) -> Arc:
-        """Of the first point."""
+        """Returns the arc of the first point."""
         position, velocity, acceleration = (as_vec(part[0].tolist()) for part in self.motion(slice(1)))
         return Arc(position, velocity, acceleration, self.times[2] - self.times[0], self.times[0])
 
 
 def steadied(pieces: Sequence[Piece]) -> list[Piece]:
-    """Joins the pieces of a steady glide. Rounding in the samples would give each a velocity of its own."""
+    """Merges each run of pieces that is one translation at constant velocity into a single piece.
+
+    Otherwise rounding in the samples would give each a velocity of its own.
+    """
     joined, number = [], 0
     while number < len(pieces):
-        count, first = _glide_length(pieces, number), pieces[number]
+        count, first = _steady_count(pieces, number), pieces[number]
         if count > 1:
             last = pieces[number + count - 1]
             (start, before), (end, after) = (first.times[0], first.placements[0]), (last.times[2], last.placements[2])
@@ -77,29 +86,32 @@ def steadied(pieces: Sequence[Piece]) -> list[Piece]:
     return joined
 
 
-def _glide_length(pieces: Sequence[Piece], first: int) -> int:
-    """How many pieces, from this one on, lie on one straight line as far as float32 shows."""
-    start, home = pieces[first].times[0], pieces[first].placements[0]
-    origin, latest = home.matrix[:, 3], home
+def _steady_count(pieces: Sequence[Piece], first: int) -> int:
+    """Returns how many pieces, from `first` on, translate at one constant velocity as far as float32 shows."""
+    start, first_placement = pieces[first].times[0], pieces[first].placements[0]
+    origin, latest = first_placement.matrix[:, 3], first_placement
     slowest, fastest = np.full(3, -np.inf), np.full(3, np.inf)
     for number in range(first, len(pieces)):
         piece = pieces[number]
         if piece.is_still() or not piece.placements[0].equals(latest):
             return number - first
         for time, latest in zip(piece.times[1:], piece.placements[1:], strict=True):
-            if latest.points is not home.points or (latest.matrix[:, :3] != home.matrix[:, :3]).any():
+            if (
+                latest.points is not first_placement.points
+                or (latest.matrix[:, :3] != first_placement.matrix[:, :3]).any()
+            ):
                 return number - first
             place = latest.matrix[:, 3]
             velocity = (place - origin) / (time - start)
-            doubt = _SAMPLE_ROUNDING * np.maximum(np.abs(origin), np.abs(place)) / (time - start)
-            slowest, fastest = np.maximum(slowest, velocity - doubt), np.minimum(fastest, velocity + doubt)
+            rounding = _SAMPLE_ROUNDING * np.maximum(np.abs(origin), np.abs(place)) / (time - start)
+            slowest, fastest = np.maximum(slowest, velocity - rounding), np.minimum(fastest, velocity + rounding)
         if (velocity < slowest).any() or (velocity > fastest).any():
             return number - first
     return len(pieces) - first
 
 
 def hull(motion: tuple[Floats, Floats, Floats], duration: float) -> tuple[Floats, Floats]:
-    """Bounds on each coordinate of these parabolas, from their control points."""
+    """Returns lower and upper bounds on each coordinate of these parabolas, from their Bezier control points."""
     first, rate, acceleration = motion
     control = first + rate * (0.5 * duration)
     last = control + (rate + acceleration * duration) * (0.5 * duration)
@@ -107,5 +119,6 @@ def hull(motion: tuple[Floats, Floats, Floats], duration: float) -> tuple[Floats
 
 
 def box_corners(points: NDArray[np.floating[Any]]) -> Floats:
+    """Returns the eight corners of the points' AABB."""
     sides = np.array((points.min(axis=0), points.max(axis=0)), np.float64)
     return np.array([(x, y, z) for x in sides[:, 0] for y in sides[:, 1] for z in sides[:, 2]])

@@ -10,20 +10,26 @@ from ..geometry.world import World
 from ..queries.sphere import Hit, Sphere
 from .collider import KinematicCollider
 
-# In seconds: nothing moves by much in this time, and the clock can still divide it finely.
-_FLASH = 1e-7
-# In radii: so far takes a sphere out of a face that its centre is in.
-_CLEAR = 1.05
+# In seconds: how long a cast against a mover lasts. Nothing moves by much in this time, and the clock can still divide
+# it finely.
+_CAST_DURATION = 1e-7
+# In radii: how much of a cast is skipped if it hits at once. So far takes a sphere out of a face that its centre is in.
+_EXIT_DISTANCE = 1.05
 
 
 @dataclass
 class Instant:
+    """The movers that a `FrozenSphere` sees, and the time at which it sees them. Its owner moves the time on."""
+
     movers: Sequence[KinematicCollider]
     time: float
 
 
 class FrozenSphere(Sphere):
-    """Only its sweep sees the movers, and that takes straight arcs."""
+    """A sphere whose `sweep` also meets movers, as they stand at one instant.
+
+    Its other queries see only still surfaces. The arcs to sweep must be straight.
+    """
 
     def __init__(self, world: World, radius: float, skin: float, free: Vec, instant: Instant) -> None:
         super().__init__(world, radius, skin, free)
@@ -34,17 +40,17 @@ class FrozenSphere(Sphere):
 
     def sweep(self, arc: Arc) -> Hit | None:
         first, now = super().sweep(arc), self._instant.time
-        velocity = scale(sub(arc.position_at(arc.duration), arc.position), 1.0 / _FLASH)
+        velocity = scale(sub(arc.position_at(arc.duration), arc.position), 1.0 / _CAST_DURATION)
         for mover in self._instant.movers:
-            flash = Arc(arc.position, velocity, ZERO, _FLASH, max(now - _FLASH, mover.times[0]))
-            time = mover.sweep(flash, self.radius, self.skin)
-            if time == flash.start and (out := _CLEAR * self.radius) < length(velocity) * _FLASH:
+            cast = Arc(arc.position, velocity, ZERO, _CAST_DURATION, max(now - _CAST_DURATION, mover.times[0]))
+            time = mover.sweep(cast, self.radius, self.skin)
+            if time == cast.start and (out := _EXIT_DISTANCE * self.radius) < length(velocity) * _CAST_DURATION:
                 # It may start in a face that it is leaving.
-                time = mover.sweep(flash.from_time(flash.start + out / length(velocity)), self.radius, self.skin)
+                time = mover.sweep(cast.from_time(cast.start + out / length(velocity)), self.radius, self.skin)
             if time is None:
                 continue
-            reached = arc.duration * (time - flash.start) / _FLASH
-            touches = mover.touches(flash.position_at(time - flash.start), time, self.radius + CLEAR_SKINS * self.skin)
+            reached = arc.duration * (time - cast.start) / _CAST_DURATION
+            touches = mover.touches(cast.position_at(time - cast.start), time, self.radius + CLEAR_SKINS * self.skin)
             if touches and (first is None or reached < first.time):
                 first = Hit(reached, reached, min(touches, key=lambda touch: touch.distance))
         return first

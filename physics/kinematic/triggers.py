@@ -13,30 +13,36 @@ from ..core.tolerances import CLEAR_SKINS, SKIN
 from ..core.vectors import ZERO, Vec, length, scale, unit
 from .moving_meshes import MovingMesh
 
-# In radii. While it touches, it is looked at this often: a shorter time outside would be a gap of under 1 %.
-_BETWEEN_LOOKS = 0.25
-_HALVINGS = 36
-# Off all axes and diagonals, and no three on one side.
+# In radii: how far a sphere that touches a trigger moves between two checks. An exit that fits between two is missed,
+# but it would be a gap of under 1 % of the radius.
+_CHECK_SPACING = 0.25
+# A count: the halvings of the time between two checks that place an exit.
+_BISECTIONS = 36
+# The directions of the rays whose crossings are counted: off all axes and diagonals, and no three on one side.
 _RAYS = np.array(((0.83, 0.47, 0.31), (-0.71, -0.59, 0.37), (0.43, -0.67, -0.61), (-0.53, 0.73, -0.41)))
-# A closed shell winds once round a point inside it, less rounding and pinholes.
-_WOUND = 0.99
+# The least winding number that counts as inside. A closed shell gives 1, less rounding and pinholes.
+_LEAST_WINDING = 0.99
 
 
 def crossings(trajectory: Trajectory, radius: float, trigger: MovingMesh) -> list[Crossing]:
-    return list(_Watch(trajectory.arcs, radius, trigger).crossings(trajectory))
+    """Returns every entry into the trigger and exit from it, in order of time. A start inside is an entry."""
+    return list(_CrossingFinder(trajectory.arcs, radius, trigger).crossings(trajectory))
 
 
-class _Watch:
+class _CrossingFinder:
+    """Follows one sphere's arcs past one trigger. The sphere is in it while it touches it or is enclosed by it."""
+
     def __init__(self, arcs: list[Arc], radius: float, trigger: MovingMesh) -> None:
         self._arcs, self._radius, self._trigger, self._skin = arcs, radius, trigger, SKIN * radius
 
     def crossings(self, trajectory: Trajectory) -> Iterator[Crossing]:
+        """Yields entries and exits in turn. Wherever the body or the trigger jumps, it tests afresh which holds."""
         arcs = self._arcs
         first, last = arcs[0].start, arcs[-1].start + arcs[-1].duration
-        leaps = [
+        body_jumps = [
             arc.start for before, arc in pairwise(arcs if trajectory.jumps else ()) if before.start in trajectory.jumps
         ]
-        jumps = sorted({time for time in (*leaps, *self._trigger.jumps) if first < time < last})
+        jumps = sorted({time for time in (*body_jumps, *self._trigger.jumps) if first < time < last})
         is_in = False
         for start, end in pairwise((first, *jumps, last)):
             if is_in != (self._touches(start, self._radius - self._skin) or self._is_inside(start)):
@@ -44,7 +50,7 @@ class _Watch:
             time: float | None = start
             end = math.nextafter(end, -math.inf) if end < last else end
             while time is not None:
-                time = self._leaves(time, end) if is_in else self._next_touch(time, end)
+                time = self._exit_time(time, end) if is_in else self._next_touch(time, end)
                 if time is not None:
                     yield self._crossing(time, is_in := not is_in)
 
@@ -55,18 +61,21 @@ class _Watch:
         return bool(self._trigger.touches(self._arc_at(time).position, time, reach))
 
     def _is_inside(self, time: float) -> bool:
+        """Whether the trigger encloses the centre at this time."""
         centre, box = self._arc_at(time).position, self._trigger.box
         if not all(box[axis] <= centre[axis] <= box[axis + 3] for axis in range(3)):
             return False
         return _encloses(self._trigger.corners_at(time) - centre)
 
     def _next_touch(self, start: float, end: float) -> float | None:
+        """Returns when the sphere first touches the trigger between these times, or None."""
         for arc in parts_between(self._arcs, start, end):
             if (time := self._trigger.sweep(arc, self._radius, self._skin)) is not None:
                 return time
         return None
 
-    def _leaves(self, time: float, end: float) -> float | None:
+    def _exit_time(self, time: float, end: float) -> float | None:
+        """Returns when a sphere that is in the trigger at `time` is wholly outside, or None if not by `end`."""
         radius, reach, touched = self._radius, self._radius + CLEAR_SKINS * self._skin, time
         while True:
             if not self._touches(time, reach):
@@ -79,20 +88,22 @@ class _Watch:
                 return None
             arc, touched = self._arc_at(time), time
             arc = arc.cut(
-                min(arc.duration, end - time, travel_time(_BETWEEN_LOOKS * radius, 0.0, length(arc.acceleration)))
+                min(arc.duration, end - time, travel_time(_CHECK_SPACING * radius, 0.0, length(arc.acceleration)))
             )
-            calm = self._trigger.calm_until(arc, radius, _BETWEEN_LOOKS * radius, _BETWEEN_LOOKS * radius)
+            calm = self._trigger.calm_until(arc, radius, _CHECK_SPACING * radius, _CHECK_SPACING * radius)
             time = max(min(time + arc.duration, math.inf if calm is None else calm), math.nextafter(time, math.inf))
 
     def _last_touch(self, touching: float, clear: float) -> float:
-        for _ in range(_HALVINGS):
+        """Returns when the sphere stops touching, by bisection between a time at which it does and one when not."""
+        for _ in range(_BISECTIONS):
             middle = 0.5 * (touching + clear)
             touching, clear = (middle, clear) if self._touches(middle, self._radius) else (touching, middle)
         return clear
 
     def _crossing(self, time: float, enters: bool) -> Crossing:
+        """Makes the event, at the nearest contact. With none near, it is at the centre and faces against the motion."""
         arc, trigger = self._arc_at(time), self._trigger
-        touches = trigger.touches(arc.position, time, self._radius * (1.0 + _BETWEEN_LOOKS))
+        touches = trigger.touches(arc.position, time, self._radius * (1.0 + _CHECK_SPACING))
         if contact := min(touches, key=lambda touch: touch.distance, default=None):
             speed = abs(contact.closing_speed(arc.velocity))
             return Crossing(time, contact.point, contact.normal, speed, trigger.name, enters)
@@ -101,9 +112,10 @@ class _Watch:
 
 
 def _encloses(corners: Floats) -> bool:
-    """Whether these triangles enclose the origin.
+    """Whether these triangles enclose the origin, by either of two tests.
 
-    Winding is right for shells that overlap, and counting crossings for faces that are turned at random.
+    The winding number is right for shells that overlap. The parity of ray crossings is right for faces that are
+    flipped at random.
     """
     a, b, c = np.moveaxis(corners, 1, 0)
     sides = np.array((np.cross(b, c), np.cross(c, a), np.cross(a, b)))
@@ -112,7 +124,8 @@ def _encloses(corners: Floats) -> bool:
         np.linalg.norm((a, b, c), axis=2),
         ((p * q).sum(axis=1) for p, q in ((a, b), (b, c), (c, a))),
     )
-    if abs(np.arctan2(volume, x * y * z + ab * z + bc * x + ca * y).sum()) > _WOUND * math.tau:
+    # Each term is half the solid angle of a triangle, by the formula of Van Oosterom and Strackee.
+    if abs(np.arctan2(volume, x * y * z + ab * z + bc * x + ca * y).sum()) > _LEAST_WINDING * math.tau:
         return True
     pierced = ((sides @ _RAYS.T) * volume[:, None] > 0.0).all(axis=0)
     return bool((pierced.sum(axis=0) % 2).all())

@@ -13,11 +13,13 @@ _MOVER_CACHES = frozenset({"_triangles", "_swept", "_world"})
 
 
 def digest(value: object) -> bytes:
-    """Of numbers, text, arrays, worlds and movers, in tuples, lists, sets and dataclasses."""
+    """Returns a hash of numbers, text, arrays, worlds and movers, in tuples, lists, sets and dataclasses."""
     return _Digests().of(value)
 
 
 class _Digests:
+    """Hashes a nested value, and each object in it only once."""
+
     def __init__(self) -> None:
         # Bodies share a world, and placements their points. Each value is kept so that its id stays its own.
         self._known: dict[int, tuple[object, bytes]] = {}
@@ -42,6 +44,7 @@ class _Digests:
 
 
 def _parts_of(value: object) -> list[object]:
+    """Returns the values that make up a composite one. Raises `TypeError` for a type that it does not know."""
     if isinstance(value, tuple | list):
         return list(value)
     if isinstance(value, World):

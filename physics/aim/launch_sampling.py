@@ -1,4 +1,4 @@
-"""The launches that are worth a try when aiming."""
+"""Samples the launch velocities that are worth a try when aiming."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -29,26 +29,32 @@ from .trials import Aim
 #: Unit vectors at right angles to each other, which span some of the directions.
 Basis = Sequence[Vec]
 
-# Multiples of these fill a cube more evenly than random points do.
-_STRIDES = tuple(1.2207440846057596**-power for power in (1, 2, 3))
-# Impacts may call for up to this many times the speed of a shot without losses.
+# The steps of a low-discrepancy sequence: their multiples, modulo 1, fill a cube more evenly than random points do. The
+# base is the positive root of x⁴ = x + 1.
+_SEQUENCE_STEPS = tuple(1.2207440846057596**-power for power in (1, 2, 3))
+# A multiple of the speed of a shot without losses: the most that impacts may call for. It keeps the range of speeds
+# finite where nothing bounces.
 _MOST_LOSS = 1000.0
-# The share of the throws that take the high way.
-_LOBS = 0.25
-# Launches near another differ by up to the first share of its speed, and down to the second share of that.
-_WIDEST_JITTER, _FINEST_JITTER = 0.3, 0.02
+# A share of the throws at surfaces: those that take the high arc and not the flat one.
+_LOB_SHARE = 0.25
+# A share of its speed: the widest scatter, on each axis, of launches round a promising one.
+_WIDEST_JITTER = 0.3
+# A share of the widest scatter: the finest. Sizes between the two are drawn evenly on a log scale.
+_JITTER_RANGE = 0.02
 
 
 def free_basis(free: Vec) -> Basis:
+    """Returns the axes that are not locked."""
     return [axis for axis, flag in zip(AXES, free, strict=True) if flag]
 
 
 def within(basis: Basis, vector: Vec) -> Vec:
+    """Returns the projection of a vector on to the span of the basis."""
     return total(scale(axis, dot(axis, vector)) for axis in basis)
 
 
 def without(basis: Basis, direction: Vec) -> Basis:
-    """What is left of the basis at right angles to a unit vector."""
+    """Returns a basis of the directions within this one that are at right angles to a unit vector."""
     if length(taken := within(basis, direction)) < LEAST_LEVERAGE:
         return basis
     found = [unit(taken)]
@@ -58,6 +64,7 @@ def without(basis: Basis, direction: Vec) -> Basis:
 
 
 def gravity_of(entry: Entry) -> Vec:
+    """Returns the body's gravity, without its parts along locked axes."""
     mode = entry.body.mode
     return multiply(mode.gravity, entry.body.free)
 
@@ -70,62 +77,75 @@ def goes_straight(aim: Aim) -> bool:
 
 
 def level_basis(entry: Entry) -> Basis:
-    """The directions in which the body would neither leave what it lies on at its start, nor strike it."""
+    """Returns the directions in which the body would neither leave what it lies on at its start, nor strike it."""
     body, gravity = entry.body, gravity_of(entry)
     basis, reach = free_basis(body.free), (1.0 + NEAR) * body.radius
     contacts = Sphere(entry.world, reach).contacts(body.position)
     contacts += [touch for mover in entry.movers for touch in mover.touches(body.position, entry.start, reach)[:1]]
-    bearing = [contact for contact in contacts if dot(contact.normal, gravity) < -LEAST_LEVERAGE * length(gravity)]
-    for contact in contacts[:1] if gravity == ZERO else bearing:
+    supports = [contact for contact in contacts if dot(contact.normal, gravity) < -LEAST_LEVERAGE * length(gravity)]
+    for contact in contacts[:1] if gravity == ZERO else supports:
         basis = without(basis, contact.normal)
     return basis
 
 
 def throw_times(way: Vec, speed: float, gravity: Vec) -> list[float]:
-    """How long a throw at this speed takes to go this way: the flat one, and then the lob. None may get there."""
-    pull, gain = dot(gravity, gravity), speed * speed + dot(way, gravity)
-    if way == ZERO or gain <= 0.0 or (discriminant := gain * gain - pull * dot(way, way)) < 0.0:
+    """Returns the times of flight in which a throw at this speed covers `way`: the flat one, and then the lob.
+
+    There is no time if it is out of range, and no lob without gravity.
+    """
+    gravity_squared, gain = dot(gravity, gravity), speed * speed + dot(way, gravity)
+    if way == ZERO or gain <= 0.0 or (discriminant := gain * gain - gravity_squared * dot(way, way)) < 0.0:
         return []
     larger = gain + math.sqrt(discriminant)
-    return [math.sqrt(2.0 * dot(way, way) / larger), *([math.sqrt(2.0 * larger / pull)] if pull else [])]
+    return [
+        math.sqrt(2.0 * dot(way, way) / larger),
+        *([math.sqrt(2.0 * larger / gravity_squared)] if gravity_squared else []),
+    ]
 
 
 def throw(way: Vec, time: float, gravity: Vec) -> Vec:
+    """Returns the launch velocity that covers `way` in this time of free flight."""
     return add_scaled(scale(way, 1.0 / time), gravity, -0.5 * time)
 
 
 class Launches:
-    """Endless streams of them within one basis, the same every time."""
+    """Streams of launch velocities within one basis. They are the same on every run."""
 
     def __init__(self, aim: Aim, basis: Basis) -> None:
         self._aim, self.basis, self._random = aim, basis, Random(0)
         entry = aim.entry
         self._gravity = gravity_of(entry)
-        #: Its speed changes only how soon it gets anywhere.
+        #: Whether the launch speed changes only how soon the body gets anywhere, and not its path.
         self.is_scale_free = goes_straight(aim)
         self._speeds = (aim.speed, aim.speed) if aim.time is None else self._speed_range(aim.time)
 
     def _speed_range(self, time: float) -> tuple[float, float]:
+        """Returns the slowest and the fastest launch to try, for an arrival at this time.
+
+        A scale-free shot needs only one speed, so its first value is no less than its second.
+        """
         aim, entry = self._aim, self._aim.entry
         mode, duration = entry.body.mode, time - entry.start
         distance = max(math.dist(position_on(aim.target, time), entry.body.position), entry.body.radius)
         size = max([entry.world.size, *(math.dist(mover.box[:3], mover.box[3:]) for mover in entry.movers)])
-        kept = 1.0 if mode.is_driven else mode.restitution
-        loss = 1.0 / max(math.sqrt(kept) ** aim.impacts, 1.0 / _MOST_LOSS)
+        restitution = 1.0 if mode.is_driven else mode.restitution
+        loss = 1.0 / max(math.sqrt(restitution) ** aim.impacts, 1.0 / _MOST_LOSS)
         fastest = (2.0 * distance + aim.impacts * size * loss) / duration + length(self._gravity) * duration
         fastest += length(aim.inherited)
         return fastest * loss if self.is_scale_free else 0.5 * distance / duration, fastest
 
     def _speed(self, share: float) -> float:
+        """Returns the speed at this share of the range, on a log scale."""
         slowest, fastest = self._speeds
         return float(slowest * (fastest / slowest) ** share) if slowest < fastest else slowest
 
     def allowed(self, launch: Vec) -> Vec:
+        """Returns the launch projected into the basis, and at the aim's speed if that is fixed."""
         launch = within(self.basis, launch)
         return launch if self._aim.time is not None else with_length(launch, self._aim.speed)
 
     def direct(self) -> Iterator[Vec]:
-        """The few that would arrive if there were nothing in the way."""
+        """Yields the few launches that would arrive if there were nothing in the way."""
         aim, entry = self._aim, self._aim.entry
         way = sub(position_on(aim.target, aim.time or entry.start), entry.body.position)
         times = throw_times(way, aim.speed, self._gravity) if aim.time is None else [aim.time - entry.start]
@@ -133,26 +153,30 @@ class Launches:
             yield self.allowed(sub(throw(way, time, self._gravity), aim.inherited))
 
     def spread(self) -> Iterator[Vec]:
-        """Evenly, in all directions."""
+        """Yields launches evenly in all directions and over all speeds, without end."""
         for number in count():
-            turn, height, share = ((0.5 + number * stride) % 1.0 for stride in _STRIDES)
+            turn, height, share = ((0.5 + number * step) % 1.0 for step in _SEQUENCE_STEPS)
             z = 2.0 * height - 1.0 if len(self.basis) == 3 else 0.0
             across = math.sqrt(1.0 - z * z)
             parts = across * math.cos(math.tau * turn), across * math.sin(math.tau * turn), z
             yield with_length(total(map(scale, self.basis, parts)), self._speed(share))
 
     def at_surfaces(self) -> Iterator[Vec]:
-        """Each collider gets as many, so that a small one far away is found too."""
+        """Yields launches at random points of colliders and other bodies, without end.
+
+        Each of those gets as many, so that a small one far away is found too.
+        """
         entry, random = self._aim.entry, self._random
         while True:
             way, speed = sub(self._any_point(), entry.body.position), self._speed(random.random())
             times = throw_times(way, speed, self._gravity)
             velocity = (
-                throw(way, times[-(random.random() < _LOBS)], self._gravity) if times else with_length(way, speed)
+                throw(way, times[-(random.random() < _LOB_SHARE)], self._gravity) if times else with_length(way, speed)
             )
             yield with_length(within(self.basis, sub(velocity, self._aim.inherited)), speed)
 
     def _any_point(self) -> Vec:
+        """Returns a random point near a still surface, a mover's AABB or another body, or else near the target."""
         aim, random = self._aim, self._random.random
         world, radius = aim.entry.world, aim.entry.body.radius
         boxes = [mover.box for mover in aim.entry.movers]
@@ -167,13 +191,12 @@ class Launches:
         return add_scaled(point, self._jitter(), 2.0 * radius)
 
     def _jitter(self) -> Vec:
+        """Returns a random vector with coordinates from -1 to 1."""
         return as_vec([2.0 * self._random.random() - 1.0 for _ in range(3)])
 
     def around(self, launches: Sequence[Vec]) -> Vec:
-        """Near one of these, and most often near the first."""
+        """Returns a random launch near one of these, and most often near the first."""
         launch = launches[int(self._random.random() ** 2 * len(launches))]
         return self.allowed(
-            add_scaled(
-                launch, self._jitter(), length(launch) * _WIDEST_JITTER * _FINEST_JITTER ** self._random.random()
-            )
+            add_scaled(launch, self._jitter(), length(launch) * _WIDEST_JITTER * _JITTER_RANGE ** self._random.random())
         )

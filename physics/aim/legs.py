@@ -9,29 +9,36 @@ from ..core.model import Impact, Trajectory
 from ..core.tolerances import GLANCE
 from ..core.vectors import ZERO, Vec, add_scaled, dot, length, sub
 
-# A leg is compared with its target at about this many times, before the nearest is refined.
-_SAMPLES, _SAMPLES_A_CURVE = 24, 4
-_REFINEMENTS = 4
-# Planes that agree to so many decimals are one, for telling routes apart.
+# A count: at about so many times a leg is compared with its target, before the nearest is refined. With too few, the
+# wrong one of two near passes may be taken.
+_SAMPLES = 24
+# A count: the samples on each curved arc of a leg that has few arcs, since a chord is far from a parabola.
+_SAMPLES_PER_CURVE = 4
+# A count: the most Gauss-Newton steps that refine the time of closest approach.
+_NEWTON_STEPS = 4
+# A count of decimals. Planes whose normals and offsets agree to so many are one, for telling routes apart.
 _ROUTE_DIGITS = 2
 
 
 class Leg:
-    """Before its start and after its end, its first and last arcs go on as if nothing were in their way."""
+    """The part of a trajectory after a given number of impacts, up to the next, measured against a target.
+
+    `struck` are the impacts that count. If there are fewer than `impacts`, it is the last leg. An impact within the
+    distance `same_place` of the arrival is part of the arrival.
+
+    Before its start and after its end, its first and last arcs go on as if nothing were in their way. That keeps the
+    miss a smooth function of the launch.
+    """
 
     def __init__(
         self, trajectory: Trajectory, struck: Sequence[Impact], impacts: int, target: Sequence[Arc], same_place: float
     ) -> None:
-        """The leg after so many of the impacts that count, which are `struck`. If there are fewer, the last.
-
-        An impact within the distance `same_place` of the arrival is part of the arrival.
-        """
         arcs = trajectory.arcs
         self.trajectory, self.struck, self._target = trajectory, struck, target
         self.impacts = count = min(impacts, len(struck))
         self.start = struck[count - 1].time if count else arcs[0].start
         self.end = struck[count].time if count < len(struck) else max(arcs[-1].start + arcs[-1].duration, self.start)
-        #: The name of what ends it.
+        #: The name of the surface or body that it ends on, if any.
         self.ended_by = struck[count].surface if count < len(struck) else None
         self._arcs = list(parts_between(arcs, self.start, self.end)) or [arcs[number_at(arcs, self.start)]]
         #: If the target is one radius from the surface just struck: when the body stops rising from that surface.
@@ -41,6 +48,11 @@ class Leg:
             self.earliest = self._rises_until(normal)
 
     def _rises_until(self, normal: Vec) -> float:
+        """Returns when the body stops moving along `normal` in relation to the target.
+
+        That is minus infinity if it does not do so at the leg's start.
+        """
+
         def rise(time: float) -> float:
             rate = self.miss_rate(time)
             return dot(rate, normal) - GLANCE * length(rate)
@@ -58,14 +70,15 @@ class Leg:
         return not self.impacts or any(math.dist(self.miss(each), first) > distance for each in (time, *times))
 
     def miss(self, time: float) -> Vec:
-        """From the target to the centre."""
+        """Returns the vector from the target to the body's centre."""
         return sub(position_on(self._arcs, time), position_on(self._target, time))
 
     def miss_rate(self, time: float) -> Vec:
+        """Returns the body's velocity in relation to the target."""
         return sub(velocity_on(self._arcs, time), velocity_on(self._target, time))
 
     def nearest(self) -> float:
-        """The time within the leg at which the miss is least."""
+        """Returns the time of closest approach within the leg."""
         start = max(self.start, self.earliest)
         least, best = math.inf, start
         for (early, first), (late, last) in pairwise((time, self.miss(time)) for time in self._sample_times(start)):
@@ -76,9 +89,9 @@ class Leg:
         return self.nearest_to(best, start, self.end)
 
     def nearest_to(self, time: float, earliest: float, latest: float) -> float:
-        """The time of least miss in the neighbourhood of this one."""
+        """Returns the time of a local minimum of the miss, by Gauss-Newton steps from `time` within the two limits."""
         miss = self.miss(time)
-        for _ in range(_REFINEMENTS):
+        for _ in range(_NEWTON_STEPS):
             rate = self.miss_rate(time)
             if not dot(rate, rate):
                 break
@@ -89,10 +102,11 @@ class Leg:
         return time
 
     def _sample_times(self, start: float) -> Iterator[float]:
+        """Yields the times at which to compare the leg with its target, in order from `start` to the leg's end."""
         arcs, target = self._arcs, self._target
         times = [arc.start for arc in arcs[:: 1 + len(arcs) // _SAMPLES]]
         if len(arcs) < _SAMPLES:
-            shares = [number / _SAMPLES_A_CURVE for number in range(1, _SAMPLES_A_CURVE)]
+            shares = [number / _SAMPLES_PER_CURVE for number in range(1, _SAMPLES_PER_CURVE)]
             times += [arc.start + arc.duration * share for arc in arcs if arc.acceleration != ZERO for share in shares]
         first, last = number_at(target, self.start), number_at(target, self.end)
         times += [arc.start for arc in target[first + 1 : last + 1 : 1 + (last - first) // _SAMPLES]]
@@ -101,13 +115,13 @@ class Leg:
         yield self.end
 
     def way(self, time: float) -> float:
-        """About how far the body has gone by then, from its launch."""
+        """Returns about how far the body has gone from its launch by this time."""
         arcs = self.trajectory.arcs
         parts = parts_between(arcs, arcs[0].start, time)
         return sum(map(_length_of, parts))
 
     def route(self) -> tuple[object, ...]:
-        """Equal for shots that strike the same planes in the same order."""
+        """Returns a key that is equal for shots that strike the same planes in the same order."""
         return tuple(
             (
                 impact.surface,
@@ -119,6 +133,6 @@ class Leg:
 
 
 def _length_of(arc: Arc) -> float:
-    """By Simpson's rule."""
+    """Returns the arc's length, by Simpson's rule."""
     middle, last = arc.velocity_at(0.5 * arc.duration), arc.velocity_at(arc.duration)
     return (length(arc.velocity) + 4.0 * length(middle) + length(last)) * arc.duration / 6.0

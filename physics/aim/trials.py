@@ -15,19 +15,25 @@ from ..stepped.dynamic_body import Entry
 from ..stepped.traveller import Traveller
 from .legs import Leg
 
-# What a trial costs besides its arcs, for each body and for each pause of a crowd, in arcs.
-_BODY_COST, _PAUSE_COST = 2, 16
-# A shot that is due at a time is followed this many times as long, since a late one may only need more speed.
+# In arcs: the work of setting up a trial, besides its arcs. Each body of a `Crowd` adds twice this.
+_BODY_COST = 2
+# In arcs: the work that a `Crowd` does between two of its pauses.
+_PAUSE_COST = 16
+# A multiple of the time until a shot is due: it is simulated so long, since a late one may only need more speed.
 _OVERTIME = 2.0
-# Being early or late counts for this share of a miss, since another speed mends it more easily.
-_LATENESS = 0.3
-# The cosine of the steepest slope that is ground to land on.
-_GROUND = math.cos(math.radians(45.0))
+# A share of the distance by which a shot is early or late: so much of it counts as a miss. It is under 1, since another
+# speed mends that more easily.
+_LATENESS_WEIGHT = 0.3
+# The cosine of the steepest slope that is ground to land on. An impact on a steeper one is always counted.
+_GROUND_COSINE = math.cos(math.radians(45.0))
 
 
 @dataclass(frozen=True)
 class Aim:
-    """All times are on one clock. A launch is the velocity that the body is given, without what it inherits."""
+    """An aiming problem: which body is to reach which target, after how many impacts, and when or at what speed.
+
+    All times are on one clock. A launch is the velocity that the body is given, without what it inherits.
+    """
 
     entries: Sequence[Entry]  # the body, and all others that may meet each other
     number: int  # the body's place among them
@@ -44,50 +50,59 @@ class Aim:
     up: Vec = ZERO
 
     def counted(self, impacts: list[Impact]) -> list[Impact]:
+        """Returns the impacts that count towards the wanted number: all but landings on the ground. See `up`."""
         if self.up == ZERO:
             return impacts
-        return [each for each in impacts if dot(each.normal, self.up) < _GROUND or each.surface in self.struck]
+        return [each for each in impacts if dot(each.normal, self.up) < _GROUND_COSINE or each.surface in self.struck]
 
     @property
     def entry(self) -> Entry:
+        """The entry of the body that is aimed."""
         return self.entries[self.number]
 
     @property
     def greatest_miss(self) -> float:
-        """Of an arrival, apart from rounding."""
+        """The greatest miss that counts as an arrival, apart from rounding."""
         return min(ARRIVAL, ARRIVAL_SHARE * self.entry.body.radius)
 
     @property
     def same_place(self) -> float:
-        """An impact this near to the arrival cannot be told from it, and is not one of the impacts before it."""
+        """The distance within which an impact cannot be told from the arrival, and so is not one before it."""
         return max(2.0 * self.greatest_miss, PROMISED_DEPTH * self.entry.body.radius)
 
 
 def path_without(entries: Sequence[Entry], absent: int, number: int) -> Generator[None, None, list[Arc]]:
-    """The path of one of the entries, if another were not there."""
+    """Simulates all the entries but `absent`, and returns the arcs of the entry `number`."""
     travellers = [Traveller(place, entry) for place, entry in enumerate([*entries[:absent], *entries[absent + 1 :]])]
     yield from (None for _ in Crowd(travellers).run())
     return travellers[number - (number > absent)].trajectory.arcs
 
 
 class Trial(NamedTuple):
+    """One simulated launch, and how near it comes to the target."""
+
     launch: Vec
     leg: Leg
     time: float  # at which it is nearest to the target
-    miss: float  # then
-    error: float  # with a share of the way that it goes between then and the wanted time
+    miss: float  # its distance from the target then
+    error: float  # the miss, plus a share of the distance that it goes between then and the wanted time
 
 
 class Trials:
+    """Simulates launches for one aim, and keeps count of the work and of the closest miss.
+
+    Its generators yield wherever they can be paused. With `in_company`, the other bodies are simulated too.
+    """
+
     def __init__(self, aim: Aim) -> None:
         self.aim = aim
-        #: A measure of the time spent that is the same on every machine.
+        #: The work so far in arcs, which is the same on every machine, and the number of trials.
         self.work = self.count = 0
         #: The least miss so far, of shots with the wanted number of impacts and of those with fewer.
         self.closest = self.closest_otherwise = math.inf
 
     def attempt(self, launch: Vec, in_company: bool) -> Generator[None, None, Trial | None]:
-        """None if it has too few impacts."""
+        """Simulates a launch and measures its closest approach. Returns None if it has too few impacts."""
         aim = self.aim
         if (leg := (yield from self.leg(add(launch, aim.inherited), in_company))) is None:
             return None
@@ -99,9 +114,13 @@ class Trials:
         if in_company or len(aim.entries) == 1:
             self._note_miss(leg, miss)
         lateness = 0.0 if aim.time is None else abs(time - aim.time) * length(leg.miss_rate(time))
-        return Trial(launch, leg, time, miss, miss + _LATENESS * lateness)
+        return Trial(launch, leg, time, miss, miss + _LATENESS_WEIGHT * lateness)
 
     def _note_miss(self, leg: Leg, miss: float) -> None:
+        """Updates the closest misses.
+
+        A shot that is due outside its leg counts as one with another number of impacts.
+        """
         time = self.aim.time
         if time is None:
             self.closest = min(self.closest, miss)
@@ -111,7 +130,10 @@ class Trials:
             self.closest_otherwise = min(self.closest_otherwise, miss)
 
     def leg(self, velocity: Vec, in_company: bool) -> Generator[None, None, Leg | None]:
-        """The very path that a bake would give, as far as it matters. None if the body does not get away."""
+        """Simulates the very path that a bake would give, as far as it matters, and returns the leg to measure.
+
+        `velocity` includes what the body inherits. Returns None if the path has no arcs.
+        """
         aim, entry = self.aim, self.aim.entry
         last = min(aim.impacts + 1, entry.body.max_impacts or aim.impacts + 1)
         last = last if aim.up == ZERO else entry.body.max_impacts
@@ -137,10 +159,11 @@ class Trials:
         return Leg(trajectory, aim.counted(trajectory.impacts), aim.impacts, aim.target, aim.same_place)
 
     def _is_past_its_leg(self, trajectory: Trajectory) -> bool:
-        """Where landings are not counted, Max Impacts cannot stop it there."""
+        """Whether it has had more counted impacts than wanted. Max Impacts cannot tell, where landings do not count."""
         return self.aim.up != ZERO and len(self.aim.counted(trajectory.impacts)) > self.aim.impacts
 
     def _in_a_crowd(self, entries: Sequence[Entry], number: int, until: float) -> Generator[None, None, Trajectory]:
+        """Simulates the entries together until `until`, or until body `number` ends its leg. Returns its trajectory."""
         travellers = [Traveller(place, entry) for place, entry in enumerate(entries)]
         trajectory = travellers[number].trajectory
         self.work += 2 * _BODY_COST * len(entries)

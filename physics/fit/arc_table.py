@@ -10,12 +10,15 @@ from ..core.arrays import Flags, Floats, Indices
 from ..core.model import Stride, Trajectory
 from ..core.vectors import ZERO
 
-# The quickest way from Python's floats to an array.
+# One arc as 24 doubles. Packing them is the quickest way from Python's floats to an array.
 _ROW = Struct("24d")
 
 
 class ArcTable:
-    """The last axis of every array runs through the arcs."""
+    """A trajectory's arcs, with their spins and contact normals, as a structure of arrays.
+
+    The last axis of every array runs through the arcs. `roughness` is that of a `Stride`, or NaN if it is unknown.
+    """
 
     def __init__(self, trajectory: Trajectory) -> None:
         pack, rows = _ROW.pack, []
@@ -33,11 +36,13 @@ class ArcTable:
         self.struck, self.final = np.zeros((2, len(rows)), bool)
         impacts = self.start.searchsorted([impact.time for impact in trajectory.impacts])
         self.struck[impacts[impacts < len(rows)]] = self.final[-1] = True
+        #: Whether the body was stepped during the arc, and whether something that moves was close.
         self.stepped, self.crowded = self._during(trajectory.stepped), self._during(trajectory.crowded)
         # These are fitted in their own frame, where it is known what is near.
         self.crowded |= self._during([(glide.start, glide.end) for glide in trajectory.glides])
 
     def _set_columns(self, columns: Floats) -> None:
+        """Makes the named arrays, as views of one table of 24 rows."""
         self._columns, vectors = columns, columns[:-3].reshape(-1, 3, columns.shape[1])
         self._position, self.spin, self.spin_rate = vectors[0], vectors[3], vectors[4]
         #: Two for each arc, which are the same on one surface and zero in the air.
@@ -46,6 +51,7 @@ class ArcTable:
 
     @classmethod
     def joined(cls, tables: Sequence["ArcTable"]) -> "ArcTable":
+        """Makes one table of several trajectories, end to end. `final` marks where each ends."""
         whole = cls.__new__(cls)
         whole._set_columns(np.concatenate([table._columns for table in tables], axis=1))
         flags = zip(*((table.struck, table.final, table.stepped, table.crowded) for table in tables), strict=True)
@@ -53,14 +59,14 @@ class ArcTable:
         return whole
 
     def _during(self, intervals: list[tuple[float, float]]) -> Flags:
-        """Whether the middle of each arc lies in one of these, which are in order."""
+        """Whether the middle of each arc lies in one of these intervals. They must be in order."""
         if not intervals:
             return np.zeros(len(self.start), bool)
         inside: Flags = np.searchsorted(np.ravel(intervals), self.start + 0.5 * self.duration) % 2 == 1
         return inside
 
     def controls(self, arcs: Indices) -> Floats:
-        """Their Bezier control points, as (3, 4, n). An arc ends where the next begins."""
+        """Returns the arcs' cubic Bezier control points, as (3, 4, n). An arc ends where the next begins."""
         first, velocity, acceleration = self._columns[:9].take(arcs, axis=1).reshape(3, 3, -1)
         third, final = self.duration[arcs] / 3.0, self.final[arcs]
         arriving = velocity + acceleration * (3.0 * third)

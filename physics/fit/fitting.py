@@ -12,7 +12,11 @@ from .spans import Shape, Span
 
 
 def fitted_spans(trajectory: Trajectory, radius: float, rough: Stretches | None = None) -> Iterator[Span]:
-    """An arc in flight is one span, exactly. A smooth run of arcs shares spans. `rough` ones have theirs already."""
+    """Yields the Bezier spans of a whole trajectory, in order and timed in seconds.
+
+    An arc in flight is one span, exactly. A smooth run of arcs shares spans. The stretches in `rough` have theirs
+    already.
+    """
     arcs, rough = trajectory.arcs, rough or {}
     jumps = set(trajectory.jumps)
     breaks = jumps.union(impact.time for impact in trajectory.impacts)
@@ -29,9 +33,9 @@ def fitted_spans(trajectory: Trajectory, radius: float, rough: Stretches | None 
             yield Span.held(arcs[first].start, arcs[stop].start, joints[first], joints[stop])
             first = stop
             continue
-        while not (
-            stop == len(arcs) or stop in rough or arcs[stop].start in breaks or _is_kink(*arcs[stop - 1 : stop + 1])
-        ):
+        while stop < len(arcs) and stop not in rough:
+            if arcs[stop].start in breaks or _is_kink(arcs[stop - 1], arcs[stop]):
+                break
             stop += 1
         while first < stop:
             span, first = _longest_span(arcs, joints, first, stop, radius)
@@ -39,6 +43,7 @@ def fitted_spans(trajectory: Trajectory, radius: float, rough: Stretches | None 
 
 
 def _is_kink(before: Arc, after: Arc) -> bool:
+    """Whether two arcs need a key between them: the velocity jumps, or the body starts or stops."""
     if (before.velocity == before.acceleration == ZERO) != (after.velocity == after.acceleration == ZERO):
         return True
     arriving = before.velocity_at(before.duration)
@@ -46,13 +51,16 @@ def _is_kink(before: Arc, after: Arc) -> bool:
 
 
 def _longest_span(arcs: list[Arc], joints: list[Vec], first: int, stop: int, radius: float) -> tuple[Span, int]:
-    """Doubles the count of arcs while they fit, then halves the difference."""
+    """Returns a span that fits as many arcs from `first` on as it can find, and the number of the next arc.
+
+    It doubles the count of arcs while they fit, and then bisects.
+    """
     good, best = first + 1, _span_over(arcs, joints, first, first + 1, radius)
     bad = stop + 1
     while good + 1 < bad:
         trial = min(first + 2 * (good - first), stop) if bad > stop else (good + bad) // 2
         span = _span_over(arcs, joints, first, trial, radius)
-        if all(_strays(span, arc) <= FIT * radius for arc in arcs[first:trial]):
+        if all(_error_bound(span, arc) <= FIT * radius for arc in arcs[first:trial]):
             good, best = trial, span
         else:
             bad = trial
@@ -60,6 +68,7 @@ def _longest_span(arcs: list[Arc], joints: list[Vec], first: int, stop: int, rad
 
 
 def _span_over(arcs: list[Arc], joints: list[Vec], first: int, stop: int, radius: float) -> Span:
+    """Returns the cubic Hermite span from the arc `first` up to `stop`, or a straight one if it hardly differs."""
     opening, closing = arcs[first], arcs[stop - 1]
     start, end = opening.start, closing.start + closing.duration
     a, d = joints[first], joints[stop]
@@ -73,8 +82,8 @@ def _span_over(arcs: list[Arc], joints: list[Vec], first: int, stop: int, radius
     return Span(start, end, a, b, c, d, Shape.CURVED)
 
 
-def _strays(span: Span, arc: Arc) -> float:
-    """A bound on the distance between the two while the arc lasts, from their control points."""
+def _error_bound(span: Span, arc: Arc) -> float:
+    """Returns an upper bound on the distance between the two while the arc lasts, from their control points."""
     if span.end <= span.start:
         return math.inf
     part, third = span.between(arc.start, arc.start + arc.duration), arc.duration / 3

@@ -1,4 +1,4 @@
-"""How far a ball has turned at any time. Quaternions are rows of w, x, y, z."""
+"""Integrates a ball's angular velocity into its orientation. Quaternions are rows of w, x, y, z."""
 
 from functools import cached_property
 
@@ -10,13 +10,15 @@ from ..core.vector_arrays import cross, size
 from .arc_table import ArcTable
 from .least_squares import Rows
 
-# While the axis swings, the turn is summed in steps of at most this many radians.
+# In radians: the most that one step of integration turns while the spin changes. The series for a step is cut short, so
+# a longer one is less accurate.
 _LONGEST_STEP = 1.0
-_UNTURNED = np.array((1.0, 0.0, 0.0, 0.0))
+_IDENTITY = np.array((1.0, 0.0, 0.0, 0.0))
 
 
 def product(left: Floats, right: Floats) -> Floats:
-    """`right` turns first. Either may be one quaternion."""
+    """Returns the quaternion products, in which `right` turns first. Either may be a single quaternion."""
+    # A quaternion is a pair of complex numbers, which numpy multiplies in few calls.
     a, b = np.ascontiguousarray(left).reshape(-1, 4).view(np.complex128).T
     c, d = np.ascontiguousarray(right).reshape(-1, 4).view(np.complex128).T
     result = np.empty((max(len(a), len(c)), 2), np.complex128)
@@ -26,12 +28,17 @@ def product(left: Floats, right: Floats) -> Floats:
 
 
 def inverse(turns: Floats) -> Floats:
+    """Returns the inverses of unit quaternions."""
     return turns * (1.0, -1.0, -1.0, -1.0)
 
 
 class Orientation:
-    def __init__(self, table: ArcTable, fastest: float, start: Floats = _UNTURNED) -> None:
-        """Spin is slowed to `fastest` radians a second. `start` is the turn at the launch."""
+    """A ball's orientation as a function of time.
+
+    Its spin is slowed to at most `fastest` radians a second. `start` is the orientation at the launch.
+    """
+
+    def __init__(self, table: ArcTable, fastest: float, start: Floats = _IDENTITY) -> None:
         self.table, self._start = table, start
         ending = table.spin + table.spin_rate * table.duration
         #: The fastest spin in each arc, before it is slowed.
@@ -42,14 +49,14 @@ class Orientation:
         self.angles: Floats = self.peaks * slowing * table.duration
 
     def at(self, times: Floats) -> Floats:
-        """The turn about the world's axes."""
+        """Returns the orientation in world space at each of these times, as quaternions."""
         starts, series, turns = self._steps
         step = starts[1:].searchsorted(times, "right")
-        return product(_turn(series.take(step, axis=2), times - starts.take(step)), turns.take(step, axis=0))
+        return product(_step_rotation(series.take(step, axis=2), times - starts.take(step)), turns.take(step, axis=0))
 
     @cached_property
     def _steps(self) -> tuple[Floats, Floats, Floats]:
-        """The time at the start of each, its rotation vector as a power series, and the turn before it."""
+        """For each step of integration: its start, its rotation vector as a power series, and the orientation then."""
         table = self.table
         counts = 1 + (self.angles * self.spin_rate.any(axis=0) / _LONGEST_STEP).astype(np.intp)
         rows = Rows.of(np.zeros_like(counts), counts)
@@ -58,15 +65,17 @@ class Orientation:
         spin = rows.spread(self.spin) + spin_rate * elapsed
         # The mean spin's turn, and the second term of Magnus's series for an axis that swings.
         series = np.array((spin, 0.5 * spin_rate, cross(spin_rate, spin) / 12.0))
-        turns = np.concatenate([self._start.reshape(1, 4), _turn(series, duration)[:-1]])
-        reach = 1
-        while reach < len(turns):
-            turns[reach:] = product(turns[reach:], turns[:-reach])
-            reach *= 2
+        turns = np.concatenate([self._start.reshape(1, 4), _step_rotation(series, duration)[:-1]])
+        # A running product, by a prefix scan: each pass doubles the number of steps that every row includes.
+        shift = 1
+        while shift < len(turns):
+            turns[shift:] = product(turns[shift:], turns[:-shift])
+            shift *= 2
         return rows.spread(table.start) + elapsed, series, turns
 
 
-def _turn(series: Floats, duration: Floats) -> Floats:
+def _step_rotation(series: Floats, duration: Floats) -> Floats:
+    """Returns the quaternion of each step's rotation after `duration`, from the series of its rotation vector."""
     vector = (series[0] + (series[1] + series[2] * duration) * duration) * duration
     angle = size(vector)
     turns, half = np.empty((len(angle), 4)), 0.5 * angle

@@ -14,13 +14,18 @@ Values = tuple[float, ...]
 
 
 class Shape(IntEnum):
+    """How a span is interpolated: constant, linear or Bezier."""
+
     HELD = 0  # keeps its first value, and jumps at the end
     STRAIGHT = 1
     CURVED = 2
 
 
 class Span(NamedTuple):
-    """Its four control values lie at even thirds of its time, which may be in any unit."""
+    """A cubic Bezier segment between two keys.
+
+    Its four control values lie at even thirds of its time, which may be in any unit.
+    """
 
     start: float
     end: float
@@ -32,10 +37,12 @@ class Span(NamedTuple):
 
     @classmethod
     def straight(cls, start: float, end: float, first: Values, last: Values) -> "Span":
-        return cls(start, end, first, _blend(first, last, 1 / 3), _blend(first, last, 2 / 3), last, Shape.STRAIGHT)
+        """Makes a span that goes from `first` to `last` at a constant rate."""
+        return cls(start, end, first, _lerp(first, last, 1 / 3), _lerp(first, last, 2 / 3), last, Shape.STRAIGHT)
 
     @classmethod
     def held(cls, start: float, end: float, first: Values, last: Values) -> "Span":
+        """Makes a span that stays at `first`, and jumps to `last` at its end."""
         return cls(start, end, first, first, first, last, Shape.HELD)
 
     @property
@@ -43,11 +50,13 @@ class Span(NamedTuple):
         return self.first, self.leaving, self.arriving, self.last
 
     def retimed(self, start: float, end: float) -> "Span":
+        """Returns the same control values between other times."""
         # This takes half the time of the usual way to make one.
         _, _, first, leaving, arriving, last, shape = self
         return tuple.__new__(Span, (start, end, first, leaving, arriving, last, shape))
 
     def at(self, time: float) -> Values:
+        """Returns its values at this time. Outside the span, they are those of the nearer end."""
         if time >= self.end:
             return self.last
         if time <= self.start or self.shape is Shape.HELD:
@@ -59,6 +68,7 @@ class Span(NamedTuple):
         return tuple(a + wb * (b - a) + wc * (c - a) + wd * (d - a) for a, b, c, d in zip(*self.controls, strict=True))
 
     def rate_at(self, time: float) -> Values:
+        """Returns the derivative of its values with respect to time."""
         duration = self.end - self.start
         u = (time - self.start) / duration
         v = 1.0 - u
@@ -68,7 +78,7 @@ class Span(NamedTuple):
         )
 
     def between(self, start: float, end: float) -> "Span":
-        """The same motion over part of the time."""
+        """Returns the same motion over part of the time."""
         start, end = max(start, self.start), min(end, self.end)
         if start == self.start and end == self.end:
             return self
@@ -90,6 +100,7 @@ class Spline(NamedTuple):
 
     @classmethod
     def of(cls, spans: Sequence[Span]) -> "Spline":
+        """Makes a spline from spans that follow each other."""
         starts, ends, *controls, shapes = zip(*spans, strict=True)
         numbers = np.fromiter(shapes, np.intp, len(shapes))
         values = np.fromiter(chain.from_iterable(chain(*controls)), np.float64).reshape(4, len(spans), -1)
@@ -97,6 +108,7 @@ class Spline(NamedTuple):
 
     @classmethod
     def straight(cls, times: Floats, values: Floats) -> "Spline":
+        """Makes straight spans between keys. `values` has a column for each of the `times`."""
         first, last = values[:, :-1], values[:, 1:]
         third = (last - first) / 3
         return cls(
@@ -110,22 +122,24 @@ class Spline(NamedTuple):
 
 
 class Track:
-    """Spans that follow each other."""
+    """Spans that follow each other, to be looked up by time. `knots` are the times of their keys."""
 
     def __init__(self, spans: Sequence[Span]) -> None:
         self.spans = spans
         self.knots = [span.start for span in spans] + [spans[-1].end]
 
     def number_at(self, time: float) -> int:
+        """Returns the number of the span that holds this time, or of the nearest one."""
         return min(max(bisect_right(self.knots, time) - 1, 0), len(self.spans) - 1)
 
     def at(self, time: float) -> Values:
         return self.spans[self.number_at(time)].at(time)
 
     def between(self, start: float, end: float) -> list[Span]:
+        """Returns the spans between these times, cut to them."""
         spans = self.spans[self.number_at(start) : self.number_at(end) + 1]
         return [span.between(start, end) for span in spans if span.start < end]
 
 
-def _blend(a: Values, b: Values, share: float) -> Values:
+def _lerp(a: Values, b: Values, share: float) -> Values:
     return tuple([x + (y - x) * share for x, y in zip(a, b, strict=True)])

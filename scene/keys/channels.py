@@ -29,18 +29,25 @@ from .path_keys import keyable_spans
 from .playback_overlap import is_run_into
 from .rotation_keys import RotationKeys, key_gap
 
+# A count. Whenever so many sampled keys fall within one frame, the tolerance doubles, so that the fit comes to an end.
 _MOST_KEYS_A_FRAME = 32
-# In radii: how far a parent's sampled motion may be from the true one.
+# In radii: how far a parent's sampled motion may be from the true one. It adds to the fit's error, so is far smaller.
 _PARENT_FIT = 0.1 * FIT
 
 
 class ChannelFitter:
+    """Turns the path of one body's centre into splines for its location and rotation channels.
+
+    It allows for a parent, for delta transforms, and for an origin that is off the sphere's centre. A Roll body has a
+    `table`. Call `exact` or `on_frames`, which yield wherever they can be paused, and then read `splines`.
+    """
+
     def __init__(self, shot: Shot, trajectory: Trajectory, table: ArcTable | None) -> None:
-        """A Roll body has a `table`."""
         #: The result, for each baked property.
         self.splines: dict[str, Spline] = {}
         #: The path of the centre, at the times of its keys.
         self.centres: list[Span] = []
+        # The intervals of frames in which the location waits for a jump of the rotation.
         self._pauses: list[tuple[float, float]] = []
         self._shot, self._trajectory, self._off_centre = shot, trajectory, bool(shot.middle.any())
         self._gap = key_gap(shot.clock)
@@ -52,16 +59,18 @@ class ChannelFitter:
         if not self.is_steady and shot.chain.only_rides(self._off_centre, len(shot.paths) > 1):
             self._pose_at = cache(self._ridden_pose)
         self._jumps = [] if self.is_steady else jump_frames(shot.obj)
-        # How far sampled keys may miss the path, as a share of the radius.
-        self._stray = FIT
+        # In radii: how far sampled keys may miss the path.
+        self._tolerance = FIT
         self._rotation = RotationKeys(shot, table, None if self.is_steady else self._pose_at)
 
     def _ridden_pose(self, frame: float) -> Pose:
+        """Returns the pose at this frame, for a body whose pose changes only by its parent's matrix."""
         shot = self._shot
         centre = position_on(self._trajectory.arcs, shot.clock.time(frame))
         return shot.chain.ridden_pose(shot.pose, frame, np.array(centre), _PARENT_FIT * shot.radius)
 
     def _locations(self, centres: Floats, pose: Pose, rotation: Values | None) -> Floats:
+        """Returns the values of the location channel that put the sphere's centre at these points of the world."""
         shot = self._shot
         if pose is shot.pose and (rotation is None or not self._off_centre):
             # Measured from the start, so that a coordinate which the body keeps is keyed exactly as it was.
@@ -70,7 +79,7 @@ class ChannelFitter:
         return (centres - pose.parent[:3, 3]) @ pose.to_parent.T - pose.arm(shot.middle, rotation)
 
     def on_frames(self, path: list[Span]) -> Iterator[None]:
-        """A key on each whole frame."""
+        """Fills `splines` with a key on each whole frame."""
         clock, track, self.centres = self._shot.clock, Track(path), path
         frames = range(clock.start, clock.end + 1)
         locations: list[Values] = []
@@ -83,18 +92,18 @@ class ChannelFitter:
             self.splines[path_name] = Spline.straight(np.array(frames, np.float64), np.array(values).T)
 
     def exact(self, path: list[Span]) -> Iterator[None]:
-        """Keys where the motion changes."""
+        """Fills `splines` with keys where the motion changes, also between frames."""
         if self._shot.follows:
             self.centres = []
-            yield from self._collect(self._repaired(Track(path)))
+            yield from self._collect(self._follow_spans(Track(path)))
         else:
-            yield from self._launched(path)
+            yield from self._fit_launched(path)
         if not self.is_steady:
             track, keys = Track(self.centres), self.splines["location"].times.tolist()
-            yield from check_carried(self._shot, track, keys, partial(self._carried, track))
+            yield from check_carried(self._shot, track, keys, partial(self._centre_in_hold, track))
 
     def played_centres(self) -> list[Span]:
-        """`centres`, but standing still wherever the location waits for a jump of the rotation."""
+        """Returns `centres`, but standing still wherever the location waits for a jump of the rotation."""
         if not self._pauses:
             return self.centres
         path, spans, frame = Track(self.centres), [], self.centres[0].start
@@ -104,20 +113,21 @@ class ChannelFitter:
             frame = end
         return spans + (path.between(frame, path.knots[-1]) if frame < path.knots[-1] else [])
 
-    def _carried(self, path: Track, key: float, frame: float) -> Vec:
-        """Where the centre is at `frame`, with the location that it has at `key`."""
+    def _centre_in_hold(self, path: Track, key: float, frame: float) -> Vec:
+        """Returns where the centre is at `frame`, if the location still has the value that it has at `key`."""
         centre = path.at(frame)
         miss = np.subtract(self._location(path.at(key), key, None), self._location(centre, frame, None))
         return as_vec((centre + self._pose_at(frame).parent[:3, :3] @ miss).tolist())
 
-    def _launched(self, path: list[Span]) -> Iterator[None]:
+    def _fit_launched(self, path: list[Span]) -> Iterator[None]:
+        """Fits the location, and any rotation, of a body in any mode but Follow."""
         shot = self._shot
         may_curve = not self.is_steady or (self._rotation.spins and self._off_centre)
         self.centres = path = keyable_spans(path, shot, self._trajectory, may_curve)
         centres = Spline.of(path)
         turning = yield from self._rotation.exact(path, centres.times if self._off_centre else None)
         if turning and self._off_centre:
-            yield from self._collect(self._swung(Track(path), turning.spans()))
+            yield from self._collect(self._off_centre_spans(Track(path), turning.spans()))
             check_swing(shot, turning, self.splines["location"])
         elif self.is_steady:
             self.splines["location"] = self._mapped(centres, None)
@@ -126,7 +136,11 @@ class ChannelFitter:
         if turning:
             self.splines[shot.paths[1]] = turning
 
-    def _repaired(self, path: Track) -> Iterator[Span]:
+    def _follow_spans(self, path: Track) -> Iterator[Span]:
+        """Yields a Follow body's location spans: its own animation, and the repaired path where it left that.
+
+        It also fills `centres`.
+        """
         shot, frame = self._shot, float(self._shot.clock.start)
         for start, end in repaired_frames(self._trajectory, shot):
             yield from own_spans(shot, frame, start)
@@ -141,7 +155,7 @@ class ChannelFitter:
         self.centres += path.between(frame, shot.clock.end) if frame < shot.clock.end else []
 
     def _collect(self, spans: Iterator[Span]) -> Iterator[None]:
-        """Sampled locations are slow to come, so it pauses after each."""
+        """Stores these spans as the location's spline. Sampled ones are slow to come, so it pauses after each."""
         locations: list[Span] = []
         for span in spans:
             locations.append(span)
@@ -149,10 +163,11 @@ class ChannelFitter:
         self.splines["location"] = Spline.of(locations)
 
     def _location(self, centre: Values, frame: float, rotation: Values | None) -> Values:
+        """Returns the value of the location channel that puts the sphere at `centre` at this frame."""
         return tuple(self._locations(np.array(centre), self._pose_at(frame), rotation).tolist())
 
-    def _swung(self, path: Track, turning: list[Span]) -> Iterator[Span]:
-        """The origin of an object that turns about its sphere's centre. It jumps when the rotation does."""
+    def _off_centre_spans(self, path: Track, turning: list[Span]) -> Iterator[Span]:
+        """Yields the location spans of an origin that circles the sphere's centre. It jumps when the rotation does."""
         for turn in turning:
             held = turn.shape is Shape.HELD
             stop = self._pause_start(turn, path) if held and turn.last != turn.first else turn.end
@@ -167,7 +182,10 @@ class ChannelFitter:
                 yield Span.held(stop, turn.end, before, self._location(path.at(turn.end), turn.end, turn.last))
 
     def _pause_start(self, turn: Span, path: Track) -> float:
-        """The location holds before a jump, but only until a parent carries the body off, or it is run into."""
+        """Returns the frame from which the location holds, before the rotation jumps at the end of `turn`.
+
+        The hold is shortened if a parent would carry the body off in it, or something would run into the body.
+        """
         pause = self._gap if turn.end - turn.start >= 2 * self._gap else turn.end - turn.start
         centre = path.at(turn.end)
         at_end = self._location(centre, turn.end, turn.first)
@@ -180,11 +198,16 @@ class ChannelFitter:
         return float32.rounded(turn.end - pause)
 
     def _mapped(self, centres: Spline, rotation: Values | None) -> Spline:
-        """Under a steady pose, mapping the control points maps the whole span."""
+        """Returns the location spline for a spline of centres, under a steady pose.
+
+        The map is then affine, so mapping the control points maps the whole span.
+        """
         controls = self._locations(centres.controls.transpose(0, 2, 1), self._shot.pose, rotation)
         return centres._replace(controls=controls.transpose(0, 2, 1))
 
     def _sampled(self, part: Span, turn: Span | None) -> Iterator[Span]:
+        """Yields location spans for one span of the centre's path, fitted to samples. `turn` is the rotation then."""
+
         def wanted(frame: float) -> tuple[Values, Values | None]:
             return part.at(frame), played(turn, frame) if turn else None
 
@@ -202,11 +225,14 @@ class ChannelFitter:
                 recent.append(span.start)
                 if len(recent) == _MOST_KEYS_A_FRAME and span.start - recent[0] < 1.0:
                     recent.clear()
-                    self._loosen(span.start)
+                    self._double_tolerance(span.start)
                 yield span
 
     def _knots(self, part: Span, gap: float) -> list[float]:
-        """Only a key at the very time of a parent's jump is played in step with it."""
+        """Returns the span's ends and the frames between at which a parent jumps, at least `gap` apart.
+
+        Only a key at the very time of a parent's jump is played in step with it.
+        """
         knots = [part.start]
         for frame in self._jumps[bisect_left(self._jumps, part.start) : bisect_left(self._jumps, part.end - gap)]:
             if frame - knots[-1] >= gap:
@@ -217,10 +243,13 @@ class ChannelFitter:
         """Whether this location puts the sphere at `centre`."""
         linear = self._pose_at(frame).parent[:3, :3]
         miss = linear @ np.subtract(location, self._location(centre, frame, rotation))
-        return math.hypot(*miss) <= self._stray * self._shot.radius + FLOAT32_EPSILON * math.hypot(*centre)
+        return math.hypot(*miss) <= self._tolerance * self._shot.radius + FLOAT32_EPSILON * math.hypot(*centre)
 
-    def _loosen(self, frame: float) -> None:
-        """Keys this dense are chasing the rounding in a parent's animation, and would never end."""
-        if self._stray <= SHORT_CUT < 2 * self._stray:
+    def _double_tolerance(self, frame: float) -> None:
+        """Doubles the tolerance of sampled keys, and warns as it passes `SHORT_CUT`.
+
+        Keys this dense are following the rounding in a parent's animation, and would never end.
+        """
+        if self._tolerance <= SHORT_CUT < 2 * self._tolerance:
             warn_too_fast(self._shot, frame)
-        self._stray *= 2
+        self._tolerance *= 2

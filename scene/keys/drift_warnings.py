@@ -9,13 +9,14 @@ from ...physics.fit.spans import Spline, Track
 from ..animation.key_times import held_for
 from ..inputs.shot import Shot
 
-# The float32 steps by which Blender may misplay a Bezier curve.
+# In float32 steps of its values: how far off Blender may play a Bezier curve.
 _ROUNDINGS = 4
-# In radii: how far the sphere may leave its path while Blender holds a key, which has itself been fitted.
+#: In radii: how far the sphere may leave its path while Blender holds a key. The key has itself used up `FIT`.
 HELD_STRAY = SHORT_CUT - FIT
 
 
 def warn_too_fast(shot: Shot, frame: float) -> None:
+    """Adds the warning that keys cannot cancel out a parent's or the body's own animation from this frame."""
     shot.warnings.append(
         f'The parent or own animation of "{shot.name}" is too fast or too jittery to cancel out from frame '
         f"{frame:.2f}, so it may stray from its path. Clear its parent for the bake"
@@ -23,7 +24,10 @@ def warn_too_fast(shot: Shot, frame: float) -> None:
 
 
 def check_swing(shot: Shot, turning: Spline, locations: Spline) -> None:
-    """A sphere far from the object's origin is moved by rounding in the rotation, and by turning in a key's hold."""
+    """Warns if the sphere is so far from the object's origin that its keyed rotation takes it off its path.
+
+    It is moved by rounding in the rotation, and by turning while Blender holds a location key.
+    """
     arm = math.hypot(*shot.pose.parent[:3, :3] @ (shot.pose.scale * shot.middle))
     rounding = _ROUNDINGS * FLOAT32_EPSILON * np.abs(turning.controls[3]).max(axis=0)
     frames = turning.times[:-1][arm * rounding > SHORT_CUT * shot.radius].tolist()
@@ -37,5 +41,6 @@ def check_swing(shot: Shot, turning: Spline, locations: Spline) -> None:
 
 
 def _swing_while_held(shot: Shot, turns: Track, key: float) -> float:
+    """Returns how far the rotation moves the sphere's centre while Blender holds the location key at `key`."""
     first, last = (shot.pose.arm(shot.middle, turns.at(frame)) for frame in (key, key + held_for(key)))
     return math.hypot(*shot.pose.parent[:3, :3] @ (last - first))

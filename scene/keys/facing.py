@@ -15,14 +15,22 @@ from ..inputs.transform_chain import Pose
 from .adaptive_fit import sampled_spans
 from .pitch_fit import pitch_along, pitch_spans
 
-# In radians: how far the keyed rotation may stray, and how near the vertical a heading has no "up".
-_STRAY = 2e-3
+# In radians: how far the keyed rotation may stray. Less takes more keys.
+_TOLERANCE = 2e-3
+# In radians. A heading this near the vertical does not define an "up", so the one before is carried on.
 _VERTICAL = 1e-4
-# A share of a span that is long enough for a body at rest to have a heading again.
-_MOMENT = 1e-3
+# A share of a span's extent over its duration. At a lower speed the heading is only rounding.
+_STANDSTILL = 1e-4
+# A share of a span's duration: so long before or after a standstill, a body has a heading again.
+_HEADING_OFFSET = 1e-3
 
 
 class Facing:
+    """Works out the rotation that points an object's forward axis along its path, with its up axis towards +Z.
+
+    It remembers the latest rotation and keeps the next one near that, so that keys do not flip.
+    """
+
     def __init__(self, forward_axis: str, up_axis: str, pose_at: Callable[[float], Pose], start: Pose) -> None:
         self._forward, self._up = "XYZ".index(forward_axis[-1]), "XYZ".index(up_axis)
         self._sign = -1.0 if forward_axis.startswith("NEGATIVE") else 1.0
@@ -30,17 +38,20 @@ class Facing:
         self._latest = start.rotation
 
     def advance(self, path: Span, frame: float) -> Values:
-        """The rotation at a frame of this span of the path. Call it in time order."""
+        """Returns the rotation at a frame of this span of the path, and remembers it. Call it in time order."""
         self._latest = self._rotation(path, frame)
         return self._latest
 
     def face_launch(self, path: list[Span]) -> None:
-        """For a body that waits at first: it points the way that it will go."""
+        """Points a body that waits at first the way that it will go."""
         if launch := next((span for span in path[:2] if span.first != span.last), None):
             self.advance(launch, launch.start)
 
     def spans(self, path: list[Span], gap: float, steady: bool) -> list[Span]:
-        """An impact turns it at once: the span before holds, for `gap` frames if it was turning."""
+        """Returns the rotation's spans for the whole path. `steady` is whether one pose serves for every frame.
+
+        An impact turns the body at once: the span before holds, for `gap` frames if it was turning, and then jumps.
+        """
         spans: list[Span] = []
         for part in path:
             first = self.advance(part, part.start)
@@ -51,21 +62,29 @@ class Facing:
             if steady and part.shape is Shape.STRAIGHT:
                 spans.append(Span.held(part.start, part.end, first, first))
             else:
-                spans += (steady and self._pitching(part, first, gap)) or self._turning(part, first, gap, steady)
+                spans += (steady and self._pitch_only_spans(part, first, gap)) or self._sampled_spans(
+                    part, first, gap, steady
+                )
         return spans
 
-    def _pitching(self, part: Span, first: Values, gap: float) -> list[Span] | None:
-        """Where the channel's values are in proportion to the pitch, as the usual Euler angles are in a throw."""
+    def _pitch_only_spans(self, part: Span, first: Values, gap: float) -> list[Span] | None:
+        """Returns spans fitted to the pitch alone, or None unless just one Euler angle changes, with the pitch.
+
+        The usual Euler angles do so in a throw.
+        """
         pitch = pitch_along(part) if len(first) == 3 else None
-        if not (pitch and (angles := pitch_spans(pitch, part.start, part.end, 0.5 * _STRAY, gap))):
+        if not (pitch and (angles := pitch_spans(pitch, part.start, part.end, 0.5 * _TOLERANCE, gap))):
             return None
         low, turn = angles[0].first[0], angles[-1].last[0] - angles[0].first[0]
-        if abs(turn) <= _STRAY:
+        if abs(turn) <= _TOLERANCE:
             return None
         last = self._rotation(part, part.end)
         rates = [(b - a) / turn for a, b in zip(first, last, strict=True)]
         # The turn is then about one axis, which the path's plane and a single angle have in common.
-        if sorted(map(abs, rates))[1] * abs(turn) > _STRAY or abs(max(map(abs, rates)) - 1.0) * abs(turn) > _STRAY:
+        if (
+            sorted(map(abs, rates))[1] * abs(turn) > _TOLERANCE
+            or abs(max(map(abs, rates)) - 1.0) * abs(turn) > _TOLERANCE
+        ):
             return None
 
         def values(angle: Values) -> Values:
@@ -74,7 +93,8 @@ class Facing:
         self._latest = values(angles[-1].last)
         return [Span(start, end, values(a), values(b), values(c), values(d)) for start, end, a, b, c, d, _ in angles]
 
-    def _turning(self, part: Span, first: Values, gap: float, steady: bool) -> list[Span]:
+    def _sampled_spans(self, part: Span, first: Values, gap: float, steady: bool) -> list[Span]:
+        """Returns spans fitted to samples of the whole rotation, which serves for any path and rotation mode."""
         spans: list[Span] = []
 
         def rotation(frame: float) -> Values:
@@ -90,10 +110,11 @@ class Facing:
         return spans
 
     def _is_close(self, a: Values, b: Values) -> bool:
-        return bool(np.abs(turn_matrix(a, self._mode) - turn_matrix(b, self._mode)).max() <= _STRAY)
+        """Whether two values of the channel give the same rotation, within the tolerance."""
+        return bool(np.abs(turn_matrix(a, self._mode) - turn_matrix(b, self._mode)).max() <= _TOLERANCE)
 
     def _rotation(self, path: Span, frame: float) -> Values:
-        """The channel's values nearest to the latest. A body that stands still stays as it was."""
+        """Returns the channel's values that face along the path, nearest to the latest. At rest they are the latest."""
         heading = _heading(path, frame)
         if heading is None:
             return self._latest
@@ -116,7 +137,7 @@ class Facing:
 
 
 def _with_jump(span: Span, target: Values, gap: float) -> list[Span]:
-    """The span, ending in a hold of `gap` frames and a jump to `target`."""
+    """Returns the span as one or two that end in a hold of `gap` frames and a jump to `target`."""
     if span.shape is Shape.HELD or span.end - span.start < 2 * gap:
         return [Span.held(span.start, span.end, span.first, target)]
     moving = span.between(span.start, float32.rounded(span.end - gap))
@@ -128,11 +149,14 @@ def _unit(vector: Floats) -> Floats:
 
 
 def _heading(path: Span, frame: float) -> Floats | None:
-    """Where the speed is zero, as at the top of a throw, it is the heading a moment away."""
+    """Returns the direction of motion, at any length, or None if the body stands still.
+
+    Where the speed is zero, as at the top of a throw, it is the direction a moment away.
+    """
     if path.end <= path.start or all(point == path.first for point in path.controls):
         return None
     duration = path.end - path.start
     rate = path.rate_at(frame)
-    if math.hypot(*rate) * duration <= _VERTICAL * max(math.dist(point, path.first) for point in path.controls):
-        rate = path.rate_at(frame + math.copysign(_MOMENT * duration, path.start + duration / 2 - frame))
+    if math.hypot(*rate) * duration <= _STANDSTILL * max(math.dist(point, path.first) for point in path.controls):
+        rate = path.rate_at(frame + math.copysign(_HEADING_OFFSET * duration, path.start + duration / 2 - frame))
     return np.array(rate) if any(rate) else None

@@ -15,6 +15,7 @@ from .adaptive_fit import sampled_spans
 
 
 def repaired_frames(trajectory: Trajectory, shot: Shot) -> list[tuple[float, float]]:
+    """Returns the intervals in which a Follow body was stepped or crushed, widened to whole frames and merged."""
     clock, intervals = shot.clock, list(trajectory.stepped)
     if trajectory.crushed_by:
         intervals.append((trajectory.outcome_time, clock.duration))
@@ -26,7 +27,7 @@ def repaired_frames(trajectory: Trajectory, shot: Shot) -> list[tuple[float, flo
 
 
 def own_spans(shot: Shot, start: float, end: float) -> Iterator[Span]:
-    """The location as it was. A segment between two of its own keys stays one segment."""
+    """Yields spans that reproduce the object's own location. A segment between two of its keys stays one segment."""
     own, gap = shot.chain.own, safe_gap(shot.clock.start, shot.clock.end)
     tolerance = ON_PATH * shot.radius / float(abs(shot.pose.parent[:3, :3]).max())
 

@@ -1,4 +1,4 @@
-"""Near a key Blender plays that key's value, while a collider or a parent moves on."""
+"""Allows for a key's hold: near a key Blender plays that key's value, while a collider or a parent moves on."""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -14,7 +14,7 @@ from .playback_overlap import is_run_into
 
 
 def key_shifts(shot: Shot, spans: list[Span]) -> list[float]:
-    """For each span, the frames to add to its end so that no collider gets in while that key is held.
+    """Returns for each span the frames to add to its end, so that no collider gets in while that key is held.
 
     The key comes before a surface that closes in, and after one that draws back. The path keeps its shape.
     """
@@ -22,21 +22,26 @@ def key_shifts(shot: Shot, spans: list[Span]) -> list[float]:
 
 
 def _shift(shot: Shot, place: Vec, frame: float) -> float:
+    """Returns the frames by which to move a key at this place and frame. See `key_shifts`."""
     radius, time = shot.body.radius, shot.launched + shot.clock.time(frame)
-    exposed, needs = held_for(frame) + 0.5 * float32.step(frame), {-1: 0.0, 1: 0.0}
+    hold, needs = held_for(frame) + 0.5 * float32.step(frame), {-1: 0.0, 1: 0.0}
+    # `needs[1]` is how much later the key must be, and `needs[-1]` how much earlier.
     for mover in shot.movers:
-        for way in needs:
-            for touch in mover.touches(place, time, (1.0 + NEAR) * radius, arriving=way > 0):
-                if (pace := -way * dot(touch.velocity, touch.normal) / shot.clock.fps) > 0.0:
+        for side in needs:
+            for touch in mover.touches(place, time, (1.0 + NEAR) * radius, arriving=side > 0):
+                if (closing := -side * dot(touch.velocity, touch.normal) / shot.clock.fps) > 0.0:
                     room = max(touch.distance - (1.0 - DEEPEST_FIT) * radius, FIT * radius)
-                    needs[way] = max(needs[way], exposed - room / pace)
+                    needs[side] = max(needs[side], hold - room / closing)
     return needs[1] - needs[-1]
 
 
 def check_carried(
     shot: Shot, path: Track, keys: Iterable[float], carried: Callable[[float, float], Vec]
 ) -> Iterator[None]:
-    """Warns if it is taken into something, or along a lock. `carried(key, frame)` is its centre in a key's hold."""
+    """Warns if, in a key's hold, a parent carries the body into something or along a locked axis.
+
+    `carried(key, frame)` is the body's centre at a frame of that hold. It yields after each key.
+    """
     radius = shot.body.radius
     sphere = Sphere(shot.world, (1.0 - PROMISED_DEPTH + FIT) * radius)
     for key in keys:

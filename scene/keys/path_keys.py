@@ -21,19 +21,24 @@ from ..inputs.shot import Shot
 from .key_hold import key_shifts
 from .playback_overlap import others_at, overtaken_by_movers
 
+# A share of a span's length, for each shape: how far Blender's float32 playback strays.
 _PLAYBACK_ERROR = {Shape.HELD: 0.0, Shape.STRAIGHT: STRAIGHT_PLAYBACK, Shape.CURVED: CURVED_PLAYBACK}
-# Keys that had to be parted by more than this many frames are worth a warning.
-_LATE = 0.5
-# In radii: a span that ends this far from any surface is in no danger from rounding.
-_OPEN = 1.5
+# In frames. Keys that had to be moved by more than this, to part them, are worth a warning.
+_MOST_SHIFT = 0.5
+# In radii, from the centre: a span that ends this far from any surface is in no danger from rounding.
+_SAFE_CLEARANCE = 1.5
 
 
 def table_of(trajectory: Trajectory) -> ArcTable | None:
-    """Puts the arcs of a body that rolls or was stepped into arrays. Other bodies have too few to need that."""
+    """Returns the arcs of a body that rolls or was stepped as arrays.
+
+    Others have too few to need that, and get None.
+    """
     return ArcTable(trajectory) if trajectory.strides or trajectory.stepped else None
 
 
 def rough_stretches(bodies: Sequence[tuple[Trajectory, ArcTable | None, Shot]]) -> list[Stretches]:
+    """Returns each body's smoothed stretches over facets, all fitted at once. Only a Roll body has any."""
     rolled = {shot: Rolled(table, shot.world, shot.body.radius) for t, table, shot in bodies if table and t.strides}
     found = dict(zip(rolled, rough_spans([*rolled.values()]), strict=True)) if rolled else {}
     return [found.get(shot, {}) for _, _, shot in bodies]
@@ -42,7 +47,10 @@ def rough_stretches(bodies: Sequence[tuple[Trajectory, ArcTable | None, Shot]]) 
 def exact_spans(
     trajectory: Trajectory, table: ArcTable | None, shot: Shot, rough: Stretches | None = None
 ) -> list[Span]:
-    """A body that rolls or was stepped has a `table`. `rough` is its part of `rough_stretches`, if that is known."""
+    """Returns the spans of the centre's path, timed in frames. Raises `RefusalError` if it leaves float32's range.
+
+    A body that rolls or was stepped has a `table`. `rough` is its part of `rough_stretches`, if that is known.
+    """
     clock, radius = shot.clock, shot.body.radius
     stretches = rough_stretches([(trajectory, table, shot)])[0] if rough is None else rough
     if table and trajectory.stepped:
@@ -57,7 +65,11 @@ def exact_spans(
 
 
 def keyable_spans(spans: list[Span], shot: Shot, trajectory: Trajectory, may_curve: bool) -> list[Span]:
-    """The same path, with key times that Blender can store and, where possible, will not merge."""
+    """Returns the same path, with key times that Blender can store and, where possible, will not merge.
+
+    It adds a warning wherever that costs the path its shape or its timing. `may_curve` leaves room for handles in
+    straight spans too.
+    """
     name, warnings, gap = shot.name, shot.warnings, safe_gap(spans[0].start, spans[-1].end)
     wanted = thinned(spans, _ShortCuts(shot, trajectory).is_clear)
     longest = max([math.dist(span.first, span.last) for span in wanted])
@@ -73,8 +85,8 @@ def keyable_spans(spans: list[Span], shot: Shot, trajectory: Trajectory, may_cur
         return storable(thinned(spans, lambda _cut, _track: True), may_curve) or spans
     shifts = [abs(a.start - b.start) for a, b in zip(wanted, stored, strict=True)]
     warnings += overtaken_by_movers(shot, trajectory, wanted, stored)
-    if max(shifts) > _LATE:
-        late = next(span.start for span, shift in zip(wanted, shifts, strict=True) if shift > _LATE)
+    if max(shifts) > _MOST_SHIFT:
+        late = next(span.start for span, shift in zip(wanted, shifts, strict=True) if shift > _MOST_SHIFT)
         warnings.append(
             f'"{name}" turns too often for keys to keep time near frame {late:.2f}: its path is right, but not its '
             "pace. Lower its speed, or bake it earlier in the timeline"
@@ -83,12 +95,15 @@ def keyable_spans(spans: list[Span], shot: Shot, trajectory: Trajectory, may_cur
 
 
 class _ShortCuts:
+    """Judges short cuts: straight spans that replace keys so close together that Blender would merge them."""
+
     def __init__(self, shot: Shot, trajectory: Trajectory) -> None:
         self._shot, self._sphere = shot, Sphere(shot.world, shot.body.radius * (1.0 - SHORT_CUT))
         company = trajectory.crowded + trajectory.stepped if shot.company else []
         self._close = [(shot.clock.frame(start), shot.clock.frame(end)) for start, end in company]
 
     def is_clear(self, cut: Span, path: Track) -> bool:
+        """Whether the body can take `cut` instead of `path` without going too deep into a collider or another body."""
         shot, sphere, first = self._shot, self._sphere, as_vec(cut.first)
         way, duration = sub(as_vec(cut.last), first), (cut.end - cut.start) / shot.clock.fps
         if sphere.sweep(Arc(first, way, ZERO)) is not None:
@@ -102,7 +117,10 @@ class _ShortCuts:
         return all(self._leaves_room(frame, as_vec(path.at(frame)), as_vec(cut.at(frame))) for frame in skipped)
 
     def _leaves_room(self, frame: float, true: Vec, cut: Vec) -> bool:
-        """Another body may be taking a short cut too, so each may use only half of the gap between them."""
+        """Whether being at `cut` instead of `true` at this frame keeps the body out of the others.
+
+        Another body may be taking a short cut too, so each may use only half of the gap between them.
+        """
         shot, radius = self._shot, self._shot.body.radius
         if math.dist(true, cut) <= 0.5 * SHORT_CUT * radius:
             return True
@@ -118,7 +136,7 @@ class _ShortCuts:
 
 
 def _split_far_approach(span: Span, shot: Shot, gap: float) -> Iterator[Span]:
-    """Adds keys near the end of a span so long that rounding could carry it into the surface there."""
+    """Yields the span, split near its end if it is so long that rounding could carry it into a surface there."""
     world, radius = shot.world, shot.body.radius
     while True:
         error = _PLAYBACK_ERROR[span.shape] * math.dist(span.first, span.last)
@@ -126,7 +144,11 @@ def _split_far_approach(span: Span, shot: Shot, gap: float) -> Iterator[Span]:
             break
         last, tail = as_vec(span.last), (span.end - span.start) / 16
         rounded_anyway = error <= FLOAT32_EPSILON * magnitude(last)
-        if rounded_anyway or tail < gap or (world.clearance(last, 2 * radius) >= _OPEN * radius and not shot.movers):
+        if (
+            rounded_anyway
+            or tail < gap
+            or (world.clearance(last, 2 * radius) >= _SAFE_CLEARANCE * radius and not shot.movers)
+        ):
             break
         yield span.between(span.start, span.end - tail)
         span = span.between(span.end - tail, span.end)

@@ -7,17 +7,20 @@ from ...physics.core.tolerances import GLANCE
 from ...physics.fit.spans import Span
 from ..base import float32
 
-# A fit through the thirds of a span is checked here.
+# Shares of a span's time at which its fit is checked: between its ends and thirds, where it is exact anyway.
 _CHECKED_SHARES = (0.13, 0.5, 0.87)
 
 
 def pitch_along(path: Span) -> Callable[[float], float] | None:
-    """By frame. None unless the path keeps one bearing, in an upright plane."""
+    """Returns the path's angle above the horizontal, in radians, as a function of the frame.
+
+    Returns None unless the path keeps one bearing, in an upright plane.
+    """
     a, b, c = ([y - x for x, y in zip(*path.controls[i : i + 2], strict=True)] for i in range(3))
     level = [math.hypot(x, y) for x, y, _ in (a, b, c)]
-    for (x, y, rise), reach in zip((a, b, c), level, strict=True):
-        is_aside = abs(x * a[1] - y * a[0]) > GLANCE * reach * level[0] or x * a[0] + y * a[1] <= 0.0
-        if is_aside or reach <= GLANCE * abs(rise):
+    for (x, y, rise), run in zip((a, b, c), level, strict=True):
+        is_aside = abs(x * a[1] - y * a[0]) > GLANCE * run * level[0] or x * a[0] + y * a[1] <= 0.0
+        if is_aside or run <= GLANCE * abs(rise):
             return None
     start, duration = path.start, path.end - path.start
 
@@ -34,7 +37,10 @@ def pitch_along(path: Span) -> Callable[[float], float] | None:
 def pitch_spans(
     pitch: Callable[[float], float], start: float, end: float, stray: float, shortest: float
 ) -> list[Span] | None:
-    """None if it turns too quickly for spans of the `shortest` length, or for the times that keys can have."""
+    """Returns cubic spans that follow `pitch` within `stray` radians, by halving those that do not.
+
+    Returns None if it turns too quickly for spans of the `shortest` length, or for the times that keys can have.
+    """
     duration, grid = end - start, float32.step(max(abs(start), abs(end), 1.0))
     a, early, late, d = pitch(start), pitch(start + duration / 3), pitch(end - duration / 3), pitch(end)
     b, c = (18 * early - 9 * late - 5 * a + 2 * d) / 6, (18 * late - 9 * early - 5 * d + 2 * a) / 6

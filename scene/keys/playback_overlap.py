@@ -1,4 +1,4 @@
-"""Where the times that keys can have let something that moves get into a body, though the simulation did not."""
+"""Finds overlaps that only playback has: rounded key times can let something that moves get into a body."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -15,10 +15,10 @@ from ..base import float32
 from ..base.tolerances import FINEST_GAP, SNAP
 from ..inputs.shot import Shot
 
-# Besides its ends and the times next to those, a span is looked at here.
-_SHARES = (0.25, 0.5, 0.75)
-# The places that are compared at once.
-_BATCH = 500_000
+# Shares of a span's time at which it is checked against movers, besides its ends and the times next to those.
+_CHECKED_SHARES = (0.25, 0.5, 0.75)
+# A count: about so many positions of bodies are compared at once, which bounds memory and the time between pauses.
+_BATCH_POSITIONS = 500_000
 
 
 def _warning(name: str, other: str, frame: float) -> str:
@@ -37,46 +37,49 @@ def is_run_into(shot: Shot, place: Vec, frame: float) -> bool:
 
 
 def others_at(shot: Shot, time: float) -> Iterator[Traveller]:
-    """The bodies that it could meet at this time."""
+    """Yields the other bodies that this one could meet at this time."""
     for other in shot.company:
         if other.name != shot.name and other.layers & shot.body.layers and other.is_there(time):
             yield other
 
 
-def _movers_in(shot: Shot, place: Vec, frame: float, off_time: float) -> Iterator[str]:
-    """The names of those that break the promise there, because the body is so many frames early or late."""
+def _overlapping_movers(shot: Shot, place: Vec, frame: float, time_error: float) -> Iterator[str]:
+    """Yields the names of movers that are too deep in the body because it is `time_error` frames early or late."""
     radius, time = shot.body.radius, shot.launched + shot.clock.time(frame)
     for mover in shot.movers:
         touches = mover.touches(place, time, (1.0 - PROMISED_DEPTH + SAMPLING) * radius)
         # It may have stopped by now, or be about to set off.
-        for then in (time - off_time / shot.clock.fps, time + off_time / shot.clock.fps) if touches else ():
+        for then in (time - time_error / shot.clock.fps, time + time_error / shot.clock.fps) if touches else ():
             touches += mover.touches(place, then, 2.0 * radius)
-        if any(length(touch.velocity) * off_time > FIT * radius * shot.clock.fps for touch in touches):
+        if any(length(touch.velocity) * time_error > FIT * radius * shot.clock.fps for touch in touches):
             yield mover.name
 
 
 def overtaken_by_movers(shot: Shot, trajectory: Trajectory, wanted: list[Span], stored: list[Span]) -> list[str]:
-    """A warning for each. The spans are the same but for their times."""
-    until, since = _trouble_from(shot, trajectory), shot.clock.start + shot.clock.subframe
+    """Returns a warning for each mover that gets into the body because its keys' times were rounded or moved.
+
+    `wanted` and `stored` are the same spans, but for their times.
+    """
+    until, since = _already_warned_from(shot, trajectory), shot.clock.start + shot.clock.subframe
     firsts: dict[str, float] = {}
     for true, span in zip(wanted, stored, strict=True) if shot.movers else ():
         step = float32.step(span.end)
         shift = max(abs(true.start - span.start), abs(true.end - span.end), step * (span.shape is Shape.CURVED))
-        inner = [float32.rounded(span.start + share * (span.end - span.start)) for share in _SHARES]
-        looks = {
+        inner = [float32.rounded(span.start + share * (span.end - span.start)) for share in _CHECKED_SHARES]
+        checks = {
             frame: (played(span, frame), shift) for frame in (span.start, span.start + step, *inner, span.end - step)
         }
-        for key, place, way in ((span.start, span.first, 1), (span.end, span.last, -1)):
+        for key, place, side in ((span.start, span.first, 1), (span.end, span.last, -1)):
             if hold := held_for(key):
-                looks[key + way * hold] = place, shift + hold
-        for frame, (place, off_time) in sorted(looks.items()):
-            for name in _movers_in(shot, as_vec(place), frame, off_time) if since <= frame < until else ():
+                checks[key + side * hold] = place, shift + hold
+        for frame, (place, time_error) in sorted(checks.items()):
+            for name in _overlapping_movers(shot, as_vec(place), frame, time_error) if since <= frame < until else ():
                 firsts.setdefault(name, frame)
     return [_warning(shot.name, name, frame) for name, frame in firsts.items()]
 
 
-def _trouble_from(shot: Shot, trajectory: Trajectory) -> float:
-    """The frame from which the simulation's own warnings cover it."""
+def _already_warned_from(shot: Shot, trajectory: Trajectory) -> float:
+    """Returns the frame from which the simulation's own warnings cover any overlap, or infinity."""
     if trajectory.started_in:
         return -math.inf
     times = [trajectory.breach[0]] if trajectory.breach else []
@@ -92,9 +95,10 @@ class PlaybackOverlapCheck:
         self._is_coarse = self._snap_matters = False
 
     def add(self, shot: Shot, trajectory: Trajectory, centres: list[Span]) -> None:
+        """Takes in a body and its centre's path as it will be played, if it has exact keys and can meet others."""
         if not (shot.company or shot.leads) or not shot.body.layers or shot.settings.key_mode != "EXACT":
             return
-        self._bodies.append((shot, centres, _trouble_from(shot, trajectory)))
+        self._bodies.append((shot, centres, _already_warned_from(shot, trajectory)))
         step = float32.step(max(abs(shot.clock.start), abs(shot.clock.end)))
         fastest = max(length(arc.velocity) for arc in trajectory.arcs) / shot.clock.fps
         # Keys that had to be parted are off by more than a step.
@@ -103,16 +107,16 @@ class PlaybackOverlapCheck:
         self._is_coarse |= is_parted or self._snap_matters or fastest * step > FIT * shot.body.radius
 
     def check(self) -> Iterator[None]:
-        """Adds the warnings."""
+        """Adds a warning for each pair of bodies that overlap too much in playback. It yields after each batch."""
         if not self._is_coarse or len(self._bodies) < 2:
             return
         shots = [shot for shot, _, _ in self._bodies]
         splines = [Spline.of(centres) for _, centres, _ in self._bodies]
         firsts = np.array([shot.clock.start + shot.clock.subframe for shot in shots])
         lasts = np.array([min(shot.clock.end, until) for shot, _, until in self._bodies])
-        frames, warned = _telling_frames(splines, self._snap_matters), set[tuple[int, int]]()
-        for part in np.array_split(frames, math.ceil(len(frames) * len(shots) / _BATCH)):
-            places = np.stack([_places(spline, part) for spline in splines], axis=1)
+        frames, warned = _frames_to_check(splines, self._snap_matters), set[tuple[int, int]]()
+        for part in np.array_split(frames, math.ceil(len(frames) * len(shots) / _BATCH_POSITIONS)):
+            places = np.stack([_played_positions(spline, part) for spline in splines], axis=1)
             places[(part[:, None] < firsts) | (part[:, None] > lasts)] = np.nan
             for row, a, b in sorted(_overlaps(places, shots)):
                 if (a, b) not in warned and shots[a].body.layers & shots[b].body.layers:
@@ -122,7 +126,11 @@ class PlaybackOverlapCheck:
             yield
 
 
-def _telling_frames(splines: Sequence[Spline], with_holds: bool) -> Floats:
+def _frames_to_check(splines: Sequence[Spline], with_holds: bool) -> Floats:
+    """Returns the frames at which an overlap would show: every key, the float32 times beside it, and midpoints.
+
+    `with_holds` adds both ends of each key's hold.
+    """
     keys = np.unique(np.concatenate([spline.times for spline in splines])).astype(np.float32)
     beside = [np.nextafter(keys, np.float32(way)) for way in (-np.inf, np.inf)]
     if with_holds:
@@ -132,7 +140,8 @@ def _telling_frames(splines: Sequence[Spline], with_holds: bool) -> Floats:
     return frames
 
 
-def _places(spline: Spline, frames: Floats) -> Floats:
+def _played_positions(spline: Spline, frames: Floats) -> Floats:
+    """Returns the spline's positions at these frames as Blender plays them, with each key's hold, as (n, 3)."""
     numbers = (np.searchsorted(spline.times, frames, "right") - 1).clip(0, len(spline.shapes) - 1)
     start, end = spline.times[numbers], spline.times[numbers + 1]
     u = ((frames - start) / (end - start)).clip(0.0, 1.0)
@@ -144,7 +153,10 @@ def _places(spline: Spline, frames: Floats) -> Floats:
 
 
 def _overlaps(places: Floats, shots: Sequence[Shot]) -> Iterator[tuple[int, ...]]:
-    """Rows of `places`, with the numbers of two bodies. Only neighbours along the widest axis are compared."""
+    """Yields (row of `places`, body, body) for each pair that overlaps too much.
+
+    This is sweep and prune: only neighbours along the widest axis are compared.
+    """
     radii = np.array([shot.body.radius for shot in shots])
     axis = int(np.ptp([shot.body.position for shot in shots], axis=0).argmax())
     order = np.argsort(places[:, :, axis], axis=1)

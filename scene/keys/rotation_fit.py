@@ -11,23 +11,30 @@ from ...physics.fit.spans import Shape, Spline
 from ..base.tolerances import SPIN_STRAY
 from .rotation_charts import Chart
 
-# A cubic of length 1 misses by 0.012 of the fourth divided difference. Guessing high saves splitting it again.
-_MISS = 0.03
-# In keys for each sample. The differences that ask for fewer may be only the facets' jitter.
-_SPARSEST, _DENSEST = 0.03, 0.25
-# A span that bends by less than this is keyed as a straight one, which is easier to edit.
+# A multiple of the fourth divided difference: the estimated error of a cubic of length 1. It is really 0.012, but
+# guessing high saves splitting a span again.
+_ERROR_FACTOR = 0.03
+# In keys for each sample. Where the estimate asks for fewer, none are placed: that may be only the facets' jitter.
+_SPARSEST = 0.03
+# In keys for each sample: the most that the estimate places, so that each span has samples to be fitted to.
+_DENSEST = 0.25
+# In the channel's values. A span that bends by less is keyed as a straight one, which is easier to edit.
 _STRAIGHT = 0.1 * SPIN_STRAY
 
 
 def fitted(frames: Floats, chart: Chart, knots: Indices) -> Generator[None, None, Spline]:
-    """Cubics through the `knots` and some other samples, split until they pass close to all the rest."""
+    """Returns a spline that passes within `SPIN_STRAY` of the chart's samples, in the channel's own values.
+
+    It has keys at the samples `knots` and at some others. Spans are fitted by least squares, and split until they
+    fit. It yields between rounds.
+    """
     knots = _with_likely_keys(frames, chart, knots)
     samples = np.concatenate([frames[None], chart.values])
     firsts, lasts, done = knots[:-1], knots[1:], []
     while True:
         yield
         rows = Rows.of(firsts, lasts)
-        bends, excess = _fit(samples, chart.weights, rows, firsts, lasts)
+        bends, excess = _least_squares(samples, chart.weights, rows, firsts, lasts)
         good = (excess <= 1.0) | (rows.counts < 4)
         done.append(np.concatenate([firsts[None], bends]).compress(good, axis=1))
         if good.all():
@@ -49,7 +56,7 @@ def fitted(frames: Floats, chart: Chart, knots: Indices) -> Generator[None, None
 
 
 def _with_likely_keys(frames: Floats, chart: Chart, knots: Indices) -> Indices:
-    """Spreads keys between the knots so that all spans should miss by about as much."""
+    """Returns the knots with a first guess at further keys, spread so that all spans should miss by about as much."""
     times, differences = frames[::2].copy(), chart.values[:, ::2]
     middles = np.arange(4, len(frames) - 4, 2)
     is_smooth = knots.searchsorted(middles - 4, "right") == knots.searchsorted(middles + 4)
@@ -57,7 +64,7 @@ def _with_likely_keys(frames: Floats, chart: Chart, knots: Indices) -> Indices:
         return knots
     for order in range(1, 5):
         differences = (differences[:, 1:] - differences[:, :-1]) / (times[order:] - times[:-order])
-    miss = size(differences * chart.weights[:, 4:-4:2]) * (_MISS / SPIN_STRAY)
+    miss = size(differences * chart.weights[:, 4:-4:2]) * (_ERROR_FACTOR / SPIN_STRAY)
     density = np.sqrt(np.sqrt(miss)) * (0.25 * (times[3:-1] - times[1:-3]))
     density = np.minimum(density, _DENSEST) * (density > _SPARSEST)
     density = np.interp(np.arange(len(frames)), middles[is_smooth], density[is_smooth])
@@ -69,8 +76,10 @@ def _with_likely_keys(frames: Floats, chart: Chart, knots: Indices) -> Indices:
     return merged(knots, counted.searchsorted(shares))
 
 
-def _fit(samples: Floats, weights: Floats, rows: Rows, firsts: Indices, lasts: Indices) -> tuple[Floats, Floats]:
-    """How far each span's two inner controls lie off the straight line, and its error over what is allowed."""
+def _least_squares(
+    samples: Floats, weights: Floats, rows: Rows, firsts: Indices, lasts: Indices
+) -> tuple[Floats, Floats]:
+    """Returns the offsets of each span's inner control points from its chord, and its error over what is allowed."""
     first = samples.take(firsts, axis=1)
     ways, offsets = rows.spread(samples.take(lasts, axis=1) - first), samples.take(rows.source, axis=1)
     offsets -= rows.spread(first)

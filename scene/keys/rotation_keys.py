@@ -15,13 +15,17 @@ from .spin_keys import Spinning
 
 
 def key_gap(clock: Clock) -> float:
-    """The least time between two keys in this range that Blender will not merge, in frames."""
+    """Returns the least time between two keys in this range that Blender will not merge, in frames."""
     return float32.on_grid(safe_gap(clock.start, clock.end), float32.step(max(-clock.start, clock.end)))
 
 
 class RotationKeys:
+    """Fits one body's rotation, by `Facing` or by `Spinning` as its settings say, or not at all.
+
+    A Roll body has a `table`. Give `pose_at` if a parent or a delta transform turns the body too.
+    """
+
     def __init__(self, shot: Shot, table: ArcTable | None, pose_at: Callable[[float], Pose] | None = None) -> None:
-        """A Roll body has a `table`. Give `pose_at` if a parent or a delta transform turns the body too."""
         settings = shot.settings
         self._shot, self._gap, self._pose_at = shot, key_gap(shot.clock), pose_at
         self._facing = None
@@ -34,7 +38,10 @@ class RotationKeys:
         return self._spinning is not None
 
     def exact(self, path: list[Span], times: Floats | None = None) -> Generator[None, None, Spline | None]:
-        """Fits as few keys as hold the rotation, if it has any. A spin also gets keys at `times`."""
+        """Returns a spline with as few keys as hold the rotation, or None if it gets none.
+
+        A spin also gets keys at `times`.
+        """
         yield from self._prepare(path)
         if self._facing:
             return Spline.of(self._facing.spans(path, self._gap, self._pose_at is None))
@@ -52,6 +59,7 @@ class RotationKeys:
         return rotations
 
     def _prepare(self, path: list[Span]) -> Iterator[None]:
+        """Sets the first heading of a body that starts between frames, and reads the turning of a parent."""
         if self._facing and self._shot.clock.subframe:
             self._facing.face_launch(path)
         if self._spinning and self._pose_at:

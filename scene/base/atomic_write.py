@@ -11,7 +11,7 @@ from .messages import RefusalError
 
 
 def is_same_file(first: Path, second: Path) -> bool:
-    """By any spelling or link."""
+    """Whether two paths name the same file, by any spelling or link."""
     try:
         return first.samefile(second)
     except OSError:
@@ -19,8 +19,11 @@ def is_same_file(first: Path, second: Path) -> bool:
 
 
 def check_writable(path: Path) -> None:
-    """It really writes beside `path`, since permissions say nothing of a full or read-only disk."""
-    with _partial_for(path) as partial:
+    """Refuses a path that cannot be written.
+
+    It really writes beside `path`, since permissions say nothing of a full or read-only disk.
+    """
+    with _temporary_beside(path) as partial:
         if not path.parent.is_dir():
             raise RefusalError(f'"{path}" cannot be written: there is no folder "{path.parent}". Create it first')
         if path.exists() and not path.is_file():
@@ -32,12 +35,12 @@ def check_writable(path: Path) -> None:
 
 @contextmanager
 def replacing(path: Path, suffix: str = "") -> Iterator[Path]:
-    """Gives a name to write to. If all goes well that file takes the place of `path`, in one step.
+    """Yields a temporary path to write to. If all goes well that file takes the place of `path`, in one step.
 
     As when Blender saves, a link at `path` is replaced, and the file that it led to is left alone.
     `suffix` ends the name, for a writer that would add one itself.
     """
-    with _partial_for(path, suffix) as partial:
+    with _temporary_beside(path, suffix) as partial:
         yield partial
         with partial.open("rb+") as written:
             os.fsync(written.fileno())
@@ -48,7 +51,8 @@ def replacing(path: Path, suffix: str = "") -> Iterator[Path]:
 
 
 @contextmanager
-def _partial_for(path: Path, suffix: str = "") -> Iterator[Path]:
+def _temporary_beside(path: Path, suffix: str = "") -> Iterator[Path]:
+    """Yields an unused path in the same folder, and deletes that file afterwards. An `OSError` becomes a refusal."""
     # In the same folder, so that relative paths hold and the rename is atomic. Workers may share a process number.
     partial = path.parent / f".carom-{secrets.token_hex(6)}.partial{suffix}"
     try:

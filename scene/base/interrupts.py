@@ -1,4 +1,4 @@
-"""Ctrl-C in a script. It waits for the next step of long work, where stopping leaves nothing half done."""
+"""Defers Ctrl-C in a script to the next step of long work, where stopping leaves nothing half done."""
 
 import signal
 from collections.abc import Callable, Iterator
@@ -7,7 +7,10 @@ from contextlib import contextmanager
 
 @contextmanager
 def interrupts_deferred() -> Iterator[Callable[[], None]]:
-    """Raises `KeyboardInterrupt` from the function that it gives, or else at its end. A second Ctrl-C does not wait."""
+    """Holds back Ctrl-C, and yields a function that raises `KeyboardInterrupt` if it has been pressed.
+
+    Otherwise that is raised at the end of the block. A second Ctrl-C does not wait.
+    """
     pending: list[int] = []
 
     def note(number: int, _frame: object) -> None:

@@ -1,28 +1,39 @@
-"""The stated limits. The simulator holds those on impacts and steps."""
+"""The limits that docs/limits.md states. Work that would pass one is refused.
 
-#: Blender's own.
+The simulator holds those on impacts and steps.
+"""
+
+#: The highest frame number that Blender allows.
 LAST_FRAME = 1_048_574
+#: Triangles in one body's colliders. Instances that move or trigger each count in full, since they are copied.
 MOST_TRIANGLES = 10_000_000
+#: Instances in one body's colliders. A matrix is kept for each.
 MOST_COLLIDER_INSTANCES = 1_000_000
+#: Bodies in one bake, and objects in one emission.
 MOST_BODIES = 20_000
-#: Of one emission, and the spans that it stores for them.
+#: Bodies in one emission that shows them as instances.
 MOST_INSTANCES = 100_000
+#: Spans of motion that such an emission stores. Each is a vertex of its mesh.
 MOST_INSTANCE_SPANS = 5_000_000
+#: Frames in one body's range.
 MOST_FRAMES = 100_000
-#: Bodies times frames, with a key on every frame.
+#: Bodies times frames in one bake, counting the bodies that get a key on every frame.
 MOST_FRAME_KEYS = 20_000_000
-#: Of one Roll body, over its range.
+#: Full turns of one Roll body's keyed spin, over its range.
 MOST_TURNS = 30_000
-#: Of all sampled motion together, and of the vertices of all that deforms.
+#: Pieces of all sampled motion together. All stay in memory during a bake.
 MOST_PIECES = 2_000_000
+#: Vertices times samples, of all colliders that deform. These stay in memory too.
 MOST_POINT_SAMPLES = 100_000_000
 #: The coarsest float32 step, as a share of the radius, at which a sphere can touch anything.
 COARSEST_ROUNDING = 0.1
-#: Before the target of an aimed shot.
+#: Impacts that an aimed shot may be asked to have before its target.
 MOST_AIMED_IMPACTS = 100
-#: Of one bake. Blender takes longer to add each, the more there are.
+#: Timeline markers in one bake. Blender takes longer to add each, the more there are.
 MOST_MARKERS = 5_000
+#: Sound strips in one bake, for the same reason.
 MOST_SOUNDS = 1_000
 #: Impacts with squash, of one body.
 MOST_SQUASHES = 5_000
+#: Bodies that the preview shows. It simulates them again after each edit.
 MOST_PREVIEWED_BODIES = 256

@@ -1,8 +1,9 @@
-"""What a bake tells the user."""
+"""The error by which a bake refuses, and helpers for the wording of messages."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+# How many names a message lists. The rest are only counted, to keep it short.
 _NAMES_SHOWN = 3
 
 
@@ -24,9 +25,11 @@ def concerning(body: str) -> Iterator[None]:
 
 
 def quoted(names: Sequence[str]) -> str:
+    """Lists the first few names in quotation marks, and says how many more there are."""
     shown = ", ".join(f'"{name}"' for name in names[:_NAMES_SHOWN])
     return shown if len(names) <= _NAMES_SHOWN else f"{shown} and {len(names) - _NAMES_SHOWN:,} more"
 
 
 def counted(count: int, singular: str, plural: str = "") -> str:
+    """Returns a count with its noun, such as "1 key" or "1,200 keys"."""
     return f"1 {singular}" if count == 1 else f"{count:,} {plural or singular + 's'}"

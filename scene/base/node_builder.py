@@ -4,16 +4,24 @@ from typing import Any
 
 import bpy
 
-_COLUMN, _ROW = 190.0, 190.0
+# From one column of nodes to the next, in the node editor's units. It leaves room for links beside a node.
+_COLUMN_WIDTH = 190.0
+# From one row of nodes to the next, in the same units.
+_ROW_HEIGHT = 190.0
 
 
 class Nodes:
+    """A builder for one node tree. Its methods add a node and return its output, so that calls can be nested."""
+
     def __init__(self, tree: Any) -> None:
         self.tree = tree
 
     @classmethod
     def of_a_modifier(cls, name: str, **inputs: tuple[str, Any]) -> tuple["Nodes", Any]:
-        """Each input is a type of socket and its default. Returns the builder and the group's inputs."""
+        """Makes a node group for a Geometry Nodes modifier, and returns its builder and the Group Input's sockets.
+
+        Each of `inputs` is a type of socket and its default.
+        """
         tree: Any = bpy.data.node_groups.new(name, "GeometryNodeTree")
         for side in ("INPUT", "OUTPUT"):
             tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
@@ -23,7 +31,7 @@ class Nodes:
         return nodes, nodes.add("NodeGroupInput")
 
     def add(self, kind: str, inputs: dict[str | int, Any] | None = None, **properties: Any) -> Any:
-        """An input is a value, or one or a list of sockets. Returns the node's outputs."""
+        """Adds a node, and returns its outputs. An input is a value, a socket to link, or a list of sockets."""
         node = self.tree.nodes.new(kind)
         for name, value in properties.items():
             setattr(node, name, value)
@@ -36,25 +44,26 @@ class Nodes:
         return node.outputs
 
     def vector(self, operation: str, a: Any, b: Any = None) -> Any:
+        """Adds a Vector Math node, and returns the output that this operation fills."""
         inputs: dict[str | int, Any] = {0: a} if b is None else {0: a, "Scale" if operation == "SCALE" else 1: b}
-        return self.add("ShaderNodeVectorMath", inputs, operation=operation)[
-            int(operation in {"DOT_PRODUCT", "LENGTH"})
-        ]
+        outputs = self.add("ShaderNodeVectorMath", inputs, operation=operation)
+        return outputs[1 if operation in {"DOT_PRODUCT", "LENGTH"} else 0]
 
     def number(self, operation: str, a: Any, b: Any) -> Any:
+        """Adds a Math node."""
         return self.add("ShaderNodeMath", {0: a, 1: b}, operation=operation)[0]
 
     def attribute(self, name: str, kind: str) -> Any:
+        """Adds a node that reads a named attribute."""
         return self.add("GeometryNodeInputNamedAttribute", {"Name": name}, data_type=kind)[0]
 
     def store(self, geometry: Any, name: str, kind: str, value: Any) -> Any:
-        """On its points."""
-        return self.add("GeometryNodeStoreNamedAttribute", {0: geometry, "Name": name, "Value": value}, data_type=kind)[
-            0
-        ]
+        """Adds a node that stores a named attribute on the geometry's points."""
+        inputs: dict[str | int, Any] = {0: geometry, "Name": name, "Value": value}
+        return self.add("GeometryNodeStoreNamedAttribute", inputs, data_type=kind)[0]
 
     def choice(self, switch: Any, if_off: Any, if_on: Any) -> Any:
-        """Between two geometries. None is an empty one."""
+        """Adds a switch between two geometries. `if_off` may be None, for an empty one."""
         inputs: dict[str | int, Any] = {"Switch": switch, "False": if_off or [], "True": if_on}
         return self.add("GeometryNodeSwitch", inputs, input_type="GEOMETRY")[0]
 
@@ -65,6 +74,6 @@ class Nodes:
         for node in self.tree.nodes:
             before = (columns[link.from_node.name] for socket in node.inputs for link in socket.links)
             column = max(before, default=-1) + 1
-            node.location = column * _COLUMN, -_ROW * sum(other == column for other in columns.values())
+            node.location = column * _COLUMN_WIDTH, -_ROW_HEIGHT * sum(other == column for other in columns.values())
             node.select, columns[node.name] = False, column
         return self.tree

@@ -7,18 +7,19 @@ from typing import Any
 from bpy.types import ID
 from mathutils import Color, Euler, Quaternion, Vector
 
-_SCALARS, _ARRAYS = (bool, int, float, str), (Vector, Euler, Quaternion, Color)
-# Later versions write equal values differently, by how they are shared in memory.
+_SCALARS = (bool, int, float, str)
+_ARRAYS = (Vector, Euler, Quaternion, Color)
+# A version of marshal's format. Later ones write equal values differently, by how they are shared in memory.
 _MARSHAL_VERSION = 2
 
 
 def digest(value: Any) -> int:
-    """Of nested tuples and lists of plain values, or of a dictionary of them, whose order does not count."""
+    """Returns a checksum of plain values in nested tuples and lists, or in a dictionary, whose order is ignored."""
     return zlib.crc32(marshal.dumps(sorted(value.items()) if isinstance(value, dict) else value, _MARSHAL_VERSION))
 
 
 def plain(value: Any) -> Any:
-    """A data block counts only as being there."""
+    """Converts a property's value to built-in types. A pointer to a data block becomes whether it is set."""
     if isinstance(value, _SCALARS):
         return value
     if isinstance(value, _ARRAYS):

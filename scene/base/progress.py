@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import TypeVar
 
-# Python looks for cycles after every 700 new objects. A bake makes millions, and hardly a cycle.
+# New objects between garbage collections. Python's own count is 700, but a bake makes millions, and hardly a cycle.
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 _Step = TypeVar("_Step")
@@ -14,7 +14,7 @@ _Result = TypeVar("_Result")
 
 
 def measured(work: Generator[_Step, None, _Result], share: Callable[[_Step], float]) -> Generator[float, None, _Result]:
-    """The same work, yielding the share for each of its steps."""
+    """Runs `work` and returns its result. In place of each step it yields `share(step)`, the share that is done."""
     with closing(work):
         while True:
             try:
@@ -26,11 +26,12 @@ def measured(work: Generator[_Step, None, _Result], share: Callable[[_Step], flo
 
 
 def rescaled(work: Generator[float, None, _Result], first: float, last: float) -> Generator[float, None, _Result]:
+    """Runs `work` and returns its result, mapping its progress from 0..1 to `first`..`last`."""
     return measured(work, lambda share: first + (last - first) * share)
 
 
 def in_turn(works: Iterable[Iterator[None]]) -> Iterator[None]:
-    """A step of each, until all are done."""
+    """Advances each of the works by one step and then yields, until all are done."""
     going = list(works)
     while going := [work for work in going if next(work, True) is None]:
         yield
@@ -38,6 +39,7 @@ def in_turn(works: Iterable[Iterator[None]]) -> Iterator[None]:
 
 @contextmanager
 def collecting_seldom() -> Iterator[None]:
+    """Makes Python's garbage collector run less often inside the block. One that is switched off stays off."""
     usual = gc.get_threshold()
     gc.set_threshold(usual[0] and max(usual[0], _OBJECTS_BETWEEN_COLLECTIONS))
     try:
@@ -47,11 +49,13 @@ def collecting_seldom() -> Iterator[None]:
 
 
 class Stopwatch:
+    """Adds up the seconds that each stage of some work takes."""
+
     def __init__(self) -> None:
         self.seconds: dict[str, float] = {}
         self._last = time.perf_counter()
 
     def lap(self, collider_set: str) -> None:
-        """The time since the last lap went to this stage."""
+        """Adds the time since the last lap to the stage of this name."""
         now = time.perf_counter()
         self.seconds[collider_set], self._last = self.seconds.get(collider_set, 0.0) + now - self._last, now

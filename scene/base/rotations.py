@@ -11,11 +11,12 @@ from ...physics.core.arrays import Floats
 from ...physics.fit.spans import Values
 
 ROTATION_PATHS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
-# Below this sine of half the angle, a rotation's axis is only rounding.
+# The sine of half a rotation's angle. Below this its axis is only rounding, so the previous axis is kept.
 _NO_AXIS = 1e-4
 
 
 def rotation_path(mode: str) -> str:
+    """Returns the data path of the rotation that an object uses in this rotation mode."""
     euler, quaternion, axis_angle = ROTATION_PATHS
     return {"QUATERNION": quaternion, "AXIS_ANGLE": axis_angle}.get(mode, euler)
 
@@ -27,12 +28,13 @@ def _quaternion(values: Sequence[float], mode: str) -> Quaternion:
 
 
 def turn_matrix(values: Sequence[float], mode: Any) -> Floats:
+    """Converts the values of a rotation channel to a 3 x 3 matrix."""
     turn: Any = Euler(values, mode) if len(values) == 3 else _quaternion(values, mode)
     return np.array(turn.to_matrix(), np.float64)
 
 
 def nearest_values(turn: Floats, mode: Any, near: Sequence[float]) -> Values:
-    """Of all the values that give this rotation, those nearest to `near`, so that keys do not flip."""
+    """Converts a 3 x 3 rotation to a channel's values: those nearest to `near`, so that keys do not flip."""
     matrix = Matrix(turn.tolist())
     if len(near) == 3:
         return tuple(matrix.to_euler(mode, Euler(near, mode))[:])
@@ -50,6 +52,6 @@ def nearest_values(turn: Floats, mode: Any, near: Sequence[float]) -> Values:
 
 
 def in_own_mode(obj: Any, values: Sequence[float], mode: str) -> list[float]:
-    """A rotation from another mode, as values for the object's."""
+    """Converts a rotation's values from `mode` to the object's rotation mode."""
     near = {"QUATERNION": (1.0, 0.0, 0.0, 0.0), "AXIS_ANGLE": (0.0, 0.0, 1.0, 0.0)}.get(obj.rotation_mode, (0.0,) * 3)
     return list(nearest_values(turn_matrix(values, mode), obj.rotation_mode, near))

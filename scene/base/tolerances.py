@@ -1,27 +1,29 @@
 """The tolerances that come from how Blender stores and plays keys. Times are frames.
 
-Those of the path itself are in `physics.tolerances`. One that tunes a single module is at that module's top.
+Those of the path itself are in `physics.core.tolerances`. One that tunes a single module is at that module's top.
 """
 
 from ...physics.core.tolerances import FLOAT32_EPSILON
 
-# Blender merges keys closer than this whenever a curve is updated.
+# In frames. Blender merges keys closer than this whenever a curve is updated.
 MERGE_DISTANCE = 0.01
-# Keys are kept a little further apart than that, where they can be.
+# In frames. Keys are kept this far apart where they can be, so that Blender does not merge them.
 UNMERGED = 1.1 * MERGE_DISTANCE
-# This near to a key Blender plays that key's value.
+# In frames. This near to a key, Blender plays that key's value and does not interpolate.
 SNAP = 1e-4
-# So keys closer than this would hide each other.
+# In frames: the least gap between two keys. It is over twice SNAP, or they would hide each other.
 FINEST_GAP = 2.0**-12
-# A kept shot's last segment is at least this long, so that its velocity can be read from it.
+# In frames. A kept shot's last segment is at least this long, so that its velocity can be read from it.
 SHORTEST_KEPT = 2.0**-8
 # From about this frame a Bezier segment can play 0.0 unless all four of its times share one float32 grid.
 COARSE_FRAME = 512.0
-# A time this near a whole frame is on it: rounding in the seconds must not add or lose one.
+# In frames. A time this near a whole frame is on it: rounding in the seconds must not add or lose one.
 ON_A_FRAME = 1e-6
 
-# How far Blender's float32 playback of a straight and of a curved span strays, as a share of the values.
-STRAIGHT_PLAYBACK, CURVED_PLAYBACK = 2 * FLOAT32_EPSILON, 8 * FLOAT32_EPSILON
+# How far Blender's float32 playback of a linear segment strays, as a share of the values.
+STRAIGHT_PLAYBACK = 2 * FLOAT32_EPSILON
+# How far its playback of a Bezier segment strays, as a share of the values. That takes more rounded operations.
+CURVED_PLAYBACK = 8 * FLOAT32_EPSILON
 # One step between samples of an animation that is this many times the next longest is a jump. Easing gives under 3.
 JUMP = 4.0
 # In radians: how far a ball's keyed rotation may stray. Its skin is then off by 0.3 % of the radius.

@@ -1,4 +1,4 @@
-"""Blender does not evaluate hidden objects, and says nothing: it answers with stale data."""
+"""Shows hidden objects while they are read. Blender does not evaluate them, and silently gives stale data."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -14,7 +14,7 @@ HIDING_PATHS = ("hide_viewport", "hide_render")
 
 @contextmanager
 def revealed(scene: Scene, view_layer: ViewLayer, objects: Iterable[Object]) -> Iterator[None]:
-    """Shows the objects for a moment, however they are hidden, and leaves all as it was."""
+    """Shows the objects inside the block, however they are hidden, and then leaves all as it was."""
     hidden = [obj for obj in objects if not obj.visible_get(view_layer=view_layer)]
     with ExitStack() as undo:
         if hidden:
@@ -35,7 +35,10 @@ def revealed(scene: Scene, view_layer: ViewLayer, objects: Iterable[Object]) -> 
 
 
 def set_hidden(path: str, flags: Mapping[Object, bool]) -> None:
-    """Blender walks over every object each time that one of these is set, so all are set at once."""
+    """Sets `hide_viewport` or `hide_render` on many objects.
+
+    Blender walks over every object each time that one of these is set, so all are set at once.
+    """
     changed = {obj: flag for obj, flag in flags.items() if getattr(obj, path) != flag}
     if not changed:
         return

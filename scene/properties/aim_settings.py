@@ -14,6 +14,8 @@ def _is_another(settings: Any, obj: Object) -> bool:
 
 
 class AimSettings:
+    """The settings of Solve Aim, mixed into `BodySettings`."""
+
     aim_target: PointerProperty(
         name="Target",
         description="The object whose origin the sphere's centre is to reach. It may move",

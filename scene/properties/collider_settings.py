@@ -84,7 +84,7 @@ class ColliderSettings(PropertyGroup):
     )
 
     def glow(self) -> tuple[float, ...]:
-        """The numbers of its flash, if it has one."""
+        """Returns the colour, strength and length of its flash as one tuple, which is empty if Flash is off."""
         return (*self.flash_color, self.flash_strength, self.flash_length) if self.use_flash else ()
 
     def copy_from(self, other: "ColliderSettings") -> None:
@@ -98,7 +98,10 @@ def collider_settings_of(obj: Any) -> ColliderSettings:
 
 
 def surface_values(obj: Any) -> dict[str, Any]:
-    """Those that differ from their defaults, and are read. Asking adds nothing to the object."""
+    """Returns the collider settings that a bake reads and that are not at their defaults, by name.
+
+    Asking adds nothing to the object.
+    """
     if not obj.is_property_set("carom_collider"):
         return {}
     settings = collider_settings_of(obj)
@@ -107,7 +110,10 @@ def surface_values(obj: Any) -> dict[str, Any]:
 
 
 def material_of(*objects: Any) -> Material:
-    """An instance has the settings of its instancer and of the object that it shows, together."""
+    """Returns the physics' material for the collider settings of these objects, combined.
+
+    An instance has those of its instancer and of the object that it shows.
+    """
     bounce, friction, stops, passes, kick = Material()
     for obj in dict.fromkeys(objects):
         if obj.is_property_set("carom_collider"):

@@ -15,6 +15,8 @@ def _is_another_body(settings: Any, obj: Any) -> bool:
 
 
 class EmitSettings:
+    """The settings of Emit, mixed into `BodySettings`."""
+
     emit_count: IntProperty(
         name="Count", description="How many bodies to emit", default=50, min=1, soft_max=1000, **STORED
     )
@@ -150,6 +152,8 @@ class EmissionRecord(PropertyGroup):
 
 
 class Emitting:
+    """The emission record, mixed into `BodySettings`. It is no part of `EmitSettings`, since those are copied."""
+
     emission: PointerProperty(
         type=EmissionRecord, description="What it has emitted, or was emitted by. It is not for editing", **STORED
     )

@@ -15,6 +15,8 @@ _ROW = Struct("<Bd3f3fdI")
 
 
 class Event(NamedTuple):
+    """One impact of a body, or its entry into or exit from a trigger."""
+
     kind: str
     frame: float
     location: Vector  # the contact point
@@ -24,7 +26,7 @@ class Event(NamedTuple):
 
 
 def pack_events(events: Sequence[tuple[str, float, Sequence[float], Sequence[float], float, str]]) -> str:
-    """Takes rows in the order of `Event`'s fields."""
+    """Returns the text that stores these events. Each is a row in the order of `Event`'s fields."""
     numbers: dict[str, int] = {}
     rows = [
         _ROW.pack(KINDS.index(kind), frame, *location, *normal, speed, numbers.setdefault(other, len(numbers)))
@@ -34,6 +36,7 @@ def pack_events(events: Sequence[tuple[str, float, Sequence[float], Sequence[flo
 
 
 def unpack_events(text: str) -> list[Event]:
+    """Returns the events in a text from `pack_events`."""
     stored = json.loads(text)
     return [
         Event(KINDS[kind], frame, Vector(vectors[:3]), Vector(vectors[3:]), speed, stored["others"][other])
@@ -42,6 +45,6 @@ def unpack_events(text: str) -> list[Event]:
 
 
 def others_in(text: str) -> list[str]:
-    """The names of all that were met, without unpacking the events."""
+    """Returns the names of all the objects that were met, without unpacking the events."""
     names: list[str] = json.loads(text)["others"]
     return names

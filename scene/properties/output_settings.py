@@ -13,6 +13,8 @@ _PATH_OPTIONS: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if version >= (4, 5, 0) el
 
 
 class FlashSettings:
+    """The settings of a body's flash, mixed into `BodySettings`. A flash can be made without a new bake."""
+
     use_flash: BoolProperty(
         name="Flash",
         description="Make the body glow at each impact, for as long as a pulse lasts. Its materials are left alone",
@@ -38,6 +40,8 @@ class FlashSettings:
 
 
 class OutputSettings:
+    """The settings of all else that a bake builds on its impacts and its path, mixed into `BodySettings`."""
+
     min_impact_speed: FloatProperty(
         name="Min Speed",
         description="Softer impacts than this get no pulse, flash, squash, marker, sound or point",

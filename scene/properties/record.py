@@ -20,6 +20,7 @@ from bpy.types import Action, Object, PropertyGroup
 from ..base.messages import RefusalError
 from .events import Event, unpack_events
 
+#: The version of the stored data. Raise it, and add a migration, when a stored name or layout changes.
 FORMAT_VERSION = 2
 
 #: For every stored property: it cannot be keyed, and a library override can change it.
@@ -76,10 +77,12 @@ class Made:
 
 
 def pack_channels(channels: list[Channel]) -> str:
+    """Returns the JSON text that stores these channels."""
     return _ENCODER.encode(channels)
 
 
 def unpack_channels(text: str) -> dict[str, Channel]:
+    """Returns the channels in a text from `pack_channels`, by data path. An empty text has none."""
     return {
         fields["path"]: Channel(**fields | {"displaced": [Displaced(**curve) for curve in fields["displaced"]]})
         for fields in json.loads(text or "[]")
@@ -131,6 +134,7 @@ class BakeRecord(PropertyGroup):
         return bool(self.format_version)
 
     def is_readable(self) -> bool:
+        """Whether this version of Carom knows the record's format."""
         return bool(self.format_version <= FORMAT_VERSION)
 
     def check_readable(self) -> None:
@@ -143,43 +147,47 @@ class BakeRecord(PropertyGroup):
         return unpack_events(self.events_json) if self.exists() else []
 
     def kept_events(self) -> list[Event]:
-        """Of the kept shots, as far as the bake has left them to play."""
+        """Returns the events of the kept shots, as far as they come before the last bake's start."""
         if not self.kept_events_json:
             return []
         start = min((channel.start for channel in unpack_channels(self.channels_json).values()), default=math.inf)
         return [event for event in unpack_events(self.kept_events_json) if event.frame < start]
 
     def all_events(self) -> list[Event]:
+        """Returns the events of the kept shots, and then those of the last bake."""
         return self.kept_events() + self.events()
 
     def warnings(self) -> list[str]:
         return json.loads(self.warnings_json) if self.exists() else []
 
     def held_frames(self) -> list[tuple[float, float]]:
-        """From when to when a Follow body was held back from its path."""
+        """Returns the first and last frame of each interval in which a Follow body was held back from its path."""
         return [(start, end) for start, end in json.loads(self.held_json or "[]")]
 
     def put_aside_count(self) -> int:
-        """On how many frames after its start the bake has put the artist's keys aside."""
+        """Returns on how many frames after its start the bake has put the artist's keys aside."""
         channels = unpack_channels(self.channels_json).values()
         return len(
             {key[0] for c in channels for curve in c.displaced for key in curve.keys if c.start < key[0] <= c.end}
         )
 
     def made(self) -> Made:
+        """Returns what the bake made besides the motion. Changes to it last only through `keep_made`."""
         return Made(**json.loads(self.outputs_json or "{}"))
 
     def keep_made(self, made: Made | None) -> None:
+        """Stores what the bake made besides the motion. None erases that."""
         self.outputs_json = json.dumps(vars(made)) if made else ""
 
     def forget_bake(self) -> None:
-        """The kept shots stay."""
+        """Erases the record of the last bake, but not that of the kept shots."""
         kept = {name: getattr(self, name) for name in ("kept_events_json", "kept_shots_json") if getattr(self, name)}
         self.forget()
         for name, text in kept.items():
             setattr(self, name, text)
 
     def forget(self) -> None:
+        """Erases the whole record. It removes no keys."""
         self.shared_action = None
         for name in BakeRecord.__annotations__:
             self.property_unset(name)

@@ -34,10 +34,10 @@ class SceneSettings(PropertyGroup):
 
 
 def time_scale(scene: Any) -> float:
-    """Asking adds nothing to the scene."""
+    """Returns the simulated seconds in each second of playback. Asking adds nothing to the scene."""
     return float(scene.carom.time_scale) if scene.is_property_set("carom") else 1.0
 
 
 def shows_render_detail(scene: Any) -> bool:
-    """Asking adds nothing to the scene."""
+    """Whether bodies meet their colliders as those are rendered. Asking adds nothing to the scene."""
     return not scene.is_property_set("carom") or scene.carom.detail == "RENDER"

@@ -28,6 +28,7 @@ from .events import Event
 from .output_settings import FlashSettings, OutputSettings
 from .record import STORED, BakeRecord
 
+# The number of collision layers, as many as Blender's rigid bodies have. A .blend stores an array of this size.
 _LAYERS = 20
 _AXES = [("X", "X", "", 0), ("Y", "Y", "", 1), ("Z", "Z", "", 2)]
 _NEGATIVE_AXES = [("NEGATIVE_X", "-X", "", 3), ("NEGATIVE_Y", "-Y", "", 4), ("NEGATIVE_Z", "-Z", "", 5)]
@@ -404,26 +405,28 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
     last_bake: PointerProperty(type=BakeRecord, **STORED)
 
     def events(self) -> list[Event]:
-        """The last bake's events in time order."""
+        """Returns the last bake's events in time order."""
         events: list[Event] = self.last_bake.events()
         return events
 
     def falls(self) -> bool:
+        """Whether the body uses gravity."""
         return bool(self.mode == "ROLL" or (self.use_gravity and self.mode != "FOLLOW"))
 
     def faces(self) -> bool:
+        """Whether the bake turns the body to face along its path."""
         return bool(self.face_path and self.mode != "FOLLOW")
 
     def layers(self) -> int:
-        """As bits. It is 0 for a body that meets no other."""
+        """Returns its collision layers as a bit mask, which is 0 for a body that meets no other."""
         return sum(1 << bit for bit, flag in enumerate(self.collision_layers[:]) if flag) if self.collide_bodies else 0
 
     def spins(self) -> bool:
-        """Whether its spin is keyed. Facing along the path goes first."""
+        """Whether its spin is keyed. Face Along Path overrides that."""
         return bool(self.mode == "ROLL" and self.key_spin and not self.face_path)
 
     def copy_from(self, other: "BodySettings") -> None:
-        """Takes every setting, but not the other's bake or emission."""
+        """Copies every setting but Lock from another body, and not its bake or emission."""
         groups = AimSettings, OutputSettings, FlashSettings, EmitSettings
         others = (name for group in groups for name in group.__annotations__ if name != "sound_path")
         for name in (*PATH_SETTINGS, *others):
@@ -433,11 +436,11 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
         self.remember(other.remembered())
 
     def remembered(self) -> tuple[tuple[str, Object | None], ...]:
-        """Each remembered collider, after the name that it had."""
+        """Returns the name that each remembered collider had, and its object, which is None if that is gone."""
         return tuple((item.name, item.object) for item in self.remembered_colliders if not item.is_forgotten)
 
     def remember(self, colliders: Sequence[tuple[str, Object | None]]) -> None:
-        """These and no others."""
+        """Replaces the remembered colliders by these pairs of a name and an object."""
         if tuple(colliders) == self.remembered():
             return
         items, wanted = self.remembered_colliders, list(colliders)

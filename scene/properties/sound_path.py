@@ -7,6 +7,7 @@ _STORED_PATH = "sound_path"
 
 
 def get_path(settings: Any) -> str:
+    """Returns the file of the body's sound, or an empty string. A path from a library is made absolute."""
     from bpy.path import abspath  # see `settings` for why `bpy` is no global here
 
     if _STORED_PATH in settings:
@@ -19,6 +20,7 @@ def get_path(settings: Any) -> str:
 
 
 def set_path(settings: Any, path: str) -> None:
+    """Loads a file as the body's sound, and removes the previous Sound if that is unused and not packed."""
     from bpy import data
 
     obj = settings.id_data
@@ -32,10 +34,11 @@ def set_path(settings: Any, path: str) -> None:
 
 
 def drop_stored_path(settings: Any, _context: Any) -> None:
+    """Removes the path that format 1 stored, so that it does not override a newly chosen Sound."""
     settings.pop(_STORED_PATH, None)
 
 
 def load_stored_path(settings: Any) -> None:
-    """Gives a body of format 1 its Sound."""
+    """Loads the path that format 1 stored as the body's Sound, if there is such a path."""
     if _STORED_PATH in settings:
         set_path(settings, settings[_STORED_PATH])

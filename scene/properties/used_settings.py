@@ -12,7 +12,7 @@ def _in_mode(*modes: str) -> Callable[[BodySettings], bool]:
     return lambda settings: settings.mode in modes
 
 
-def _with(*switches: str) -> Callable[[BodySettings], bool]:
+def _if_any_on(*switches: str) -> Callable[[BodySettings], bool]:
     return lambda settings: any(getattr(settings, switch) for switch in switches)
 
 
@@ -29,25 +29,29 @@ _CONDITIONS: list[tuple[tuple[str, ...], Callable[[BodySettings], bool]]] = [
     (("max_slope", "step_height"), lambda settings: settings.mode == "SLIDE" and settings.falls()),
     (("forward_axis", "up_axis"), BodySettings.faces),
     (("frame_start", "frame_end"), lambda settings: not settings.use_scene_range),
-    (("collision_layers",), _with("collide_bodies")),
+    (("collision_layers",), _if_any_on("collide_bodies")),
     (("mass",), lambda settings: settings.use_rigid_body or (settings.collide_bodies and settings.mode != "FOLLOW")),
-    (("pulse_length",), _with("use_pulse", "use_flash")),
-    (("flash_color", "flash_strength"), _with("use_flash")),
-    (("squash", "stretch", "squash_length"), _with("use_squash")),
-    (("tracer_length", "tracer_width", "tracer_color", "tracer_strength"), _with("use_tracer")),
-    (("sound_path", "sound_volume"), _with("use_sound")),
+    (("pulse_length",), _if_any_on("use_pulse", "use_flash")),
+    (("flash_color", "flash_strength"), _if_any_on("use_flash")),
+    (("squash", "stretch", "squash_length"), _if_any_on("use_squash")),
+    (("tracer_length", "tracer_width", "tracer_color", "tracer_strength"), _if_any_on("use_tracer")),
+    (("sound_path", "sound_volume"), _if_any_on("use_sound")),
 ]
 # A setting that has no condition is always read.
 _IS_READ = {name: condition for names, condition in _CONDITIONS for name in names}
 
 
 def used_settings(settings: BodySettings, names: Iterable[str]) -> dict[str, Any]:
-    """Of a body. A setting that its mode or its switches do not read is left out."""
+    """Returns those of the named settings that a bake of this body reads, and that are not at their defaults.
+
+    Which it reads depends on its mode and its switches.
+    """
     changed = changed_settings(settings, names)
     return {name: value for name, value in changed.items() if name not in _IS_READ or _IS_READ[name](settings)}
 
 
 def changed_settings(group: Any, names: Iterable[str]) -> dict[str, Any]:
+    """Returns those of the named properties that are not at their defaults, as plain values by name."""
     kind: Any = type(group)
     values = ((name, plain(getattr(group, name))) for name in names if group.is_property_set(name))
     return {name: value for name, value in values if value != _default(kind, name)}

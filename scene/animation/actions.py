@@ -11,6 +11,7 @@ from .key_tables import KeyTable, read_keys, write_keys
 _HAS_SLOTS = "slots" in Action.bl_rna.properties
 _CAN_DESELECT = "deselect_keys" in Action.bl_rna.functions  # type: ignore[attr-defined]
 _GROUP = "Object Transforms"
+# A note is text in a custom property of an action. Its name is a prefix and a slot's handle. This is the bake's prefix.
 _NOTE = "carom_v1_"
 
 #: What holds `fcurves` and `groups`: a channel bag, or before slots the action itself.
@@ -18,7 +19,7 @@ Bag = Any
 
 
 def _bag(user: Any) -> Bag | None:
-    """`user` is animation data or an NLA strip."""
+    """Returns the channel bag that `user` plays, if any. `user` is animation data or an NLA strip."""
     return _bag_in(user.action, getattr(user, "action_slot", None)) if user and user.action else None
 
 
@@ -32,16 +33,18 @@ def _bag_in(action: Any, slot: Any) -> Bag | None:
 
 
 def active_curves(owner: Any) -> list[FCurve]:
+    """Returns the F-curves that a data block has in its active action."""
     bag = _bag(owner.animation_data)
     return [] if bag is None else list(bag.fcurves)
 
 
 def curves_for(obj: Object, path: str) -> dict[int, FCurve]:
+    """Returns the F-curves of one property in the active action, by array index."""
     return {curve.array_index: curve for curve in active_curves(obj) if curve.data_path == path}
 
 
 def playing_strips(owner: Any) -> Iterator[tuple[Any, list[FCurve]]]:
-    """Each NLA strip that has an effect, with its curves."""
+    """Yields each NLA strip that has an effect, with its curves."""
     data = owner.animation_data
     if not data or not data.use_nla:
         return
@@ -54,15 +57,20 @@ def playing_strips(owner: Any) -> Iterator[tuple[Any, list[FCurve]]]:
 
 
 def strips_animate(owner: Any, path: str) -> bool:
+    """Whether an NLA strip that has an effect has a curve for this property."""
     return any(curve.data_path == path for _, curves in playing_strips(owner) for curve in curves)
 
 
 def played_curves(owner: Any) -> list[FCurve]:
+    """Returns the F-curves of the active action, and those of the NLA strips that have an effect."""
     return active_curves(owner) + [curve for _, curves in playing_strips(owner) for curve in curves]
 
 
 def _note_names(data: Any, prefix: str) -> list[str]:
-    """The one to write comes first. The keys of an action from before slots are now in its first slot."""
+    """Returns the names that a note may have on the action, beginning with the one to write.
+
+    The keys of an action from before slots are now in its first slot, so that also has the name with handle 0.
+    """
     slot = getattr(data, "action_slot", None)
     handles = [slot.handle] if slot else []
     if not slot or slot == data.action.slots[0]:
@@ -71,13 +79,14 @@ def _note_names(data: Any, prefix: str) -> list[str]:
 
 
 def read_note(obj: Any, prefix: str = _NOTE) -> str:
-    """The text kept for the object on its action. It stays with the keys when actions are swapped."""
+    """Returns the text kept for the object on its action, or "". It stays with the keys when actions are swapped."""
     data = obj.animation_data
     names = _note_names(data, prefix) if data and data.action else []
     return next((str(data.action[name]) for name in names if name in data.action), "")
 
 
 def write_note(obj: Any, text: str, prefix: str = _NOTE) -> None:
+    """Keeps a text for the object on its action. An empty text removes the note."""
     action, names = obj.animation_data.action, _note_names(obj.animation_data, prefix)
     # Without slots, a later Blender's note would be left to outrank this one.
     for name in names if _HAS_SLOTS else [name for name in list(action.keys()) if name.startswith(prefix)]:
@@ -110,23 +119,26 @@ def assign(obj: Any, action: Any) -> None:
 
 
 def editable_bag(obj: Any) -> Bag:
-    """Gives the object an action of its own, if it has none or shares one."""
+    """Returns the channel bag to write the object's keys to.
+
+    It first gives the object an action of its own, if it has none or shares one.
+    """
     data = obj.animation_data or obj.animation_data_create()
     if not data.action:
         data.action = bpy.data.actions.new(f"{obj.name}Action")
         if _HAS_SLOTS:
             # This makes the slot without the walk over every object that `slots.new` takes.
             curve = data.action.fcurve_ensure_for_datablock(obj, "location")
-            _made_bag(data.action, data.action_slot).fcurves.remove(curve)
+            _ensure_bag(data.action, data.action_slot).fcurves.remove(curve)
     elif is_shared(obj):
         assign(obj, data.action.copy())
         data.action.use_fake_user = False
     if _HAS_SLOTS and not data.action_slot:
         data.action_slot = data.action.slots.new("OBJECT", obj.name)
-    return _made_bag(data.action, getattr(data, "action_slot", None))
+    return _ensure_bag(data.action, getattr(data, "action_slot", None))
 
 
-def _made_bag(action: Any, slot: Any) -> Bag:
+def _ensure_bag(action: Any, slot: Any) -> Bag:
     if not _HAS_SLOTS:
         return action
     layer = action.layers[0] if action.layers else action.layers.new("Layer")
@@ -143,6 +155,7 @@ def ensure_curve(bag: Bag, path: str, index: int, group: str = _GROUP) -> FCurve
 
 
 def remove_curve(bag: Bag, curve: FCurve, group_name: str = _GROUP) -> None:
+    """Removes a curve, and the named group too if that is then empty."""
     bag.fcurves.remove(curve)
     group = bag.groups.get(group_name)
     if group is not None and not group.channels:
@@ -150,6 +163,7 @@ def remove_curve(bag: Bag, curve: FCurve, group_name: str = _GROUP) -> None:
 
 
 def is_empty(action: Any) -> bool:
+    """Whether an action has no F-curves, in any slot."""
     if not _HAS_SLOTS:
         return not action.fcurves
     return not any(bag.fcurves for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
@@ -176,24 +190,26 @@ def _summary(curves: Sequence[FCurve]) -> dict[tuple[str, int], object]:
 
 
 class Scratch:
-    """An action in which Blender can play keys that are in no curve."""
+    """A temporary action, in which Blender can evaluate keys that are in no object's curves."""
 
     def __init__(self) -> None:
         self._action: Any = None
         self._bag: Bag = None
-        #: For its users to find their curves again. It is emptied when they go.
+        #: A cache in which callers find their curves again. `remove` empties it.
         self.known: dict[object, dict[int, FCurve]] = {}
 
     def curve(self, table: KeyTable, extrapolation: Any) -> FCurve:
+        """Returns a new F-curve with these keys. It lasts until `remove`."""
         if self._action is None:
             self._action = action = bpy.data.actions.new("Carom scratch")
-            self._bag = _made_bag(action, self._action.slots.new("OBJECT", "Scratch") if _HAS_SLOTS else None)
+            self._bag = _ensure_bag(action, self._action.slots.new("OBJECT", "Scratch") if _HAS_SLOTS else None)
         curve: FCurve = self._bag.fcurves.new("location", index=len(self._bag.fcurves))
         curve.extrapolation = extrapolation
         write_keys(curve, table)
         return curve
 
     def remove(self) -> None:
+        """Deletes the action and all its curves. The next call of `curve` makes a new one."""
         if self._action is not None:
             bpy.data.actions.remove(self._action)
         self._action = self._bag = None

@@ -14,8 +14,9 @@ from .key_tables import GENERATED, KEY_TYPE, TIME, VALUE, KeyTable
 
 Mask = NDArray[np.bool_]
 
-# Curves that were moved or scaled as a whole keep their shape to within this share of their values.
-_ALIKE = 1e-5
+# Curves that were moved or scaled as a whole keep their shape to within this share of their largest value.
+# Much less would take float32 rounding for an edit, and more would take a small edit for the bake's.
+_SAME_SHAPE = 1e-5
 
 
 class Found(NamedTuple):
@@ -27,16 +28,17 @@ class Found(NamedTuple):
 
     @property
     def shift(self) -> float:
-        """Of the bake as a whole."""
+        """The frames by which the bake has been moved as a whole. It is 0 unless both ends have moved."""
         return self.shifts[0] if all(self.shifts) else 0.0
 
 
 def pack_written(keys: KeyTable) -> str:
-    """Their times and values. The first two columns will do."""
+    """Packs the times and values of keys into text, to know them by later. It reads only the first two columns."""
     return base64.b64encode(keys[:, : VALUE + 1].astype("<f4").tobytes()).decode()
 
 
 def find_baked(table: KeyTable, displaced: Displaced, channel: Channel) -> Found:
+    """Finds the keys of a curve's table that the last bake wrote."""
     candidates = table[:, KEY_TYPE] == GENERATED
     if displaced.written is not None:
         return find_written(table, candidates, displaced.written)
@@ -47,7 +49,10 @@ def find_baked(table: KeyTable, displaced: Displaced, channel: Channel) -> Found
 
 
 def find_written(table: KeyTable, candidates: Mask, packed: str) -> Found:
-    """Keys stay the bake's when they are moved in time, and when a whole curve is moved or scaled in value."""
+    """Finds the keys among `candidates` that come from those in `packed`, a text from `pack_written`.
+
+    They still count when they have been moved in time, or the whole curve has been moved or scaled in value.
+    """
     written = np.frombuffer(base64.b64decode(packed), "<f4").reshape(-1, 2).astype(np.float64)
     rows, mask = np.flatnonzero(candidates), np.zeros(len(table), bool)
     keys = table[rows, : VALUE + 1]
@@ -60,7 +65,10 @@ def find_written(table: KeyTable, candidates: Mask, packed: str) -> Found:
 
 
 def _pairs_as_a_whole(keys: KeyTable, written: KeyTable) -> list[tuple[int, int]]:
-    """Each key with the written one that it comes from, if all have been changed alike or not at all."""
+    """Pairs each key's row with that of the written key that it comes from, if all were changed alike or not at all.
+
+    Otherwise it returns no pairs.
+    """
     own, sources = np.arange(len(keys)), np.arange(len(written))
     if len(keys) != len(written):
         _, own, sources = np.intersect1d(keys[:, TIME], written[:, TIME], return_indices=True)
@@ -71,12 +79,12 @@ def _pairs_as_a_whole(keys: KeyTable, written: KeyTable) -> list[tuple[int, int]
     if (changed := (now != then).sum()) in (1, 2):
         return []
     scale = np.polyfit(then, now, 1)[0] if changed and np.ptp(then) else 1.0
-    is_alike = np.ptp(now - scale * then) <= _ALIKE * max(np.abs(now).max(), np.abs(then).max())
+    is_alike = np.ptp(now - scale * then) <= _SAME_SHAPE * max(np.abs(now).max(), np.abs(then).max())
     return list(zip(own.tolist(), sources.tolist(), strict=True)) if is_alike else []
 
 
 def _pairs_one_by_one(keys: KeyTable, written: KeyTable) -> list[tuple[int, int]]:
-    """First those that are as they were written, and then those that have only been moved in time."""
+    """Pairs the rows of keys and written keys: first those that are unchanged, then those only moved in time."""
     places = {key: number for number, key in enumerate(map(tuple, written.tolist()))}
     pairs = {number: places.pop(key) for number, key in enumerate(map(tuple, keys.tolist())) if key in places}
     # Where a written key's frame holds another, the artist has keyed over it, and it has not been moved.
@@ -92,7 +100,10 @@ def _pairs_one_by_one(keys: KeyTable, written: KeyTable) -> list[tuple[int, int]
 
 
 def keyed_together(tables: dict[int, KeyTable], found: dict[int, Found]) -> dict[int, Found]:
-    """Where the artist has keyed over one component, the others are the artist's too, though they kept their values."""
+    """Returns `found` without the frames on which the artist has keyed over any component.
+
+    The other components' keys there are the artist's too, though they kept their values.
+    """
     edited = {
         time
         for index, table in tables.items()

@@ -16,11 +16,15 @@ _ASIDE = "carom_aside_v2_"
 
 
 def is_generated(curve: Any) -> bool:
+    """Whether a curve is in the group that Carom makes for effects."""
     return bool(curve.group and curve.group.name == _CURVE_GROUP)
 
 
 def set_keys(obj: Any, path: str, tables: KeyTable, timeline: Timeline) -> list[float]:
-    """One table for each component. Returns the frames of the artist's keys that it has newly put aside."""
+    """Writes an effect's keys to a property, from one table for each component.
+
+    The artist's keys within their range are put aside. Returns the frames of those that are newly put aside.
+    """
     bag, frames = editable_bag(obj), list[float]()
     aside = json.loads(known := read_note(obj, _ASIDE) or "{}")
     for index, table in enumerate(tables):
@@ -39,6 +43,10 @@ def set_keys(obj: Any, path: str, tables: KeyTable, timeline: Timeline) -> list[
 
 
 def remove_keys(obj: Any, prefix: str, timeline: Timeline, spare_artists: bool = True) -> None:
+    """Removes an effect's keys from all curves whose data path starts with `prefix`, and gives back the artist's.
+
+    Without `spare_artists`, it removes the whole curves.
+    """
     if not any(curve.data_path.startswith(prefix) for curve in active_curves(obj)):
         return
     bag = editable_bag(obj)
@@ -50,13 +58,16 @@ def remove_keys(obj: Any, prefix: str, timeline: Timeline, spare_artists: bool =
             write_keys(curve, own)
         else:
             if spare_artists and curve.data_path.startswith("modifiers") and curve.keyframe_points:
-                _come_to_rest(obj, curve)
+                _reset_input(obj, curve)
             remove_curve(bag, curve, _CURVE_GROUP)
     _write_aside(obj, aside, known)
 
 
-def _come_to_rest(obj: Any, curve: Any) -> None:
-    """The artist's keys on another input may keep the modifier, which must not be left lit or flat."""
+def _reset_input(obj: Any, curve: Any) -> None:
+    """Sets a modifier's input to the value of its curve's first key, at which the effect is off.
+
+    The artist's keys on another input may keep the modifier, which must not be left lit or flat.
+    """
     rest, value = read_keys(curve)[0, VALUE].item(), obj.path_resolve(curve.data_path)
     if not isinstance(value, float):
         rest = tuple(rest if index == curve.array_index else part for index, part in enumerate(value))
@@ -64,6 +75,7 @@ def _come_to_rest(obj: Any, curve: Any) -> None:
 
 
 def _artists_keys(curve: Any) -> KeyTable:
+    """Returns the curve's keys that do not have the type Generated."""
     if not count_keys(curve)[1]:
         return as_table([])
     keys = read_keys(curve)
@@ -71,5 +83,6 @@ def _artists_keys(curve: Any) -> KeyTable:
 
 
 def _write_aside(obj: Any, aside: dict[str, Any], known: str) -> None:
+    """Stores the keys that are put aside, unless the note's text, `known`, already says the same."""
     if (text := json.dumps(aside)) != known:
         write_note(obj, text if aside else "", _ASIDE)

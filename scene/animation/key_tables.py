@@ -9,10 +9,31 @@ from .key_times import handle_lengths
 
 KeyTable = NDArray[np.float64]
 
-# Saved files hold rows in this layout.
-TIME, VALUE, LEFT_TIME, LEFT_VALUE, RIGHT_TIME, RIGHT_VALUE = range(6)
-INTERPOLATION, LEFT_TYPE, RIGHT_TYPE, KEY_TYPE = range(6, 10)
+# The columns of a key table follow. Saved files hold rows in this layout, so it must not change.
+
+# The column of the key's frame.
+TIME = 0
+# The column of its value.
+VALUE = 1
+# The column of its left handle's frame.
+LEFT_TIME = 2
+# The column of its left handle's value.
+LEFT_VALUE = 3
+# The column of its right handle's frame.
+RIGHT_TIME = 4
+# The column of its right handle's value.
+RIGHT_VALUE = 5
+# The column of the interpolation from it to the next key.
+INTERPOLATION = 6
+# The column of its left handle's type.
+LEFT_TYPE = 7
+# The column of its right handle's type.
+RIGHT_TYPE = 8
+# The column of its key type.
+KEY_TYPE = 9
+# The columns of `easing`, `back`, `amplitude` and `period`. The last three columns, after these, are the selection.
 EASING = slice(10, 14)
+
 # Blender copies in bulk only when the type is its own, which for enums is a byte.
 _PROPERTIES = (
     ("co", 2, np.float32),
@@ -30,21 +51,35 @@ _PROPERTIES = (
     ("select_left_handle", 1, np.bool_),
     ("select_right_handle", 1, np.bool_),
 )
+# The number of columns.
 WIDTH = sum(width for _, width, _ in _PROPERTIES)
 
-# Blender's numbers for interpolations, a handle type and key types.
-CONSTANT, LINEAR, BEZIER, ELASTIC = 0, 1, 2, 7
+# Blender's number for Constant interpolation.
+CONSTANT = 0
+# Its number for Linear interpolation.
+LINEAR = 1
+# Its number for Bezier interpolation. All higher numbers are easing curves.
+BEZIER = 2
+# Its number for Elastic interpolation.
+ELASTIC = 7
+# Its number for the handle type Free, which it never recomputes.
 FREE = 0
-KEYFRAME, GENERATED = 0, 5
+# Its number for the ordinary key type, Keyframe.
+KEYFRAME = 0
+# Its number for the key type Generated, which all baked keys have.
+GENERATED = 5
+
 _INTERPOLATIONS = {Shape.HELD: CONSTANT, Shape.STRAIGHT: LINEAR, Shape.CURVED: BEZIER}
 _BY_SHAPE_NUMBER = np.array([_INTERPOLATIONS[Shape(number)] for number in range(len(Shape))])
 
 
 def as_table(rows: list[list[float]]) -> KeyTable:
+    """Makes a key table from a list of rows, which may be empty."""
     return np.array(rows, np.float64).reshape(-1, WIDTH)
 
 
 def read_keys(curve: FCurve) -> KeyTable:
+    """Returns a curve's keys as a table, with a row for each."""
     keys = curve.keyframe_points
     table, column = np.empty((len(keys), WIDTH)), 0
     for name, width, kind in _PROPERTIES:
@@ -56,14 +91,14 @@ def read_keys(curve: FCurve) -> KeyTable:
 
 
 def read_points(curve: FCurve) -> KeyTable:
-    """Only the columns of time and value."""
+    """Returns only the times and values of a curve's keys, which is quicker than `read_keys`."""
     points = np.empty(2 * len(curve.keyframe_points), np.float32)
     curve.keyframe_points.foreach_get("co", points)
     return points.reshape(-1, 2).astype(np.float64)
 
 
 def count_keys(curve: FCurve) -> tuple[int, int]:
-    """Those of the type Generated, and the others."""
+    """Returns how many of a curve's keys have the type Generated, and how many do not."""
     kinds = np.empty(len(curve.keyframe_points), np.uint8)
     curve.keyframe_points.foreach_get("type", kinds)
     generated = kinds.tobytes().count(GENERATED)
@@ -71,7 +106,7 @@ def count_keys(curve: FCurve) -> tuple[int, int]:
 
 
 def write_keys(curve: FCurve, table: KeyTable, with_selection: bool = True) -> None:
-    """Replaces the keys. It never calls `update()`, which would merge the close ones.
+    """Replaces a curve's keys. It never calls `update()`, which would merge the close ones.
 
     Without the table's selection, which is slow to write, all are selected.
     """
@@ -90,7 +125,7 @@ def in_time_order(table: KeyTable) -> KeyTable:
 
 
 def tables_of(spline: Spline) -> KeyTable:
-    """One key table for each component of its values."""
+    """Converts a fitted spline to keys of the type Generated, in one table for each component of its values."""
     times, controls, shapes = spline
     handles = handle_lengths(times)
     # Laid out by columns, which is how they are filled and written.

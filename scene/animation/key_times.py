@@ -14,22 +14,23 @@ from ..base.tolerances import COARSE_FRAME, FINEST_GAP, MERGE_DISTANCE, SNAP, UN
 
 
 def safe_gap(start: float, end: float) -> float:
-    """A gap that Blender will not merge, anywhere in the range, even after rounding."""
+    """Returns a gap in frames that Blender will not merge, anywhere in the range, even after rounding."""
     return UNMERGED + 2 * float32.step(max(abs(start), abs(end)))
 
 
 def least_gap(time: float, shape: Shape) -> float:
-    """The shortest span that can be stored here. A curved one needs times for its handles."""
+    """Returns the shortest span, in frames, that can be stored at this time. A curved one needs room for handles."""
     return max(FINEST_GAP, float32.step(time) * (3 if shape is Shape.CURVED else 1))
 
 
 def held_for(key: float) -> float:
-    """From a key to the farthest time at which Blender still plays its value."""
+    """Returns for how many frames on either side of a key Blender still plays that key's value."""
     step = float32.step(max(abs(key), 1.0))
     return math.floor(SNAP / step) * step
 
 
 def first_crowded(times: Floats) -> float | None:
+    """Returns the first time that is so close to the next that Blender would merge their keys, or None."""
     crowded = times[:-1][times[1:] - times[:-1] <= MERGE_DISTANCE]
     return float(crowded[0]) if len(crowded) else None
 
@@ -49,7 +50,7 @@ def thinned(spans: list[Span], is_clear: Callable[[Span, Track], bool]) -> list[
     kept = _spaced(knots, sorted(frames | {knots[0], knots[-1]}), gap)
     cuts = []
     for start, end in pairwise(kept):
-        for a, b in _windows(start, end, knots[bisect_right(knots, start) : bisect_left(knots, end)], gap):
+        for a, b in _cut_intervals(start, end, knots[bisect_right(knots, start) : bisect_left(knots, end)], gap):
             if is_clear(cut := Span.straight(a, b, track.at(a), track.at(b)), track):
                 cuts.append(cut)
     result, time = [], knots[0]
@@ -62,7 +63,7 @@ def thinned(spans: list[Span], is_clear: Callable[[Span, Track], bool]) -> list[
 
 
 def _spaced(knots: list[float], anchors: list[float], gap: float) -> list[float]:
-    """Every anchor, and each knot that is a gap from those before it and from the next anchor."""
+    """Returns the times to keep: every anchor, and each knot that is a gap from the last kept and the next anchor."""
     kept, upcoming = [anchors[0]], anchors[:0:-1]
     for knot in knots:
         while upcoming and upcoming[-1] <= knot:
@@ -72,8 +73,8 @@ def _spaced(knots: list[float], anchors: list[float], gap: float) -> list[float]
     return kept
 
 
-def _windows(start: float, end: float, dropped: list[float], gap: float) -> list[tuple[float, float]]:
-    """The stretches between two kept times that must be cut short to leave out the `dropped` knots."""
+def _cut_intervals(start: float, end: float, dropped: list[float], gap: float) -> list[tuple[float, float]]:
+    """Returns the intervals between two kept times that short cuts must cover to leave out the `dropped` knots."""
     if not dropped:
         return []
     if end - start < 2 * gap:
@@ -85,9 +86,9 @@ def _windows(start: float, end: float, dropped: list[float], gap: float) -> list
 
 
 def storable(spans: list[Span], may_curve: bool, shifts: Sequence[float] = ()) -> list[Span] | None:
-    """Rounds the times, and parts keys that fall together. The path keeps its shape exactly.
+    """Rounds the spans' times to float32, and separates keys that fall together. The path keeps its shape exactly.
 
-    None if there are more keys than the range has room for. `may_curve` leaves room for handles
+    Returns None if there are more keys than the range has room for. `may_curve` leaves room for handles
     in straight spans too. `shifts` are added to the spans' ends.
     """
     shapes = [Shape.CURVED if may_curve else span.shape for span in spans] + [Shape.HELD]
@@ -114,19 +115,20 @@ def storable(spans: list[Span], may_curve: bool, shifts: Sequence[float] = ()) -
 
 
 def handle_length(start: float, end: float) -> float:
-    """A third of the time, on the grid that keeps Blender's solve for a frame exact."""
+    """Returns a handle's length in frames: a third of the segment, on the grid that keeps Blender's playback exact."""
     third, grid = (end - start) / 3, _shared_grid(start, end)
     return float32.on_grid(third, grid) if grid else third
 
 
 def handle_lengths(times: Floats) -> Floats:
+    """Returns `handle_length` for each segment between these key times."""
     if max(-times[0], times[-1]) < COARSE_FRAME:
         return (times[1:] - times[:-1]) / 3
     return np.array([handle_length(start, end) for start, end in pairwise(times.tolist())])
 
 
 def played_share(span: Span, time: float) -> float:
-    """How far along its curve Blender plays the span at this time, with its handles' times rounded."""
+    """Returns the parameter, from 0 to 1, at which Blender plays a span at this time, with its handles rounded."""
     duration = span.end - span.start
     u = share = (time - span.start) / duration
     if span.shape is Shape.CURVED and (lead := 3 * handle_length(span.start, span.end) / duration - 1):
@@ -136,9 +138,11 @@ def played_share(span: Span, time: float) -> float:
 
 
 def played(span: Span, time: float) -> Values:
+    """Returns the values that Blender plays for a span at this time."""
     return span.at(span.start + played_share(span, time) * (span.end - span.start))
 
 
 def _shared_grid(start: float, end: float) -> float:
+    """Returns the float32 step that all four times of a Bezier segment must lie on, or 0 before COARSE_FRAME."""
     farthest = max(abs(start), abs(end))
     return float32.step(max(farthest, end - start)) if farthest >= COARSE_FRAME else 0.0

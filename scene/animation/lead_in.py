@@ -26,9 +26,14 @@ from .key_tables import (
 )
 from .key_times import safe_gap
 
-# A start within this share of the user's own value, or near zero within this amount, is that value rounded.
-_SAME_SHARE, _SAME_VALUE = 1e-6, 1e-7
-_KEY, _LEFT, _RIGHT = [TIME, VALUE], [LEFT_TIME, LEFT_VALUE], [RIGHT_TIME, RIGHT_VALUE]
+# A start within this share of the user's own value is that value rounded. Any further off, it is keyed as a jump.
+_SAME_SHARE = 1e-6
+# The same for values near zero, as an amount in the channel's own unit.
+_SAME_VALUE = 1e-7
+# The columns of a key's three control points.
+_KEY = [TIME, VALUE]
+_LEFT = [LEFT_TIME, LEFT_VALUE]
+_RIGHT = [RIGHT_TIME, RIGHT_VALUE]
 
 
 def bends_lead_in(own: KeyTable, start: float) -> bool:
@@ -40,21 +45,22 @@ def bends_lead_in(own: KeyTable, start: float) -> bool:
 
 
 def lead_in(previous: KeyTable | None, following: KeyTable | None, first: KeyTable, own: FCurve) -> list[KeyTable]:
-    """The keys to add before `first`, the first baked one. It may reshape that, and `previous`.
+    """Returns the keys to add before `first`, the first baked one, so that the curve `own` plays as it did up to there.
 
     `previous` is the user's last key before the range, and `following` the one after it.
+    It may change the handles of `first` and `previous` in place.
     """
     start, play = float(first[TIME]), own.evaluate
     if previous is None and own.extrapolation != "LINEAR":
         return []
     keys, last = [], first
-    pause = float32.rounded(start - safe_gap(start, start))
+    hold_from = float32.rounded(start - safe_gap(start, start))
     jumps_anyway = previous is not None and (
-        previous[INTERPOLATION] == CONSTANT or previous[TIME] > pause - MERGE_DISTANCE
+        previous[INTERPOLATION] == CONSTANT or previous[TIME] > hold_from - MERGE_DISTANCE
     )
     if not jumps_anyway and not math.isclose(play(start), first[VALUE], rel_tol=_SAME_SHARE, abs_tol=_SAME_VALUE):
         # It starts pushed out, moved or turned: that happens at the start, and not on the way there.
-        last = _flat_key(first, pause, play(pause), CONSTANT)
+        last = _flat_key(first, hold_from, play(hold_from), CONSTANT)
         keys.append(last)
     if previous is None:
         # Linear extrapolation takes its slope from the first two keys.
@@ -64,7 +70,10 @@ def lead_in(previous: KeyTable | None, following: KeyTable | None, first: KeyTab
 
 
 def ending_at(keys: KeyTable, time: float, value: float, apart: float = MERGE_DISTANCE) -> KeyTable:
-    """The keys at least `apart` before this time, and a last one there, to which they lead as they did to the next."""
+    """Returns the keys cut off at this time, with a new last key there, so that the curve plays as it did until then.
+
+    Keys that are less than `apart` before it are dropped.
+    """
     count = int((keys[:, TIME] <= time - apart).sum())
     kept, last = keys[:count].copy(), _flat_key(keys[max(count - 1, 0)], time, value, LINEAR)
     last[[LEFT_TYPE, RIGHT_TYPE]] = FREE
@@ -74,12 +83,12 @@ def ending_at(keys: KeyTable, time: float, value: float, apart: float = MERGE_DI
 
 
 def starting_at(keys: KeyTable, time: float) -> KeyTable:
-    """The keys after this time, and a first one there, from which the curve goes on as it did."""
+    """Returns the keys after this time, and a new first one there, from which the curve goes on as it did."""
     count = int((keys[:, TIME] < time + FINEST_GAP).sum())
     kept = keys[count - 1 :].copy()
     first, following = kept[0], kept[1]
     if first[TIME] < time - FINEST_GAP and first[INTERPOLATION] == BEZIER:
-        _, _, first[_KEY], first[_RIGHT], following[_LEFT] = _divided(first, following, time)
+        _, _, first[_KEY], first[_RIGHT], following[_LEFT] = _subdivided(first, following, time)
     elif first[TIME] < time - FINEST_GAP and first[INTERPOLATION] == LINEAR:
         first[VALUE] = np.interp(time, kept[:2, TIME], kept[:2, VALUE])
     first[[TIME, *_LEFT]] = time, time - 1 / 3, first[VALUE]
@@ -88,6 +97,7 @@ def starting_at(keys: KeyTable, time: float) -> KeyTable:
 
 
 def _flat_key(model: KeyTable, time: float, value: float, interpolation: int) -> KeyTable:
+    """Returns a copy of the key `model` with this time, value and interpolation, and short level handles."""
     key = model.copy()
     key[_KEY + _LEFT + _RIGHT] = time, value, time - MERGE_DISTANCE / 3, value, time + MERGE_DISTANCE / 3, value
     key[INTERPOLATION] = interpolation
@@ -95,7 +105,7 @@ def _flat_key(model: KeyTable, time: float, value: float, interpolation: int) ->
 
 
 def _reshape(previous: KeyTable, following: KeyTable | None, last: KeyTable) -> None:
-    """Makes the segment from `previous` to `last` play what led to `following`."""
+    """Changes `previous` and `last` in place, so that their segment plays as the one that led to `following` did."""
     if following is None and previous[INTERPOLATION] > BEZIER:
         previous[INTERPOLATION] = LINEAR
     if previous[INTERPOLATION] != BEZIER:
@@ -111,7 +121,7 @@ def _reshape(previous: KeyTable, following: KeyTable | None, last: KeyTable) -> 
             return
         previous[_RIGHT] = previous[_KEY] + third
     else:
-        leaving, arriving, reached, _, _ = _divided(previous, following, last[TIME])
+        leaving, arriving, reached, _, _ = _subdivided(previous, following, last[TIME])
         previous[_RIGHT], last[_LEFT] = leaving, arriving + last[_KEY] - reached
     # Automatic handles would be recomputed from the baked keys at the next edit.
     previous[[LEFT_TYPE, RIGHT_TYPE]] = FREE
@@ -125,10 +135,9 @@ def lead_out(previous: KeyTable | None, following: KeyTable | None, last: KeyTab
     end = float(last[TIME])
     if following is None:
         if own.extrapolation == "LINEAR":
-            last[INTERPOLATION], last[RIGHT_VALUE] = (
-                BEZIER,
-                last[VALUE] + (own.evaluate(end + 3) - own.evaluate(end)) / 9,
-            )
+            # The slope is taken over three frames, and the handle is a third of a frame long.
+            last[INTERPOLATION] = BEZIER
+            last[RIGHT_VALUE] = last[VALUE] + (own.evaluate(end + 3) - own.evaluate(end)) / 9
         return
     if previous is None:
         return
@@ -138,13 +147,16 @@ def lead_out(previous: KeyTable | None, following: KeyTable | None, last: KeyTab
     if previous[TIME] > end - MERGE_DISTANCE:
         last[_RIGHT] = previous[_RIGHT] + last[_KEY] - previous[_KEY]
     else:
-        _, _, reached, leaving, following[_LEFT] = _divided(previous, following, end)
+        _, _, reached, leaving, following[_LEFT] = _subdivided(previous, following, end)
         last[_RIGHT] = leaving + last[_KEY] - reached
     following[[LEFT_TYPE, RIGHT_TYPE]] = FREE
 
 
-def _divided(previous: KeyTable, following: KeyTable, time: float) -> tuple[KeyTable, ...]:
-    """The five inner control points of the Bezier segment between two rows, once it is cut in two at `time`."""
+def _subdivided(previous: KeyTable, following: KeyTable, time: float) -> tuple[KeyTable, ...]:
+    """Splits the Bezier segment between two keys at `time`, by de Casteljau's algorithm.
+
+    Returns the five inner control points in order. The middle one is on the curve.
+    """
     a, d = previous[_KEY], following[_KEY]
     # Blender shortens a handle that reaches past the other key.
     b, c = (

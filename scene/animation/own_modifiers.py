@@ -1,4 +1,4 @@
-"""Carom's own modifiers on a body."""
+"""Adds, finds and removes the Geometry Nodes modifiers that show Carom's effects, such as a flash or a squash."""
 
 from collections.abc import Callable
 from typing import Any
@@ -15,17 +15,19 @@ MADE_FOR = "carom_made_for"
 #: The custom property that is 1 at each impact, and its data path.
 PULSE = "carom_pulse"
 PULSE_PATH = f'["{PULSE}"]'
+# A custom property on each node group, with the names of the sockets that it was made with.
 _INPUTS = "carom_inputs"
 # The effect of a modifier whose node group the user has deleted.
 _EMPTIED = "Emptied"
 
 
 def can_show_effects(obj: Any) -> bool:
+    """Whether the object is of a type that can have the effects' modifiers."""
     return obj.type in {"MESH", "CURVE", "FONT"}
 
 
 def effect_of(modifier: Any) -> str:
-    """Its name, or nothing for the user's own modifiers."""
+    """Returns the name of the effect that a modifier shows, or "" for the user's own modifiers."""
     if modifier.type != "NODES":
         return ""
     if modifier.node_group is None:
@@ -34,15 +36,20 @@ def effect_of(modifier: Any) -> str:
 
 
 def effect_paths(obj: Any) -> tuple[str, ...]:
+    """Returns the data paths of the object's effect modifiers."""
     return tuple(modifier.path_from_id() for modifier in obj.modifiers if effect_of(modifier))
 
 
 def switching_off_effects(obj: Any) -> dict[str, bool]:
+    """Returns the values for `Timeline.show` that switch off the object's effects in the viewport."""
     return {m.path_from_id("show_viewport"): False for m in obj.modifiers if effect_of(m) and m.show_viewport}
 
 
 def ensure_effect(obj: Any, name: str, build: Callable[[str], Any]) -> Any:
-    """`build` makes its node group, which all bodies share."""
+    """Returns the object's modifier for an effect, and adds it if there is none.
+
+    `build` makes its node group, which all bodies share.
+    """
     if modifier := next((modifier for modifier in obj.modifiers if effect_of(modifier) == name), None):
         return modifier
     group = next((group for group in bpy.data.node_groups if group.get(MADE_FOR) == name and not group.library), None)
@@ -56,7 +63,11 @@ def ensure_effect(obj: Any, name: str, build: Callable[[str], Any]) -> Any:
 
 
 def remove_effect(obj: Any, name: str, timeline: Timeline, empty: Callable[[Any], None] | None = None) -> None:
-    """Its modifier stays while the artist or a kept shot has keys on it. `empty` gets it just before it goes."""
+    """Removes an effect's keys and its modifier.
+
+    The modifier stays while the artist or a kept shot has keys on it. `empty` is called with the modifier just before
+    it is removed.
+    """
     for modifier in [modifier for modifier in obj.modifiers if effect_of(modifier) == name]:
         path = modifier.path_from_id()
         remove_keys(obj, path, timeline, spare_artists=name != _EMPTIED)
@@ -68,6 +79,7 @@ def remove_effect(obj: Any, name: str, timeline: Timeline, empty: Callable[[Any]
 
 
 def check_node_groups(body: str) -> None:
+    """Refuses to bake the named body if one of Carom's node groups has lost an input."""
     groups: Any = bpy.data.node_groups
     for group in groups:
         if lost := [name for name in group.get(_INPUTS, ()) if name not in group.interface.items_tree]:
@@ -78,7 +90,7 @@ def check_node_groups(body: str) -> None:
 
 
 def drop_unused() -> None:
-    """Of the node groups and materials that Carom has made."""
+    """Deletes the node groups and materials that Carom has made and that nothing uses."""
     if unused := [
         block for block in (*bpy.data.node_groups, *bpy.data.materials) if not block.users and MADE_FOR in block
     ]:
@@ -86,7 +98,7 @@ def drop_unused() -> None:
 
 
 def remove_dead_keys(obj: Any, timeline: Timeline) -> None:
-    """Those of an effect whose modifier or node group the user has deleted."""
+    """Removes the keys of each effect whose modifier or node group the user has deleted."""
     remove_effect(obj, _EMPTIED, timeline)
     paths = {curve.data_path for curve in active_curves(obj) if is_generated(curve)}
     living = tuple(modifier.path_from_id() for modifier in obj.modifiers)
@@ -96,11 +108,12 @@ def remove_dead_keys(obj: Any, timeline: Timeline) -> None:
 
 
 def input_path(modifier: Any, name: str) -> str:
+    """Returns the data path, from the object, of the modifier's input with this name."""
     return socket_path(modifier, modifier.node_group.interface.items_tree[name].identifier)
 
 
 def socket_path(modifier: Any, identifier: str) -> str:
-    """Blender 5.2 moved the inputs of geometry nodes."""
+    """Returns the data path, from the object, of the input with this identifier. Blender 5.2 moved these."""
     if hasattr(modifier, "properties"):
         return str(getattr(modifier.properties.inputs, identifier).path_from_id("value"))
     return f'{modifier.path_from_id()}["{identifier}"]'

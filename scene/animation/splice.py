@@ -32,11 +32,12 @@ _RESHAPED = [LEFT_TIME, LEFT_VALUE, RIGHT_TIME, RIGHT_VALUE, LEFT_TYPE, RIGHT_TY
 
 
 def within(table: KeyTable, start: float, end: float) -> NDArray[np.bool_]:
+    """Returns a mask of the keys from `start` to `end`, and of those so near that Blender would merge them."""
     return (table[:, TIME] > start - MERGE_DISTANCE) & (table[:, TIME] < end + MERGE_DISTANCE)
 
 
 def merged(first: KeyTable, second: KeyTable) -> KeyTable:
-    """The keys of both in time order. On a frame that they share, `first` has its way."""
+    """Returns the keys of both tables in time order. On a frame that they share, the key of `first` is kept."""
     if not (len(first) and len(second)):
         return first if len(first) else second
     times = np.concatenate([[-np.inf], first[:, TIME], [np.inf]])
@@ -46,9 +47,10 @@ def merged(first: KeyTable, second: KeyTable) -> KeyTable:
 
 
 def splice(own: KeyTable | None, baked: KeyTable, curve: FCurve, leads_on: bool) -> tuple[KeyTable, Displaced]:
-    """The curve's new keys, and what they displace. `curve` holds `own`, which is None if it is new.
+    """Puts baked keys among the user's `own`, and returns the curve's new keys and a record of what they displace.
 
-    With `leads_on`, the user's own motion goes on after the range.
+    `curve` must hold `own`, which is None for a new curve. With `leads_on`, the user's own motion goes on after the
+    range.
     """
     if own is None or not len(own):
         return baked, Displaced(own is not None, [], written=pack_written(baked))
@@ -72,7 +74,7 @@ def splice(own: KeyTable | None, baked: KeyTable, curve: FCurve, leads_on: bool)
 
 
 def unsplice(table: KeyTable, found: Found, displaced: Displaced, channel: Channel) -> KeyTable:
-    """The artist's own keys: those that were put aside, and all in the curve that the bake did not write."""
+    """Returns the artist's own keys: those that were put aside, and all in the curve that the bake did not write."""
     own, taken, shift = table[~found.mask], as_table(displaced.keys), found.shift
     own[within(own, channel.start + shift, channel.end + shift) & (own[:, KEY_TYPE] == GENERATED), KEY_TYPE] = KEYFRAME
     neighbours = as_table([key for key in (displaced.neighbour, displaced.successor) if key])
@@ -86,7 +88,10 @@ def unsplice(table: KeyTable, found: Found, displaced: Displaced, channel: Chann
 
 
 def _rows_like(table: KeyTable, key: KeyTable, shift: float) -> NDArray[np.bool_]:
-    """`key` is a table of one row, or none."""
+    """Returns a mask of the rows that have the value of `key`, and its time plus `shift`.
+
+    `key` is a table of one row, or of none.
+    """
     same_time = np.abs(table[:, TIME, None] - key[:, TIME] - shift) < MERGE_DISTANCE
     rows: NDArray[np.bool_] = (same_time & (table[:, VALUE, None] == key[:, VALUE])).any(axis=1)
     return rows

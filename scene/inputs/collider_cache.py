@@ -9,26 +9,30 @@ from ...physics import Surface, World
 from ..probe.animation_probe import Scripted
 from .moving_colliders import ColliderTrack
 
-#: An object's session number, which outlives the object, and then all else that the value depends on.
+#: An object's `session_uid`, which outlives the object, and then all else that the value depends on.
 Key = tuple[Any, ...]
 
 
 class ColliderCache:
+    """The colliders' surfaces and sampled motion, and the worlds that were built from them."""
+
     def __init__(self) -> None:
         self.surfaces: dict[Key, list[Surface]] = {}
         self.tracks: dict[Key, ColliderTrack] = {}
-        #: What frame handlers change, after the handlers and the frames that it holds for.
+        #: A key made of the handlers, the frames and the colliders, and what those frame handlers change.
         self.scripted: tuple[object, dict[int, Scripted]] = None, {}
         # The surfaces are kept so that their ids stay theirs.
         self._worlds: dict[Key, tuple[World, Sequence[Surface]]] = {}
         self._used: set[Key] = set()
 
     def key(self, obj: Object, *conditions: Hashable) -> Key:
+        """Returns the key for an object under these conditions, and marks it as used, so that `prune` keeps it."""
         key = (obj.session_uid, obj.name, *conditions)
         self._used.add(key)
         return key
 
     def world(self, surfaces: Sequence[Surface]) -> World:
+        """Returns the world of exactly these surfaces, which is built only the first time."""
         key = (None, *map(id, surfaces))
         self._used.add(key)
         if key not in self._worlds:
@@ -36,13 +40,13 @@ class ColliderCache:
         return self._worlds[key][0]
 
     def forget(self, objects: set[int]) -> None:
-        """Takes their session numbers."""
+        """Drops the surfaces and the motion of some objects, given by `session_uid`."""
         for store in (self.surfaces, self.tracks):
             for key in [key for key in store if key[0] in objects]:
                 del store[key]
 
     def prune(self) -> None:
-        """Drops all that has not been asked for since last time."""
+        """Drops all that has not been asked for since the last call."""
         for store in (self.surfaces, self.tracks, self._worlds):
             for key in store.keys() - self._used:
                 del store[key]

@@ -37,6 +37,11 @@ class _ColliderSet:
 
 
 class ColliderSets:
+    """Reads the colliders of all the bodies, once for each distinct set.
+
+    Call `add` on each first frame, then `sample`, and then `hand_out`.
+    """
+
     def __init__(
         self,
         selection: Selection,
@@ -59,19 +64,21 @@ class ColliderSets:
         self._key = cache(lambda obj: collider_cache.key(obj, with_shading, as_rendered, material_of(obj)))
 
     def _changes(self, obj: Object) -> bool:
+        """Whether a collider may move, deform, appear or vanish."""
         return self._probe.changes(obj) or bool(hiding_path(obj))
 
     def unread(self, colliders: Sequence[Object]) -> list[Object]:
+        """Returns those of the colliders whose surfaces are not in the cache."""
         return [obj for obj in colliders if self._key(obj) not in self._cache.surfaces]
 
     def add(self, colliders: tuple[Object, ...], bodies: Sequence[Object], depsgraph: Depsgraph) -> None:
-        """The scene must show those that are unread."""
+        """Notes that these bodies have these colliders, and reads the `unread` ones, which the scene must show."""
         known = self._cache.surfaces
         if unread := self.unread(colliders):
             held = [surface for obj in colliders for surface in known.get(self._key(obj), ())]
-            beside = sum({id(surface.triangles): len(surface.triangles) for surface in held}.values())
+            triangles_read = sum({id(surface.triangles): len(surface.triangles) for surface in held}.values())
             is_body = self._selection.is_part_of_a_body
-            read = read_surfaces(depsgraph, unread, self._with_shading, is_body, self._changes, beside)
+            read = read_surfaces(depsgraph, unread, self._with_shading, is_body, self._changes, triangles_read)
             known.update({self._key(obj): read.get(obj, []) for obj in unread})
         if colliders not in self._groups:
             still = {obj: surfaces for obj in colliders if (surfaces := known[self._key(obj)])}
@@ -79,14 +86,17 @@ class ColliderSets:
         self._groups[colliders].bodies += bodies
 
     def sample(self, shots: Sequence[LaunchedShot], clock: Clock) -> Iterator[float]:
-        """Reads all that may move, on this clock. It changes the frame, and yields the share that is done."""
+        """Samples the motion of colliders, locked bodies and Follow bodies' own animation, on this clock.
+
+        It changes the frame, and yields the share that is done.
+        """
         self._shots = {shot.obj: shot for shot in shots}
         users: dict[Object, list[LaunchedShot]] = {}
         for group in self._groups.values():
             for obj in filter(self._changes, group.colliders):
                 users.setdefault(obj, []).extend(self._shots_of(group))
         fresh = {obj: self._track(obj, meeting) for obj, meeting in users.items()}
-        reference_paths = {s: ReferencePathTrack(s, self._knots(s)) for s in shots if s.follows}
+        reference_paths = {s: ReferencePathTrack(s, self._key_frames_of(s)) for s in shots if s.follows}
         # All are sampled at each one's keys, also those that are known already.
         knots = frozenset(
             knot for track in (*fresh.values(), *reference_paths.values()) for knot in track.knots if knot % 1.0
@@ -110,10 +120,12 @@ class ColliderSets:
     def _shots_of(self, group: _ColliderSet) -> list[LaunchedShot]:
         return [self._shots[obj] for obj in group.bodies]
 
-    def _knots(self, shot: PlannedShot) -> set[float]:
+    def _key_frames_of(self, shot: PlannedShot) -> set[float]:
+        """Returns the frames of the keys that make up a Follow body's own motion."""
         return key_frames(self._influences(shot.obj) - {shot.obj}) | set(shot.chain.own.key_frames("location"))
 
     def _track(self, obj: Object, shots: list[LaunchedShot]) -> ColliderTrack:
+        """Makes a track for a collider that is still to be sampled, over the ranges of the shots that may meet it."""
         if edited := self._probe.frozen_by(obj, self._influences(obj)):
             raise RefusalError(
                 f'"{obj.name}" may deform, which does not show while "{edited.name}" is in Edit Mode. Leave Edit Mode'
@@ -161,10 +173,10 @@ class ColliderSets:
         if faceless := [obj.name for obj in group.colliders if obj not in group.still and obj in chosen]:
             warnings.append(f"There are no faces to collide with on {quoted(faceless)}")
         for obj in group.colliders:
-            is_led = obj.constraints or obj.animation_data or obj.parent
-            if is_led and (leaders := sorted(body.name for body in bodies & self._influences(obj))):
+            may_follow = obj.constraints or obj.animation_data or obj.parent
+            if may_follow and (followed := sorted(body.name for body in bodies & self._influences(obj))):
                 warnings.append(
-                    f'"{obj.name}" moves with {quoted(leaders)}, whose path this bake changes, so it may end up '
+                    f'"{obj.name}" moves with {quoted(followed)}, whose path this bake changes, so it may end up '
                     "elsewhere than the bake saw it. Key it by itself, or leave it out"
                 )
         knocking = [shot.name for shot in self._shots_of(group) if shot.settings.use_rigid_body]

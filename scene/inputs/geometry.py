@@ -22,12 +22,14 @@ from ..properties.collider_settings import material_of
 
 # Geometry that is no mesh, but has bounds.
 _BOUNDED_TYPES = {"CURVES", "POINTCLOUD", "VOLUME", "GPENCIL", "GREASEPENCIL"}
-# Copies are quicker to search than instances, so this many triangles are copied.
+# A count of triangles. Copies are quicker to search than instances but take memory, so up to this many are copied.
 _MOST_COPIED = 100_000
 
 
 @dataclass(eq=False)
 class _Mesh:
+    """An evaluated mesh as arrays, in its own space."""
+
     points: NDArray[np.float32]
     corners: NDArray[np.int32]  # the vertex at each corner of each face
     triangles: NDArray[np.uint32]
@@ -39,7 +41,7 @@ class _Mesh:
         return np.array([np.abs(axis).max(initial=0.0) for axis in self.points.T], np.float64)
 
     def add_triangles(self, triangles: NDArray[np.uint32]) -> None:
-        """Takes another triangulation of the same faces, and keeps those that are new."""
+        """Adds the triangles that are new in another triangulation of the same faces."""
         first = self.triangles[: len(triangles)]
         changed = (triangles != first).any(axis=1)
         if not changed.any():
@@ -61,15 +63,20 @@ class Part(NamedTuple):
     material: Material
 
     def is_at(self, matrix: Floats) -> bool:
+        """Whether it shows in just one place, and with exactly this matrix."""
         return len(self.matrices) == 1 and bool((self.matrices[0] == matrix[:3]).all())
 
     def is_cut_like(self, other: "Part") -> bool:
+        """Whether both parts have the same topology and the same number of instances."""
         same_counts = len(self.matrices) == len(other.matrices) and len(self.mesh.points) == len(other.mesh.points)
         return same_counts and np.array_equal(self.mesh.corners, other.mesh.corners)
 
 
 def _instances(depsgraph: Any, owners: set[Object]) -> Iterator[tuple[Object, Any]]:
-    """Each mesh that one of `owners` shows, valid only until the next. Curves and text show as meshes too."""
+    """Yields each mesh instance that one of `owners` shows, after its owner.
+
+    Each is valid only until the next. Curves and text show as meshes too. Particles that come and go are left out.
+    """
     for instance in depsgraph.object_instances:
         owner = (instance.parent if instance.is_instance else instance.object).original
         if owner in owners and instance.object.type == "MESH":
@@ -80,6 +87,7 @@ def _instances(depsgraph: Any, owners: set[Object]) -> Iterator[tuple[Object, An
 
 @contextmanager
 def _mesh_of(evaluated: Any) -> Iterator[Any]:
+    """Yields an evaluated object's mesh. In Edit Mode that has to be a temporary copy."""
     if not evaluated.data.is_editmode:
         yield evaluated.data
         return
@@ -89,14 +97,16 @@ def _mesh_of(evaluated: Any) -> Iterator[Any]:
         evaluated.to_mesh_clear()
 
 
-def _read(collection: Any, name: str, kind: type) -> NDArray[Any]:
+def _read_triples(collection: Any, name: str, kind: type) -> NDArray[Any]:
     values: NDArray[Any] = np.empty(len(collection) * 3, kind)
     collection.foreach_get(name, values)
     return values.reshape(-1, 3)
 
 
 def _points(mesh: Any) -> NDArray[np.float32]:
-    return _read(mesh.attributes["position"].data if len(mesh.vertices) else mesh.vertices, "vector", np.float32)
+    return _read_triples(
+        mesh.attributes["position"].data if len(mesh.vertices) else mesh.vertices, "vector", np.float32
+    )
 
 
 def read_surfaces(
@@ -107,7 +117,10 @@ def read_surfaces(
     moves: Callable[[Object], bool],
     beside: int,
 ) -> dict[Object, list[Surface]]:
-    """Each collider's faces. One without any is left out. `beside` more triangles count to the limit."""
+    """Returns the surfaces of each collider that has faces.
+
+    `beside` is the number of triangles that have been read already, which count towards the limit.
+    """
     owners = set(colliders)
     _check_size(depsgraph, owners, moves, beside)
     found = _read_parts(depsgraph, owners, is_body, with_shading)
@@ -119,6 +132,7 @@ def read_surfaces(
 
 
 def _worth_sharing(parts: list[Part]) -> set[_Mesh]:
+    """Returns the meshes to keep as instances. Those that are cheapest to copy are copied, up to `_MOST_COPIED`."""
     uses: Counter[_Mesh] = Counter()
     for part in parts:
         uses[part.mesh] += len(part.matrices)
@@ -136,7 +150,7 @@ class Reading:
         self._parts: dict[bool | None, dict[Object, list[Part]]] = {}
 
     def parts(self, owner: Any, is_body: Callable[[Object], bool], with_shading: bool | None) -> list[Part]:
-        """With None for `with_shading`, they have no triangles either."""
+        """Returns the parts of one of the owners. If `with_shading` is None, they have no triangles either."""
         if _shows_one_mesh(owner):
             evaluated = owner.evaluated_get(self.depsgraph)
             with _mesh_of(evaluated) as mesh:
@@ -151,6 +165,7 @@ class Reading:
 
 
 def _shows_one_mesh(obj: Any) -> bool:
+    """Whether the object is a mesh that cannot have instances, so that it can be read without a walk over them."""
     is_plain = obj.type == "MESH" and obj.instance_type == "NONE"
     return is_plain and not any(modifier.type in {"NODES", "PARTICLE_SYSTEM"} for modifier in obj.modifiers)
 
@@ -158,6 +173,7 @@ def _shows_one_mesh(obj: Any) -> bool:
 def _read_parts(
     depsgraph: Depsgraph, owners: set[Object], is_body: Callable[[Object], bool], with_shading: bool | None
 ) -> dict[Object, list[Part]]:
+    """Returns the parts of each of `owners`, in one walk over the instances. Instances of bodies are left out."""
     meshes: dict[int, _Mesh] = {}
     placements: defaultdict[tuple[Object, int, Material], array[float]] = defaultdict(lambda: array("d"))
     materials = cache(material_of)
@@ -179,6 +195,7 @@ def _read_parts(
 
 
 def _check_size(depsgraph: Depsgraph, owners: set[Object], moves: Callable[[Object], bool], beside: int) -> None:
+    """Refuses colliders with too many triangles or instances, before any of them is copied."""
     is_copied = cache(lambda owner, source: moves(owner) or material_of(owner, source).passes)
     per_mesh: dict[int, int] = {}
     triangles: Counter[Object] = Counter()
@@ -205,17 +222,24 @@ def _check_size(depsgraph: Depsgraph, owners: set[Object], moves: Callable[[Obje
 
 
 def _read_mesh(mesh: Any, with_shading: bool | None) -> _Mesh:
+    """Copies a mesh into arrays: with triangles unless `with_shading` is None, and with normals if it is True."""
     corners, triangles, shading = np.empty(len(mesh.loops), np.int32), np.empty((0, 3), np.uint32), None
     if len(corners):
         mesh.attributes[".corner_vert"].data.foreach_get("value", corners)
     if with_shading is not None:
-        triangles = _read(mesh.loop_triangles, "vertices", np.uint32)
+        triangles = _read_triples(mesh.loop_triangles, "vertices", np.uint32)
     if with_shading and len(mesh.polygons):
-        shading = _read(mesh.corner_normals, "vector", np.float32)[_read(mesh.loop_triangles, "loops", np.uint32)]
+        shading = _read_triples(mesh.corner_normals, "vector", np.float32)[
+            _read_triples(mesh.loop_triangles, "loops", np.uint32)
+        ]
     return _Mesh(_points(mesh), corners, triangles, shading)
 
 
 def instanced(name: str, part: Part) -> Surface:
+    """Returns a part as a surface whose instances share one mesh.
+
+    It refuses coordinates that are vast or not finite.
+    """
     mesh, matrices, material = part
     if not np.isfinite(mesh.extent).all():
         raise RefusalError(f'"{name}" has vertices that are infinite or not a number. Delete them, or leave it out')
@@ -229,19 +253,22 @@ def instanced(name: str, part: Part) -> Surface:
 
 
 def placed(name: str, part: Part) -> Surface:
-    """A copy of the mesh in each of its places."""
+    """Returns a part as a surface with a copy of the mesh in each of its places."""
     return instanced(name, part).copied()
 
 
 def read_bounds(depsgraph: Depsgraph, bodies: Mapping[Object, Sequence[Object]]) -> dict[Object, tuple[Floats, Floats]]:
-    """The lowest and highest corner of each body's geometry and that of the children given, in its own space."""
+    """Returns the lowest and highest corner of each body's geometry, in its own space.
+
+    `bodies` maps each body to the children that count as part of it. One without any geometry is left out.
+    """
     corners: dict[Object, list[Floats]] = {}
     body_of = {part: body for body, children in bodies.items() for part in (body, *children)}
     for part, body in body_of.items():
         if part.type in _BOUNDED_TYPES:
             evaluated = part.evaluated_get(depsgraph)
             box = np.array(evaluated.bound_box, np.float64)
-            within = box if part == body else _seen_from(body.evaluated_get(depsgraph), evaluated.matrix_world, box)
+            within = box if part == body else _in_body_space(body.evaluated_get(depsgraph), evaluated.matrix_world, box)
             corners.setdefault(body, []).append(within)
     boxes: dict[int, Floats] = {}
     for part, instance in _instances(depsgraph, set(body_of)) if bodies else ():
@@ -253,7 +280,7 @@ def read_bounds(depsgraph: Depsgraph, bodies: Mapping[Object, Sequence[Object]])
         with _mesh_of(instance.object) as mesh:
             points = _points(mesh).astype(np.float64)
         if is_moved:
-            points = _seen_from(body.evaluated_get(depsgraph), instance.matrix_world, points)
+            points = _in_body_space(body.evaluated_get(depsgraph), instance.matrix_world, points)
         if len(points):
             corners.setdefault(body, []).append(np.array([points.min(axis=0), points.max(axis=0)]))
             if not is_moved:
@@ -262,8 +289,8 @@ def read_bounds(depsgraph: Depsgraph, bodies: Mapping[Object, Sequence[Object]])
     return {body: (points.min(axis=0), points.max(axis=0)) for body, points in joined.items()}
 
 
-def _seen_from(body: Object, matrix: Any, points: Floats) -> Floats:
-    """In the body's space. `matrix` takes the points to the world."""
+def _in_body_space(body: Object, matrix: Any, points: Floats) -> Floats:
+    """Transforms points into the body's space. `matrix` takes them to the world."""
     within = np.array(body.matrix_world.inverted_safe() @ matrix, np.float64)
     moved: Floats = points @ within[:3, :3].T + within[:3, 3]
     return moved

@@ -50,6 +50,7 @@ def place_shot(
 
 
 def _check_fitted_sphere(shot: PlannedShot, middle: Floats, probe: AnimationProbe) -> None:
+    """Refuses an off-centre sphere that a constraint would swing, and warns if the body may change size."""
     if middle.any() and (reshaping := reshaping_constraints(shot.obj)):
         raise RefusalError(
             f'The constraint "{reshaping[0].name}" would swing "{shot.name}" about an origin that is off '

@@ -12,11 +12,12 @@ from ..probe.animation_probe import is_animated
 from ..properties.scene_settings import time_scale
 from ..properties.settings import settings_of
 
+# A ball's moment of inertia, as a share of its mass times its radius squared.
 _INERTIA = {"SOLID": 2 / 5, "HOLLOW": 2 / 3}
 
 
 def read_mode(obj: Object, scene: Scene, frame: int, warnings: list[str]) -> Reflect | Slide | Roll | Follow:
-    """The scene must show `frame`, the body's first."""
+    """Returns the simulator's mode for a body, and may add to `warnings`. The scene must show `frame`, its first."""
     settings = settings_of(obj)
     gravity = _gravity(obj, scene, frame, warnings) if settings.falls() else ZERO
     smooth = settings.normals == "SMOOTH"

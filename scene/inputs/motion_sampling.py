@@ -1,4 +1,8 @@
-"""Samples all that moves in one pass through the frames, each thing as finely as it needs."""
+"""Samples all that moves in one pass through the frames, each thing as finely as it needs.
+
+Each interval between whole frames and keys is sampled five times. A parabola through the ends and the middle is checked
+against the other two samples, and an interval that does not fit is halved. The result is a list of pieces.
+"""
 
 import math
 from collections.abc import Generator, Iterable, Iterator, Sequence
@@ -25,27 +29,31 @@ from .geometry import Reading
 from .rigid_bodies import unfelt
 
 # A piece is checked at this share of each of its halves. No whole number of turns looks still from there.
-_CHECKED = 2.0 * (math.sqrt(5.0) - 2.0)
+_CHECKED_SHARE = 2.0 * (math.sqrt(5.0) - 2.0)
 # In frames. What does not fit a piece as short as this is a jump.
-_SHORTEST = 2.0**-9
-# So that velocities are right too, a piece strays by at most this share of its way, or this share of the tolerance.
-_OF_THE_WAY, _FINE = 5e-4, 1 / 8
+_SHORTEST_PIECE = 2.0**-9
+# So that velocities are right too, an interval is kept as two halves only if it strays by at most this share of the
+# distance travelled.
+_SHARE_OF_DISTANCE = 5e-4
+# An interval is kept as one piece only if it strays by at most this share of the tolerance, for the same reason.
+# It is also the share of a parabola's error that is left when its interval is halved.
+_FINE_SHARE = 1 / 8
 # Rounding in five samples can look like an error of this share of their coordinates.
 _SAMPLE_ROUNDING = 4.0 * FLOAT32_EPSILON
-# So many points that deform would fill the memory at that rate, and get the plain tolerance.
+# A mesh with more deforming points than this gets the whole tolerance, since finer samples would fill the memory.
 _MANY_POINTS = 2000
-# More pieces than this in one frame are chasing the rounding in an animation.
+# More pieces than this in one frame only follow the rounding in an animation, so the tolerance is then doubled.
 _MOST_PIECES_A_FRAME = 256
 
 _Samples = dict["MotionTrack", Placement]
 
 
 class MotionTrack:
-    """Something whose placement is sampled over a range of frames."""
+    """The base class for something whose placement is sampled over a range of frames. `sample` fills its pieces."""
 
-    #: A script moves it on whole frames alone, so there is nothing to sample between them.
+    #: Whether a script moves it on whole frames alone, so that there is nothing to sample between them.
     is_stepped = False
-    #: More than one point of it is read.
+    #: Whether its geometry is read, and not just one point.
     has_shape = False
     #: The property whose keys take it away, if any do.
     hiding_path = ""
@@ -53,7 +61,10 @@ class MotionTrack:
     def __init__(
         self, obj: Object, frames: tuple[int, int], radius: float, tolerance: float, knots: set[float]
     ) -> None:
-        """`tolerance` is a share of the radius. `knots` are frames at which the motion may change suddenly."""
+        """Makes a track without pieces yet.
+
+        `tolerance` is a share of the radius. `knots` are frames at which the motion may change suddenly.
+        """
         self.obj, self.frames, self.knots = obj, frames, knots
         self.pieces: list[Piece] = []
         self.warnings: list[str] = []
@@ -63,20 +74,25 @@ class MotionTrack:
         self._hidden: Placement | None = None
 
     def shown_values(self, frame: float) -> dict[str, list[float]]:
-        """Properties to set on the object before it is read. It may change the scene's frame."""
+        """Returns the properties to set on the object before it is read. It may change the scene's frame."""
         return {}
 
     def read(self, reading: Reading, frame: float) -> Placement:
+        """Returns its placement at this frame, which the scene shows."""
         raise NotImplementedError
 
     def read_hidden(self, reading: Reading, frame: float) -> Placement:
-        """How it moves while it is not there does not matter, so all such samples are one."""
+        """Returns its placement while it is hidden. Its motion does not matter then, so that is always the same."""
         if self._hidden is None:
             self._hidden = self.read(reading, frame)._replace(is_solid=False)
         return self._hidden
 
     def take(self, frames: Sequence[float], samples: Sequence[Placement], clock: Clock, is_shortest: bool) -> bool:
-        """Adds pieces for five samples, unless they are too far apart, or hold a jump."""
+        """Fits one or two pieces to five samples, and adds them.
+
+        Returns False if they do not fit, or hold a jump. `is_shortest` says that the interval cannot be halved again,
+        so that a poor fit has to do.
+        """
         times = [clock.time(frame) for frame in frames]
         first = samples[0]
         if all(first.equals(sample) for sample in samples[1:]):
@@ -85,23 +101,22 @@ class MotionTrack:
         if any(sample.is_solid != first.is_solid for sample in samples):
             return False
         whole = Piece((times[0], times[2], times[4]), (first, samples[2], samples[4]))
-        points = self._probes(samples)
+        points = self._test_points(samples)
         place, rate, bend = whole.parabola(*points[::2])
         inner = (np.array(times[1::2]) - times[0])[:, None, None]
         error = float(np.abs(place + (rate + 0.5 * bend * inner) * inner - points[1::2]).max()) * math.sqrt(2.0)
         steps = sorted(np.abs(points[1:] - points[:-1]).max(axis=(1, 2)).tolist())
-        way, late = sum(steps), float32.step(max(-frames[0], frames[4], 1.0)) / (frames[4] - frames[0])
+        time_rounding = float32.step(max(-frames[0], frames[4], 1.0)) / (frames[4] - frames[0])
         error -= _SAMPLE_ROUNDING * float(np.abs(points[0]).max())
         # Late in the timeline Blender plays curves off their time, which finer samples would not mend.
-        mendable = error - late * 4.0 * steps[-2]
-        if (
-            error <= self._tolerance
-            and mendable <= (1.0 if points.shape[1] > _MANY_POINTS else _FINE) * self._tolerance
-        ):
+        reducible = error - time_rounding * 4.0 * steps[-2]
+        share = 1.0 if points.shape[1] > _MANY_POINTS else _FINE_SHARE
+        halves_tolerance = min(self._tolerance, _SHARE_OF_DISTANCE * sum(steps))
+        if error <= self._tolerance and reducible <= share * self._tolerance:
             self._add(frames[0], whole)
         elif is_shortest and steps[-1] > JUMP * steps[-2] + self._tolerance:
             return self._take_jump(Piece.held(times[0], times[4], first))
-        elif is_shortest or (error * _FINE <= self._tolerance and mendable <= min(self._tolerance, _OF_THE_WAY * way)):
+        elif is_shortest or (error * _FINE_SHARE <= self._tolerance and reducible <= halves_tolerance):
             self._add(frames[0], Piece((times[0], times[1], times[2]), (first, samples[1], samples[2])))
             self.pieces.append(Piece((times[2], times[3], times[4]), (samples[2], samples[3], samples[4])))
             if is_shortest and self._is_rough(error, frames[0], frames[4]):
@@ -113,15 +128,18 @@ class MotionTrack:
     def _is_rough(self, error: float, start: float, end: float) -> bool:
         """Whether two halves are still too far off. They gain much on a smooth curve, but little at a corner."""
         most = SHORT_CUT * self.radius
-        return error * _FINE > most or (error > most and any(start < knot < end for knot in self.knots))
+        return error * _FINE_SHARE > most or (error > most and any(start < knot < end for knot in self.knots))
 
     def _take_jump(self, held: Piece) -> bool:
-        """Whether it will do to hold still over all of the samples that have a jump among them."""
+        """Adds the piece `held` for an interval with a jump in it, if that will do, and returns whether it did.
+
+        By default it does not, so the sampler narrows the jump down.
+        """
         return False
 
     def take_held(self, frames: Sequence[float], samples: Sequence[Placement], clock: Clock, is_shortest: bool) -> bool:
-        """Holds the first of two samples, unless they are too far apart."""
-        first, last = self._probes(samples)
+        """Adds a piece that holds the first of two samples. Returns False instead if they differ too much."""
+        first, last = self._test_points(samples)
         if not is_shortest and samples[0].is_solid != samples[1].is_solid:
             return False
         if not is_shortest and np.abs(last - first).max() > self._tolerance + _SAMPLE_ROUNDING * np.abs(first).max():
@@ -130,7 +148,7 @@ class MotionTrack:
         return True
 
     def take_steps(self, samples: Sequence[Placement], clock: Clock) -> None:
-        """Adds pieces that glide from each whole frame's sample to the next. A lone change is a jump."""
+        """Adds pieces that interpolate from each whole frame's sample to the next. A lone change is a jump."""
         moves = [False, *(not first.equals(last) for first, last in pairwise(samples)), False]
         for number, (first, last) in enumerate(pairwise(samples)):
             start, end = (clock.time(self.frames[0] + number + step) for step in (0, 1))
@@ -141,11 +159,15 @@ class MotionTrack:
                 self._hold(start, end, first)
 
     def _hold(self, start: float, end: float, placement: Placement) -> None:
+        """Adds a piece that stands still, or extends the last one if that is the same."""
         goes_on = self.pieces and self.pieces[-1].is_still() and self.pieces[-1].placements[0].equals(placement)
         self.pieces.append(Piece.held(self.pieces.pop().times[0] if goes_on else start, end, placement))
 
-    def _probes(self, samples: Sequence[Placement]) -> Floats:
-        """Points whose errors bound all others'."""
+    def _test_points(self, samples: Sequence[Placement]) -> Floats:
+        """Returns the world points of each sample that a fit is tested at.
+
+        For a rigid shape, the corners of its box will do, since their errors bound all others.
+        """
         points = samples[0].points
         if any(sample.points is not points for sample in samples):
             return np.array([sample.in_world() for sample in samples])
@@ -156,12 +178,13 @@ class MotionTrack:
         return corners
 
     def _add(self, frame: float, piece: Piece) -> None:
+        """Adds a piece, and doubles the tolerance whenever one frame has got too many."""
         self.pieces.append(piece)
         whole, count = self._in_this_frame
         count = count + 1 if math.floor(frame) == whole else 1
         if count > _MOST_PIECES_A_FRAME:
             self._tolerance, count = 2.0 * self._tolerance, 0
-            if self._tolerance * _FINE > SHORT_CUT * self.radius:
+            if self._tolerance * _FINE_SHARE > SHORT_CUT * self.radius:
                 self._warn(frame)
         self._in_this_frame = math.floor(frame), count
 
@@ -173,6 +196,7 @@ class MotionTrack:
 
 
 def _halfway(first: Placement, last: Placement) -> Placement:
+    """Returns the placement halfway between two, with the rotation interpolated as a rotation."""
     ends = [Matrix([*placement.matrix.tolist(), (0.0, 0.0, 0.0, 1.0)]) for placement in (first, last)]
     matrix = 0.5 * (first.matrix + last.matrix)
     if (first.matrix[:, :3] != last.matrix[:, :3]).any():
@@ -189,7 +213,7 @@ def sample(
 ) -> Generator[float, None, None]:
     """Fills the tracks' pieces, in the times of `clock`. It changes the frame, and yields the share that is done.
 
-    They are sampled at `knots` as well as at their own. Simulations do not feel the bodies that are `knocking`.
+    They are sampled at `knots` as well as at their own. Rigid body simulations run without the bodies in `knocking`.
     """
     scene, sources = timeline.scene, {source for track in tracks for source in influences(track.obj)}
     starts = [frame for source in sources for frame in simulation_starts(source, scene)]
@@ -206,16 +230,18 @@ def sample(
 
 
 class _Sampler:
+    """Visits the frames for all the tracks together, since changing the frame is the slow part."""
+
     def __init__(self, tracks: Sequence[MotionTrack], timeline: Timeline, clock: Clock, detail: RenderDetail) -> None:
         self._tracks, self._timeline, self._clock, self._detail = tracks, timeline, clock, detail
         self._points_kept = 0
 
     def run_steps(self) -> Iterator[float]:
+        """Samples the tracks that change only on whole frames."""
         samples: dict[MotionTrack, list[Placement]] = {track: [] for track in self._tracks if track.is_stepped}
         for frame in sorted({frame for track in samples for frame in range(track.frames[0], track.frames[1] + 1)}):
-            for track, placement in self._read(
-                frame, [t for t in samples if t.frames[0] <= frame <= t.frames[1]]
-            ).items():
+            in_range = [track for track in samples if track.frames[0] <= frame <= track.frames[1]]
+            for track, placement in self._read(frame, in_range).items():
                 samples[track].append(placement)
             yield 0.0
         for track, placements in samples.items():
@@ -223,11 +249,12 @@ class _Sampler:
             self._check_size([track], [0], track.frames[1])
 
     def run(self, knots: Iterable[float]) -> Iterator[float]:
+        """Samples all other tracks, one interval after another, and yields the share that is done."""
         if not (smooth := [track for track in self._tracks if not track.is_stepped]):
             return
         first, last = min(track.frames[0] for track in smooth), max(track.frames[1] for track in smooth)
         lasts: _Samples = {}
-        for start, end in pairwise(_knots(set(knots).union(*(track.knots for track in smooth)), first, last)):
+        for start, end in pairwise(_interval_ends(set(knots).union(*(track.knots for track in smooth)), first, last)):
             tracks = [track for track in smooth if track.frames[0] <= start and end <= track.frames[1]]
             firsts = lasts | self._read(start, [track for track in tracks if track not in lasts])
             middle = float32.rounded(0.5 * (start + end))
@@ -240,38 +267,43 @@ class _Sampler:
     def _refine(
         self, tracks: list[MotionTrack], frames: tuple[float, float, float], known: Sequence[_Samples]
     ) -> Iterator[None]:
+        """Samples an interval twice more, and halves it for the tracks that do not fit.
+
+        `frames` are its start, middle and end, and `known` the samples there.
+        """
         start, middle, end = frames
         early, late = (
-            float32.rounded(start + _CHECKED * (middle - start)),
-            float32.rounded(end - _CHECKED * (end - middle)),
+            float32.rounded(start + _CHECKED_SHARE * (middle - start)),
+            float32.rounded(end - _CHECKED_SHARE * (end - middle)),
         )
         if not start < early < middle < late < end:
             early, late = 0.5 * (start + middle), 0.5 * (middle + end)
         five = known[0], self._read(early, tracks), known[1], self._read(late, tracks), known[2]
         yield
-        times, is_shortest = (start, early, middle, late, end), end - start < 2.0 * _shortest(start, end)
-        coarse = [t for t in tracks if not t.take(times, [samples[t] for samples in five], self._clock, is_shortest)]
-        if coarse and is_shortest:
-            yield from self._find_jump(coarse, frames[:2], known[:2])
-            yield from self._find_jump(coarse, frames[1:], known[1:])
-        elif coarse:
-            yield from self._refine(coarse, times[:3], five[:3])
-            yield from self._refine(coarse, times[2:], five[2:])
+        times, is_shortest = (start, early, middle, late, end), end - start < 2.0 * _shortest_piece(start, end)
+        unfitted = [t for t in tracks if not t.take(times, [samples[t] for samples in five], self._clock, is_shortest)]
+        if unfitted and is_shortest:
+            yield from self._find_jump(unfitted, frames[:2], known[:2])
+            yield from self._find_jump(unfitted, frames[1:], known[1:])
+        elif unfitted:
+            yield from self._refine(unfitted, times[:3], five[:3])
+            yield from self._refine(unfitted, times[2:], five[2:])
 
     def _find_jump(
         self, tracks: list[MotionTrack], frames: Sequence[float], known: Sequence[_Samples]
     ) -> Iterator[None]:
-        """Narrows it down to the closest times that keys can have."""
+        """Narrows a jump down by bisection, to the closest times that keys can have."""
         start, end = frames
         middle = float32.rounded(0.5 * (start + end))
         is_shortest = end - start < 2.0 * FINEST_GAP or not start < middle < end
-        if coarse := [t for t in tracks if not t.take_held(frames, [s[t] for s in known], self._clock, is_shortest)]:
-            middles = self._read(middle, coarse)
+        if unfitted := [t for t in tracks if not t.take_held(frames, [s[t] for s in known], self._clock, is_shortest)]:
+            middles = self._read(middle, unfitted)
             yield
-            yield from self._find_jump(coarse, (start, middle), (known[0], middles))
-            yield from self._find_jump(coarse, (middle, end), (middles, known[1]))
+            yield from self._find_jump(unfitted, (start, middle), (known[0], middles))
+            yield from self._find_jump(unfitted, (middle, end), (middles, known[1]))
 
     def _read(self, frame: float, tracks: list[MotionTrack]) -> _Samples:
+        """Goes to a frame, and returns the placement of each of these tracks."""
         if not tracks:
             return {}
         values = [track.shown_values(frame) for track in tracks]
@@ -290,6 +322,7 @@ class _Sampler:
         }
 
     def _check_size(self, tracks: list[MotionTrack], counts: list[int], frame: float) -> None:
+        """Refuses motion that is over a limit. `counts` says how many of each track's pieces are counted already."""
         for track, count in zip(tracks, counts, strict=True):
             for first, *others in (piece.placements for piece in track.pieces[count:]):
                 self._points_kept += sum(len(other.points) for other in others if other.points is not first.points)
@@ -310,8 +343,9 @@ class _Sampler:
             )
 
 
-def _knots(wanted: set[float], first: int, last: int) -> list[float]:
-    least = 2.0 * _shortest(first, last)
+def _interval_ends(wanted: set[float], first: int, last: int) -> list[float]:
+    """Returns in order every whole frame of the range, and those `wanted` frames that are not too near another."""
+    least = 2.0 * _shortest_piece(first, last)
     knots = [float(first)]
     keyed = {float32.rounded(knot) for knot in wanted if first < knot < last}
     for knot in sorted(keyed.union(range(first + 1, last + 1))):
@@ -320,5 +354,6 @@ def _knots(wanted: set[float], first: int, last: int) -> list[float]:
     return knots
 
 
-def _shortest(start: float, end: float) -> float:
-    return max(_SHORTEST, 8.0 * float32.step(max(abs(start), abs(end))))
+def _shortest_piece(start: float, end: float) -> float:
+    """Returns the shortest piece in frames. That is longer late in the timeline, where float32 frames are coarse."""
+    return max(_SHORTEST_PIECE, 8.0 * float32.step(max(abs(start), abs(end))))

@@ -23,6 +23,8 @@ _INSTANCE_ROUNDING = 8.0 * FLOAT32_EPSILON
 
 
 class ColliderTrack(MotionTrack):
+    """The sampled motion of a collider: its matrix, and its vertices too if it may deform."""
+
     has_shape = True
 
     def __init__(
@@ -38,13 +40,15 @@ class ColliderTrack(MotionTrack):
         super().__init__(obj, frames, radius, SAMPLING, knots)
         self._may_deform, self._with_shading, self._is_body = probe.may_deform(obj), with_shading, is_body
         self.is_stepped, self.hiding_path = probe.is_stepped(obj), hiding_path(obj)
-        self._first_parts: list[Part] = []
+        self._initial_parts: list[Part] = []
         self._latest: Placement | None = None
 
     def stands_still(self) -> bool:
+        """Whether sampling has found that it does not change after all."""
         return len(self.pieces) == 1 and self.pieces[0].is_still()
 
     def read(self, reading: Reading, frame: float) -> Placement:
+        """Returns its matrix and its points at this frame. The first call also reads its faces."""
         matrix, latest = np.array(self.obj.evaluated_get(reading.depsgraph).matrix_world, np.float64), self._latest
         if not np.abs(matrix).max() <= FARTHEST:
             raise RefusalError(
@@ -52,9 +56,9 @@ class ColliderTrack(MotionTrack):
                 "Mend its animation, or leave it out"
             )
         if latest is None:
-            self._first_parts = reading.parts(self.obj, self._is_body, self._with_shading)
+            self._initial_parts = reading.parts(self.obj, self._is_body, self._with_shading)
             self._may_deform |= np.linalg.matrix_rank(matrix) < 4
-            points = _own_points(self._first_parts, matrix)
+            points = _own_points(self._initial_parts, matrix)
         elif self._may_deform:
             points = self._deformed(reading, matrix, latest.points, frame)
         else:
@@ -65,11 +69,14 @@ class ColliderTrack(MotionTrack):
 
     @cached_property
     def surfaces(self) -> list[Surface]:
-        """Its faces at its first frame, once it has been sampled. Those of each material share all the points."""
+        """Its faces at its first frame, as one surface for each material, once it has been sampled.
+
+        The surfaces share all the points.
+        """
         if not any(piece.placements[0].is_solid for piece in self.pieces):
             return []
         found = []
-        surfaces = [placed(self.obj.name, part) for part in self._first_parts]
+        surfaces = [placed(self.obj.name, part) for part in self._initial_parts]
         points, triangles = joined(surfaces)
         materials = np.repeat(np.arange(len(surfaces)), [len(surface.triangles) for surface in surfaces])
         by_material: dict[Material, list[int]] = {}
@@ -84,12 +91,16 @@ class ColliderTrack(MotionTrack):
 
     @cached_property
     def meshes(self) -> list[MovingMesh]:
+        """Its surfaces with their motion, as the simulator takes them."""
         return [moving_mesh(surface, self.pieces) for surface in self.surfaces]
 
     def _deformed(self, reading: Reading, matrix: Floats, latest: Floats, frame: float) -> Floats:
-        """The same array as last time, unless its points have moved."""
+        """Returns its points at this frame, which are the array `latest` itself unless they have moved.
+
+        It refuses a change of topology.
+        """
         parts, name = reading.parts(self.obj, self._is_body, None), self.obj.name
-        if len(parts) != len(self._first_parts) or not all(map(Part.is_cut_like, parts, self._first_parts)):
+        if len(parts) != len(self._initial_parts) or not all(map(Part.is_cut_like, parts, self._initial_parts)):
             raise RefusalError(
                 f'"{name}" changes its topology at frame {frame:.6g}: it gains, loses or rejoins vertices. '
                 "Collide with a proxy that keeps them, or end the range before that frame"
@@ -108,13 +119,13 @@ class ColliderTrack(MotionTrack):
             return latest
         if frame % 1.0 == 0.0:
             # Blender may cut a bent face along another diagonal. Both cuts then count, throughout.
-            for first, now in zip(self._first_parts, reading.parts(self.obj, self._is_body, False), strict=True):
+            for first, now in zip(self._initial_parts, reading.parts(self.obj, self._is_body, False), strict=True):
                 first.mesh.add_triangles(now.mesh.triangles)
         return points
 
 
 def _own_points(parts: list[Part], matrix: Floats) -> Floats:
-    """All its points, in its own space."""
+    """Returns the points of all the parts and their instances, in the space of the object that has this matrix."""
     found = [np.zeros((0 if parts else 1, 3), np.float32)]
     for part in parts:
         points = part.mesh.points

@@ -23,27 +23,35 @@ from .sphere import Children, FittedSphere, fitted_sphere
 
 
 class Obstacle(PointTrack):
+    """The sampled path of a locked body's centre."""
+
     def __init__(self, obj: Object, frames: tuple[int, int], sphere: FittedSphere, smallest: float) -> None:
-        """`smallest` is the least radius among the bodies that may meet it."""
+        """Makes a track without pieces yet. `smallest` is the least radius among the bodies that may meet it."""
         super().__init__(obj, frames, min(sphere.radius, smallest), key_frames(influences(obj)))
         self._point, self._reach = sphere.middle[None], sphere.radius + settings_of(obj).margin
         self.layers = settings_of(obj).layers()
 
     def hold(self, matrix: object, clock: Clock) -> None:
-        """In place of sampling it."""
+        """Makes it stand still at this matrix throughout, so that it need not be sampled."""
         placement = Placement(np.array(matrix, np.float64)[:3], self._point)
         self.pieces = [Piece.held(clock.time(self.frames[0]), clock.time(self.frames[1]), placement)]
 
     def ball(self) -> MovingBall:
+        """Returns it as the simulator takes it, once it has its pieces."""
         return MovingBall(self.obj.name, self.arcs(), self._reach)
 
 
 def read_obstacles(
     objects: Sequence[Object], shots: Sequence[LaunchedShot], timeline: Timeline, probe: AnimationProbe, clock: Clock
 ) -> list[Obstacle]:
-    """Those that share a layer with a shot. Any without pieces are still to be sampled. It may change the frame."""
+    """Returns an obstacle for each of the objects that shares a collision layer with a shot.
+
+    Any without pieces are still to be sampled. It may change the frame.
+    """
     layers = {shot.body.layers for shot in shots}
-    ranges = {obj: _range(obj, clock) for obj in objects if any(settings_of(obj).layers() & bits for bits in layers)}
+    ranges = {
+        obj: _frames_present(obj, clock) for obj in objects if any(settings_of(obj).layers() & bits for bits in layers)
+    }
     if not (ranges := {obj: (first, last) for obj, (first, last) in ranges.items() if first < last}):
         return []
     timeline.go_to(clock.start)
@@ -66,8 +74,8 @@ def read_obstacles(
     return found
 
 
-def _range(obj: Object, clock: Clock) -> tuple[int, int]:
-    """It is there throughout, unless its bake hides it outside its own range."""
+def _frames_present(obj: Object, clock: Clock) -> tuple[int, int]:
+    """Returns the first and last frame on which it is there: the clock's, unless its bake hides it on some."""
     record = settings_of(obj).last_bake
     if record.made_hiding and (baked := unpack_channels(record.channels_json).get("location")):
         return max(clock.start, math.floor(baked.start)), min(clock.end, baked.end)

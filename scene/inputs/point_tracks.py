@@ -13,6 +13,8 @@ from .shot import LaunchedShot
 
 
 class PointTrack(MotionTrack):
+    """The sampled path of one point of an object, by default its origin."""
+
     def __init__(self, obj: Object, frames: tuple[int, int], radius: float, knots: set[float]) -> None:
         super().__init__(obj, frames, radius, 8.0 * ON_PATH, knots)
         self._point = np.zeros((1, 3))
@@ -31,7 +33,7 @@ class PointTrack(MotionTrack):
         return placement
 
     def _take_jump(self, held: Piece) -> bool:
-        """A cut in a path is known by the one held arc before it."""
+        """Adds the piece and returns True, since a cut in a path is known by the one held arc before it."""
         self.pieces.append(held)
         return True
 
@@ -39,11 +41,13 @@ class PointTrack(MotionTrack):
         return [piece.arc() for piece in self.pieces]
 
     def last_place(self) -> Vec:
-        """Also if it jumps there."""
+        """Returns the point's place in the world on its last frame, also if it jumps there."""
         return as_vec(self._on_last_frame.in_world()[0].tolist())
 
 
 class ReferencePathTrack(PointTrack):
+    """The path that a Follow body's centre takes by its own animation, without its last bake."""
+
     def __init__(self, shot: LaunchedShot, knots: set[float]) -> None:
         super().__init__(shot.obj, (shot.clock.start, shot.clock.end), shot.radius, knots)
         self._own, self._point = shot.chain.own, shot.middle[None]

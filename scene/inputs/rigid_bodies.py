@@ -15,7 +15,7 @@ from ..properties.settings import settings_of
 
 
 def check_can_be_rigid(obj: Object, scene: Any, last_frame: int) -> list[str]:
-    """Returns warnings."""
+    """Refuses an object that cannot be made a rigid body. Returns warnings if the simulation will miss it."""
     world = scene.rigidbody_world
     if obj.type != "MESH":
         raise RefusalError(
@@ -28,7 +28,7 @@ def check_can_be_rigid(obj: Object, scene: Any, last_frame: int) -> list[str]:
         )
     if world and world.point_cache.is_baked:
         return [f'The Rigid Body World is baked, and will not feel "{obj.name}" until its bake is deleted']
-    if world and world.point_cache.frame_end < last_frame and not _is_ours(world):
+    if world and world.point_cache.frame_end < last_frame and not _is_made_by_a_bake(world):
         return [
             f'The Rigid Body World ends at frame {world.point_cache.frame_end}, and will not feel "{obj.name}" after '
             "that. Raise the End of its cache"
@@ -38,7 +38,7 @@ def check_can_be_rigid(obj: Object, scene: Any, last_frame: int) -> list[str]:
 
 @contextmanager
 def unfelt(bodies: Sequence[Any]) -> Iterator[None]:
-    """The simulation runs without these, so that their last bake cannot change the next."""
+    """Keeps these rigid bodies from colliding inside the block, so that their last bake cannot change the next."""
     layers = {obj.rigid_body: obj.rigid_body.collision_collections[:] for obj in bodies if obj.rigid_body}
     try:
         for rigid, flags in layers.items():
@@ -50,7 +50,10 @@ def unfelt(bodies: Sequence[Any]) -> Iterator[None]:
 
 
 def make_rigid(obj: Any, is_ball: bool, last_frame: int, timeline: Timeline) -> None:
-    """`is_ball` is whether a sphere fitted to its bounds is the one that was baked."""
+    """Makes the object an animated rigid body, and notes in its bake record what that changed.
+
+    `is_ball` is whether a sphere fitted to its bounds is the one that was baked.
+    """
     scene: Any = timeline.scene
     record = settings_of(obj).last_bake
     if not obj.rigid_body:
@@ -58,7 +61,7 @@ def make_rigid(obj: Any, is_ball: bool, last_frame: int, timeline: Timeline) -> 
         with _as_active(obj, timeline):
             bpy.ops.rigidbody.object_add(type="PASSIVE")
         record.made_rigid_body = True
-        record.made_rigid_world |= is_new or _is_ours(scene.rigidbody_world)
+        record.made_rigid_world |= is_new or _is_made_by_a_bake(scene.rigidbody_world)
         obj.rigid_body.collision_shape, obj.rigid_body.kinematic = "SPHERE" if is_ball else "CONVEX_HULL", True
         obj.rigid_body.mesh_source = "FINAL"
         if is_new:
@@ -72,7 +75,7 @@ def make_rigid(obj: Any, is_ball: bool, last_frame: int, timeline: Timeline) -> 
 
 
 def make_shape_safe(obj: Any) -> list[str]:
-    """Returns warnings.
+    """Avoids a crash with a rigid body whose mesh changes. Carom's own sphere becomes a hull; others return a warning.
 
     Only for a hull or a mesh does Blender's simulation wait for the object's mesh. For another shape it may read
     the bounds while a second thread remakes that mesh, and crash.
@@ -90,12 +93,14 @@ def make_shape_safe(obj: Any) -> list[str]:
     ]
 
 
-def _is_ours(world: Any) -> bool:
+def _is_made_by_a_bake(world: Any) -> bool:
+    """Whether a bake added this Rigid Body World to the scene."""
     members = world.collection.objects if world.collection else ()
     return any(settings_of(obj).last_bake.made_rigid_world for obj in members)
 
 
 def take_back_rigid(obj: Any, timeline: Timeline) -> None:
+    """Undoes what `make_rigid` changed. A Rigid Body World that a bake added goes with its last member."""
     scene: Any = timeline.scene
     record = settings_of(obj).last_bake
     if obj.rigid_body and record.made_rigid_body:
@@ -114,13 +119,14 @@ def take_back_rigid(obj: Any, timeline: Timeline) -> None:
 
 
 def _forget_simulation(scene: Any) -> None:
-    """New keys do not mark the cache as outdated, but a setting that is set again does."""
+    """Marks the rigid body cache as outdated. New keys do not do that, but a setting that is set again does."""
     if world := scene.rigidbody_world:
         world.time_scale = world.time_scale
 
 
 @contextmanager
 def _as_active(obj: Object, timeline: Timeline) -> Iterator[None]:
+    """Makes the object visible and active inside the block, for Blender's rigid body operators."""
     context: Any = bpy.context
     with (
         revealed(timeline.scene, timeline.view_layer, [obj]),

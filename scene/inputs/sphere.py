@@ -22,12 +22,17 @@ Bounds = tuple[Floats, Floats]
 
 
 class FittedSphere(NamedTuple):
+    """A body's sphere, as Automatic Radius finds it."""
+
     middle: Floats  # in the object's own space
     radius: float  # in the world
 
 
 class Children:
-    """`Object.children` searches the whole file each time. This does so once."""
+    """Finds the children that give bodies their size.
+
+    `Object.children` searches the whole file each time, and this does so once.
+    """
 
     @cached_property
     def _by_parent(self) -> dict[Object, list[Object]]:
@@ -38,7 +43,10 @@ class Children:
         return found
 
     def shaping(self, body: Object) -> list[Object]:
-        """Those that size an empty or an armature whose Radius was never set: the rendered ones, if there are any."""
+        """Returns the descendants whose bounds give an empty or an armature its radius, unless Radius has been set.
+
+        Those are the rendered ones, if there are any. For any other body the list is empty.
+        """
         if (
             body.type not in {"EMPTY", "ARMATURE"}
             or has_geometry(body)
@@ -49,10 +57,11 @@ class Children:
         return [obj for obj in parts if is_rendered(obj)] or parts
 
     def of_automatic(self, bodies: Sequence[Object]) -> dict[Object, list[Object]]:
-        """`shaping`, for each body whose radius is automatic."""
+        """Returns `shaping` for each of the bodies whose radius is automatic."""
         return {body: self.shaping(body) for body in bodies if settings_of(body).use_auto_radius}
 
     def _below(self, obj: Object) -> Iterator[Object]:
+        """Yields the object's descendants, without other bodies and their descendants."""
         for child in self._by_parent.get(obj, ()):
             if not (child.is_property_set("carom") and settings_of(child).enabled):
                 yield child
@@ -60,7 +69,10 @@ class Children:
 
 
 def fitted_sphere(obj: Object, bounds: Bounds | None, sizes: Floats, frame: float) -> FittedSphere | None:
-    """None if there is nothing to fit it to. `sizes` are the lengths of the object's axes in the world."""
+    """Returns the sphere about the middle of the bounds, with half their largest side as its radius.
+
+    Returns None if there is nothing to fit it to. `sizes` are the lengths of the object's axes in the world.
+    """
     if bounds is None:
         return None
     low, high = bounds
@@ -74,9 +86,8 @@ def fitted_sphere(obj: Object, bounds: Bounds | None, sizes: Floats, frame: floa
             f'"{obj.name}" is scaled to nothing at frame {frame:g}, so it has no automatic radius. '
             "Switch that off, and set Radius"
         )
+    if not radius:
+        return None
     middle = (low + high) / 2
-    return (
-        FittedSphere(middle if np.abs(middle * sizes).max() > SKIN * radius else np.zeros(3), radius)
-        if radius
-        else None
-    )
+    is_off_centre = np.abs(middle * sizes).max() > SKIN * radius
+    return FittedSphere(middle if is_off_centre else np.zeros(3), radius)

@@ -15,23 +15,27 @@ from ..animation.own_animation import OwnAnimation
 from ..animation.timeline import Timeline
 from ..base.messages import RefusalError
 from ..base.rotations import ROTATION_PATHS, rotation_path, turn_matrix
-from ..base.tolerances import SHORTEST_KEPT
+from ..base.tolerances import JUMP, SHORTEST_KEPT
 from ..probe.animation_probe import DELTA_ROTATION_PATHS, SCALE_PATHS, AnimationProbe, is_animated
 from ..probe.conflicts import guiding_constraints, parenting_constraints, reshaping_constraints
 from ..probe.parent_motion import undoing
 from ..properties.settings import settings_of
 
 # The velocity at the first frame is a cubic's slope through samples this many frames apart.
+# Closer samples would magnify float32 rounding, and wider ones would miss quick changes.
 _VELOCITY_STEP = 0.25
+# The weights of four evenly spaced samples that give the cubic's slope, per step, at the first of them.
 _SLOPE_AT_FIRST = np.array((-11.0, 18.0, -9.0, 2.0)) / 6.0
+# The weights that give its slope one step before the first.
 _SLOPE_BEFORE_FIRST = np.array((-26.0, 57.0, -42.0, 11.0)) / 6.0
-# One step between samples this many times the next longest is a jump. Easing from rest gives under 3.
-_JUMP = 4.0
 
 
 @dataclass(frozen=True)
 class Pose:
-    """centre = parent @ (location + delta_location + delta_turn @ turn @ (scale * middle))"""
+    """The parts of a body's transform at one frame. With `middle` as the sphere's centre in the object's own space:
+
+    centre = parent @ (location + delta_location + delta_turn @ turn @ (scale * middle))
+    """
 
     parent: Floats  # 4 x 4
     location: Floats
@@ -43,13 +47,16 @@ class Pose:
 
     @cached_property
     def to_parent(self) -> Floats:
-        """Turns a vector from the world's space into the location's."""
+        """The 3 x 3 matrix that takes a vector from the world's space into the location's."""
         back = undoing(self.parent)
         assert back is not None
         return back
 
     def arm(self, middle: Floats, rotation: Sequence[float] | None = None) -> Floats:
-        """From the location to the sphere's centre, in the location's space."""
+        """Returns the offset from the location to the sphere's centre, in the location's space.
+
+        `rotation` stands in for the pose's own, if it is given.
+        """
         if not middle.any():
             return self.delta_location
         turn = turn_matrix(rotation or self.rotation, self.rotation_mode)
@@ -57,18 +64,23 @@ class Pose:
         return arm
 
     def centre(self, middle: Floats) -> Floats:
+        """Returns the sphere's centre in the world."""
         centre: Floats = self.parent[:3, :3] @ (self.location + self.arm(middle)) + self.parent[:3, 3]
         return centre
 
 
 class TransformChain:
+    """Reads a body's pose at any frame, through its parent, its constraints and its delta transform."""
+
     def __init__(self, obj: Any, timeline: Timeline, probe: AnimationProbe) -> None:
         self.obj, self._timeline, self._probe = obj, timeline, probe
         self.own = OwnAnimation(obj, timeline)
         self._child_of = parenting_constraints(obj)
         parent = obj.parent
-        rides_a_path = parent and parent.type == "CURVE" and parent.data.use_path
-        self._plain_parent = not self._child_of and (not parent or (obj.parent_type == "OBJECT" and not rides_a_path))
+        follows_a_curve = parent and parent.type == "CURVE" and parent.data.use_path
+        self._plain_parent = not self._child_of and (
+            not parent or (obj.parent_type == "OBJECT" and not follows_a_curve)
+        )
         self._guides, reshaping = guiding_constraints(obj), reshaping_constraints(obj)
         # Where constraints hide the parent's matrix, it is found by trying out the location.
         self._is_probed = settings_of(obj).mode == "FOLLOW" and bool(
@@ -85,14 +97,15 @@ class TransformChain:
         obj, probe = self.obj, self._probe
         if self._guides or probe.changes(obj.parent) or any(probe.follows_something(obj, c) for c in self._child_of):
             return False
-        return self._holds_still(off_centre, turned)
+        return self._has_constant_arm(off_centre, turned)
 
     def only_rides(self, off_centre: bool, turned: bool) -> bool:
         """Whether its poses differ only by its parent's matrix, which other bodies may share."""
         is_held_otherwise = self._guides or self._child_of or self._is_probed
-        return bool(self.obj.parent) and not is_held_otherwise and self._holds_still(off_centre, turned)
+        return bool(self.obj.parent) and not is_held_otherwise and self._has_constant_arm(off_centre, turned)
 
-    def _holds_still(self, off_centre: bool, turned: bool) -> bool:
+    def _has_constant_arm(self, off_centre: bool, turned: bool) -> bool:
+        """Whether nothing is animated that changes `Pose.arm`, or the rotation that the bake has to key."""
         obj = self.obj
         paths: tuple[str, ...] = ("delta_location",)
         if off_centre or turned:
@@ -104,6 +117,7 @@ class TransformChain:
         return not turned_back and not is_animated(obj, paths)
 
     def shown_pose(self, frame: float, depsgraph: Any) -> Pose:
+        """Returns the pose that the scene shows now, and refuses one that cannot be keyed. `frame` is for messages."""
         obj = self.obj
         mode = obj.rotation_mode
         delta = {"QUATERNION": obj.delta_rotation_quaternion, "AXIS_ANGLE": (0.0, 0.0, 0.0, 1.0)}
@@ -117,9 +131,8 @@ class TransformChain:
             np.multiply(obj.scale[:], obj.delta_scale[:]),
             mode,
         )
-        if not np.isfinite(
-            pose.parent.sum() + (pose.location + pose.delta_location + pose.scale).sum() + sum(pose.rotation)
-        ):
+        total = pose.parent.sum() + (pose.location + pose.delta_location + pose.scale).sum() + sum(pose.rotation)
+        if not np.isfinite(total):
             raise RefusalError(f'"{obj.name}" has a transform that is infinite or not a number. Reset it')
         if (obj.parent or self._child_of or self._guides) and np.linalg.matrix_rank(pose.parent[:3, :3]) < 3:
             raise RefusalError(
@@ -134,6 +147,7 @@ class TransformChain:
         return pose
 
     def _parent_matrix(self, depsgraph: Any) -> Floats:
+        """Returns the 4 x 4 matrix from the location's space to the world."""
         obj = self.obj
         if self._is_probed:
             return self._probed_matrix(depsgraph)
@@ -151,6 +165,7 @@ class TransformChain:
         return np.asarray(world @ np.linalg.inv(basis), np.float64)
 
     def _probed_matrix(self, depsgraph: Any) -> Floats:
+        """Finds that matrix by moving the location along each axis, and seeing where the origin goes."""
         obj, home = self.obj, np.array(self.obj.location[:])
         origin = np.array(obj.evaluated_get(depsgraph).matrix_world.translation, np.float64)
         matrix, step = np.eye(4), 2.0 ** math.frexp(max(np.abs(home).max(), np.abs(origin).max(), 1.0))[1]
@@ -164,7 +179,7 @@ class TransformChain:
         return matrix
 
     def played_pose(self, frame: float) -> Pose:
-        """As the scene would play it without the last bake. It changes the scene's frame."""
+        """Returns the pose that the scene would play at this frame without the last bake. It changes the frame."""
         values = self.own.values(frame)
         self._timeline.go_to(frame)
         self._timeline.show(self.obj, values)
@@ -175,16 +190,20 @@ class TransformChain:
         return np.array(self.obj.matrix_parent_inverse, np.float64)
 
     def _played_parent(self, frame: float) -> Floats:
+        """Returns the parent's matrix at this frame, without the parent inverse. It changes the frame."""
         matrix: Floats = self.played_pose(frame).parent @ np.linalg.inv(self._parent_inverse)
         return matrix
 
     def ridden_pose(self, start: Pose, frame: float, centre: Floats, tolerance: float) -> Pose:
-        """For one that `only_rides`. It is true to `tolerance` at `centre`, and may change the scene's frame."""
+        """Returns the pose `start` with the parent's matrix at this frame, for a body that `only_rides`.
+
+        It is true to `tolerance` at `centre`, and may change the scene's frame.
+        """
         matrix = self._probe.of_parent(self.obj).near(frame, self._played_parent, centre, tolerance)
         return replace(start, parent=matrix @ self._parent_inverse)
 
     def velocity(self, start: Pose, frame: float, middle: Floats) -> Floats:
-        """The centre's, per frame."""
+        """Returns the velocity that its animation gives the sphere's centre, per frame. It may change the frame."""
         keys = self.own.key_frames("location")
         since = frame - max((key for key in keys if key < frame - SHORTEST_KEPT / 2), default=-math.inf)
         rides = not (keys or strips_animate(self.obj, "location")) and self.only_rides(bool(middle.any()), False)
@@ -199,7 +218,7 @@ class TransformChain:
 
 
 def velocity_of(place_at: Callable[[float], Floats], frame: float, since: float = math.inf) -> Floats:
-    """Per frame: on arriving at `frame`, or on leaving it if the point stood still or jumped before.
+    """Returns a point's velocity per frame on arriving at `frame`, or on leaving it if it stood still or jumped before.
 
     There may be a corner `since` frames earlier, such as a bounce, which the samples keep clear of.
     """
@@ -209,7 +228,7 @@ def velocity_of(place_at: Callable[[float], Floats], frame: float, since: float 
         # Across a jump at the frame itself, the motion next to it is the answer.
         for samples, weights in ((places[:4], _SLOPE_AT_FIRST), (places[1:], _SLOPE_BEFORE_FIRST)):
             _, middling, longest = np.sort(np.linalg.norm(np.diff(samples, axis=0), axis=1))
-            if 0.0 < longest <= _JUMP * middling:
+            if 0.0 < longest <= JUMP * middling:
                 velocity: Floats = weights @ (samples - samples[0]) / step
                 return velocity
     return np.zeros(3)

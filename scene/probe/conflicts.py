@@ -16,10 +16,12 @@ _SCALING = {"COPY_SCALE", "LIMIT_SCALE", "MAINTAIN_VOLUME"}
 
 
 def is_linked(obj: Object) -> bool:
+    """Whether the object comes from a library, and has no editable override."""
     return bool(obj.library or (obj.override_library and obj.override_library.is_system_override))
 
 
 def check_editable(obj: Object) -> None:
+    """Refuses an object that a bake may not write to."""
     if is_linked(obj):
         raise RefusalError(
             f'"{obj.name}" is linked from a library, so its keys could not be saved. '
@@ -33,24 +35,28 @@ def check_editable(obj: Object) -> None:
 
 
 def reshaping_constraints(obj: Object) -> list[Any]:
-    """Those that turn or scale the object, and leave its origin where it is."""
-    return [c for c in live_constraints(obj) if _kind(c) in _TURNING | _SCALING]
+    """Returns the constraints that turn or scale the object, and leave its origin where it is."""
+    return [c for c in live_constraints(obj) if _acts_as(c) in _TURNING | _SCALING]
 
 
 def parenting_constraints(obj: Object) -> list[Any]:
-    """Those that act exactly as a parent does, at full influence."""
+    """Returns the Child Of constraints that act exactly as a parent does, when at full influence."""
     channels = [f"use_{part}_{axis}" for part in ("location", "rotation", "scale") for axis in "xyz"]
     return [c for c in live_constraints(obj) if c.type == "CHILD_OF" and all(getattr(c, name) for name in channels)]
 
 
 def guiding_constraints(obj: Object) -> list[Any]:
-    """Those that are part of a Follow body's wish. They leave its location to act as an offset."""
+    """Returns the constraints that are part of a Follow body's own animation, and none in another mode.
+
+    They leave its location to act as an offset.
+    """
     if settings_of(obj).mode != "FOLLOW":
         return []
     return [c for c in live_constraints(obj) if c.type == "FOLLOW_PATH" or (c.type == "COPY_LOCATION" and c.use_offset)]
 
 
-def _kind(constraint: Any) -> str:
+def _acts_as(constraint: Any) -> str:
+    """Returns a constraint's type. A Transformation counts as the Copy constraint for the channel that it sets."""
     return f"COPY_{constraint.map_to}" if constraint.type == "TRANSFORM" else str(constraint.type)
 
 
@@ -72,10 +78,10 @@ def check_keys_will_play(obj: Object, scene: Scene, paths: list[str], bodies: se
 
 def _check_constraints(obj: Object, keys_rotation: bool) -> None:
     harmless = parenting_constraints(obj) + guiding_constraints(obj)
-    harmless += [c for c in reshaping_constraints(obj) if not keys_rotation or _kind(c) in _SCALING]
+    harmless += [c for c in reshaping_constraints(obj) if not keys_rotation or _acts_as(c) in _SCALING]
     for constraint in live_constraints(obj):
         if constraint not in harmless:
-            only_spin = settings_of(obj).spins() and _kind(constraint) in _TURNING
+            only_spin = settings_of(obj).spins() and _acts_as(constraint) in _TURNING
             other_way = ", or switch off Key Spin" if only_spin else ""
             if constraint.type == "FOLLOW_PATH":
                 other_way = ", or set Mode to Follow"
@@ -86,6 +92,7 @@ def _check_constraints(obj: Object, keys_rotation: bool) -> None:
 
 
 def _check_parents(obj: Object, bodies: set[Object], rigid_world: Any) -> None:
+    """Refuses a body that is carried by something whose motion is not known yet."""
     targets = [c.target for c in parenting_constraints(obj) if c.target]
     for carrier in (*ancestors(obj), *targets, *(a for target in targets for a in ancestors(target))):
         if is_simulated(carrier) and rigid_world and rigid_world.enabled and not rigid_world.point_cache.is_baked:
@@ -101,6 +108,7 @@ def _check_parents(obj: Object, bodies: set[Object], rigid_world: Any) -> None:
 
 
 def _check_curves(obj: Object, paths: list[str]) -> None:
+    """Refuses an F-curve on `paths` that is muted, holds samples or has a modifier."""
     for curve in active_curves(obj):
         if curve.data_path not in paths:
             continue
@@ -116,6 +124,7 @@ def _check_curves(obj: Object, paths: list[str]) -> None:
 
 
 def _check_strips(obj: Any, paths: list[str]) -> list[str]:
+    """Refuses an NLA set-up that would hide or blend the keys. Returns a warning for each strip that they override."""
     data, strips = obj.animation_data, list(playing_strips(obj))
     if data and data.use_nla and (solo := next((track for track in data.nla_tracks if track.is_solo), None)):
         raise RefusalError(f'"{obj.name}" plays only its NLA track "{solo.name}". Switch off Solo on that track')

@@ -11,7 +11,7 @@ from .animation_probe import is_simulated, live_constraints, live_drivers, modif
 
 
 def influences(obj: Object) -> set[Object]:
-    """Itself, and the objects that it refers to, however indirectly."""
+    """Returns the object and all the objects that it refers to, however indirectly."""
     found, pending = {obj}, [obj]
     while pending:
         fresh = {other for other in _referred(pending.pop()) if isinstance(other, Object)} - found
@@ -21,6 +21,7 @@ def influences(obj: Object) -> set[Object]:
 
 
 def _referred(obj: Any) -> Iterator[Any]:
+    """Yields all that the object refers to directly. Not all of that is an object, and some may be None."""
     yield obj.parent
     constraints = [
         *live_constraints(obj),
@@ -38,12 +39,13 @@ def _referred(obj: Any) -> Iterator[Any]:
 
 
 def driver_targets(obj: Any) -> list[Any]:
+    """Returns the targets of the variables of all unmuted drivers on the object, its data and its shape keys."""
     drivers = [curve.driver for owner in _animated_parts(obj) for curve in live_drivers(owner) if curve.driver]
     return [target for driver in drivers for variable in driver.variables for target in variable.targets]
 
 
 def modifier_sources(obj: Any) -> list[Any]:
-    """All that its modifiers point to, also from inside their node groups."""
+    """Returns all that the object's modifiers point to, also from inside their node groups."""
     found = [value for modifier in obj.modifiers for value in modifier_inputs(modifier)]
     for tree in found:
         for node in tree.nodes if isinstance(tree, NodeTree) else ():
@@ -53,16 +55,18 @@ def modifier_sources(obj: Any) -> list[Any]:
 
 
 def _animated_parts(obj: Any) -> list[Any]:
+    """Returns the object, its data and its shape keys, as far as those can be animated."""
     return [part for part in (obj, obj.data, getattr(obj.data, "shape_keys", None)) if hasattr(part, "animation_data")]
 
 
 def key_frames(objects: Iterable[Object]) -> set[float]:
+    """Returns the frames of all keys in the active actions of these objects, their data and their shape keys."""
     curves = (curve for obj in objects for part in _animated_parts(obj) for curve in active_curves(part))
     return {frame for curve in curves for frame in read_keys(curve)[:, TIME].tolist()}
 
 
 def jump_frames(body: Object) -> list[float]:
-    """Where a Constant key ends on anything that carries the body, in order."""
+    """Returns in order the frames at which Constant interpolation makes a value jump, on whatever carries the body."""
     curves = [c for other in influences(body) - {body} for part in _animated_parts(other) for c in active_curves(part)]
     curves += [curve for curve in active_curves(body) if curve.data_path.startswith(("constraints[", "delta_location"))]
     frames: set[float] = set()
@@ -73,7 +77,7 @@ def jump_frames(body: Object) -> list[float]:
 
 
 def simulation_starts(obj: Any, scene: Any) -> Iterator[int]:
-    """The first frame of each simulation on it. Their frames must be visited in order."""
+    """Yields the first frame of each simulation on the object. A simulation's frames must be visited in order."""
     if is_simulated(obj) and scene.rigidbody_world:
         yield scene.rigidbody_world.point_cache.frame_start
     yield from (system.point_cache.frame_start for system in obj.particle_systems if system.settings.type == "EMITTER")
@@ -94,7 +98,7 @@ def _has_a_simulation(tree: Any) -> bool:
 
 
 def session_numbers(obj: Any) -> Iterator[int]:
-    """Of the object, and of the data blocks that shape or move it."""
+    """Yields the `session_uid` of the object, and of each data block that shapes or moves it."""
     blocks = [obj, obj.data, getattr(obj.data, "shape_keys", None), obj.instance_collection]
     for block in blocks + modifier_sources(obj) + [target.id for target in driver_targets(obj)]:
         if isinstance(block, ID):

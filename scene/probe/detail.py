@@ -31,7 +31,7 @@ _SIMULATIONS = {"CLOTH", "SOFT_BODY"}
 
 
 def is_rendered(obj: Object) -> bool:
-    """On some frame at least. A proxy is not."""
+    """Whether the object is rendered on at least some frame. A proxy, which is only there to collide with, is not."""
     if obj.hide_render:
         return is_animated(obj, ("hide_render",))
     if not (hidden := {collection for collection in bpy.data.collections if collection.hide_render}):
@@ -41,19 +41,28 @@ def is_rendered(obj: Object) -> bool:
 
 
 def is_shown(obj: Object, view_layer: ViewLayer) -> bool:
-    """In the viewport or in the render. A body that is in neither is an old take, which others do not meet."""
+    """Whether the object shows in the viewport or in the render.
+
+    A body that shows in neither counts as an old take, which others do not meet.
+    """
     return obj.visible_get(view_layer=view_layer) or is_rendered(obj)
 
 
 def hiding_path(obj: Object) -> str:
-    """The property whose keys take it away and bring it back, if any do. A proxy goes by the viewport's."""
+    """Returns the animated property that takes a collider away and brings it back, or "".
+
+    That is `hide_render`, or `hide_viewport` for a proxy that is never rendered.
+    """
     if is_animated(obj, ("hide_render",)):
         return "hide_render"
     return "hide_viewport" if is_animated(obj, ("hide_viewport",)) and not is_rendered(obj) else ""
 
 
 def unread_properties(struct: Any, as_rendered: bool) -> set[str]:
-    """Those of a modifier or of object data that are for the other of the viewport and the render."""
+    """Returns the names of the settings that have no effect: the viewport's if `as_rendered`, or else the render's.
+
+    `struct` is a modifier, particle settings or object data.
+    """
     pairs = _pairs(struct)
     if as_rendered:
         return {shown for shown, rendered in pairs if not _falls_back(struct, rendered)}
@@ -61,6 +70,7 @@ def unread_properties(struct: Any, as_rendered: bool) -> set[str]:
 
 
 def _pairs(struct: Any) -> list[_Pair]:
+    """Returns the settings that this struct has twice, for the viewport and for the render."""
     if isinstance(struct, Modifier):
         return [_SWITCH, *_MODIFIER_PAIRS.get(struct.type, ())]
     if isinstance(struct, ParticleSettings):
@@ -69,15 +79,19 @@ def _pairs(struct: Any) -> list[_Pair]:
 
 
 def _falls_back(struct: Any, rendered: str) -> bool:
-    """A curve whose render resolution is 0 is rendered as the viewport has it."""
+    """Whether this is a curve's render resolution of 0, which means that the render uses the viewport's."""
     return rendered.startswith("render_resolution_") and not getattr(struct, rendered)
 
 
 class RenderDetail:
-    """Of these objects and all that shapes them. It does nothing if the scene's Detail is Viewport."""
+    """Gives some objects, and all that shapes them, their render settings in the viewport.
+
+    It does nothing if the scene's Detail is Viewport.
+    """
 
     def __init__(self, objects: Iterable[Object], timeline: Timeline) -> None:
         self._timeline = timeline
+        # Settings that take their value from the render's, and settings that get a fixed value.
         self._paired: list[tuple[Any, _Pair]] = []
         self._fixed: list[tuple[Any, str, Any]] = []
         if not shows_render_detail(timeline.scene):
@@ -96,6 +110,7 @@ class RenderDetail:
             self._fixed += [(m, "levels", min(m.levels, render.simplify_subdivision)) for m in proxies]
 
     def _add(self, obj: Any) -> None:
+        """Notes the settings that `show` has to change for one object."""
         # Any change empties a simulation's cache, which the preview would do again at each of its pauses.
         if self._timeline.may_pause and any(True for _ in simulation_starts(obj, self._timeline.scene)):
             return
@@ -109,7 +124,7 @@ class RenderDetail:
                 self._fixed += [(settings, "display_percentage", 100), (settings, "display_method", "RENDER")]
         for block in (obj.instance_collection, *modifier_sources(obj)):
             if isinstance(block, NodeTree):
-                # Muted, this node says no.
+                # Muted, an Is Viewport node gives False, as in a render.
                 self._fixed += [(n, "mute", True) for n in block.nodes if n.bl_idname == "GeometryNodeIsViewport"]
             elif isinstance(block, Collection):
                 self._fixed += [
@@ -117,7 +132,10 @@ class RenderDetail:
                 ]
 
     def show(self) -> None:
-        """Until the timeline is restored. Keys may undo it, so call it after each change of frame."""
+        """Applies the render settings until the timeline is restored.
+
+        Keys may undo that, so call it after each change of frame.
+        """
         paired = ((struct, shown, getattr(struct, rendered)) for struct, (shown, rendered) in self._paired)
         for struct, name, value in (*paired, *self._fixed):
             if getattr(struct, name) != value:
@@ -125,7 +143,10 @@ class RenderDetail:
 
 
 def _switchable(obj: Any) -> Iterator[Any]:
-    """A cloth's cache holds for one mesh only, so the modifiers up to it stay as they are."""
+    """Yields the user's modifiers that come after any cloth or soft body.
+
+    A simulation's cache holds for one mesh only, so the modifiers up to it stay as they are.
+    """
     for modifier in reversed(obj.modifiers):
         if modifier.type in _SIMULATIONS:
             return

@@ -14,9 +14,14 @@ from ..base.visibility import revealed
 from .animation_probe import AnimationProbe, Scripted
 
 _ADD_ON = __name__.rsplit(".", 3)[0]
+# How many numbers an object's `matrix_world` has.
+_MATRIX_SIZE = 16
+# How many numbers its `bound_box` has.
+_BOUNDS_SIZE = 24
 
 
 def foreign_handlers() -> tuple[Any, ...]:
+    """Returns the frame change handlers that are not Carom's own."""
     handlers = (*bpy.app.handlers.frame_change_pre, *bpy.app.handlers.frame_change_post)
     return tuple(each for each in handlers if not str(getattr(each, "__module__", "")).startswith(f"{_ADD_ON}."))
 
@@ -24,7 +29,10 @@ def foreign_handlers() -> tuple[Any, ...]:
 def scripted_objects(
     colliders: Sequence[Object], timeline: Timeline, clock: Clock
 ) -> Generator[float, None, dict[int, Scripted]]:
-    """By session number, all that changes on the clock's frames although its set-up says otherwise."""
+    """Plays the clock's frames, and returns the objects that change although their set-up says that they do not.
+
+    The result is by `session_uid`. It yields once for each frame.
+    """
     probe, objects, found = AnimationProbe(), list(bpy.data.objects), dict[int, Scripted]()
     with timeline.holding(partial(revealed, timeline.scene, timeline.view_layer, colliders)):
         before = _states(timeline, clock.start)
@@ -35,7 +43,7 @@ def scripted_objects(
                 objects, before = list(bpy.data.objects), _states(timeline, frame - 1)
             now, halfway = _states(timeline, frame), None
             for row in np.flatnonzero((now != before).any(axis=1)).tolist() if now.shape == before.shape else ():
-                obj, deforms = objects[row], bool((now[row, 16:] != before[row, 16:]).any())
+                obj, deforms = objects[row], bool((now[row, _MATRIX_SIZE:] != before[row, _MATRIX_SIZE:]).any())
                 known = found.get(obj.session_uid)
                 is_explained = probe.may_deform(obj) and probe.changes(obj) if deforms else probe.changes(obj)
                 if not is_explained and (known is None or deforms > known.deforms):
@@ -47,11 +55,11 @@ def scripted_objects(
 
 
 def _states(timeline: Timeline, frame: float) -> NDArray[np.uint32]:
-    """A row for each object: the bits of its matrix, and then of its bounds."""
+    """Goes to a frame, and returns a row for each object: the bits of its matrix, and then of its bounds."""
     timeline.go_to(frame)
     timeline.depsgraph()
     objects: Any = bpy.data.objects
-    matrices, bounds = (np.empty((len(objects), width), np.float32) for width in (16, 24))
+    matrices, bounds = (np.empty((len(objects), width), np.float32) for width in (_MATRIX_SIZE, _BOUNDS_SIZE))
     objects.foreach_get("matrix_world", matrices.ravel())
     objects.foreach_get("bound_box", bounds.ravel())
     return np.hstack([matrices, bounds]).view(np.uint32)

@@ -14,10 +14,12 @@ from ..properties.settings import settings_of
 from .animation_probe import ancestors
 from .detail import is_shown
 
-#: What the object is made for that shows the bodies of an emission as instances.
+#: The value of `MADE_FOR` on the object that shows the bodies of an emission as instances.
 INSTANCER = "Emission"
-#: The same for a collider's flash, and for the points and the path of a kept shot. Those are never colliders.
-GLOW, KEPT_TRACE = "Collider Flash", "Kept Trace"
+#: Its value on the object that shows a collider's flash, which is never a collider itself.
+GLOW = "Collider Flash"
+#: Its value on the points and the path of a kept shot, which are never colliders either.
+KEPT_TRACE = "Kept Trace"
 _GEOMETRY_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD", "VOLUME"}
 
 
@@ -25,7 +27,7 @@ def has_geometry(obj: Object) -> bool:
     return obj.type in _GEOMETRY_TYPES or obj.instance_type != "NONE"
 
 
-def _is_keyed_in(obj: Object) -> bool:
+def _has_render_visibility_keys(obj: Object) -> bool:
     """Whether keys may bring it into the render on a later frame."""
     return bool(obj.animation_data) and any(curve.data_path == "hide_render" for curve in played_curves(obj))
 
@@ -35,10 +37,12 @@ def _moves_as_a_body(obj: Object) -> bool:
 
 
 class Selection:
+    """The bodies of a bake and the colliders of each, as the selected objects and their settings decide."""
+
     def __init__(
         self, view_layer: ViewLayer, selected: Sequence[Object], active: Object | None, is_exact: bool = False
     ) -> None:
-        """If it `is_exact`, its colliders replace the remembered ones, where otherwise they join them."""
+        """Finds the bodies. If `is_exact`, the selected colliders replace the remembered ones, and do not join them."""
         self._view_layer, self._selected, self._is_exact = view_layer, selected, is_exact
         chosen = [obj for obj in selected if settings_of(obj).enabled] or ([active] if active else [])
         #: The selected bodies that are not locked. Without any, the active object, which the bake makes one.
@@ -49,10 +53,10 @@ class Selection:
         self._held: set[Object] = set()
         self._new_body = active if chosen == [active] else None
         self._in_collection: dict[Collection, list[Object]] = {}
-        self._joined: dict[object, list[Object]] = {}
+        self._collider_lists: dict[object, list[Object]] = {}
 
     def with_others(self, taken_in: Iterable[Object], held: Iterable[Object]) -> "Selection":
-        """A copy that bakes `taken_in` as well, and has `held` as obstacles although they are not locked."""
+        """Returns a copy that bakes `taken_in` as well, and has `held` as obstacles although they are not locked."""
         wider = copy(self)
         wider.taken_in, wider._held = set(taken_in), set(held)
         wider.bodies = self.bodies + sorted(wider.taken_in, key=lambda obj: obj.name_full)
@@ -69,10 +73,14 @@ class Selection:
         return [obj for obj in fixed if is_shown(obj, self._view_layer)]
 
     def is_part_of_a_body(self, obj: Object) -> bool:
+        """Whether the object or an ancestor is a body or plays an emission. Such an object is never a collider."""
         return any(o == self._new_body or _moves_as_a_body(o) for o in (obj, *ancestors(obj)))
 
     def _is_trace(self, obj: Object) -> bool:
-        """The points or the path of a bake. A duplicate of one has the mark too, but is the user's."""
+        """Whether the object is a collider's flash, or the points or the path of a bake.
+
+        A duplicate of the last bake's points or path has the mark too, but is the user's.
+        """
         return bool(purpose := obj.get(MADE_FOR)) and (purpose in (GLOW, KEPT_TRACE) or obj in self._traces)
 
     @cached_property
@@ -81,8 +89,9 @@ class Selection:
         return {trace for record in records for trace in (record.points_object, record.path_object)}
 
     def _colliders_among(self, objects: Sequence[Object]) -> list[Object]:
-        able = (o for o in objects if has_geometry(o) and not self._is_trace(o))
-        return sorted((o for o in able if not self.is_part_of_a_body(o)), key=lambda o: o.name_full)
+        """Returns those of the objects that can be colliders, in order of name."""
+        candidates = (o for o in objects if has_geometry(o) and not self._is_trace(o))
+        return sorted((o for o in candidates if not self.is_part_of_a_body(o)), key=lambda o: o.name_full)
 
     @cached_property
     def selected_colliders(self) -> list[Object]:
@@ -91,14 +100,20 @@ class Selection:
     @cached_property
     def _visible(self) -> list[Object]:
         layer = self._view_layer
-        return self._colliders_among([o for o in layer.objects if o.visible_get(view_layer=layer) or _is_keyed_in(o)])
+        return self._colliders_among(
+            [o for o in layer.objects if o.visible_get(view_layer=layer) or _has_render_visibility_keys(o)]
+        )
 
     def look_again(self) -> None:
-        """Visibility can be keyed, so it is read at each body's first frame."""
+        """Forgets which objects are visible. That can be keyed, so it is read again at each body's first frame."""
         vars(self).pop("_visible", None)
 
     def colliders_of(self, body: Object) -> list[Object]:
-        """In order of name, so that the order of selection changes nothing."""
+        """Returns the colliders that a bake would use for this body.
+
+        They are in order of name, so that the order of selection changes nothing. It refuses if a remembered one has
+        been deleted and no others are selected.
+        """
         settings = settings_of(body)
         if settings.collider_source == "VISIBLE":
             return self._visible
@@ -108,7 +123,7 @@ class Selection:
                 self._in_collection[collection] = self._colliders_among(collection.all_objects)
             return self._in_collection.get(collection, [])
         remembered, joining = settings.remembered(), self.joining(body)
-        if (key := (remembered, bool(joining))) not in self._joined:
+        if (key := (remembered, bool(joining))) not in self._collider_lists:
             if not joining and (gone := self.lost_by(body)):
                 raise RefusalError(
                     f'"{body.name}" was baked against {quoted(gone)}, since deleted. '
@@ -116,11 +131,14 @@ class Selection:
                 )
             # Bodies with the same colliders share one list.
             objects = self._colliders_among([obj for _, obj in self.to_remember(body)])
-            self._joined[key] = self._joined.setdefault(frozenset(objects), objects)
-        return self._joined[key]
+            self._collider_lists[key] = self._collider_lists.setdefault(frozenset(objects), objects)
+        return self._collider_lists[key]
 
     def joining(self, body: Object) -> list[Object]:
-        """The selected colliders that a bake gives this body. Without any, a new body gets those of the others."""
+        """Returns the selected colliders that a bake adds to those that this body remembers.
+
+        If none are selected, a new body gets those that the other selected bodies remember.
+        """
         settings = settings_of(body)
         if settings.collider_source != "SELECTED" or body in self.taken_in:
             return []
@@ -137,17 +155,18 @@ class Selection:
         return self._colliders_among(list(known))
 
     def to_remember(self, body: Object) -> list[tuple[str, Object]]:
-        """Its remembered colliders after a bake, by name."""
+        """Returns the name and object of each collider that the body is to remember after a bake, in order of name."""
         joining = self.joining(body)
         known = () if joining and self._is_exact else (obj for _, obj in settings_of(body).remembered())
         objects = {*joining, *(obj for obj in known if obj and not self.is_deleted(obj))}
         return [(obj.name, obj) for obj in sorted(objects, key=lambda obj: obj.name_full)]
 
     def lost_by(self, body: Object) -> list[str]:
-        """The names of its remembered colliders that have been deleted."""
+        """Returns the names of the body's remembered colliders that have been deleted."""
         return [name for name, obj in settings_of(body).remembered() if self.is_deleted(obj)]
 
     def colliders_of_any(self, bodies: Iterable[Object]) -> list[Object]:
+        """Returns the colliders of all these bodies, each once."""
         # Most bodies share one list.
         lists = {id(objects): objects for objects in map(self.colliders_of, bodies)}
         return list({obj: None for objects in lists.values() for obj in objects})
@@ -157,6 +176,9 @@ class Selection:
         return set(self._view_layer.objects)
 
     def is_deleted(self, collider: Object | None) -> bool:
-        """Deleting an object that a body remembers only takes it out of its collections."""
+        """Whether the user has deleted a collider.
+
+        If a body remembers it, that only takes it out of its collections.
+        """
         # `users_collection` searches every collection, so it is asked last.
         return collider is None or (collider not in self._in_view_layer and not collider.users_collection)

@@ -9,6 +9,7 @@ from ..base.messages import RefusalError, quoted
 from ..inputs.launching import check_precision
 from ..inputs.shot import Shot
 
+# How many intervals of frames a warning lists. The rest are only counted, to keep it short.
 _INTERVALS_SHOWN = 5
 
 
@@ -36,6 +37,7 @@ def diagnose(shot: Shot, trajectory: Trajectory) -> None:
 
 
 def _warn(shot: Shot, trajectory: Trajectory, frame: float) -> None:
+    """Adds the trajectory's warnings to the shot's. `frame` is that of its outcome."""
     name, warnings = shot.name, shot.warnings
     if trajectory.pushed_out:
         warnings.append(
@@ -66,10 +68,12 @@ def _warn(shot: Shot, trajectory: Trajectory, frame: float) -> None:
 
 
 def held_frames(shot: Shot, trajectory: Trajectory) -> list[tuple[float, float]]:
+    """Returns the first and last frame of each interval in which a Follow body is held back from its path."""
     return [(shot.clock.frame(start), shot.clock.frame(end)) for start, end in trajectory.held]
 
 
 def _listed(intervals: list[tuple[float, float]]) -> str:
+    """Lists intervals for a message, widened to whole frames and joined where they overlap."""
     whole: list[tuple[float, float]] = []
     for start, end in intervals:
         note_times(whole, math.floor(round(start, 3)), math.ceil(round(end, 3)))

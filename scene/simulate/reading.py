@@ -27,9 +27,10 @@ def read_shots(
     aimed: Collection[Object] = (),
     collider_cache: ColliderCache | None = None,
 ) -> Generator[float, None, tuple[list[Shot], Clock]]:
-    """Returns the bodies, and the clock that they share. It changes the frame, so restore the timeline afterwards.
+    """Reads the bodies and their colliders, and returns a shot for each body and the clock that they share.
 
-    Now and then it yields the share of the motion that has been sampled. Bodies being `aimed` need no direction.
+    It changes the frame, so restore the timeline afterwards. Now and then it yields the share of the motion that has
+    been sampled. Bodies being `aimed` need no direction.
     """
     bodies = _checked_bodies(selection)
     probe, all_bodies = AnimationProbe(), set(bodies)
@@ -42,9 +43,9 @@ def read_shots(
     collider_cache = collider_cache or ColliderCache()
     if handlers := foreign_handlers():
         colliders = selection.colliders_of_any(bodies)
-        question = handlers, clock, [obj.session_uid for obj in colliders]
-        if collider_cache.scripted[0] != question:
-            collider_cache.scripted = question, (yield from scripted_objects(colliders, timeline, clock))
+        cache_key = handlers, clock, [obj.session_uid for obj in colliders]
+        if collider_cache.scripted[0] != cache_key:
+            collider_cache.scripted = cache_key, (yield from scripted_objects(colliders, timeline, clock))
         probe.learn(collider_cache.scripted[1])
     collider_sets, launched = ColliderSets(selection, timeline, probe, planned, collider_cache), []
     for shot in (yield from StartReader(selection, timeline, collider_sets, probe).read(planned)):
@@ -62,6 +63,7 @@ def read_shots(
 
 
 def _warn_of_free_flight(shots: list[Shot]) -> None:
+    """Warns of each body that has nothing at all to meet."""
     meeting = interacting(shots)
     for shot in shots:
         if not (shot.world.triangle_count or shot.movers or shot.triggers or shot in meeting):
@@ -70,6 +72,7 @@ def _warn_of_free_flight(shots: list[Shot]) -> None:
 
 
 def _checked_bodies(selection: Selection) -> list[Object]:
+    """Returns the bodies in order of name. It refuses if there are none or too many, or one is not editable."""
     bodies = selection.bodies
     if not bodies:
         if locked := [obj.name for obj in selection.locked]:
@@ -87,6 +90,7 @@ def _checked_bodies(selection: Selection) -> list[Object]:
 
 
 def _check_key_count(shots: list[PlannedShot]) -> None:
+    """Refuses a bake in which Every Frame would make too many keys."""
     keyed = [shot for shot in shots if shot.settings.key_mode == "FRAMES"]
     count = sum(shot.clock.end - shot.clock.start + 1 for shot in keyed)
     if count > MOST_FRAME_KEYS:

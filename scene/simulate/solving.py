@@ -39,7 +39,7 @@ def solve(shots: Sequence[Shot], clock: Clock, under_way: UnderWay | None = None
     """Yields each body's result, and in between how many bodies' worth of work is under way."""
     under_way = {} if under_way is None else under_way
     kinematic_bodies = yield from _solve_followers(shots, clock)
-    others = [_among(shot, kinematic_bodies) for shot in shots if not shot.follows]
+    others = [_with_kinematic_bodies(shot, kinematic_bodies) for shot in shots if not shot.follows]
     meeting = interacting(others)
     apart: dict[World, list[Shot]] = {}
     for shot in others:
@@ -60,7 +60,7 @@ def _solve_apart(world: World, shots: list[Shot], clock: Clock, under_way: Under
     running: dict[Simulation, Shot] = {}
 
     def begun(shot: Shot) -> Simulation:
-        with _room_for(shot):
+        with _refusing_if_no_room(shot):
             simulation = Simulation(world, shot.body, shot.clock.duration - shot.clock.wait)
         running[simulation], under_way[shot] = shot, simulation.trajectory
         return simulation
@@ -81,10 +81,10 @@ def _solve_followers(shots: Sequence[Shot], clock: Clock) -> Generator[Solved | 
     """Repairs the Follow bodies' paths in order, each clear of those before it. Returns those that others meet."""
     met, kinematic_bodies = interacting(shots), _KinematicBodies()
     for shot in (shot for shot in shots if shot.follows):
-        leading = replace(_among(shot, kinematic_bodies), leads=shot in met)
+        leading = replace(_with_kinematic_bodies(shot, kinematic_bodies), leads=shot in met)
         entry = _entry(leading, clock)
-        with _room_for(shot):
-            trajectory = yield from _shares(follow(entry, shot.reference_path), entry.start, entry.end, 1)
+        with _refusing_if_no_room(shot):
+            trajectory = yield from _as_progress(follow(entry, shot.reference_path), entry.start, entry.end, 1)
         if leading.leads:
             kinematic_bodies.append((shot.body.layers, MovingBall(shot.name, trajectory.arcs, shot.body.radius)))
         yield _solved(leading, trajectory, entry.start)
@@ -96,12 +96,12 @@ def group_of(
 ) -> Generator[float, None, tuple[list[Shot], list[Entry]]]:
     """Finds all that `solve` would simulate together with this body, itself included."""
     kinematic_bodies = yield from measured(_solve_followers(shots, clock), lambda _: 0.0)
-    others = [_among(shot, kinematic_bodies) for shot in shots if not shot.follows]
+    others = [_with_kinematic_bodies(shot, kinematic_bodies) for shot in shots if not shot.follows]
     own, meeting = next(shot for shot in others if shot.obj == obj), interacting(others)
     group = [shot for shot in others if shot in meeting] if own in meeting else [own]
     entries = [_entry(member, clock) for member in group]
     for member, entry in zip(group, entries, strict=True):
-        with _room_for(member):
+        with _refusing_if_no_room(member):
             Traveller(0, entry)
     return group, entries
 
@@ -113,13 +113,14 @@ def interacting(shots: Sequence[_Shot]) -> set[_Shot]:
     return {shot for shot in shots if shot.body.layers in shared}
 
 
-def _among(shot: Shot, kinematic_bodies: _KinematicBodies) -> Shot:
-    """Adds those on its layers to its movers."""
+def _with_kinematic_bodies(shot: Shot, kinematic_bodies: _KinematicBodies) -> Shot:
+    """Returns the shot with the Follow bodies on its layers added to its movers."""
     balls = [ball for layers, ball in kinematic_bodies if layers & shot.body.layers]
     return replace(shot, movers=[*shot.movers, *balls]) if balls else shot
 
 
 def _entry(shot: Shot, clock: Clock) -> Entry:
+    """Returns the simulator's record of a body and all that it can meet, with times on the shared clock."""
     start, end = clock.time(shot.clock.start) + shot.clock.wait, clock.time(shot.clock.end)
     return Entry(shot.name, shot.body, shot.world, shot.movers, start, end)
 
@@ -128,12 +129,12 @@ def _solve_together(shots: list[Shot], clock: Clock, under_way: UnderWay) -> Ite
     """Runs bodies that may meet each other, or something that moves, on one clock."""
     travellers = []
     for number, shot in enumerate(shots):
-        with _room_for(shot):
+        with _refusing_if_no_room(shot):
             travellers.append(Traveller(number, _entry(shot, clock)))
         under_way[shot] = travellers[-1].trajectory
         yield 0.0
     crowd = Crowd(travellers)
-    yield from _shares(crowd.run(), min(t.start for t in travellers), max(t.end for t in travellers), len(shots))
+    yield from _as_progress(crowd.run(), min(t.start for t in travellers), max(t.end for t in travellers), len(shots))
     company = travellers if len(travellers) > 1 else ()
     # A run that passed a limit was broken off, and its one finished body gets the refusal.
     for body in [crowd.over_a_limit] if crowd.over_a_limit else travellers:
@@ -143,22 +144,25 @@ def _solve_together(shots: list[Shot], clock: Clock, under_way: UnderWay) -> Ite
 
 
 def _solved(shot: Shot, trajectory: Trajectory, start: float) -> Solved:
+    """Makes a result from a trajectory on the shared clock. `start` is the time of the body's first frame there."""
     return Solved(shot, trajectory.shifted(-start).after_waiting(shot.clock.wait), _crossings(shot, trajectory, start))
 
 
 def _crossings(shot: Shot, trajectory: Trajectory, start: float) -> list[Crossing]:
+    """Finds where a trajectory on the shared clock enters and leaves triggers, with times counted from `start`."""
     found = (crossing for trigger in shot.triggers for crossing in crossings(trajectory, shot.radius, trigger))
     return [crossing._replace(time=crossing.time - start) for crossing in found]
 
 
-def _shares(
+def _as_progress(
     run: Generator[float, None, _Result], start: float, end: float, count: int
 ) -> Generator[float, None, _Result]:
+    """Runs a simulation of `count` bodies, and turns each time that it yields into bodies' worth of work done."""
     return measured(run, lambda time: count * (time - start) / (end - start))
 
 
 @contextmanager
-def _room_for(shot: Shot) -> Iterator[None]:
+def _refusing_if_no_room(shot: Shot) -> Iterator[None]:
     """Turns the physics' `NoRoomError` into a refusal."""
     with concerning(shot.name):
         try:

@@ -18,12 +18,12 @@ from ..probe.dependencies import influences, session_numbers
 from ..probe.detail import RenderDetail
 from ..probe.selection import Selection
 
-# Visiting so many first frames takes less than finding out that there is no need.
+# A count of distinct first frames. Visiting up to this many is quicker than finding out that there is no need.
 _FEW_FRAMES = 2
 
 
 class StartReader:
-    """Reads each body on its first frame, or all on this one if that makes no difference."""
+    """Reads each body on its first frame, or all on the current frame if that makes no difference."""
 
     def __init__(
         self, selection: Selection, timeline: Timeline, collider_sets: ColliderSets, probe: AnimationProbe
@@ -34,7 +34,10 @@ class StartReader:
         self._placed: dict[PlannedShot, PlacedShot] = {}
 
     def read(self, shots: list[PlannedShot]) -> Generator[float, None, list[PlacedShot]]:
-        """Returns the shots in the same order. It changes the frame."""
+        """Reads each body's pose, sphere and colliders, and returns the shots in the same order.
+
+        It changes the frame.
+        """
         yield from self._visit_first_frames(shots)
         return [self._placed[shot] for shot in shots]
 
@@ -44,11 +47,11 @@ class StartReader:
         for shot in shots:
             self._start_values[shot] = shot.start.values()
             starting.setdefault(shot.first_frame, []).append(shot)
-        if (timeline.may_pause or len(starting) > _FEW_FRAMES) and self._is_timeless(shots):
+        if (timeline.may_pause or len(starting) > _FEW_FRAMES) and self._is_same_on_every_frame(shots):
             self._read_shown(shots)
             return
         for frame, together in sorted(starting.items()):
-            if not (timeline.may_pause and self._is_timeless(together)):
+            if not (timeline.may_pause and self._is_same_on_every_frame(together)):
                 timeline.go_to(frame)
                 self._selection.look_again()
             self._read_shown(together)
@@ -83,7 +86,7 @@ class StartReader:
                         shot, values, timeline, depsgraph, bounds.get(shot.obj), self._probe
                     )
 
-    def _is_timeless(self, shots: list[PlannedShot]) -> bool:
+    def _is_same_on_every_frame(self, shots: list[PlannedShot]) -> bool:
         """Whether all that must be read is the same on every frame. In a heavy scene, a change of frame takes long."""
         bodies, probe, timeline = {shot.obj: shot for shot in shots}, self._probe, self._timeline
         others = set(self._collider_sets.unread(self._selection.colliders_of_any(bodies)))

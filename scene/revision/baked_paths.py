@@ -24,12 +24,14 @@ from ..properties.settings import settings_of
 from .kept_shots import kept_shots
 
 # Spheres that come within this share of the smaller radius may touch: keys stray a little from the true path.
-_NEAR = 0.05
+_CONTACT_MARGIN = 0.05
 # Spheres that start deeper in each other than this share of the smaller radius pass through until they are clear.
-_PASSING = 0.5
+_PASS_THROUGH_DEPTH = 0.5
 
 
 class SampledPath(NamedTuple):
+    """The path of a sphere's centre in the world, as straight lines between samples."""
+
     frames: Floats
     centres: Floats
     radius: float
@@ -38,20 +40,25 @@ class SampledPath(NamedTuple):
 
     @classmethod
     def through(cls, frames: Floats, centres: Floats, radius: float) -> "SampledPath":
-        """Every second frame lies halfway between its neighbours."""
+        """Makes a path through these centres, and estimates its sag.
+
+        Every second frame must lie halfway between its neighbours.
+        """
         bulges = centres[1::2] - 0.5 * (centres[:-1:2] + centres[2::2])
         return cls(frames, centres, radius, min(float(np.linalg.norm(bulges, axis=1).max()) / 2, radius))
 
     def box(self) -> Floats:
-        reach = (1.0 + _NEAR) * self.radius + self.sag
+        """Returns the lowest and highest corner of a box round all that the sphere may touch."""
+        reach = (1.0 + _CONTACT_MARGIN) * self.radius + self.sag
         return np.array([self.centres.min(axis=0) - reach, self.centres.max(axis=0) + reach])
 
     def at(self, frames: Floats) -> Floats:
+        """Returns the centres at these frames, by linear interpolation."""
         return np.column_stack([np.interp(frames, self.frames, axis) for axis in self.centres.T])
 
 
 def first_contact_frame(a: SampledPath, b: SampledPath) -> float:
-    """The frame, or infinity."""
+    """Returns the frame that starts the first step in which two spheres may touch, or infinity."""
     frames = np.union1d(a.frames, b.frames)
     frames = frames[(frames >= max(a.frames[0], b.frames[0])) & (frames <= min(a.frames[-1], b.frames[-1]))]
     if len(frames) < 2:
@@ -61,29 +68,30 @@ def first_contact_frame(a: SampledPath, b: SampledPath) -> float:
     lengths = (steps * steps).sum(axis=1)
     shares = np.clip(-(starts * steps).sum(axis=1) / np.where(lengths > 0.0, lengths, 1.0), 0.0, 1.0)
     touching = np.linalg.norm(starts + shares[:, None] * steps, axis=1) <= (
-        a.radius + b.radius + _NEAR * smaller + a.sag + b.sag
+        a.radius + b.radius + _CONTACT_MARGIN * smaller + a.sag + b.sag
     )
-    if np.linalg.norm(starts[0]) < a.radius + b.radius - _PASSING * smaller:
+    if np.linalg.norm(starts[0]) < a.radius + b.radius - _PASS_THROUGH_DEPTH * smaller:
         touching &= np.logical_or.accumulate(~touching)
     return float(frames[touching.argmax()]) if touching.any() else math.inf
 
 
 def simulated_path(shot: Shot, trajectory: Trajectory) -> SampledPath:
+    """Samples a trajectory that has just been simulated, and has no keys yet."""
     clock, arcs = shot.clock, trajectory.arcs
-    frames = _frames([clock.frame(arc.start) for arc in arcs], clock.launch, clock.end)
+    frames = _sample_frames([clock.frame(arc.start) for arc in arcs], clock.launch, clock.end)
     centres = [position_on(arcs, clock.time(frame)) for frame in frames.tolist()]
     return SampledPath.through(frames, np.array(centres), shot.body.radius)
 
 
-def _frames(corners: Sequence[float], first: float, last: float) -> Floats:
-    """The corners and the whole frames, and one halfway between each two of those."""
+def _sample_frames(corners: Sequence[float], first: float, last: float) -> Floats:
+    """Returns the frames to sample: the ends, the corners, the whole frames, and one halfway between each two."""
     knots = np.unique(np.clip([first, last, *corners, *range(math.ceil(first), math.ceil(last))], first, last))
     frames: Floats = np.interp(np.arange(2 * len(knots) - 1) / 2, np.arange(len(knots)), knots)
     return frames
 
 
 class BakedPath:
-    """Of a body that has been baked, or that waits where Keep and Continue has left it."""
+    """The path that a body plays now. It has been baked, or waits where Keep and Continue has left it."""
 
     def __init__(self, obj: Any, own: OwnAnimation, probe: AnimationProbe, scene: Scene) -> None:
         self.obj, self.own, settings = obj, own, settings_of(obj)
@@ -100,31 +108,34 @@ class BakedPath:
 
     @cached_property
     def frames(self) -> Floats:
+        """The frames at which to sample it."""
         if "location" not in self.own.baked:
             keys = (read_keys(curve)[:, TIME].tolist() for curve in curves_for(self.obj, "location").values())
-            return _frames([frame for frames in keys for frame in frames], *self._range)
+            return _sample_frames([frame for frames in keys for frame in frames], *self._range)
         channel, shift = self.own.baked["location"], self.own.shift("location")
         last = max(channel.end + shift, self._range[1])
         first = channel.start + shift + (0.0 if channel.start % 1.0 else settings_of(self.obj).subframe)
-        return _frames(list(self.own.baked_frames("location")), min(first, last - 1.0), last)
+        return _sample_frames(list(self.own.baked_frames("location")), min(first, last - 1.0), last)
 
     def box(self) -> Floats:
-        """Round all of the path, without sampling it."""
+        """Returns a bounding box round the whole path, without sampling it. It is infinite unless `is_plain`."""
         if not self.is_plain:
             return np.array([[-math.inf] * 3, [math.inf] * 3])
         curves = curves_for(self.obj, "location")
         values = [read_keys(curves[axis])[:, (VALUE, LEFT_VALUE, RIGHT_VALUE)] for axis in range(3)]
         x, y, z = ((each.min(initial=math.inf), each.max(initial=-math.inf)) for each in values)
         corners = self._in_world(np.array([(a, b, c) for a in x for b in y for c in z]))
-        reach = (1.0 + _NEAR) * self.radius
+        reach = (1.0 + _CONTACT_MARGIN) * self.radius
         return np.array([corners.min(axis=0) - reach, corners.max(axis=0) + reach])
 
     def from_keys(self) -> SampledPath:
+        """Samples the path from its location curves, without changing the frame. That needs `is_plain`."""
         curves, frames = curves_for(self.obj, "location"), self.frames.tolist()
         locations = np.array([list(map(curves[axis].evaluate, frames)) for axis in range(3)]).T
         return SampledPath.through(self.frames, self._in_world(locations), self.radius)
 
     def _in_world(self, locations: Floats) -> Floats:
+        """Converts values of the location to points in the world, under a parent that stands still."""
         obj = self.obj
         parent = np.array(obj.parent.matrix_world @ obj.matrix_parent_inverse, np.float64) if obj.parent else np.eye(4)
         centres: Floats = (locations + obj.delta_location[:]) @ parent[:3, :3].T + parent[:3, 3]
@@ -132,7 +143,7 @@ class BakedPath:
 
 
 def played_paths(paths: Sequence[BakedPath], scene: Scene, view_layer: ViewLayer) -> dict[Object, SampledPath]:
-    """By visiting their frames. It leaves the scene as it was."""
+    """Samples these paths by playing the scene at their frames. It leaves the scene as it was."""
     wanted: dict[float, list[BakedPath]] = {}
     centres: dict[BakedPath, list[Any]] = {path: [] for path in paths}
     for path in paths:

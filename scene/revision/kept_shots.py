@@ -15,10 +15,12 @@ from ..properties.used_settings import changed_settings
 
 @dataclass
 class KeptShot:
+    """All that Back to Previous Shot needs of one body's kept shot. A .blend stores these field names."""
+
     token: str  # the same for all bodies that were kept at once
     owner: str
     frame: float  # where it was cut
-    #: By name, those that were not at their defaults.
+    #: The body's settings that were not at their defaults, by name.
     settings: dict[str, Any]
     #: The same for the bake record, as far as the cut.
     record: dict[str, Any] = field(default_factory=dict)
@@ -29,20 +31,26 @@ class KeptShot:
 
 
 def _plain_names(group: Any, names: Any) -> list[str]:
+    """Returns those of the names that are no pointer properties, which JSON could not hold."""
     return [name for name in names if group.bl_rna.properties[name].type != "POINTER"]
 
 
 def launch_names(settings: Any) -> list[str]:
+    """Returns the names of the settings that a kept shot stores."""
     return _plain_names(settings, (*PATH_SETTINGS, *AimSettings.__annotations__))
 
 
 def begin_note(obj: Object, token: str, frame: float) -> KeptShot:
+    """Starts the note of a shot that is cut at this frame, with the body's settings as they are now."""
     settings = settings_of(obj)
     return KeptShot(token, obj.name, frame, changed_settings(settings, launch_names(settings)))
 
 
 def add_note(obj: Object, shot: KeptShot) -> None:
-    """The record must by now be that of the kept part alone."""
+    """Completes a note with the body's bake record, and stores it after the earlier ones.
+
+    The record must by now be that of the kept part alone.
+    """
     record = settings_of(obj).last_bake
     names = (name for name in BakeRecord.__annotations__ if name != "kept_shots_json")
     shot.record = changed_settings(record, _plain_names(record, names))
@@ -50,21 +58,26 @@ def add_note(obj: Object, shot: KeptShot) -> None:
 
 
 def kept_shots(obj: Object) -> list[KeptShot]:
-    """The oldest first."""
+    """Returns the body's kept shots, the oldest first."""
     return [KeptShot(**fields) for fields in json.loads(settings_of(obj).last_bake.kept_shots_json or "[]")]
 
 
 def store_kept_shots(obj: Object, shots: Sequence[KeptShot]) -> None:
+    """Replaces the body's kept shots by these."""
     settings_of(obj).last_bake.kept_shots_json = json.dumps([vars(shot) for shot in shots]) if shots else ""
 
 
 def has_kept_shot(obj: Object) -> bool:
+    """Whether the object has a kept shot, and is not locked."""
     has_note = obj.is_property_set("carom") and settings_of(obj).last_bake.kept_shots_json
     return bool(has_note and not settings_of(obj).locked)
 
 
 def kept_together(selected: Sequence[Object], scene: Scene) -> list[Object]:
-    """Those that have a kept shot, and all that were kept along with them. A duplicate counts only if selected."""
+    """Returns the selected bodies that have a kept shot, and all that were kept along with them.
+
+    A duplicate counts only if it is selected.
+    """
     if not (bodies := list(filter(has_kept_shot, selected))):
         return []
     wanted = {kept_shots(obj)[-1].token for obj in bodies}

@@ -1,4 +1,7 @@
-"""Whether a bake is out of date: it keeps fingerprints of all that went into it."""
+"""Tells whether a bake is out of date, from fingerprints of all that went into it.
+
+A company is the bodies that were baked together and could meet. Each of them stores the same checksum and count.
+"""
 
 import json
 from collections.abc import Sequence
@@ -35,16 +38,18 @@ PARTS = {
     "timing": "the timing of its keys",
     "company": "the bodies baked with it",
 }
-# Raise it when the same inputs come to give another fingerprint. A new part or a new setting needs no new version.
+# The version of the fingerprints. Raise it when the same inputs come to give another fingerprint.
+# A new part or a new setting needs no new version.
 _VERSION = 2
 # These are read through Blender's own list of properties, which differs between its versions.
 _BY_BLENDER_VERSION = ("body", "colliders", "locked")
-# Among more bodies, only their number is checked.
+# A count of bodies. In a larger company only their number is checked, since reading each would slow the panel.
+# More locked bodies than this are not noted at all.
 _MOST_COMPANY = 64
 
 
 def scene_values(obj: Object, scene: Scene) -> dict[str, Any]:
-    """Those that this body goes by."""
+    """Returns the scene's settings that a bake of this body depends on, by name."""
     settings, render = settings_of(obj), scene.render
     values: dict[str, Any] = {"rate": (render.fps, render.fps_base), "time_scale": time_scale(scene)}
     values["render_detail"] = as_rendered = shows_render_detail(scene)
@@ -58,22 +63,25 @@ def scene_values(obj: Object, scene: Scene) -> dict[str, Any]:
 
 
 def own_values(obj: Object, scene: Scene) -> dict[str, int | None]:
-    """The parts that are quick to read."""
+    """Returns the fingerprints that are quick to take, by part: those of the body's and the scene's settings."""
     return {
         "settings": digest(used_settings(settings_of(obj), PATH_SETTINGS)),
-        "outputs": _outputs(obj),
-        "flash": _flash(obj),
+        "outputs": _of_outputs(obj),
+        "flash": _of_flash(obj),
         "scene": digest(scene_values(obj, scene)),
     }
 
 
 def company_of(obj: Object) -> list[int] | None:
-    """The same for all that were baked together and could meet."""
+    """Returns the checksum and the count of the body's company, or None if it was baked without one."""
     return _stored(obj).get("company")
 
 
 def leave_companies(bodies: Sequence[Object], scene: Scene) -> None:
-    """These are baked again without the rest of their companies, which they do not meet, and so do not outdate."""
+    """Takes these bodies out of their companies, so that the other members do not go out of date.
+
+    It is for bodies that are baked again, cleared or kept without the rest, and that do not meet them.
+    """
     leaving = set(bodies)
     for company in {tuple(found) for obj in bodies if (found := company_of(obj))}:
         members = _members(list(company), scene)
@@ -85,6 +93,7 @@ def leave_companies(bodies: Sequence[Object], scene: Scene) -> None:
 
 
 def _members(company: list[int], scene: Scene) -> list[Object]:
+    """Returns the scene's bodies whose last bake has this company. That includes duplicates."""
     mark = json.dumps({"company": company})[1:]
     candidates = (obj for obj in scene.objects if obj.is_property_set("carom"))
     return [obj for obj in candidates if settings_of(obj).last_bake.inputs_json.endswith(mark)]
@@ -104,6 +113,11 @@ def _is_same_blender(noted: dict[str, Any]) -> bool:
 
 
 class Inputs:
+    """Takes and stores the fingerprints of bakes' inputs, and compares them with the scene.
+
+    It caches what it has read, so make a new one after the scene changes.
+    """
+
     def __init__(self, scene: Scene, view_layer: ViewLayer, prints: Fingerprints | None = None) -> None:
         self._scene, self._prints = scene, prints or Fingerprints()
         self._selection = Selection(view_layer, [], None)
@@ -121,12 +135,12 @@ class Inputs:
         self._store({shot.obj: tuple(shot.paths) for shot in shots}, [[shot.obj for shot in company]], timed)
 
     def adopt(self, bodies: Sequence[Object]) -> None:
-        """Takes the parts that cannot be compared as fitting the scene as it is."""
-        for obj in filter(_noted, bodies):
-            now, noted = self._of(obj, _baked_paths(obj)), _noted(obj)
+        """Renews the fingerprints that cannot be compared, on the assumption that the bakes fit the scene as it is."""
+        for obj in filter(_comparable, bodies):
+            now, noted = self._fingerprints_of(obj, _baked_paths(obj)), _comparable(obj)
             noted |= {part: now[part] for part in _BY_BLENDER_VERSION} | {"blender": bpy.app.version[:2]}
             settings_of(obj).last_bake.inputs_json = json.dumps(noted)
-        bodies = [obj for obj in bodies if not _noted(obj)]
+        bodies = [obj for obj in bodies if not _comparable(obj)]
         companies: dict[tuple[int, ...], list[Object]] = {}
         for obj in bodies:
             if company := company_of(obj):
@@ -136,8 +150,9 @@ class Inputs:
         self._store({obj: _baked_paths(obj) for obj in bodies}, list(companies.values()), timed)
 
     def _store(self, baked: dict[Object, tuple[str, ...]], companies: list[list[Object]], timed: set[Object]) -> None:
+        """Takes and stores the fingerprints of the bodies in `baked`, which maps each to its baked data paths."""
         self._may_read_edits = True
-        inputs = {obj: self._of(obj, paths) for obj, paths in baked.items()}
+        inputs = {obj: self._fingerprints_of(obj, paths) for obj, paths in baked.items()}
         marks = [(digest(sorted((obj.name, digest(inputs[obj])) for obj in each)), len(each)) for each in companies]
         company = {obj: mark for members, mark in zip(companies, marks, strict=True) for obj in members}
         for obj, own in inputs.items():
@@ -147,15 +162,16 @@ class Inputs:
             settings_of(obj).last_bake.inputs_json = json.dumps(own)
 
     def changes(self, obj: Object) -> list[str]:
-        """The parts that differ from the last bake's."""
+        """Returns the parts of a body's inputs that have changed since its last bake, as keys of `PARTS`."""
         changed = self._own_changes(obj)
-        company = _noted(obj).get("company")
+        company = _comparable(obj).get("company")
         return [*changed, "company"] if company and self._company_changed(obj, company) else changed
 
     def _own_changes(self, obj: Object) -> list[str]:
-        if not (noted := _noted(obj)) or settings_of(obj).locked:
+        """Returns the changed parts, leaving out the company. A locked body has none."""
+        if not (noted := _comparable(obj)) or settings_of(obj).locked:
             return []
-        now, own = self._of(obj, _baked_paths(obj)), OwnAnimation(obj)
+        now, own = self._fingerprints_of(obj, _baked_paths(obj)), OwnAnimation(obj)
         if not _is_same_blender(noted):
             now |= dict.fromkeys(_BY_BLENDER_VERSION)
         # To lock one more body changes nothing that has been baked.
@@ -173,17 +189,18 @@ class Inputs:
         return changed
 
     def _company_changed(self, obj: Object, company: list[int]) -> bool:
+        """Whether another member of its company is gone, or has changed in a way that affects its path."""
         members = _members(company, self._scene)
         if len(members) < company[1]:
             return True
         others = [other for other in members if other != obj] if len(members) <= _MOST_COMPANY else []
-        felt = {"settings", "body", "colliders", "locked", "timing"}
-        changed = sum(not felt.isdisjoint(self._own_changes(other)) for other in others)
+        parts_of_motion = {"settings", "body", "colliders", "locked", "timing"}
+        changed = sum(not parts_of_motion.isdisjoint(self._own_changes(other)) for other in others)
         # Any more than were baked are duplicates.
         return changed > len(members) - company[1]
 
-    def _of(self, obj: Object, baked: tuple[str, ...]) -> dict[str, Any]:
-        """A part is None if it cannot be known."""
+    def _fingerprints_of(self, obj: Object, baked: tuple[str, ...]) -> dict[str, Any]:
+        """Returns the body's fingerprints as the scene is now, by part. A part is None if it cannot be known."""
         has_shape = settings_of(obj).use_auto_radius
         is_known = not has_shape or self._can_read([obj])
         return own_values(obj, self._scene) | {
@@ -193,20 +210,24 @@ class Inputs:
         }
 
     def _can_read(self, objects: Sequence[Object]) -> bool:
-        """A mesh in Edit Mode shows its edits only in a copy, which a panel may not make."""
+        """Whether these objects' meshes can be read.
+
+        It takes in their Edit Mode edits, where that is allowed. Those show only in a copy, which a panel may not make.
+        """
         edited = [obj for obj in objects if obj.mode == "EDIT"]
         for obj in edited if self._may_read_edits else ():
             self._prints.read_edits(obj)
         return self._may_read_edits or not edited
 
     def _colliders_of(self, obj: Object) -> list[Object] | None:
-        """Those that a bake would use if nothing else were selected. None if it would refuse."""
+        """Returns the colliders that a bake would use if nothing else were selected, or None if it would refuse."""
         try:
             return self._selection.colliders_of(obj)
         except RefusalError:
             return None
 
     def _of_colliders(self, obj: Object) -> int | None:
+        """Returns one fingerprint for all the body's colliders: 0 if one is deleted, None if one cannot be read."""
         settings = settings_of(obj)
         key = (settings.collider_source, settings.collider_collection, settings.remembered(), settings.normals)
         if key not in self._colliders:
@@ -222,7 +243,10 @@ class Inputs:
         return self._colliders[key]
 
     def _of_locked(self, layers: int) -> list[int] | None:
-        """One for each locked body on these layers. None if there are too many to note on every body."""
+        """Returns a fingerprint for each locked body on these layers.
+
+        Returns None if one cannot be read, or if there are too many to note on every body.
+        """
         if layers not in self._locked:
             locked = [other for other in self._selection.obstacles if layers & settings_of(other).layers()]
             prints = (self._prints.of_collider(each, self._as_rendered, False) for each in locked)
@@ -239,12 +263,13 @@ def _stored(obj: Object) -> dict[str, Any]:
     return stored
 
 
-def _noted(obj: Object) -> dict[str, Any]:
-    """Nothing, if its fingerprints cannot be compared with today's."""
+def _comparable(obj: Object) -> dict[str, Any]:
+    """Returns the body's stored fingerprints, or an empty dictionary if they are of another version."""
     return stored if (stored := _stored(obj)).get("version") == _VERSION else {}
 
 
-def _outputs(obj: Object) -> int:
+def _of_outputs(obj: Object) -> int:
+    """Returns the fingerprint of the body's Impacts settings, without those of the flash."""
     # The flash can be made without a bake, and has a part of its own.
     values = used_settings(settings_of(obj), (name for name in OutputSettings.__annotations__ if name != "sound"))
     if not settings_of(obj).use_pulse:
@@ -255,12 +280,12 @@ def _outputs(obj: Object) -> int:
     return digest(values)
 
 
-def _flash(obj: Object) -> int:
+def _of_flash(obj: Object) -> int:
     settings = settings_of(obj)
     return digest(used_settings(settings, (*FlashSettings.__annotations__, "pulse_length") * settings.use_flash))
 
 
 def note_flash(obj: Object) -> None:
-    """It has been made without a bake."""
-    if noted := _noted(obj):
-        settings_of(obj).last_bake.inputs_json = json.dumps(noted | {"flash": _flash(obj)})
+    """Renews the stored fingerprint of the body's flash, after that has been made without a bake."""
+    if noted := _comparable(obj):
+        settings_of(obj).last_bake.inputs_json = json.dumps(noted | {"flash": _of_flash(obj)})

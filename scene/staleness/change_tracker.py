@@ -6,12 +6,13 @@ from bpy.types import Object
 
 from .fingerprints import Fingerprints
 
-# After so many updates in which nobody has asked, it stops looking at them, so that playback costs nothing.
-_PATIENCE = 3
+# A count of depsgraph updates. After this many in which nobody has asked, tracking stops, so that playback costs
+# nothing. That also drops the cached fingerprints, so fewer would mean taking those again more often.
+_MOST_UNASKED_UPDATES = 3
 
 
 class Changes(NamedTuple):
-    """Data blocks, by their session numbers."""
+    """The data blocks that have changed, by `session_uid`."""
 
     edited: set[int]
     #: These may have been edited. A change of frame reports the edits made just before it among all that is animated.
@@ -19,7 +20,10 @@ class Changes(NamedTuple):
 
 
 class ChangeTracker:
-    """Each update raises its revision. A reader keeps the revision that it has seen, and asks what came after."""
+    """A log of which data blocks have changed.
+
+    Each update raises its revision. A reader keeps the revision that it has seen, and asks what came after.
+    """
 
     def __init__(self) -> None:
         self.revision = 0
@@ -37,16 +41,16 @@ class ChangeTracker:
         # The revision at which each block last changed.
         self._edited: dict[int, int] = {}
         self._played: dict[int, int] = {}
-        self._patience = 0
+        self._updates_left = 0
 
     def ask(self) -> int:
         """Returns the revision, and keeps tracking for a while."""
-        self._patience = _PATIENCE
+        self._updates_left = _MOST_UNASKED_UPDATES
         return self.revision
 
     def note(self, depsgraph: Any, is_frame_change: bool) -> None:
-        """Takes in one of Blender's updates."""
-        if self.is_paused or not (self._patience or self.is_needed):
+        """Logs the data blocks of one depsgraph update, and drops their cached fingerprints."""
+        if self.is_paused or not (self._updates_left or self.is_needed):
             return
         self.revision += 1
         blocks = _updated_blocks(depsgraph)
@@ -55,8 +59,8 @@ class ChangeTracker:
         played = blocks if is_frame_change else blocks & {depsgraph.scene.session_uid}
         self._played |= dict.fromkeys(played, self.revision)
         self._edited |= dict.fromkeys(blocks - played, self.revision)
-        self._patience = max(self._patience - 1, 0)
-        if not (self._patience or self.is_needed):
+        self._updates_left = max(self._updates_left - 1, 0)
+        if not (self._updates_left or self.is_needed):
             self.reset()
 
     def since(self, revision: int) -> Changes:
@@ -67,7 +71,7 @@ class ChangeTracker:
 
 
 def _updated_blocks(depsgraph: Any) -> set[int]:
-    """Returns the session numbers of what has been edited. Selecting an object is no edit."""
+    """Returns the `session_uid` of each data block that has been edited. Selecting an object is no edit."""
     return {
         update.id.original.session_uid
         for update in depsgraph.updates

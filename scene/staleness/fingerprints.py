@@ -1,4 +1,4 @@
-"""Short numbers that change when an object's set-up does, but not with the frame, the selection or a name."""
+"""Checksums that change when an object's set-up does, but not with the frame, the selection or a name."""
 
 import math
 import zlib
@@ -25,43 +25,48 @@ from ..properties.settings import settings_of
 
 _PLACEMENT = (*TRANSFORM_PATHS, "rotation_mode")
 _BONE_PLACEMENT = ("location", *ROTATION_PATHS, "scale", "rotation_mode")
-_HOLD = ("parent_type", "parent_bone", "matrix_parent_inverse", "instance_type")
+_ATTACHMENT = ("parent_type", "parent_bone", "matrix_parent_inverse", "instance_type")
 # What only the editors show, what Blender works out, and a second name for the width of a bevel.
-_LOOKS = {
+_IGNORED_SETTINGS = {
     *("name", "active", "is_active", "show_expanded", "show_in_editmode", "show_on_cage", "tag"),
     *("show_group_selector", "use_pin_to_last", "use_fake_user", "use_extra_user", "is_runtime_data"),
     *("texspace_location", "texspace_size", "width_pct", "use_preview_alpha", "sculpt_levels"),
 }
-_ANIMATED = (*_PLACEMENT, "modifiers", "constraints", "pose", "rigid_body")
-_STRIP = (
+_MOVING_PATHS = (*_PLACEMENT, "modifiers", "constraints", "pose", "rigid_body")
+_STRIP_SETTINGS = (
     *("frame_start", "frame_end", "action_frame_start", "repeat", "scale", "use_reverse"),
     *("blend_type", "blend_in", "blend_out", "extrapolation"),
 )
-_PLAIN_STRIP = {"repeat": 1, "scale": 1, "use_reverse": False, "blend_type": "REPLACE", "extrapolation": "HOLD"}
-_PLAIN_STRIP |= {"blend_in": 0, "blend_out": 0}
-_PLAIN = {"BOOLEAN", "INT", "FLOAT", "ENUM", "STRING"}
+_UNCHANGED_STRIP = {"repeat": 1, "scale": 1, "use_reverse": False, "blend_type": "REPLACE", "extrapolation": "HOLD"}
+_UNCHANGED_STRIP |= {"blend_in": 0, "blend_out": 0}
+_VALUE_TYPES = {"BOOLEAN", "INT", "FLOAT", "ENUM", "STRING"}
 
 
-def _settings(struct: Any) -> list[str]:
+def _setting_names(struct: Any) -> list[str]:
+    """Returns the names of a struct's editable values that may affect a bake."""
     kind: Any = type(struct)
-    return _settings_of_type(kind)
+    return _setting_names_of_type(kind)
 
 
 @cache
-def _settings_of_type(kind: Any) -> list[str]:
-    found = (p for p in kind.bl_rna.properties if p.type in _PLAIN and not p.is_readonly and not p.is_runtime)
-    looks = _LOOKS | (set(Node.bl_rna.properties.keys()) - {"mute"} if issubclass(kind, Node) else set())
-    return [p.identifier for p in found if p.identifier not in looks and not p.identifier.startswith("open_")]
+def _setting_names_of_type(kind: Any) -> list[str]:
+    found = (p for p in kind.bl_rna.properties if p.type in _VALUE_TYPES and not p.is_readonly and not p.is_runtime)
+    ignored = _IGNORED_SETTINGS | (set(Node.bl_rna.properties.keys()) - {"mute"} if issubclass(kind, Node) else set())
+    return [p.identifier for p in found if p.identifier not in ignored and not p.identifier.startswith("open_")]
 
 
-def _column(collection: Any, name: str, width: int, kind: type = np.float32) -> int:
+def _checksum(collection: Any, name: str, width: int, kind: type = np.float32) -> int:
+    """Returns a checksum of one property of all the items of a collection. Each has `width` numbers."""
     values: Any = np.empty(len(collection) * width, kind)
     collection.foreach_get(name, values)
     return zlib.crc32(values)
 
 
 class _Reader:
-    """Of one data block. Keys and drivers stand in for the properties that they change."""
+    """Reads the settings of one data block in a way that does not depend on the frame.
+
+    An animated property reads as None, and its keys and drivers stand in for it.
+    """
 
     def __init__(self, owner: Any) -> None:
         is_animated = bool(getattr(owner, "animation_data", None))
@@ -70,6 +75,7 @@ class _Reader:
         self._animated = {(curve.data_path, curve.array_index) for curve in self._curves}
 
     def value(self, path: str, value: Any) -> Any:
+        """Returns a property's value as a plain one, with None for each component that is animated."""
         value = plain(value)
         if not self._animated:
             return value
@@ -78,39 +84,46 @@ class _Reader:
         return None if (path, 0) in self._animated else value
 
     def values(self, struct: Any, names: Any = None) -> list[Any]:
+        """Returns `value` for the named settings of the block or of a struct in it, by default for all of them."""
         prefix = f"{struct.path_from_id()}." if self._animated and struct != self._owner else ""
-        return [self.value(prefix + name, getattr(struct, name)) for name in names or _settings(struct)]
+        return [self.value(prefix + name, getattr(struct, name)) for name in names or _setting_names(struct)]
 
     def values_read(self, struct: Any, as_rendered: bool) -> list[Any]:
-        """Of the settings that come in pairs, those for the render or those for the viewport."""
+        """Returns `values`, but of each pair of settings for the render and the viewport only the one in use."""
         unread = unread_properties(struct, as_rendered)
-        return self.values(struct, [name for name in _settings(struct) if name not in unread])
+        return self.values(struct, [name for name in _setting_names(struct) if name not in unread])
 
     def animation(self, paths: tuple[str, ...] = ("",), but: tuple[str, ...] = ()) -> list[Any]:
+        """Returns a summary of the curves whose data paths start with one of `paths` and none of `but`.
+
+        If there are any, it covers the NLA strips too.
+        """
         curves = [c for c in self._curves if c.data_path.startswith(paths) and not c.data_path.startswith(but)]
         playing = list(playing_strips(self._owner)) if curves else []
         strips = [] if len(playing) == 1 and _plays_unchanged(*playing[0]) else [strip for strip, _ in playing]
-        return [*map(_curve, curves), *([getattr(strip, name) for name in _STRIP] for strip in strips)]
+        return [*map(_of_curve, curves), *([getattr(strip, name) for name in _STRIP_SETTINGS] for strip in strips)]
 
 
 def _plays_unchanged(strip: Any, curves: list[Any]) -> bool:
-    """As its action did, before it was pushed down."""
+    """Whether an NLA strip plays just as its action did, before it was pushed down."""
     span = strip.frame_start, strip.frame_end
     is_whole = all(span[0] <= curve.range()[0] and curve.range()[1] <= span[1] for curve in curves)
     is_held = all(curve.extrapolation == "CONSTANT" and not curve.modifiers for curve in curves)
     is_in_place = span == (strip.action_frame_start, strip.action_frame_end)
-    return is_whole and is_held and is_in_place and all(getattr(strip, name) == v for name, v in _PLAIN_STRIP.items())
+    return (
+        is_whole and is_held and is_in_place and all(getattr(strip, name) == v for name, v in _UNCHANGED_STRIP.items())
+    )
 
 
-def _curve(curve: Any) -> Any:
+def _of_curve(curve: Any) -> Any:
     keys = read_keys(curve)
     shape = zlib.crc32(np.column_stack([keys[:, : INTERPOLATION + 1], keys[:, EASING]]).tobytes())
-    modifiers = [[plain(getattr(m, name)) for name in _settings(m)] for m in curve.modifiers]
+    modifiers = [[plain(getattr(m, name)) for name in _setting_names(m)] for m in curve.modifiers]
     return shape, curve.mute, curve.extrapolation, modifiers, curve.driver and curve.driver.expression
 
 
 class Fingerprints:
-    """It remembers them by session number, until told to `forget`."""
+    """Takes the fingerprints of colliders and bodies. It caches them by `session_uid`, until told to `forget`."""
 
     def __init__(self) -> None:
         self._blocks: dict[int, dict[str, int]] = {}
@@ -119,6 +132,7 @@ class Fingerprints:
         self._children = Children()
 
     def forget(self, blocks: set[int]) -> None:
+        """Drops all that is cached of these data blocks, and of the colliders that depend on them."""
         self._children = Children()
         if not blocks.isdisjoint(self._trees):
             blocks, self._trees = blocks | self._trees, set()  # one may be inside another
@@ -127,7 +141,7 @@ class Fingerprints:
         self._set_ups = {key: known for key, known in self._set_ups.items() if known[1].isdisjoint(blocks)}
 
     def read_edits(self, obj: Any) -> None:
-        """Takes a mesh in Edit Mode as it will be once that is left."""
+        """Caches the fingerprints of a mesh in Edit Mode, as it will be once that mode is left."""
         if obj.type != "MESH" or obj.data.session_uid in self._blocks:
             return
         obj.update_from_editmode()
@@ -138,7 +152,7 @@ class Fingerprints:
             bpy.data.meshes.remove(copy)
 
     def of_collider(self, obj: Any, as_rendered: bool, with_shading: bool) -> int:
-        """With all that moves or shapes it."""
+        """Returns the fingerprint of a collider, with its collider settings and all that moves or shapes it."""
         key = obj.session_uid, as_rendered, with_shading
         if key not in self._set_ups:
             sources = influences(obj) if _may_refer(obj) else {obj}
@@ -151,21 +165,29 @@ class Fingerprints:
         return digest((self._set_ups[key][0], digest(surface_values(obj))))
 
     def of_body(self, obj: Any, baked: tuple[str, ...], has_shape: bool, as_rendered: bool) -> int:
-        """Without the keys that the bake has written."""
+        """Returns the fingerprint of a body and all that moves it, without the keys that the bake has written.
+
+        `baked` are the baked data paths. Its geometry counts only if it `has_shape`.
+        """
         own, as_rendered = _Reader(obj), as_rendered and (not obj.modifiers or is_rendered(obj))
         but = (*baked, *effect_paths(obj))
         others = influences(obj) - {obj} if _may_refer(obj) else ()
-        parts = own.values(obj, _PLACEMENT + _HOLD), own.animation(_ANIMATED, but), [*map(own.values, obj.constraints)]
+        parts = (
+            own.values(obj, _PLACEMENT + _ATTACHMENT),
+            own.animation(_MOVING_PATHS, but),
+            [*map(own.values, obj.constraints)],
+        )
         shapes = [self._shape(obj, own, as_rendered)] if has_shape else []
         for child in self._children.shaping(obj) if has_shape else ():
             reader = _Reader(child)
-            shapes.append([reader.values(child, _PLACEMENT + _HOLD), self._shape(child, reader, as_rendered)])
+            shapes.append([reader.values(child, _PLACEMENT + _ATTACHMENT), self._shape(child, reader, as_rendered)])
         others_parts = sorted(self._of_object(other, as_rendered) for other in others)
         return digest((parts, _own_keys(obj, baked), sorted(map(digest, shapes)), others_parts))
 
     def _of_object(self, obj: Any, as_rendered: bool) -> int:
+        """Returns the fingerprint of one object, without the other objects that it refers to."""
         own = _Reader(obj)
-        parts = [own.values(obj, _PLACEMENT + _HOLD), own.animation((*_ANIMATED, '["'))]
+        parts = [own.values(obj, _PLACEMENT + _ATTACHMENT), own.animation((*_MOVING_PATHS, '["'))]
         parts += [self._shape(obj, own, as_rendered), *map(own.values, obj.constraints)]
         parts += map(_driving_value, driver_targets(obj))
         parts += [obj.instance_collection.instance_offset[:]] if obj.instance_collection else []
@@ -175,6 +197,7 @@ class Fingerprints:
         return digest(parts)
 
     def _shape(self, obj: Any, own: _Reader, as_rendered: bool) -> list[Any]:
+        """Returns the values that decide an object's geometry: those of its data, particles and modifiers."""
         shape: list[Any] = []
         if obj.data and obj.type not in {"CAMERA", "LIGHT"}:
             shape.append(self._of_block(obj.data, as_rendered))
@@ -189,12 +212,14 @@ class Fingerprints:
         return shape
 
     def _of_mesh(self, mesh: Any, part: str) -> int:
+        """Returns the fingerprint of one of `_MESH_PARTS`. In Edit Mode it is 0, unless `read_edits` has cached it."""
         known = self._blocks.setdefault(mesh.session_uid, {})
         if part not in known:
             known[part] = 0 if mesh.is_editmode else digest(_MESH_PARTS[part](mesh))
         return known[part]
 
     def _of_block(self, block: Any, as_rendered: bool) -> int:
+        """Returns the fingerprint of object data, a node tree or a texture, with its animation."""
         known, part = self._blocks.setdefault(block.session_uid, {}), "rendered" if as_rendered else "shown"
         if part not in known:
             own = _Reader(block)
@@ -202,6 +227,7 @@ class Fingerprints:
         return known[part]
 
     def _contents(self, block: Any, own: _Reader, as_rendered: bool) -> Iterator[Any]:
+        """Yields the values that make up a data block, by its type, and then those of its shape keys."""
         if block.id_type == "NODETREE":
             self._trees.add(block.session_uid)
             yield _of_tree(block, own)
@@ -212,24 +238,24 @@ class Fingerprints:
         elif block.id_type == "CURVE":
             yield own.values_read(block, as_rendered)
             for spline in block.splines:
-                handles = [_column(spline.bezier_points, name, 3) for name in ("co", "handle_left", "handle_right")]
-                yield own.values(spline), handles, _column(spline.points, "co", 4)
-                yield [_column(spline.bezier_points or spline.points, name, 1) for name in ("radius", "tilt")]
+                handles = [_checksum(spline.bezier_points, name, 3) for name in ("co", "handle_left", "handle_right")]
+                yield own.values(spline), handles, _checksum(spline.points, "co", 4)
+                yield [_checksum(spline.bezier_points or spline.points, name, 1) for name in ("radius", "tilt")]
         elif block.id_type == "LATTICE":
-            yield _column(block.points, "co_deform", 3)
+            yield _checksum(block.points, "co_deform", 3)
         elif block.id_type == "ARMATURE":
-            yield _column(block.bones, "matrix_local", 16), _column(block.bones, "tail_local", 3)
+            yield _checksum(block.bones, "matrix_local", 16), _checksum(block.bones, "tail_local", 3)
         elif block.id_type == "META":
             yield own.values_read(block, as_rendered)
             yield [own.values(element, ("co", "radius", "stiffness", "type")) for element in block.elements]
         if keys := getattr(block, "shape_keys", None):
             shapes = _Reader(keys)
             yield shapes.animation(), [shapes.values(key, ("value", "mute")) for key in keys.key_blocks]
-            yield [_column(key.data, "co", 3) for key in keys.key_blocks]
+            yield [_checksum(key.data, "co", 3) for key in keys.key_blocks]
 
 
 def _own_keys(obj: Any, baked: tuple[str, ...]) -> list[Any]:
-    """The artist's, on the channels that a bake keys: those that lead up to it, or all if Follow goes by them."""
+    """Returns the artist's keys on the baked channels: those up to the bake's start, or all for a Follow body."""
     own = OwnAnimation(obj)
     paths = sorted({curve.data_path for curve in active_curves(obj) if curve.data_path.startswith(baked)})
     last = min((channel.start for channel in own.baked.values()), default=math.inf)
@@ -239,23 +265,27 @@ def _own_keys(obj: Any, baked: tuple[str, ...]) -> list[Any]:
 
 
 def _faces(mesh: Any) -> list[Any]:
+    """Returns checksums of a mesh's vertices, its face corners and its float attributes."""
     if not len(mesh.loops):
-        return [_column(mesh.vertices, "co", 3)]
+        return [_checksum(mesh.vertices, "co", 3)]
     layers = mesh.attributes
-    floats = sorted(_column(layer.data, "value", 1) for layer in layers if layer.data_type == "FLOAT")
-    corners = _column(layers[".corner_vert"].data, "value", 1, np.int32)
-    return [_column(layers["position"].data, "vector", 3), corners, floats]
+    floats = sorted(_checksum(layer.data, "value", 1) for layer in layers if layer.data_type == "FLOAT")
+    corners = _checksum(layers[".corner_vert"].data, "value", 1, np.int32)
+    return [_checksum(layers["position"].data, "vector", 3), corners, floats]
 
 
 _MESH_PARTS: dict[str, Callable[[Any], Any]] = {
     "faces": _faces,
-    "shading": lambda mesh: _column(mesh.corner_normals, "vector", 3),
+    "shading": lambda mesh: _checksum(mesh.corner_normals, "vector", 3),
     "weights": lambda mesh: [[(group.group, group.weight) for group in vertex.groups] for vertex in mesh.vertices],
 }
 
 
 def _of_tree(tree: Any, own: _Reader) -> Any:
-    """Without the groups in it, which are among the modifier's sources themselves."""
+    """Returns a summary of a tree's nodes and links that does not depend on their order.
+
+    The groups in it are left out, since they are among the modifier's sources themselves.
+    """
     nodes = {node: digest(_of_node(node, own)) for node in tree.nodes if node.type != "FRAME"}
     ends = (((k.from_node, k.from_socket), (k.to_node, k.to_socket)) for k in tree.links if not k.is_muted)
     return sorted(nodes.values()), sorted([(nodes[n], socket.identifier) for n, socket in end] for end in ends)
@@ -275,7 +305,10 @@ def _of_texture(texture: Any, own: _Reader) -> Any:
 
 
 def _driving_value(target: Any) -> Any:
-    """Of a custom property. Others may change with the frame, and transforms count with their objects."""
+    """Returns the value of the custom property that a driver's target reads, or None for any other target.
+
+    Other properties may change with the frame, and transforms count with their objects.
+    """
     if not target.id or not target.data_path.endswith('"]'):
         return None
     try:
@@ -285,7 +318,7 @@ def _driving_value(target: Any) -> Any:
 
 
 def _may_refer(obj: Any) -> bool:
-    """To any other object. Most do not, and this is far quicker than looking."""
+    """Whether the object may refer to any other. Most do not, and this is far quicker than `influences`."""
     has_drivers = obj.animation_data and obj.animation_data.drivers
     is_plain = (
         obj.type in {"MESH", "EMPTY"} and obj.instance_type == "NONE" and not getattr(obj.data, "shape_keys", None)
@@ -294,6 +327,7 @@ def _may_refer(obj: Any) -> bool:
 
 
 def _node_inputs(modifier: Any) -> Iterator[tuple[str, Any]]:
+    """Yields the data path and the value of each input of a Geometry Nodes modifier."""
     if modifier.type != "NODES" or not modifier.node_group:
         return
     for socket in modifier.node_group.interface.items_tree:

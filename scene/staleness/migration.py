@@ -8,7 +8,10 @@ from .bake_inputs import Inputs, needs_fingerprints
 
 
 def upgrade_file() -> None:
-    """Linked and appended bodies need none of this to be baked or cleared."""
+    """Loads the sounds of format 1, and renews the fingerprints that cannot be compared, for all local bodies.
+
+    Linked and appended bodies need none of this to be baked or cleared.
+    """
     for obj in bpy.data.objects:
         if obj.is_property_set("carom") and not obj.library:
             load_stored_path(settings_of(obj))

@@ -16,7 +16,10 @@ from .staleness.migration import upgrade_file
 
 @persistent  # type: ignore[untyped-decorator]
 def _prepare_overrides(*_: Any) -> None:
-    """Blender 5 saves an override's changes only in groups that its reference has too. Reading makes them."""
+    """Creates the settings groups on the references of library overrides, by reading them.
+
+    Blender 5 saves an override's changes only in groups that its reference has too.
+    """
     for obj in bpy.data.objects:
         if reference := obj.override_library and obj.override_library.reference:
             if obj.is_property_set("carom"):
@@ -31,6 +34,7 @@ def _upgrade(*_: Any) -> None:
 
 
 def attach_settings() -> None:
+    """Adds Carom's property groups to Object and Scene, and its handlers for saving and loading."""
     Object.carom = PointerProperty(name="Carom", type=BodySettings, **STORED)  # type: ignore[attr-defined, func-returns-value]
     Object.carom_collider = PointerProperty(name="Carom Collider", type=ColliderSettings, **STORED)  # type: ignore[attr-defined, func-returns-value]
     Scene.carom = PointerProperty(name="Carom", type=SceneSettings, **STORED)  # type: ignore[attr-defined, func-returns-value]

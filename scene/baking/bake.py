@@ -27,6 +27,8 @@ from .writing import write_bakes
 
 @dataclass
 class Summary:
+    """What a bake did, for reports. The counts are over all its bodies."""
+
     bodies: list[str] = field(default_factory=list)
     impacts: int = 0
     keys: int = 0
@@ -40,16 +42,18 @@ class Summary:
 def bake(
     scene: Scene, view_layer: ViewLayer, selection: Selection, takes_in: bool = False
 ) -> Generator[float, None, Summary]:
-    """Yields its progress from 0 to 1. Closed at any yield, or raising `RefusalError`, it has changed nothing.
+    """Bakes the selected bodies, and yields its progress from 0 to 1.
 
-    If it `takes_in`, it also bakes the baked bodies that these did meet or would meet.
+    Closed at any yield, or raising `RefusalError`, it has changed nothing. If it `takes_in`, it also bakes the baked
+    bodies that these did meet or would meet.
     """
     with collecting_seldom(), closing(Timeline(scene, view_layer)) as timeline:
-        # A function of its own, whose objects are gone before the collector is back to look at them.
-        return (yield from _baked(selection, timeline, takes_in))
+        # A function of its own, whose objects are gone before the garbage collector is back to look at them.
+        return (yield from _run_stages(selection, timeline, takes_in))
 
 
-def _baked(selection: Selection, timeline: Timeline, takes_in: bool) -> Generator[float, None, Summary]:
+def _run_stages(selection: Selection, timeline: Timeline, takes_in: bool) -> Generator[float, None, Summary]:
+    """Reads, simulates and writes. It reads and simulates again each time that the island has to grow."""
     stopwatch, progress, collider_cache = Stopwatch(), _Progress(), ColliderCache()
     island = BakeIsland(selection, timeline.scene, timeline.view_layer) if takes_in else None
     while True:
@@ -60,7 +64,7 @@ def _baked(selection: Selection, timeline: Timeline, takes_in: bool) -> Generato
         )
         timeline.restore()
         stopwatch.lap("read")
-        if (keyed := (yield from _keyed(shots, clock, island, stopwatch, progress))) is not None:
+        if (keyed := (yield from _solve_and_key(shots, clock, island, stopwatch, progress))) is not None:
             break
         assert island
         timeline.close()
@@ -77,21 +81,21 @@ def _baked(selection: Selection, timeline: Timeline, takes_in: bool) -> Generato
     return summary
 
 
-def _keyed(
+def _solve_and_key(
     shots: list[Shot], clock: Clock, island: BakeIsland | None, stopwatch: Stopwatch, progress: "_Progress"
 ) -> Generator[float, None, list[BodyKeys] | None]:
-    """None if a body runs into a baked one outside the island."""
-    batch, is_left = KeyBatch(), False
+    """Simulates the shots, and returns their keys. Returns None if a body runs into a baked one outside the island."""
+    batch, leaves_island = KeyBatch(), False
     for result in solve(shots, clock):
         if not isinstance(result, Solved):
             yield progress.solving((batch.count + result) / len(shots))
-        elif not (is_left := bool(island and island.is_left_by(result))):
+        elif not (leaves_island := bool(island and island.is_left_by(result))):
             stopwatch.lap("solve")
             for _ in batch.add(result):
                 yield progress.solving(batch.count / len(shots))
             stopwatch.lap("key")
     stopwatch.lap("solve")
-    if is_left:
+    if leaves_island:
         return None
     yield from (progress.solving(1.0) for _ in batch.finish())
     stopwatch.lap("key")
@@ -99,7 +103,10 @@ def _keyed(
 
 
 class _Progress:
-    """Sampling takes up to a third of the bar, if there is any. The bar never goes back."""
+    """Turns the progress of reading and of solving into that of one bar, which never goes back.
+
+    Sampling what moves takes up to a third of the bar, if there is any.
+    """
 
     def __init__(self) -> None:
         self._read = self._shown = 0.0
@@ -114,6 +121,7 @@ class _Progress:
 
 
 def _write(keyed: list[BodyKeys], selection: Selection, timeline: Timeline, is_island: bool) -> Summary:
+    """Writes the keys, the records and the outputs. It may refuse only before its first change."""
     shots, planned = [result.shot for result in keyed], [result.outputs for result in keyed if result.outputs]
     check_counts(planned, timeline.scene)
     write_bakes([(result.shot, result.splines) for result in keyed], timeline)
@@ -142,6 +150,7 @@ def _write(keyed: list[BodyKeys], selection: Selection, timeline: Timeline, is_i
 
 
 def _remember_colliders(shot: LaunchedShot, selection: Selection) -> None:
+    """Adds the selected colliders to those that the body remembers, and warns of deleted ones that it drops."""
     if selection.joining(shot.obj):
         if gone := selection.lost_by(shot.obj):
             shot.warnings.append(f'"{shot.name}" no longer collides with {quoted(gone)}, since deleted')
@@ -149,6 +158,7 @@ def _remember_colliders(shot: LaunchedShot, selection: Selection) -> None:
 
 
 def _write_record(result: BodyKeys, timeline: Timeline) -> None:
+    """Stores the result in the body's bake record, and adds or takes back its rigid body."""
     shot = result.shot
     settings, record = shot.settings, shot.settings.last_bake
     record.format_version, record.key_count = FORMAT_VERSION, len(result.splines["location"].times)

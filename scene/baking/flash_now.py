@@ -20,7 +20,11 @@ from .bake import Summary, bake
 
 
 def flash(scene: Scene, view_layer: ViewLayer, selection: Selection) -> Generator[float, None, Summary]:
-    """Bodies that all have a bake keep its keys. Closed or refusing, it has changed nothing."""
+    """Switches Flash on for the selected bodies and makes it, yielding its progress.
+
+    If they all have a bake, they keep its keys, and otherwise all are baked. Closed or refusing, it has changed
+    nothing.
+    """
     bodies = selection.bodies
     for obj in bodies:
         check_editable(obj)
@@ -55,6 +59,7 @@ def flash(scene: Scene, view_layer: ViewLayer, selection: Selection) -> Generato
 
 
 def _first_frame(obj: Object) -> float:
+    """Returns the frame on which the body's bake starts. Refuses if its keys are no longer where they were baked."""
     if (channel := OwnAnimation(obj).in_place()) is None:
         raise RefusalError(
             f'The baked keys of "{obj.name}" have been moved, or are in another action, so its impacts are no longer '

@@ -30,50 +30,58 @@ from ..revision.bake_island import BakeIsland, leave_companies_unless_met
 from ..revision.kept_shots import KeptShot, add_note, begin_note
 from .kept_outputs import keep_outputs
 
-# In frames. The fastest spin that keys show turns by less than half a turn in it.
-_GLIMPSE = 1 / 32
+# In frames: the time over which a body's spin is measured. The fastest spin that keys show makes less than half a
+# turn in it. A larger turn would be taken for a smaller one the other way.
+_SPIN_WINDOW = 1 / 32
 
 
 def keep_and_continue(selected: Sequence[Object], scene: Scene, view_layer: ViewLayer) -> tuple[list[Object], float]:
-    """Up to the current frame. Returns that, after the bodies. Refusing, it has changed nothing."""
+    """Makes the bakes the bodies' own animation up to the current frame, and starts their next shots there.
+
+    Returns the bodies, with those that they have met so far, and the frame. Refusing, it has changed nothing.
+    """
     if not selected:
         raise RefusalError("No selected object has a bake to keep. Select the bodies, and bake them")
     frame = float32.rounded(shown_frame(scene))
     frame = round(frame) if abs(frame - round(frame)) < SHORTEST_KEPT else frame
-    channels = {obj: _checked(obj, frame) for obj in selected}
+    channels = {obj: _checked_channel(obj, frame) for obj in selected}
     channels |= _met_so_far(selected, frame, scene, view_layer)
     bodies, token = list(channels), uuid.uuid4().hex
     leave_companies_unless_met(bodies, scene, view_layer)
     shots = {obj: begin_note(obj, token, frame) for obj in bodies}
-    glimpses = {obj: _glimpse(obj, frame) for obj in bodies}
+    windows = {obj: _spin_window(obj, frame) for obj in bodies}
     with closing(Timeline(scene, view_layer)) as timeline:
-        matrices = {time: _matrices(bodies, timeline, frame - time) for time in {0.0, *glimpses.values()}}
+        matrices = {time: _matrices(bodies, timeline, frame - time) for time in {0.0, *windows.values()}}
         timeline.restore()
         keep_outputs(shots, frame, timeline)
-        for obj, glimpse in glimpses.items():
+        for obj, window in windows.items():
             _keep_keys(obj, shots[obj], timeline)
             _keep_record(obj, shots[obj])
             _start_from(obj, frame, channels[obj], scene)
-            _carry_on(obj, matrices[glimpse][obj], matrices[0.0][obj], glimpse / frame_rate(scene))
+            _continue_motion(obj, matrices[window][obj], matrices[0.0][obj], window / frame_rate(scene))
         renew_collider_flashes(timeline)
     return bodies, frame
 
 
 def _met_so_far(selected: Sequence[Object], frame: float, scene: Scene, layer: ViewLayer) -> dict[Object, Channel]:
-    """Baked again from their own start, these would no longer be struck by the part that is kept."""
+    """Returns the other baked bodies that the selected ones met before the frame, with their location channels.
+
+    They must be kept too: baked again from their own start, they would no longer be struck by the part that is kept.
+    """
     met = BakeIsland(Selection(layer, selected, None), scene, layer, until=frame).selection.taken_in
     channels = {obj: OwnAnimation(obj).in_place() for obj in met if settings_of(obj).mode != "FOLLOW"}
     kept = {obj: channel for obj, channel in channels.items() if channel and channel.start < frame}
-    return {obj: _checked(obj, frame) for obj in sorted(kept, key=lambda obj: obj.name_full)}
+    return {obj: _checked_channel(obj, frame) for obj in sorted(kept, key=lambda obj: obj.name_full)}
 
 
-def _glimpse(obj: Object, frame: float) -> float:
-    """How far back its spin is measured from: not beyond its last impact."""
+def _spin_window(obj: Object, frame: float) -> float:
+    """Returns how many frames back the body's spin is measured from. It never reaches beyond its last impact."""
     since = frame - max((e.frame for e in settings_of(obj).events() if e.frame <= frame - SHORTEST_KEPT), default=0.0)
-    return _GLIMPSE if not 0.0 < since < _GLIMPSE else 2.0 ** math.floor(math.log2(since))
+    return _SPIN_WINDOW if not 0.0 < since < _SPIN_WINDOW else 2.0 ** math.floor(math.log2(since))
 
 
-def _checked(obj: Object, frame: float) -> Channel:
+def _checked_channel(obj: Object, frame: float) -> Channel:
+    """Returns the body's baked location channel. Refuses if the bake cannot be kept up to this frame."""
     check_editable(obj)
     if settings_of(obj).mode == "FOLLOW":
         raise RefusalError(f'"{obj.name}" follows its own animation, so it has no next shot. Deselect it')
@@ -88,13 +96,14 @@ def _checked(obj: Object, frame: float) -> Channel:
 
 
 def _matrices(bodies: Sequence[Object], timeline: Timeline, frame: float) -> dict[Object, Matrix]:
+    """Goes to a frame, and returns the bodies' world matrices there."""
     timeline.go_to(frame)
     depsgraph = timeline.depsgraph()
     return {obj: obj.evaluated_get(depsgraph).matrix_world.copy() for obj in bodies}
 
 
 def _keep_keys(obj: Any, shot: KeptShot, timeline: Timeline) -> None:
-    """After the frame, the body has its own keys again."""
+    """Turns the baked keys up to the shot's frame into ordinary keys. After it, the body has its own keys again."""
     own, frame = OwnAnimation(obj, timeline), shot.frame
     own_tables = {path: own.tables(path) for path in own.baked}
     found = {path: own.found(path) for path in own.baked}
@@ -118,11 +127,12 @@ def _keep_keys(obj: Any, shot: KeptShot, timeline: Timeline) -> None:
 
 
 def _missing(own: KeyTable, *playing: KeyTable) -> KeyTable:
-    """The artist's keys that are in neither table, and so stay put aside under the kept shot."""
+    """Returns the artist's keys that are in none of the `playing` tables, and so stay put aside under the kept shot."""
     return np.asarray(own[~np.isin(own[:, TIME], np.concatenate(playing)[:, TIME])])
 
 
 def _keep_record(obj: Object, shot: KeptShot) -> None:
+    """Cuts the record's events at the shot's frame, stores it with the kept shot, and forgets the bake."""
     record, last = settings_of(obj).last_bake, shot.frame - SHORTEST_KEPT
     kept = pack_events([event for event in record.all_events() if event.frame <= last])
     record.events_json = pack_events([event for event in record.events() if event.frame <= last])
@@ -133,14 +143,17 @@ def _keep_record(obj: Object, shot: KeptShot) -> None:
 
 
 def _start_from(obj: Object, frame: float, last: Channel, scene: Scene) -> None:
-    """With no frames left, the next shot gets as many as the last had."""
+    """Sets the body's range to start at the frame. With no frames left, the next shot gets as many as the last had."""
     settings, end, start = settings_of(obj), max(last.end, scene.frame_end), math.floor(frame)
     settings.use_scene_range, settings.frame_start, settings.subframe = False, start, frame - start
     settings.frame_end = end if end > frame else start + last.end - math.floor(last.start)
 
 
-def _carry_on(obj: Object, before: Matrix, now: Matrix, seconds: float) -> None:
-    """Baked as it is left, the body goes on as it arrives. A Slide body still wants to go the same way."""
+def _continue_motion(obj: Object, before: Matrix, now: Matrix, seconds: float) -> None:
+    """Sets the launch so that, baked as it is left, the body goes on as it arrives.
+
+    `before` and `now` are its world matrices, `seconds` apart. A Slide body keeps its speed and direction settings.
+    """
     settings = settings_of(obj)
     if settings.mode == "SLIDE":
         settings.inherit_velocity = False

@@ -36,12 +36,15 @@ from ..probe.selection import KEPT_TRACE
 from ..properties.settings import settings_of
 from ..revision.kept_shots import KeptShot
 
-# In frames: effects are over so long before the next shot, whose own may start with it.
+# In frames: the kept effects end so long before the next shot, whose own effects may start with its first frame.
 _PAUSE = 0.25
 
 
 def keep_outputs(shots: Mapping[Object, KeptShot], frame: float, timeline: Timeline) -> None:
-    """Each body's record is left with what has been kept."""
+    """Cuts the bodies' outputs at the frame, and renames their points and paths as kept.
+
+    Each body's record is left with what has been kept.
+    """
     claims, traces = Claims(timeline.scene), Traces(timeline.scene)
     bodies = [obj for obj in shots if settings_of(obj).last_bake.outputs_json]
     for obj in bodies:
@@ -62,6 +65,7 @@ def keep_outputs(shots: Mapping[Object, KeptShot], frame: float, timeline: Timel
 
 
 def _keep_on_timeline(obj: Object, frame: float, claims: Claims) -> None:
+    """Removes the body's markers and sound strips from the frame on."""
     settings = settings_of(obj)
     made, impacts = settings.last_bake.made(), hard_enough(settings, settings.events())
     late = replace(made, markers=[], strips=[])
@@ -79,6 +83,7 @@ def _keep_on_timeline(obj: Object, frame: float, claims: Claims) -> None:
 
 
 def _keep_effects(obj: Any, shot: KeptShot, timeline: Timeline) -> None:
+    """Ends the keys of the pulse, flash, squash and hiding just before the cut, and makes them ordinary keys."""
     if any(map(is_generated, active_curves(obj))):
         editable_bag(obj)
     for curve in (curve for curve in active_curves(obj) if is_generated(curve) and count_keys(curve)[0]):
@@ -95,6 +100,7 @@ def _keep_effects(obj: Any, shot: KeptShot, timeline: Timeline) -> None:
 
 
 def _shorten_traces(obj: Object, frame: float, traces: Traces, scene: Any) -> None:
+    """Cuts the body's points and path off at the frame."""
     settings, record = settings_of(obj), settings_of(obj).last_bake
     if points := record.points_object:
         impacts = [impact for impact in hard_enough(settings, settings.events()) if impact.frame < frame]

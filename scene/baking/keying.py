@@ -17,9 +17,11 @@ from ..properties.events import pack_events, unpack_events
 from ..simulate.diagnostics import diagnose, held_frames
 from ..simulate.solving import Solved
 
-# Each step is taken for a group of bodies in turn, which keeps its code in the processor's cache.
-_GROUP_BODIES, _GROUP_ARCS = 32, 10_000
-# Fewer share the steps of fitting spin, so that their samples fit in the cache too.
+# A count of bodies. Each step is taken for such a group in turn, which keeps its code in the processor's cache.
+_GROUP_BODIES = 32
+# A count of arcs. A group is also full with so many, since its trajectories stay in memory until it is keyed.
+_GROUP_ARCS = 10_000
+# A count of bodies that share the steps of fitting spin. They are fewer, so that their samples fit in the cache too.
 _IN_TURN = 8
 
 
@@ -40,15 +42,18 @@ class BodyKeys:
 
 
 class KeyBatch:
+    """Fits keys to solved bodies, a group at a time, and collects them in `keyed`. Its methods work in steps."""
+
     def __init__(self) -> None:
         self.keyed: list[BodyKeys] = []
-        #: Of the bodies that have been added.
+        #: How many bodies have been added.
         self.count = 0
         self._waiting: list[tuple[Solved, ArcTable | None]] = []
         self._arcs = 0
         self._overlap_check = PlaybackOverlapCheck()
 
     def add(self, solved: Solved) -> Iterator[None]:
+        """Checks a body's trajectory and queues it. It keys the group once that is full."""
         yield
         trajectory = solved.trajectory
         diagnose(solved.shot, trajectory)
@@ -56,13 +61,15 @@ class KeyBatch:
         self.count += 1
         self._arcs += len(trajectory.arcs)
         if len(self._waiting) >= _GROUP_BODIES or self._arcs >= _GROUP_ARCS:
-            yield from self._catch_up()
+            yield from self._key_waiting()
 
     def finish(self) -> Iterator[None]:
-        yield from self._catch_up()
+        """Keys the bodies that still wait, and then checks whether any overlap as their keys play."""
+        yield from self._key_waiting()
         yield from self._overlap_check.check()
 
-    def _catch_up(self) -> Iterator[None]:
+    def _key_waiting(self) -> Iterator[None]:
+        """Fits the keys of the waiting bodies, taking each step for all of them before the next."""
         group, self._waiting, self._arcs = self._waiting, [], 0
         bodies = [(trajectory, table, shot) for (shot, trajectory, _), table in group]
         paths = []
@@ -83,10 +90,11 @@ class KeyBatch:
             yield
         for (solved, _), fitter in zip(group, fitters, strict=True):
             self._overlap_check.add(solved.shot, solved.trajectory, fitter.played_centres())
-            self.keyed.append((yield from _finished(solved, fitter)))
+            self.keyed.append((yield from _body_keys(solved, fitter)))
 
 
-def _finished(solved: Solved, fitter: ChannelFitter) -> Generator[None, None, BodyKeys]:
+def _body_keys(solved: Solved, fitter: ChannelFitter) -> Generator[None, None, BodyKeys]:
+    """Gathers a body's fitted keys, its events and its planned outputs into one record."""
     (shot, trajectory, crossings), clock = solved, solved.shot.clock
     if (frame := first_crowded(fitter.splines["location"].times)) is not None:
         shot.warnings.append(

@@ -31,7 +31,7 @@ def go_back(selected: Sequence[Object], scene: Scene, view_layer: ViewLayer) -> 
         raise RefusalError("No selected object has a shot to go back to. Select a body that Keep and Continue has kept")
     for obj in bodies:
         check_editable(obj)
-    _check_none_went_on(bodies, scene)
+    _check_none_kept_again(bodies, scene)
     with closing(Timeline(scene, view_layer)) as timeline:
         clear_bakes([obj for obj in bodies if settings_of(obj).last_bake.exists()], timeline)
         for obj in bodies:
@@ -45,8 +45,11 @@ def go_back(selected: Sequence[Object], scene: Scene, view_layer: ViewLayer) -> 
     return bodies
 
 
-def _check_none_went_on(bodies: Sequence[Object], scene: Scene) -> None:
-    """One that was kept with them, and again since, would stay struck by a shot that is no longer there."""
+def _check_none_kept_again(bodies: Sequence[Object], scene: Scene) -> None:
+    """Refuses if another body was kept together with these, and has been kept again since.
+
+    It would stay struck by a shot that is no longer there.
+    """
     last = {kept_shots(obj)[-1].token: obj for obj in bodies}
     for obj in filter(has_kept_shot, scene.objects):
         *earlier, latest = kept_shots(obj)
@@ -60,13 +63,17 @@ def _check_none_went_on(bodies: Sequence[Object], scene: Scene) -> None:
 
 
 def _kept_trace(name: str, scene: Scene) -> Any:
-    """In a copy of the scene, its name has a number after it."""
+    """Returns the scene's kept points or path object of this name, or None.
+
+    In a copy of the scene, its name has a number after it.
+    """
     if name in scene.objects or name not in bpy.data.objects:
         return scene.objects.get(name)
     return next((obj for obj in scene.objects if obj.name.rpartition(".")[0] == name), None)
 
 
 def _restore_settings(obj: Object, shot: KeptShot) -> None:
+    """Gives the body the launch and aim settings that the kept shot had."""
     settings = settings_of(obj)
     for name in launch_names(settings):
         known: Any = settings.bl_rna.properties[name]
@@ -76,6 +83,7 @@ def _restore_settings(obj: Object, shot: KeptShot) -> None:
 
 
 def _restore_record(obj: Object, shot: KeptShot, scene: Scene) -> None:
+    """Makes the kept shot's record the body's bake record again, with its points and path."""
     record = settings_of(obj).last_bake
     record.forget()
     for name, value in shot.record.items():
@@ -95,7 +103,7 @@ def _restore_record(obj: Object, shot: KeptShot, scene: Scene) -> None:
 
 
 def _restore_keys(obj: Any, shot: KeptShot, timeline: Timeline) -> None:
-    """Those that the artist has changed since stay the artist's."""
+    """Marks the kept shot's keys as baked again. Those that the artist has changed since stay the artist's."""
     editable_bag(obj)
     written = {(path, index): keys for path, index, keys in shot.keys}
     for curve in active_curves(obj):

@@ -35,14 +35,14 @@ from ..outputs.writer import OutputWriter
 from ..properties.record import Channel, Displaced, pack_channels
 from ..properties.settings import settings_of
 
-# Removing an action takes Blender a walk over every object. More than this are left for it to drop on saving.
+# A count of actions. Removing one takes Blender a walk over every object, so more are left for it to drop on saving.
 _MOST_ACTIONS_REMOVED = 2000
 
 
 def write_bakes(bakes: Sequence[tuple[LaunchedShot, dict[str, Spline]]], timeline: Timeline) -> None:
     """Replaces each last bake's keys, and records how to take the new ones back."""
     # Blender is far quicker at one kind of change many times over, than at each kind in turn.
-    bags = [_make_way(shot, splines.keys(), timeline) for shot, splines in bakes]
+    bags = [_prepare_action(shot, splines.keys(), timeline) for shot, splines in bakes]
     channels = [_write_channels(*bake, bag, timeline) for bake, bag in zip(bakes, bags, strict=True)]
     for (shot, _), text in zip(bakes, [*map(pack_channels, channels)], strict=True):
         # On the action, in case another is swapped in; on the object, in case the action is deleted.
@@ -50,7 +50,11 @@ def write_bakes(bakes: Sequence[tuple[LaunchedShot, dict[str, Spline]]], timelin
         write_note(shot.obj, text)
 
 
-def _make_way(shot: LaunchedShot, baked: Set[str], timeline: Timeline) -> Bag:
+def _prepare_action(shot: LaunchedShot, baked: Set[str], timeline: Timeline) -> Bag:
+    """Gives the body an action that can take the bake, and returns the holder of its F-curves.
+
+    Properties that were baked last time, and are not among `baked`, get their own keys and values back.
+    """
     obj: Any = shot.obj
     own = shot.chain.own
     record, before = shot.settings.last_bake, obj.animation_data and obj.animation_data.action
@@ -61,13 +65,14 @@ def _make_way(shot: LaunchedShot, baked: Set[str], timeline: Timeline) -> Bag:
     if not before and data.action_extrapolation == "HOLD" and any(strips_animate(obj, path) for path in baked):
         data.action_extrapolation, record.made_way = "HOLD_FORWARD", True
     for path in own.baked.keys() - baked:
-        _give_back(obj, bag, path, own.tables(path))
-        _set(obj, {path: shot.start_values[path]}, timeline)
-    _set(obj, own.in_new_mode(), timeline)
+        _restore_curves(obj, bag, path, own.tables(path))
+        _set_values(obj, {path: shot.start_values[path]}, timeline)
+    _set_values(obj, own.in_new_mode(), timeline)
     return bag
 
 
 def _write_channels(shot: LaunchedShot, splines: dict[str, Spline], bag: Bag, timeline: Timeline) -> list[Channel]:
+    """Writes one body's baked keys, and returns for each property what is needed to take them back."""
     obj: Any = shot.obj
     own, clock, action = shot.chain.own, shot.clock, obj.animation_data.action
     baked = {path: _tables_from(shot.first_frame, spline) for path, spline in splines.items()}
@@ -96,12 +101,16 @@ def _write_channels(shot: LaunchedShot, splines: dict[str, Spline], bag: Bag, ti
 
 
 def _tables_from(frame: float, spline: Spline) -> KeyTable:
+    """Returns a spline's keys from a frame on."""
     tables = tables_of(spline)
     return tables if frame == spline.times[0] else np.array([starting_at(table, frame) for table in tables])
 
 
 def _tell_of_keys_put_aside(shot: LaunchedShot) -> None:
-    """Of those that have played until now. One on the first frame gives the start, and Follow goes by all of them."""
+    """Warns of the artist's keys that have played until now, and that the bake puts aside.
+
+    One on the first frame gives the start, and Follow goes by all of them, so those need no warning.
+    """
     first, last = shot.first_frame + MERGE_DISTANCE, shot.clock.end + MERGE_DISTANCE
     playing = () if shot.follows else (frame for path in shot.paths for frame in shot.chain.own.playing_frames(path))
     shot.tell_of_keys_put_aside([frame for frame in playing if first <= frame < last])
@@ -110,6 +119,7 @@ def _tell_of_keys_put_aside(shot: LaunchedShot) -> None:
 def _write_curve(
     curve: FCurve, own: KeyTable | None, baked: KeyTable, leads_on: bool, with_selection: bool
 ) -> Displaced:
+    """Splices the baked keys into the artist's `own` on one F-curve, and returns what they displaced."""
     if own is not None:
         write_keys(curve, own)
     spliced, displaced = splice(own, baked, curve, leads_on)
@@ -118,6 +128,7 @@ def _write_curve(
 
 
 def clear_bakes(bodies: Sequence[Object], timeline: Timeline) -> None:
+    """Takes back the bodies' bakes: their keys, outputs and rigid bodies. Their settings and kept shots stay."""
     OutputWriter(timeline).remove(bodies)
     # All keys first: bodies that shared an action can share it again only once it is whole.
     restored = [body for body in bodies if _restore_keys(body, timeline)]
@@ -131,7 +142,7 @@ def clear_bakes(bodies: Sequence[Object], timeline: Timeline) -> None:
 
 
 def _restore_keys(obj: Any, timeline: Timeline) -> bool:
-    """False if the object's action holds nothing of the bake."""
+    """Puts back the keys and the transform from before the bake. Returns False if there is nothing to put back."""
     own, record = OwnAnimation(obj, timeline), settings_of(obj).last_bake
     restored, deleted = {path: own.tables(path) for path in own.baked}, own.deleted()
     for path, channel in deleted.items():
@@ -141,9 +152,9 @@ def _restore_keys(obj: Any, timeline: Timeline) -> bool:
     record.made_action |= not (obj.animation_data and obj.animation_data.action)
     bag, data = editable_bag(obj), obj.animation_data
     for path, tables in restored.items():
-        _give_back(obj, bag, path, tables)
+        _restore_curves(obj, bag, path, tables)
     homes = {path: channel.home for path, channel in (own.baked | deleted).items()}
-    _set(obj, homes | own.in_new_mode(), timeline)
+    _set_values(obj, homes | own.in_new_mode(), timeline)
     write_note(obj, "")
     if record.made_way:
         data.action_extrapolation = "HOLD"
@@ -152,7 +163,7 @@ def _restore_keys(obj: Any, timeline: Timeline) -> bool:
 
 
 def _give_up_action(obj: Any) -> Action | None:
-    """Returns the bake's action, if the body no longer needs it."""
+    """Unassigns the bake's action and returns it, if the body no longer needs it."""
     record, data = settings_of(obj).last_bake, obj.animation_data
     action: Action = data.action
     if record.shared_action and plays_like(obj, record.shared_action):
@@ -166,7 +177,8 @@ def _give_up_action(obj: Any) -> Action | None:
     return action
 
 
-def _give_back(obj: Object, bag: Bag, path: str, tables: list[KeyTable | None]) -> None:
+def _restore_curves(obj: Object, bag: Bag, path: str, tables: list[KeyTable | None]) -> None:
+    """Writes the artist's keys to a property's F-curves, and removes the curves for which there are none."""
     for index, table in enumerate(tables):
         if table is not None:
             write_keys(ensure_curve(bag, path, index), table)
@@ -174,8 +186,8 @@ def _give_back(obj: Object, bag: Bag, path: str, tables: list[KeyTable | None]) 
             remove_curve(bag, curve)
 
 
-def _set(obj: Object, values: dict[str, list[float]], timeline: Timeline) -> None:
-    """For good, unlike `Timeline.show`."""
+def _set_values(obj: Object, values: dict[str, list[float]], timeline: Timeline) -> None:
+    """Sets properties for good, unlike `Timeline.show`, whose values are restored later."""
     for path, value in values.items():
         setattr(obj, path, value)
         timeline.release(obj, path)

@@ -16,24 +16,27 @@ from .pulse import pulse_keys
 
 
 def renew_collider_flashes(timeline: Timeline) -> None:
-    """From the events of all the scene's bodies, whichever bake made them."""
+    """Creates, rekeys or removes the glow object of each flashing collider.
+
+    It uses the events of all the scene's bodies, whichever bake made them.
+    """
     scene = timeline.scene
     flashing = {obj.name: obj for obj in scene.objects if _flashes(obj) and not settings_of(obj).enabled}
     frames, radius = _strikes(scene, set(flashing)) if flashing else ({}, 0.0)
-    spare: list[Any] = [obj for obj in scene.objects if obj.get(MADE_FOR) == GLOW and not obj.library]
+    unused: list[Any] = [obj for obj in scene.objects if obj.get(MADE_FOR) == GLOW and not obj.library]
     for name, times in frames.items():
         collider, settings = flashing[name], collider_settings_of(flashing[name])
-        if glow := next((obj for obj in spare if obj.parent == collider), None):
-            spare.remove(glow)
+        if glow := next((obj for obj in unused if obj.parent == collider), None):
+            unused.remove(glow)
         glow = glow or _new_glow(collider, scene)
         modifier = ensure_effect(glow, GLOW, _node_group)
         set_input(modifier, "Collider", collider)
         keys = pulse_keys(sorted(times), min(times) - 1.0, settings.flash_length)
         light_skin(modifier, settings, keys, radius, timeline)
-    if spare:
-        actions = [obj.animation_data.action for obj in spare if obj.animation_data and obj.animation_data.action]
-        own = [block for block in (*actions, *(obj.data for obj in spare)) if block.users == 1]
-        bpy.data.batch_remove([*spare, *own])
+    if unused:
+        actions = [obj.animation_data.action for obj in unused if obj.animation_data and obj.animation_data.action]
+        own = [block for block in (*actions, *(obj.data for obj in unused)) if block.users == 1]
+        bpy.data.batch_remove([*unused, *own])
         drop_unused()
 
 
@@ -46,7 +49,7 @@ def _flashes(obj: Any) -> bool:
 
 
 def _strikes(scene: Scene, names: set[str]) -> tuple[dict[str, list[float]], float]:
-    """The frames on which each is struck or entered, and the largest radius that does it."""
+    """Returns the frames on which each named collider is struck or entered, and the largest radius that does it."""
     frames: dict[str, list[float]] = {}
     radius = 0.0
     for settings in (settings_of(obj) for obj in scene.objects if obj.is_property_set("carom")):
@@ -68,6 +71,7 @@ def _new_glow(collider: Any, scene: Scene) -> Any:
 
 
 def _node_group(name: str) -> Any:
+    """Builds the node group that puts a glowing skin over another object's geometry."""
     nodes, inputs = Nodes.of_a_modifier(name, Collider=("Object", None), **SKIN_INPUTS)
     shape = nodes.add("GeometryNodeObjectInfo", {"Object": inputs["Collider"]}, transform_space="RELATIVE")["Geometry"]
     return nodes.finish("NodeGroupOutput", skin_of(nodes, shape, inputs))

@@ -21,7 +21,10 @@ _PLAIN_TEXT = re.compile(rf"(?!(?:true|false)\s*$)(?!{_MONTH}[\s./-]*\d[\d\s,./-
 
 
 def export_events(bodies: Sequence[Object], scene: Scene, path: Path, kind: str) -> int:
-    """Returns their number. If it fails, a file that was there stays whole."""
+    """Writes the bodies' events to a file, in order of frame, and returns their number.
+
+    `kind` is "CSV" or "JSON". If it fails, a file that was there stays whole.
+    """
     fps = frame_rate(scene)
     events: list[dict[str, Any]] = [
         {
@@ -29,8 +32,8 @@ def export_events(bodies: Sequence[Object], scene: Scene, path: Path, kind: str)
             "kind": event.kind,
             "frame": event.frame,
             "time": event.frame / fps,
-            "location": _shortest(event.location),
-            "normal": _shortest(event.normal),
+            "location": _float32_digits(event.location),
+            "normal": _float32_digits(event.normal),
             "speed": event.speed,
             "other": event.other,
         }
@@ -40,13 +43,13 @@ def export_events(bodies: Sequence[Object], scene: Scene, path: Path, kind: str)
     events.sort(key=lambda event: (event["frame"], event["body"]))
     text = _as_csv(events) if kind == "CSV" else json.dumps({"version": 1, "fps": fps, "events": events}, indent=1)
     with replacing(path) as partial:
-        # The mark tells a spreadsheet that the names are UTF-8.
+        # The byte order mark tells a spreadsheet that the names are UTF-8.
         partial.write_text(text, encoding="utf-8-sig" if kind == "CSV" else "utf-8", newline="")
     return len(events)
 
 
-def _shortest(vector: Any) -> list[float]:
-    """With the digits that float32 has."""
+def _float32_digits(vector: Any) -> list[float]:
+    """Returns the vector with only the digits that float32 has, and without negative zeros."""
     return [float(f"{value:.9g}") + 0.0 for value in vector]
 
 
@@ -61,4 +64,5 @@ def _as_csv(events: list[dict[str, Any]]) -> str:
 
 
 def _as_text(name: str) -> str:
+    """Returns the name, behind an apostrophe if a spreadsheet might take it for a formula, a number or a date."""
     return name if _PLAIN_TEXT.match(name) else f"'{name}"

@@ -13,7 +13,7 @@ from ..properties.settings import settings_of
 
 _FLASH = "Flash"
 _ATTRIBUTE = "carom_flash"
-# How far the skin lies off the body, as a share of the radius.
+# In radii: how far the skin lies off the body. With no gap, the two surfaces would z-fight.
 _LIFT = 0.004
 SKIN_INPUTS: dict[str, tuple[str, Any]] = {
     "Pulse": ("Float", 0.0),
@@ -23,12 +23,15 @@ SKIN_INPUTS: dict[str, tuple[str, Any]] = {
 
 
 def write_flash(obj: Any, pulse: KeyTable, radius: float, timeline: Timeline) -> list[float]:
-    """Returns the frames of the artist's keys that it has put aside."""
+    """Gives a body a keyed flash modifier. Returns the frames of the artist's keys that it has put aside."""
     return light_skin(ensure_effect(obj, _FLASH, _node_group), settings_of(obj), pulse, radius, timeline)
 
 
 def light_skin(modifier: Any, settings: Any, pulse: KeyTable, radius: float, timeline: Timeline) -> list[float]:
-    """`settings` are a body's or a collider's."""
+    """Sets a flash modifier's material and offset, and keys its pulse.
+
+    `settings` are a body's or a collider's. Returns the frames of the artist's keys that it has put aside.
+    """
     _set_material(modifier, _material(settings.flash_color[:], settings.flash_strength))
     set_input(modifier, "Lift", _LIFT * radius)
     return set_keys(modifier.id_data, input_path(modifier, "Pulse"), pulse, timeline)
@@ -39,6 +42,7 @@ def remove_flash(obj: Any, timeline: Timeline) -> None:
 
 
 def _set_material(modifier: Any, material: Any) -> None:
+    """Sets the modifier's material, and deletes the one before if Carom made it and nothing uses it."""
     before = modifier.id_data.path_resolve(input_path(modifier, "Material"))
     set_input(modifier, "Material", material)
     if before and not before.users and MADE_FOR in before:
@@ -46,7 +50,7 @@ def _set_material(modifier: Any, material: Any) -> None:
 
 
 def _material(color: tuple[float, ...], strength: float) -> Any:
-    """Bodies that flash alike share one."""
+    """Returns the glow material for a colour and a strength. Bodies that flash alike share one."""
     purpose = f"{_FLASH} {color} {strength}"
     if known := next((m for m in bpy.data.materials if m.get(MADE_FOR) == purpose and not m.library), None):
         return known
@@ -65,12 +69,17 @@ def _material(color: tuple[float, ...], strength: float) -> Any:
 
 
 def _node_group(name: str) -> Any:
+    """Builds the node group that joins the glowing skin to the body's own geometry."""
     nodes, inputs = Nodes.of_a_modifier(name, **SKIN_INPUTS)
     skin = skin_of(nodes, inputs["Geometry"], inputs)
     return nodes.finish("NodeGroupOutput", nodes.add("GeometryNodeJoinGeometry", {0: [skin, inputs["Geometry"]]})[0])
 
 
 def skin_of(nodes: Nodes, geometry: Any, inputs: Any) -> Any:
+    """Adds the nodes that make a slightly larger, glowing copy of `geometry`, and returns their output.
+
+    It is empty while the pulse is 0.
+    """
     scale = nodes.add("GeometryNodeObjectInfo", {"Object": nodes.add("GeometryNodeSelfObject")[0]})["Scale"]
     lift = nodes.vector("SCALE", nodes.add("GeometryNodeInputNormal")[0], inputs["Lift"])
     offset = nodes.vector("DIVIDE", lift, nodes.vector("ABSOLUTE", scale))

@@ -19,6 +19,7 @@ from ..properties.settings import settings_of
 
 
 def check_hiding(obj: Any) -> None:
+    """Refuses a body whose visibility the artist has keyed or driven."""
     is_ours = settings_of(obj).last_bake.made_hiding
     own = [curve for curve in played_curves(obj) if not (is_ours or is_generated(curve))] + live_drivers(obj)
     if any(curve.data_path in HIDING_PATHS for curve in own):
@@ -29,7 +30,10 @@ def check_hiding(obj: Any) -> None:
 
 
 def write_hiding(obj: Any, clock: Clock, timeline: Timeline) -> list[float]:
-    """Returns the frames of the artist's keys that it has put aside."""
+    """Keys a body to show only from its launch to its last frame.
+
+    Returns the frames of the artist's keys that it has put aside.
+    """
     record = settings_of(obj).last_bake
     if not record.made_hiding:
         record.made_hiding, record.hidden_before = True, [getattr(obj, path) for path in HIDING_PATHS]
@@ -42,6 +46,7 @@ def write_hiding(obj: Any, clock: Clock, timeline: Timeline) -> list[float]:
 
 
 def remove_hiding(bodies: Sequence[Object], timeline: Timeline) -> None:
+    """Removes the visibility keys that a bake made, and restores the visibility from before it."""
     before = {}
     for obj in bodies:
         if (record := settings_of(obj).last_bake).made_hiding:

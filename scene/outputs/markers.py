@@ -7,12 +7,12 @@ from typing import Any
 from ..animation.timeline import time_stretch
 from ..properties.events import Event
 
-# Blender cuts a name after 63 bytes, and the number must survive.
+# In bytes, for each of the two names in a marker's. Blender cuts a name after 63, and the number must survive.
 _LONGEST_NAME = 24
 
 
 def hardest_on_each_frame(impacts: Sequence[Event], scene: Any) -> dict[int, Event]:
-    """By the scene's nearest frame, in order."""
+    """Returns the hardest impact for each whole frame of the scene that is nearest to any, in order."""
     stretch, found = time_stretch(scene), dict[int, Event]()
     for impact in impacts:
         frame = round(impact.frame / stretch)
@@ -22,12 +22,13 @@ def hardest_on_each_frame(impacts: Sequence[Event], scene: Any) -> dict[int, Eve
 
 
 def impact_name(body: str, number: int, impact: Event) -> str:
+    """Returns the name of an impact's marker or sound strip, such as "Ball 3: Wall"."""
     short, other = (name.encode()[:_LONGEST_NAME].decode(errors="ignore") for name in (body, impact.other))
     return f"{short} {number}: {other}"
 
 
 def add_markers(scene: Any, body: str, impacts: Sequence[Event]) -> list[tuple[str, int]]:
-    """Returns their names and frames."""
+    """Adds a marker for the hardest impact on each frame, and returns the markers' names and frames."""
     chosen = enumerate(hardest_on_each_frame(impacts, scene).items(), 1)
     made = [(impact_name(body, number, impact), frame) for number, (frame, impact) in chosen]
     for name, frame in made:
@@ -36,9 +37,10 @@ def add_markers(scene: Any, body: str, impacts: Sequence[Event]) -> list[tuple[s
 
 
 def remove_markers(scene: Any, made: Sequence[Sequence[Any]], spared: Sequence[Sequence[Any]] = ()) -> None:
-    """They may have been moved. One that was renamed, or bound to a camera, has become the user's.
+    """Removes the markers that are listed in `made` by name and frame, even if they have been moved.
 
-    Of each name, as many stay as are `spared`.
+    One that was renamed, or bound to a camera, has become the user's and stays. Of each name, as many stay as are
+    `spared`.
     """
     places, left = {(name, frame) for name, frame in made}, Counter(name for name, _ in made)
     named = [marker for marker in scene.timeline_markers if marker.name in left] if left else []

@@ -11,14 +11,17 @@ from .registry import RegistryEntry, read_ledger, write_off
 
 
 def leftovers(scene: Scene) -> dict[str, RegistryEntry]:
-    """By their tokens. A duplicate that has not been baked yet inherits those of its original."""
+    """Returns the registry's entries, by token, that no body in the scene holds any more.
+
+    A duplicate that has not been baked yet inherits those of its original.
+    """
     entries = read_ledger(scene)
     living = holders_in(scene) if entries else {}
     return {token: entry for token, entry in entries.items() if token not in living}
 
 
 def remove_leftovers(scene: Scene) -> list[str]:
-    """Returns the names of the bodies that left them. What the user has renamed stays."""
+    """Removes the outputs of deleted bodies, and returns those bodies' names. What the user has renamed stays."""
     left = leftovers(scene)
     names = {name for entry in left.values() for name in entry.traces}
     records = [settings_of(obj).last_bake for holders in holders_in(scene).values() for obj in holders]

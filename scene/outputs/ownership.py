@@ -1,4 +1,8 @@
-"""Whose markers, strips and objects are whose. A duplicate of a body has a copy of its record, but not the claim."""
+"""Decides which body owns a bake's markers, sound strips, points and path.
+
+Each bake's outputs are known by a random token in the body's record. A duplicate of a body has a copy of that record,
+but must not remove or replace the outputs of its original.
+"""
 
 import uuid
 from collections import Counter
@@ -12,6 +16,7 @@ from ..properties.record import Made
 from ..properties.settings import settings_of
 from .registry import read_ledger
 
+#: A body's "traces" are its points object and its path object. Here are their fields in the record, and their types.
 TRACES = {"points_object": "MESH", "path_object": "CURVES"}
 # An object's session number means something only within one run of Blender.
 _RUN = uuid.uuid4().hex
@@ -22,11 +27,12 @@ def _identity(obj: Object) -> str:
 
 
 def claim(obj: Object, made: Made, scene: Scene) -> None:
+    """Gives `made` a new token, and notes this body and scene as its owner."""
     made.token, made.owner, made.identity, made.scene = uuid.uuid4().hex, obj.name, _identity(obj), scene.name
 
 
 def holders_in(scene: Scene) -> dict[str, list[Object]]:
-    """The bodies that hold each token."""
+    """Returns the bodies that hold each token. Duplicates hold the same one."""
     holders: dict[str, list[Object]] = {}
     for obj in scene.objects:
         if obj.is_property_set("carom") and settings_of(obj).last_bake.outputs_json:
@@ -35,7 +41,7 @@ def holders_in(scene: Scene) -> dict[str, list[Object]]:
 
 
 class Claims:
-    """As they are when it is first asked."""
+    """Finds the owners and the scenes of outputs. It caches what it reads, so make a new one for each operation."""
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
@@ -44,17 +50,24 @@ class Claims:
         self._ledgers = cache(read_ledger)
 
     def scene_of(self, obj: Object, made: Made) -> Scene:
-        """Where its outputs are. A full copy of a scene has its own."""
+        """Returns the scene that a body's outputs are in. A full copy of a scene has its own."""
         scene = bpy.data.scenes.get(made.scene)
         return scene if scene and not scene.library and obj in self._objects(scene) else self._scene
 
     def scenes_of(self, obj: Object, made: Made) -> set[Scene]:
-        """A linked copy of a scene has the same body, and copies of its markers and strips."""
+        """Returns all scenes that hold a body's outputs.
+
+        A linked copy of a scene has the same body, and copies of its markers and strips.
+        """
         listing = (scene for scene in bpy.data.scenes if not scene.library and made.token in self._ledgers(scene))
         return {self.scene_of(obj, made), *(scene for scene in listing if obj in self._objects(scene))}
 
     def settle(self, obj: Object) -> None:
-        """Leaves the claim with the owner alone. Where that cannot be told, this body gives it up."""
+        """Makes all holders of this body's token give it up, except the owner.
+
+        If the owner cannot be told, this body gives it up. Its record also drops points or a path that are outside the
+        scene, linked, or of the wrong type.
+        """
         made = settings_of(obj).last_bake.made()
         scene = self.scene_of(obj, made)
         holders = self._holders(scene).get(made.token, [obj]) if made.token else [obj]
@@ -74,7 +87,10 @@ class Claims:
 
 
 def _give_up(obj: Object, shared: set[Object], scene: Scene) -> None:
-    """Points and a path that were duplicated or appended along with it are its own."""
+    """Takes the original's outputs off a duplicate's record.
+
+    Points and a path that were duplicated or appended along with it stay its own.
+    """
     record = settings_of(obj).last_bake
     for name in TRACES:
         if getattr(record, name) in shared:

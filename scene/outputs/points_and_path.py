@@ -18,24 +18,27 @@ from ..base.node_builder import Nodes
 from ..inputs.shot import Shot
 from ..properties.events import Event
 
-# The curve's radius, as a share of the body's.
+# In the body's radii: the radius of the path's curve.
 _THICKNESS = 0.1
 TUBE = "Tube"
 
 
 class Path(NamedTuple):
+    """A body's path as a polyline, with the frame of each point."""
+
     points: Floats
     frames: Floats
 
 
 def path_of(shot: Shot, trajectory: Trajectory) -> Path:
-    """From the launch on."""
+    """Returns the path of a body's centre from its launch on."""
     line = Polyline(trajectory.arcs[bool(shot.clock.subframe) :])
     times = line.times(5.0 * FIT * shot.radius)
     return Path(line.at(times), shot.clock.start + times * shot.clock.fps)
 
 
 def points_data(name: str, impacts: Sequence[Event], scene: Any) -> Any:
+    """Returns a new mesh with a vertex at each impact, and its normal, speed, frame and time as attributes."""
     mesh = bpy.data.meshes.new(name)
     mesh.vertices.add(len(impacts))
     mesh.vertices.foreach_set("co", np.array([impact.location for impact in impacts], np.float32).ravel())
@@ -47,6 +50,7 @@ def points_data(name: str, impacts: Sequence[Event], scene: Any) -> Any:
 
 
 def path_data(name: str, path: Path, radius: float, scene: Any) -> Any:
+    """Returns new Curves data that holds the path, with each point's frame and time as attributes."""
     curves: Any = bpy.data.hair_curves.new(name)
     curves.add_curves([len(path.frames)])
     if hasattr(curves, "set_types"):
@@ -61,35 +65,42 @@ def path_data(name: str, path: Path, radius: float, scene: Any) -> Any:
 
 
 def _set_times(data: Any, frames: Floats, scene: Any) -> None:
-    """As the Scene Time node gives them."""
+    """Stores the attributes "frame" and "time", in the units that the Scene Time node gives."""
     set_attribute(data, "frame", "FLOAT", frames)
     set_attribute(data, "time", "FLOAT", frames / frame_rate(scene))
 
 
 def set_attribute(data: Any, name: str, kind: str, values: ArrayLike) -> None:
+    """Fills a point attribute of kind "FLOAT" or "FLOAT_VECTOR", and creates it if it is missing."""
     attribute = data.attributes.get(name) or data.attributes.new(name, kind, "POINT")
     attribute.data.foreach_set("value" if kind == "FLOAT" else "vector", np.array(values, np.float32).ravel())
 
 
 class Traces:
-    """Removing anything takes Blender a walk over the whole file, so the old data goes all at once, in `finish`."""
+    """Puts new data on the bodies' points and path objects.
+
+    Removing anything takes Blender a walk over the whole file, so the old data goes all at once, in `finish`.
+    """
 
     def __init__(self, scene: Any) -> None:
         self._scene = scene
         self._replaced: list[tuple[Any, Any]] = []
 
     @cached_property
-    def _homes(self) -> dict[Any, Any]:
-        """For each object in the scene, a collection that holds it and can take more."""
+    def _collections(self) -> dict[Any, Any]:
+        """For each object in the scene, an editable collection that holds it."""
         root = self._scene.collection
-        homes = dict.fromkeys(self._scene.objects, root)
+        collections = dict.fromkeys(self._scene.objects, root)
         for collection in root.children_recursive:
             if not (collection.library or collection.override_library):
-                homes.update(dict.fromkeys(collection.objects, collection))
-        return homes
+                collections.update(dict.fromkeys(collection.objects, collection))
+        return collections
 
     def show(self, obj: Any, data: Any, body: Any) -> Any:
-        """Gives the data to last bake's object, which keeps its modifiers and materials, or else to a new one."""
+        """Puts the data on the last bake's object `obj`, or on a new one if that is None, and returns the object.
+
+        An old object keeps its modifiers and materials. One that is not in the scene is linked beside `body`.
+        """
         data[MADE_FOR] = "Trace"
         if obj is None:
             obj = bpy.data.objects.new(data.name, data)
@@ -101,11 +112,12 @@ class Traces:
                 data.materials.append(material)
             self._replaced.append((obj.data, data))
             obj.data = data
-        if obj not in self._homes:
-            self._homes.get(body, self._scene.collection).objects.link(obj)
+        if obj not in self._collections:
+            self._collections.get(body, self._scene.collection).objects.link(obj)
         return obj
 
     def finish(self) -> None:
+        """Deletes the data that was replaced, and gives its names to the new data."""
         if gone := [(old, old.name, new) for old, new in self._replaced if not old.users and MADE_FOR in old]:
             bpy.data.batch_remove([old for old, _, _ in gone])
         for _, name, new in gone:
@@ -113,7 +125,10 @@ class Traces:
 
 
 def _tube_group(name: str) -> Any:
-    """Before Blender 5 the viewport and EEVEE draw a bare curve as a hair, through only eight points."""
+    """Builds the node group that turns the path into a tube mesh.
+
+    Before Blender 5 the viewport and EEVEE draw a bare curve as a hair, through only eight points.
+    """
     nodes, inputs = Nodes.of_a_modifier(name, Thickness=("Float", 1.0), Material=("Material", None))
     profile = nodes.add("GeometryNodeCurvePrimitiveCircle", {"Resolution": 8, "Radius": inputs["Thickness"]})[0]
     radius = nodes.add("GeometryNodeInputRadius")[0]
@@ -124,6 +139,7 @@ def _tube_group(name: str) -> Any:
 
 
 def remove_traces(objects: Sequence[Any]) -> None:
+    """Deletes points and path objects, with the data that Carom made for them alone."""
     if objects:
         data = [obj.data for obj in objects if obj.data.users == 1 and MADE_FOR in obj.data]
         bpy.data.batch_remove([*objects, *data])

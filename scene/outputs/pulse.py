@@ -18,7 +18,10 @@ from ..properties.record import Made
 
 
 def pulse_keys(frames: Sequence[float], start: float, fade: float) -> KeyTable:
-    """`frames` are those of the impacts. Those that keys could not tell apart share a pulse."""
+    """Returns keys that jump to 1 at each of `frames`, and fall to 0 over `fade` frames.
+
+    They begin at 0, no later than `start`. Impacts that keys could not tell apart share a pulse.
+    """
     gap = safe_gap(start, max(frames, default=start) + fade)
     peaks: list[float] = []
     for frame in frames:
@@ -37,6 +40,7 @@ def pulse_keys(frames: Sequence[float], start: float, fade: float) -> KeyTable:
 
 
 def check_pulse(obj: Any, made: Made) -> None:
+    """Refuses a body on which the pulse property is the artist's animation, is no float, or cannot be added."""
     is_keyed = not made.pulse and any(c.data_path == PULSE_PATH and not is_generated(c) for c in played_curves(obj))
     is_driven = any(driver.data_path == PULSE_PATH for driver in live_drivers(obj))
     if is_keyed or is_driven or not isinstance(obj.get(PULSE, 0.0), float):
@@ -52,7 +56,7 @@ def check_pulse(obj: Any, made: Made) -> None:
 
 
 def write_pulse(obj: Any, keys: KeyTable, made: Made, timeline: Timeline) -> list[float]:
-    """Returns the frames of the artist's keys that it has put aside."""
+    """Adds the pulse property to a body, and keys it. Returns the frames of the artist's keys that it has put aside."""
     if not made.pulse:
         made.pulse, made.own_pulse = True, obj.get(PULSE)
     if PULSE not in obj:
@@ -63,6 +67,7 @@ def write_pulse(obj: Any, keys: KeyTable, made: Made, timeline: Timeline) -> lis
 
 
 def remove_pulse(obj: Any, made: Made, timeline: Timeline) -> None:
+    """Removes the pulse's keys, and puts the property back as it was before the bake."""
     if not made.pulse:
         return
     remove_keys(obj, PULSE_PATH, timeline)

@@ -22,10 +22,12 @@ from ..properties.sound_path import load_stored_path
 from .markers import hardest_on_each_frame, impact_name
 
 _SOUND = "Sound"
+# The number of channels in Blender's sequencer. The top one is kept free, for making each new strip in.
 _CHANNELS = 128
 
 
 def check_sound(obj: Object) -> None:
+    """Refuses a body whose sound is not chosen, is missing, or cannot be read."""
     settings, body = settings_of(obj), obj.name
     if not bpy.app.build_options.audaspace:
         raise RefusalError(f'"{body}" is to make a sound, but this Blender was built without audio. Switch off Sound')
@@ -43,7 +45,10 @@ def check_sound(obj: Object) -> None:
 
 @contextmanager
 def _file_of(settings: BodySettings) -> Iterator[str]:
-    """Blender makes a strip only from a file, so a packed sound is written to one for the moment."""
+    """Gives the path of the body's sound file.
+
+    Blender makes a strip only from a file, so a packed sound is written to a temporary one.
+    """
     if not (settings.sound and settings.sound.packed_file):
         yield bpy.path.abspath(settings.sound_path).replace("\\", os.sep)
         return
@@ -53,10 +58,12 @@ def _file_of(settings: BodySettings) -> Iterator[str]:
 
 
 def _strips(editor: Any) -> Any:
+    """Returns the editor's top-level strips, under the name that this version of Blender has for them."""
     return editor.strips if hasattr(editor, "strips") else editor.sequences
 
 
 def _extent(strip: Any) -> tuple[int, int]:
+    """Returns a strip's start and end frames, under the names that this version of Blender has for them."""
     if hasattr(strip, "left_handle"):
         return strip.left_handle, strip.right_handle
     return strip.frame_final_start, strip.frame_final_end
@@ -70,19 +77,23 @@ class Sequencer:
 
     @cached_property
     def _taken(self) -> dict[int, list[tuple[float, float]]]:
+        """The ranges of frames that are occupied on each channel. A strip of the user's occupies all of its channel."""
         taken = defaultdict(list)
         for strip in _strips(self._scene.sequence_editor_create()):
             taken[strip.channel].append(_extent(strip) if MADE_FOR in strip else (-math.inf, math.inf))
         return taken
 
     def add(self, obj: Object, impacts: Sequence[Event], gain: float) -> tuple[list[str], int]:
-        """`gain` is the volume for a unit of speed. Returns the strips' names, and how many found no channel."""
+        """Adds a strip for the hardest impact on each frame.
+
+        `gain` is the volume for a unit of speed. Returns the strips' names, and how many found no channel.
+        """
         settings, chosen = settings_of(obj), hardest_on_each_frame(impacts, self._scene)
         load_stored_path(settings)
         known, names = set(bpy.data.sounds), []
         with _file_of(settings) as path:
             for number, impact in enumerate(chosen.values(), 1):
-                if strip := self._strip(impact_name(obj.name, number, impact), path, impact.frame):
+                if strip := self._add_strip(impact_name(obj.name, number, impact), path, impact.frame):
                     strip.sound, strip.volume = settings.sound, gain * impact.speed
                     names.append(strip.name)
         # Each new strip came with a Sound of its own.
@@ -91,8 +102,8 @@ class Sequencer:
         _show_in_sequencer(self._scene)
         return names, len(chosen) - len(names)
 
-    def _strip(self, name: str, path: str, frame: float) -> Any:
-        """None if there is no channel for it."""
+    def _add_strip(self, name: str, path: str, frame: float) -> Any:
+        """Adds one strip on the lowest free channel, and returns it. Returns None if there is no channel for it."""
         scene, taken, frame = self._scene, self._taken, frame / time_stretch(self._scene)
         # Before Blender 4.3 a sound starts on a whole frame.
         first = math.floor(frame) if bpy.app.version >= (4, 3, 0) else round(frame)
@@ -113,7 +124,10 @@ class Sequencer:
 
 
 def _show_in_sequencer(scene: Any) -> None:
-    """From Blender 5 on, a sequencer shows the scene that its workspace names, and at first there is none."""
+    """Makes this the sequencer's scene in the workspaces that have none.
+
+    From Blender 5 on, a sequencer shows the scene that its workspace names, and at first there is none.
+    """
     workspaces: Any = bpy.data.workspaces
     for workspace in workspaces:
         if getattr(workspace, "sequencer_scene", scene) is None and not workspace.library:
@@ -121,7 +135,7 @@ def _show_in_sequencer(scene: Any) -> None:
 
 
 def remove_sounds(scene: Any, names: Collection[str]) -> None:
-    """One that was renamed, or put in a meta strip, has become the user's."""
+    """Removes Carom's strips of these names. One that was renamed, or put in a meta strip, is the user's and stays."""
     if not names or not scene.sequence_editor:
         return
     strips, used = _strips(scene.sequence_editor), set()
@@ -132,6 +146,7 @@ def remove_sounds(scene: Any, names: Collection[str]) -> None:
 
 
 def starting_after(scene: Any, names: Collection[str], frame: float) -> list[str]:
+    """Returns the names of those of these strips whose sound starts at or after a frame of the scene."""
     strips = _strips(scene.sequence_editor) if scene.sequence_editor else ()
     starts = {
         s.name: _extent(s)[0] + getattr(s, "sound_offset", 0.0) * frame_rate(scene) for s in strips if s.name in names
@@ -140,6 +155,6 @@ def starting_after(scene: Any, names: Collection[str], frame: float) -> list[str
 
 
 def _drop_unused(sounds: Collection[Any]) -> None:
-    """The strips of format 1 have Sounds of their own."""
+    """Deletes those of the Sounds that Carom made and nothing uses. Only the strips of format 1 have such."""
     if unused := [sound for sound in sounds if not sound.users and MADE_FOR in sound]:
         bpy.data.batch_remove(unused)

@@ -10,15 +10,15 @@ from ..animation.timeline import Timeline
 from ..base.node_builder import Nodes
 from ..inputs.shot import LaunchedShot
 
-_SQUASH = "Squash"
+SQUASH = "Squash"
 # The keyed inputs, and their rows among the tables.
 _KEYED = {"Along": slice(0, 1), "Across": slice(1, 2), "Lag": slice(2, 5), "Normal": slice(5, 8)}
 
 
 def write_squash(shot: LaunchedShot, tables: KeyTable, timeline: Timeline) -> list[float]:
-    """Returns the frames of the artist's keys that it has put aside."""
+    """Gives a body a keyed squash modifier. Returns the frames of the artist's keys that it has put aside."""
     obj: Any = shot.obj
-    modifier = ensure_effect(obj, _SQUASH, _node_group)
+    modifier = ensure_effect(obj, SQUASH, _node_group)
     set_input(modifier, "Centre", tuple(shot.middle.tolist()))
     set_input(modifier, "Radius", shot.radius)
     if any(_has_solid_texture(slot.material and slot.material.node_tree) for slot in obj.material_slots):
@@ -28,11 +28,14 @@ def write_squash(shot: LaunchedShot, tables: KeyTable, timeline: Timeline) -> li
 
 
 def remove_squash(obj: Any, timeline: Timeline) -> None:
-    remove_effect(obj, _SQUASH, timeline)
+    remove_effect(obj, SQUASH, timeline)
 
 
 def _has_solid_texture(tree: Any) -> bool:
-    """A mesh that nodes deform slides through such a texture. An instance takes it along."""
+    """Whether a shader tree, or a group in it, has a texture other than an image.
+
+    A mesh that nodes deform slides through such a texture. An instance takes it along.
+    """
     return bool(tree) and any(
         (node.type.startswith("TEX_") and node.type != "TEX_IMAGE")
         or _has_solid_texture(getattr(node, "node_tree", None))
@@ -41,6 +44,7 @@ def _has_solid_texture(tree: Any) -> bool:
 
 
 def _node_group(name: str) -> Any:
+    """Builds the node group that applies the squash to the mesh's vertices, or to an instance of the whole."""
     one, zero = ("Float", 1.0), ("Vector", ZERO)
     nodes, inputs = Nodes.of_a_modifier(
         name, Along=one, Across=one, Lag=zero, Normal=zero, Centre=zero, Radius=one, Instance=("Bool", False)
@@ -57,7 +61,10 @@ def _node_group(name: str) -> Any:
 
 
 def _matrix(nodes: Nodes, inputs: Any) -> Any:
-    """In the object's own space. It scales about the point of the sphere that touches the surface, and adds the lag."""
+    """Adds the nodes that compute the squash as a matrix in the object's own space, and returns their output.
+
+    It scales about the point of the sphere that touches the surface, and adds the lag.
+    """
     normal, vector = inputs["Normal"], nodes.vector
     to_world = nodes.add("GeometryNodeObjectInfo", {"Object": nodes.add("GeometryNodeSelfObject")[0]})["Transform"]
     to_own = nodes.add("FunctionNodeInvertMatrix", {0: to_world})[0]

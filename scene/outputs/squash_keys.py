@@ -23,20 +23,24 @@ from ..base import float32
 from ..inputs.shot import Shot
 from ..properties.events import Event
 
-# On each side of an impact, the shape is back with the body after this many times its wait.
+# A multiple of the shape's wait: on each side of an impact, it is back with the body after so long.
+# The nearer this is to 1, the faster the shape must move to catch up.
 _CATCH_UP = 4.0
-# It is stretched most at this share of the way from the surface to there.
+# A share of the time from leaving the surface to being back with the body: the shape is stretched most then.
 _MOST_STRETCHED = 0.25
-# In radii: a body this near still lies on the surface, and one that cannot wait is round again at this distance.
-_LIES_ON, _PARTED = 0.01, 0.2
-# A squash may take this share of the time to the next impact, so that two never meet.
+# In radii: a body that rises no more than this still lies on the surface, so its shape need not wait there.
+_LIES_ON = 0.01
+# In radii: a shape cannot wait on what moves, so it is round again once the two have parted by this distance.
+_PARTED = 0.2
+# A share of the time to the next impact, which a squash may take. It is under a half, so that two never meet.
 _MOST_OF_A_FLIGHT = 0.45
-# Rounding leaves the sphere a little off its surface. A normal within this sine is still that surface's.
+# The sine of an angle: a normal within it is that of the struck surface, and not of another that limits the squash.
+# Rounding leaves the sphere a little off its surface.
 _SAME_SURFACE = 0.05
 
 
 class _Side(NamedTuple):
-    """Before an impact, or after it. Its frames run away from the impact."""
+    """The timing of a squash before its impact, or after it. Its frames run away from the impact."""
 
     path: Span
     frames: tuple[float, float, float, float]  # the impact, round again, most stretched, and back with the body
@@ -44,13 +48,16 @@ class _Side(NamedTuple):
     stretch: float
 
     def shown(self, frame: float) -> float:
-        """The frame of the path at which the shape is."""
+        """Returns the frame of the path at which the shape is drawn, while the body is at `frame`."""
         impact, parted, _, last = self.frames
         return impact + (last - impact) * max((frame - parted) / (last - parted), 0.0) if self.waits else frame
 
 
 def squash_keys(shot: Shot, impacts: Sequence[Event], centres: list[Span]) -> Generator[None, None, KeyTable]:
-    """`centres` is the path as it is keyed. Impacts that follow too fast for keys are left out."""
+    """Returns the keys of the squash modifier, and yields after each impact.
+
+    `centres` is the path as it is keyed. Impacts that follow too fast for keys are left out.
+    """
     clock, squashes = shot.clock, _Squashes(shot, Track(centres), max((i.speed for i in impacts), default=0.0))
     frames = [-math.inf, *(impact.frame for impact in impacts), math.inf]
     spans: list[Span] = []
@@ -69,13 +76,19 @@ def squash_keys(shot: Shot, impacts: Sequence[Event], centres: list[Span]) -> Ge
 
 
 class _Squashes:
+    """Works out the squash of each impact of one body. The `hardest` speed gets the full amount."""
+
     def __init__(self, shot: Shot, path: Track, hardest: float) -> None:
         self._shot, self._path, self._hardest = shot, path, hardest
-        self._gap, self._still = safe_gap(shot.clock.start, shot.clock.end), set(shot.world.names)
-        self._probe = Sphere(shot.world, shot.radius * (1.0 - SHORT_CUT))
-        self._feeler = self._probe.resized(shot.radius * (1.0 + 1.0 / math.sqrt(1.0 - shot.settings.squash)))
+        self._gap, self._static_names = safe_gap(shot.clock.start, shot.clock.end), set(shot.world.names)
+        self._sphere = Sphere(shot.world, shot.radius * (1.0 - SHORT_CUT))
+        self._wide_sphere = self._sphere.resized(shot.radius * (1.0 + 1.0 / math.sqrt(1.0 - shot.settings.squash)))
 
     def spans(self, impact: Event, earlier: float, later: float) -> list[Span]:
+        """Returns the spans of one impact's squash, or none if it has no key of the path or too little time.
+
+        `earlier` and `later` are the frames of the impacts on either side.
+        """
         knots, normal = self._path.knots, as_vec(impact.normal[:])
         after = min(bisect_left(knots, impact.frame), len(knots) - 1)
         number = min(max(after - 1, 0), after, key=lambda number: abs(knots[number] - impact.frame))
@@ -96,12 +109,15 @@ class _Squashes:
         return _side_spans(before, squashed, normal)[::-1] + _side_spans(behind, squashed, normal)
 
     def _side(self, impact: Event, path: Span, frame: float, room: float) -> _Side | None:
-        """`room` is negative before the impact."""
+        """Returns the timing of one side of an impact, or None if it is too short to key.
+
+        `room` is how many frames it may take, and is negative before the impact.
+        """
         shot, normal, sign = self._shot, as_vec(impact.normal[:]), math.copysign(1.0, room)
         velocity = as_vec(path.rate_at(frame))
         parting, wait = abs(dot(velocity, normal)), min(0.5 * shot.settings.squash_length, abs(room) / _CATCH_UP)
         height = dot(sub(as_vec(path.at(frame + sign * wait)), as_vec(path.at(frame))), normal)
-        is_still = impact.other in self._still
+        is_still = impact.other in self._static_names
         waits = is_still and height > _LIES_ON * shot.radius
         if waits:
             # A glancing shot would be seen to halt.
@@ -121,12 +137,12 @@ class _Squashes:
         """Whether a sphere can go along the path this much further from the surface."""
         places = [add_scaled(as_vec(path.at(start + (end - start) * i / 4)), normal, further) for i in range(5)]
         ways = pairwise([as_vec(path.at(start)), *places])
-        return all(self._probe.sweep(Arc(first, sub(last, first))) is None for first, last in ways)
+        return all(self._sphere.sweep(Arc(first, sub(last, first))) is None for first, last in ways)
 
     def _room_across(self, centre: Vec, normal: Vec, along: float) -> float:
-        """The scale that keeps the volume, or as much of it as other surfaces leave room for."""
+        """Returns the scale across the normal that keeps the volume, or as much as other surfaces leave room for."""
         radius, across = self._shot.radius, 1.0 / math.sqrt(along)
-        for touch in self._feeler.touches(centre):
+        for touch in self._wide_sphere.touches(centre):
             cosine = dot(touch.normal, normal)
             if (sine := math.sqrt(max(1.0 - cosine * cosine, 0.0))) > _SAME_SURFACE:
                 room = max(touch.distance / radius, 1.0) + SHORT_CUT - (1.0 - along) * cosine
@@ -135,6 +151,7 @@ class _Squashes:
 
 
 def _side_spans(side: _Side, squashed: tuple[float, float], normal: Vec) -> list[Span]:
+    """Returns the three spans of one side, from the impact outwards: to round, to stretched, and to round again."""
     stretched = 1.0 + side.stretch, 1.0 / math.sqrt(1.0 + side.stretch)
     scales = [squashed, (1.0, 1.0), stretched, (1.0, 1.0)]
     # The shares of each change at a span's four controls. It lingers at its flattest and at its longest.
@@ -153,4 +170,5 @@ def _side_spans(side: _Side, squashed: tuple[float, float], normal: Vec) -> list
 
 
 def _controls(path: Span, start: float, end: float) -> Sequence[Values]:
+    """Returns the four Bezier controls of a part of the path, which may have no length."""
     return path.between(start, end).controls if start < end else [path.at(start)] * 4

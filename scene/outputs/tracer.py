@@ -9,15 +9,15 @@ from ..base.node_builder import Nodes
 from ..properties.settings import BodySettings
 from .points_and_path import TUBE
 
-_TRACER = "Tracer"
+TRACER = "Tracer"
 _GLOW = "carom_glow"
 _PLACE = "carom_place"
 
 
 def write_tracer(path: Any, settings: BodySettings, radius: float, frames: tuple[float, float]) -> None:
-    """`frames` are the path's first and last."""
-    is_new = not any(effect_of(modifier) == _TRACER for modifier in path.modifiers)
-    modifier = ensure_effect(path, _TRACER, _node_group)
+    """Adds or updates the tracer modifier on a path object. `frames` are the path's first and last."""
+    is_new = not any(effect_of(modifier) == TRACER for modifier in path.modifiers)
+    modifier = ensure_effect(path, TRACER, _node_group)
     if is_new:
         path.modifiers.move(len(path.modifiers) - 1, 0)
     glow = tuple(settings.tracer_strength * part for part in settings.tracer_color)
@@ -29,24 +29,28 @@ def write_tracer(path: Any, settings: BodySettings, radius: float, frames: tuple
 
 
 def remove_tracer(path: Any) -> None:
-    for modifier in [modifier for modifier in path.modifiers if effect_of(modifier) == _TRACER]:
+    for modifier in [modifier for modifier in path.modifiers if effect_of(modifier) == TRACER]:
         path.modifiers.remove(modifier)
-        for tube in _tubes_with(path, _TRACER):
+        for tube in _tubes_with(path, TRACER):
             set_input(tube, "Material", None)
 
 
 def _tubes_with(path: Any, purpose: str | None) -> list[Any]:
-    """Those with the material that Carom made for this purpose, or with none. The user's own stays."""
+    """Returns the path's tube modifiers whose material Carom made for this purpose, or that have none if it is None.
+
+    So a material of the user's is never replaced.
+    """
     tubes = [m for m in path.modifiers if effect_of(m) == TUBE and "Material" in m.node_group.interface.items_tree]
     materials = [path.path_resolve(input_path(tube, "Material")) for tube in tubes]
     return [tube for tube, used in zip(tubes, materials, strict=True) if (used and used.get(MADE_FOR, "")) == purpose]
 
 
 def _material() -> Any:
-    if known := next((m for m in bpy.data.materials if m.get(MADE_FOR) == _TRACER and not m.library), None):
+    """Returns the emission material that all tracers share, and makes it if it is missing."""
+    if known := next((m for m in bpy.data.materials if m.get(MADE_FOR) == TRACER and not m.library), None):
         return known
-    material: Any = bpy.data.materials.new(f"Carom {_TRACER}")
-    material[MADE_FOR] = _TRACER
+    material: Any = bpy.data.materials.new(f"Carom {TRACER}")
+    material[MADE_FOR] = TRACER
     if material.node_tree is None:
         material.use_nodes = True
     material.node_tree.nodes.clear()
@@ -57,7 +61,10 @@ def _material() -> Any:
 
 
 def _node_group(name: str) -> Any:
-    """The curve is laid out along time, where trimming by length is trimming by frames, and then put back."""
+    """Builds the node group that trims the path to its last few frames, and tapers it.
+
+    The curve is laid out along time, where trimming by length is trimming by frames, and then put back.
+    """
     floats = dict.fromkeys(("Length", "Radius", "First", "Last"), ("Float", 1.0))
     nodes, inputs = Nodes.of_a_modifier(name, Glow=("Vector", (1.0, 1.0, 1.0)), **floats)
     number, frame = nodes.number, nodes.attribute("frame", "FLOAT")

@@ -39,6 +39,8 @@ _WITH_NODES = ("use_flash", "use_squash", "use_tracer")
 
 @dataclass
 class Outputs:
+    """What is to be written for one body besides its motion. `impacts` are only those that reach Min Speed."""
+
     shot: LaunchedShot
     impacts: list[Event]
     path: Path | None = None
@@ -46,6 +48,7 @@ class Outputs:
 
 
 def wants_outputs(settings: BodySettings) -> bool:
+    """Whether any output is switched on, counting Hide Outside Range."""
     return bool(settings.use_hide or any(getattr(settings, name) for name in _SWITCHES))
 
 
@@ -54,11 +57,13 @@ def _has_path(settings: BodySettings) -> bool:
 
 
 def hard_enough(settings: BodySettings, events: Sequence[Event]) -> list[Event]:
+    """Returns the impacts among the events that reach the body's Min Speed."""
     least = settings.min_impact_speed
     return [event for event in events if event.kind == "IMPACT" and event.speed >= least]
 
 
 def check_outputs(bodies: Sequence[Object]) -> None:
+    """Refuses, before anything is simulated, if an output that is switched on could not be written."""
     sounds: dict[str, Object] = {}
     for obj in bodies:
         if not wants_outputs(settings := settings_of(obj)):
@@ -79,6 +84,7 @@ def check_outputs(bodies: Sequence[Object]) -> None:
 
 
 def check_numbers(obj: Object) -> None:
+    """Refuses a body with an output setting that is infinite or not a number."""
     settings = settings_of(obj)
     colors = (*settings.flash_color, *settings.tracer_color)
     if not math.isfinite(sum(getattr(settings, name) for name in _NUMBERS) + sum(colors)):
@@ -95,6 +101,7 @@ def _check_not_edited(body: Object, trace: Object | None) -> None:
 def plan_outputs(
     shot: Shot, trajectory: Trajectory, events: Sequence[Event], centres: list[Span]
 ) -> Generator[None, None, Outputs]:
+    """Works out one body's outputs, and changes nothing in the scene. `centres` is its path as it is keyed."""
     settings = shot.settings
     outputs = Outputs(
         shot.without_colliders(),
@@ -110,6 +117,7 @@ def plan_outputs(
 
 
 def check_counts(planned: Sequence[Outputs], scene: Scene) -> None:
+    """Refuses if the bodies together would need more markers or sound strips than the limits allow."""
     for switch, limit, things, label in (
         ("use_markers", MOST_MARKERS, "markers", "Markers"),
         ("use_sound", MOST_SOUNDS, "sound strips", "Sound"),
@@ -128,16 +136,18 @@ def _check_count(names: list[str], count: int, limit: int, things: str, label: s
 
 
 class OutputWriter:
+    """Writes and removes the outputs of bodies in one scene."""
+
     def __init__(self, timeline: Timeline) -> None:
         self._timeline, self._scene = timeline, timeline.scene
 
     def remove(self, bodies: Sequence[Object]) -> None:
-        self._take_back([obj for obj in bodies if settings_of(obj).last_bake.outputs_json], {})
+        self._remove_outputs([obj for obj in bodies if settings_of(obj).last_bake.outputs_json], {})
 
     def write(self, bodies: Sequence[Object], planned: Sequence[Outputs]) -> None:
-        """Bodies without a plan lose what they had."""
+        """Replaces the bodies' outputs by the planned ones. Bodies without a plan lose what they had."""
         plans = {outputs.shot.obj: outputs for outputs in planned}
-        self._take_back([obj for obj in bodies if settings_of(obj).last_bake.outputs_json], plans)
+        self._remove_outputs([obj for obj in bodies if settings_of(obj).last_bake.outputs_json], plans)
         sounding = [outputs for outputs in planned if outputs.shot.settings.use_sound]
         heard = (i.speed for each in sounding for i in (*each.shot.settings.last_bake.kept_events(), *each.impacts))
         sequencer, traces, hardest = Sequencer(self._scene), Traces(self._scene), max(heard, default=0.0) or 1.0
@@ -161,6 +171,7 @@ class OutputWriter:
         enter(self._scene, plans)
 
     def _write_on_body(self, outputs: Outputs, made: Made) -> None:
+        """Writes the outputs that are keyed on the body itself: hiding, squash, pulse and flash."""
         shot, timeline = outputs.shot, self._timeline
         obj, settings = shot.obj, shot.settings
         aside = write_hiding(obj, shot.clock, timeline) if settings.use_hide else []
@@ -172,10 +183,11 @@ class OutputWriter:
                 aside += write_pulse(obj, keys, made, timeline)
             if settings.use_flash and can_show_effects(obj):
                 aside += write_flash(obj, keys, shot.radius, timeline)
-        # The end of a kept shot's effects gives way to an early impact of this one, which is no news.
+        # The end of a kept shot's effects gives way to an early impact of this one, which needs no warning.
         shot.tell_of_keys_put_aside([frame for frame in aside if frame > shot.first_frame])
 
     def _write_traces(self, outputs: Outputs, traces: Traces) -> None:
+        """Writes the points object, the path object and its tracer."""
         shot, scene = outputs.shot, self._scene
         record = shot.settings.last_bake
         if shot.settings.use_points:
@@ -187,8 +199,11 @@ class OutputWriter:
             if shot.settings.use_tracer:
                 write_tracer(path, shot.settings, shot.radius, (outputs.path.frames[0], outputs.path.frames[-1]))
 
-    def _take_back(self, bodies: Sequence[Object], plans: dict[Object, Outputs]) -> None:
-        """What is about to be written again keeps its object, modifier or property, since others may refer to it."""
+    def _remove_outputs(self, bodies: Sequence[Object], plans: dict[Object, Outputs]) -> None:
+        """Removes the outputs of the bodies' last bakes.
+
+        What is about to be written again keeps its object, modifier or property, since others may refer to it.
+        """
         claims, traces = Claims(self._scene), []
         for obj in bodies:
             claims.settle(obj)

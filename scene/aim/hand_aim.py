@@ -28,10 +28,12 @@ from ..probe.animation_probe import ancestors
 from ..properties.settings import settings_of
 
 _UP = AXES[2]
-# A plane seen at less than this sine is seen from its edge.
+# The sine of an angle. A plane seen at less is seen from its edge, where a small move of the mouse goes far along it.
 _EDGE_ON = 0.1
+# A count of ray casts, which bounds the search for the surface under the mouse.
 _MOST_SURFACES_PASSED = 32
-# A ray goes on from this share of the coordinates beyond a hit, or it would find the same face again.
+# A share of the hit's distance from the origin plus the radius. A ray goes on from so far beyond a hit, or rounding
+# would let it find the same face again.
 _PAST_A_HIT = 1e-4
 
 
@@ -45,19 +47,27 @@ class Site:
 
     @cached_property
     def _level(self) -> Basis:
+        """The directions in which the body would neither leave what it lies on, nor strike it."""
         return level_basis(self._entry)
 
     def direction_of(self, obj: Object) -> Vec:
-        """One that is not allowed gives way to the first free axis, so that there is something to turn."""
+        """Returns the body's launch direction.
+
+        One that is not allowed gives way to the first free axis, so that there is something to turn.
+        """
         direction = self.launcher.launch(settings_of(obj).direction[:], 1.0)
         return direction if direction != ZERO else next(iter(self._free), ZERO)
 
     def point(self, obj: Object, direction: Vec) -> None:
+        """Sets the body's Direction to the part of `direction` that the locks allow, if there is any."""
         if (allowed := within(self._free, direction)) != ZERO:
             settings_of(obj).direction = self.launcher.settings_for(allowed)[0]
 
     def onto(self, point: Vec, normal: Vec, speed: float) -> Vec:
-        """So that the sphere touches a surface at this point. It is thrown there, unless it can roll."""
+        """Returns the direction in which the sphere would touch a surface at this point.
+
+        Under gravity it is thrown there, unless it can roll there or is a Slide body.
+        """
         way, gravity = (
             within(self._free, sub(add_scaled(point, normal, self.radius), self.centre)),
             gravity_of(self._entry),
@@ -74,7 +84,10 @@ class Site:
         return unit(sub(unit(way), unit(gravity)))
 
     def through(self, origin: Vec, ray: Vec, beside: Vec) -> Vec:
-        """Towards where a line of sight meets the plane of the free axes, or else one facing it through `beside`."""
+        """Returns the direction to where a line of sight meets the plane of the two free axes.
+
+        Without such a plane, or if that is seen from its edge, it uses the one through `beside` that faces the viewer.
+        """
         normal, anchor = ray, beside
         if len(self._free) == 2 and abs(dot(locked := cross(*self._free), ray)) > _EDGE_ON:
             normal, anchor = locked, self.centre
@@ -82,7 +95,10 @@ class Site:
         return unit(within(self._free, sub(point, self.centre)))
 
     def turned(self, direction: Vec, left: float, up: float) -> Vec:
-        """By these angles: about the vertical and towards it, or within the plane that the locks leave."""
+        """Returns the direction turned left and up by angles in radians.
+
+        That is about the vertical and towards it, or within the plane that the locks leave.
+        """
         if len(self._free) < 2:
             return scale(direction, -1.0) if left else direction
         if len(self._free) == 2:
@@ -98,7 +114,11 @@ class Site:
     def surface_in_sight(
         self, scene: Scene, depsgraph: Depsgraph, body: Object, origin: Vec, ray: Vec
     ) -> tuple[Vec, Vec] | None:
-        """A point and its normal towards the body, or None. It looks through walls that face away from the body."""
+        """Returns the point of the surface that a line of sight hits and its normal towards the body, or None.
+
+        It looks through the body and Carom's own objects. A wall that is drawn as a wire, and seen from the side away
+        from the body, counts only if nothing lies behind it.
+        """
         first = None
         for _ in range(_MOST_SURFACES_PASSED):
             is_hit, place, facing, _index, obj, _matrix = scene.ray_cast(depsgraph, origin, ray)
@@ -117,5 +137,6 @@ class Site:
 
 
 def _rotated(vector: Vec, axis: Vec, angle: float) -> Vec:
+    """Returns the vector rotated about a unit axis, by Rodrigues' formula."""
     along = scale(axis, dot(axis, vector))
     return add_scaled(add_scaled(along, sub(vector, along), math.cos(angle)), cross(axis, vector), math.sin(angle))

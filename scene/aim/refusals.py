@@ -18,6 +18,7 @@ from .search_cache import Findings
 
 
 def checked_aim(obj: Object | None, selection: Selection, scene: Scene) -> tuple[Object, Object]:
+    """Returns the body and its target. Refuses if the settings alone show that it cannot be aimed."""
     if obj is None:
         raise RefusalError("There is no active object. Select the colliders, and then the body to aim")
     settings, name = settings_of(obj), obj.name
@@ -68,7 +69,10 @@ def _solid_names(shot: Shot) -> set[str]:
 
 
 def struck_names(shot: Shot, target: Object, group: list[Shot]) -> frozenset[str]:
-    """Those of the target and its children that the body can strike, if it is to."""
+    """Returns the names of the target and its children that the body can strike, or none without Strike It.
+
+    With Strike It, it refuses if there are none.
+    """
     if not shot.settings.aim_strike:
         return frozenset()
     bodies = {other.name for other in group if other.body.layers & shot.body.layers}
@@ -82,6 +86,7 @@ def struck_names(shot: Shot, target: Object, group: list[Shot]) -> frozenset[str
 
 
 def failure(shot: Shot, target: Object, findings: Findings) -> str:
+    """Returns the message that no shot was found, with how near the closest came."""
     settings = shot.settings
     verb = "strikes" if settings.aim_strike else "reaches"
     wanted = f"after {counted(settings.aim_bounces, 'impact')}"
@@ -94,7 +99,7 @@ def failure(shot: Shot, target: Object, findings: Findings) -> str:
 
 
 def hindrance_to(shot: Shot, aim: Aim) -> str:
-    """With its remedy, if there is a plain one."""
+    """Returns the remedy for what plainly keeps the body from its target, or "" if nothing does."""
     settings, body = shot.settings, shot.body
     place = position_on(aim.target, aim.entry.start)
     if len(aim.target) == 1 and not aim.struck:
@@ -109,6 +114,7 @@ def hindrance_to(shot: Shot, aim: Aim) -> str:
 
 
 def advice(shot: Shot, target: Object, aim: Aim, hindrance: str) -> str:
+    """Returns what the user should try after a search has failed."""
     settings = shot.settings
     if not settings.aim_strike and target.name in _solid_names(shot):
         return "The target is itself a collider: tick Strike It, or make it a Trigger"
@@ -126,6 +132,6 @@ def advice(shot: Shot, target: Object, aim: Aim, hindrance: str) -> str:
 
 
 def _touched_at_the_target(shot: Shot, aim: Aim, radius: float) -> list[str]:
-    """The names of the still colliders within this distance of a target that stands still."""
+    """Returns the names of the static colliders within `radius` of the target, or none if the target moves."""
     touches = Sphere(shot.world, radius).touches(aim.target[0].position) if len(aim.target) == 1 else []
     return sorted({shot.world.name_of(touch.triangle) for touch in touches})

@@ -12,13 +12,13 @@ from ...physics.aim.digest import digest
 from ...physics.core.vectors import ZERO, Vec
 from ..inputs.launcher import Launcher
 
-# Keep Speed makes a search for each time of launch that it tries.
+# A count of searches that are remembered. It is not small, since Keep Speed makes one for each time of launch it tries.
 _MOST_SEARCHES = 32
 
 
 @dataclass
 class Findings:
-    """Numbers only, so that no collider is kept alive."""
+    """What one search has found so far. It holds only numbers, so that no collider is kept alive."""
 
     solutions: list[Solution] = field(default_factory=list)  # the first so many, in the search's order
     is_complete: bool = False
@@ -33,8 +33,13 @@ _findings: dict[bytes, Findings] = {}
 
 
 class RememberedSearch:
+    """A search whose findings are cached. The least recently used are dropped first."""
+
     def __init__(self, aim: Aim, effort: float, launcher: Launcher) -> None:
-        """`aim.stored` may depend only on the launcher and on the rest of the aim."""
+        """Looks up the findings for this aim.
+
+        `aim.stored` may depend only on the launcher and on the rest of the aim.
+        """
         self._aim, self._effort = _without_the_launch(aim), effort
         given = [getattr(self._aim, item.name) for item in fields(aim) if item.name != "stored"]
         key = digest((given, effort, launcher))
@@ -43,7 +48,10 @@ class RememberedSearch:
             del _findings[next(iter(_findings))]
 
     def solutions(self) -> Iterator[Solution | float]:
-        """Those of `Search.solutions`, and in between its progress. It searches only for those that are not known."""
+        """Yields the solutions of `Search.solutions`, and in between its progress.
+
+        The known ones come first, and it searches only if more are asked for.
+        """
         findings = self.findings
         known = list(findings.solutions)
         yield from known
@@ -61,7 +69,10 @@ class RememberedSearch:
 
 
 def _without_the_launch(aim: Aim) -> Aim:
-    """Each solution changes the body's direction, and with a frame its speed. The search depends on neither."""
+    """Returns the aim without the body's present launch, so that the cache's key does not depend on it.
+
+    Each solution changes the body's direction, and with a frame its speed. The search depends on neither.
+    """
     entries = list(aim.entries)
     entries[aim.number] = aim.entry._replace(body=replace(aim.entry.body, velocity=ZERO))
     return replace(aim, entries=entries, speed=aim.speed if aim.time is None else 0.0)

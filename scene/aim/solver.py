@@ -30,17 +30,20 @@ from ..simulate.solving import Solved, group_of, solve
 from .refusals import advice, checked_aim, failure, hindrance_to, struck_names
 from .search_cache import RememberedSearch
 
-# Of the progress bar.
+# The share of the progress bar that reading the scene takes.
 _READING = 0.1
-# The share of the usual search that a target gets if something plainly keeps the body from it.
-_HOPELESS = 0.1
+# A share of the usual search. A target gets only this if something plainly keeps the body from it, to fail sooner.
+_HINDERED_EFFORT = 0.1
 # The share of the greatest miss that may come from being early or late, at the shot's mean speed.
-_PUNCTUAL = 0.05
+_TIMING_SHARE = 0.05
+# A count of attempts to make a shot arrive on its frame. They may never converge, so it gives up after these.
 _MOST_RETIMINGS = 12
 _TIMING = ("use_scene_range", "frame_start", "subframe", "frame_end")
 
 
 class Aimed(NamedTuple):
+    """The shot that the solver has set. `frame` is that of its arrival."""
+
     body: str
     target: str
     frame: float
@@ -53,7 +56,10 @@ class Aimed(NamedTuple):
 def solve_aim(
     scene: Scene, view_layer: ViewLayer, selection: Selection, obj: Object | None, onwards: bool
 ) -> Generator[float, None, Aimed]:
-    """With `onwards` it takes the solution after the present one. Closed or refusing, it has changed nothing."""
+    """Finds a launch that takes the body to its target and sets it, yielding its progress.
+
+    With `onwards` it takes the solution after the present one. Closed or refusing, it has changed nothing.
+    """
     obj, target = checked_aim(obj, selection, scene)
     settings = settings_of(obj)
     # A body that carries the target must keep to its keys, unless it is to be struck.
@@ -84,7 +90,7 @@ def solve_aim(
 
 
 def _retime(obj: Object, scene: Scene, aimed: Aimed) -> bool:
-    """Moves the launch by as much as the shot is early or late. False if there is no need."""
+    """Moves the launch in time by as much as the shot is early or late. Returns False if there is no need."""
     settings, clock = settings_of(obj), clock_of(obj, scene)
     early = settings.aim_frame - aimed.frame
     if abs(early) <= max(aimed.leeway * clock.fps, FLOAT32_EPSILON):
@@ -102,7 +108,7 @@ def _retime(obj: Object, scene: Scene, aimed: Aimed) -> bool:
 def _aim_launch(
     scene: Scene, view_layer: ViewLayer, island: BakeIsland, obj: Object, onwards: bool
 ) -> Generator[float, None, Aimed]:
-    """Sets the direction, and the speed if that is what makes it punctual."""
+    """Sets the direction, and the speed if that is what makes it arrive on time. The island grows as needed."""
     while (aimed := (yield from _aim_within(scene, view_layer, island, obj, onwards))) is None:
         island.widen()
     return aimed
@@ -111,7 +117,10 @@ def _aim_launch(
 def _aim_within(
     scene: Scene, view_layer: ViewLayer, island: BakeIsland, obj: Object, onwards: bool
 ) -> Generator[float, None, Aimed | None]:
-    """None, with nothing set, if the solution runs into a baked body outside the island."""
+    """Reads the island's bodies, searches, and sets the launch.
+
+    Returns None, with nothing set, if the solution runs into a baked body outside the island.
+    """
     target = settings_of(obj).aim_target
     timeline, settings = Timeline(scene, view_layer), settings_of(obj)
     try:
@@ -134,17 +143,15 @@ def _aim_within(
         path = yield from measured(path_without(entries, number, places[0]), lambda _: _READING)
     aim = Aim(entries, number, path, settings.aim_bounces, due, settings.speed, launcher.inherited, stored, struck, up)
     hindrance = hindrance_to(shot, aim)
-    search = RememberedSearch(aim, _HOPELESS if hindrance else 1.0, launcher)
+    search = RememberedSearch(aim, _HINDERED_EFFORT if hindrance else 1.0, launcher)
     present = launcher.launch(settings.direction[:], settings.speed)
     found, place, is_only = yield from rescaled(_choose(aim, search, present, onwards), _READING, 1.0)
     if found is None:
         raise RefusalError(f"{failure(shot, target, search.findings)}. {advice(shot, target, aim, hindrance)}")
     if island.has_outsiders:
         trial = [other.launched_with(stored(found.launch)) if other.obj == obj else other for other in shots]
-        for result in solve(trial, clock):
-            if isinstance(result, Solved) and island.is_left_by(result, clock.frame(found.time)):
-                return None
-            yield 1.0
+        if (yield from _leaves_island(trial, clock, island, clock.frame(found.time))):
+            return None
     if found.launch != present:
         direction, speed = launcher.settings_for(found.launch)
         settings.direction = direction
@@ -153,18 +160,31 @@ def _aim_within(
     return Aimed(shot.name, target.name, clock.frame(found.time), place, is_only, _leeway(aim, found), bool(struck))
 
 
+def _leaves_island(shots: list[Shot], clock: Clock, island: BakeIsland, before: float) -> Generator[float, None, bool]:
+    """Simulates the shots, and returns whether one runs into a baked body outside the island before a frame."""
+    for result in solve(shots, clock):
+        if isinstance(result, Solved) and island.is_left_by(result, before):
+            return True
+        yield 1.0
+    return False
+
+
 def _up(shot: Shot) -> Vec:
-    """Zero without gravity."""
+    """Returns the unit vector against the body's gravity, or zero without gravity."""
     mode = shot.body.mode
     return with_length(mode.gravity, -1.0)
 
 
 def _leeway(aim: Aim, found: Solution) -> float:
-    return _PUNCTUAL * aim.greatest_miss * (found.time - aim.entry.start) / (found.way or 1.0)
+    """Returns the seconds by which a solution may arrive early or late."""
+    return _TIMING_SHARE * aim.greatest_miss * (found.time - aim.entry.start) / (found.way or 1.0)
 
 
 def _on_time(aim: Aim, first: Solution) -> Generator[None, None, Solution | None]:
-    """A shot strikes the target before it would reach the origin, so it must be due there that much later."""
+    """Returns a solution like `first` that strikes the target at the wanted time, or None if it finds none.
+
+    A shot strikes the target before it would reach the target's origin, so it must be due there that much later.
+    """
     if not aim.struck or (due := aim.time) is None:
         return first
     found: Solution | None = first
@@ -178,7 +198,10 @@ def _on_time(aim: Aim, first: Solution) -> Generator[None, None, Solution | None
 
 
 def _target_path(shot: Shot, target: Object, timeline: Timeline, clock: Clock) -> Generator[float, None, list[Arc]]:
-    """Where only one frame matters, it stands at that frame's place throughout."""
+    """Returns the path of the target's origin as arcs.
+
+    Where only one frame matters, it stands at that frame's place throughout.
+    """
     last = shot.settings.aim_frame or shot.clock.start + 1
     is_sampled = not shot.settings.aim_frame and AnimationProbe().changes(target)
     frames = (shot.clock.start, shot.clock.end) if is_sampled else (last - 1, last)
@@ -190,8 +213,11 @@ def _target_path(shot: Shot, target: Object, timeline: Timeline, clock: Clock) -
 def _choose(
     aim: Aim, search: RememberedSearch, present: Vec, onwards: bool
 ) -> Generator[float, None, tuple[Solution | None, int, bool]]:
-    """Returns the solution, its number, and whether it is known to be the only one."""
-    if not onwards and present != ZERO and (near := (yield from measured(_meant(aim, present), lambda _: 0.0))):
+    """Picks the solution near the present launch or else the first, or with `onwards` the one after the present.
+
+    Returns the solution, its number, and whether it is known to be the only one.
+    """
+    if not onwards and present != ZERO and (near := (yield from measured(_solution_near(aim, present), lambda _: 0.0))):
         return near, 0, False
     found: list[Solution] = []
     progress, punctual = 0.0, search.findings.punctual
@@ -211,11 +237,11 @@ def _choose(
         found.append(solution)
     if onwards and not found and present != ZERO:
         # The search can miss a shot that Solve made from a rough aim.
-        return (yield from measured(_meant(aim, present), lambda _: 1.0)), 1, True
+        return (yield from measured(_solution_near(aim, present), lambda _: 1.0)), 1, True
     return next(iter(found), None), 1, len(found) == 1 and is_same(found[0].launch, present)
 
 
-def _meant(aim: Aim, present: Vec) -> Generator[None, None, Solution | None]:
-    """The solution that the present aim is near to."""
+def _solution_near(aim: Aim, present: Vec) -> Generator[None, None, Solution | None]:
+    """Returns the solution that the present launch is near to, or None."""
     near = yield from Search(aim).near(present)
     return near and (yield from _on_time(aim, near))

@@ -13,13 +13,18 @@ from ...physics.fit.polyline import Polyline
 from ..base.tolerances import ON_A_FRAME
 from ..inputs.shot import Shot
 
-# In radii: how far the drawn line may be from the path.
+# In radii: how far the drawn line may be from the path. A smaller value needs more points.
 _TOLERANCE = 0.02
-# In seconds: the way to a failure is marked for so long.
+# In seconds: the path is marked as failing for so long before a failure.
 _RUN_UP = 0.25
+# A count of arcs for one body. The rest of a longer path is not drawn, which bounds the time that a picture takes.
 _MOST_ARCS = 50_000
-# For all bodies together, though each may have the least.
-_MOST_IMPACTS, _MOST_TICKS, _LEAST = 1_000, 4_000, 10
+# A count of impacts that are drawn, shared among all bodies. Each shows its earliest.
+_MOST_IMPACTS = 1_000
+# A count of frame ticks, shared among all bodies. With more, only every tenth frame gets one, or every hundredth.
+_MOST_TICKS = 4_000
+# A count: each body's share of the impacts and of the ticks is at least this, however many bodies there are.
+_LEAST_PER_BODY = 10
 _ENDINGS = {
     Outcome.FINISHED: "Ends",
     Outcome.AT_REST: "Rests",
@@ -37,13 +42,15 @@ def _no_points() -> Floats:
 
 @dataclass(eq=False)
 class Picture:
+    """One body's path, frame ticks, impacts and ending, as points to draw."""
+
     radius: float
     end: Vec | None  # None while it is unfinished
     ending: str
-    #: Where the promise cannot be kept or the bake would refuse, and what to call that.
+    #: Where the body would enter a surface, get stuck or be refused, and the label for that.
     failures: list[tuple[Vec, str]] = field(default_factory=list)
     line: Floats = field(default_factory=_no_points)
-    #: For each segment of the line.
+    #: For each segment of the line, whether it is drawn as failing.
     fails: Flags = field(default_factory=lambda: np.empty(0, bool))
     ticks: Floats = field(default_factory=_no_points)
     tick_frames: Floats = field(default_factory=lambda: np.empty(0))
@@ -55,11 +62,15 @@ class Picture:
 
 
 def refused_picture(place: Vec, radius: float) -> Picture:
+    """Returns the picture of a body that cannot be baked, which only marks its place."""
     return Picture(radius, None, "", [(place, "Cannot be baked")])
 
 
 def picture_of(shot: Shot, trajectory: Trajectory, among: int, is_finished: bool, is_refused: bool = False) -> Picture:
-    """`among` is how many bodies are drawn. The trajectory may be on any clock."""
+    """Returns the picture of a trajectory, finished or not.
+
+    `among` is how many bodies are drawn. The trajectory may be on any clock.
+    """
     line, clock = Polyline(trajectory.arcs[:_MOST_ARCS]), shot.clock
     picture = Picture(shot.radius, None, "", impact_count=len(trajectory.impacts))
     times = line.times(_TOLERANCE * shot.radius)
@@ -67,10 +78,11 @@ def picture_of(shot: Shot, trajectory: Trajectory, among: int, is_finished: bool
     has_stopped = is_finished and trajectory.outcome is not Outcome.FINISHED
     moving = (min(trajectory.outcome_time, line.end) if has_stopped else line.end) - line.start
     last = math.floor(clock.frame(moving) + ON_A_FRAME)
-    stride = 10 ** math.ceil(math.log10(max((last - clock.start) / max(_MOST_TICKS // among, _LEAST), 1.0)))
+    stride = 10 ** math.ceil(math.log10(max((last - clock.start) / max(_MOST_TICKS // among, _LEAST_PER_BODY), 1.0)))
     picture.tick_frames = np.arange(math.ceil(clock.start / stride) * stride, last + 1, stride, np.float64)
     picture.ticks = line.at(line.start + (picture.tick_frames - clock.start) / clock.fps)
-    if impacts := [i for i in trajectory.impacts[: max(_MOST_IMPACTS // among, _LEAST)] if i.time <= line.end]:
+    most_impacts = max(_MOST_IMPACTS // among, _LEAST_PER_BODY)
+    if impacts := [i for i in trajectory.impacts[:most_impacts] if i.time <= line.end]:
         picture.centres = line.at(np.array([impact.time for impact in impacts]))
         picture.contacts, picture.normals = np.array([(i.point, i.normal) for i in impacts]).transpose(1, 0, 2)
     if is_finished:
@@ -79,7 +91,10 @@ def picture_of(shot: Shot, trajectory: Trajectory, among: int, is_finished: bool
 
 
 def _add_ending(picture: Picture, shot: Shot, trajectory: Trajectory, times: Floats) -> None:
-    """The trajectory's times count from the body's first frame."""
+    """Adds how the body ends, and marks where its path fails.
+
+    `times` are those of the line's points. They count from the body's first frame, as the trajectory's outcome does.
+    """
     arcs, clock, time = trajectory.arcs, shot.clock, trajectory.outcome_time
     picture.end = arcs[-1].position_at(arcs[-1].duration)
     picture.ending = f"{_ENDINGS.get(trajectory.outcome, 'Over a limit')} at frame {clock.frame(time):.0f}"

@@ -26,17 +26,23 @@ from ..staleness.change_tracker import ChangeTracker
 from .change_watcher import Change, Watcher
 from .overlay_data import Picture, picture_of, refused_picture
 
-# In seconds. Colliders that take longer than the first to read are left until they have stood still for the second.
-_STALL, _CALM = 0.06, 0.3
+# In seconds: colliders whose reading overruns a slice by more than this are too slow to read at each move of a drag.
+_LONGEST_STALL = 0.06
+# In seconds: such colliders are read again only once they have not changed for so long.
+_DEBOUNCE = 0.3
 
 
-class _Read(NamedTuple):
+class _SceneReading(NamedTuple):
+    """What was read from the scene. It is used again while only directions and speeds change."""
+
     shots: list[Shot]
     clock: Clock
     island: BakeIsland
 
 
 class Preview:
+    """Holds the pictures, launch sites and warnings of the selected bodies. Call `advance` to keep them current."""
+
     def __init__(self, tracker: ChangeTracker) -> None:
         self._tracker, self.watcher = tracker, Watcher(tracker)
         #: By the bodies' session numbers. Until the work is done, some may be old or unfinished.
@@ -45,11 +51,11 @@ class Preview:
         self.warnings: dict[int, list[str]] = {}
         self.refusal = ""
         self._collider_cache = ColliderCache()
-        self._read: _Read | None = None
+        self._read: _SceneReading | None = None
         self._work: Generator[float, None, None] | None = None
         self._timeline: Timeline | None = None
         self._under_way: UnderWay = {}
-        self._due, self._slices, self._stall = 0.0, 0, 0.0
+        self._resume_at, self._slices, self._stall = 0.0, 0, 0.0
         self._is_rereading = False
 
     @property
@@ -57,7 +63,7 @@ class Preview:
         return self._work is None
 
     def forget(self) -> None:
-        """Lets go of all the scene's data, as it must before an undo or a load."""
+        """Drops every reference to the scene's data, as it must before an undo or a load."""
         self._stop()
         self._collider_cache, self._read, self._under_way = ColliderCache(), None, {}
         self.pictures, self.sites, self.warnings, self.refusal = {}, {}, {}, ""
@@ -69,7 +75,7 @@ class Preview:
         change, selection, stale = self.watcher.look(scene, view_layer)
         if change is not Change.NONE:
             self._start(change, selection, stale, scene, view_layer)
-        if self._work is None or (started := time.perf_counter()) < self._due:
+        if self._work is None or (started := time.perf_counter()) < self._resume_at:
             return change is not Change.NONE
         self._tracker.is_paused = True
         try:
@@ -87,12 +93,13 @@ class Preview:
         return True
 
     def _start(self, change: Change, selection: Selection, stale: set[int], scene: Scene, layer: ViewLayer) -> None:
+        """Starts the work again after a change, and keeps as much of the last reading as still holds."""
         if change is Change.LAUNCH and self._read is None and self._work is not None:
             return  # the launch is taken once the scene has been read
         self._stop()
         self._collider_cache.forget(stale)
-        if stale or self._due > time.perf_counter():
-            self._due = time.perf_counter() + (_CALM if self._stall > _STALL else 0.0)
+        if stale or self._resume_at > time.perf_counter():
+            self._resume_at = time.perf_counter() + (_DEBOUNCE if self._stall > _LONGEST_STALL else 0.0)
         self._is_rereading = bool(stale) or not self.pictures
         self._read = self._read if change is Change.LAUNCH else None
         shown = {obj.session_uid for obj in selection.bodies}
@@ -105,6 +112,7 @@ class Preview:
         self._work = self._timeline = None
 
     def _slice(self, deadline: float) -> None:
+        """Works until the deadline, a time of `time.perf_counter`, or until the work is done."""
         assert self._work
         if self._timeline:
             self._timeline.resume()
@@ -113,18 +121,20 @@ class Preview:
         self._slices += 1
         for _ in self._work:
             if time.perf_counter() > deadline:
-                # Ever more rarely, since each takes longer.
+                # After slices 1, 2, 4, 8 and so on, since each picture of a growing path takes longer.
                 if self._slices.bit_count() == 1:
                     self._show_unfinished()
                 return
         self._work = None
 
     def _show_unfinished(self) -> None:
+        """Makes pictures of the paths as far as they have been simulated."""
         for shot, trajectory in self._under_way.items():
             if trajectory.arcs and self._read:
                 self.pictures[shot.obj.session_uid] = picture_of(shot, trajectory, len(self._read.shots), False)
 
     def _make(self, selection: Selection, scene: Scene, view_layer: ViewLayer) -> Generator[float, None, None]:
+        """Reads the scene if need be, and simulates. It does both again each time that the island has to grow."""
         bodies, self._under_way, self.refusal = selection.bodies, {}, ""
         try:
             if bodies and self._read is None:
@@ -147,7 +157,7 @@ class Preview:
             shots, clock = yield from measured(
                 read_shots(selection, timeline, selection.bodies, self._collider_cache), float
             )
-            read = _Read(shots, clock, island)
+            read = _SceneReading(shots, clock, island)
         finally:
             timeline.close()
             self._timeline = None
@@ -156,11 +166,14 @@ class Preview:
         self.watcher.expect_reset(any(shot.start.is_moved for shot in read.shots))
         self.sites = {shot.obj.session_uid: _site(shot) for shot in read.shots if not shot.follows}
 
-    def _simulate(self, read: _Read) -> Generator[float, None, bool]:
-        """False if a body runs into a baked one outside the island."""
-        is_left, shots, self._under_way = False, [*map(aimed_anew, read.shots)], {}
+    def _simulate(self, read: _SceneReading) -> Generator[float, None, bool]:
+        """Simulates the bodies and makes their pictures.
+
+        Returns False if one runs into a baked body outside the island.
+        """
+        leaves_island, shots, self._under_way = False, [*map(aimed_anew, read.shots)], {}
         for result in solve(shots, read.clock, self._under_way):
-            if isinstance(result, Solved) and not (is_left := read.island.is_left_by(result)):
+            if isinstance(result, Solved) and not (leaves_island := read.island.is_left_by(result)):
                 shot, is_refused = result.shot, False
                 try:
                     diagnose(shot, result.trajectory)
@@ -170,9 +183,10 @@ class Preview:
                 self.pictures[number] = picture_of(shot, result.trajectory, len(shots), True, is_refused)
                 self.warnings[number] = shot.warnings
             yield 1.0
-        return not is_left
+        return not leaves_island
 
     def _refuse(self, refusal: RefusalError, bodies: Sequence[Object]) -> None:
+        """Replaces the pictures by the refusal's message, and a mark on the body that it is about."""
         self.refusal, self.pictures, self.warnings = str(refusal), {}, {}
         for obj in bodies[:MOST_PREVIEWED_BODIES]:
             if obj.name == refusal.body:

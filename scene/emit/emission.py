@@ -22,20 +22,22 @@ from ..probe.selection import INSTANCER
 from ..properties.record import FORMAT_VERSION
 from ..properties.settings import settings_of
 
-#: What the object is made for that the instances show.
+#: The value of `MADE_FOR` on the object that the instances show.
 SHAPE = "Shape"
 # Custom properties of the collection, with the meanings that they have in `EmissionRecord`.
-_SOURCE, _GIVEN_NAME = "carom_source", "carom_given_name"
+_SOURCE = "carom_source"
+_GIVEN_NAME = "carom_given_name"
 
 
 def source_of(obj: Object) -> Any:
-    """What emitted it, or the object that it is a duplicate of."""
+    """Returns the source that emitted this object, or that emitted its original if it is a duplicate, or None."""
     if not (obj.is_property_set("carom") and settings_of(obj).is_property_set("emission")):
         return None
     return settings_of(obj).emission.source
 
 
 def mark(obj: Object, source: Object) -> None:
+    """Notes on an object which source emitted it, and the name that it was given."""
     record = settings_of(obj).emission
     record.format_version, record.source, record.given_name = FORMAT_VERSION, source, obj.name
 
@@ -46,36 +48,47 @@ def unmark(obj: Object) -> None:
 
 
 def _original(holders: Sequence[Any], given_name: str) -> Any:
-    """Duplicates have the same mark. Where the original cannot be told, all are the user's."""
+    """Returns the original among objects or collections with the same mark.
+
+    If it cannot be told from its duplicates, it returns None, and all are the user's.
+    """
     return next((holder for holder in holders if holder.name == given_name or len(holders) == 1), None)
 
 
 def _is_taken_out(obj: Any, inside: set[Object]) -> bool:
-    """A body that the artist has locked, or moved to another collection, is theirs. `inside` are the collection's."""
+    """Whether the artist has made a body their own, by locking it or moving it to another collection.
+
+    `inside` are the objects of the emission's collection.
+    """
     if MADE_FOR in obj:
         return False
     return bool(settings_of(obj).locked or (obj not in inside and obj.users_collection))
 
 
 def _has_own_shape_keys(obj: Any) -> bool:
-    """Keyed ones, on a mesh that it no longer shares."""
+    """Whether the object has animated shape keys, on a mesh that it no longer shares."""
     keys = getattr(obj.data, "shape_keys", None)
     return bool(keys and keys.animation_data and obj.data.users == 1)
 
 
 def collection_of(source: Object) -> Any:
+    """Returns the collection of a source's emission, or None."""
     holders = [c for c in bpy.data.collections if c.get(_SOURCE) == source and not (c.library or c.override_library)]
     return _original(holders, holders[0].get(_GIVEN_NAME)) if holders else None
 
 
 def new_collection(name: str, source: Object) -> Collection:
+    """Returns a new collection that is marked as that of the source's emission. It is in no scene yet."""
     collection = bpy.data.collections.new(name)
     collection[_SOURCE], collection[_GIVEN_NAME] = source, collection.name
     return collection
 
 
 class Emission:
-    """As it is when this is made."""
+    """The objects that a source has emitted, as they are when this is made.
+
+    Its `members` are the `bodies`, or else the `instancer` and the shape that it shows.
+    """
 
     def __init__(self, source: Object) -> None:
         self.source, self.collection = source, collection_of(source)
@@ -107,6 +120,7 @@ class Emission:
         ]
 
     def check_can_go(self) -> None:
+        """Refuses if the emission cannot be deleted: a newer Carom made it, or a part of it is being edited."""
         if settings_of(self.source).emission.format_version > FORMAT_VERSION:
             raise RefusalError(f'The emission of "{self.source.name}" was made by a newer Carom. Update the add-on')
         for obj in self.members:
@@ -118,12 +132,20 @@ class Emission:
                 )
 
     def set_aside(self, undo: ExitStack) -> None:
-        """Out of the scene, where the bodies would double the work of making the next ones."""
+        """Takes the bodies out of the scene, where they would double the work of making the next ones.
+
+        `undo` puts them back. It does nothing if that would lose anything.
+        """
         objects = list(self.collection.objects) if self.collection else []
         layers = [layer for scene in bpy.data.scenes for layer in scene.view_layers]
         # Selection and hiding would not come back, and outputs are found through the scene.
         states = (o.select_get(view_layer=layer) or o.hide_get(view_layer=layer) for layer in layers for o in objects)
-        if not objects or not set(objects) <= set(self.bodies) or any(states) or any(map(_has_made_more, objects)):
+        if (
+            not objects
+            or not set(objects) <= set(self.bodies)
+            or any(states)
+            or any(map(_has_lasting_outputs, objects))
+        ):
             return
         for layer in layers:
             undo.callback(layer.update)
@@ -133,7 +155,7 @@ class Emission:
             undo.callback(self.collection.objects.link, obj)
 
     def free_names(self, undo: ExitStack) -> None:
-        """For the next emission to take."""
+        """Renames the bodies and their data, so that the next emission can take the names. `undo` restores them."""
         traces = [trace for obj in self.bodies for trace in _traces(obj)]
         actions = (action for obj in self.bodies for action in _baked_action(obj))
         trace_data = (trace.data for trace in traces if MADE_FOR in trace.data)
@@ -142,6 +164,7 @@ class Emission:
             block.name = f"~{block.name}"
 
     def delete_members(self, scene: Scene, view_layer: ViewLayer, but: Object | None = None) -> None:
+        """Deletes the members and their outputs, except `but`. Duplicates and bodies taken out are only unmarked."""
         members = set(self.members)
         kept = {obj for holders in self._holders.values() for obj in holders if obj not in members}
         if any(obj.get(MADE_FOR) == INSTANCER for obj in kept):
@@ -156,7 +179,7 @@ class Emission:
                 renew_collider_flashes(timeline)
 
     def remove(self, scene: Scene, view_layer: ViewLayer) -> list[str]:
-        """A collection that holds anything of the user's stays. Returns warnings."""
+        """Deletes the emission, and returns warnings. A collection that holds anything of the user's stays."""
         self.check_exists()
         warnings = self.spare_keyed()
         self.check_can_go()
@@ -170,7 +193,10 @@ class Emission:
         return warnings
 
     def select(self, view_layer: ViewLayer) -> int:
-        """Blender selects nothing hidden, so those that keys hide are shown until the frame changes."""
+        """Selects the emission's objects, and returns their number.
+
+        Blender selects nothing hidden, so those that keys hide are shown until the frame changes.
+        """
         self.check_exists()
         if self.collection:
             self.collection.hide_viewport = self.collection.hide_select = False
@@ -193,6 +219,7 @@ class Emission:
 
 
 def select_only(objects: Sequence[Object], view_layer: Any) -> None:
+    """Selects these objects and no others, and makes the first active."""
     for obj in list(view_layer.objects.selected):
         obj.select_set(False, view_layer=view_layer)
     for obj in objects:
@@ -201,38 +228,43 @@ def select_only(objects: Sequence[Object], view_layer: Any) -> None:
 
 
 def _layers(layer: Any) -> Iterator[Any]:
+    """Yields a layer collection and all below it."""
     yield layer
     for child in layer.children:
         yield from _layers(child)
 
 
 def _traces(obj: Object) -> list[Any]:
+    """Returns the body's points and path objects, unless they are linked."""
     return [trace for name in TRACES if (trace := getattr(settings_of(obj).last_bake, name)) and not trace.library]
 
 
 def _baked_action(obj: Any) -> list[Any]:
-    """None that the user has put in its place."""
+    """Returns a list with the action that holds the body's bake.
+
+    It is empty if the user has put another in its place.
+    """
     return [obj.animation_data.action] if read_note(obj) and not obj.animation_data.action.library else []
 
 
-def _has_made_more(obj: Object) -> bool:
-    """Anything that would outlast the object."""
+def _has_lasting_outputs(obj: Object) -> bool:
+    """Whether the body's bake made anything that would outlast the object."""
     record = settings_of(obj).last_bake
     made = record.made()
     return bool(made.markers or made.strips or _traces(obj) or record.made_rigid_body)
 
 
 def take_back_outputs(bodies: Sequence[Object], scene: Scene, view_layer: ViewLayer) -> None:
-    """Of bodies that are about to be deleted."""
-    if spreading := [obj for obj in bodies if _has_made_more(obj)]:
+    """Removes the outputs and rigid bodies of bodies that are about to be deleted."""
+    if with_outputs := [obj for obj in bodies if _has_lasting_outputs(obj)]:
         with closing(Timeline(scene, view_layer)) as timeline:
-            OutputWriter(timeline).remove(spreading)
-            for obj in spreading:
+            OutputWriter(timeline).remove(with_outputs)
+            for obj in with_outputs:
                 take_back_rigid(obj, timeline)
 
 
 def delete(objects: Sequence[Any]) -> None:
-    """With their baked actions, and the data that Carom made for them."""
+    """Deletes the objects, with their baked actions and the data that Carom made for them."""
     if not objects:
         return
     actions = {action for obj in objects for action in _baked_action(obj)}

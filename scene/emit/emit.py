@@ -30,12 +30,16 @@ from .objects import make_bodies, make_template
 from .playback_nodes import play, span_mesh
 from .source import Source
 
-# The shares of the progress bar at which the launches are known, and the objects are there.
-_PLANNED, _MADE = 0.05, 0.15
+# The share of the progress bar that is done once the launches are known.
+_PLANNED = 0.05
+# The share of the progress bar that is done once the objects are there. Baking them takes the rest.
+_MADE = 0.15
 
 
 @dataclass
 class Emitted:
+    """What an emission made, for reports."""
+
     source: str
     count: int
     impacts: int | None  # None if they were not baked
@@ -46,7 +50,10 @@ class Emitted:
 def emit(
     scene: Scene, view_layer: ViewLayer, selected: Sequence[Object], source: Object | None, given: Mapping[str, Any]
 ) -> Generator[float, None, Emitted]:
-    """`given` are settings for the source. Closed at any yield, or raising `RefusalError`, it has changed nothing."""
+    """Replaces the source's emission by a new one, yielding its progress.
+
+    `given` are settings for the source. Closed at any yield, or raising `RefusalError`, it has changed nothing.
+    """
     if source is None:
         raise RefusalError("Nothing is active. Select the colliders, and then the object to emit")
     _check_source(source, given.get("emit_count", 1))
@@ -65,7 +72,7 @@ def emit(
 def bake_emission(
     scene: Scene, view_layer: ViewLayer, selected: Sequence[Object], source: Object
 ) -> Generator[float, None, Summary]:
-    """All its bodies as they are now, hidden or not. Of `selected`, only the colliders count."""
+    """Bakes all of an emission's bodies as they are now, hidden or not. Of `selected`, only the colliders count."""
     emission = Emission(source)
     emission.check_exists()
     present = set(scene.objects)
@@ -112,7 +119,10 @@ def _check_settings(source: Object, clock: Clock) -> None:
 
 
 class _Emitter:
-    """Whatever it changes before `finish`, it tells `undo` how to take back."""
+    """Makes one emission: first `run`, which can be cancelled, and then `finish`.
+
+    Whatever it changes before `finish`, it tells `undo` how to take back.
+    """
 
     def __init__(
         self, scene: Scene, view_layer: ViewLayer, selected: Sequence[Object], source: Object, undo: ExitStack
@@ -133,6 +143,7 @@ class _Emitter:
         self._instances: EmittedInstances | None = None
 
     def run(self) -> Generator[float, None, Emitted]:
+        """Makes the new bodies or simulates the instances, while the last emission still exists."""
         self._last.set_aside(self._undo)
         with closing(Timeline(self._scene, self._view_layer)) as timeline:
             launches, planner = yield from self._plan(timeline)
@@ -145,6 +156,7 @@ class _Emitter:
         return Emitted(self._source.name, len(launches), impacts, warnings, self._taken_in)
 
     def _plan(self, timeline: Timeline) -> Generator[float, None, tuple[list[Launch], Planner]]:
+        """Works out the launches, and makes the template that the bodies are copied from."""
         obj, settings, first = self._source, self._settings, self._clock.start
         strikes = Strikes(obj, self._clock, timeline) if settings.emit_striker else None
         surface = (settings.emit_surface or obj) if settings.emit_from_faces and not strikes else None
@@ -159,6 +171,10 @@ class _Emitter:
         return launches, planner
 
     def _bake_objects(self, launches: list[Launch]) -> Generator[float, None, tuple[int | None, list[str]]]:
+        """Makes an object for each launch and bakes them.
+
+        Returns the number of impacts, None if unbaked, and warnings.
+        """
         collection, bodies = self._collection(), list[Object]()
         self._last.free_names(self._undo)
         self._undo.callback(delete, bodies)
@@ -181,6 +197,7 @@ class _Emitter:
     def _solve_instances(
         self, launches: list[Launch], planner: Planner, timeline: Timeline
     ) -> Generator[float, None, tuple[int | None, list[str]]]:
+        """Simulates the instances and keeps them for `finish`. Returns the number of impacts, and warnings."""
         template, name = self._template, self._source.name
         check_node_groups(name)
         settings, warnings = settings_of(template), []
@@ -195,21 +212,28 @@ class _Emitter:
         with self._naming_the_source():
             work = solve_instances(template, launches, planner.extent, self._settings.emit_shrink, selection, timeline)
             self._instances = instances = yield from rescaled(work, _PLANNED, 1.0)
-        return instances.impacts, warnings + [self._in_its_name(warning) for warning in instances.warnings]
+        return instances.impacts, warnings + [self._with_source_name(warning) for warning in instances.warnings]
 
-    def _in_its_name(self, text: str) -> str:
+    def _with_source_name(self, text: str) -> str:
+        """Returns a message with the source's name in place of the template's, which the user never sees."""
         return text.replace(f'"{self._template.name}"', f'"{self._source.name}"')
 
     @contextmanager
     def _naming_the_source(self) -> Iterator[None]:
-        """The body that is refused is about to go, so the remedy lies with the source."""
+        """Rewords a refusal inside the block as one about the source.
+
+        The body that is refused is about to go, so the remedy lies with the source.
+        """
         try:
             yield
         except RefusalError as refusal:
-            raise RefusalError(f'"{self._source.name}" cannot emit. {self._in_its_name(str(refusal))}') from None
+            raise RefusalError(f'"{self._source.name}" cannot emit. {self._with_source_name(str(refusal))}') from None
 
     def _collection(self) -> Any:
-        """The last one's, wherever in the scene the user has put it."""
+        """Returns the emission's collection, and makes or links it if need be.
+
+        The last one is used again, wherever in the scene the user has put it.
+        """
         collection, root = self._last.collection, self._scene.collection
         if collection is None:
             collection = new_collection(f"{stem_of(self._source)} Emission", self._source)
@@ -220,6 +244,7 @@ class _Emitter:
         return collection
 
     def finish(self) -> None:
+        """Deletes the last emission, and completes the new one. This cannot be taken back."""
         settings, instancer = self._settings, self._last.instancer if self._instances else None
         self._last.delete_members(self._scene, self._view_layer, but=instancer)
         if self._instances:
@@ -232,7 +257,7 @@ class _Emitter:
         self._view_layer.update()
 
     def _show_instances(self, instances: EmittedInstances, instancer: Any) -> None:
-        """The last emission's object keeps the modifiers that the user gave it."""
+        """Puts the instances on the last emission's `instancer`, which keeps the user's modifiers, or on a new one."""
         source, name = self._source, f"{stem_of(self._source)} Instances"
         mesh = span_mesh(name, instances)
         if instancer is None:
@@ -257,7 +282,7 @@ class _Emitter:
 
 
 def _condensed(warnings: Sequence[str]) -> list[str]:
-    """One stands for all that differ only in their numbers."""
+    """Returns the warnings, with one standing for all that differ only in their numbers."""
     alike: dict[str, list[str]] = {}
     for warning in warnings:
         alike.setdefault(re.sub(r"-?\d[\d.,]*(e-?\d+)?", "", warning), []).append(warning)

@@ -12,17 +12,19 @@ from ..base.messages import RefusalError
 from ..inputs.geometry import Reading, placed
 from .random_draws import Draw
 
-# The faces of a closed shape, as vectors, add up to less than this share of its area.
+# A share of a shape's area. It counts as closed if its faces' area vectors add up to less: ideally they cancel.
 _CLOSED = 1e-3
 
 
 class Spot(NamedTuple):
+    """A point on a triangle, in barycentric coordinates, so that it can be found again at another frame."""
+
     triangle: int
     weights: Floats  # of its corners
 
 
 class Faces:
-    """In world space, as the scene shows them."""
+    """An object's triangles in world space, as the scene shows them, counting its instances."""
 
     def __init__(self, obj: Object, depsgraph: Depsgraph, frame: float) -> None:
         found = [np.empty((0, 3, 3))]
@@ -40,16 +42,17 @@ class Faces:
             found.append(corners.reshape(-1, 3, 3))
         self.corners = corners = np.concatenate(found)
         self._normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-        self._sums = np.linalg.norm(self._normals, axis=1).cumsum()
-        if not self._sums[-1:].any():
+        self._cumulative_areas = np.linalg.norm(self._normals, axis=1).cumsum()
+        if not self._cumulative_areas[-1:].any():
             raise RefusalError(
                 f'"{obj.name}" has no faces to emit from at frame {frame:g}. '
                 "Choose a mesh as Surface, or switch off From Faces"
             )
-        self.is_closed = bool(math.hypot(*self._normals.sum(axis=0)) < _CLOSED * self._sums[-1])
+        self.is_closed = bool(math.hypot(*self._normals.sum(axis=0)) < _CLOSED * self._cumulative_areas[-1])
 
     def spot(self, draw: Draw) -> Spot:
-        triangle = int(self._sums.searchsorted(draw.face * self._sums[-1], "right"))
+        """Returns the spot that a body's random numbers pick, uniformly by area."""
+        triangle = int(self._cumulative_areas.searchsorted(draw.face * self._cumulative_areas[-1], "right"))
         depth = math.sqrt(draw.depth)
         return Spot(triangle, np.array((1.0 - depth, depth * (1.0 - draw.across), depth * draw.across)))
 

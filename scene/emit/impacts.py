@@ -16,14 +16,17 @@ from ..properties.settings import settings_of
 
 
 class Strike(NamedTuple):
+    """One impact to emit from, in world space."""
+
     frame: float
     point: Floats
     normal: Floats
 
 
 class Strikes:
+    """The impacts of the body under At Impacts Of that leave the source's bodies time to be launched and to move."""
+
     def __init__(self, source: Any, clock: Clock, timeline: Timeline) -> None:
-        """Those that leave the source's bodies time to be launched and to move."""
         self._body = body = settings_of(source).emit_striker
         self._timeline, settings = timeline, settings_of(body)
         if not settings.last_bake.exists():
@@ -39,23 +42,31 @@ class Strikes:
                 f"to {last} that reaches its Min Speed. Change the range, or clear At Impacts Of"
             )
         self._strikes = [Strike(e.frame, np.array(e.location[:]), np.array(e.normal[:])) for e in events]
-        self._sums = list(accumulate(event.speed for event in events))
-        self._ways: dict[float, Floats] = {}
+        self._cumulative_speeds = list(accumulate(event.speed for event in events))
+        self._directions: dict[float, Floats] = {}
 
     def drawn(self, share: float) -> Strike:
-        """A harder impact is likelier, in proportion to its speed."""
-        return self._strikes[bisect_right(self._sums, share * self._sums[-1], hi=len(self._sums) - 1)]
+        """Returns the impact that a random number from 0 to 1 picks.
+
+        A harder impact is likelier, in proportion to its speed.
+        """
+        sums = self._cumulative_speeds
+        return self._strikes[bisect_right(sums, share * sums[-1], hi=len(sums) - 1)]
 
     def onward(self, strike: Strike) -> Floats:
-        """The way that the body flies off, or the normal if it stays. Asking changes the frame."""
-        if strike.frame not in self._ways:
+        """Returns the direction in which the body leaves an impact, or the normal if it stays.
+
+        It may change the frame.
+        """
+        if strike.frame not in self._directions:
             later = self._frames[bisect_right(self._frames, strike.frame) :]
             moment = min([safe_gap(strike.frame, strike.frame), *(frame - strike.frame for frame in later[:1])])
             way = self._centre(strike.frame + moment) - self._centre(strike.frame + 0.25 * moment)
-            self._ways[strike.frame] = way / np.linalg.norm(way) if way.any() else strike.normal
-        return self._ways[strike.frame]
+            self._directions[strike.frame] = way / np.linalg.norm(way) if way.any() else strike.normal
+        return self._directions[strike.frame]
 
     def _centre(self, frame: float) -> Floats:
+        """Goes to a frame, and returns the centre of the body's sphere there."""
         body, timeline = self._body, self._timeline
         timeline.go_to(frame)
         with revealed(timeline.scene, timeline.view_layer, [body]):

@@ -26,10 +26,14 @@ from ..simulate.solving import Solved, solve
 from .launches import Launch
 from .objects import set_launch
 
+# In frames: beyond any that Blender can show, so that a span which reaches it never ends.
 _ALWAYS = 2.0 * LAST_FRAME
+# The share of the progress that reading the scene takes.
 _READING_SHARE = 0.1
-# So many bodies tell how many spans all will need, to well within this factor.
-_SAMPLE, _DOUBT = 200, 1.5
+# A count of bodies. Once so many are done, their spans give an estimate for all, so that a refusal can come early.
+_BODIES_FOR_ESTIMATE = 200
+# A factor: the estimate must pass the limit by this, or its error could refuse an emission that would fit.
+_ESTIMATE_MARGIN = 1.5
 
 
 class InstanceChannel(NamedTuple):
@@ -40,6 +44,8 @@ class InstanceChannel(NamedTuple):
 
 
 class EmittedInstances(NamedTuple):
+    """The motion of all instances. `middle` is the sphere's centre in the shape's own space."""
+
     #: Three for each body: its centre, its XYZ Euler rotation, and its scale.
     channels: list[InstanceChannel]
     #: For each body, the frames of its launch and its end.
@@ -57,7 +63,10 @@ def solve_instances(
     selection: Selection,
     timeline: Timeline,
 ) -> Generator[float, None, EmittedInstances]:
-    """`template` is the one body of `selection`. `extent` is the size of its bounds, if its radius goes by them."""
+    """Simulates a body for each launch and returns their motion, yielding its progress.
+
+    `template` is the one body of `selection`. `extent` is the size of its bounds, if its radius goes by them.
+    """
     # The smallest body decides how finely moving colliders are sampled.
     smallest = min(launches, key=lambda launch: (launch.radius, abs(launch.scale[0])))
     if extent is not None:
@@ -118,16 +127,17 @@ def _shot_for(launch: Launch, model: Shot, extent: Floats | None, clock: Clock) 
 
 
 def _channels(solved: Solved, shrink: float) -> Generator[None, None, list[InstanceChannel]]:
+    """Returns one instance's three channels: its centre, its rotation and its scale."""
     shot, trajectory = solved.shot, solved.trajectory
     settings, clock, pose = shot.settings, shot.clock, shot.pose
     diagnose(shot, trajectory)
     table = table_of(trajectory)
     path = exact_spans(trajectory, table, shot)
     spline = yield from RotationKeys(shot, table).exact([span for span in path if span.end > span.start])
-    turning = _of_spline(spline) if spline else _steady(pose.rotation, clock)
+    turning = _of_spline(spline) if spline else _constant(pose.rotation, clock)
     launch = clock.start + clock.subframe
     sizing = _of_spans([Span.straight(launch, clock.end, tuple(pose.scale), tuple(pose.scale * (1.0 - shrink)))])
-    channels = [_from(launch, channel) for channel in (_of_spans(path), turning, sizing)]
+    channels = [_starting_at(launch, channel) for channel in (_of_spans(path), turning, sizing)]
     return channels if settings.use_hide else [_held_for_ever(channel) for channel in channels]
 
 
@@ -143,26 +153,33 @@ def _of_spline(spline: Spline) -> InstanceChannel:
     return InstanceChannel(spline.times, controls)
 
 
-def _steady(values: Values, clock: Clock) -> InstanceChannel:
+def _constant(values: Values, clock: Clock) -> InstanceChannel:
     return InstanceChannel(np.array((clock.start, clock.end), np.float64), np.array([[values] * 4], np.float32))
 
 
-def _from(frame: float, channel: InstanceChannel) -> InstanceChannel:
-    """Until its launch a body stands still, so what lies before that can be pressed into it."""
+def _starting_at(frame: float, channel: InstanceChannel) -> InstanceChannel:
+    """Returns the channel with all earlier frames moved up to `frame`.
+
+    Until its launch a body stands still, so no motion is lost.
+    """
     frames = np.maximum(channel.frames, frame)
     frames[0] = frame
     return InstanceChannel(frames, channel.controls)
 
 
 def _held_for_ever(channel: InstanceChannel) -> InstanceChannel:
+    """Returns the channel with a constant span before it and after it, so that the instance always shows."""
     frames, controls = channel
     before, after = (np.broadcast_to(value, (1, 4, 3)) for value in (controls[0, 0], controls[-1, 3]))
     return InstanceChannel(np.concatenate([[-_ALWAYS], frames, [_ALWAYS]]), np.concatenate([before, controls, after]))
 
 
 def _check_span_count(spans: int, done: int, count: int) -> None:
+    """Refuses if the `spans` of `done` bodies are over the limit, or those of all `count` clearly will be."""
     expected = spans * count // done
-    if spans > MOST_INSTANCE_SPANS or (done >= _SAMPLE and expected > _DOUBT * MOST_INSTANCE_SPANS):
+    if spans > MOST_INSTANCE_SPANS or (
+        done >= _BODIES_FOR_ESTIMATE and expected > _ESTIMATE_MARGIN * MOST_INSTANCE_SPANS
+    ):
         raise RefusalError(
             f"Its instances would need about {expected:,} spans of motion, over the limit of "
             f"{MOST_INSTANCE_SPANS:,}. Lower Count, Lifetime or Speed"

@@ -25,14 +25,17 @@ from .source import Source, View
 
 # In bytes. Blender 4 cuts a name after 63, and the number must survive.
 _LONGEST_STEM = 48
-# A source that moves must be read at each time of launch, so it has only so many in a frame.
+# A count of launch times in a frame, for a source that moves. It must be read at each, so more are slower.
 _TIMES_A_FRAME = 8
-# In frames. It leaves room for keys between a launch and its end.
+# In frames: the least time that a body lives. It leaves room for keys between a launch and its end.
 _SHORTEST_LIFE = 0.125
 
 
 class Launch(NamedTuple):
-    """In world space. The numbers are rounded as Blender stores them, so that both forms get the same paths."""
+    """How one body starts, in world space.
+
+    The numbers are rounded as Blender stores them, so that objects and instances get the same paths.
+    """
 
     name: str
     clock: Clock
@@ -44,7 +47,7 @@ class Launch(NamedTuple):
     radius: float  # the setting
 
     def sphere_radius(self, extent: Floats | None, rotation_mode: str) -> float:
-        """As a bake finds it. `extent` is the size of the bounds, if the radius goes by them."""
+        """Returns the radius that a bake would find. `extent` is the size of the bounds, if the radius goes by them."""
         if extent is None:
             return self.radius
         axes = (turn_matrix(self.rotation, rotation_mode) * self.scale).astype(np.float32).astype(np.float64)
@@ -52,10 +55,11 @@ class Launch(NamedTuple):
 
 
 def stem_of(obj: Any) -> str:
+    """Returns the object's name, cut short enough for a number or a word to follow it."""
     return str(obj.name.encode()[:_LONGEST_STEM].decode(errors="ignore"))
 
 
-class _Stance(NamedTuple):
+class _SourcePose(NamedTuple):
     """The source at one frame, without any shear."""
 
     centre: Floats
@@ -67,6 +71,8 @@ class _Stance(NamedTuple):
 
 
 class Planner:
+    """Works out the launch of each body from the source's settings and the random numbers."""
+
     def __init__(self, obj: Any, source: Source, clock: Clock, strikes: Strikes | None) -> None:
         self._strikes = strikes
         self._obj, self._source, self._clock, self._settings = obj, source, clock, settings_of(obj)
@@ -81,6 +87,7 @@ class Planner:
         self._has_inherited = False
 
     def launches(self) -> Generator[float, None, list[Launch]]:
+        """Returns the launches in order of number, yielding its progress. It changes the frame."""
         settings = self._settings
         by_frame: dict[float, list[tuple[int, Draw]]] = {}
         for number, draw in enumerate(draws(settings.emit_seed, settings.emit_count), 1):
@@ -90,17 +97,17 @@ class Planner:
         for frame in sorted(by_frame):
             self._source.forget_before(frame - 1)
             view = self._source.view(frame)
-            stance = self._stance(view, frame)
-            carried = None if view.faces or self._strikes else self._inherited(frame, None)
+            pose = self._source_pose(view, frame)
+            inherited = None if view.faces or self._strikes else self._inherited(frame, None)
             for number, draw in by_frame[frame]:
-                found.append(self._launch(self._name.format(number), draw, stance, view.faces, carried))
+                found.append(self._launch(self._name.format(number), draw, pose, view.faces, inherited))
                 yield len(found) / settings.emit_count
         if settings.inherit_velocity and not (self._has_inherited or self._strikes):
             self.warnings.append(f'"{self._obj.name}" has no velocity to pass on at the launch frames')
         return sorted(found, key=lambda launch: launch.name)
 
     def _frame_of(self, draw: Draw) -> float:
-        """Of its launch."""
+        """Returns the frame of a body's launch, which may have a fraction."""
         frames = self._settings.emit_launch_frames
         if self._strikes:
             return float(self._strikes.drawn(draw.face).frame + draw.delay * (frames - 1))
@@ -110,6 +117,7 @@ class Planner:
         return float(first + (int(delay * _TIMES_A_FRAME) / _TIMES_A_FRAME if self._source.moves else delay))
 
     def _clock_of(self, draw: Draw) -> Clock:
+        """Returns a body's range of frames, from its launch to the end of its lifetime."""
         settings, clock = self._settings, self._clock
         launch = min(self._frame_of(draw), clock.end - _SHORTEST_LIFE)
         start, subframe = divmod(launch, 1.0)
@@ -119,11 +127,12 @@ class Planner:
 
     @cached_property
     def _name(self) -> str:
-        """Padded, so that the order of the names is that of the numbers."""
+        """The format of a body's name. Its number is padded, so that the order of the names is that of the numbers."""
         stem = stem_of(self._obj).replace("{", "{{").replace("}", "}}")
         return f"{stem} {{:0{max(3, len(str(self._settings.emit_count)))}}}"
 
-    def _stance(self, view: View, frame: float) -> _Stance:
+    def _source_pose(self, view: View, frame: float) -> _SourcePose:
+        """Returns the source's pose in a view. Refuses if it has no size, or no direction that it can launch in."""
         obj, settings, axes = self._obj, self._settings, view.matrix[:3, :3]
         _, turn, sizes = Matrix(view.matrix.tolist()).decompose()
         if not all(sizes[:]):
@@ -144,16 +153,17 @@ class Planner:
                 f'"{obj.name}" has a speed, but no direction along an axis that it can move on. '
                 "Change Direction or Lock Axes, or set Speed to 0"
             )
-        return _Stance(self._centre(view), rotation, scales, arm, radius, aim)
+        return _SourcePose(self._centre(view), rotation, scales, arm, radius, aim)
 
     def _centre(self, view: View) -> Floats:
         centre: Floats = view.matrix[:3, :3] @ self._middle + view.matrix[:3, 3]
         return centre
 
-    def _launch(self, name: str, draw: Draw, stance: _Stance, faces: Faces | None, carried: Vec | None) -> Launch:
-        settings, centre, axis = self._settings, stance.centre, stance.direction
+    def _launch(self, name: str, draw: Draw, pose: _SourcePose, faces: Faces | None, inherited: Vec | None) -> Launch:
+        """Returns one body's launch: from an impact, from a spot on the faces, or else from the source's centre."""
+        settings, centre, axis = self._settings, pose.centre, pose.direction
         size = varied(settings.emit_size, settings.emit_size_variation, draw.size)
-        gap = (1.0 + FIT) * size * stance.radius + settings.margin
+        gap = (1.0 + FIT) * size * pose.radius + settings.margin
         if self._strikes:
             strike = self._strikes.drawn(draw.face)
             centre = strike.point + strike.normal * gap
@@ -166,23 +176,26 @@ class Planner:
             elif not faces.is_closed and normal @ axis < 0.0:
                 normal = -normal
             centre = faces.point(spot) + normal * gap
-            carried = self._inherited(self._frame_of(draw), spot)
+            inherited = self._inherited(self._frame_of(draw), spot)
         direction = within_cone(axis, settings.emit_spread, self._free, draw)
         speed = varied(settings.speed, settings.emit_speed_variation, draw.speed)
-        if carried and any(carried):
-            velocity = add(scale(direction, speed), carried)
+        if inherited and any(inherited):
+            velocity = add(scale(direction, speed), inherited)
             direction, speed = unit(velocity), length(velocity)
-        numbers = (*(centre - size * stance.arm), *(size * stance.scale), *direction, speed, size * settings.radius)
+        numbers = (*(centre - size * pose.arm), *(size * pose.scale), *direction, speed, size * settings.radius)
         with np.errstate(over="ignore"):
             stored = tuple(np.array(numbers, np.float32).tolist())
         if not math.isfinite(sum(stored)):
             raise RefusalError(
                 f'"{self._obj.name}" has a size, speed or setting that is infinite or not a number. Type it in again'
             )
-        return Launch(name, self._clock_of(draw), stored[:3], stance.rotation, stored[3:6], stored[6:9], *stored[9:])
+        return Launch(name, self._clock_of(draw), stored[:3], pose.rotation, stored[3:6], stored[6:9], *stored[9:])
 
     def _inherited(self, frame: float, spot: Spot | None) -> Vec | None:
-        """The velocity of a spot on the surface, or else of the source's centre."""
+        """Returns the velocity of a spot on the surface, or else of the source's centre.
+
+        Returns None without Inherit Velocity.
+        """
         if not self._settings.inherit_velocity:
             return None
         own = self._source.view(frame).faces

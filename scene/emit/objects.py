@@ -26,7 +26,10 @@ _DELTAS = {
 
 
 def make_template(source: Any, colliders: Sequence[tuple[str, Object]], timeline: Timeline) -> Any:
-    """It looks like the source and has its settings, but nothing that moves it and nothing of its bake."""
+    """Returns the copy of the source that the bodies are copied from.
+
+    It looks like the source and has its settings, but nothing that moves it and nothing of its bake.
+    """
     obj = source.copy()
     if obj.override_library:
         obj = obj.make_local(clear_liboverride=True)
@@ -36,7 +39,7 @@ def make_template(source: Any, colliders: Sequence[tuple[str, Object]], timeline
     # A copy is selected as its original was, which can be changed only inside a view layer.
     timeline.scene.collection.objects.link(obj)
     obj.select_set(False, view_layer=timeline.view_layer)
-    _set_free(obj)
+    _remove_motion(obj)
     timeline.scene.collection.objects.unlink(obj)
     for modifier in [modifier for modifier in obj.modifiers if effect_of(modifier)]:
         obj.modifiers.remove(modifier)
@@ -57,7 +60,8 @@ def make_template(source: Any, colliders: Sequence[tuple[str, Object]], timeline
     return obj
 
 
-def _set_free(obj: Any) -> None:
+def _remove_motion(obj: Any) -> None:
+    """Removes all that could move the object: animation, constraints, parent, delta transforms and rigid body."""
     obj.animation_data_clear()
     obj.constraints.clear()
     obj.parent = None
@@ -72,6 +76,7 @@ def _set_free(obj: Any) -> None:
 
 
 def set_launch(obj: Any, launch: Launch) -> None:
+    """Gives an object the transform, the launch settings and the range of a launch."""
     obj.location, obj.scale = launch.location, launch.scale
     setattr(obj, rotation_path(obj.rotation_mode), launch.rotation)
     settings = settings_of(obj)
@@ -81,6 +86,7 @@ def set_launch(obj: Any, launch: Launch) -> None:
 
 
 def make_bodies(template: Any, launches: Sequence[Launch], source: Object, collection: Collection) -> Iterator[Object]:
+    """Yields a new copy of the template for each launch, marked as emitted and linked into the collection."""
     for launch in launches:
         obj = template.copy()
         obj.name = launch.name

@@ -18,14 +18,23 @@ from ..probe.selection import INSTANCER
 from ..properties.record import FORMAT_VERSION
 from .instances import EmittedInstances
 
-_CONTROLS = ("position", "carom_leaving", "carom_arriving", "carom_last")
-# A span plays from the first float32 frame in it until the first after it. Each of these lies so much late.
-_FROM, _UNTIL, _FROM_LATE, _UNTIL_LATE = "carom_from", "carom_until", "carom_from_late", "carom_until_late"
-_BORN, _ENDS = "carom_born", "carom_ends"
-_CHANNELS = 3
+# The attributes with a span's four Bezier controls.
+CONTROLS = ("position", "carom_leaving", "carom_arriving", "carom_last")
+# A span plays from the first float32 frame in it until the first after it.
+FROM = "carom_from"
+UNTIL = "carom_until"
+# By how many frames each of those lies after the span's true start or end.
+FROM_LATE = "carom_from_late"
+UNTIL_LATE = "carom_until_late"
+# The frames of the body's launch and end, which give its age.
+_BORN = "carom_born"
+_ENDS = "carom_ends"
+# The number of channels that a body has: its centre, its rotation and its scale.
+CHANNELS = 3
 
 
 def span_mesh(name: str, instances: EmittedInstances) -> Any:
+    """Returns a new mesh with a vertex for each span that plays, and its controls and frames as attributes."""
     channels = instances.channels
     counts = np.array([len(channel.controls) for channel in channels])
     starts = np.concatenate([channel.frames[:-1] for channel in channels])
@@ -39,40 +48,43 @@ def span_mesh(name: str, instances: EmittedInstances) -> Any:
     mesh[MADE_FOR], mesh["carom_format_version"] = INSTANCER, FORMAT_VERSION
     mesh.vertices.add(int(played.sum()))
     controls = np.concatenate([channel.controls for channel in channels])
-    for index, attribute in enumerate(_CONTROLS):
+    for index, attribute in enumerate(CONTROLS):
         set_attribute(mesh, attribute, "FLOAT_VECTOR", controls[played, index])
-    times = {_FROM: first, _UNTIL: after, _FROM_LATE: first - starts, _UNTIL_LATE: after - ends}
-    lives = instances.lives.repeat(_CHANNELS, axis=0).repeat(counts, axis=0)
+    times = {FROM: first, UNTIL: after, FROM_LATE: first - starts, UNTIL_LATE: after - ends}
+    lives = instances.lives.repeat(CHANNELS, axis=0).repeat(counts, axis=0)
     times |= {_BORN: lives[:, 0], _ENDS: lives[:, 1]}
     for attribute, values in times.items():
         set_attribute(mesh, attribute, "FLOAT", values[played])
     # By this, motion blur and shaders know an instance again while others come and go.
-    numbers = (np.arange(len(channels), dtype=np.int32) // _CHANNELS + 1).repeat(counts)
+    numbers = (np.arange(len(channels), dtype=np.int32) // CHANNELS + 1).repeat(counts)
     mesh.attributes.new("id", "INT", "POINT").data.foreach_set("value", numbers[played])
     mesh.update()
     return mesh
 
 
 def _next_float32(frames: Floats) -> Any:
+    """Returns the frames rounded up to float32."""
     nearest = frames.astype(np.float32)
     return np.where(nearest < frames, np.nextafter(nearest, np.float32(np.inf)), nearest)
 
 
 def play(instancer: Object, shape: Object, middle: Floats) -> None:
+    """Gives the instancer the modifier that plays its spans as instances of `shape`, whose centre is at `middle`."""
     modifier = ensure_effect(instancer, INSTANCER, _node_group)
     set_input(modifier, "Object", shape)
     set_input(modifier, "Centre", tuple(middle.tolist()))
 
 
 def _node_group(name: str) -> Any:
+    """Builds the node group that evaluates the current frame's spans, and places an instance for each three."""
     nodes, inputs = Nodes.of_a_modifier(name, Object=("Object", None), Centre=("Vector", ZERO))
     number, frame = nodes.number, nodes.add("GeometryNodeInputSceneTime")["Frame"]
-    first, after = (nodes.attribute(name, "FLOAT") for name in (_FROM, _UNTIL))
+    first, after = (nodes.attribute(name, "FLOAT") for name in (FROM, UNTIL))
     is_played = number("SUBTRACT", number("LESS_THAN", frame, after), number("LESS_THAN", frame, first))
     spans = nodes.add("GeometryNodeSeparateGeometry", {0: inputs["Geometry"], "Selection": is_played})[0]
     # Measured from both ends, so that the rounding in a long span never shows at an impact.
-    past = number("ADD", number("SUBTRACT", frame, first), nodes.attribute(_FROM_LATE, "FLOAT"))
-    left = number("SUBTRACT", number("SUBTRACT", after, frame), nodes.attribute(_UNTIL_LATE, "FLOAT"))
+    past = number("ADD", number("SUBTRACT", frame, first), nodes.attribute(FROM_LATE, "FLOAT"))
+    left = number("SUBTRACT", number("SUBTRACT", after, frame), nodes.attribute(UNTIL_LATE, "FLOAT"))
     value = _bezier(nodes, past, number("MAXIMUM", left, 0.0))
     points = nodes.add("GeometryNodeSetPosition", {0: spans, "Position": value})[0]
     born, ends = (nodes.attribute(name, "FLOAT") for name in (_BORN, _ENDS))
@@ -85,7 +97,7 @@ def _node_group(name: str) -> Any:
     )
     placing: dict[str | int, Any] = {
         "Points": points,
-        "Selection": number("LESS_THAN", number("MODULO", index, _CHANNELS), 0.5),
+        "Selection": number("LESS_THAN", number("MODULO", index, CHANNELS), 0.5),
         "Instance": nodes.add("GeometryNodeObjectInfo", {"Object": inputs["Object"], "As Instance": True})["Geometry"],
         "Rotation": nodes.add("FunctionNodeEulerToRotation", {0: euler})[0],
         "Scale": scale,
@@ -97,9 +109,12 @@ def _node_group(name: str) -> Any:
 
 
 def _bezier(nodes: Nodes, past: Any, left: Any) -> Any:
-    """As offsets from the nearer end, so that a value which is still stays exactly so."""
+    """Adds the nodes that evaluate a span, `past` frames after its start and `left` before its end.
+
+    They add offsets to the nearer end, so that a constant value stays exactly so.
+    """
     number, vector = nodes.number, nodes.vector
-    controls = [nodes.attribute(name, "FLOAT_VECTOR") for name in _CONTROLS]
+    controls = [nodes.attribute(name, "FLOAT_VECTOR") for name in CONTROLS]
     duration = number("ADD", past, left)
     u, v = number("DIVIDE", past, duration), number("DIVIDE", left, duration)
     bulge = number("MULTIPLY", number("MULTIPLY", u, v), 3.0)

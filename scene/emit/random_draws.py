@@ -1,4 +1,4 @@
-"""The chance in an emission. It goes by Python's own generator, whose numbers are the same in every version."""
+"""The random numbers of an emission. They come from Python's own generator, which is the same in every version."""
 
 import math
 from collections.abc import Iterator
@@ -7,16 +7,20 @@ from typing import NamedTuple
 
 from ...physics.core.vectors import AXES, Vec, add, cross, multiply, scale, unit
 
-# Multiples of it fill the launch frames evenly, however many are taken.
+# A share of the launch frames, from one body to the next. Multiples of the golden ratio fill them evenly at any count.
 _GOLDEN_SHARE = (math.sqrt(5.0) - 1.0) / 2.0
-# And of this one the lifetimes, in an order that has nothing to do with the launches'.
+# A share of the range of lifetimes, likewise. It is another irrational, so that lifetime does not follow launch time.
 _SILVER_SHARE = math.sqrt(2.0) - 1.0
-# A direction with less than this along the free axes has none there.
+# A component of a unit vector. With less along each free axis, what is left of a direction may be only rounding.
 _NO_DIRECTION = 1e-6
 
 
 class Draw(NamedTuple):
-    """One body's shares, from 0 to 1. All are drawn, used or not, so that no setting changes another's effect."""
+    """One body's random numbers, from 0 to 1.
+
+    All are drawn, used or not, so that no setting changes another's effect. `tilt` and `bearing` pick a direction,
+    `face` a triangle or an impact, and `depth` and `across` a point in it.
+    """
 
     delay: float
     life: float
@@ -30,6 +34,7 @@ class Draw(NamedTuple):
 
 
 def draws(seed: int, count: int) -> Iterator[Draw]:
+    """Yields the random numbers of each body. A larger count leaves those of the earlier bodies as they are."""
     chance = Random(seed).random
     for number in range(count):
         yield Draw(
@@ -38,11 +43,15 @@ def draws(seed: int, count: int) -> Iterator[Draw]:
 
 
 def varied(value: float, variation: float, share: float) -> float:
+    """Returns the value changed by up to `variation` of itself: down for a `share` of 0, and up for 1."""
     return value * (1.0 + variation * (2.0 * share - 1.0))
 
 
 def within_cone(axis: Vec, spread: float, free: Vec, draw: Draw) -> Vec:
-    """A unit vector, uniform over the cap about a unit `axis`. With one locked axis, it is uniform over a fan."""
+    """Returns a unit vector, uniform over the cap within `spread` radians of a unit `axis`.
+
+    `free` is 1 for each free axis and 0 for a locked one. With one locked axis, it is uniform over a fan.
+    """
     if not any(free):
         return axis
     axis = multiply(axis, free)

@@ -20,13 +20,19 @@ from .faces import Faces
 
 
 class View(NamedTuple):
+    """The source as it is at one frame, with the faces to emit from if there are any."""
+
     matrix: Floats  # the source's, in the world
     faces: Faces | None
 
 
 class Source:
+    """Reads an emission's source and its surface at any frame.
+
+    Make it while the scene is as the user left it. Asking for its bounds or a view may change the frame.
+    """
+
     def __init__(self, obj: Any, surface: Object | None, first_frame: int, timeline: Timeline) -> None:
-        """Make it while the scene is as the user left it. Asking anything changes the frame."""
         self._obj, self._surface, self._first_frame, self._timeline = obj, surface, first_frame, timeline
         self._own = own = OwnAnimation(obj, timeline)
         self._at_start = Start(obj, own, first_frame, timeline.now).values()
@@ -40,6 +46,7 @@ class Source:
         self._detail = RenderDetail({obj, surface or obj}, timeline)
 
     def check_known(self, last_frame: int) -> None:
+        """Refuses if a rigid body simulation that is not baked moves the source or its surface by this frame."""
         world = self._timeline.scene.rigidbody_world
         if world and world.enabled and not world.point_cache.is_baked and last_frame > world.point_cache.frame_start:
             for obj in filter(self._probe.is_loose, filter(None, (self._obj, self._surface))):
@@ -49,13 +56,14 @@ class Source:
                 )
 
     def bounds(self) -> tuple[Floats, Floats] | None:
-        """At the first frame."""
+        """Returns the lowest and highest corners of the source's bounds at the first frame, or None."""
         timeline = self._timeline
         self.show(self._first_frame)
         with revealed(timeline.scene, timeline.view_layer, [self._obj]):
             return read_bounds(timeline.depsgraph(), {self._obj: ()}).get(self._obj)
 
     def view(self, frame: float) -> View:
+        """Returns the source's matrix and the surface's faces at a frame. Each is read only once."""
         frame = frame if self.moves else self._first_frame
         if frame not in self._views:
             timeline = self._timeline
@@ -65,11 +73,12 @@ class Source:
         return self._views[frame]
 
     def forget_before(self, frame: float) -> None:
-        """A large surface at every frame would fill the memory."""
+        """Drops the cached views of earlier frames. A large surface at every frame would fill the memory."""
         if self.moves:
             self._views = {known: view for known, view in self._views.items() if known >= frame}
 
     def show(self, frame: float) -> None:
+        """Goes to a frame, and shows the source there with its own animation, and without its bake or effects."""
         values = dict(self._at_start)
         if frame != self._first_frame:
             values |= {path: self._own.value(path, frame) for path in self._keyed}

@@ -8,19 +8,20 @@ import numpy as np
 from ...physics.core.arrays import Floats
 from ..animation.key_times import safe_gap
 from ..animation.own_modifiers import effect_of, input_path
-from ..emit.playback_nodes import _CHANNELS, _CONTROLS, _FROM, _FROM_LATE, _UNTIL, _UNTIL_LATE
+from ..emit.playback_nodes import CHANNELS, CONTROLS, FROM, FROM_LATE, UNTIL, UNTIL_LATE
 from ..probe.selection import INSTANCER
 from .linear_keys import LOCATION, Track, Visibility, corners_in, fitted, matrices_of, quaternions
 
 
 def emission_modifier(obj: Any) -> Any:
-    """The one that plays an emission, unless the user's own modifiers may change the result."""
+    """Returns the modifier that plays an emission. Returns None if there is none, or others may change its result."""
     rendered = [modifier for modifier in obj.modifiers if modifier.show_render]
     is_plain = len(rendered) == 1 and effect_of(rendered[0]) == INSTANCER
-    return rendered[0] if is_plain and _FROM in obj.data.attributes and shape_of(rendered[0]) else None
+    return rendered[0] if is_plain and FROM in obj.data.attributes and shape_of(rendered[0]) else None
 
 
 def shape_of(modifier: Any) -> Any:
+    """Returns the object that an emission's modifier makes instances of."""
     return modifier.id_data.path_resolve(input_path(modifier, "Object"))
 
 
@@ -40,23 +41,24 @@ class _Spans:
 
 
 def instance_tracks(modifier: Any, frames: Floats, stretch: float) -> Iterator[tuple[int, Track]]:
-    """The number and the keys of each that shows in these frames, in the space of the modifier's object."""
+    """Yields the number and the keys of each instance that shows in these frames, in the instancer's space."""
     mesh, middle = modifier.id_data.data, np.array(modifier.id_data.path_resolve(input_path(modifier, "Centre")))
-    first, after = _attribute(mesh, _FROM), _attribute(mesh, _UNTIL)
-    starts, ends = first - _attribute(mesh, _FROM_LATE), after - _attribute(mesh, _UNTIL_LATE)
-    controls = np.stack([_attribute(mesh, name) for name in _CONTROLS], axis=1)
+    first, after = _attribute(mesh, FROM), _attribute(mesh, UNTIL)
+    starts, ends = first - _attribute(mesh, FROM_LATE), after - _attribute(mesh, UNTIL_LATE)
+    controls = np.stack([_attribute(mesh, name) for name in CONTROLS], axis=1)
     numbers = _attribute(mesh, "id")
     # Each channel starts again at its body's launch.
     breaks = np.flatnonzero((first[1:] < after[:-1]) | (numbers[1:] != numbers[:-1])) + 1
     channels = np.split(np.arange(len(first)), breaks)
-    for index in range(0, len(channels), _CHANNELS):
-        own = channels[index : index + _CHANNELS]
+    for index in range(0, len(channels), CHANNELS):
+        own = channels[index : index + CHANNELS]
         spans = [_Spans(np.append(starts[rows], ends[rows[-1]]) / stretch, controls[rows]) for rows in own]
         if spans[0].knots[0] <= frames[-1] and spans[0].knots[-1] >= frames[0]:
             yield int(numbers[own[0][0]]), _track(spans, middle, frames)
 
 
 def _track(spans: list[_Spans], middle: Floats, frames: Floats) -> Track:
+    """Returns the keys of one instance's origin, hidden before its launch and after its end."""
     centre, euler, scale = spans
 
     def poses(frames: Floats) -> Floats:

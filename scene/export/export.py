@@ -15,6 +15,7 @@ from ..base.atomic_write import check_writable, replacing
 from ..base.limits import MOST_BODIES, MOST_FRAMES
 from ..base.messages import RefusalError
 from ..emit.emission import source_of
+from ..outputs.tracer import TRACER
 from ..probe.animation_probe import ancestors, is_animated
 from ..probe.selection import GLOW
 from .node_tree import Reading
@@ -22,16 +23,17 @@ from .temporary_scene import export_scene, removing_new_data
 
 # In frames. FBX is always sampled, and Blender's importer merges the keys of a step much finer than this.
 _FBX_STEP = 0.02
-# Simplify, just high enough to drop the samples of what stands still.
+# The FBX exporter's Simplify factor: just high enough to drop the samples of what stands still.
 _FBX_SIMPLIFY = 1e-3
-# Objects and bones times steps. The FBX exporter holds them all in memory.
+# A count of samples, which is objects and bones times steps. The FBX exporter holds them all in memory.
 _MOST_FBX_SAMPLES = 30_000_000
-# Of the progress. The exporters tell nothing of theirs.
+# The share of the progress that reading the scene takes. The rest is one jump, since the exporters report none.
 _READING_SHARE = 0.5
-_TRACER = "Tracer"
 
 
 class Format(NamedTuple):
+    """A file format, and the add-on of Blender's that writes it."""
+
     label: str
     suffix: str
     add_on: str
@@ -41,15 +43,19 @@ FORMATS = {"GLB": Format("glTF 2.0", ".glb", "io_scene_gltf2"), "FBX": Format("F
 
 
 class Exported(NamedTuple):
+    """What an export wrote, for reports. `objects` is the number of nodes in the file."""
+
     objects: int
     warnings: list[str]
 
 
 def format_of(path: Path) -> str | None:
+    """Returns the key in `FORMATS` that a file's extension stands for, or None."""
     return next((kind for kind, known in FORMATS.items() if path.name.lower().endswith(known.suffix)), None)
 
 
 def check_export(path: Path, kind: str) -> None:
+    """Refuses if the format's add-on is not enabled, or the file cannot be written."""
     context: Any = bpy.context
     if FORMATS[kind].add_on not in context.preferences.addons:
         raise RefusalError(
@@ -103,6 +109,7 @@ def exporting(
 
 
 def _chosen(view_layer: Any, selected: Sequence[Object] | None) -> list[Object]:
+    """Returns the objects to export, in order of name. Refuses if there are none."""
     rendered = set(_in_rendered_collections(view_layer.layer_collection))
     objects = sorted((obj for obj in rendered if _is_exported(obj)), key=lambda obj: obj.name_full)
     if selected is None:
@@ -126,8 +133,11 @@ def _in_rendered_collections(layer: Any) -> Iterator[Object]:
 
 
 def _is_exported(obj: Any) -> bool:
-    """A glow or a tracer is made anew on each frame, which no file can play."""
-    if obj.get(MADE_FOR) == GLOW or any(effect_of(m) == _TRACER and m.show_render for m in obj.modifiers):
+    """Whether an object is ever rendered, and a file can hold it.
+
+    A glow or a tracer is made anew on each frame, which no file can play.
+    """
+    if obj.get(MADE_FOR) == GLOW or any(effect_of(m) == TRACER and m.show_render for m in obj.modifiers):
         return False
     # A parent that instances its children shows only the instances.
     if obj.parent and obj.parent.instance_type in {"VERTS", "FACES"}:
@@ -153,6 +163,7 @@ def _check_fbx_samples(reading: Reading, frames: int, scene: Scene) -> None:
 
 
 def _run_exporter(kind: str, partial: Path, path: Path) -> None:
+    """Has Blender's exporter write the active scene to `partial`. `path` is the file that a refusal names."""
     exporters: Any = bpy.ops.export_scene
     context: Any = bpy.context
     try:

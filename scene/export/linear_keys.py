@@ -14,21 +14,27 @@ from ...physics.core.tolerances import FLOAT32_EPSILON, TINY
 from ...physics.fit.orientation import product
 from ..base.tolerances import UNMERGED
 
-LOCATION, ROTATION, SCALE = PARTS = slice(0, 3), slice(3, 7), slice(7, 10)
+LOCATION = slice(0, 3)
+ROTATION = slice(3, 7)
+SCALE = slice(7, 10)
+PARTS = LOCATION, ROTATION, SCALE
 REST = np.array((0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0))
-# How far the keys may stray from the motion: in the world's units, and in radians.
-STRAY, STRAY_ANGLE = 1e-4, 2e-3
-# A parent's turn also swings its children, perhaps from far away.
+# In the world's units: how far the keyed location may be from the motion. A smaller value needs more keys.
+STRAY = 1e-4
+# In radians: how far the keyed rotation may be from the motion. Half of it is the share that a scale may be off by.
+STRAY_ANGLE = 2e-3
+# In radians: the same for a parent. It is tighter, since its turn also swings its children, perhaps from far away.
 PARENT_STRAY_ANGLE = 2e-5
-# Up to this turn between keys, players that blend quaternions in different ways agree.
+# In radians: up to this turn between keys, players that blend quaternions in different ways agree.
 _LARGEST_TURN = 0.5
-# No key is added nearer than this to another, since Blender's importers merge close keys.
+# In frames: no key is added nearer than this to another, since Blender's importers merge close keys.
 _LEAST_GAP = 0.0125
-# Where the motion is checked between two keys. Uneven, so that no whole number of turns can go unseen.
+# Shares of the time between two keys, where the motion is checked. Uneven, so that no whole turns can go unseen.
 _PROBES = np.array((0.21, 0.5, 0.77))
 # Values that differ by less than this share of their size are the same but for rounding.
 _ROUNDING = 16 * FLOAT32_EPSILON
-# Neither format keys visibility, so what is hidden shrinks to this share. At zero, FBX would lose its rotation.
+# The share of its size that a hidden node shrinks to, since neither format keys visibility.
+# At zero, FBX would lose its rotation.
 _HIDDEN_SCALE = 1e-6
 
 #: Gives the poses at some frames.
@@ -36,6 +42,8 @@ Source = Callable[[Floats], Floats]
 
 
 class Keys(NamedTuple):
+    """Linear keys of one property."""
+
     frames: Floats
     values: Floats  # a row for each frame
 
@@ -43,7 +51,7 @@ class Keys(NamedTuple):
         return np.stack([np.interp(frames, self.frames, column) for column in self.values.T], axis=-1)
 
     def thinned(self) -> "Keys":
-        """Without the keys inside a stretch of equal values. If all are equal, one is left."""
+        """Returns the keys without those inside a stretch of equal values. If all are equal, one is left."""
         step = min(_ROUNDING * np.abs(self.values).max(), 0.1 * STRAY) + TINY
         if np.ptp(self.values, axis=0).max() <= step:
             return Keys(self.frames[:1], self.values[:1])
@@ -53,11 +61,14 @@ class Keys(NamedTuple):
 
 
 class Visibility(NamedTuple):
+    """When a node is shown: whether it is at first, and the frames at which that changes."""
+
     at_first: bool
     switches: Floats  # the frames from which it is the other way
 
     @classmethod
     def of(cls, frames: Floats, shown: Sequence[bool] | NDArray[np.bool_]) -> "Visibility":
+        """Returns the visibility that is `shown` at each of the frames."""
         return cls(bool(shown[0]), frames[1:][np.diff(shown)])
 
     def at(self, frames: Floats) -> NDArray[np.bool_]:
@@ -65,12 +76,15 @@ class Visibility(NamedTuple):
 
 
 class Track(NamedTuple):
+    """The keys of one node's transform."""
+
     location: Keys
     rotation: Keys
     scale: Keys
 
     @classmethod
     def through(cls, frames: Floats, poses: Floats) -> "Track":
+        """Returns the track through these poses. Quaternions are negated where needed to blend the short way."""
         turns = poses[:, ROTATION]
         flips = np.where((turns[1:] * turns[:-1]).sum(axis=1) < 0.0, -1.0, 1.0)
         parts = poses[:, LOCATION], turns * np.append(1.0, flips.cumprod())[:, None], poses[:, SCALE]
@@ -78,12 +92,15 @@ class Track(NamedTuple):
 
     @classmethod
     def still(cls, pose: Floats = REST) -> "Track":
+        """Returns a track that holds one pose."""
         return cls(*(Keys(np.zeros(1), pose[None, part]) for part in PARTS))
 
     def at(self, frames: Floats) -> Floats:
+        """Returns the poses at these frames."""
         return np.hstack([self.location.at(frames), unit(self.rotation.at(frames)), self.scale.at(frames)])
 
     def hidden_by(self, visibility: Visibility) -> "Track":
+        """Returns the track with its scale keyed to almost nothing while it is hidden."""
         if not len(visibility.switches):
             return self
         frames = key_frames(np.union1d(visibility.switches - UNMERGED, visibility.switches), self.scale.frames)
@@ -92,7 +109,7 @@ class Track(NamedTuple):
 
 
 def key_frames(needed: Floats, wanted: Floats) -> Floats:
-    """All that are needed, and of the wanted ones those that crowd no other."""
+    """Returns all the needed frames, and those of the wanted ones that are not too near to another, in order."""
     needed, wanted = np.unique(needed), np.unique(wanted)
     around = np.concatenate([[-np.inf], needed, [np.inf]])
     after = np.searchsorted(around, wanted)
@@ -101,11 +118,12 @@ def key_frames(needed: Floats, wanted: Floats) -> Floats:
 
 
 def corners_in(frames: Floats, needed: Floats, wanted: Floats) -> Floats:
-    """`key_frames`, from the first of `frames` to the last."""
+    """Returns `key_frames` within the range of `frames`, with both of its ends."""
     first, last = frames[0], frames[-1]
     return key_frames(np.append(needed, (first, last)).clip(first, last), wanted.clip(first, last))
 
 
+#: A fit under way. It yields the frames that it needs, is sent the poses there, and returns the keys.
 Fitting = Generator[Floats, Floats, Track]
 
 
@@ -116,7 +134,7 @@ def fitting(corners: Floats, stray: float = STRAY, angle: float = STRAY_ANGLE) -
     while len(starts := np.flatnonzero(unchecked & (np.diff(frames) >= 2 * _LEAST_GAP))):
         probes = frames[starts, None] + (frames[starts + 1] - frames[starts])[:, None] * _PROBES
         true = (yield probes.ravel()).reshape(len(starts), len(_PROBES), -1)
-        fails = _strays(poses[starts], poses[starts + 1], true, stray, angle)
+        fails = _out_of_tolerance(poses[starts], poses[starts + 1], true, stray, angle)
         halved = starts[fails]
         frames = np.insert(frames, halved + 1, probes[fails, 1])
         poses = np.insert(poses, halved + 1, true[fails, 1], axis=0)
@@ -127,6 +145,7 @@ def fitting(corners: Floats, stray: float = STRAY, angle: float = STRAY_ANGLE) -
 
 
 def fitted(source: Source, corners: Floats, stray: float = STRAY, angle: float = STRAY_ANGLE) -> Track:
+    """Returns the track that `fitting` makes, taking its poses from `source`."""
     work = fitting(corners, stray, angle)
     frames = next(work)
     while True:
@@ -137,8 +156,8 @@ def fitted(source: Source, corners: Floats, stray: float = STRAY, angle: float =
             return track
 
 
-def _strays(first: Floats, last: Floats, true: Floats, stray: float, angle: float) -> NDArray[np.bool_]:
-    """For each stretch, whether the blend of its ends misses the poses at the probes."""
+def _out_of_tolerance(first: Floats, last: Floats, true: Floats, stray: float, angle: float) -> NDArray[np.bool_]:
+    """Returns for each stretch whether the blend of its ends misses the poses at the probes, or it turns too far."""
     last[:, ROTATION] *= np.where((first * last)[:, ROTATION].sum(axis=1, keepdims=True) < 0.0, -1.0, 1.0)
     blend = first[:, None] + (last - first)[:, None] * _PROBES[:, None]
     place, size, off_place, off_size = (
@@ -151,6 +170,7 @@ def _strays(first: Floats, last: Floats, true: Floats, stray: float, angle: floa
 
 
 def _angle(first: Floats, second: Floats) -> Floats:
+    """Returns the angles of the rotations between unit quaternions, in radians."""
     chord = np.minimum(np.linalg.norm(first - second, axis=-1), np.linalg.norm(first + second, axis=-1))
     return np.asarray(4.0 * np.arcsin(0.5 * chord))
 
@@ -160,7 +180,7 @@ def unit(vectors: Floats) -> Floats:
 
 
 def quaternions(values: Floats, mode: str) -> Floats:
-    """From rows of a rotation channel's values."""
+    """Returns unit quaternions for rows of a rotation channel's values, in any of Blender's rotation modes."""
     if mode == "QUATERNION":
         return np.where(values.any(axis=1, keepdims=True), unit(values), REST[ROTATION])
     if mode == "AXIS_ANGLE":
@@ -170,10 +190,12 @@ def quaternions(values: Floats, mode: str) -> Floats:
 
 
 def _about(axes: Floats, angles: Floats) -> Floats:
+    """Returns the quaternions of rotations about unit axes."""
     return np.hstack([np.cos(0.5 * angles), axes * np.sin(0.5 * angles)])
 
 
 def matrices_of(poses: Floats) -> Floats:
+    """Returns a 4 by 4 matrix for each pose."""
     real, vector = poses[:, 3, None, None], poses[:, 4:7]
     crossing = np.cross(np.eye(3), vector[:, None])
     matrices = np.tile(np.eye(4), (len(poses), 1, 1))
@@ -183,7 +205,10 @@ def matrices_of(poses: Floats) -> Floats:
 
 
 def poses_of(matrices: Floats) -> Floats:
-    """A shear is lost. A mirrored matrix gets three negative scales, as in Blender."""
+    """Returns a pose for each 4 by 4 matrix.
+
+    A shear is lost. A mirrored matrix gets three negative scales, as in Blender.
+    """
     axes = matrices[:, :3, :3].transpose(0, 2, 1)
     signs = np.where(np.linalg.det(axes) < 0.0, -1.0, 1.0)[:, None]
     scales, axes = np.linalg.norm(axes, axis=2) * signs, unit(axes) * signs[:, None]

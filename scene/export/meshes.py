@@ -18,7 +18,10 @@ MESH_LIKE = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 
 
 def show_as_exported(objects: Iterable[Any], skinned: set[Any], timeline: Timeline) -> None:
-    """The armatures of the `skinned` objects are left to the file's player."""
+    """Temporarily gives the objects their render modifiers and detail, without Carom's effects.
+
+    The armatures of the `skinned` objects are left to the file's player.
+    """
     for obj in objects:
         values: dict[str, Any] = {}
         played = emission_modifier(obj)
@@ -34,18 +37,19 @@ def show_as_exported(objects: Iterable[Any], skinned: set[Any], timeline: Timeli
 
 
 def armatures_of(obj: Any) -> list[Any]:
+    """Returns the armatures that deform a mesh through vertex groups in renders."""
     deformers = (m.object for m in obj.modifiers if m.type == "ARMATURE" and m.show_render and m.use_vertex_groups)
     return [armature for armature in deformers if armature] if obj.type == "MESH" else []
 
 
 def keeps_shape_keys(obj: Any) -> bool:
-    """They are lost when a modifier is applied."""
+    """Whether a mesh can be exported with its relative shape keys. They are lost when a modifier is applied."""
     keys = obj.data.shape_keys if obj.type == "MESH" else None
     return bool(keys and keys.use_relative and not any(modifier.show_viewport for modifier in obj.modifiers))
 
 
 def shape_sum(mesh: Any) -> int:
-    """A checksum of its vertices."""
+    """Returns a checksum of a mesh's vertex positions."""
     points = np.empty(3 * len(mesh.vertices), np.float32)
     mesh.vertices.foreach_get("co", points)
     return zlib.crc32(points.tobytes())
@@ -60,7 +64,7 @@ class Meshes:
         self.originals: dict[Any, Any] = {}
 
     def of(self, evaluated: Any, may_keep_shape_keys: bool = False) -> Any:
-        """None if it has no vertices."""
+        """Returns the mesh to export for an evaluated object, or None if it has no vertices."""
         obj = evaluated.original
         has_keys = may_keep_shape_keys and keeps_shape_keys(obj)
         mesh: Any = obj.data.copy() if has_keys else bpy.data.meshes.new_from_object(evaluated)

@@ -35,14 +35,21 @@ from .nodes import Node
 from .playback import Instance, Moment, Playback, Reader
 from .squash_nodes import squash_nodes
 
-# Matrices that differ by less than this share of their size are the same.
+# A share of a matrix column's length. Matrices that differ by less count as equal, which allows for Blender's float32.
 _SAME = 2e-5
-# The shares of the work that are done after playing, after fitting the keyed objects, and after fitting the others.
-_PLAYED, _KEYED, _FITTED = 0.3, 0.6, 0.7
+# The share of the progress that is done once the scene has been played.
+_PLAYED = 0.3
+# The share of the progress that is done once the objects that only F-curves move have their keys.
+_KEYED = 0.6
+# The share of the progress that is done once all others have theirs. Adding the nodes takes the rest.
+_FITTED = 0.7
 
 
 class Reading:
-    """Its `nodes` have parents before children. It leaves new meshes and armatures in the file."""
+    """Reads objects over a range of frames into `nodes`, parents before children.
+
+    It leaves new meshes and armatures in the file.
+    """
 
     def __init__(self, timeline: Timeline, shown: Sequence[Any], frames: Floats) -> None:
         self.nodes: list[Node] = []
@@ -53,13 +60,14 @@ class Reading:
         needed = [*shown, *(armature for obj in shown for armature in armatures_of(obj))]
         self._objects = list(dict.fromkeys(o for obj in needed for o in (*reversed(list(ancestors(obj))), obj)))
         self._parents = {obj.parent for obj in self._objects}
-        self._of = {obj: Node(obj.name, original=obj) for obj in self._objects}
+        self._node_of = {obj: Node(obj.name, original=obj) for obj in self._objects}
         self._emissions = {obj: modifier for obj in shown if (modifier := emission_modifier(obj))}
         #: The fittings that need the scene played, how each reads it, and what takes its result.
         self._readers: dict[Fitting, Reader] = {}
-        self._takers: dict[Fitting, Callable[[Track], None]] = {}
+        self._receivers: dict[Fitting, Callable[[Track], None]] = {}
 
     def read(self) -> Generator[float, None, None]:
+        """Plays the scene and fills `nodes` and `warnings`, yielding its progress."""
         timeline = self._timeline
         objects = list(dict.fromkeys([*self._objects, *map(shape_of, self._emissions.values())]))
         _check_not_edited(objects)
@@ -71,37 +79,38 @@ class Reading:
             moment = playback.moment(self._frames[0])
             self._data = {obj: self._data_of(obj, moment) for obj in objects}
             for index, obj in enumerate(self._objects):
-                self._move(obj)
+                self._fit_motion(obj)
                 yield _PLAYED + (_KEYED - _PLAYED) * index / len(self._objects)
             self._instances: dict[Any, list[Node]] = {}
             for instance in playback.instances:
                 self._add_instance(instance)
             tracks = yield from measured(playback.fit_together(self._readers), lambda _: _KEYED)
             for work, track in tracks.items():
-                self._takers[work](track)
+                self._receivers[work](track)
             for index, obj in enumerate(self._objects):
                 for _ in self._add_nodes(obj):
                     yield _FITTED + (1.0 - _FITTED) * index / len(self._objects)
-        if names := sorted(obj.name for obj in playback.deforming() if obj in self._shown or obj not in self._of):
+        if names := sorted(obj.name for obj in playback.deforming() if obj in self._shown or obj not in self._node_of):
             self.warnings.append(
                 f"The file has {quoted(names)} only in the shape of the first frame. "
                 "It can play armatures and shape keys, but no other change of shape: use Alembic for that"
             )
 
     def _data_of(self, obj: Any, moment: Moment) -> Any:
+        """Returns the mesh, armature, camera or light that an object's node holds, or None."""
         if obj.type == "ARMATURE":
             return _plain_armature(obj)
-        if obj in self._of and obj not in self._shown:
+        if obj in self._node_of and obj not in self._shown:
             return None
         if obj.type in {"CAMERA", "LIGHT"}:
             return obj.data
         has_mesh = obj.type in MESH_LIKE and obj not in self._emissions
         is_drawn = obj.show_instancer_for_render or not (obj.is_instancer or obj.particle_systems)
-        return self.meshes.of(moment.evaluated(obj), obj in self._of) if has_mesh and is_drawn else None
+        return self.meshes.of(moment.evaluated(obj), obj in self._node_of) if has_mesh and is_drawn else None
 
-    def _move(self, obj: Any) -> None:
-        """Gives its node a parent and a track, now or once the scene has been played again."""
-        node, frames, curves = self._of[obj], self._frames, Curves(obj, self._stretch)
+    def _fit_motion(self, obj: Any) -> None:
+        """Gives an object's node a parent and a track, now or once the scene has been played again."""
+        node, frames, curves = self._node_of[obj], self._frames, Curves(obj, self._stretch)
         worlds, parent = self._playback.worlds[obj].on(len(frames)), obj.parent
         outer = self._playback.worlds[parent].on(len(frames)) if parent else np.eye(4)[None]
         local = curves.local(frames)
@@ -110,21 +119,25 @@ class Reading:
             local = np.linalg.pinv(outer) @ worlds
         if parent and _must_leave_parent(obj, local, worlds):
             parent, outer, is_keyed = None, np.eye(4)[None], False
-        node.parent = parent and self._of[parent]
+        node.parent = parent and self._node_of[parent]
         stray = STRAY / max(np.abs(outer[:, :3, :3]).max(), 1.0)
         angle = PARENT_STRAY_ANGLE if obj in self._parents else STRAY_ANGLE
         if is_keyed:
             node.track = fitted(lambda times: poses_of(curves.local(times)), curves.corners(frames), stray, angle)
         else:
             work = fitting(curves.corners(frames, always=True), stray, angle)
-            self._play_for(work, lambda moment, _: moment.local(obj, parent), partial(setattr, node, "track"))
+            self._queue_fitting(work, lambda moment, _: moment.local(obj, parent), partial(setattr, node, "track"))
         for bone in obj.pose.bones if obj.type == "ARMATURE" else ():
-            self._play_for(fitting(frames), partial(_bone, obj, bone.name), partial(node.bones.__setitem__, bone.name))
+            self._queue_fitting(
+                fitting(frames), partial(_bone, obj, bone.name), partial(node.bones.__setitem__, bone.name)
+            )
 
-    def _play_for(self, work: Fitting, reader: Reader, taker: Callable[[Track], None]) -> None:
-        self._readers[work], self._takers[work] = reader, taker
+    def _queue_fitting(self, work: Fitting, reader: Reader, receiver: Callable[[Track], None]) -> None:
+        """Queues a fit that needs the scene played. `reader` gives it matrices, and `receiver` gets its track."""
+        self._readers[work], self._receivers[work] = reader, receiver
 
     def _add_instance(self, instance: Instance) -> None:
+        """Makes the node of one instance, which `_add_nodes` later puts below its instancer."""
         mesh, history, shown_on = self._playback.instances[instance]
         if mesh is None:
             return
@@ -141,19 +154,19 @@ class Reading:
             node.track = track.hidden_by(visibility)
 
         if history.changes():
-            self._play_for(fitting(frames[is_shown]), read, take)
+            self._queue_fitting(fitting(frames[is_shown]), read, take)
         else:
             take(Track.still(poses_of(local)[0]))
 
     def _add_nodes(self, obj: Any) -> Iterator[None]:
-        """Its own, and those below it for its squash, its mesh and its instances."""
-        node, data, curves = self._of[obj], self._data[obj], Curves(obj, self._stretch)
+        """Adds an object's own node, and those below it for its squash, its mesh and its instances."""
+        node, data, curves = self._node_of[obj], self._data[obj], Curves(obj, self._stretch)
         self.nodes.append(node)
         visibility = self._visibility(curves)
         if obj not in self._shown or not (visibility.at_first or len(visibility.switches)):
             node.data = data if obj.type == "ARMATURE" else None
             return
-        node.armatures = [self._of[armature] for armature in armatures_of(obj)]
+        node.armatures = [self._node_of[armature] for armature in armatures_of(obj)]
         has_shape = obj in self._instances or obj in self._emissions or (data and obj.type in MESH_LIKE)
         if has_shape and not node.armatures:
             below = squash_nodes(node, curves, self._frames, visibility)
@@ -178,7 +191,7 @@ class Reading:
                 yield
 
     def _visibility(self, curves: Curves) -> Visibility:
-        """In renders. Its keys give the exact times, unless something else decides."""
+        """Returns when an object shows in renders. Its keys give the exact times, unless something else decides."""
         frames = self._frames
         is_shown = self._playback.hidden[curves.obj].on(len(frames)) < 0.5
         times = np.union1d(frames, curves.times("hide_render").clip(frames[0], frames[-1]))
@@ -191,7 +204,7 @@ def _bone(armature: Any, name: str, moment: Moment, frame: float) -> Any:
 
 
 def _plain_armature(obj: Any) -> Any:
-    """Its bones inherit all of their parents' poses, as those in a file do."""
+    """Returns a copy of the armature whose bones inherit all of their parents' poses, as those in a file do."""
     armature = obj.data.copy()
     armature.animation_data_clear()
     armature.pose_position = "POSE"
@@ -201,6 +214,7 @@ def _plain_armature(obj: Any) -> Any:
 
 
 def _must_leave_parent(obj: Any, local: Floats, worlds: Floats) -> bool:
+    """Whether the file can play an object's motion only if its node has no parent."""
     # Through FBX, the child of an armature loses its own motion.
     if obj.parent.type == "ARMATURE" and not armatures_of(obj) and not _are_same(local[:1], local):
         return True
@@ -226,7 +240,10 @@ def _check_not_edited(objects: Sequence[Any]) -> None:
 
 @contextmanager
 def _never_hidden(objects: Sequence[Any]) -> Iterator[None]:
-    """Blender does not move an object on the frames on which keys hide it in the viewport."""
+    """Mutes the keys and drivers on viewport visibility inside the block.
+
+    Blender does not move an object on the frames on which keys hide it in the viewport.
+    """
     with ExitStack() as undo:
         for curve in (curve for obj in objects for curve in (*played_curves(obj), *live_drivers(obj))):
             if curve.data_path == "hide_viewport" and not curve.mute:

@@ -9,19 +9,21 @@ from .linear_keys import Keys, Track, matrices_of
 
 @dataclass(eq=False)
 class Node:
+    """One object of the exported file. Its track is in its parent's space."""
+
     name: str
     parent: "Node | None" = None
     track: Track = field(default_factory=Track.still)
     data: Any = None
     #: The object whose name it has.
     original: Any = None
-    #: Of an armature, by name.
+    #: Of an armature: the keys of each bone, by name.
     bones: dict[str, Track] = field(default_factory=dict)
     #: Of a mesh: the armatures that deform it, and the values of all its shape keys.
     armatures: list["Node"] = field(default_factory=list)
     shape_keys: Keys | None = None
 
     def world(self, frames: Floats) -> Floats:
-        """Its matrices, as the file plays them."""
+        """Returns its world matrices at these frames, as the file plays them."""
         local = matrices_of(self.track.at(frames))
         return self.parent.world(frames) @ local if self.parent else local

@@ -15,6 +15,8 @@ from .meshes import MESH_LIKE, Meshes, keeps_shape_keys, shape_sum
 
 
 class Instance(NamedTuple):
+    """Identifies an instance across frames: its instancer, the object that it shows, and its persistent ID."""
+
     maker: Any
     shown: Any
     number: tuple[int, ...]
@@ -30,11 +32,12 @@ class Moment:
         return obj.evaluated_get(self.depsgraph)
 
     def local(self, obj: Any, parent: Any) -> Matrix:
+        """Returns an object's matrix in the space of `parent`, or in the world if that is None."""
         world: Matrix = self.evaluated(obj).matrix_world
         return self.evaluated(parent).matrix_world.inverted_safe() @ world if parent else world.copy()
 
     def bone(self, armature: Any, name: str) -> Matrix:
-        """Its pose, for a bone that inherits all of its parent's."""
+        """Returns the basis matrix that would give a bone its present pose, if it inherited all of its parent's."""
         posed = self.evaluated(armature).pose.bones[name]
         rest: Matrix = posed.bone.matrix_local
         if parent := posed.parent:
@@ -43,7 +46,10 @@ class Moment:
         return basis
 
     def meshes_instanced(self) -> Iterator[tuple[Instance, Any, Matrix]]:
-        """Each with its evaluated object, which lasts only until the next, and its matrix in its maker's space."""
+        """Yields each mesh instance, its evaluated object, and its matrix in its instancer's space.
+
+        The evaluated object lasts only until the next is yielded.
+        """
         for found in self.depsgraph.object_instances:
             if found.is_instance and (evaluated := found.object).type == "MESH":
                 maker, shown = found.parent.original, evaluated.original
@@ -68,6 +74,7 @@ class History:
         self._values: list[Any] = []
 
     def note(self, index: int, value: Any) -> None:
+        """Records the value on the frame with this index. Indices must come in order."""
         if not self._values or value != self._values[-1]:
             self._indices.append(index)
             self._values.append(value)
@@ -76,12 +83,14 @@ class History:
         return len(self._values) > 1
 
     def on(self, count: int) -> Floats:
-        """The values on that many frames. Before the first that was noted, it is that one."""
+        """Returns the values on the first `count` frames. Frames before the first noted value get that value."""
         rows = (np.searchsorted(self._indices, np.arange(count), side="right") - 1).clip(min=0)
         return np.asarray(np.array(self._values, np.float64)[rows])
 
 
 class InstanceHistory(NamedTuple):
+    """An instance's mesh, its matrices in its instancer's space, and the indices of the frames that it exists on."""
+
     mesh: Any
     local: History
     shown_on: list[int]
@@ -98,15 +107,17 @@ class Playback:
         self.instances: dict[Instance, InstanceHistory] = {}
         probe = AnimationProbe()
         #: Those whose instances are followed through the frames.
-        self.changing = {obj for obj in objects if probe.remakes_mesh(obj) or _may_follow_keys(obj)}
+        self.changing = {obj for obj in objects if probe.remakes_mesh(obj) or _instances_animated_objects(obj)}
         self._probe = probe
         self._shapes: dict[Any, History] = {}
 
     def moment(self, frame: float) -> Moment:
+        """Goes to a frame of the scene, and returns the scene as it is there."""
         self._timeline.go_to(frame * time_stretch(self._timeline.scene))
         return Moment(self._timeline.depsgraph())
 
     def play(self) -> Generator[float, None, None]:
+        """Goes through the frames and records them, yielding its progress."""
         scene = self._timeline.scene
         if self._frames[0] > scene.frame_start:
             for _ in self._timeline.play_through(scene.frame_start, self._frames[0] * time_stretch(scene)):
@@ -130,6 +141,7 @@ class Playback:
             yield index / len(self._frames)
 
     def _note_instances(self, index: int, moment: Moment) -> None:
+        """Records the instances: on the first frame those of all objects, and later only those that may change."""
         made: dict[Hashable, Any] = {}
         for instance, evaluated, local in moment.meshes_instanced():
             if instance.maker not in (self.changing if index else self.worlds):
@@ -145,11 +157,14 @@ class Playback:
             self.instances[instance].shown_on.append(index)
 
     def deforming(self) -> list[Any]:
-        """The objects whose meshes change in a way that the file cannot play."""
+        """Returns the objects whose meshes change in a way that the file cannot play."""
         return [obj for obj, shapes in self._shapes.items() if shapes.changes()]
 
     def fit_together(self, fittings: Mapping[Fitting, "Reader"]) -> Generator[None, None, dict[Fitting, Track]]:
-        """In rounds, so that a time which many ask for is played once."""
+        """Runs all the fits, and returns their tracks.
+
+        It works in rounds, so that a time which many ask for is played once.
+        """
         asked, tracks = {fitting: next(fitting).tolist() for fitting in fittings}, {}
         while asked:
             askers: dict[float, list[Fitting]] = {}
@@ -175,8 +190,11 @@ class Playback:
 Reader = Callable[[Moment, float], Any]
 
 
-def _may_follow_keys(obj: Any) -> bool:
-    """The members of an instanced collection can come and go with keys on their visibility alone."""
+def _instances_animated_objects(obj: Any) -> bool:
+    """Whether an object instances a collection with animated members.
+
+    These can come and go with keys on their visibility alone.
+    """
     members = (
         obj.instance_collection.all_objects if obj.instance_type == "COLLECTION" and obj.instance_collection else ()
     )

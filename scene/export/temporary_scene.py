@@ -1,4 +1,4 @@
-"""A passing scene with an object for each node, which Blender's exporters are given in place of the user's."""
+"""A temporary scene with an object for each node, which Blender's exporters are given in place of the user's."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -21,6 +21,7 @@ _KINDS = ("scenes", "objects", "meshes", "armatures", "actions", "materials", "i
 
 @contextmanager
 def removing_new_data() -> Iterator[None]:
+    """Deletes, when the block ends, the data blocks of the kinds in `_KINDS` that were made inside it."""
     before = _blocks()
     try:
         yield
@@ -36,9 +37,9 @@ def _blocks() -> set[Any]:
 def export_scene(
     model: Any, nodes: Sequence[Node], meshes: Mapping[Any, Any], frames: tuple[int, int]
 ) -> Iterator[None]:
-    """It is the active scene inside the block, with the name and the units of `model`.
+    """Builds a scene from the nodes, which is the active one inside the block and is deleted after it.
 
-    `meshes` has the original of each mesh.
+    It has the name and the units of `model`. `meshes` has the original of each mesh.
     """
     with ExitStack() as names, removing_new_data():
         scene: Any = bpy.data.scenes.new(_borrow_name(model, names))
@@ -47,9 +48,10 @@ def export_scene(
         for name in ("system", "scale_length"):
             setattr(scene.unit_settings, name, getattr(model.unit_settings, name))
         # A file has no times before zero.
-        batch = _Keying(max(-frames[0], 0), scene.render.fps / frame_rate(model), frames)
-        scene.frame_start, scene.frame_end = math.floor(batch.time(frames[0])), math.ceil(batch.time(frames[1]))
+        writer = _KeyWriter(max(-frames[0], 0), scene.render.fps / frame_rate(model), frames)
+        scene.frame_start, scene.frame_end = math.floor(writer.time(frames[0])), math.ceil(writer.time(frames[1]))
         scene.frame_current = scene.frame_start
+        # Of the meshes that were made from one original, the first gets its name.
         for original, mesh in {original: mesh for mesh, original in reversed(list(meshes.items())) if original}.items():
             own, name = mesh.name, _borrow_name(original, names)
             names.callback(setattr, mesh, "name", own)
@@ -63,7 +65,7 @@ def export_scene(
         with _showing(scene):
             bpy.context.evaluated_depsgraph_get()  # which gives the armatures their poses
             for node, obj in made.items():
-                batch.animate(obj, node)
+                writer.animate(obj, node)
                 for armature in node.armatures:
                     obj.modifiers.new("Armature", "ARMATURE").object = made[armature]
             scene.frame_set(scene.frame_start)
@@ -71,7 +73,10 @@ def export_scene(
 
 
 def _borrow_name(block: Any, undo: ExitStack) -> str:
-    """Frees its name for another, since the exporters write the names that Blender has."""
+    """Renames a data block until `undo` closes, and returns its name for a stand-in to take.
+
+    The exporters write the names that Blender has. A linked block keeps its name.
+    """
     name: str = block.name
     if not block.library:
         undo.callback(setattr, block, "name", name)
@@ -81,7 +86,10 @@ def _borrow_name(block: Any, undo: ExitStack) -> str:
 
 @contextmanager
 def _showing(scene: Any) -> Iterator[None]:
-    """The glTF exporter goes by the window's scene, and a change of that takes the viewports off their cameras."""
+    """Makes a scene the window's inside the block, and restores the viewports afterwards.
+
+    The glTF exporter goes by the window's scene, and a change of that takes the viewports off their cameras.
+    """
     context: Any = bpy.context
     window = context.window or context.window_manager.windows[0]
     spaces = (space for screen in bpy.data.screens for area in screen.areas for space in area.spaces)
@@ -103,17 +111,21 @@ def _put_back(owner: Any, name: str, value: Any) -> None:
         setattr(owner, name, value)
 
 
-class _Keying:
-    def __init__(self, shift: float, pace: float, frames: tuple[int, int]) -> None:
-        self._shift, self._pace, self._frames = shift, pace, frames
+class _KeyWriter:
+    """Writes the nodes' keys to the temporary scene's objects, on that scene's frames."""
+
+    def __init__(self, shift: float, rate_ratio: float, frames: tuple[int, int]) -> None:
+        self._shift, self._rate_ratio, self._frames = shift, rate_ratio, frames
 
     def time(self, frames: Any) -> Any:
-        return (frames + self._shift) * self._pace
+        """Returns the temporary scene's frames for those of the user's scene."""
+        return (frames + self._shift) * self._rate_ratio
 
     def animate(self, obj: Any, node: Node) -> None:
-        self._move(obj, node.track)
+        """Keys an object's transform, bones and shape keys as its node has them."""
+        self._write_track(obj, node.track)
         for name, track in node.bones.items():
-            self._move(obj.pose.bones[name], track)
+            self._write_track(obj.pose.bones[name], track)
         if node.shape_keys:
             shapes = obj.data.shape_keys
             shapes.animation_data_clear()
@@ -124,7 +136,7 @@ class _Keying:
                     block.keyframe_insert("value")
                 self._write(active_curves(shapes), Keys(node.shape_keys.frames, node.shape_keys.values[:, 1:]))
 
-    def _move(self, owner: Any, track: Track) -> None:
+    def _write_track(self, owner: Any, track: Track) -> None:
         owner.rotation_mode = "QUATERNION"
         for name, keys in zip(_PATHS, track, strict=True):
             setattr(owner, name, keys.values[0])

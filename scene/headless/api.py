@@ -69,6 +69,7 @@ def _default_view_layer(scene: Scene) -> ViewLayer:
 
 
 def _all_bodies(scene: Scene, warnings: list[str]) -> list[Object]:
+    """Returns the scene's bodies that are neither locked nor linked, and adds a warning for linked ones."""
     bodies = [obj for obj in scene.objects if settings_of(obj).enabled]
     if not bodies:
         raise RefusalError(f'The scene "{scene.name}" has no bodies. Tick Body on the objects to move')
@@ -95,6 +96,7 @@ def _check_bodies(bodies: Sequence[Object], scene: Scene) -> None:
 
 
 def _checked_colliders(colliders: list[Object], view_layer: ViewLayer) -> list[Object]:
+    """Returns the colliders. Refuses if there are none, or one cannot be collided with."""
     if not colliders:
         raise RefusalError("The list of colliders is empty. Give at least one, or None for each body's own")
     selection = Selection(view_layer, colliders, None)
@@ -107,12 +109,13 @@ def _checked_colliders(colliders: list[Object], view_layer: ViewLayer) -> list[O
 
 
 def _has_no_choice_of_colliders(body: Object) -> bool:
-    """One that was baked against nothing has made its choice."""
+    """Whether no colliders were ever chosen for a body. One that was baked against nothing has made its choice."""
     settings = settings_of(body)
     return settings.collider_source == "SELECTED" and not (settings.remembered() or settings.last_bake.exists())
 
 
 def _change_range(bodies: Sequence[Object], scene: Scene, start: int | None, end: int | None, undo: ExitStack) -> None:
+    """Gives the bodies this start and end. Where one is None, each body keeps the one that it had."""
     for frame in (start, end):
         # Blender would clamp it without a word.
         if frame is not None and abs(frame) > LAST_FRAME:
@@ -128,6 +131,7 @@ def _change_range(bodies: Sequence[Object], scene: Scene, start: int | None, end
 
 
 def _change(bodies: Sequence[Object], undo: ExitStack, **values: object) -> None:
+    """Sets settings on the bodies, and tells `undo` how to restore them."""
     for settings in map(settings_of, bodies):
         for name, value in values.items():
             undo.callback(setattr, settings, name, getattr(settings, name))
@@ -139,6 +143,7 @@ def _run(
     progress: Callable[[float], object] | None,
     stop_if_interrupted: Callable[[], None],
 ) -> baking.Summary:
+    """Runs the work to its end, and returns its result. It reports progress and looks for Ctrl+C at each step."""
     with closing(work):
         while True:
             try:

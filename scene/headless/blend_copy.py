@@ -13,13 +13,19 @@ from .relative_paths import paths_seen_from
 
 _UNCOMPRESSED = b"BLENDER"
 # A compressed .blend ends in Zstandard's seek table: a header, the two sizes of each frame, and a footer.
-_TABLE_HEADER, _TABLE_ROW, _TABLE_FOOTER = struct.Struct("<II"), struct.Struct("<II"), struct.Struct("<IBI")
+_TABLE_HEADER = struct.Struct("<II")
+_TABLE_ROW = struct.Struct("<II")
+_TABLE_FOOTER = struct.Struct("<IBI")
+# The magic number that ends the footer, as Zstandard's seekable format defines it.
 _TABLE_MAGIC = 0x8F92EAB1
 
 
 @contextmanager
 def saving_copy(source: Path, path: Path) -> Iterator[None]:
-    """`source` is the open file. The copy and its caches take their places only if the block ends without an error."""
+    """Saves a copy of the open file `source` as `path`, with its disk caches.
+
+    They take their places only if the block ends without an error.
+    """
     with replacing(path) as partial:
         _save(source, partial)
         with copying_disk_caches(source, path):
@@ -27,6 +33,7 @@ def saving_copy(source: Path, path: Path) -> Iterator[None]:
 
 
 def _save(source: Path, path: Path) -> None:
+    """Saves a copy, compressed if `source` is. Raises `OSError` if it was not written in full."""
     with source.open("rb") as file:
         compress = file.read(len(_UNCOMPRESSED)) != _UNCOMPRESSED
     with paths_seen_from(path.parent, source.parent):
@@ -35,11 +42,12 @@ def _save(source: Path, path: Path) -> None:
         except RuntimeError as error:
             raise OSError(f'the disk may be full, for Blender says "{str(error).strip()}"') from None
     # Blender reports success when the disk fills up under the end of a compressed file.
-    if compress and not _has_all_its_frames(path):
+    if compress and not _is_complete(path):
         raise OSError("the disk may be full, for Blender wrote only a part")
 
 
-def _has_all_its_frames(path: Path) -> bool:
+def _is_complete(path: Path) -> bool:
+    """Whether a compressed file ends in a seek table whose Zstandard frames add up to the file's size."""
     size = path.stat().st_size
     if size < _TABLE_FOOTER.size:
         return False

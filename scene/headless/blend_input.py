@@ -14,12 +14,15 @@ _BLEND_STARTS = (b"BLENDER", b"\x28\xb5\x2f\xfd", b"\x1f\x8b")
 
 
 def absolute(typed: str) -> Path:
-    """Links are kept, since Blender reckons relative paths from a file's folder as it is spelled."""
+    """Returns a typed path as an absolute one.
+
+    Symbolic links are kept, since Blender resolves relative paths from a file's folder as it is spelled.
+    """
     return Path(os.path.abspath(typed))
 
 
 def open_input(path: Path | None) -> Path:
-    """Without a path, the file that Blender has open."""
+    """Opens a .blend file, and returns its path. Without a path, it takes the file that Blender has open."""
     if path is None and not bpy.data.filepath:
         raise RefusalError("No .blend file is open. Name one that exists: blender FILE --command carom bake")
     wanted = path or absolute(bpy.data.filepath)
@@ -35,7 +38,7 @@ def open_input(path: Path | None) -> Path:
 
 
 def input_warnings() -> list[str]:
-    """What makes a bake on another machine differ from the artist's, with no error."""
+    """Returns warnings of what makes a bake on this machine differ from the artist's, with no error."""
     warnings = []
     if missing := sorted(library.filepath for library in bpy.data.libraries if _lacks_something(library)):
         warnings.append(
@@ -57,6 +60,7 @@ def _lacks_something(library: bpy.types.Library) -> bool:
 
 
 def check_output(output: Path, source: Path, may_overwrite: bool) -> None:
+    """Refuses an output that is a linked library, cannot be written, or is the input unless that is allowed."""
     if is_same_file(output, source) and not may_overwrite:
         raise RefusalError(f'The output "{output}" is the input file. Choose another, or add --overwrite')
     for library in bpy.data.libraries:
@@ -66,7 +70,10 @@ def check_output(output: Path, source: Path, may_overwrite: bool) -> None:
 
 
 def check_report(path: Path) -> None:
-    """It goes by content, since with bad arguments there is no telling which file is the input or the output."""
+    """Refuses a report's path that cannot be written, or that holds a Blender file.
+
+    It goes by content, since with bad arguments there is no telling which file is the input or the output.
+    """
     check_writable(path)
     with suppress(OSError), path.open("rb") as file:
         if file.read(max(map(len, _BLEND_STARTS))).startswith(_BLEND_STARTS):

@@ -14,7 +14,10 @@ _FRAMES = "*.bphys"
 
 
 def point_caches() -> Iterator[Any]:
-    """Of the file's own cloth, soft bodies, particles, dynamic paint and rigid bodies, in use or not."""
+    """Yields the file's own point caches, in use or not.
+
+    They are those of cloth, soft bodies, particles, dynamic paint and rigid bodies.
+    """
     data: Any = bpy.data
     owners = [scene.rigidbody_world for scene in data.scenes if scene.rigidbody_world and not scene.library]
     for obj in data.objects:
@@ -26,13 +29,17 @@ def point_caches() -> Iterator[Any]:
 
 
 def paint_surfaces(obj: Any) -> list[Any]:
+    """Returns the surfaces of an object's Dynamic Paint canvases."""
     canvases = (modifier.canvas_settings for modifier in obj.modifiers if modifier.type == "DYNAMIC_PAINT")
     return [surface for canvas in canvases if canvas for surface in canvas.canvas_surfaces]
 
 
 @contextmanager
 def copying_disk_caches(source: Path, copy: Path) -> Iterator[None]:
-    """`source` is the open file. The copy's old frames are replaced only if the block ends without an error."""
+    """Copies the cached frames of the open file `source` to the cache folder of `copy`.
+
+    The copy's old frames are replaced only if the block ends without an error.
+    """
     old, new = _folder_of(source), _folder_of(copy)
     caches = list(point_caches())
     if is_same_file(old, new) or not any(cache.use_disk_cache and not cache.use_external for cache in caches):

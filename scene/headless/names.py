@@ -23,7 +23,7 @@ def view_layer_named(name: str, scene: Scene) -> ViewLayer:
 
 
 def bodies_named(names: Sequence[str], collections: Sequence[str], scene: Scene) -> list[Object]:
-    """The objects, and the scene's bodies in the collections."""
+    """Returns the named objects, and the scene's bodies in the named collections."""
     bodies, present = _objects_named(names, scene), set(scene.objects)
     for collection in _find("collection", collections, bpy.data.collections, "the file"):
         inside = [obj for obj in collection.all_objects if obj in present and settings_of(obj).enabled]
@@ -37,7 +37,7 @@ def bodies_named(names: Sequence[str], collections: Sequence[str], scene: Scene)
 
 
 def colliders_named(names: Sequence[str], collections: Sequence[str], scene: Scene) -> list[Object]:
-    """The objects, and all in the collections that can be collided with."""
+    """Returns the named objects, and all in the named collections that can be collided with."""
     colliders = _objects_named(names, scene)
     for collection in _find("collection", collections, bpy.data.collections, "the file"):
         inside = Selection(scene.view_layers[0], list(collection.all_objects), None).selected_colliders
@@ -54,6 +54,7 @@ def _objects_named(names: Sequence[str], scene: Scene) -> list[Object]:
 
 
 def _find(kind: str, names: Sequence[str], items: Iterable[Any], place: str) -> list[Any]:
+    """Returns the items with these names. Refuses an unknown name, and suggests a similar one."""
     # A linked item may share its name with a local one, which wins. Its full name is "Name [library.blend]".
     known = {item.name: item for item in items} | {getattr(item, "name_full", item.name): item for item in items}
     for name in names:

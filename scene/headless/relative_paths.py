@@ -13,11 +13,11 @@ from .disk_caches import paint_surfaces, point_caches
 
 @contextmanager
 def paths_seen_from(folder: Path, home: Path) -> Iterator[None]:
-    """Inside the block, a file that is saved into `folder` leads where the open one does from `home`."""
+    """Rewrites relative paths inside the block, so that from `folder` they lead where they now do from `home`."""
     with ExitStack() as undo:
         if folder != home:
             for owner, name in _output_paths():
-                _repoint(owner, name, _way(folder, home), undo)
+                _repoint(owner, name, _prefix_to(folder, home), undo)
             for cache in point_caches():
                 # Blender reads an external cache again as its path is set, so the path must hold from both folders.
                 if cache.use_external:
@@ -25,7 +25,8 @@ def paths_seen_from(folder: Path, home: Path) -> Iterator[None]:
         yield
 
 
-def _way(folder: Path, home: Path) -> str:
+def _prefix_to(folder: Path, home: Path) -> str:
+    """Returns the start of a path that leads from `folder` to `home`: a relative one, if there is any."""
     try:
         return f"//{Path(os.path.relpath(home, folder)).as_posix()}/"
     except ValueError:  # on another drive
@@ -47,7 +48,7 @@ def _repoint(owner: Any, name: str, start: str, undo: ExitStack) -> None:
 
 
 def _output_paths() -> Iterator[tuple[Any, str]]:
-    """Each as its owner and the name of its property."""
+    """Yields the file's paths for renders, bakes, proxies and exports, each as its owner and its property's name."""
     data: Any = bpy.data
     scenes, collections, groups = _local(data.scenes), _local(data.collections), _local(data.node_groups)
     for scene in scenes:

@@ -15,6 +15,7 @@ from ..base.atomic_write import replacing
 from ..inputs.planning import clock_of
 from ..properties.settings import settings_of
 
+# The version of the report's format. Raise it when a field is removed, or changes its meaning.
 REPORT_VERSION = 1
 
 
@@ -27,6 +28,8 @@ def _carom_version() -> str:
 
 @dataclass
 class Report:
+    """The report's content. Each field is a key of the JSON object."""
+
     version: int = REPORT_VERSION
     status: str = "running"
     error: dict[str, str] | None = None
@@ -43,6 +46,7 @@ class Report:
     bodies: list[dict[str, Any]] = field(default_factory=list)
 
     def add_bake(self, summary: Summary, scene: Scene) -> None:
+        """Adds a bake's totals, warnings and timings, and an entry for each of its bodies."""
         self.impacts, self.keys = summary.impacts, summary.keys
         self.warnings += summary.warnings
         self.seconds |= summary.seconds

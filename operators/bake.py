@@ -1,4 +1,4 @@
-"""`carom.bake`."""
+"""The operator `carom.bake`, and the base class and reports of all that bake."""
 
 from collections.abc import Generator
 from typing import Any
@@ -8,6 +8,7 @@ from ..scene.base.messages import counted, quoted
 from .common import selection_in
 from .job import Job
 
+# A count of warnings that are reported one by one. The rest are only counted, since each body may have its own.
 _WARNINGS_SHOWN = 20
 
 
@@ -19,11 +20,14 @@ def report_warnings(operator: Job, warnings: list[str]) -> None:
 
 
 def report_taken_in(operator: Job, names: list[str]) -> None:
+    """Reports the bodies that were baked without being selected, if there are any."""
     if names:
         operator.report({"INFO"}, f"Baked {quoted(names)} as well, which these bodies meet or met")
 
 
 class Baking(Job):
+    """The base of the operators that bake, and report a `Summary`."""
+
     activity = "Baking"
 
     def work(self, context: Any) -> Generator[float, None, Summary]:

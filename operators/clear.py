@@ -1,4 +1,4 @@
-"""`carom.clear`."""
+"""The operator `carom.clear`, and the bodies that it acts on."""
 
 from typing import Any
 
@@ -14,6 +14,7 @@ from .common import Result, can_edit, chosen_objects, undoable
 
 
 def baked_bodies(context: Any) -> list[Object]:
+    """Returns those of the selected objects, or else of the active one, that have a bake."""
     return [obj for obj in chosen_objects(context) if settings_of(obj).last_bake.exists()]
 
 

@@ -16,7 +16,7 @@ NAVIGATION = {"MIDDLEMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION"}
 
 
 def redraw(regions: Collection[str] = ("WINDOW", "UI")) -> None:
-    """In every 3D viewport."""
+    """Tags these kinds of region for redrawing, in every 3D viewport."""
     for manager in bpy.data.window_managers:
         for area in (area for window in manager.windows for area in window.screen.areas if area.type == "VIEW_3D"):
             for region in area.regions:
@@ -25,7 +25,7 @@ def redraw(regions: Collection[str] = ("WINDOW", "UI")) -> None:
 
 
 def undoable() -> Result:
-    """The result of an operator that has changed something.
+    """Returns the result of an operator that has changed something, and makes sure that undo will cover it.
 
     An undo step in Edit Mode holds only what is being edited, unless a data-block has been made since the last one.
     """
@@ -35,16 +35,17 @@ def undoable() -> Result:
 
 
 def chosen_objects(context: Any) -> list[Object]:
-    """The selected ones, or else the active one."""
+    """Returns the selected objects, or else the active one."""
     return list(context.selected_objects or ([context.active_object] if context.active_object else []))
 
 
 def selection_in(context: Any) -> Selection:
+    """Returns the context's selection, sorted into bodies and colliders."""
     return Selection(context.view_layer, context.selected_objects, context.active_object)
 
 
 def can_edit(operator: Operator, objects: Iterable[Object]) -> bool:
-    """Reports the first object that cannot be changed, if there is one."""
+    """Whether all the objects can be changed. If not, it reports the first that cannot."""
     try:
         for obj in objects:
             check_editable(obj)

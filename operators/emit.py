@@ -22,7 +22,10 @@ _OBJECTS = {"surface", "striker"}
 
 
 def _argument(name: str) -> Any:
-    """Like the setting. It is never remembered, since the source does that."""
+    """Returns an operator property like the Emit setting of this name.
+
+    It is never remembered, since the source does that.
+    """
     setting = EmitSettings.__annotations__[_PREFIX + name]
     keywords = {key: value for key, value in setting.keywords.items() if key != "override"} | {"options": {"SKIP_SAVE"}}
     if name == "count":
@@ -91,12 +94,13 @@ class CAROM_OT_emit(Job):
 
 
 def active_source(context: Any) -> Object:
-    """The active object, or what emitted it."""
+    """Returns what emitted the active object, or that object itself if it is a source or was not emitted."""
     obj: Object = context.active_object
     return obj if settings_of(obj).emission.has_emitted else source_of(obj) or obj
 
 
 def _is_ready(operator: Any, context: Any) -> bool:
+    """Polls an operator that acts on an emission."""
     operator.poll_message_set("Make the source of an emission active, in Object Mode")
     return bool(context.active_object and context.mode == "OBJECT" and Job.running is None)
 
@@ -116,10 +120,12 @@ class CAROM_OT_bake_emission(Baking):
 
 
 class _OnEmission(Operator):
+    """The base of the operators that act on the active source's emission at once, without progress."""
+
     bl_options = {"REGISTER", "UNDO"}
 
     def act(self, context: Any, source: Object) -> str:
-        """Returns what to report."""
+        """Does the operator's work, and returns the message to report. It may raise `RefusalError`."""
         raise NotImplementedError
 
     @classmethod

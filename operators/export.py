@@ -1,4 +1,4 @@
-"""`carom.export_events` and `carom.export_motion`."""
+"""The operators `carom.export_events` and `carom.export_motion`."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""`carom.flash`."""
+"""The operator `carom.flash`."""
 
 from collections.abc import Generator
 from typing import Any

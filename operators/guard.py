@@ -1,4 +1,4 @@
-"""Paused work holds on to the file's data, which another window or a timer can take away between two slices."""
+"""Stops paused work if the file's data goes, which another window or a timer can cause between two slices."""
 
 from collections.abc import Generator
 from contextlib import suppress
@@ -13,7 +13,10 @@ _KINDS = ("objects", "collections", "scenes", "actions", "meshes")
 
 
 class Guard:
-    """Make it when the work pauses, and `release` it before the work goes on."""
+    """Closes paused work before an undo, a load or a save, or once data blocks have come or gone.
+
+    Make it when the work pauses, and `release` it before the work goes on.
+    """
 
     def __init__(self, work: Generator[float, None, Any]) -> None:
         self._work, self._contents, self._is_stopped = work, _contents(), False
@@ -21,13 +24,14 @@ class Guard:
             getattr(bpy.app.handlers, event).append(self.stop)
 
     def stop(self, *_: Any) -> None:
+        """Closes the work, which then takes back its temporary changes."""
         self._is_stopped = True
         # What has been deleted needs no putting back.
         with suppress(ReferenceError):
             self._work.close()
 
     def release(self) -> bool:
-        """Whether the work may go on. If not, it has been closed."""
+        """Removes its handlers, and returns whether the work may go on. If not, it has been closed."""
         for event in _EVENTS:
             if self.stop in (handlers := getattr(bpy.app.handlers, event)):
                 handlers.remove(self.stop)
@@ -37,6 +41,7 @@ class Guard:
 
 
 def _contents() -> list[object]:
+    """Returns a value that changes when a data block is added or deleted, or a scene gains or loses objects."""
     # Deleting an object that a body remembers only takes it out of its scene.
     found: list[object] = [(len(scene.objects), len(scene.view_layers)) for scene in bpy.data.scenes]
     for blocks in (getattr(bpy.data, kind) for kind in _KINDS):

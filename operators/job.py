@@ -13,20 +13,26 @@ from ..scene.base.messages import RefusalError
 from .common import NAVIGATION, Result, redraw, undoable
 from .guard import Guard
 
-# In seconds. Work that ends within the first slice shows no progress at all.
+# In seconds: the first slice of work. It is longer, since work that ends within it need show no progress at all.
 _FIRST_SLICE = 0.3
+# In seconds: each later slice. The interface, and so Esc, must wait for so long.
 _SLICE = 0.1
-# In seconds: the interface gets so long between two slices.
+# In seconds: the step of the timer that starts the slices, between which the interface handles its events.
 _PAUSE = 0.01
 
 
 class Running(NamedTuple):
+    """What the running job is doing, for the panel and the status bar."""
+
     activity: str
     progress: float  # from 0 to 1
 
 
 class Job(Operator):
-    """Its work is a generator that has changed nothing if it is closed, or refuses."""
+    """The base of the operators with long work.
+
+    Its work is a generator that has changed nothing if it is closed, or refuses.
+    """
 
     bl_options = {"REGISTER", "UNDO"}
 
@@ -37,9 +43,11 @@ class Job(Operator):
     has_changed = False
 
     def work(self, context: Any) -> Generator[float, None, Any]:
+        """Returns a generator that does the work, yields its progress from 0 to 1, and returns the result."""
         raise NotImplementedError
 
     def report_result(self, result: Any) -> None:
+        """Reports what `work` has returned."""
         raise NotImplementedError
 
     @classmethod
@@ -60,6 +68,7 @@ class Job(Operator):
         return result
 
     def start(self, context: Any) -> Result:
+        """Does the first slice of work, and starts the timer if more is left. It adds no modal handler."""
         self._work = self.work(context)
         result = self._advance(_FIRST_SLICE)
         if "RUNNING_MODAL" in result:
@@ -73,14 +82,14 @@ class Job(Operator):
             self.report(
                 {"INFO"}, f"{self.activity} was cancelled" + ("" if self.has_changed else ". Nothing was changed")
             )
-            return self._broken_off()
+            return self._unfinished_result()
         if event.type != "TIMER":
             # Only the view may change, since the work holds on to the scene's data.
             return {"PASS_THROUGH"} if event.type in NAVIGATION or event.type == "MOUSEMOVE" else {"RUNNING_MODAL"}
         if not self._guard.release():
             self.cancel(context)
             self.report({"WARNING"}, f"{self.activity} was cancelled, since the file changed meanwhile. Start it again")
-            return self._broken_off()
+            return self._unfinished_result()
         try:
             return self._advance(_SLICE)
         finally:
@@ -95,10 +104,12 @@ class Job(Operator):
         self._guard.stop()
         _show_progress(context)
 
-    def _broken_off(self) -> Result:
+    def _unfinished_result(self) -> Result:
+        """Returns the result of work that was cancelled or refused. A change that stays still needs its undo step."""
         return undoable() if self.has_changed else {"CANCELLED"}
 
     def _advance(self, seconds: float) -> Result:
+        """Works for about this long, and returns the operator's result. It reports a refusal as an error."""
         deadline = time.perf_counter() + seconds
         Job.running = None
         try:
@@ -106,7 +117,7 @@ class Job(Operator):
                 return self._work_until(deadline, stop_if_interrupted)
         except RefusalError as refusal:
             self.report({"ERROR"}, str(refusal))
-            return self._broken_off()
+            return self._unfinished_result()
         except KeyboardInterrupt:
             Job.running = None
             self._work.close()

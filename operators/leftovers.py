@@ -1,4 +1,4 @@
-"""`carom.remove_leftovers`."""
+"""The operator `carom.remove_leftovers`."""
 
 from typing import Any
 

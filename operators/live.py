@@ -10,11 +10,17 @@ from .common import redraw
 from .job import Job
 from .tracking import Tracking, running_tracker, stop_tracking
 
-# In seconds: one slice of work, the pause after it, and how often to look for changes that a script has made.
-_SLICE, _BREATH, _IDLE = 0.025, 0.005, 0.2
+# In seconds: one slice of work. The interface waits for so long, so a longer one makes a drag jerky.
+_SLICE = 0.025
+# In seconds: the pause after a slice, in which the interface handles its events.
+_PAUSE = 0.005
+# In seconds: how often to look, while there is no work, for changes that a script has made.
+_IDLE = 0.2
 
 
 class Live:
+    """The state of the one preview, which all viewports share."""
+
     #: None while it is off.
     preview: Preview | None = None
     #: The session number of the scene that it shows.
@@ -23,31 +29,33 @@ class Live:
 
 
 def switch_on(guest: Any = None) -> None:
-    """`guest` is an object to show although it is no body."""
+    """Starts the preview, if it is off. `guest` is an object to show although it is no body."""
     if Live.preview is None:
         Live.preview, Tracking.on_edit = Preview(running_tracker()), wake
         Tracking.tracker.is_needed = True
-        for handlers in _before_data_goes():
-            handlers.append(_let_go)
+        for handlers in _handlers_before_data_is_freed():
+            handlers.append(_forget_scene)
     if guest is not None:
         Live.preview.watcher.guest = guest.session_uid
     wake()
 
 
 def switch_off() -> None:
+    """Stops the preview, and removes its timer and handlers."""
     if Live.preview is None:
         return
     Live.preview.forget()
     Live.preview, Tracking.on_edit, Tracking.tracker.is_needed = None, None, False
     stop_tracking()
-    for handlers in _before_data_goes():
-        handlers.remove(_let_go)
+    for handlers in _handlers_before_data_is_freed():
+        handlers.remove(_forget_scene)
     if bpy.app.timers.is_registered(_tick):
         bpy.app.timers.unregister(_tick)
     redraw()
 
 
 def wake() -> None:
+    """Makes the preview's timer run as soon as it can."""
     if Live.preview is None or Live._is_ticking:
         return
     if bpy.app.timers.is_registered(_tick):
@@ -56,6 +64,7 @@ def wake() -> None:
 
 
 def advance(scene: Any, view_layer: Any, seconds: float = _SLICE) -> None:
+    """Lets the preview work for about this long, and redraws if it has anything new to show."""
     assert Live.preview
     running_tracker()
     Live.scene, Live._is_ticking = scene.session_uid, True
@@ -67,6 +76,7 @@ def advance(scene: Any, view_layer: Any, seconds: float = _SLICE) -> None:
 
 
 def _tick() -> float | None:
+    """Advances the preview, as its timer. Returns the seconds until the next call, or None to stop."""
     manager: Any = bpy.context.window_manager
     app: Any = bpy.app
     windows = [window for window in manager.windows if any(area.type == "VIEW_3D" for area in window.screen.areas)]
@@ -76,14 +86,14 @@ def _tick() -> float | None:
     if not windows or Job.running or manager.is_interface_locked or app.is_job_running("RENDER"):
         return _IDLE
     advance(windows[0].scene, windows[0].view_layer)
-    return _IDLE if Live.preview.is_done else _BREATH
+    return _IDLE if Live.preview.is_done else _PAUSE
 
 
 @persistent  # type: ignore[untyped-decorator]
-def _let_go(*_: Any) -> None:
+def _forget_scene(*_: Any) -> None:
     if Live.preview:
         Live.preview.forget()
 
 
-def _before_data_goes() -> list[Any]:
+def _handlers_before_data_is_freed() -> list[Any]:
     return [bpy.app.handlers.undo_pre, bpy.app.handlers.redo_pre, bpy.app.handlers.load_pre]

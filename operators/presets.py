@@ -7,12 +7,15 @@ import bpy
 from bl_operators.presets import AddPresetBase
 from bpy.types import Operator
 
-PRESET_FOLDER, SURFACE_FOLDER = "carom/ball", "carom/surface"
+PRESET_FOLDER = "carom/ball"
+SURFACE_FOLDER = "carom/surface"
 _ADD_ON = str(Path(__file__).parents[1])
 _SAVED = ("mode", "restitution", "friction", "rolling_resistance", "drag", "spin_bounce", "inertia")
 
 
 class _AddingPreset(AddPresetBase):
+    """The base of the operators that save and remove presets. It protects those that come with Carom."""
+
     @classmethod
     def poll(cls, context: Any) -> bool:
         return context.object is not None
@@ -46,6 +49,7 @@ class CAROM_OT_add_surface_preset(_AddingPreset, Operator):  # type: ignore[misc
 
 
 def offer_presets() -> None:
+    """Adds the presets that come with Carom to those that Blender finds."""
     bpy.utils.register_preset_path(_ADD_ON)
 
 

@@ -9,8 +9,10 @@ from ..scene.staleness.change_tracker import ChangeTracker
 
 
 class Tracking:
+    """The one change tracker, which the panel and the preview share."""
+
     tracker = ChangeTracker()
-    #: It is called after each edit.
+    #: Called after each edit, to wake the preview.
     on_edit: Callable[[], None] | None = None
 
 
@@ -24,6 +26,7 @@ def running_tracker() -> ChangeTracker:
 
 
 def stop_tracking() -> None:
+    """Resets the tracker, and removes its handlers."""
     Tracking.tracker.reset()
     for handlers, handler in _handlers():
         if handler in handlers:
@@ -47,6 +50,7 @@ def _reset(*_: Any) -> None:
 
 
 def _handlers() -> list[tuple[Any, Any]]:
+    """Returns each of Blender's handler lists that the tracker needs, with the function to put in it."""
     handlers = bpy.app.handlers
     updates = (handlers.depsgraph_update_post, _note_edit), (handlers.frame_change_post, _note_frame)
     return [*updates, (handlers.undo_post, _reset), (handlers.redo_post, _reset)]

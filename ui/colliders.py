@@ -10,6 +10,7 @@ from ..scene.probe.selection import Selection
 from ..scene.properties.settings import BodySettings
 from .common import SubPanel, object_label, paragraph
 
+# A count of colliders that a list shows. The rest are only counted, to keep the panel short.
 _ROWS = 6
 
 
@@ -37,6 +38,7 @@ class CAROM_PT_colliders(SubPanel):
 
 
 def _draw_rest(column: Any, count: int) -> None:
+    """Draws how many of `count` colliders the list leaves out, if any."""
     if count > _ROWS:
         column.label(text=f"and {count - _ROWS:,} more", icon="BLANK1")
 
@@ -48,6 +50,7 @@ def _draw_objects(column: Any, colliders: list[Object]) -> None:
 
 
 def _draw_remembered(column: Any, settings: BodySettings, selection: Selection) -> None:
+    """Draws the colliders that the body remembers, each with a button to forget it."""
     entries = settings.remembered()
     heading = column.row()
     heading.label(text=f"Remembers {counted(len(entries), 'collider')}")

@@ -8,17 +8,21 @@ from bpy.types import Object, Panel
 from ..operators.job import Job
 from ..scene.properties.settings import BodySettings, settings_of
 
-# In interface pixels: the panel's margins, and the room for an icon.
+# In interface pixels: the panel's margins, and the room for an icon. With less, Blender would cut wrapped lines short.
 _MARGINS = 85
 
 
 class SidebarPanel(Panel):
+    """The base of the panels in the Carom tab."""
+
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Carom"
 
 
 class SubPanel(SidebarPanel):
+    """The base of the sub-panels that show the active object's settings, in `draw_settings`."""
+
     bl_parent_id = "CAROM_PT_main"
 
     @classmethod
@@ -35,7 +39,7 @@ class SubPanel(SidebarPanel):
 
 
 def paragraph(context: Any, layout: Any, text: str, icon: str) -> None:
-    """A label that wraps to the sidebar's width, which Blender's own do not."""
+    """Draws a label that wraps to the sidebar's width, which Blender's own do not."""
     preferences = context.preferences
     scale = preferences.system.ui_scale
     blf.size(0, preferences.ui_styles[0].widget.points * scale)
@@ -53,11 +57,12 @@ def paragraph(context: Any, layout: Any, text: str, icon: str) -> None:
 
 
 def shows_progress(row: Any) -> bool:
-    """In place of the row's buttons, while long work is running."""
+    """Draws a progress bar while long work is running, and returns whether it did. Then leave out the row's buttons."""
     if running := Job.running:
         row.progress(factor=running.progress, text=f"{running.activity} {running.progress:.0%}, Esc cancels")
     return running is not None
 
 
 def object_label(layout: Any, obj: Object) -> None:
+    """Draws an object's name, with the icon of its type."""
     layout.label(text=obj.name, icon_value=layout.enum_item_icon(obj, "type", obj.type), translate=False)

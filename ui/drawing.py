@@ -15,12 +15,13 @@ _DOTS = "POINT_UNIFORM_COLOR" if bpy.app.version >= (4, 5, 0) else "UNIFORM_COLO
 
 
 def ui_scale() -> float:
+    """Returns the size of an interface pixel in real pixels, or 1 where Blender reports none."""
     preferences: Any = bpy.context.preferences
     return float(preferences.system.ui_scale) or 1.0
 
 
 class Strokes:
-    """Separate segments, from pairs of points, or dots."""
+    """A GPU batch of separate segments, from pairs of points, or of dots. `width` is in interface pixels."""
 
     def __init__(self, points: Any, colour: Colour, width: float, are_dots: bool = False) -> None:
         self._colour, self._width, self._are_dots = colour, width, are_dots
@@ -45,17 +46,18 @@ class Strokes:
 
 
 def segments(line: Any) -> Any:
-    """The pairs of neighbours along the last axis but one."""
+    """Returns the segments of a polyline, as pairs of neighbours along the last axis but one."""
     return np.stack([line[..., :-1, :], line[..., 1:, :]], axis=-2)
 
 
 def circle(sides: int) -> Any:
-    """Of unit radius, about Z."""
+    """Returns the segments of a circle of unit radius about Z."""
     angles = np.linspace(0.0, 2.0 * np.pi, sides + 1)
     return segments(np.column_stack([np.cos(angles), np.sin(angles), np.zeros(sides + 1)]))
 
 
 def label(x: float, y: float, text: str, colour: Colour, size: float = 11.0) -> None:
+    """Draws text with a shadow, at a pixel of the region."""
     blf.size(0, size * ui_scale())
     blf.color(0, *colour)
     blf.enable(0, blf.SHADOW)

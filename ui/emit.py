@@ -11,7 +11,7 @@ from ..scene.properties.settings import BodySettings, settings_of
 from .common import paragraph, shows_progress
 from .settings import LaunchedPanel
 
-# From about here, objects make Blender slow.
+# A count of bodies. From about here, objects make Blender slow, so the panel suggests Instances.
 _MANY = 2000
 
 
@@ -36,6 +36,7 @@ class CAROM_PT_emit(LaunchedPanel):
 
 
 def _draw_emission(layout: Any, source: Any) -> None:
+    """Draws the size of a source's emission, and the buttons that act on it."""
     # Finding the members takes a walk over every object, which is too slow for each redraw.
     collection = collection_of(source)
     objects = collection.objects if collection else ()

@@ -15,8 +15,10 @@ from .drawing import Colour, Strokes, circle, label, segments, ui_scale
 
 _COLOUR: Colour = (1.0, 0.45, 0.85, 1.0)
 _HIGHLIGHT: Colour = (1.0, 0.9, 1.0, 1.0)
-# In interface pixels.
-_SIZE, _GRIP = 9.0, 15.0
+# In interface pixels: the ring's radius, and half the arrowhead's length.
+_SIZE = 9.0
+# In interface pixels: how near to a handle's centre the mouse picks it. It is more than `_SIZE`, to be easy to hit.
+_PICK_RADIUS = 15.0
 
 
 class CAROM_GT_handle(Gizmo):
@@ -27,7 +29,10 @@ class CAROM_GT_handle(Gizmo):
 
     def test_select(self, context: Any, location: Any) -> int:
         handles = handles_of(context)
-        is_on = handles and math.dist(location, handles.head if self.is_speed else handles.ring) <= _GRIP * ui_scale()
+        is_on = (
+            handles
+            and math.dist(location, handles.head if self.is_speed else handles.ring) <= _PICK_RADIUS * ui_scale()
+        )
         return 0 if is_on else -1
 
     def draw(self, context: Any) -> None:
@@ -43,13 +48,14 @@ class CAROM_GT_handle(Gizmo):
 
 
 def _ring(handles: Handles) -> Any:
-    """With the shaft that leads to it."""
+    """Returns the segments of the ring, and of the shaft that leads to it."""
     centre, ring, heading = (np.array((*pixel, 0.0)) for pixel in (handles.centre, handles.ring, handles.heading))
     size = _SIZE * ui_scale()
     return np.concatenate([[(centre, ring - size * heading)], ring + size * circle(24)])
 
 
 def _arrowhead(handles: Handles) -> Any:
+    """Returns the segments of the arrowhead, and of the shaft from the ring to it."""
     ring, head, heading = (np.array((*pixel, 0.0)) for pixel in (handles.ring, handles.head, handles.heading))
     along, across = _SIZE * ui_scale() * np.array([heading, (-heading[1], heading[0], 0.0)])
     outline = head + np.array([along, across - along, -across - along, along])

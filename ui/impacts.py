@@ -48,6 +48,7 @@ class CAROM_PT_impacts(SubPanel):
 
 
 def _option(column: Any, settings: BodySettings, switch: str, text: str | None = None, **details: str) -> None:
+    """Draws a switch, and while it is on the settings in `details`, each with its label."""
     column.prop(settings, switch, text=text)
     for name, label in details.items() if getattr(settings, switch) else ():
         column.prop(settings, name, text=label)

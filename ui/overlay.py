@@ -19,23 +19,26 @@ _TICKS: Colour = (1.0, 1.0, 1.0, 0.9)
 _IMPACTS: Colour = (1.0, 0.85, 0.3, 0.9)
 _END: Colour = (0.45, 1.0, 0.5, 1.0)
 _FAILURE: Colour = (1.0, 0.2, 0.15, 1.0)
-# What is behind a surface still shows this much.
-_HIDDEN = 0.3
-# In radii.
+# A share of the usual opacity: what is behind a surface still shows this much.
+_HIDDEN_OPACITY = 0.3
+# In radii: the length of an impact's drawn normal. It is over 2, so that it reaches out of the sphere.
 _NORMAL_LENGTH = 3.5
-# Stands in for the length of a normal of zero, so that nothing is divided by it.
+# A length that stands in for that of a normal of zero, so that nothing is divided by 0.
 _NO_NORMAL = 1e-9
-# Frames are numbered on so many ticks of the active body, and so many bodies have their endings named.
-_MOST_NUMBERS, _MOST_NAMED = 12, 8
+# A count of the active body's ticks that get their frame's number. More would crowd the path.
+_MOST_NUMBERS = 12
+# A count of bodies. With more, no endings are labelled, since the labels would crowd the view.
+_MOST_NAMED = 8
 
 _handles: list[Any] = []
 _strokes: "WeakKeyDictionary[Picture, list[Strokes]]" = WeakKeyDictionary()
 
 
 def show_overlay() -> None:
+    """Adds the draw handlers, if they are not there yet."""
     if not _handles:
-        for draw, collider_set in ((_draw_paths, "POST_VIEW"), (_draw_labels, "POST_PIXEL")):
-            _handles.append(SpaceView3D.draw_handler_add(draw, (), "WINDOW", collider_set))
+        for draw, stage in ((_draw_paths, "POST_VIEW"), (_draw_labels, "POST_PIXEL")):
+            _handles.append(SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage))
 
 
 def hide_overlay() -> None:
@@ -45,13 +48,14 @@ def hide_overlay() -> None:
 
 
 def _pictures() -> dict[int, Picture]:
+    """Returns the pictures to draw in this viewport: none if it shows another scene, or has overlays off."""
     context: Any = bpy.context
     is_shown = Live.scene == context.scene.session_uid and context.space_data.overlay.show_overlays
     return Live.preview.pictures if Live.preview and is_shown else {}
 
 
 def _spheres(centres: Any, radius: float, normals: Any = None) -> Any:
-    """Three circles each. With normals, one of them faces the surface."""
+    """Returns the segments of three circles for each sphere. With normals, one of them faces the surface."""
     centres, ring = np.reshape(centres, (-1, 3)), circle(32).reshape(-1, 3)
     rings = np.concatenate([ring, np.roll(ring, 1, axis=1), np.roll(ring, 2, axis=1)])
     if normals is None:
@@ -62,7 +66,7 @@ def _spheres(centres: Any, radius: float, normals: Any = None) -> Any:
 
 
 def parts_of(picture: Picture) -> list[tuple[Any, Colour, float, bool]]:
-    """What to make `Strokes` of."""
+    """Returns the arguments of `Strokes` for each part of a picture."""
     line, radius, contacts = segments(picture.line), picture.radius, picture.contacts
     normals = np.stack([contacts, contacts + _NORMAL_LENGTH * radius * picture.normals], axis=1)
     return [
@@ -84,10 +88,11 @@ def _strokes_of(picture: Picture) -> list[Strokes]:
 
 
 def _draw_paths() -> None:
+    """Draws the pictures twice: faintly through all surfaces, and then in full where nothing hides them."""
     strokes = [stroke for picture in _pictures().values() for stroke in _strokes_of(picture)]
     gpu.state.blend_set("ALPHA")
     gpu.state.depth_mask_set(False)
-    for test, opacity in (("NONE", _HIDDEN), ("LESS_EQUAL", 1.0)):
+    for test, opacity in (("NONE", _HIDDEN_OPACITY), ("LESS_EQUAL", 1.0)):
         gpu.state.depth_test_set(test)
         for stroke in strokes:
             stroke.draw(opacity)
@@ -97,6 +102,7 @@ def _draw_paths() -> None:
 
 
 def _draw_labels() -> None:
+    """Draws the text of failures and endings, and frame numbers along the path of the active or only body."""
     context: Any = bpy.context
     pictures = _pictures()
     labels = [(place, text, _FAILURE) for picture in pictures.values() for place, text in picture.failures]

@@ -10,6 +10,7 @@ from ..scene.properties.events import unpack_events
 from ..scene.properties.settings import BodySettings, settings_of
 from .common import SubPanel, paragraph
 
+# A count of triggers that get a line each. The rest are only counted, to keep the panel short.
 _TRIGGERS_SHOWN = 5
 _OUTCOMES = {
     "FINISHED": ("Still moving at frame {:.6g}", "PLAY"),
@@ -63,7 +64,7 @@ class CAROM_PT_result(SubPanel):
 
 @lru_cache(maxsize=1)
 def _trigger_lines(events_json: str) -> list[str]:
-    """A line for each trigger that was entered, the earliest first."""
+    """Returns a line for each trigger that was entered, the earliest first."""
     entered: dict[str, list[float]] = {}
     for event in unpack_events(events_json):
         if event.kind == "ENTER":

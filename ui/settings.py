@@ -7,7 +7,7 @@ from .common import SubPanel, paragraph
 
 
 class LaunchedPanel(SubPanel):
-    """For the modes in which the body has a motion of its own."""
+    """The base of the sub-panels for the modes in which a body has a motion of its own, which is all but Follow."""
 
     @classmethod
     def poll(cls, context: Any) -> bool:

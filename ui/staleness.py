@@ -9,7 +9,7 @@ from ..scene.properties.settings import settings_of
 from ..scene.staleness.bake_inputs import PARTS, Inputs, own_values
 
 
-class _Known:
+class _Cache:
     """The last answers, each with what it was worked out from."""
 
     body: object = None
@@ -19,23 +19,23 @@ class _Known:
 
 
 def what_has_changed(context: Any, obj: Any) -> list[str]:
-    """Names the parts of a bake's inputs that have changed since, in the panel's words."""
+    """Returns the parts of a bake's inputs that have changed since, in the panel's words."""
     record = settings_of(obj).last_bake
     if not record.exists() or not record.is_readable():
         return []
     scene, tracker = context.scene, running_tracker()
     body = obj.session_uid, scene.session_uid, record.inputs_json
-    if body != _Known.body or not (context.screen and context.screen.is_animation_playing):
+    if body != _Cache.body or not (context.screen and context.screen.is_animation_playing):
         question = body, tracker.ask(), own_values(obj, scene)
-        if question != _Known.question:
-            _Known.body, _Known.question = body, question
-            _Known.answer = Inputs(scene, context.view_layer, tracker.fingerprints).changes(obj)
-    return list(dict.fromkeys(PARTS[part] for part in _Known.answer))
+        if question != _Cache.question:
+            _Cache.body, _Cache.question = body, question
+            _Cache.answer = Inputs(scene, context.view_layer, tracker.fingerprints).changes(obj)
+    return list(dict.fromkeys(PARTS[part] for part in _Cache.answer))
 
 
 def deleted_bodies(scene: Any) -> list[str]:
-    """Those that have left something in the scene."""
+    """Returns the names of the deleted bodies that have left outputs in the scene."""
     question = scene.session_uid, len(scene.objects), ledger_text(scene)
-    if question != _Known.deleted[0]:
-        _Known.deleted = question, sorted({entry.owner for entry in leftovers(scene).values()})
-    return _Known.deleted[1]
+    if question != _Cache.deleted[0]:
+        _Cache.deleted = question, sorted({entry.owner for entry in leftovers(scene).values()})
+    return _Cache.deleted[1]

@@ -14,6 +14,7 @@ _TYPES_WITH_FACES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 
 
 def _may_collide(obj: Any) -> bool:
+    """Whether an object could be a collider: it is no body, and may have faces or instances."""
     return bool(obj and not settings_of(obj).enabled and (obj.type in _TYPES_WITH_FACES or obj.instance_type != "NONE"))
 
 
@@ -46,6 +47,8 @@ class CAROM_PT_surface_presets(PresetPanel, Panel):
 
 
 class _WithPresets:
+    """A mix-in that puts the surface presets in a panel's header."""
+
     def draw_header_preset(self: Any, context: Any) -> None:
         CAROM_PT_surface_presets.draw_panel_header(self.layout)
 

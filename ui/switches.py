@@ -12,6 +12,8 @@ from .overlay import hide_overlay, show_overlay
 
 
 class _Gizmo:
+    """Holds the gizmo's switch, outside any file."""
+
     is_on = True
 
 
@@ -32,6 +34,7 @@ def _set_gizmo(_manager: Any, is_on: bool) -> None:
 
 
 def attach_switches() -> None:
+    """Adds the two switches to the window manager."""
     manager: Any = WindowManager
     manager.carom_preview = BoolProperty(  # type: ignore[func-returns-value]
         name="Preview",
@@ -48,6 +51,7 @@ def attach_switches() -> None:
 
 
 def detach_switches() -> None:
+    """Switches the preview off, and removes the two switches."""
     _set_preview(None, False)
     manager: Any = WindowManager
     del manager.carom_preview, manager.carom_gizmo

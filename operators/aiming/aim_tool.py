@@ -19,15 +19,16 @@ _KEYS = (
     ((), "Space or Enter: Bake"),
     ((), "Esc: Cancel"),
 )
-# Left and up.
+# The degrees by which each key turns the launch left and up.
 _TURNS = {"LEFT_ARROW": (1, 0), "RIGHT_ARROW": (-1, 0), "UP_ARROW": (0, 1), "DOWN_ARROW": (0, -1)}
 _NOTCHES = {"WHEELUPMOUSE": 1, "WHEELDOWNMOUSE": -1, "NUMPAD_PLUS": 1, "NUMPAD_MINUS": -1}
 _VIEW_KEYS = {f"NUMPAD_{key}" for key in (*range(10), "PERIOD")}
+# The factor by which one notch of the wheel changes the speed.
 _SPEED_STEP = 1.1
-# In pixels: a mouse that only trembles does not undo what the keys have set.
-_TREMBLE = 12
+# In pixels: the mouse must move so far before it aims again, so that a slight nudge does not undo what keys have set.
+_DEAD_ZONE = 12
 # In seconds: how long to wait for the preview at the start, to refuse at once what it refuses.
-_FIRST_LOOK = 0.3
+_FIRST_PREVIEW = 0.3
 
 
 class CAROM_OT_aim(Baking):
@@ -45,11 +46,11 @@ class CAROM_OT_aim(Baking):
     def invoke(self, context: Any, event: Any) -> Result:
         manager = context.window_manager
         self._steering, self._was_live = Steering(context, _view_at(context.area, event)), manager.carom_preview
-        self._rest: tuple[float, float] | None = event.mouse_x, event.mouse_y
+        self._resting_mouse: tuple[float, float] | None = event.mouse_x, event.mouse_y
         self._is_baking = False
         manager.carom_preview = True
         live.switch_on(context.active_object)
-        live.advance(context.scene, context.view_layer, _FIRST_LOOK)
+        live.advance(context.scene, context.view_layer, _FIRST_PREVIEW)
         if Live.preview and Live.preview.refusal and not site_of(context.active_object):
             self.report({"ERROR"}, Live.preview.refusal)
             return self._end(context, {"CANCELLED"})
@@ -63,7 +64,7 @@ class CAROM_OT_aim(Baking):
             return self._after_baking(context, super().modal(context, event), event)
         is_press = event.value == "PRESS"
         if event.type in NAVIGATION | _VIEW_KEYS or (event.ctrl and event.type in _NOTCHES):
-            self._rest = event.mouse_x, event.mouse_y
+            self._resting_mouse = event.mouse_x, event.mouse_y
             return {"PASS_THROUGH"}
         if is_press and event.type in {"ESC", "RIGHTMOUSE"}:
             return self._end(context, {"CANCELLED"})
@@ -87,7 +88,10 @@ class CAROM_OT_aim(Baking):
             self._end(context, {"CANCELLED"})
 
     def _after_baking(self, context: Any, result: Result, event: Any) -> Result:
-        """After a refusal it goes on, so that the aim can be mended."""
+        """Returns the tool's result after a slice of baking.
+
+        After a refusal it goes on, so that the aim can be mended.
+        """
         self._is_baking = Job.running is not None
         if self._is_baking:
             return result
@@ -97,13 +101,17 @@ class CAROM_OT_aim(Baking):
         return {"RUNNING_MODAL"}
 
     def _point(self, context: Any, event: Any) -> None:
+        """Aims at the mouse, once that has left the dead zone around where it rested."""
         steering, site = self._steering, site_of(self._steering.obj)
-        if site is None or (self._rest and math.dist(self._rest, (event.mouse_x, event.mouse_y)) < _TREMBLE):
+        if site is None or (
+            self._resting_mouse and math.dist(self._resting_mouse, (event.mouse_x, event.mouse_y)) < _DEAD_ZONE
+        ):
             return
-        steering.region, self._rest = _view_at(context.area, event), None
+        steering.region, self._resting_mouse = _view_at(context.area, event), None
         self._aim_at(context, steering.mouse(event))
 
     def _aim_at(self, context: Any, mouse: tuple[float, float]) -> None:
+        """Aims at the surface under a pixel, or else towards the line of sight through it."""
         steering, obj = self._steering, self._steering.obj
         if site := site_of(obj):
             origin, ray = steering.sight(mouse)
@@ -113,23 +121,25 @@ class CAROM_OT_aim(Baking):
             )
 
     def _adjust(self, context: Any, event: Any) -> None:
+        """Changes the speed for a notch of the wheel, or turns the launch for an arrow key."""
         steering, obj, share = self._steering, self._steering.obj, FINE if event.shift else 1.0
         if notches := _NOTCHES.get(event.type):
             speed = steering.settings.speed
             steering.settings.speed = speed * _SPEED_STEP ** (notches * share) if speed or notches < 0 else LEAST_SPEED
-            if self._rest is None:
+            if self._resting_mouse is None:
                 # A throw needs another angle to land on the same spot.
                 self._aim_at(context, steering.mouse(event))
         elif site := site_of(obj):
             left, up = (math.radians(share * count) for count in _TURNS[event.type])
             site.point(obj, site.turned(site.direction_of(obj), left, up))
-            self._rest = event.mouse_x, event.mouse_y
+            self._resting_mouse = event.mouse_x, event.mouse_y
 
     def _show(self, context: Any) -> None:
         show_keys(context, _KEYS)
         self._steering.show()
 
     def _end(self, context: Any, result: Result) -> Result:
+        """Restores the interface, and the launch too unless `result` is finished. Returns `result`."""
         self._steering.finish("FINISHED" in result)
         show_keys(context, None)
         context.window.cursor_modal_restore()
@@ -138,7 +148,7 @@ class CAROM_OT_aim(Baking):
 
 
 def _view_at(area: Any, event: Any) -> Any:
-    """Quad View has four."""
+    """Returns the area's 3D region under the mouse, or else its last. Quad View has four."""
     views = [region for region in area.regions if region.type == "WINDOW"]
     under = (r for r in views if 0 <= event.mouse_x - r.x < r.width and 0 <= event.mouse_y - r.y < r.height)
     return next(under, views[-1])

@@ -10,7 +10,7 @@ from .handles import handles_of
 from .steering import FINE, LEAST_SPEED, Steering, can_be_aimed, show_keys, site_of
 
 _KEYS = ((("EVENT_SHIFT",), "Fine"), ((), "Esc: Cancel"))
-# A drag of this many pixels doubles the speed.
+# In interface pixels: a drag of this length along the arrow doubles the speed.
 _DOUBLING = 100.0
 
 
@@ -65,6 +65,7 @@ class CAROM_OT_drag_aim(Operator):
         self._end(context, False)
 
     def _drag(self, context: Any) -> None:
+        """Sets the speed or the direction from how far the handle has been dragged in all."""
         steering, handles, (across, up) = self._steering, self._handles, self._dragged
         if self.handle == "SPEED":
             along = (across * handles.heading[0] + up * handles.heading[1]) / context.preferences.system.ui_scale

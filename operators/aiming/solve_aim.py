@@ -1,4 +1,4 @@
-"""`carom.solve_aim` and `carom.next_solution`."""
+"""The operators `carom.solve_aim` and `carom.next_solution`."""
 
 from collections.abc import Generator
 from typing import Any, ClassVar
@@ -9,6 +9,8 @@ from ..job import Job
 
 
 class _Solving(Job):
+    """The base of the solver's operators. With `onwards`, it takes the solution after the present one."""
+
     activity = "Aiming"
     onwards: ClassVar[bool]
 

@@ -11,13 +11,14 @@ from ...scene.properties.settings import settings_of
 from ..common import redraw, selection_in
 from ..live import Live, wake
 
-#: A speed of nothing cannot be multiplied, so it goes up from this.
+#: In the scene's units a second. The tools change a speed by multiplying it, so one of 0 goes up from this.
 LEAST_SPEED = 0.1
 #: With Shift held, a change is this share of the usual, as in Blender's own tools.
 FINE = 0.1
 
 
 def can_be_aimed(context: Any) -> bool:
+    """Whether the active object is a local body that is launched, and has a free axis."""
     obj = context.active_object
     if obj is None or obj.library or settings_of(obj).mode == "FOLLOW" or all(settings_of(obj).lock_axes):
         return False
@@ -25,7 +26,7 @@ def can_be_aimed(context: Any) -> bool:
 
 
 def site_of(obj: Any) -> Site | None:
-    """None until the preview has read the body."""
+    """Returns where a body is launched from, or None until the preview has read it."""
     return Live.preview.sites.get(obj.session_uid) if Live.preview else None
 
 
@@ -38,15 +39,17 @@ class Steering:
         self._before = self.settings.direction[:], self.settings.speed
 
     def mouse(self, event: Any) -> tuple[float, float]:
+        """Returns the mouse's position in the region's pixels."""
         return event.mouse_x - self.region.x, event.mouse_y - self.region.y
 
     def sight(self, mouse: tuple[float, float]) -> tuple[Any, Any]:
-        """The origin and the direction of the line under the mouse."""
+        """Returns the origin and the direction of the line of sight under the mouse."""
         view = self.region.data
         origin = region_2d_to_origin_3d(self.region, view, mouse)
         return origin[:], region_2d_to_vector_3d(self.region, view, mouse)[:]
 
     def show(self) -> None:
+        """Shows the launch in the viewport's header, and wakes the preview."""
         site, preview = site_of(self.obj), Live.preview
         text = preview.refusal if preview and preview.refusal else "Reading the scene"
         if site:
@@ -60,6 +63,7 @@ class Steering:
         redraw()
 
     def finish(self, keep: bool) -> None:
+        """Restores the header, and the launch too unless it is to be kept."""
         if not keep:
             self.settings.direction, self.settings.speed = self._before
         self._area.header_text_set(None)
@@ -68,12 +72,16 @@ class Steering:
 
 
 def speed_text(scene: Any, speed: float) -> str:
+    """Returns a speed as text, in the scene's units."""
     units = scene.unit_settings
     return str(bpy.utils.units.to_string(units.system, "VELOCITY", speed * units.scale_length, precision=3))
 
 
 def show_keys(context: Any, keys: tuple[tuple[tuple[str, ...], str], ...] | None) -> None:
-    """In the status bar. Each entry is some icons and what they do. The icons of wide keys would overlap."""
+    """Shows a tool's keys in the status bar, or clears it for None.
+
+    Each entry is some icons and what they do. Wide keys are named in the text, since their icons would overlap.
+    """
 
     def draw(header: Any, _context: Any) -> None:
         for icons, text in keys or ():

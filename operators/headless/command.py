@@ -1,4 +1,4 @@
-"""`blender FILE --command carom bake`."""
+"""Runs `blender FILE --command carom bake`: it opens, bakes, saves, exports and reports."""
 
 import math
 import sys
@@ -23,20 +23,28 @@ from ...scene.headless.report import Report
 from .command_options import UsageError, parse, report_path
 from .console import Console, InterruptionError
 
-_DONE, _FAILED, _BAD_ARGUMENTS = 0, 1, 2
-# Of the progress, when an export follows.
+# The exit status of a command that has done its work.
+_DONE = 0
+# The exit status after a refusal, or any other error.
+_FAILED = 1
+# The exit status for arguments that make no sense, as argparse has it.
+_BAD_ARGUMENTS = 2
+# The share of the progress that the bake takes, when an export follows.
 _BAKING_SHARE = 0.5
 
 _handles: list[Any] = []
 
 
 class _FailureError(Exception):
+    """A failure of the command. `kind` is what the report calls it."""
+
     def __init__(self, kind: str, message: str) -> None:
         super().__init__(message)
         self.kind = kind
 
 
 def offer_command() -> None:
+    """Registers `carom` as a command of Blender's command line."""
     register: Any = bpy.utils.register_cli_command  # the stubs omit the handle that it returns
     _handles.append(register("carom", main))
 
@@ -47,7 +55,7 @@ def withdraw_command() -> None:
 
 
 def main(arguments: Sequence[str]) -> int:
-    """Takes the words after `carom`, and returns the exit status."""
+    """Runs the command on the words after `carom`, and returns the exit status."""
     run = _Run()
     with run.console.catching_signals():
         try:
@@ -59,12 +67,15 @@ def main(arguments: Sequence[str]) -> int:
 
 
 class _Run:
+    """One run of the command, with its console and its report."""
+
     def __init__(self) -> None:
         self.console, self._report = Console(), Report()
         self._report_path: Path | None = None
         self._started = time.perf_counter()
 
     def attempt(self, arguments: Sequence[str]) -> int:
+        """Carries out the command, and returns the exit status. A failure is printed, and noted in the report."""
         try:
             self._report_path = report_path(arguments)
             self._carry_out(parse(arguments))
@@ -81,6 +92,7 @@ class _Run:
         return _DONE
 
     def finish(self, exit_status: int) -> int:
+        """Writes the report, and returns the exit status, which is a failure if that cannot be written."""
         self._report.seconds["total"] = time.perf_counter() - self._started
         try:
             self._write_report()
@@ -103,6 +115,7 @@ class _Run:
         self._report_path = path
 
     def _carry_out(self, options: Namespace) -> None:
+        """Opens the input, checks the outputs, bakes, and then saves and exports."""
         report = self._report
         report.input = str(options.input or bpy.data.filepath) or None
         with _failing_as("output"):
@@ -141,7 +154,7 @@ class _Run:
             raise _FailureError("warnings", f"--strict, and {counted(count, 'warning')}. Nothing was saved")
 
     def _bake(self, options: Namespace, share: float) -> dict[str, Any]:
-        """`share` is its part of all the work. Returns what was chosen."""
+        """Bakes what the options choose, and returns that choice. `share` is its part of all the progress."""
         report, console = self._report, self.console
         try:
             with _failing_as("input"):
@@ -163,6 +176,7 @@ class _Run:
         return choice
 
     def _export(self, exports: dict[Path, str], choice: dict[str, Any], files: ExitStack) -> None:
+        """Writes the exports, which take their places when `files` closes."""
         scene, start, end = choice["scene"], choice["frame_start"], choice["frame_end"]
         # The options count the frames that keys are on, which Time Stretching sets apart from the scene's.
         first = scene.frame_start if start is None else math.floor(start / time_stretch(scene))
@@ -179,14 +193,15 @@ class _Run:
             self.console.complain("warning", warning)
 
     @contextmanager
-    def _timing(self, collider_set: str) -> Iterator[None]:
+    def _timing(self, stage: str) -> Iterator[None]:
+        """Notes in the report how long the block takes."""
         started = time.perf_counter()
         yield
-        self._report.seconds[collider_set] = time.perf_counter() - started
+        self._report.seconds[stage] = time.perf_counter() - started
 
 
 def _choice_in(options: Namespace) -> dict[str, Any]:
-    """The arguments for `api.bake`."""
+    """Returns the arguments for `api.bake` that the options name."""
     context: Any = bpy.context
     scene = context.scene if options.scene is None else names.scene_named(options.scene)
     usual_layer = context.view_layer if scene == context.scene else scene.view_layers[0]
@@ -202,6 +217,7 @@ def _choice_in(options: Namespace) -> dict[str, Any]:
 
 @contextmanager
 def _failing_as(kind: str) -> Iterator[None]:
+    """Turns a refusal inside the block into a failure of this kind."""
     try:
         yield
     except RefusalError as refusal:

@@ -37,6 +37,8 @@ class UsageError(Exception):
 
 
 class _Parser(argparse.ArgumentParser):
+    """A parser that raises `UsageError` in place of exiting, and takes no abbreviated flags."""
+
     def __init__(self, **options: Any) -> None:
         super().__init__(allow_abbrev=False, **options)
 
@@ -53,7 +55,7 @@ class _Name(argparse.Action):
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
-    """Raises `SystemExit` once it has printed the help."""
+    """Returns the options. Raises `UsageError` for bad arguments, and `SystemExit` once it has printed the help."""
     parser = _Parser(prog=_PROGRAM, description="Carom bakes ricochets, slides and rolls as keyframes.")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     summary = "bake a file's bodies; `bake --help` lists the options"
@@ -67,7 +69,10 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
 
 
 def report_path(arguments: Sequence[str]) -> Path | None:
-    """Found whatever else is wrong with the arguments, so that the report can say what."""
+    """Returns the path after `--report`, or None.
+
+    It is found whatever else is wrong with the arguments, so that the report can say what.
+    """
     parser = _Parser(add_help=False)
     parser.add_argument("--report", type=_json_file)
     try:
@@ -123,7 +128,10 @@ def _model_file(typed: str) -> Path:
 
 
 def _file_ending_in(typed: str, *suffixes: str) -> Path:
-    """So that a slip cannot put the report in the place of a shot, or a shot in the place of a texture."""
+    """Returns a typed path as an absolute one, and rejects it unless it has one of the suffixes.
+
+    So a slip cannot put the report in the place of a shot, or a shot in the place of a texture.
+    """
     if not typed.lower().endswith(suffixes):
         raise argparse.ArgumentTypeError(f'"{typed}" must end in ' + " or ".join(suffixes))
     return absolute(typed)

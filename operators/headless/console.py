@@ -8,18 +8,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TextIO
 
-# Progress is printed in steps of this many percent, and after this many seconds even if it has not moved.
+# In percent: progress is printed in steps of this size, which keeps a log short.
 _STEP = 10
+# In seconds: progress is printed after so long even if it has not moved, to show that the command is alive.
 _LONGEST_SILENCE = 10.0
 
 
 class InterruptionError(Exception):
+    """A signal has stopped the command. The exit status is 128 plus its number, as in a shell."""
+
     def __init__(self, number: int) -> None:
         super().__init__(f"Stopped by {signal.Signals(number).name}. Nothing was saved")
         self.exit_status = 128 + number
 
 
 class Console:
+    """Prints the command's messages and progress, and notes a signal until the work can stop for it."""
+
     def __init__(self) -> None:
         self._signal: int | None = None
         self._next_percent, self._printed_at = 0, 0.0
@@ -31,9 +36,11 @@ class Console:
         _print(f"Carom: {text}", sys.stdout)
 
     def complain(self, kind: str, text: str) -> None:
+        """Prints to standard error. `kind` is "error" or "warning"."""
         _print(f"Carom: {kind}: {text}", sys.stderr)
 
     def progress(self, share: float) -> None:
+        """Prints the share that is done, if a line is due. Raises `InterruptionError` after a signal."""
         self.stop_if_interrupted()
         percent, now = int(100 * share), time.monotonic()
         if percent >= self._next_percent or now - self._printed_at >= _LONGEST_SILENCE:
@@ -46,7 +53,8 @@ class Console:
 
     @contextmanager
     def catching_signals(self) -> Iterator[None]:
-        before = {number: signal.signal(number, self._note) for number in (signal.SIGINT, signal.SIGTERM)}
+        """Notes SIGINT and SIGTERM inside the block, for `stop_if_interrupted` to act on."""
+        before = {number: signal.signal(number, self._note_signal) for number in (signal.SIGINT, signal.SIGTERM)}
         try:
             yield
         finally:
@@ -54,13 +62,16 @@ class Console:
                 # None stands for Blender's own handler, which Python cannot put back.
                 signal.signal(number, signal.SIG_DFL if handler is None else handler)
 
-    def _note(self, number: int, frame: object) -> None:
-        """An exception from here could land in one of Blender's handlers, which would swallow it."""
+    def _note_signal(self, number: int, frame: object) -> None:
+        """Only notes a signal.
+
+        An exception from here could land in one of Blender's handlers, which would swallow it.
+        """
         self._signal = number
         signal.signal(number, signal.SIG_DFL)  # a second one ends the process at once
 
 
 def _print(line: str, stream: TextIO) -> None:
-    """A log that nobody reads any more must not cost the bake."""
+    """Prints a line, and ignores a failure. A log that nobody reads any more must not cost the bake."""
     with suppress(OSError):
         print(line, file=stream, flush=True)

@@ -1,3 +1,4 @@
+import math
 import os
 import tempfile
 
@@ -10,6 +11,7 @@ pytest.register_assert_rewrite("support")
 import bpy  # noqa: E402  (it reads the profile's place when it is imported)
 
 import checkout  # noqa: E402
+from support import internal  # noqa: E402
 
 bpy.context.preferences.use_preferences_save = False
 checkout.enable()
@@ -30,3 +32,16 @@ def blank_scene():
     bpy.context.scene.frame_end = 49
     yield
     bpy.context.window_manager.carom_preview = False
+
+
+@pytest.fixture
+def stepped(monkeypatch):
+    """A body on a collider that glides would otherwise be run in its frame, by the event engine."""
+    monkeypatch.setattr(internal("physics.kinematic.glide"), "_SHORTEST", math.inf)
+
+
+@pytest.fixture(params=["gliding frame", "stepped"])
+def either_engine(request):
+    if request.param == "stepped":
+        request.getfixturevalue("stepped")
+    return request.param

@@ -7,7 +7,7 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from .arcs import Arc, number_at
-from .vectors import ONES, ZERO, Vec, add, add_scaled, multiply, scale, sub, unit
+from .vectors import ONES, ZERO, Vec, add, add_scaled, multiply, sub, unit
 
 
 class ModeSettings:
@@ -148,12 +148,15 @@ class GlidingStretch(NamedTuple):
     start: float
     end: float
     velocity: Vec
-    since: float  # the time at which that frame and the world's are the same
+    origin: Vec  # where that frame's origin would have been at time 0, at this velocity
     world: Any  # the colliders in their own frame: a `World`, which is built on this module
 
     def offset_at(self, time: float) -> Vec:
-        """Returns how far the frame has moved by this time."""
-        return scale(self.velocity, time - self.since)
+        """Returns where the frame's origin is at this time."""
+        return add_scaled(self.origin, self.velocity, time)
+
+    def shifted(self, by: float) -> "GlidingStretch":
+        return self._replace(start=self.start + by, end=self.end + by, origin=self.offset_at(-by))
 
     def in_world(self, arc: Arc) -> Arc:
         position, velocity = add(arc.position, self.offset_at(arc.start)), add(arc.velocity, self.velocity)
@@ -233,7 +236,7 @@ class Trajectory:
             outcome_time=self.outcome_time + by,
             stepped=[(start + by, end + by) for start, end in self.stepped],
             crowded=[(start + by, end + by) for start, end in self.crowded],
-            glides=[g._replace(start=g.start + by, end=g.end + by, since=g.since + by) for g in self.glides],
+            glides=[glide.shifted(by) for glide in self.glides],
             breach=self.breach and (self.breach[0] + by, self.breach[1]),
             held=[(start + by, end + by) for start, end in self.held],
             jumps=[time + by for time in self.jumps],

@@ -54,7 +54,7 @@ KEPT_BY_A_GLANCE = 0.9
 HEAD_ON = math.radians(1.0)
 # A sliding body that meets a surface within this angle of the last one is still following it.
 SAME_WALL = math.radians(30.0)
-# A walker that has come up to the steepest slope keeps its footing on ground this much steeper.
+# A walker that has come up to the steepest slope stays standing on ground this much steeper.
 FOOTHOLD = math.radians(10.0)
 # A shading normal further than this from the true one belongs to the face, not to its rim.
 STEEPEST_SHADING = math.radians(60.0)

@@ -16,7 +16,7 @@ def size(vectors: Floats) -> Floats:
 
 
 def merged(a: _Array, b: _Array) -> _Array:
-    """Their union, in order. It is quick for arrays that are mostly in order already."""
+    """Returns the union of two arrays, in order. It is quick for those that are mostly in order already."""
     both = np.concatenate([a, b])
     both.sort(kind="stable")
     return cast(_Array, both[np.concatenate([[True], both[1:] != both[:-1]])])

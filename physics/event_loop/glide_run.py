@@ -29,7 +29,7 @@ class GlideRun:
         self.glide, self._own = glide, own
         #: The time at which the body must be taken over again.
         self.end = end
-        self._stretch = GlidingStretch(state.time, end, glide.velocity, glide.since, glide.world)
+        self._stretch = GlidingStretch(state.time, end, glide.velocity, glide.origin, glide.world)
         position = sub(state.position, self._stretch.offset_at(state.time))
         mode: Any = body.mode
         if mode.drag:

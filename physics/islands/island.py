@@ -106,11 +106,14 @@ class Island:
         arriving = [length(body.velocity) + length(body.spin) for body in members]
         caught = {c.body: c.contact for c in closed if c.material.stops and _is_caught(c)}
         hardest: dict[DynamicBody, tuple[float, ContactConstraint]] = {}
-        for constraint, speed in solve_impacts(members, closed, time).items():
+        struck = solve_impacts(members, closed, time)
+        for constraint, speed in struck.items():
             for side in constraint.bodies:
                 if side not in hardest or speed > hardest[side][0]:
                     hardest[side] = speed, constraint
         for body, speed in zip(members, arriving, strict=True) if hardest or caught else ():
+            if body in hardest and body.trajectory.impacts and not is_large:
+                body.controller.after_impacts(struck, body.trajectory.impacts[-1])
             ending = _note_impact(body, *hardest[body], speed, time) if body in hardest else None
             if body in caught:
                 body.stick_to(caught[body], time)

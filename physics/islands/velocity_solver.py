@@ -42,11 +42,11 @@ def solve_velocities(
         if not constraint.is_reached and (closing := constraint.closing()) > 0.0:
             # It will not close in this step, so it must not slow the approach yet.
             gaps[constraint] += 0.5 * closing * duration
-    curves = {
-        budget: on for body in members if body.contacts.surfaces for budget, on in curves_under(body.contacts).items()
-    }
-    for budget, constraint in curves.items():
-        hold_on(constraint, budget, duration)
+    curves: dict[ImpulseBudget, ContactConstraint] = {}
+    for body in members:
+        for budget, facet in curves_under(body.contacts).items() if body.contacts.surfaces else ():
+            curves[budget] = facet
+            hold_on(body.contacts, facet, budget, duration)
     for body in members:
         velocity = after_drag(body.mode, body.velocity, duration) if body.mode.drag else body.velocity
         body.velocity = add_scaled(velocity, body.gravity, duration)

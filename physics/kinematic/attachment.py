@@ -2,6 +2,7 @@
 
 from ..core.arcs import Arc, parabola_through
 from ..core.vectors import Vec, add, dot, scale, sub, total
+from .collider import mover_of
 from .moving_triangle import Snapshot
 
 
@@ -10,7 +11,8 @@ def carried_arcs(caught: Snapshot, point: Vec, centre: Vec, start: float, end: f
 
     There is one of each for each piece of the collider's motion. The centre keeps its place in the triangle's axes.
     """
-    mover, (u, v) = caught.mover, caught.shares(point)
+    mover, (u, v) = mover_of(caught), caught.shares(point)
+    assert mover is not None
     local_offset = [dot(sub(centre, point), axis) for axis in caught.axes()]
 
     def centre_on(now: Snapshot) -> Vec:

@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from ..core.model import Material
 from ..core.triangle import Triangle
 from ..core.vectors import ONES, Vec, add_scaled, length
 from ..queries.contacts import Contact
-from .moving_triangle import MovingTriangle
+from .moving_triangle import MovingTriangle, Snapshot
 
 # A count: a collider's cache of moving triangles is emptied when it holds more, to bound memory.
 _CACHED_MOVING_TRIANGLES = 20_000
@@ -158,3 +159,8 @@ def calm_time(speed: float, acceleration: float, travel: float, bend: float) -> 
     return min(
         travel / speed if speed else math.inf, math.sqrt(8.0 * bend / acceleration) if acceleration else math.inf
     )
+
+
+def mover_of(triangle: Triangle) -> KinematicCollider | None:
+    """Returns the mover that a touched triangle belongs to, or None for a still one."""
+    return cast(KinematicCollider, triangle.owner) if isinstance(triangle, Snapshot) else None

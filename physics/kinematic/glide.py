@@ -5,6 +5,7 @@ their frame, where they are a still world, by the event engine.
 """
 
 import math
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -12,13 +13,14 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ..core.arrays import Floats
 from ..core.tolerances import GLANCE, LEVEL, SAMPLING
-from ..core.vectors import Vec, as_vec
+from ..core.vectors import ZERO, Vec, add_scaled, as_vec
 from ..geometry.surface import Surface
 from ..geometry.world import World
 from .collider import KinematicCollider
 from .moving_meshes import MovingMesh
-from .sampled_motion import Piece
+from .sampled_motion import Piece, Placement
 
 # In seconds. A shorter glide is not worth building a world for.
 _SHORTEST = 0.1
@@ -26,19 +28,31 @@ _SHORTEST = 0.1
 _APART = 0.25 * SAMPLING
 
 
+# So many worlds are kept for one mover, which bounds their memory.
+_MOST_BUILT = 4
+
+
 class Glide(NamedTuple):
     """Some colliders that glide together, and the world that they are in their own frame."""
 
     movers: frozenset[KinematicCollider]
     velocity: Vec
-    since: float  # the time at which their frame and the world's are the same
+    origin: Vec  # where their frame's origin would have been at time 0, at this velocity
     end: float
     world: World
 
 
+class _Built(NamedTuple):
+    """A world, with how its members were placed. It does not refer to them, which would keep them alive."""
+
+    members: list[int]  # their ids
+    matrices: Floats
+    world: World
+
+
 _VELOCITIES: WeakKeyDictionary[KinematicCollider, dict[int, Vec | None]] = WeakKeyDictionary()
-# The worlds do not refer to their movers, which would keep those alive.
-_WORLDS: WeakKeyDictionary[KinematicCollider, dict[tuple[tuple[int, int], ...], World]] = WeakKeyDictionary()
+# The last few worlds that were built for each first member, which often serve its next glide too.
+_BUILT: WeakKeyDictionary[KinematicCollider, deque[_Built]] = WeakKeyDictionary()
 
 
 def glide_velocity(mover: KinematicCollider, time: float) -> Vec | None:
@@ -82,16 +96,29 @@ def glide_with(mover: KinematicCollider, movers: Sequence[KinematicCollider], ti
         and (theirs := glide_velocity(other, time))
         and math.dist(theirs, velocity) <= slack
     }
-    since = max(member.times[number] for member, number in members.items())
+    built, shift = _world_of(members, time, _APART * radius)
     end = min(member.times[number + 1] for member, number in members.items())
-    worlds = _WORLDS.setdefault(next(iter(members)), {})
-    if (key := tuple((id(member), number) for member, number in members.items())) not in worlds:
-        worlds[key] = World(_placed(member, number, since) for member, number in members.items())
-    return Glide(frozenset(members), velocity, since, end, worlds[key])
+    return Glide(frozenset(members), velocity, add_scaled(shift, velocity, -time), end, built.world)
 
 
-def _placed(mesh: MovingMesh, number: int, time: float) -> Surface:
-    """Returns a mesh's surface where it is at a time within this piece."""
-    piece = mesh.pieces[number]
-    positions, velocities, _ = piece.motion()
-    return replace(mesh.surface, points=positions + velocities[0] * (time - piece.times[0]))
+def _world_of(members: dict[MovingMesh, int], time: float, slack: float) -> tuple[_Built, Vec]:
+    """Returns a world of these meshes in these pieces, and how far they have moved from it at this time."""
+    placements = [_placement_at(mesh.pieces[number], time) for mesh, number in members.items()]
+    matrices = np.array([placement.matrix for placement in placements])
+    ids = [id(part) for mesh, placement in zip(members, placements, strict=True) for part in (mesh, placement.points)]
+    known = _BUILT.setdefault(next(iter(members)), deque(maxlen=_MOST_BUILT))
+    for built in known:
+        if built.members != ids:
+            continue
+        change = matrices - built.matrices
+        if not change[..., :3].any() and np.ptp(change[..., 3], axis=0).max() <= slack:
+            return built, as_vec(change[0, :, 3].tolist())
+    surfaces = (replace(mesh.surface, points=p.in_world()) for mesh, p in zip(members, placements, strict=True))
+    known.append(_Built(ids, matrices, World(surfaces)))
+    return known[-1], ZERO
+
+
+def _placement_at(piece: Piece, time: float) -> Placement:
+    """Returns where a gliding piece is at a time within it."""
+    (start, _, end), (first, _, last) = piece.times, piece.placements
+    return first._replace(matrix=first.matrix + (last.matrix - first.matrix) * ((time - start) / (end - start)))

@@ -1,16 +1,13 @@
 """A triangle whose corners move on parabolas, and the sweep of a sphere against it."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..core.arcs import Arc, first_downward_root
 from ..core.tolerances import DEEPER_SKINS, DEEPEST_START, SUNK_SKINS, TOUCH_PRECISION
 from ..core.triangle import Triangle
 from ..core.vectors import AXES, ZERO, Vec, add, add_scaled, cross, dot, length, scale, sub
 from ..queries.time_of_impact import MOST_ADVANCES
-
-if TYPE_CHECKING:
-    from .collider import KinematicCollider
 
 # A count: the most steps back to the time of first touch. Few are needed, since they start about a skin from it.
 _NEWTON_STEPS = 6
@@ -19,13 +16,11 @@ _NEWTON_STEPS = 6
 class Snapshot(Triangle):
     """A moving triangle at one instant, with the velocities of its corners."""
 
-    __slots__ = ("_duals", "_edge_velocities", "_origin", "mover", "velocities")
+    __slots__ = ("_duals", "_edge_velocities", "_origin", "owner", "velocities")
 
-    def __init__(
-        self, corners: Sequence[Vec], velocities: Sequence[Vec], index: int, mover: "KinematicCollider"
-    ) -> None:
+    def __init__(self, corners: Sequence[Vec], velocities: Sequence[Vec], index: int, owner: object) -> None:
         super().__init__(corners, index)
-        self.velocities, self.mover, self._origin = velocities, mover, corners[0]
+        self.velocities, self.owner, self._origin = velocities, owner, corners[0]
         self._edge_velocities = sub(velocities[1], velocities[0]), sub(velocities[2], velocities[0])
         u, v = sub(corners[1], corners[0]), sub(corners[2], corners[0])
         # The dual basis of the two edges from the first corner: dot products with it are barycentric coordinates.
@@ -70,14 +65,14 @@ class MovingTriangle(NamedTuple):
 
     corners: Sequence[Arc]  # all with one start
     number: int
-    mover: "KinematicCollider"
+    owner: object  # its mover
 
     def at(self, time: float) -> Snapshot:
         a, b, c = self.corners
         time -= a.start
         places = a.position_at(time), b.position_at(time), c.position_at(time)
         velocities = a.velocity_at(time), b.velocity_at(time), c.velocity_at(time)
-        return Snapshot(places, velocities, self.number, self.mover)
+        return Snapshot(places, velocities, self.number, self.owner)
 
     def time_of_impact(self, arc: Arc, earliest: float, latest: float, radius: float, skin: float) -> float | None:
         """Returns when a sphere on the arc first touches, or None unless it would be a skin deep by `latest`.

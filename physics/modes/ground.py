@@ -37,7 +37,7 @@ class Ground:
         self._settings, self._skin = settings, sphere.skin
         self.gravity = multiply(settings.gravity, sphere.free)
         self.up = up = unit(scale(self.gravity, -1.0))
-        # The upward part of the wish is only a jump at the launch.
+        # The upward part of the launch is only a jump at the launch.
         self.desired = across(desired, up) if length(across(desired, up)) > GLANCE * length(desired) else ZERO
         self.heading, self.speed = unit(self.desired), length(self.desired)
         self._stairs, self.threshold = (

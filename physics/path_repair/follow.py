@@ -1,7 +1,8 @@
-"""Follow: a wished path, repaired. A cut in it stays a cut."""
+"""Follow: repairs a reference path, so that the sphere stays out of the colliders. A cut in it stays a cut."""
 
 from collections.abc import Generator, Sequence
 from dataclasses import replace
+from typing import cast
 
 from ..core.arcs import Arc, cuts_in
 from ..core.model import Follow, Outcome, Trajectory, note_times
@@ -10,13 +11,14 @@ from ..core.vectors import ZERO, Vec
 from ..queries.depenetration import NoRoomError
 from ..stepped.dynamic_body import Entry
 from .follower import Follower
-from .path_smoothing import softened
+from .path_smoothing import smoothed_path
 
 
 def follow(entry: Entry, wish: Sequence[Arc]) -> Generator[float, None, Trajectory]:
-    """Yields the time reached. Raises `NoRoomError` if it has no room to start.
+    """Returns the repaired trajectory for the reference path `wish`, and meanwhile yields the time reached.
 
-    An arc of the wish that does not end where the next begins is the instant before a cut.
+    An arc that does not end where the next begins is the instant before a cut. It raises `NoRoomError` if the body has
+    no room to start.
     """
     cuts = cuts_in(wish, CLOSED * entry.body.radius)
     whole: Trajectory | None = None
@@ -38,18 +40,18 @@ def follow(entry: Entry, wish: Sequence[Arc]) -> Generator[float, None, Trajecto
 
 
 def _repaired(entry: Entry, wish: Sequence[Arc], start: Vec) -> Generator[float, None, Trajectory]:
-    mode = entry.body.mode
-    assert isinstance(mode, Follow)
+    """Repairs the part of a path between two cuts, and smooths it if the mode asks for that."""
+    mode = cast(Follow, entry.body.mode)
     entry = entry._replace(body=replace(entry.body, position=start))
     follower = Follower(entry, mode)
     yield from follower.run(wish)
     plain = follower.trajectory
     if not (mode.smoothing and plain.held) or plain.outcome not in (Outcome.FINISHED, Outcome.STUCK):
         return plain
-    # The softened path is only another wish, so it cannot bring clipping back.
-    softer, changed = yield from softened(wish, plain, mode.smoothing, entry.body.radius, follower.slid)
+    # The smoothed path is only another reference, so it cannot bring clipping back.
+    smoothed, changed = yield from smoothed_path(wish, plain, mode.smoothing, entry.body.radius, follower.slid)
     follower = Follower(entry._replace(body=replace(entry.body, position=plain.arcs[0].position)), mode)
-    yield from follower.run(softer)
+    yield from follower.run(smoothed)
     smooth = follower.trajectory
     if smooth.outcome is not Outcome.FINISHED:
         return plain
@@ -60,7 +62,7 @@ def _repaired(entry: Entry, wish: Sequence[Arc], start: Vec) -> Generator[float,
 
 
 def _joined(earlier: Trajectory, later: Trajectory) -> Trajectory:
-    """`earlier` ends in a jump. The first ending that is not the plain one stands."""
+    """Joins the parts before and after a cut. The first outcome that is not the plain one stands."""
     ending = later if earlier.outcome is Outcome.FINISHED else earlier
     return replace(
         ending,

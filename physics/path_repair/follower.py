@@ -1,4 +1,4 @@
-"""A body that goes along a wished path where it can, and elsewhere slides towards the wished position."""
+"""A body that goes along its reference path where it can, and elsewhere slides towards its place on that."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -21,31 +21,35 @@ from ..stepped.traveller import Traveller
 _GUIDING = 0.015
 # In radii: no move is made shorter than this, which passes no surface that was not guiding it.
 _LEAST_MOVE = 0.5 * _GUIDING
-# In seconds: the least time in which it makes up a radius, and the shortest step in a squeeze.
-_SLOWEST, _BRIEFEST = 1.0, 1e-7
+# In seconds: the longest that it takes to make up a radius, however slow its path is.
+_SLOWEST = 1.0
+# In seconds: a body that has no room after a step this short is crushed.
+_BRIEFEST = 1e-7
 # In seconds: the step that takes it back to its path is this short, so that it cuts no corner.
 _RETURN = 7e-4
 # A step that is too long again is cut to this share of what seems safe, so that the tries come to an end.
 _UNDERSHOOT = 0.9
-# In radii: a longer move along a surface is swept, and not taken in strides.
+# In radii: a longer move along a surface is swept, and not taken in short steps.
 _LONG = 4.0
 
 
 class Follower:
+    """Repairs one stretch of a reference path that has no cuts."""
+
     def __init__(self, entry: Entry, mode: Follow) -> None:
-        """It starts at the body's position, or as near as there is room. Raises `NoRoomError` if there is none."""
+        """Starts at the body's position, or as near as there is room. Raises `NoRoomError` if there is none."""
         self._body = body = Traveller(0, entry._replace(body=replace(entry.body, mode=Slide(), velocity=ZERO)))
         self._catch_up, self.trajectory = mode.catch_up, body.trajectory
         resolve_spawn_overlap(body, (), entry.start)
         self.position, self._time = body.simulation.position, entry.start
-        # The speed of what has held it back, and the time from which its wish has been beyond a surface.
+        # The speed of what has held it back, and the time from which its reference path has been beyond a surface.
         self._pace, self._cut_off = 0.0, math.inf
 
-    def run(self, wish: Sequence[Arc]) -> Iterator[float]:
-        """Fills `trajectory`, yielding the time reached. The wish has no jumps."""
+    def run(self, reference: Sequence[Arc]) -> Iterator[float]:
+        """Fills `trajectory`, yielding the time reached."""
         trajectory, skin = self.trajectory, self._body.skin
-        for number, arc in enumerate(wish):
-            end = wish[number + 1].start if number + 1 < len(wish) else arc.start + arc.duration
+        for number, arc in enumerate(reference):
+            end = reference[number + 1].start if number + 1 < len(reference) else arc.start + arc.duration
             self._body.contacts.restore_ignored(self.position, self._time)
             while self._time < end:
                 ahead = arc.between(self._time, end)
@@ -60,20 +64,22 @@ class Follower:
             trajectory.outcome = Outcome.STUCK
         trajectory.outcome_time = min(self._cut_off, self._time)
 
-    def _keep_to(self, wish: Arc, end: float) -> bool:
-        """Goes along the wish. False if something stops it before the end."""
+    def _keep_to(self, reference: Arc, end: float) -> bool:
+        """Goes along an arc of the reference path. Returns False if something stops it before the end."""
         body, trajectory, start = self._body, self.trajectory, self._time
         hits = [
-            time for mover in body.contacts.movers if (time := mover.sweep(wish, body.radius, body.skin)) is not None
+            time
+            for mover in body.contacts.movers
+            if (time := mover.sweep(reference, body.radius, body.skin)) is not None
         ]
-        if hit := body.simulation.sphere.sweep(wish):
+        if hit := body.simulation.sphere.sweep(reference):
             hits.append(start + hit.time)
         self._time = min([end, *hits])
         if self._time > start:
-            trajectory.arcs.append(wish.cut(self._time - start))
-            self.position, self._pace = wish.position_at(self._time - start), 0.0
+            trajectory.arcs.append(reference.cut(self._time - start))
+            self.position, self._pace = reference.position_at(self._time - start), 0.0
         if hits and not (trajectory.stepped and self._time - trajectory.stepped[-1][1] < body.longest_step):
-            self._note_impact(wish.velocity_at(self._time - start))
+            self._note_impact(reference.velocity_at(self._time - start))
         return not hits
 
     def _note_impact(self, velocity: Vec) -> None:
@@ -92,22 +98,24 @@ class Follower:
                 )
             )
 
-    def _step(self, wish: Arc, latest: float) -> bool:
-        """False if it is crushed."""
+    def _step(self, reference: Arc, latest: float) -> bool:
+        """Takes one short step towards the reference path. Returns False if the body is crushed."""
         body, start, here, radius = self._body, self._time, self.position, self._body.radius
         body.contacts.update(here, start)
         for constraint in body.contacts.surfaces:
             self._pace = max(self._pace, length(constraint.contact.velocity) if constraint.is_closed else 0.0)
         body.note_jumps(start)
         end = min(start + body.longest_step, latest)
-        self._pace = max(self._pace, length(wish.velocity), length(wish.velocity_at(end - start)), radius / _SLOWEST)
+        self._pace = max(
+            self._pace, length(reference.velocity), length(reference.velocity_at(end - start)), radius / _SLOWEST
+        )
         tries, briefest = 0, min(_BRIEFEST, _LEAST_MOVE * radius / (self._catch_up * self._pace))
         while True:
-            target = wish.position_at(end - start)
+            target = reference.position_at(end - start)
             move = self._move_towards(target, end)
             sooner = self._safe_until(move, end)
             place = self._place_after(move, target, end) if sooner >= end or end - start <= briefest else None
-            returns = place is not None and math.dist(place, target) <= body.skin < math.dist(here, wish.position)
+            returns = place is not None and math.dist(place, target) <= body.skin < math.dist(here, reference.position)
             if returns and end - start > _RETURN:
                 end = 0.5 * (start + end)
                 continue
@@ -132,6 +140,7 @@ class Follower:
         return True
 
     def _move_towards(self, target: Vec, end: float) -> Vec:
+        """Returns the move towards the target that the surfaces and the catch-up speed allow."""
         body, here = self._body, self.position
         body.contacts.update(here, end, arriving=True)
         planes = [
@@ -143,7 +152,7 @@ class Follower:
         return at_most(move, self._catch_up * self._pace * (end - self._time))
 
     def _place_after(self, move: Vec, target: Vec, end: float) -> Vec | None:
-        """A move past the bottom of a hollow is made shorter, or the body would rock there for ever."""
+        """Returns where a move ends. One past the bottom of a hollow is made shorter, or the body would rock there."""
         body, here = self._body, self.position
         while True:
             place = self.slid(add(here, move), end)
@@ -154,7 +163,7 @@ class Follower:
             move = scale(move, 0.5)
 
     def _safe_until(self, move: Vec, end: float) -> float:
-        """A step must be short enough for its chord to be clear."""
+        """Returns the time by which a step must end for its chord to be clear."""
         body, start, way, radius = self._body, self._time, length(move), self._body.radius
         arc = Arc(self.position, scale(move, 1.0 / (end - start)), ZERO, end - start, start)
         if way > MAX_STEP_DISTANCE * radius:
@@ -167,7 +176,7 @@ class Follower:
         return end
 
     def _skimming_time(self, arc: Arc, stride: float) -> float:
-        """Until a chord meets a still surface, or, after `stride` seconds, leaves a face or an edge that guides it."""
+        """Returns when a chord meets a still surface or, after `stride` seconds, leaves a feature that guides it."""
         body, times = self._body, [arc.duration]
         for constraint in body.contacts.surfaces:
             if constraint.gap <= _GUIDING * body.radius:
@@ -183,7 +192,7 @@ class Follower:
         return hit.time if hit.time * length(arc.velocity) > _LEAST_MOVE * body.radius else stride
 
     def slid(self, place: Vec, time: float) -> Vec | None:
-        """The nearest place with room at this time. `place` is at most a stride from one that has room."""
+        """Returns the nearest place with room at this time. `place` is at most a step from one that has room."""
         body = self._body
         for _ in range(MOST_LOOKS):
             body.contacts.update(place, time, arriving=True)

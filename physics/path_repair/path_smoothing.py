@@ -1,4 +1,4 @@
-"""Eases a Follow body's way off its path and back, like a band that is drawn tight round the obstacles."""
+"""Smooths a Follow body's way off its path and back: blurs its offsets, and moves it there as far as there is room."""
 
 import math
 from collections.abc import Callable, Generator, Sequence
@@ -12,23 +12,29 @@ from ..core.model import Trajectory, note_times
 from ..core.tolerances import MAX_STEP_DISTANCE, ON_PATH
 from ..core.vectors import Vec, add, as_vec, at_most, sub
 
-_SAMPLES = 10  # within the smoothing time
+# Samples within the smoothing time. More would follow the obstacles more closely, and take longer.
+_SAMPLES = 10
+# Rounds of blurring and moving. Together they spread an offset over about the smoothing time.
 _ROUNDS = 12
+# The weights with which five samples in a row are blurred.
 _BLUR = np.array((1.0, 2.0, 3.0, 2.0, 1.0)) / 9.0
-# A sample that has further to go than this many strides in one round waits for the next.
-_MOST_STRIDES = 30
-# In radii: a sample that a stride brings less than this nearer is up against something.
+# A sample that has further to go than this many steps in one round waits for the next.
+_MOST_STEPS = 30
+# In radii: a sample that a step brings less than this nearer is up against something.
 _LEAST_GAIN = 0.25 * MAX_STEP_DISTANCE
 
 #: From a place and a time, the nearest place with room.
 Freeing = Callable[[Vec, float], Vec | None]
 
 
-def softened(
-    wish: Sequence[Arc], plain: Trajectory, seconds: float, radius: float, slid: Freeing
+def smoothed_path(
+    reference: Sequence[Arc], plain: Trajectory, seconds: float, radius: float, slid: Freeing
 ) -> Generator[float, None, tuple[list[Arc], list[tuple[float, float]]]]:
-    """Returns a new wish, and the times in which it differs: up to `seconds` round those in which `plain` was held."""
-    first, last = wish[0].start, wish[-1].start + wish[-1].duration
+    """Returns a new reference path, and the times in which it differs.
+
+    Those are up to `seconds` before and after the times in which `plain` was held back.
+    """
+    first, last = reference[0].start, reference[-1].start + reference[-1].duration
     windows: list[tuple[float, float]] = []
     for start, end in plain.held:
         note_times(windows, max(start - seconds, first), min(end + seconds, last))
@@ -36,23 +42,24 @@ def softened(
     time = first
     for start, end in windows:
         times = np.linspace(start, end, math.ceil((end - start) * _SAMPLES / seconds) + 5).tolist()
-        wished = np.array([position_on(wish, time) for time in times])
+        wanted = np.array([position_on(reference, time) for time in times])
         places = [position_on(plain.arcs, time) for time in times]
         for _ in range(_ROUNDS):
-            offsets = np.pad(places - wished, ((2, 2), (0, 0)), mode="edge")
-            targets = (wished + np.array([np.convolve(axis, _BLUR, "valid") for axis in offsets.T]).T).tolist()
+            offsets = np.pad(places - wanted, ((2, 2), (0, 0)), mode="edge")
+            targets = (wanted + np.array([np.convolve(axis, _BLUR, "valid") for axis in offsets.T]).T).tolist()
             # Two samples at each end stay, so that it leaves and rejoins its path along it.
             for i in range(2, len(times) - 2):
-                places[i] = _drawn(places[i], as_vec(targets[i]), times[i], radius, slid)
+                places[i] = _moved_towards(places[i], as_vec(targets[i]), times[i], radius, slid)
             yield start
-        arcs += parts_between(wish, time, start) if time < start else ()
-        arcs += _with_offsets(wish, times, places - wished)
+        arcs += parts_between(reference, time, start) if time < start else ()
+        arcs += _with_offsets(reference, times, places - wanted)
         time = end
-    return arcs + list(parts_between(wish, time, last) if time < last else ()), windows
+    return arcs + list(parts_between(reference, time, last) if time < last else ()), windows
 
 
-def _drawn(place: Vec, target: Vec, time: float, radius: float, slid: Freeing) -> Vec:
-    for _ in range(_MOST_STRIDES):
+def _moved_towards(place: Vec, target: Vec, time: float, radius: float, slid: Freeing) -> Vec:
+    """Moves a sample towards its target in short steps, sliding along whatever is in the way."""
+    for _ in range(_MOST_STEPS):
         left = math.dist(place, target)
         onward = (
             slid(add(place, at_most(sub(target, place), MAX_STEP_DISTANCE * radius)), time)
@@ -67,8 +74,8 @@ def _drawn(place: Vec, target: Vec, time: float, radius: float, slid: Freeing) -
     return place
 
 
-def _with_offsets(wish: Sequence[Arc], times: list[float], offsets: Floats) -> list[Arc]:
-    """The offsets are the control points of parabolas that join without a kink."""
+def _with_offsets(reference: Sequence[Arc], times: list[float], offsets: Floats) -> list[Arc]:
+    """Adds offsets to the path. They are the control points of parabolas that join without a kink."""
     step = times[1] - times[0]
     padded = np.concatenate([2.0 * offsets[:1] - offsets[1:2], offsets, 2.0 * offsets[-1:] - offsets[-2:-1]])
     before, own, after = padded[:-2], padded[1:-1], padded[2:]
@@ -79,7 +86,7 @@ def _with_offsets(wish: Sequence[Arc], times: list[float], offsets: Floats) -> l
         times, bounds, np.stack(parts, axis=1).tolist(), strict=True
     ):
         offset = Arc(as_vec(position), as_vec(velocity), as_vec(bend), step, time - 0.5 * step)
-        for arc in parts_between(wish, start, end):
+        for arc in parts_between(reference, start, end):
             extra = offset.from_time(arc.start)
             sums = (add(a, b) for a, b in zip(arc[:3], extra[:3], strict=True))
             arcs.append(Arc(next(sums), next(sums), next(sums), arc.duration, arc.start))

@@ -1,16 +1,14 @@
 """Depenetration: the minimum translation that frees a sphere from one or several surfaces."""
 
 from itertools import product
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from ..core.projection import project_to_halfspaces
 from ..core.tolerances import LEAST_LEVERAGE, SHALLOW_SKINS, TOUCH_PRECISION
 from ..core.triangle import Triangle
 from ..core.vectors import ZERO, Vec, add, dot, length, multiply, scale, sub, unit, with_length
+from ..geometry.world import World
 from .contacts import Contact
-
-if TYPE_CHECKING:
-    from .sphere import Sphere
 
 # In radii: the longest move, which is that out of a wedge of about one degree.
 _LONGEST_PUSH = 128.0
@@ -25,6 +23,19 @@ _GAINS = (1.0, 0.5, 0.2)
 _TIGHT_FIT = 0.4
 
 
+class OverlapQueries(Protocol):
+    """What depenetration needs of a `Sphere`."""
+
+    world: World
+    radius: float
+    skin: float
+    free: Vec
+
+    def touches(self, centre: Vec) -> list[Contact]: ...
+
+    def contact_with(self, triangle: Triangle, centre: Vec) -> Contact: ...
+
+
 class NoRoomError(Exception):
     """The sphere cannot be freed. `surfaces` names what it overlaps."""
 
@@ -33,7 +44,7 @@ class NoRoomError(Exception):
         self.surfaces = surfaces
 
 
-def depenetrate(sphere: "Sphere", centre: Vec, heading: Vec) -> Vec:
+def depenetrate(sphere: OverlapQueries, centre: Vec, heading: Vec) -> Vec:
     """Returns the shortest move found that frees the sphere without taking its centre through a face.
 
     The sphere must overlap something. `heading` breaks ties. Raises `NoRoomError` if no move is found.
@@ -70,7 +81,7 @@ def _preferred(shifts: list[Vec], heading: Vec, skin: float) -> Vec:
     return max((shift for shift in shifts if shift[2] >= highest - skin), key=lambda s: dot(s, heading))
 
 
-def _project_out(sphere: "Sphere", centre: Vec, shift: Vec) -> Vec | None:
+def _project_out(sphere: OverlapQueries, centre: Vec, shift: Vec) -> Vec | None:
     """Returns a move that frees the sphere, by a local search that starts at `centre + shift`, or None.
 
     Each round replaces the triangles met so far by their tangent planes, and projects `centre` on to the region that
@@ -97,7 +108,7 @@ def _project_out(sphere: "Sphere", centre: Vec, shift: Vec) -> Vec | None:
     return best
 
 
-def _grow_into_pocket(sphere: "Sphere", centre: Vec, shift: Vec) -> Vec | None:
+def _grow_into_pocket(sphere: OverlapQueries, centre: Vec, shift: Vec) -> Vec | None:
     """Returns a move that frees the sphere, by growing a smaller one from `centre + shift`, or None.
 
     Among convex things, tangent planes can hide a pocket from `_project_out`. A smaller sphere gets past them.
@@ -138,7 +149,7 @@ def _clearing_move(contacts: list[Contact], target: Vec, radius: float, skin: fl
     return None if found is None else found[0]
 
 
-def _crosses_a_face(sphere: "Sphere", start: Vec, end: Vec) -> bool:
+def _crosses_a_face(sphere: OverlapQueries, start: Vec, end: Vec) -> bool:
     """Whether the segment from `start` to `end` passes through any triangle."""
     world, half = sphere.world, scale(sub(end, start), 0.5)
     triangles = world.triangles(world.near(add(start, half), length(half) + sphere.skin))

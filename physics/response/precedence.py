@@ -15,6 +15,7 @@ from ..core.triangle import FACE, Triangle
 from ..core.vectors import across, add_scaled, dot, length, sub
 from ..geometry.areas import Areas
 from ..geometry.world import World
+from ..kinematic.collider import mover_of
 from ..kinematic.moving_meshes import MovingMesh
 from ..kinematic.moving_triangle import Snapshot
 from ..queries.contacts import Contact
@@ -23,6 +24,7 @@ from ..queries.contacts import Contact
 _SAME_AREA = 1e-3
 # In seconds. Surfaces that part by a closed gap in this time only pass through each other's plane.
 _PASSING = 0.01
+# The cosine between two normals that differ only by rounded vertices.
 _PARALLEL = math.cos(FLAT)
 _PLAIN = Material()
 
@@ -63,7 +65,7 @@ def _collider_of(world: World, touch: Contact) -> Areas | None:
     """Returns the sizes of the touched collider, which also stand for its identity. None for another body."""
     if not isinstance(touch.triangle, Snapshot):
         return world.areas_of(touch.triangle)
-    if not isinstance(mover := touch.triangle.mover, MovingMesh):
+    if not isinstance(mover := mover_of(touch.triangle), MovingMesh):
         return None
     if mover not in _MOVER_AREAS:
         _MOVER_AREAS[mover] = Areas([mover.surface])
@@ -72,8 +74,8 @@ def _collider_of(world: World, touch: Contact) -> Areas | None:
 
 def _claim_of(world: World, touch: Contact) -> _Claim | None:
     triangle, areas = touch.triangle, _collider_of(world, touch)
-    if isinstance(triangle, Snapshot) and isinstance(triangle.mover, MovingMesh):
-        surface = triangle.mover.surface
+    if isinstance(mover := mover_of(triangle), MovingMesh):
+        surface = mover.surface
         triangle = Triangle(surface.points[surface.triangles[triangle.index]].tolist(), triangle.index)
     return _Claim(touch, areas, triangle) if areas else None
 

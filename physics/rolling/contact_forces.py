@@ -30,19 +30,24 @@ from ..response.drag import air_acceleration, steady_for
 from ..response.friction import RollingConstraint, slip
 from ..response.rolling_resistance import resisting_torque
 
+# Rounds of the solve for friction and loads. One contact needs two or three.
 _MOST_ROUNDS = 60
 # Friction and the loads act on each other, and in a wedge they can swing. From this round on they are damped.
 _DAMPED_FROM = 8
-# The shares of the old loads and of the fresh ones in a damped round.
-_OLD, _FRESH = 0.7, 0.3
+# The share of the old loads that a damped round keeps.
+_OLD = 0.7
+# The share that it takes of the fresh ones.
+_FRESH = 0.3
 # The solve ends when friction changes by less than this share of the forces, unless the ball may be at rest.
 _SETTLED = 1e-5
 # A slowing motion that turns by less than this is on its way straight to a stop.
 _STRAIGHT = 1e-3
 # An error in the last moment of a skid or a roll may move the ball by this share of the least hop.
 _UNSEEN = 0.05
-# Curved surfaces keep making a little slip. Under this share of the speed, it gets so many such moments to end.
-_SLIGHT, _SETTLING = 0.02, 8.0
+# Curved surfaces keep making a little slip. Under this share of the speed, it is not worth arcs of its own.
+_SLIGHT = 0.02
+# Such a slip, and the last of a spin in place, gets this many of those moments to end.
+_SETTLING = 8.0
 
 
 class FrictionContact(NamedTuple):
@@ -55,33 +60,37 @@ class FrictionContact(NamedTuple):
 
 
 class Forces(NamedTuple):
+    """What acts on a ball during one arc, and for how long that may last."""
+
     acceleration: Vec
     spin_rate: Vec
     duration: float
-    loads: list[float]  # along each pad's normal; a negative one holds the ball back from leaving
+    loads: list[float]  # along each contact's normal; a negative one holds the ball back from leaving
     pull: Vec  # all but the loads
-    #: When it rolls: its axle, the friction that each pad must give, and the energy that it loses along a unit.
-    axle: RollingConstraint | None = None
+    #: When it rolls: its constraint, the friction that each contact must give, and the energy lost over a unit of way.
+    rolling: RollingConstraint | None = None
     demands: Sequence[float] = ()
     loss: float = 0.0
 
 
 class _NormalForces:
-    """How the supports answer a pull, at one velocity."""
+    """Solves for the loads with which the supports answer a pull, at one velocity."""
 
-    def __init__(self, pads: Sequence[FrictionContact], velocity: Vec) -> None:
-        planes = [pad.contact.acceleration_plane(velocity) for pad in pads]
+    def __init__(self, touched: Sequence[FrictionContact], velocity: Vec) -> None:
+        planes = [each.contact.acceleration_plane(velocity) for each in touched]
         self._pushes = [push for push, _ in planes]
         self._duals = duals(self._pushes)
-        self._leverages = [pad.contact.free_scale for pad in pads]
+        self._leverages = [each.contact.free_scale for each in touched]
         # The acceleration that keeps it on edges and vertices.
         self._curving = total(scale(dual, least) for dual, (_, least) in zip(self._duals, planes, strict=True))
 
     def loads(self, pull: Vec) -> list[float]:
+        """Returns each support's load under this pull."""
         wanted = sub(self._curving, pull)
         return [dot(wanted, dual) / leverage for dual, leverage in zip(self._duals, self._leverages, strict=True)]
 
     def acceleration(self, pull: Vec) -> Vec:
+        """Returns the acceleration that the supports leave of this pull."""
         acceleration = add(pull, self._curving)
         for push, dual in zip(self._pushes, self._duals, strict=True):
             acceleration = add_scaled(acceleration, push, -dot(pull, dual))
@@ -89,6 +98,8 @@ class _NormalForces:
 
 
 class ContactForces:
+    """Works out the forces on one ball, for rolling and for skidding."""
+
     def __init__(self, ball: Roll, free: Vec, hop: float) -> None:
         self._ball, self._free, self._unseen = ball, free, _UNSEEN * hop
         self._level = LEVEL * length(ball.gravity)
@@ -97,14 +108,18 @@ class ContactForces:
         #: The speed that resistance ends within an unseen way.
         self.creep = math.sqrt(2.0 * self._unseen * min(ball.rolling_resistance, ball.friction) * length(ball.gravity))
         self._torque = resisting_torque(ball)
+        #: In seconds: the longest that the next arc can be.
+        self.longest = math.inf
 
-    def rolling(self, pads: Sequence[FrictionContact], axle: RollingConstraint, velocity: Vec, spin: Vec) -> Forces:
-        """If friction is enough to prevent all slip."""
-        ball, supports = self._ball, [pad.contact for pad in pads]
-        mass, gravity, seat = axle.mass(ball.inertia), ball.gravity, _NormalForces(pads, velocity)
-        loads = seat.loads(gravity)
-        weight = _borne(pads, loads)
-        braking = self._torque * weight / axle.height
+    def rolling(
+        self, touched: Sequence[FrictionContact], rolling: RollingConstraint, velocity: Vec, spin: Vec
+    ) -> Forces:
+        """Returns the forces if friction is enough to prevent all slip."""
+        ball, supports = self._ball, [each.contact for each in touched]
+        mass, gravity, normal_forces = rolling.mass(ball.inertia), ball.gravity, _NormalForces(touched, velocity)
+        loads = normal_forces.loads(gravity)
+        weight = _borne(touched, loads)
+        braking = self._torque * weight / rolling.height
         slope = tangential(supports, multiply(gravity, self._free))
         if length(slope) < self._level:
             slope = ZERO
@@ -118,7 +133,7 @@ class ContactForces:
             driven = opposed(velocity)
             driven = ZERO if ball.drag and length(driven) < LEVEL * length(slope) else driven
             duration, stops = self._horizon(velocity, driven) if braking else (math.inf, False)
-        if (steady := steady_for(ball, velocity, driven)) < duration:
+        if (steady := self._steady_for(velocity, driven)) < duration:
             duration, stops = steady, False
         middle = add_scaled(velocity, driven, 0.5 * duration) if duration < math.inf else velocity
         if stops:
@@ -126,28 +141,37 @@ class ContactForces:
         elif middle != velocity:
             driven = opposed(middle)
 
-        spin_rate = axle.spin_for(driven)
-        pivot, fading = dot(spin, axle.up), self._torque * weight / ball.inertia
-        if axle.pivots and fading and abs(pivot) > NO_SLIP * length(spin):
+        spin_rate = rolling.spin_for(driven)
+        pivot, fading = dot(spin, rolling.up), self._torque * weight / ball.inertia
+        if rolling.pivots and fading and abs(pivot) > NO_SLIP * length(spin):
             fades_in = max(abs(pivot) / fading, _SETTLING * self._instant)
-            spin_rate, duration = add_scaled(spin_rate, axle.up, -pivot / fades_in), min(duration, fades_in)
+            spin_rate, duration = add_scaled(spin_rate, rolling.up, -pivot / fades_in), min(duration, fades_in)
         resisted = air_acceleration(ball, middle)
         # Facets of one curve share the friction as they share the load. Two surfaces must give half each.
         demand = length(sub(driven, add(slope, resisted)))
-        demands = [demand * (max(load, 0.0) / weight if axle.pivots and weight else 1 / len(pads)) for load in loads]
-        acceleration = seat.acceleration(driven)
-        return Forces(acceleration, spin_rate, duration, loads, gravity, axle, demands, braking + length(resisted))
-
-    def skidding(self, pads: Sequence[FrictionContact], velocity: Vec, spin: Vec) -> Forces:
-        """With Coulomb's limit at each pad. Some may grip while others slip."""
-        ball, instant, seat, up = self._ball, self._instant, _NormalForces(pads, velocity), _mean_normal(pads)
-        now = self._solve(pads, seat, (velocity, spin), add(ball.gravity, air_acceleration(ball, velocity)), instant)
-        opposed = [
-            (slip(velocity, spin, pad.normal), slip(now.acceleration, now.spin_rate, pad.normal))
-            for pad, load in zip(pads, now.loads, strict=True)
-            if pad.friction and pad.is_loaded and load > self._level
+        demands = [
+            demand * (max(load, 0.0) / weight if rolling.pivots and weight else 1 / len(touched)) for load in loads
         ]
-        if self._torque and _borne(pads, now.loads):
+        acceleration = normal_forces.acceleration(driven)
+        return Forces(acceleration, spin_rate, duration, loads, gravity, rolling, demands, braking + length(resisted))
+
+    def skidding(self, touched: Sequence[FrictionContact], velocity: Vec, spin: Vec) -> Forces:
+        """Returns the forces with Coulomb's limit at each contact. Some may grip while others slip."""
+        ball, instant, normal_forces, up = (
+            self._ball,
+            self._instant,
+            _NormalForces(touched, velocity),
+            _mean_normal(touched),
+        )
+        now = self._solve(
+            touched, normal_forces, (velocity, spin), add(ball.gravity, air_acceleration(ball, velocity)), instant
+        )
+        opposed = [
+            (slip(velocity, spin, each.normal), slip(now.acceleration, now.spin_rate, each.normal))
+            for each, load in zip(touched, now.loads, strict=True)
+            if each.friction and each.is_loaded and load > self._level
+        ]
+        if self._torque and _borne(touched, now.loads):
             opposed += zip(_split(spin, up), _split(now.spin_rate, up), strict=True)
         pace, horizons = length(velocity) + length(spin), []
         for motion, rate in opposed:
@@ -155,44 +179,53 @@ class ContactForces:
                 duration, stops = self._horizon(motion, rate)
                 slight = length(motion) < _SLIGHT * pace and duration < _SETTLING * instant
                 horizons.append((_SETTLING * instant, True) if slight else (duration, stops))
-        duration, stops = min([*horizons, (steady_for(ball, velocity, now.acceleration), False)])
+        duration, stops = min([*horizons, (self._steady_for(velocity, now.acceleration), False)])
         if duration == math.inf:
             return now
         # A slip that is ended halfway through an arc would be as great again at its end, the other way.
         duration, stops = max(duration, instant), stops or duration <= instant
         outer = add(ball.gravity, air_acceleration(ball, add_scaled(velocity, now.acceleration, 0.5 * duration)))
-        forces = self._solve(pads, seat, (velocity, spin), outer, duration if stops else 0.5 * duration)
+        forces = self._solve(touched, normal_forces, (velocity, spin), outer, duration if stops else 0.5 * duration)
         return forces._replace(duration=duration)
 
+    def _steady_for(self, velocity: Vec, acceleration: Vec) -> float:
+        """Returns how long an arc may be under drag, which is taken at its middle."""
+        return min(steady_for(self._ball, velocity, acceleration), self.longest) if self._ball.drag else math.inf
+
     def _solve(
-        self, pads: Sequence[FrictionContact], seat: _NormalForces, motion: tuple[Vec, Vec], outer: Vec, ahead: float
+        self,
+        touched: Sequence[FrictionContact],
+        normal_forces: _NormalForces,
+        motion: tuple[Vec, Vec],
+        outer: Vec,
+        ahead: float,
     ) -> Forces:
-        """The forces that oppose the slip and the spin as they will be `ahead` seconds on, or end them by then."""
+        """Returns the forces that oppose the slip and the spin as they are `ahead` seconds on, or end them by then."""
         inertia, free, (velocity, spin) = self._ball.inertia, self._free, motion
         # Over `ahead`, so that they add to accelerations.
         velocity, spin, mass = scale(velocity, 1.0 / ahead), scale(spin, 1.0 / ahead), inertia / (1.0 + inertia)
-        rubs, brake, spin_rate, up = [ZERO] * len(pads), ZERO, ZERO, _mean_normal(pads)
-        pull, loads, acceleration = outer, seat.loads(outer), seat.acceleration(multiply(outer, free))
+        rubs, brake, spin_rate, up = [ZERO] * len(touched), ZERO, ZERO, _mean_normal(touched)
+        pull, loads, acceleration = outer, normal_forces.loads(outer), normal_forces.acceleration(multiply(outer, free))
         settled = (_SETTLED if velocity != ZERO else ROUNDING) * (length(outer) + sum(map(abs, loads)))
         for count in range(_MOST_ROUNDS):
             change = 0.0
-            for number, (_, normal, friction, is_loaded) in enumerate(pads):
+            for number, (_, normal, friction, is_loaded) in enumerate(touched):
                 limit = friction * loads[number] if is_loaded and loads[number] > 0.0 else 0.0
                 if limit or rubs[number] != ZERO:
                     coming = slip(add(velocity, acceleration), add(spin, spin_rate), normal)
                     rub = at_most(add_scaled(rubs[number], coming, -mass), limit)
                     step, rubs[number] = sub(rub, rubs[number]), rub
                     pull = add(pull, multiply(step, free))
-                    acceleration = seat.acceleration(multiply(pull, free))
+                    acceleration = normal_forces.acceleration(multiply(pull, free))
                     spin_rate = add_scaled(spin_rate, cross(step, normal), 1.0 / inertia)
                     change += length(step)
             if self._torque:
-                unbraked, limit = sub(spin_rate, brake), self._torque * _borne(pads, loads) / inertia
+                unbraked, limit = sub(spin_rate, brake), self._torque * _borne(touched, loads) / inertia
                 rolling, pivot = _split(add(unbraked, spin), up)
                 brake = scale(add(at_most(rolling, limit), at_most(pivot, limit)), -1.0)
                 change += math.dist(spin_rate, add(unbraked, brake))
                 spin_rate = add(unbraked, brake)
-            fresh = seat.loads(pull)
+            fresh = normal_forces.loads(pull)
             if change <= settled:
                 break
             loads = (
@@ -202,7 +235,7 @@ class ContactForces:
         return Forces(acceleration, spin_rate, math.inf, fresh, pull)
 
     def _horizon(self, motion: Vec, rate: Vec) -> tuple[float, bool]:
-        """For how long a force may oppose this motion in one direction, and whether the motion then ends."""
+        """Returns for how long a force may oppose this motion in one direction, and whether the motion then ends."""
         speed, heading, change = length(motion), unit(motion), length(rate)
         if change <= self._level:
             return math.inf, False
@@ -217,15 +250,16 @@ class ContactForces:
         return max(min(longest, (0.5 if slowing > 0.0 else 2.0) * speed / change), instant), False
 
 
-def _borne(pads: Sequence[FrictionContact], loads: Sequence[float]) -> float:
-    return sum(load for pad, load in zip(pads, loads, strict=True) if pad.is_loaded and load > 0.0)
+def _borne(touched: Sequence[FrictionContact], loads: Sequence[float]) -> float:
+    """Returns the sum of the loads that press the ball on."""
+    return sum(load for each, load in zip(touched, loads, strict=True) if each.is_loaded and load > 0.0)
 
 
-def _mean_normal(pads: Sequence[FrictionContact]) -> Vec:
-    return unit(total(pad.normal for pad in pads))
+def _mean_normal(touched: Sequence[FrictionContact]) -> Vec:
+    return unit(total(each.normal for each in touched))
 
 
 def _split(spin: Vec, up: Vec) -> tuple[Vec, Vec]:
-    """Into rolling, and spinning in place."""
+    """Splits a spin into rolling, and spinning in place."""
     rolling = across(spin, up)
     return rolling, sub(spin, rolling)

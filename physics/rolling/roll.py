@@ -1,4 +1,4 @@
-"""Roll: a ball that bounces, skids, rolls and comes to rest."""
+"""Roll in the event engine: a ball that bounces, skids, rolls and comes to rest."""
 
 from dataclasses import replace
 
@@ -24,6 +24,8 @@ from .manifold import Groups, Manifold
 
 
 class Rolling(Mode):
+    """The event engine's side of a Roll body."""
+
     def __init__(self, sphere: Sphere, ball: Roll) -> None:
         self._sphere, self._ball, self._gravity = sphere, ball, multiply(ball.gravity, sphere.free)
         self._threshold = BounceThreshold(sphere, self._gravity)
@@ -42,7 +44,7 @@ class Rolling(Mode):
             return hardest(state.contacts, velocity)
         gentle = [contact for _, group in groups for contact in group]
         struck = [c for c in state.contacts if c not in gentle and self._threshold.strikes(c, state)]
-        if struck and manifold.doubts():
+        if struck and manifold.is_held_round_an_edge():
             return None
         if not struck and not self._active_set.carry_on(state, groups):
             struck = [contact for contact in gentle if contact.closing_speed(velocity) > 0.0]
@@ -52,7 +54,7 @@ class Rolling(Mode):
         return hardest(struck, velocity) if struck else None
 
     def _bounced(self, state: State) -> bool:
-        """The commonest impact, out of the air and off one surface, without the bookkeeping for several."""
+        """Answers the commonest impact, out of the air and off one surface. Returns False for any other."""
         ball, contacts = self._ball, state.contacts
         if len(contacts) != 1 or ball.smooth_normals or self._sphere.free != ONES:
             return False
@@ -69,6 +71,7 @@ class Rolling(Mode):
         return Wall(contact.normal, restitution_on(ball, material) if bounces else 0.0, friction_on(ball, material))
 
     def _find_floor(self, state: State) -> None:
+        """Adds the floor under a ball that is locked in height to its contacts."""
         sphere = self._sphere
         if self._gravity == self._ball.gravity:
             return
@@ -84,7 +87,7 @@ class Rolling(Mode):
                 return
 
     def _collide(self, state: State, struck: list[Contact], groups: Groups) -> None:
-        """With nothing struck it is a touch too slight to bounce."""
+        """Answers an impact with all the contacts at once. With nothing struck, it is a touch too slight to bounce."""
         sphere, ball = self._sphere, self._ball
         contacts = [contact for contact in state.contacts if contact is not self._floor]
         walls = [self._wall(contact, bool(struck)) for contact in contacts]
@@ -102,7 +105,7 @@ class Rolling(Mode):
         manifold, radius = self._manifold, self._sphere.radius
         if self._floor is not None and all(point.contact is not self._floor for point in manifold.points):
             manifold.points.append(manifold.new_point(self._floor, []))
-        forces = self._active_set.update(state)
+        forces = self._active_set.update(state, duration)
         state.supports = [point.contact for point in manifold.points] if forces else []
         if forces is None:
             if state.velocity == state.spin == self._gravity == ZERO:

@@ -1,7 +1,7 @@
-"""Finds blocks of space in which the world is one gently curved sheet, and nothing else.
+"""Finds smooth regions: blocks of space in which the world is one gently curved surface, and nothing else.
 
-A ball on such a sheet can meet nothing but the next facet, so it needs no sweep. Its centre passes
-from facet to facet at the plane that halves their crease.
+A ball in such a region can meet nothing but the next facet, so it needs no sweep. Its centre passes from facet to facet
+at the plane that halves their crease.
 """
 
 import math
@@ -14,35 +14,59 @@ from ..core.arrays import Floats, Indices
 from ..core.vector_arrays import cross, size
 from ..geometry.world import World
 
-# A block's side, in triangles and at least in radii. Where it is not a sheet, it is halved this often.
-_SIDE_IN_TRIANGLES, _SIDE_IN_RADII, _HALVINGS = 16.0, 8.0, 2
-# Triangles are read this share of the side beyond the block, besides the ball's own reach in radii.
-_BORDER, _REACH = 1 / 8, 2.2
-_FEWEST_TRIANGLES, _MOST_TRIANGLES = 16, 50_000
+# A block's side, in the lengths of the triangle at which it is asked for. A larger one is less often smooth throughout.
+_SIDE_IN_TRIANGLES = 16.0
+# Its least side, in radii. A smaller one would be mostly border.
+_SIDE_IN_RADII = 8.0
+# Where a block is not one smooth region, it is halved this often.
+_HALVINGS = 2
+# Triangles are read this share of the side beyond the block, so that those which start in it end within what is read.
+_BORDER = 1 / 8
+# In radii: how far round a triangle the ball can reach while it is on that.
+_REACH = 2.2
+# With fewer triangles in a block, the general step is quick enough.
+_FEWEST_TRIANGLES = 16
+# With more, the block takes too long to check.
+_MOST_TRIANGLES = 50_000
+# The blocks that are kept for one world, which bounds their memory.
 _MOST_BLOCKS = 4000
-# In radians. No crease may be sharper than the first, and no normal further from the mean than the second.
-_SHARPEST, _WIDEST = 0.25, math.radians(50.0)
+# In radians: the sharpest crease. The fast path turns a ball by formulas for small angles.
+_SHARPEST = 0.25
+# In radians: no normal may be further from the mean, or the region could fold over the ball.
+_WIDEST = math.radians(50.0)
 # Near a vertex the halving planes do not quite meet. The ball may sink by half of this squared, in radii.
 _ROUGHEST = 0.11
 # A side is a power of two. One that would be over by this share of a doubling takes the smaller.
 _ROUNDED_DOWN = 0.25
 
 
+#: The columns of a facet's row. The first three are its normal, and this is its plane's offset.
+OFFSET = 3
+#: For each edge: the normal and the offset of the plane that halves its crease, and the row of the facet beyond.
+EDGES = (slice(4, 9), slice(9, 14), slice(14, 19))
+#: The column of its least width.
+WIDTH = 19
+#: The column of the widest angle to the facets round it. That is negative where the fast path may not go.
+ROUGHNESS = 20
+
+
 class SmoothRegion(NamedTuple):
+    """The triangles of one block, as a table with a row for each."""
+
     indices: Indices  # the world's, in order
-    #: For each triangle: its plane, the plane and the neighbour beyond each edge, its least width, and the
-    #: widest angle to the facets round it. That is negative where a ball may not go.
     rows: Floats
 
 
 class SmoothRegions:
+    """The smooth regions of a world for one size of ball, found as they are asked for."""
+
     def __init__(self, world: World, radius: float) -> None:
         # Rounded up, so that balls of much the same size share their blocks.
         self._world, self._radius = world, 2.0 ** (math.ceil(2.0 * math.log2(radius)) / 2.0)
         self._blocks = _BLOCKS.setdefault(world, {})
 
     def find(self, index: int) -> tuple[SmoothRegion, int] | None:
-        """A sheet on which a ball may be on this triangle, and the triangle's row."""
+        """Returns a region in which a ball may be on this triangle, and the triangle's row, if there is one."""
         corners = self._world.corners(index).tolist()
         longest = max(math.dist(corners[i - 1], corners[i]) for i in range(3))
         side = 2.0 ** math.ceil(
@@ -58,7 +82,7 @@ class SmoothRegions:
                 self._blocks[key] = _region_in(self._world, low - border, low + side + border, self._radius)
             if region := self._blocks[key]:
                 row = int(region.indices.searchsorted(index))
-                return (region, row) if region.rows[row, -1] >= 0.0 else None
+                return (region, row) if region.rows[row, ROUGHNESS] >= 0.0 else None
             side /= 2.0
         return None
 
@@ -67,7 +91,10 @@ _BLOCKS: WeakKeyDictionary[World, dict[tuple[float, float, int, int, int], Smoot
 
 
 def _region_in(world: World, low: Floats, high: Floats, radius: float) -> SmoothRegion | None:
-    """Arrays here end in the axis of triangles. Vectors start with x, y, z, and then may have one for each edge."""
+    """Makes the region of a box, or returns None if its triangles are not one smooth surface.
+
+    Arrays here end in the axis of triangles. Vectors start with x, y, z, and then may have one for each edge.
+    """
     indices = world.overlapping(low, high)
     if not _FEWEST_TRIANGLES <= len(indices) <= _MOST_TRIANGLES or not world.is_one_surface(indices):
         return None
@@ -107,7 +134,7 @@ def _region_in(world: World, low: Floats, high: Floats, radius: float) -> Smooth
 
 
 def _twins(vertices: Indices) -> Indices | None:
-    """For each edge, the flat index of the one that runs back along it, or -1. None if any has a double."""
+    """Returns for each edge the flat index of the one that runs back along it, or -1. None if any edge has a double."""
     starts, ends = vertices.ravel(), vertices[(1, 2, 0), :].ravel()
     names = 2 * (np.minimum(starts, ends) * len(starts) + np.maximum(starts, ends)) + (starts > ends)
     order = names.argsort()
@@ -121,7 +148,7 @@ def _twins(vertices: Indices) -> Indices | None:
 
 
 def _is_connected(neighbours: Indices) -> bool:
-    """Each group takes the lowest label that any of its members can see, until none changes."""
+    """Whether the triangles are one piece. Each takes the lowest label among its neighbours, until none changes."""
     labels = np.arange(neighbours.shape[1])
     while labels.any():
         lowest = labels[neighbours].min(axis=0)
@@ -135,7 +162,7 @@ def _is_connected(neighbours: Indices) -> bool:
 
 
 def _roughness(normals: Floats, vertices: Indices) -> Floats:
-    """A bound on the angle between each triangle and any that shares a vertex with it."""
+    """Returns a bound on the angle between each triangle and any that shares a vertex with it."""
     flat = vertices.ravel()
     means: Floats = np.array([np.bincount(flat, np.tile(part, 3)) for part in normals])
     leans = size((means / size(means))[:, vertices] - normals[:, None])

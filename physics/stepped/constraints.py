@@ -9,7 +9,7 @@ from ..core.model import Material
 from ..core.projection import Plane
 from ..core.tolerances import CLOSED, GLANCE, HOP, LEAST_LEVERAGE, ROUNDING
 from ..core.vectors import ZERO, Vec, add_scaled, dot, scale, sub
-from ..kinematic.collider import KinematicCollider
+from ..kinematic.collider import KinematicCollider, mover_of
 from ..kinematic.moving_triangle import Snapshot
 from ..queries.contacts import Contact
 from ..response.hops import hop_speed
@@ -68,7 +68,7 @@ class ContactConstraint:
     @classmethod
     def to_surface(cls, body: DynamicBody, contact: Contact, centre: Vec) -> "ContactConstraint":
         """Makes the constraint for a contact that was found from this centre."""
-        mover = contact.acting.mover if isinstance(contact.acting, Snapshot) else None
+        mover = mover_of(contact.acting)
         made = cls(body, None, mover.material if mover else body.world.material_of(contact.acting))
         made.contact, made.mover, made.normal, made.gap = contact, mover, contact.normal, contact.distance - body.radius
         made.offset, made.motion[:3] = dot(contact.normal, centre) - made.gap, contact.velocity

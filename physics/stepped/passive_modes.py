@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
+from ..core.model import Impact
 from ..core.projection import project_to_halfspaces, project_unless_squeezed
 from ..core.vectors import Vec, add, multiply, sub
 from ..queries.shading import shading_normal
 from ..response.reflection import Reflection
 from .constraints import ContactConstraint
 from .contact_set import ContactSet
-from .smooth_facets import join_curves
+from .smooth_facets import join_curves, land_on_curves
 from .stepped_mode import SteppedMode, Surroundings
 
 
@@ -50,3 +51,6 @@ class SteppedRoll(SteppedMode):
     def before_impacts(self, island: Surroundings, time: float) -> None:
         if not island.is_large:
             join_curves(self.contacts, island.last_impact, time)
+
+    def after_impacts(self, struck: Mapping[ContactConstraint, float], last: Impact) -> None:
+        land_on_curves(self.contacts, struck, last)

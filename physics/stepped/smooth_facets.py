@@ -15,6 +15,7 @@ A stored jolt also gives friction, of up to the coefficient times J, until the n
 """
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from ..core.model import Impact
@@ -66,8 +67,31 @@ def join_curves(contacts: ContactSet, last: Impact | None, time: float) -> None:
         if onto.strikes() and not onto.is_active:
             beside = [c for c in closed if c is not onto and _leads_to(contacts, c, onto) and _is_brushing(c)]
             if beside or (last and _grazes(contacts, onto, last, time)):
+                _take_hold(contacts, onto, onto.closing())
                 for joined in (onto, *beside):
                     joined.settle()
+
+
+def land_on_curves(contacts: ContactSet, struck: Mapping[ContactConstraint, float], last: Impact) -> None:
+    """Stores as a jolt an impact that has ended in contact, on another facet of the curve that was struck last.
+
+    Coarse facets could otherwise give a dead ball an impact each.
+    """
+    body = contacts.body
+    for onto in contacts.surfaces:
+        is_next = FLAT < angle_between(last.normal, onto.normal) <= body.smooth_angle
+        if onto in struck and is_next and onto.is_resting and last.surface == onto.name_for(body):
+            _take_hold(contacts, onto, struck[onto])
+            onto.settle()
+
+
+def _take_hold(contacts: ContactSet, onto: ContactConstraint, closing: float) -> None:
+    """Starts the budget of a curve that a ball has just come on to.
+
+    It came in from between two facets, so a whole crease's jolt is about twice its closing speed.
+    """
+    budget = budget_of(contacts, onto)
+    budget.jolt = budget.hold = 2.0 * closing
 
 
 def _is_brushing(constraint: ContactConstraint) -> bool:
@@ -256,12 +280,20 @@ def curves_under(contacts: ContactSet) -> dict[ImpulseBudget, ContactConstraint]
     return found
 
 
-def hold_on(constraint: ContactConstraint, budget: ImpulseBudget, duration: float) -> None:
+def hold_on(contacts: ContactSet, facet: ContactConstraint, budget: ImpulseBudget, duration: float) -> None:
     """Keeps a ball on the facet after a hollow, where gravity would take it off."""
     # The load of a long rest is no glue.
-    body, stored = constraint.body, min(budget.hold, 2.0 * budget.jolt)
-    if (pull := min(dot(constraint.normal, body.gravity) * duration, stored)) > 0.0:
-        body.velocity, budget.hold = add_scaled(body.velocity, constraint.contact.free_normal, -pull), stored - pull
+    body, stored = contacts.body, min(budget.hold, 2.0 * budget.jolt)
+    if (pull := min(-_load_at_rest(contacts, facet) * duration, stored)) > 0.0:
+        body.velocity, budget.hold = add_scaled(body.velocity, facet.contact.free_normal, -pull), stored - pull
+
+
+def _load_at_rest(contacts: ContactSet, facet: ContactConstraint) -> float:
+    """Returns the load that gravity alone puts on a facet. A sloping floor makes it negative on an upright wall."""
+    body = contacts.body
+    others = (c for c in contacts.surfaces if c.is_active and angle_between(c.normal, facet.normal) > body.smooth_angle)
+    floor = max(others, key=lambda c: (c.force, -c.gap), default=None)
+    return multipliers(scale(body.gravity, -1.0), [facet.normal, floor.normal] if floor else [facet.normal])[0]
 
 
 def facets_under(contacts: ContactSet, earlier: list[ContactConstraint]) -> tuple[tuple[Vec, ...], float | None]:

@@ -61,6 +61,9 @@ class SteppedMode:
         """Answers an impact in which no other body has a part. Returns whether the body has bounced."""
         return False
 
+    def after_impacts(self, struck: Mapping[ContactConstraint, float], last: Impact) -> None:
+        """Looks at the impacts that have just been answered. `last` is the body's impact before those."""
+
     def steer(self, constraints: Sequence[ContactConstraint], time: float) -> None:
         """Sets the velocity of a driven body, and activates the constraints that guide it."""
 

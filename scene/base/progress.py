@@ -55,7 +55,7 @@ class Stopwatch:
         self.seconds: dict[str, float] = {}
         self._last = time.perf_counter()
 
-    def lap(self, collider_set: str) -> None:
+    def lap(self, stage: str) -> None:
         """Adds the time since the last lap to the stage of this name."""
         now = time.perf_counter()
-        self.seconds[collider_set], self._last = self.seconds.get(collider_set, 0.0) + now - self._last, now
+        self.seconds[stage], self._last = self.seconds.get(stage, 0.0) + now - self._last, now

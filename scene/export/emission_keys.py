@@ -10,7 +10,7 @@ from ..animation.key_times import safe_gap
 from ..animation.own_modifiers import effect_of, input_path
 from ..emit.playback_nodes import CHANNELS, CONTROLS, FROM, FROM_LATE, UNTIL, UNTIL_LATE
 from ..probe.selection import INSTANCER
-from .linear_keys import LOCATION, Track, Visibility, corners_in, fitted, matrices_of, quaternions
+from .linear_keys import LOCATION, LinearTrack, Visibility, corners_in, fitted, matrices_of, quaternions
 
 
 def emission_modifier(obj: Any) -> Any:
@@ -40,7 +40,7 @@ class _Spans:
         return np.asarray((weights[..., None] * self._controls[rows]).sum(axis=1))
 
 
-def instance_tracks(modifier: Any, frames: Floats, stretch: float) -> Iterator[tuple[int, Track]]:
+def instance_tracks(modifier: Any, frames: Floats, stretch: float) -> Iterator[tuple[int, LinearTrack]]:
     """Yields the number and the keys of each instance that shows in these frames, in the instancer's space."""
     mesh, middle = modifier.id_data.data, np.array(modifier.id_data.path_resolve(input_path(modifier, "Centre")))
     first, after = _attribute(mesh, FROM), _attribute(mesh, UNTIL)
@@ -57,7 +57,7 @@ def instance_tracks(modifier: Any, frames: Floats, stretch: float) -> Iterator[t
             yield int(numbers[own[0][0]]), _track(spans, middle, frames)
 
 
-def _track(spans: list[_Spans], middle: Floats, frames: Floats) -> Track:
+def _track(spans: list[_Spans], middle: Floats, frames: Floats) -> LinearTrack:
     """Returns the keys of one instance's origin, hidden before its launch and after its end."""
     centre, euler, scale = spans
 

@@ -18,7 +18,7 @@ from ..emit.emission import source_of
 from ..outputs.tracer import TRACER
 from ..probe.animation_probe import ancestors, is_animated
 from ..probe.selection import GLOW
-from .node_tree import Reading
+from .node_tree import NodeReader
 from .temporary_scene import export_scene, removing_new_data
 
 # In frames. FBX is always sampled, and Blender's importer merges the keys of a step much finer than this.
@@ -93,7 +93,7 @@ def exporting(
             closing(Timeline(scene, view_layer)) as timeline,
             removing_new_data(),
         ):
-            reading = Reading(timeline, _chosen(view_layer, selected), np.arange(first, last + 1.0))
+            reading = NodeReader(timeline, _chosen(view_layer, selected), np.arange(first, last + 1.0))
             with closing(reading.read()) as steps:
                 for share in steps:
                     _check_count(len(reading.nodes), scene)
@@ -153,7 +153,7 @@ def _check_count(count: int, scene: Scene) -> None:
         )
 
 
-def _check_fbx_samples(reading: Reading, frames: int, scene: Scene) -> None:
+def _check_fbx_samples(reading: NodeReader, frames: int, scene: Scene) -> None:
     samples = round(sum(1 + len(node.bones) for node in reading.nodes) * frames / _FBX_STEP)
     if samples > _MOST_FBX_SAMPLES:
         raise RefusalError(

@@ -75,7 +75,7 @@ class Visibility(NamedTuple):
         return np.asarray(np.searchsorted(self.switches, frames, side="right") % 2 != self.at_first)
 
 
-class Track(NamedTuple):
+class LinearTrack(NamedTuple):
     """The keys of one node's transform."""
 
     location: Keys
@@ -83,7 +83,7 @@ class Track(NamedTuple):
     scale: Keys
 
     @classmethod
-    def through(cls, frames: Floats, poses: Floats) -> "Track":
+    def through(cls, frames: Floats, poses: Floats) -> "LinearTrack":
         """Returns the track through these poses. Quaternions are negated where needed to blend the short way."""
         turns = poses[:, ROTATION]
         flips = np.where((turns[1:] * turns[:-1]).sum(axis=1) < 0.0, -1.0, 1.0)
@@ -91,7 +91,7 @@ class Track(NamedTuple):
         return cls(*(Keys(frames, values).thinned() for values in parts))
 
     @classmethod
-    def still(cls, pose: Floats = REST) -> "Track":
+    def still(cls, pose: Floats = REST) -> "LinearTrack":
         """Returns a track that holds one pose."""
         return cls(*(Keys(np.zeros(1), pose[None, part]) for part in PARTS))
 
@@ -99,7 +99,7 @@ class Track(NamedTuple):
         """Returns the poses at these frames."""
         return np.hstack([self.location.at(frames), unit(self.rotation.at(frames)), self.scale.at(frames)])
 
-    def hidden_by(self, visibility: Visibility) -> "Track":
+    def hidden_by(self, visibility: Visibility) -> "LinearTrack":
         """Returns the track with its scale keyed to almost nothing while it is hidden."""
         if not len(visibility.switches):
             return self
@@ -124,7 +124,7 @@ def corners_in(frames: Floats, needed: Floats, wanted: Floats) -> Floats:
 
 
 #: A fit under way. It yields the frames that it needs, is sent the poses there, and returns the keys.
-Fitting = Generator[Floats, Floats, Track]
+Fitting = Generator[Floats, Floats, LinearTrack]
 
 
 def fitting(corners: Floats, stray: float = STRAY, angle: float = STRAY_ANGLE) -> Fitting:
@@ -141,10 +141,10 @@ def fitting(corners: Floats, stray: float = STRAY, angle: float = STRAY_ANGLE) -
         unchecked = np.zeros(len(unchecked), bool)
         unchecked[halved] = True
         unchecked = np.insert(unchecked, halved, True)
-    return Track.through(frames, poses)
+    return LinearTrack.through(frames, poses)
 
 
-def fitted(source: Source, corners: Floats, stray: float = STRAY, angle: float = STRAY_ANGLE) -> Track:
+def fitted(source: Source, corners: Floats, stray: float = STRAY, angle: float = STRAY_ANGLE) -> LinearTrack:
     """Returns the track that `fitting` makes, taking its poses from `source`."""
     work = fitting(corners, stray, angle)
     frames = next(work)
@@ -152,7 +152,7 @@ def fitted(source: Source, corners: Floats, stray: float = STRAY, angle: float =
         try:
             frames = work.send(source(frames))
         except StopIteration as finished:
-            track: Track = finished.value
+            track: LinearTrack = finished.value
             return track
 
 

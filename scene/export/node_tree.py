@@ -23,7 +23,7 @@ from .linear_keys import (
     STRAY_ANGLE,
     Fitting,
     Keys,
-    Track,
+    LinearTrack,
     Visibility,
     fitted,
     fitting,
@@ -32,7 +32,7 @@ from .linear_keys import (
 )
 from .meshes import MESH_LIKE, Meshes, armatures_of, show_as_exported
 from .nodes import Node
-from .playback import Instance, Moment, Playback, Reader
+from .playback import Moment, Playback, PlayedInstance, Reader
 from .squash_nodes import squash_nodes
 
 # A share of a matrix column's length. Matrices that differ by less count as equal, which allows for Blender's float32.
@@ -45,7 +45,7 @@ _KEYED = 0.6
 _FITTED = 0.7
 
 
-class Reading:
+class NodeReader:
     """Reads objects over a range of frames into `nodes`, parents before children.
 
     It leaves new meshes and armatures in the file.
@@ -64,7 +64,7 @@ class Reading:
         self._emissions = {obj: modifier for obj in shown if (modifier := emission_modifier(obj))}
         #: The fittings that need the scene played, how each reads it, and what takes its result.
         self._readers: dict[Fitting, Reader] = {}
-        self._receivers: dict[Fitting, Callable[[Track], None]] = {}
+        self._receivers: dict[Fitting, Callable[[LinearTrack], None]] = {}
 
     def read(self) -> Generator[float, None, None]:
         """Plays the scene and fills `nodes` and `warnings`, yielding its progress."""
@@ -132,11 +132,11 @@ class Reading:
                 fitting(frames), partial(_bone, obj, bone.name), partial(node.bones.__setitem__, bone.name)
             )
 
-    def _queue_fitting(self, work: Fitting, reader: Reader, receiver: Callable[[Track], None]) -> None:
+    def _queue_fitting(self, work: Fitting, reader: Reader, receiver: Callable[[LinearTrack], None]) -> None:
         """Queues a fit that needs the scene played. `reader` gives it matrices, and `receiver` gets its track."""
         self._readers[work], self._receivers[work] = reader, receiver
 
-    def _add_instance(self, instance: Instance) -> None:
+    def _add_instance(self, instance: PlayedInstance) -> None:
         """Makes the node of one instance, which `_add_nodes` later puts below its instancer."""
         mesh, history, shown_on = self._playback.instances[instance]
         if mesh is None:
@@ -150,13 +150,13 @@ class Reading:
         def read(moment: Moment, frame: float) -> Any:
             return moment.instances.get(instance, local[int(frame - frames[0])])
 
-        def take(track: Track) -> None:
+        def take(track: LinearTrack) -> None:
             node.track = track.hidden_by(visibility)
 
         if history.changes():
             self._queue_fitting(fitting(frames[is_shown]), read, take)
         else:
-            take(Track.still(poses_of(local)[0]))
+            take(LinearTrack.still(poses_of(local)[0]))
 
     def _add_nodes(self, obj: Any) -> Iterator[None]:
         """Adds an object's own node, and those below it for its squash, its mesh and its instances."""
@@ -172,7 +172,7 @@ class Reading:
             below = squash_nodes(node, curves, self._frames, visibility)
             if not below and obj in self._parents and len(visibility.switches):
                 # Its children stay in view while it is hidden.
-                below = [Node(f"{obj.name} Mesh", node, Track.still().hidden_by(visibility))]
+                below = [Node(f"{obj.name} Mesh", node, LinearTrack.still().hidden_by(visibility))]
             if not below:
                 node.track = node.track.hidden_by(visibility)
             self.nodes += below

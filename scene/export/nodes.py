@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...physics.core.arrays import Floats
-from .linear_keys import Keys, Track, matrices_of
+from .linear_keys import Keys, LinearTrack, matrices_of
 
 
 @dataclass(eq=False)
@@ -13,12 +13,12 @@ class Node:
 
     name: str
     parent: "Node | None" = None
-    track: Track = field(default_factory=Track.still)
+    track: LinearTrack = field(default_factory=LinearTrack.still)
     data: Any = None
     #: The object whose name it has.
     original: Any = None
     #: Of an armature: the keys of each bone, by name.
-    bones: dict[str, Track] = field(default_factory=dict)
+    bones: dict[str, LinearTrack] = field(default_factory=dict)
     #: Of a mesh: the armatures that deform it, and the values of all its shape keys.
     armatures: list["Node"] = field(default_factory=list)
     shape_keys: Keys | None = None

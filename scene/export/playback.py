@@ -10,11 +10,11 @@ from mathutils import Matrix
 from ...physics.core.arrays import Floats
 from ..animation.timeline import Timeline, time_stretch
 from ..probe.animation_probe import AnimationProbe
-from .linear_keys import Fitting, Track, poses_of
+from .linear_keys import Fitting, LinearTrack, poses_of
 from .meshes import MESH_LIKE, Meshes, keeps_shape_keys, shape_sum
 
 
-class Instance(NamedTuple):
+class PlayedInstance(NamedTuple):
     """Identifies an instance across frames: its instancer, the object that it shows, and its persistent ID."""
 
     maker: Any
@@ -45,7 +45,7 @@ class Moment:
         basis: Matrix = rest.inverted_safe() @ posed.matrix
         return basis
 
-    def meshes_instanced(self) -> Iterator[tuple[Instance, Any, Matrix]]:
+    def meshes_instanced(self) -> Iterator[tuple[PlayedInstance, Any, Matrix]]:
         """Yields each mesh instance, its evaluated object, and its matrix in its instancer's space.
 
         The evaluated object lasts only until the next is yielded.
@@ -59,10 +59,10 @@ class Moment:
                     continue
                 if shown == maker or maker.instance_type != "COLLECTION" or not shown.hide_render:
                     local = found.parent.matrix_world.inverted_safe() @ found.matrix_world
-                    yield Instance(maker, shown, found.persistent_id[:]), evaluated, local
+                    yield PlayedInstance(maker, shown, found.persistent_id[:]), evaluated, local
 
     @cached_property
-    def instances(self) -> dict[Instance, Matrix]:
+    def instances(self) -> dict[PlayedInstance, Matrix]:
         return {instance: local for instance, _, local in self.meshes_instanced()}
 
 
@@ -104,7 +104,7 @@ class Playback:
         self.worlds = {obj: History() for obj in objects}
         self.hidden = {obj: History() for obj in objects}
         self.shape_keys = {obj: History() for obj in objects if keeps_shape_keys(obj)}
-        self.instances: dict[Instance, InstanceHistory] = {}
+        self.instances: dict[PlayedInstance, InstanceHistory] = {}
         probe = AnimationProbe()
         #: Those whose instances are followed through the frames.
         self.changing = {obj for obj in objects if probe.remakes_mesh(obj) or _instances_animated_objects(obj)}
@@ -160,7 +160,7 @@ class Playback:
         """Returns the objects whose meshes change in a way that the file cannot play."""
         return [obj for obj, shapes in self._shapes.items() if shapes.changes()]
 
-    def fit_together(self, fittings: Mapping[Fitting, "Reader"]) -> Generator[None, None, dict[Fitting, Track]]:
+    def fit_together(self, fittings: Mapping[Fitting, "Reader"]) -> Generator[None, None, dict[Fitting, LinearTrack]]:
         """Runs all the fits, and returns their tracks.
 
         It works in rounds, so that a time which many ask for is played once.

@@ -14,7 +14,7 @@ from ...physics.fit.orientation import inverse, product
 from ..animation.own_modifiers import effect_of, input_path
 from ..outputs.squash import SQUASH
 from .curve_reading import Curves
-from .linear_keys import ROTATION, SCALE, Keys, Track, Visibility, corners_in, fitted, poses_of, unit
+from .linear_keys import ROTATION, SCALE, Keys, LinearTrack, Visibility, corners_in, fitted, poses_of, unit
 from .nodes import Node
 
 # A share of the largest scale. Scales that differ by less count as even, and need no node to even them out.
@@ -40,10 +40,12 @@ def squash_nodes(body: Node, curves: Curves, frames: Floats, visibility: Visibil
     nodes = []
     if np.abs(uneven.values - 1.0).max() > _EVEN:
         # Under a body that is scaled unevenly, the normal would be bent.
-        evening = Track.still()._replace(scale=Keys(uneven.frames, 1.0 / uneven.values))
+        evening = LinearTrack.still()._replace(scale=Keys(uneven.frames, 1.0 / uneven.values))
         nodes.append(body := Node(f"{curves.obj.name} Even Scale", body, evening))
     nodes.append(Node(f"{curves.obj.name} Squash", body, track.hidden_by(visibility)))
-    back = Track.still()._replace(rotation=Keys(track.rotation.frames, inverse(track.rotation.values)), scale=uneven)
+    back = LinearTrack.still()._replace(
+        rotation=Keys(track.rotation.frames, inverse(track.rotation.values)), scale=uneven
+    )
     return [*nodes, Node(f"{curves.obj.name} Mesh", nodes[-1], back)]
 
 

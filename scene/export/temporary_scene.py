@@ -11,7 +11,7 @@ import numpy as np
 from ..animation.actions import active_curves, editable_bag, ensure_curve
 from ..animation.key_tables import INTERPOLATION, LINEAR, TIME, VALUE, WIDTH, write_keys
 from ..animation.timeline import frame_rate
-from .linear_keys import Keys, Track
+from .linear_keys import Keys, LinearTrack
 from .nodes import Node
 
 _PATHS = ("location", "rotation_quaternion", "scale")
@@ -136,7 +136,7 @@ class _KeyWriter:
                     block.keyframe_insert("value")
                 self._write(active_curves(shapes), Keys(node.shape_keys.frames, node.shape_keys.values[:, 1:]))
 
-    def _write_track(self, owner: Any, track: Track) -> None:
+    def _write_track(self, owner: Any, track: LinearTrack) -> None:
         owner.rotation_mode = "QUATERNION"
         for name, keys in zip(_PATHS, track, strict=True):
             setattr(owner, name, keys.values[0])

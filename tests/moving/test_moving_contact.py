@@ -10,6 +10,8 @@ from support.judge import stays_clear
 from support.playback import about, after, key_times, pace, trail
 from support.rolling import ideal, rolling, spin_of, weightless
 
+pytestmark = pytest.mark.usefixtures("either_engine")
+
 
 @pytest.mark.parametrize("speed", [0.01, 3, 900])
 @pytest.mark.parametrize("restitution", [0, 0.5, 1])

@@ -10,6 +10,8 @@ from support.judge import stays_clear
 from support.playback import about, after, key_times, pace, trail
 from support.rolling import energy_of, hoop, ideal, rolling, tube, weightless
 
+pytestmark = pytest.mark.usefixtures("stepped")
+
 
 def creeping(obj):
     """So slowly that the closed forms of a still track hold."""

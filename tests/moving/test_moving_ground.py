@@ -10,6 +10,8 @@ from support.judge import stays_clear
 from support.playback import about, after, pace, trail
 from support.walking import ramp, stairs, walker
 
+pytestmark = pytest.mark.usefixtures("either_engine")
+
 SHIP = np.array((0.7, -1.5, 0.4))
 
 

@@ -1,8 +1,10 @@
 """The layers, and what Blender's extension platform forbids, as far as the source shows it."""
 
 import ast
+import re
 import sys
 from collections import Counter
+from graphlib import TopologicalSorter
 
 import checkout
 from support.source import PACKAGES, SOURCES, layer_of, own_imports, package_of, place, tree_of
@@ -79,3 +81,61 @@ def test_no_folder_holds_more_than_20_modules():
 def test_a_package_within_a_layer_only_says_its_job():
     markers = [path for path in SOURCES if path.name == "__init__.py" and "/" in package_of(path)]
     assert markers and all(len(tree_of(path).body) == 1 for path in markers)
+
+
+def number_constants(path):
+    """The module's assignments of numbers to upper-case names."""
+    for node in tree_of(path).body:
+        if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]).isupper():
+            values = node.value.elts if isinstance(node.targets[0], ast.Tuple) and hasattr(node.value, "elts") else []
+            if any(map(is_number, values or [node.value])):
+                yield node
+
+
+def is_number(node):
+    if isinstance(node, ast.Call):
+        return ast.unparse(node.func).startswith("math.")
+    if isinstance(node, ast.UnaryOp | ast.BinOp):
+        return any(is_number(part) for part in ast.iter_child_nodes(node))
+    return isinstance(node, ast.Constant) and type(node.value) in (int, float)
+
+
+def test_each_constant_has_its_own_line_under_a_comment():
+    found = [
+        place(path, node)
+        for path in SOURCES
+        for lines in [path.read_text(encoding="utf-8").splitlines()]
+        for node in number_constants(path)
+        if isinstance(node.targets[0], ast.Tuple) or not lines[node.lineno - 2].startswith("#")
+    ]
+    assert not found, " ".join(found)
+
+
+def test_no_function_is_longer_than_a_screen():
+    found = [
+        place(path, node)
+        for path in SOURCES
+        for node in ast.walk(tree_of(path))
+        if isinstance(node, ast.FunctionDef) and node.end_lineno - node.lineno >= 60
+    ]
+    assert not found, " ".join(found)
+
+
+def test_no_module_imports_itself_by_way_of_others():
+    TopologicalSorter({path: set(own_imports(path)) for path in SOURCES}).prepare()
+    assert any(package_of(path) != package_of(other) for path in SOURCES for other in own_imports(path))
+
+
+def test_the_engines_never_ask_which_mode_a_body_has():
+    found = [
+        place(path, node)
+        for path in SOURCES
+        for node in ast.walk(tree_of(path))
+        if isinstance(node, ast.Call) and re.match(r"isinstance\(.*\b(Reflect|Slide|Roll|Follow)\b", ast.unparse(node))
+    ]
+    assert found == []
+
+
+def test_no_two_public_classes_share_a_name():
+    classes = (node.name for path in SOURCES for node in tree_of(path).body if isinstance(node, ast.ClassDef))
+    assert [name for name, count in Counter(classes).items() if count > 1 and not name.startswith("_")] == []

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from .build import GRAVITY, add, ball, ribbon, scene
+from .build import GRAVITY, add, ball, polygons, ribbon, scene
 from .judge import distance_to, triangles_of
 from .playback import after, frame_of, matrix_on, pace, trail
 
@@ -68,3 +68,14 @@ def widest_gap(obj, radius, collider, start, end):
 
 def weightless():
     scene().use_gravity = False
+
+
+def lathed(profile, sides, name="Bowl"):
+    """A profile of (radius, height) turned round the Z axis, with the middle of a facet on the X axis."""
+    angles = (np.arange(sides) + 0.5) * math.tau / sides
+    points = [(radius * math.cos(a), radius * math.sin(a), height) for radius, height in profile for a in angles]
+    rings = range(0, len(points) - sides, sides)
+    faces = [
+        (r + i, r + (i + 1) % sides, r + sides + (i + 1) % sides, r + sides + i) for r in rings for i in range(sides)
+    ]
+    return polygons(points, faces, name)

@@ -179,6 +179,11 @@ class Crowd:
         else:
             met = [constraint for constraint in body.contacts.surfaces if constraint.mover is other]
         since, self._last_met[body, other] = time - self._last_met.get((body, other), -math.inf), time
+        if since and len(island.members) == 1 and not body.mode.is_driven and body.glide_at(time):
+            # The event engine answers this impact too, so that it knows of it when the next facet comes.
+            body.go_alone(time)
+            self._set_off(body)
+            return
         if met and _lasts(nearest := min(met, key=lambda constraint: constraint.gap), since):
             nearest.settle()
         self._go_on(island, must_step=not since)

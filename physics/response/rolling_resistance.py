@@ -16,7 +16,8 @@ def resisting_torque(mode: ModeSettings) -> float:
 
 def kept_after_jolt(torque: float, jolt: float, speed: float, kinetic: float) -> float:
     """Returns the share of its motion that a ball with this energy keeps, when a crease gives it a jolt of load."""
-    return max(1.0 - 0.5 * torque * jolt * speed / kinetic, 0.0) if kinetic else 1.0
+    lost = 0.5 * torque * jolt * speed / kinetic if kinetic else 0.0
+    return 1.0 - lost if lost < 1.0 else 0.0
 
 
 def apply_rolling_resistance(mode: ModeSettings, velocity: Vec, spin: Vec, jolt: float) -> tuple[Vec, Vec]:

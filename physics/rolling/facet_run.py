@@ -81,8 +81,11 @@ class FacetRun:
 
     def _cross_facet(self, facet: list[float], end: float) -> tuple[float, int] | None:
         """Rolls one arc. Returns its duration and the next facet's row, or -1 for this one. None ends the run."""
-        ball, mass, torque, tension = self._ball, self._mass, self._torque, self._tension
-        (gx, gy, gz), (nx, ny, nz), (vx, vy, vz) = ball.gravity, self._normal, self._velocity
+        ball, mass, torque = self._ball, self._mass, self._torque
+        gx, gy, gz = ball.gravity
+        nx, ny, nz = self._normal
+        vx, vy, vz = velocity = self._velocity
+        tension, width = self._tension, facet[WIDTH]
         load, speed = -(gx * nx + gy * ny + gz * nz), hypot(vx, vy, vz)
         if load <= 0.0 or not speed:
             return None
@@ -92,18 +95,16 @@ class FacetRun:
         if longest < OPPOSED_TURN * _STOPPING:
             return None
         # Resistance and drag oppose the velocity at about the middle of the facet.
-        guess = _USUAL_CHORD * facet[WIDTH] / speed
+        guess = _USUAL_CHORD * width / speed
         guess = longest if longest < guess else guess
-        borne = max(load - tension / guess, 0.0) if tension else load
+        borne = load - tension / guess if tension < load * guess else 0.0
         mx, my, mz = vx + 0.5 * guess * sx, vy + 0.5 * guess * sy, vz + 0.5 * guess * sz
         middle = hypot(mx, my, mz)
         air = drag_rate(ball, middle) if air else 0.0
         braking = (torque * borne / middle + air) / mass
         acceleration = ax, ay, az = sx - braking * mx, sy - braking * my, sz - braking * mz
         left = end - self.time
-        duration, onward = _exit(
-            facet, self._position, self._velocity, acceleration, left if left < longest else longest
-        )
+        duration, onward = _exit(facet, self._position, velocity, acceleration, left if left < longest else longest)
         if duration > 0.0:
             self._advance(acceleration, duration, torque * borne / ball.inertia, facet[ROUGHNESS])
             self._run += speed * duration
@@ -120,14 +121,11 @@ class FacetRun:
 
     def _advance(self, acceleration: Vec, duration: float, fading: float, roughness: float) -> None:
         """Records an arc, and moves to its end. Resistance slows the spin in place at the rate `fading`."""
-        position, velocity, normal, pivot, radius = (
-            self._position,
-            self._velocity,
-            self._normal,
-            self._pivot,
-            self._radius,
-        )
-        (x, y, z), (vx, vy, vz), (ax, ay, az), (nx, ny, nz) = position, velocity, acceleration, normal
+        x, y, z = position = self._position
+        vx, vy, vz = velocity = self._velocity
+        nx, ny, nz = normal = self._normal
+        ax, ay, az = acceleration
+        pivot, radius = self._pivot, self._radius
         most = abs(pivot) / duration
         fading = most if most < fading else fading
         fading = -fading if pivot > 0.0 else fading
@@ -162,7 +160,8 @@ class FacetRun:
             if height > self._hop and has_left(height, self._crease * self._facet, self._in_series, self._radius):
                 self.took_off = self._since
                 return False
-            self._tension, impulse = (0.0, impulse - tension) if tension < impulse else (tension - impulse, 0.0)
+            self._tension = 0.0 if tension < impulse else tension - impulse
+            impulse = impulse - tension if tension < impulse else 0.0
         if demand or before:
             self._shortfall = max(before + demand * duration - self._friction * impulse, 0.0)
             if self._shortfall > GRIP_RESERVE * self._friction * speed * self._crease:
@@ -180,8 +179,8 @@ class FacetRun:
         """
         (nx, ny, nz), (vx, vy, vz), tension = self._normal, self._velocity, self._tension
         onto = ux, uy, uz = side * facet[0], side * facet[1], side * facet[2]
-        axis = ny * uz - nz * uy, nz * ux - nx * uz, nx * uy - ny * ux
-        angle, jolt = hypot(*axis), -(vx * ux + vy * uy + vz * uz)
+        axis = ex, ey, ez = ny * uz - nz * uy, nz * ux - nx * uz, nx * uy - ny * ux
+        angle, jolt = hypot(ex, ey, ez), -(vx * ux + vy * uy + vz * uz)
         # Rocking in a crease too slightly to see is rolling on both of its facets.
         if angle > smooth_angle or (jolt > 0.0 < rocked and hop_height(jolt, rocked) < self._hop):
             return False
@@ -189,12 +188,16 @@ class FacetRun:
             self._since, self._height = len(self.arcs), 0.0
         run = self._run if self._run > width else width
         if angle > FLAT:
-            self._crease, self._facet = (max(self._crease, angle), min(self._facet, run)) if tension else (angle, run)
+            if not tension or angle > self._crease:
+                self._crease = angle
+            if not tension or run < self._facet:
+                self._facet = run
             self._in_series = jolt * self._signed < 0.0 and angle <= ALIKE * abs(self._signed)
             self._run, self._signed = 0.0, -angle if jolt > 0.0 else angle
         elif jolt < 0.0 and not tension:
             self._crease, self._facet = angle, run
-        self._tension, impulse = (0.0, jolt - tension) if tension < jolt else (tension - jolt, 0.0)
+        impulse = jolt - tension if tension < jolt else 0.0
+        self._tension = 0.0 if impulse else tension - jolt
         if self._shortfall:
             self._shortfall = max(self._shortfall - self._friction * impulse, 0.0)
         self._turn(onto, side * facet[OFFSET], axis, angle, jolt, impulse)
@@ -206,8 +209,9 @@ class FacetRun:
         This is `transport_spin` to the second order of these small angles. The energy is kept, but for the work of
         the move on to the plane and the resistance to the `impulse` of load.
         """
-        (x, y, z), (vx, vy, vz), (nx, ny, nz), pivot = self._position, self._velocity, self._normal, self._pivot
-        (ux, uy, uz), (ex, ey, ez), (gx, gy, gz), mass = onto, axis, self._ball.gravity, self._mass
+        (x, y, z), (vx, vy, vz), (nx, ny, nz) = self._position, self._velocity, self._normal
+        (ux, uy, uz), (ex, ey, ez), (gx, gy, gz) = onto, axis, self._ball.gravity
+        pivot, mass = self._pivot, self._mass
         inertia, squared = mass - 1.0, vx * vx + vy * vy + vz * vz
         rise, share = self._radius + offset - (x * ux + y * uy + z * uz), inertia / mass
         twice_energy = mass * squared + inertia * pivot * pivot + 2.0 * (gx * nx + gy * ny + gz * nz) * rise
@@ -227,12 +231,14 @@ class FacetRun:
 
 def _exit(facet: list[float], position: Vec, velocity: Vec, acceleration: Vec, longest: float) -> tuple[float, int]:
     """Returns when the centre leaves a facet, and the row of the one beyond. If not by `longest`, that and -1."""
-    (x, y, z), (vx, vy, vz), (ax, ay, az), onward = position, velocity, acceleration, -1.0
+    (x, y, z), (vx, vy, vz), (ax, ay, az) = position, velocity, acceleration
+    onward = -1.0
     for edge in EDGES:
         px, py, pz, offset, beyond = facet[edge]
         rate, pull = px * vx + py * vy + pz * vz, px * ax + py * ay + pz * az
-        if rate < 0.0 or pull < 0.0:
-            room = px * x + py * y + pz * z - offset
+        # The fastest that it can close on this edge in the time left. Most edges need no root.
+        closing = rate + 0.5 * pull * longest if pull < 0.0 else rate
+        if closing < 0.0 and (room := px * x + py * y + pz * z - offset) + closing * longest < 0.0:
             time = first_downward_root(room if room > 0.0 else 0.0, rate, pull)
             if time < longest:
                 longest, onward = time, beyond

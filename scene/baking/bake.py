@@ -124,7 +124,7 @@ def _write(keyed: list[BodyKeys], selection: Selection, timeline: Timeline, is_i
     """Writes the keys, the records and the outputs. It may refuse only before its first change."""
     shots, planned = [result.shot for result in keyed], [result.outputs for result in keyed if result.outputs]
     check_counts(planned, timeline.scene)
-    write_bakes([(result.shot, result.splines) for result in keyed], timeline)
+    unkeyed = write_bakes([(result.shot, result.splines) for result in keyed], timeline)
     for result in keyed:
         _write_record(result, timeline)
         result.splines.clear()
@@ -138,7 +138,7 @@ def _write(keyed: list[BodyKeys], selection: Selection, timeline: Timeline, is_i
     if is_island:
         leave_companies(selection.bodies, timeline.scene)
     timed = {result.shot.obj for result in keyed if result.is_timed}
-    Inputs(timeline.scene, timeline.view_layer).note(shots, interacting(shots), timed)
+    Inputs(timeline.scene, timeline.view_layer).note(shots, interacting(shots), timed, unkeyed)
     summary = Summary([shot.name for shot in shots])
     for shot in shots:
         record = shot.settings.last_bake

@@ -39,8 +39,11 @@ from ..properties.settings import settings_of
 _MOST_ACTIONS_REMOVED = 2000
 
 
-def write_bakes(bakes: Sequence[tuple[LaunchedShot, dict[str, Spline]]], timeline: Timeline) -> None:
-    """Replaces each last bake's keys, and records how to take the new ones back."""
+def write_bakes(bakes: Sequence[tuple[LaunchedShot, dict[str, Spline]]], timeline: Timeline) -> set[Object]:
+    """Replaces each last bake's keys, and records how to take the new ones back.
+
+    Returns the bodies whose baked channels have no keys of the artist's.
+    """
     # Blender is far quicker at one kind of change many times over, than at each kind in turn.
     bags = [_prepare_action(shot, splines.keys(), timeline) for shot, splines in bakes]
     channels = [_write_channels(*bake, bag, timeline) for bake, bag in zip(bakes, bags, strict=True)]
@@ -48,6 +51,8 @@ def write_bakes(bakes: Sequence[tuple[LaunchedShot, dict[str, Spline]]], timelin
         # On the action, in case another is swapped in; on the object, in case the action is deleted.
         shot.settings.last_bake.channels_json = text
         write_note(shot.obj, text)
+    had_curves = (any(each.had_curve for channel in own for each in channel.displaced) for own in channels)
+    return {shot.obj for (shot, _), had_curve in zip(bakes, had_curves, strict=True) if not had_curve}
 
 
 def _prepare_action(shot: LaunchedShot, baked: Set[str], timeline: Timeline) -> Bag:

@@ -125,12 +125,17 @@ class Inputs:
         self._colliders: dict[object, int | None] = {}
         self._locked: dict[int, list[int] | None] = {}
         self._may_read_edits = False
+        self._unkeyed: set[Object] = set()
 
-    def note(self, shots: Sequence[LaunchedShot], company: set[LaunchedShot], timed: set[Object]) -> None:
+    def note(
+        self, shots: Sequence[LaunchedShot], company: set[LaunchedShot], timed: set[Object], unkeyed: set[Object]
+    ) -> None:
         """Stores the fingerprints of bakes that have been written.
 
         `company` are those that could meet another, and `timed` those that could meet something else that moves.
+        The `unkeyed` have no keys of the artist's on their baked channels, which saves reading those back.
         """
+        self._unkeyed = unkeyed
         timed = timed | {shot.obj for shot in company}
         self._store({shot.obj: tuple(shot.paths) for shot in shots}, [[shot.obj for shot in company]], timed)
 
@@ -203,8 +208,9 @@ class Inputs:
         """Returns the body's fingerprints as the scene is now, by part. A part is None if it cannot be known."""
         has_shape = settings_of(obj).use_auto_radius
         is_known = not has_shape or self._can_read([obj])
+        has_keys = obj not in self._unkeyed
         return own_values(obj, self._scene) | {
-            "body": self._prints.of_body(obj, baked, has_shape, self._as_rendered) if is_known else None,
+            "body": self._prints.of_body(obj, baked, has_shape, self._as_rendered, has_keys) if is_known else None,
             "colliders": self._of_colliders(obj),
             "locked": self._of_locked(settings_of(obj).layers()),
         }

@@ -164,10 +164,13 @@ class Fingerprints:
             self._set_ups[key] = number, {n for source in sources for n in session_numbers(source)}
         return digest((self._set_ups[key][0], digest(surface_values(obj))))
 
-    def of_body(self, obj: Any, baked: tuple[str, ...], has_shape: bool, as_rendered: bool) -> int:
+    def of_body(
+        self, obj: Any, baked: tuple[str, ...], has_shape: bool, as_rendered: bool, has_keys: bool = True
+    ) -> int:
         """Returns the fingerprint of a body and all that moves it, without the keys that the bake has written.
 
-        `baked` are the baked data paths. Its geometry counts only if it `has_shape`.
+        `baked` are the baked data paths. Its geometry counts only if it `has_shape`. Without `has_keys`, the artist
+        is known to have none on those paths.
         """
         own, as_rendered = _Reader(obj), as_rendered and (not obj.modifiers or is_rendered(obj))
         but = (*baked, *effect_paths(obj))
@@ -182,7 +185,8 @@ class Fingerprints:
             reader = _Reader(child)
             shapes.append([reader.values(child, _PLACEMENT + _ATTACHMENT), self._shape(child, reader, as_rendered)])
         others_parts = sorted(self._of_object(other, as_rendered) for other in others)
-        return digest((parts, _own_keys(obj, baked), sorted(map(digest, shapes)), others_parts))
+        own_keys = _own_keys(obj, baked) if has_keys else []
+        return digest((parts, own_keys, sorted(map(digest, shapes)), others_parts))
 
     def _of_object(self, obj: Any, as_rendered: bool) -> int:
         """Returns the fingerprint of one object, without the other objects that it refers to."""

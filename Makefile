@@ -5,9 +5,11 @@ PYTHON_5_2 ?= $(shell sh tools/find_python.sh 3.13)
 BLENDER ?= blender
 UI_TESTS ?= press_bake direct_shot emit_sparks interrupt_bake
 SHOTS ?= bullet marble_machine pool pinball camera_walk grinder
+JOBS ?= auto
+PYTEST = -m pytest -n $(JOBS) --maxprocesses 8 --dist worksteal
 PIP_INSTALL = -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo shots pictures test test-4.2 test-4.5 test-5.2 test-all test-app test-command test-ui zip lint bench soak clean
+.PHONY: demo shots pictures test test-fast test-4.2 test-4.5 test-5.2 test-all test-app test-command test-ui zip lint bench soak clean
 
 demo: .venv/4.5/ready
 	.venv/4.5/bin/python examples/demo.py build/demo
@@ -24,14 +26,20 @@ test: test-4.5
 
 test-all: test-4.2 test-4.5 test-5.2
 
-test-4.2 test-4.5 test-5.2: test-%: .venv/%/ready
-	.venv/$*/bin/python -m pytest $(ARGS)
+test-fast: .venv/4.5/ready
+	.venv/4.5/bin/python $(PYTEST) --fast $(ARGS)
+
+test-4.5: .venv/4.5/ready
+	.venv/4.5/bin/python $(PYTEST) $(ARGS)
+
+test-4.2 test-5.2: test-%: .venv/%/ready
+	.venv/$*/bin/python $(PYTEST) --other-version $(ARGS)
 
 test-app: .venv/app/ready
 	$(BLENDER) --background --factory-startup --python-exit-code 1 --python tools/pytest_in_blender.py -- $(ARGS)
 
 test-command: .venv/4.5/ready
-	CAROM_BLENDER=$(BLENDER) .venv/4.5/bin/python -m pytest tests/test_command_in_blender.py $(ARGS)
+	CAROM_BLENDER=$(BLENDER) .venv/4.5/bin/python -m pytest tests/project/test_command_in_blender.py $(ARGS)
 
 test-ui: zip
 	for script in $(UI_TESTS); do \

@@ -80,6 +80,7 @@ def test_a_search_that_was_cancelled_is_not_taken_for_one_that_found_nothing_mor
     assert press(launches) > 100
 
 
+@pytest.mark.slow
 def test_a_refusal_is_repeated_without_a_search(launches):
     body, cell = ball(velocity=(5, 0, 0)), block((0, 0, 0), 2.5)
     aim_at(body, (0, 4, 0), 1)

@@ -71,6 +71,7 @@ def test_a_bank_shot_points_at_the_mirror_image():
     assert solve(body, wall)[3] == pytest.approx(2 * math.sqrt(42))
 
 
+@pytest.mark.slow
 def test_a_throw_has_a_flat_solution_and_then_a_lob():
     body = ball(velocity=(0, 10, 0), use_gravity=True)
     last_for(3)
@@ -118,6 +119,7 @@ def test_a_point_on_a_random_shot_is_reached(seed):
     assert arrives(body, *room)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("frame", [0, 60])
 def test_a_three_cushion_shot_stays_on_the_cloth(frame):
     last_for(4)
@@ -193,6 +195,7 @@ def test_it_keeps_to_the_free_axes(locks, goal):
     assert arrives(body, *room)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("frame", [0, 20])
 @pytest.mark.parametrize("settings", [{}, {"mode": "ROLL", "restitution": 1, "friction": 0}])
 def test_an_impact_at_a_target_on_a_wall_is_not_one_of_those_before_it(settings, frame, short_search):
@@ -209,6 +212,7 @@ def test_an_impact_at_a_target_on_a_wall_is_not_one_of_those_before_it(settings,
     assert arrives(body, right, left)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("frame", [0, 60])
 @pytest.mark.parametrize("impacts", [1, 2, 3])
 @pytest.mark.parametrize(
@@ -253,6 +257,7 @@ def test_a_target_where_it_comes_to_a_stand():
     assert arrives(body, room)
 
 
+@pytest.mark.slow
 def test_a_hoop_can_be_target_and_collider():
     body, floor = ball((0, 0, 2), (9, 0, 0), 0.12, mode="ROLL", restitution=0.9), ground()
     hoop = body.carom.aim_target = primitive("torus", location=(3, 1, 1.5), major_radius=0.25, minor_radius=0.02)
@@ -271,6 +276,7 @@ def test_a_rough_aim_is_made_exact_and_an_exact_one_is_kept():
         assert solve(body, room) == exact
 
 
+@pytest.mark.slow
 def test_next_solution_visits_all_six_walls_in_order_of_length_and_starts_again():
     room, body = block((0, 0, 0), 8.5), ball(velocity=(9, 0, 0))
     aim_at(body, (1, 2, 0.5), 1)
@@ -321,6 +327,7 @@ def test_cancelled_at_any_point_it_has_changed_nothing():
         assert (scene_dump(), launch_of(body)) == before and shares == sorted(shares) and 0 <= shares[-1] <= 1
 
 
+@pytest.mark.slow
 def test_without_a_solution_it_gives_the_closest_miss(short_search):
     body, cell = ball(velocity=(5, 0, 0)), block((0, 0, 0), 2.5)
     aim_at(body, (0, 4, 0), 1)

@@ -241,6 +241,7 @@ def test_a_parent_that_jumps_does_not_take_the_body_along():
         assert np.ptp([on_frame(shot, jump + near) for near in np.linspace(-4e-4, 4e-4, 81)], axis=0).max() < 5e-4
 
 
+@pytest.mark.slow
 def test_a_parent_whose_rounding_cannot_be_cancelled_is_named():
     shot = ball((50, 0, 0), (0, 1, 0), 0.001)
     shot.parent = add("Wheel")

@@ -38,6 +38,7 @@ def instancing():
     return emitting(emit_instances=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("again", [False, True])
 @pytest.mark.parametrize("start", [baking, flashing, solving, emitting, instancing])
 def test_cancelled_at_any_step_it_has_changed_nothing(start, again, tmp_path):
@@ -70,6 +71,7 @@ STEPS = (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preview", [False, True])
 def test_each_step_is_undone_and_redone_and_gives_the_same_again(preview, tmp_path):
     busy_scene(tmp_path)

@@ -54,6 +54,7 @@ def test_each_surface_sets_what_the_manual_says(path):
     assert (surface.bounce, surface.friction, surface.kick) == about([float(number) for number in row[1].split("|")])
 
 
+@pytest.mark.slow
 def test_a_users_own_is_saved_outside_the_add_on_comes_back_and_can_be_removed(tmp_path):
     code = f"""
 import sys

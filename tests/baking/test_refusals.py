@@ -248,6 +248,7 @@ def test_too_many_impacts(monkeypatch):
     assert "limit of 200,000 impacts: it has 50 by frame 48.53" in refusal(shot)
 
 
+@pytest.mark.slow
 def test_a_trapped_body_is_refused_long_before_it_reaches_the_limit():
     shot = ball(velocity=(1e6, 3e5, 2e5))
     assert "limit of 200,000 impacts: it has 20,000 by" in refusal(shot, block((0, 0, 0), 2))
@@ -256,6 +257,7 @@ def test_a_trapped_body_is_refused_long_before_it_reaches_the_limit():
     assert shot.carom.last_bake.impact_count == 21_000
 
 
+@pytest.mark.slow
 def test_a_burst_of_impacts_that_ends_is_not_refused():
     shot = ball(velocity=(1e6, 2500, 0))
     bake(shot, wall_at(0.75, reach=55), wall_at(-0.75, reach=55))
@@ -263,6 +265,7 @@ def test_a_burst_of_impacts_that_ends_is_not_refused():
     assert sum(event.location.y < 55 for event in shot.carom.events()) == 22_000
 
 
+@pytest.mark.slow
 def test_too_many_bodies():
     first = rebounder()
     crowd = collection("Crowd", linked=False)

@@ -170,6 +170,7 @@ PINNED = {
 }
 
 
+@pytest.mark.one_version
 @pytest.mark.parametrize("name", PINNED)
 def test_a_shot_of_the_soak(name, monkeypatch):
     for module in ("physics.path_repair.follower", "physics.event_loop.simulator"):

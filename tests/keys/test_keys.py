@@ -68,6 +68,7 @@ def test_where_keys_cannot_hold_the_path_the_bake_says_so():
     assert (np.diff(key_times(shot)) > 0).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("frame", [900, 2000, 30_000, 130_000])
 def test_arcs_play_true_late_in_the_timeline(frame):
     start_at(frame, 1500)
@@ -76,6 +77,7 @@ def test_arcs_play_true_late_in_the_timeline(frame):
     assert keeps_the_promise(shot, 0.05, [room], between=1)
 
 
+@pytest.mark.slow
 def test_no_segment_plays_zero_just_before_a_key_across_a_power_of_two():
     start_at(1000, 80)
     shots = [ball((5, 0, height), radius=0.1, use_gravity=True) for height in np.linspace(1, 5, 150)]

@@ -96,6 +96,7 @@ def test_a_launch_on_the_last_frame_is_refused():
     assert '"Ball" is launched on its last frame, 2. Lower Subframe' in refusal(ball(subframe=1))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scale", [1, 0.01])
 def test_the_solver_times_the_launch_of_a_bullet_and_keeps_its_speed(scale):
     scene().carom.time_scale, scene().frame_end = scale, 120

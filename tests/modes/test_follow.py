@@ -98,6 +98,7 @@ def on_a_circle(tracks):
     return shot
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tracks", [False, True])
 def test_a_follow_path_constraint_is_repaired_through_the_location(tracks):
     shot, wall = on_a_circle(tracks), wall_at(1.7)

@@ -201,6 +201,7 @@ def test_a_column_in_a_tube_sleeps(top_mass):
     assert all(b.carom.last_bake.outcome == "AT_REST" for b in balls)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("settings", [{"mode": "ROLL", "restitution": 0.4}, {"use_gravity": True, "bounciness": 0.5}])
 def test_a_heap_in_a_jar(settings):
     last_for(5)

@@ -199,6 +199,7 @@ def test_an_eased_swing_hands_on_the_speed_that_it_has_at_the_impact(interpolati
     assert stays_clear([shot], 0.01, [bat], per_frame=8)
 
 
+@pytest.mark.slow
 def test_a_rotor_that_turns_a_whole_number_of_times_a_frame_is_not_taken_for_still():
     last_for(0.25)
     rotor, shot = sheet((0, 0, 0), (1, 0, 0), (0, 0, 0.2)), ball((0.5, 0.4, 0), radius=0.1)
@@ -255,6 +256,7 @@ def test_the_scene_is_sampled_once_for_all_bodies_and_not_at_all_if_it_is_still(
     assert frames_visited(ball(), wall) == frames_visited(*(ball((0, 0.6 * i, 0)) for i in range(3)), wall)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("parent_type", ["OBJECT", "VERTEX_3"])
 def test_a_parent_is_sampled_once_for_all_the_bodies_under_it(parent_type):
     def visits(count):

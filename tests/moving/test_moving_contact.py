@@ -159,6 +159,7 @@ def test_a_flipper_lifts_a_ball_that_rolls_on_a_table():
     assert pace(shot, 1)[1] > 1 and stays_clear([shot], 0.0135, [table, flipper], per_frame=16)
 
 
+@pytest.mark.slow
 def test_balls_tumble_in_a_drum():
     drum = primitive("cylinder", vertices=6, radius=0.5, depth=0.5, rotation=(math.pi / 2, 0, 0))
     key(drum, "delta_rotation_euler", {1: (0, 0, 0), 49: (0, 5, 0)})

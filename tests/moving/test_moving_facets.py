@@ -132,6 +132,7 @@ def test_a_crease_costs_speed_only_if_it_is_sharper_than_the_smooth_angle(smooth
     assert len(marble.carom.events()) == (share < 1)
 
 
+@pytest.mark.slow
 def test_a_helix_of_pipe_on_a_turntable_keeps_the_promise():
     last_for(1.5)
     pipe = tube([(0.1 * math.cos(a), 0.1 * math.sin(a), -0.008 * a) for a in np.linspace(-0.2, 14, 110)], 0.01)

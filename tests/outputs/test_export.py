@@ -21,6 +21,7 @@ def trips(tmp_path_factory):
     return {(trip["shot"], trip["recipe"]): trip for trip in found}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recipe", ["glTF defaults", "FBX defaults"])
 def test_the_defaults_lose_the_impacts_the_clearance_and_the_spin(trips, recipe):
     assert trips["bullet", recipe]["miss"] > RADIUS and trips["bullet", recipe]["depth"] > RADIUS

@@ -70,6 +70,7 @@ def check_round_trip(frames=FRAMES, tolerance=2e-3):
     assert "first frame" not in log
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("instances", [False, True])
 @pytest.mark.parametrize("subframes", [False, True])
 def test_every_body_of_a_staggered_emission_shows_and_moves_in_its_own_time(instances, subframes):
@@ -82,6 +83,7 @@ def test_every_body_of_a_staggered_emission_shows_and_moves_in_its_own_time(inst
     assert len({obj.data for obj in bpy.data.objects if obj.name.startswith("Pellet") and obj.data}) == 1
 
 
+@pytest.mark.slow
 def test_instances_shrink_follow_their_object_and_are_held_if_not_hidden():
     (instancer,) = emit(
         pellet(), wall_at(3), count=4, launch_frames=9, lifetime=20, instances=True, shrink=0.7, hide=False
@@ -90,6 +92,7 @@ def test_instances_shrink_follow_their_object_and_are_held_if_not_hidden():
     check_round_trip()
 
 
+@pytest.mark.slow
 def test_instances_with_a_modifier_of_the_users_own():
     (instancer,) = emit(pellet(), wall_at(3), count=4, launch_frames=9, lifetime=30, instances=True)
     group = bpy.data.node_groups.new("Lift", "GeometryNodeTree")
@@ -103,6 +106,7 @@ def test_instances_with_a_modifier_of_the_users_own():
     check_round_trip()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scale", [(1, 1, 1), (2, 2, 2), (1, 0.5, 0.8), (-1, 1, 1)])
 def test_a_squash_plays_and_is_not_frozen_into_the_mesh(scale):
     body, floor = bouncer(use_squash=True, spin=(3, 7, 2), use_auto_radius=False, radius=0.25)
@@ -116,6 +120,7 @@ def test_a_squash_plays_and_is_not_frozen_into_the_mesh(scale):
         assert [vertex.co.length for vertex in mesh.vertices] == about([0.25] * len(mesh.vertices))
 
 
+@pytest.mark.slow
 def test_glows_tracers_and_what_is_not_rendered_stay_out():
     body, floor = bouncer(use_flash=True, use_tracer=True)
     floor.carom_collider.use_flash = True
@@ -132,6 +137,7 @@ def test_glows_tracers_and_what_is_not_rendered_stay_out():
         assert objects["Ball"].data.name == "Sphere" and len(objects["Ball"].data.polygons) in (512, 960)
 
 
+@pytest.mark.slow
 def test_what_is_rendered_is_exported_however_the_viewport_shows_it():
     cubes = [gliding(block((3 * x, 0, 0), 1), (0, 1, 0)) for x in range(4)]
     smooth = cubes[0].modifiers.new("Smooth", "SUBSURF")
@@ -146,6 +152,7 @@ def test_what_is_rendered_is_exported_however_the_viewport_shows_it():
     check_shows(expected)
 
 
+@pytest.mark.slow
 def test_the_children_of_a_hidden_body_stay():
     body = launch(block((0, 0, 0), 0.5), (4, 0, 0), use_hide=True, use_scene_range=False, frame_start=9, frame_end=30)
     block((0, 0, 2), 1).parent = body
@@ -153,6 +160,7 @@ def test_the_children_of_a_hidden_body_stay():
     check_round_trip((1, 8, 9, 20.3, 30, 31, 49))
 
 
+@pytest.mark.slow
 def test_constraints_drivers_strips_and_rigid_bodies():
     body = launch(block((0, 0, 0), 0.5), (5, 0, 0))
     bake(body, wall_at(2.25))
@@ -170,6 +178,7 @@ def test_constraints_drivers_strips_and_rigid_bodies():
     check_shows({frame: points_on(frame) for frame in (*FRAMES, 10.6)})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["ZXY", "QUATERNION", "AXIS_ANGLE"])
 def test_rotation_modes_deltas_and_a_parent_that_is_scaled_unevenly(mode):
     body, floor = bouncer(spin=(3, 7, 2))
@@ -183,11 +192,13 @@ def test_rotation_modes_deltas_and_a_parent_that_is_scaled_unevenly(mode):
     check_round_trip((1, 7.3, 13, 20.77, 38), 3e-3)
 
 
+@pytest.mark.slow
 def test_many_turns_between_two_keys():
     key(block((0, 0, 0), (1, 0.5, 0.2)), "rotation_euler", {1: (0, 0, 0), 41: (0, 0, 20 * math.tau)})
     check_round_trip((1.3, 20.77, 40.5))
 
 
+@pytest.mark.slow
 def test_a_rig_with_a_constraint_a_hinge_and_a_thing_in_its_hand():
     bpy.ops.object.armature_add(location=(1, 0, 0), enter_editmode=True)
     rig = bpy.context.object
@@ -208,6 +219,7 @@ def test_a_rig_with_a_constraint_a_hinge_and_a_thing_in_its_hand():
     check_round_trip(tolerance=5e-3)
 
 
+@pytest.mark.slow
 def test_shape_keys_text_and_instanced_collections():
     cube = block((0, 0, 0), 1)
     cube.shape_key_add()
@@ -225,6 +237,7 @@ def test_shape_keys_text_and_instanced_collections():
     assert not bpy.data.objects["Title"].children
 
 
+@pytest.mark.slow
 def test_a_camera_keeps_its_aim():
     camera = add("Camera", bpy.data.cameras.new("Camera"), rotation_euler=(1, 0, 0))
     key(gliding(camera, (1, 2, 0)), "rotation_euler", {1: (1, 0, 0), 49: (1.5, 0, 2)})
@@ -235,6 +248,7 @@ def test_a_camera_keeps_its_aim():
         assert camera.type == "CAMERA" and [matrix_on(camera, frame) for frame in FRAMES] == about(expected, 3e-3)
 
 
+@pytest.mark.slow
 def test_time_stretching_and_a_late_range():
     scene().render.frame_map_new, scene().frame_start, scene().frame_end = 200, 20, 70
     emit(pellet((3, 0, 0)), wall_at(2), count=2, launch_frames=9, instances=True)
@@ -242,6 +256,7 @@ def test_time_stretching_and_a_late_range():
     check_round_trip((20, 33.3, 50, 70))
 
 
+@pytest.mark.slow
 def test_a_fractional_frame_rate_keeps_its_seconds():
     scene().render.fps, scene().render.fps_base, scene().frame_end = 2997, 100, 100
     gliding(block((0, 0, 0), 1), (9, 0, 0), seconds=5)
@@ -251,6 +266,7 @@ def test_a_fractional_frame_rate_keeps_its_seconds():
     assert scene().render.fps / scene().render.fps_base == 30
 
 
+@pytest.mark.slow
 def test_selected_only_takes_children_and_hidden_emitted_bodies_along():
     source = pellet()
     names = [body.name for body in emit(source, wall_at(3), count=3, launch_frames=20)]
@@ -263,6 +279,7 @@ def test_selected_only_takes_children_and_hidden_emitted_bodies_along():
     assert [sorted(load(f"{kind}.blend").keys()) for kind in FORMATS] == [expected] * 2
 
 
+@pytest.mark.slow
 def test_materials_and_linked_objects():
     cube = gliding(block((0, 0, 0), 1), (1, 0, 0))
     cube.data.materials.append(bpy.data.materials.new("Mesh's"))
@@ -278,6 +295,7 @@ def test_materials_and_linked_objects():
     assert bpy.data.objects["Cube"].active_material.name == "Object's"
 
 
+@pytest.mark.slow
 def test_a_change_of_shape_that_no_file_can_play_is_named():
     primitive("grid").modifiers.new("Wave", "WAVE")
     assert 'The file has "Grid" only in the shape of the first frame' in export()
@@ -304,12 +322,14 @@ def refusal(path="shot.fbx", **options):
     return str(caught.value)
 
 
+@pytest.mark.slow
 def test_a_scene_that_is_being_worked_on_stays_as_it_is():
     before = busy_scene()
     assert bpy.ops.carom.export_motion(filepath="shot.fbx") == {"FINISHED"}
     assert not differences(before) and bpy.context.view_layer.name == "Other" and os.listdir() == ["shot.fbx"]
 
 
+@pytest.mark.slow
 def test_a_full_disk_leaves_the_scene_and_the_old_file():
     resource = pytest.importorskip("resource")
     before = busy_scene()
@@ -343,6 +363,7 @@ def test_refusals_name_the_cause_and_change_nothing():
     assert not differences(before) and not os.listdir()
 
 
+@pytest.mark.slow
 def test_too_many_samples_for_fbx_are_refused():
     emit(pellet(), count=1000, instances=True)
     scene().frame_end = 1000

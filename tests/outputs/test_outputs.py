@@ -267,6 +267,7 @@ def test_sounds_start_at_the_impacts_and_are_louder_for_harder_ones(tmp_path):
     assert strips()[:] == [music] and set(bpy.data.sounds) == {music.sound, body.carom.sound} and music.channel == 1
 
 
+@pytest.mark.slow
 @needs_audio
 def test_sounds_that_find_no_channel_are_left_out_with_a_warning(tmp_path):
     body = ball(velocity=(72, 0, 0), use_sound=True, sound_path=click_file(tmp_path, 10))

@@ -179,6 +179,7 @@ def test_a_triangle_shrunk_to_a_point_is_still_found():
     assert hit.time == pytest.approx(9.75)
 
 
+@pytest.mark.slow
 def test_a_world_of_many_patches_answers_as_one():
     rng = np.random.default_rng(1)
     triangles = rng.uniform(-20, 20, (300_000, 1, 3)) + rng.normal(size=(300_000, 3, 3)) * 0.1

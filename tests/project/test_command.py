@@ -469,6 +469,7 @@ def test_a_signal_while_baking_or_saving_leaves_the_old_file(moment, number):
         assert number.name in failure("interrupted", "--overwrite", status=128 + number)
 
 
+@pytest.mark.slow
 def test_a_process_that_dies_while_saving_leaves_the_old_file_and_no_report_of_success(tmp_path):
     corridor()
     original = save().read_bytes()

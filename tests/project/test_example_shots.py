@@ -2,6 +2,7 @@
 
 import bpy
 import numpy as np
+import pytest
 
 from support.build import scene
 from support.emitting import emitted_by, shown_instances
@@ -15,6 +16,7 @@ def solids(body):
     return [obj for obj in body.carom.collider_collection.objects if obj.carom_collider.response != "TRIGGER"]
 
 
+@pytest.mark.slow
 def test_the_bullet_ricochets_three_times_at_its_real_speed_and_strikes_on_frame_60():
     objects = open_example("bullet")
     bullet = objects["Bullet"]
@@ -31,6 +33,7 @@ def test_the_bullet_ricochets_three_times_at_its_real_speed_and_strikes_on_frame
     assert "Carom Tracer" in bullet.carom.last_bake.path_object.modifiers
 
 
+@pytest.mark.one_version
 def test_the_marbles_ride_the_wheel_to_the_tray_and_sound():
     objects = open_example("marble_machine")
     marbles, frames = [obj for obj in objects if obj.name.startswith("Marble")], []
@@ -44,6 +47,7 @@ def test_the_marbles_ride_the_wheel_to_the_tray_and_sound():
     stay_apart(marbles, per_frame=2)
 
 
+@pytest.mark.one_version
 def test_the_break_pots_a_ball_and_the_second_shot_comes_off_three_cushions():
     objects = open_example("pool")
     cue, balls = objects["Cue Ball"], [obj for obj in objects if obj.carom.enabled]
@@ -57,6 +61,7 @@ def test_the_break_pots_a_ball_and_the_second_shot_comes_off_three_cushions():
     stay_apart(balls, per_frame=1)
 
 
+@pytest.mark.one_version
 def test_the_pinball_is_kicked_by_bumpers_and_struck_by_both_flippers():
     objects = open_example("pinball")
     ball = objects["Ball"]
@@ -73,6 +78,7 @@ def test_the_pinball_is_kicked_by_bumpers_and_struck_by_both_flippers():
     assert stays_clear([ball], 0.0135, solids(ball), per_frame=1)
 
 
+@pytest.mark.one_version
 def test_the_camera_gets_through_the_house_though_its_own_keys_do_not():
     camera = open_example("camera_walk")["Camera"]
     assert stays_clear([camera], 0.3, solids(camera), per_frame=1)
@@ -83,6 +89,7 @@ def test_the_camera_gets_through_the_house_though_its_own_keys_do_not():
         assert distance_to(on_frame(camera, frame), triangles_of(*solids(camera))) < 0.2
 
 
+@pytest.mark.one_version
 def test_the_grinder_throws_5000_sparks_that_stay_in_the_workshop():
     spark = open_example("grinder")["Spark"]
     (sparks,) = emitted_by(spark)

@@ -75,6 +75,7 @@ def test_disabling_leaves_nothing_and_loses_nothing():
     assert (shot.carom.speed, len(shot.carom.events())) == (2, 1)
 
 
+@pytest.mark.slow
 def test_reloading_renews_every_module(tmp_path):
     code = f"""
 import importlib, sys
@@ -97,6 +98,7 @@ print("stale:", len(old & classes()), "renewed:", len(classes()) == len(old) > 2
     assert "stale: 0 renewed: True" in output and "x = 2.5" in output
 
 
+@pytest.mark.slow
 def test_the_zip_holds_only_the_add_on_and_works_in_a_clean_profile_without_changing_its_folder(tmp_path):
     archive = importlib.import_module("build_zip").build(tmp_path)
     assert archive.name == f"carom-{MANIFEST['version']}.zip"
@@ -118,6 +120,7 @@ def test_the_zip_holds_only_the_add_on_and_works_in_a_clean_profile_without_chan
         }
 
 
+@pytest.mark.slow
 @needs_the_wheel
 def test_pip_installs_a_package_that_registers(tmp_path):
     source = tmp_path / "source"

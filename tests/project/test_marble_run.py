@@ -11,6 +11,7 @@ from support.playback import key_times
 from support.processes import run_in_blender
 
 
+@pytest.mark.one_version
 def test_the_marble_finishes_in_few_keys_keeps_the_promise_and_hardly_notices_the_resolution(tmp_path, monkeypatch):
     run_in_blender(checkout.ROOT / "examples/marble_run.py", tmp_path, str(tmp_path), "--draft")
     assert bpy.data.images.load(str(tmp_path / "marble_run.png")).size[0] > 100

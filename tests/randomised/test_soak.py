@@ -70,6 +70,7 @@ def test_only_a_warning_about_that_breach_excuses_it():
         assert bool(excuse_for(Breach(*case, "deep"), [warning], ["Ball", "Other"], ["Wall"])) == is_excused
 
 
+@pytest.mark.slow
 @needs_python
 def test_a_worker_gives_the_result_that_a_replay_gives():
     (result,) = run_shots([3], 1, [0, 100])
@@ -78,12 +79,14 @@ def test_a_worker_gives_the_result_that_a_replay_gives():
     assert "FAILURES: none" in table([result], 1.0)
 
 
+@pytest.mark.slow
 @needs_python
 def test_a_shot_that_outlasts_the_watchdog_is_a_hang():
     (result,) = run_shots([3], 1, [0, 1e-4])
     assert (result["number"], result["failures"][0][0]) == (3, "hang")
 
 
+@pytest.mark.slow
 @needs_python
 def test_a_killed_run_resumes_from_its_log(tmp_path):
     log, failed = tmp_path / "soak.jsonl", {"number": 0, "failures": [["hang", ""]]}

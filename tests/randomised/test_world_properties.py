@@ -112,6 +112,7 @@ def test_the_order_of_selection_changes_nothing(seed):
     assert bakes[0] == bakes[1] == bakes[2]
 
 
+@pytest.mark.slow
 def test_a_lossless_heap_that_is_struck_gains_no_energy():
     last_for(3)
     balls = [ideal((0.2 * (i % 3 - 1), 0.2 * (i // 3 % 3 - 1), 0.1 + 0.2 * (i // 9)), restitution=1) for i in range(27)]
@@ -120,6 +121,7 @@ def test_a_lossless_heap_that_is_struck_gains_no_energy():
     assert max(energy(balls, seconds) for seconds in (1, 2, 2.99)) < 1.002 * energy(balls, 0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_keys_that_float_over_facets_stay_out_of_whatever_passes_by(seed):
     rng, bowl = np.random.default_rng(seed), terrain(1.5, 24, lambda x, y: 0.3 * (x * x + y * y))

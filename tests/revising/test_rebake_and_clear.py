@@ -184,6 +184,7 @@ def test_bake_and_clear_are_one_undo_step_each():
     assert len(bpy.data.objects["Ball"].carom.events()) == 1
 
 
+@pytest.mark.slow
 def test_a_bake_cancelled_at_any_point_has_changed_nothing(baked):
     other = ball((0, 1, 0), (90, 0, 0), inherit_velocity=True, **LATE)
     other.parent, walls = add("Parent"), [wall_at(-1), wall_at(1)]

@@ -114,7 +114,7 @@ def main(wanted):
     )
     staging.make_body(ball, table, "Pinball", direction=turn.col[1], use_tracer=True)
     set_all(ball.carom, tracer_length=40, tracer_width=0.3, tracer_color=CYAN, tracer_strength=3)
-    if not any(play(ball, flippers, plunge) for plunge in np.arange(2.0, 3.0, 0.05)):
+    if not any(play(ball, flippers, plunge) for plunge in np.arange(2.0, 2.5, 0.01)):
         raise RuntimeError("No plunge brought the ball to both flippers")
     filming.camera((0.95, 0.4, 1.25), (0.02, 0.52, 0.04), lens=43)
     filming.sky()

@@ -4,6 +4,7 @@ from collections.abc import Generator
 from typing import Any
 
 from ..scene.baking.bake import Summary, bake
+from ..scene.base.language import say
 from ..scene.base.messages import counted, quoted
 from .common import selection_in
 from .job import Job
@@ -16,13 +17,15 @@ def report_warnings(operator: Job, warnings: list[str]) -> None:
     for warning in warnings[:_WARNINGS_SHOWN]:
         operator.report({"WARNING"}, warning)
     if (more := len(warnings) - _WARNINGS_SHOWN) > 0:
-        operator.report({"WARNING"}, f"{counted(more, 'more warning')}: see each body's Last Bake panel")
+        operator.report(
+            {"WARNING"}, say("{warnings}: select a body to see its own", warnings=counted(more, "more warning"))
+        )
 
 
 def report_taken_in(operator: Job, names: list[str]) -> None:
     """Reports the bodies that were baked without being selected, if there are any."""
     if names:
-        operator.report({"INFO"}, f"Baked {quoted(names)} as well, which these bodies meet or met")
+        operator.report({"INFO"}, say("Baked {names} as well, which these bodies meet or met", names=quoted(names)))
 
 
 class Baking(Job):
@@ -35,7 +38,7 @@ class Baking(Job):
 
     def report_result(self, result: Summary) -> None:
         counts = f"{counted(result.impacts, 'impact')}, {counted(result.keys, 'key')}"
-        self.report({"INFO"}, f"Baked {quoted(result.bodies)}: {counts}")
+        self.report({"INFO"}, say("Baked {names}: {counts}", names=quoted(result.bodies), counts=counts))
         report_taken_in(self, result.taken_in)
         report_warnings(self, result.warnings)
 

@@ -7,6 +7,7 @@ from bpy.types import Object, Operator
 from ..scene.animation.timeline import Timeline
 from ..scene.baking.writing import clear_bakes
 from ..scene.base.interrupts import interrupts_deferred
+from ..scene.base.language import say
 from ..scene.base.messages import quoted
 from ..scene.properties.settings import settings_of
 from ..scene.revision.bake_island import leave_companies_unless_met
@@ -34,7 +35,10 @@ class CAROM_OT_clear(Operator):
         if not bodies:
             locked = quoted([obj.name for obj in baked_bodies(context)]) if baked_bodies(context) else ""
             self.report(
-                {"INFO"}, f"Switch off Lock on {locked} first" if locked else "No selected object has a bake to clear"
+                {"INFO"},
+                say("Switch off Lock on {locked} first", locked=locked)
+                if locked
+                else say("No selected object has a bake to clear"),
             )
             return {"CANCELLED"}
         if not can_edit(self, bodies):
@@ -44,5 +48,5 @@ class CAROM_OT_clear(Operator):
             timeline = Timeline(context.scene, context.view_layer)
             clear_bakes(bodies, timeline)
             timeline.restore()
-        self.report({"INFO"}, f"Cleared {quoted([body.name for body in bodies])}")
+        self.report({"INFO"}, say("Cleared {names}", names=quoted([body.name for body in bodies])))
         return undoable()

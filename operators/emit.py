@@ -7,6 +7,7 @@ from bpy.props import StringProperty
 from bpy.types import Object, Operator
 
 from ..scene.baking.bake import Summary
+from ..scene.base.language import say
 from ..scene.base.messages import RefusalError, counted
 from ..scene.emit.emission import Emission, select_only, source_of
 from ..scene.emit.emit import Emitted, bake_emission, emit
@@ -53,7 +54,7 @@ class CAROM_OT_emit(Job):
     lifetime_variation: _argument("lifetime_variation")
     shrink: _argument("shrink")
     striker: StringProperty(
-        name="At Impacts Of",
+        name="From Impacts Of",
         description="The name of the baked body at whose impacts the bodies start",
         options={"SKIP_SAVE", "HIDDEN"},
     )
@@ -79,7 +80,13 @@ class CAROM_OT_emit(Job):
             name = given[setting]
             given[setting] = context.blend_data.objects.get(name)
             if source and name and given[setting] is None:
-                raise RefusalError(f'"{source.name}" cannot emit from "{name}": no object has that name. Give another')
+                raise RefusalError(
+                    say(
+                        '"{source}" cannot emit from "{name}": no object has that name. Give another',
+                        source=source.name,
+                        name=name,
+                    )
+                )
         emitted = yield from emit(context.scene, context.view_layer, context.selected_objects, source, given)
         # For the Adjust Last Operation panel.
         for name in set(names) - _OBJECTS:
@@ -87,8 +94,16 @@ class CAROM_OT_emit(Job):
         return emitted
 
     def report_result(self, result: Emitted) -> None:
-        outcome = "not baked" if result.impacts is None else counted(result.impacts, "impact")
-        self.report({"INFO"}, f'"{result.source}" emitted {counted(result.count, "body", "bodies")}: {outcome}')
+        outcome = say("not baked") if result.impacts is None else counted(result.impacts, "impact")
+        self.report(
+            {"INFO"},
+            say(
+                '"{source}" emitted {bodies}: {outcome}',
+                source=result.source,
+                bodies=counted(result.count, "body", "bodies"),
+                outcome=outcome,
+            ),
+        )
         report_taken_in(self, result.taken_in)
         report_warnings(self, result.warnings)
 
@@ -101,7 +116,7 @@ def active_source(context: Any) -> Object:
 
 def _is_ready(operator: Any, context: Any) -> bool:
     """Polls an operator that acts on an emission."""
-    operator.poll_message_set("Make the source of an emission active, in Object Mode")
+    operator.poll_message_set(say("Make the source of an emission active, in Object Mode"))
     return bool(context.active_object and context.mode == "OBJECT" and Job.running is None)
 
 
@@ -148,7 +163,11 @@ class CAROM_OT_select_emission(_OnEmission):
     bl_label = "Select Emission"
 
     def act(self, context: Any, source: Object) -> str:
-        return f'Selected {counted(Emission(source).select(context.view_layer), "object")} of "{source.name}"'
+        return say(
+            'Selected {objects} of "{source}"',
+            objects=counted(Emission(source).select(context.view_layer), "object"),
+            source=source.name,
+        )
 
 
 class CAROM_OT_select_source(_OnEmission):
@@ -159,7 +178,9 @@ class CAROM_OT_select_source(_OnEmission):
 
     def act(self, context: Any, source: Object) -> str:
         if not source.visible_get(view_layer=context.view_layer):
-            raise RefusalError(f'"{source.name}" is hidden or deleted. Show it in the Outliner first')
+            raise RefusalError(
+                say('"{source}" is hidden or deleted. Show it in the Outliner first', source=source.name)
+            )
         select_only([source], context.view_layer)
         return f'Selected "{source.name}"'
 
@@ -171,7 +192,7 @@ class CAROM_OT_remove_emission(_OnEmission):
     bl_label = "Remove Emission"
 
     def act(self, context: Any, source: Object) -> str:
-        text = f'Removed the emission of "{source.name}"'
+        text = say('Removed the emission of "{source}"', source=source.name)
         for warning in Emission(source).remove(context.scene, context.view_layer):
             self.report({"WARNING"}, warning)
         return text

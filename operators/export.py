@@ -8,6 +8,7 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Operator
 from bpy_extras.io_utils import ExportHelper
 
+from ..scene.base.language import say
 from ..scene.base.messages import RefusalError, counted
 from ..scene.export.export import FORMATS, exporting, format_of
 from ..scene.outputs.event_files import export_events
@@ -46,14 +47,14 @@ class CAROM_OT_export_events(Operator, ExportHelper):  # type: ignore[misc]
         bodies, path = baked_bodies(context), Path(bpy.path.abspath(self.filepath))
         try:
             if not bodies:
-                raise RefusalError("No selected object has a bake to export. Select the bodies, and bake them")
+                raise RefusalError(say("No selected object has a bake to export. Select the bodies, and bake them"))
             if not path.name:
-                raise RefusalError("There is no file to export to. Give a file path")
+                raise RefusalError(say("There is no file to export to. Give a file path"))
             count = export_events(bodies, context.scene, path, self._format())
         except RefusalError as refusal:
             self.report({"ERROR"}, str(refusal))
             return {"CANCELLED"}
-        self.report({"INFO"}, f'Wrote {counted(count, "event")} to "{path.name}"')
+        self.report({"INFO"}, say('Wrote {events} to "{path}"', events=counted(count, "event"), path=path.name))
         return {"FINISHED"}
 
 
@@ -95,9 +96,11 @@ class CAROM_OT_export_motion(Operator, ExportHelper):  # type: ignore[misc]
         manager.progress_begin(0.0, 1.0)
         try:
             if not self.filepath:
-                raise RefusalError("There is no file to export to. Give a file path")
+                raise RefusalError(say("There is no file to export to. Give a file path"))
             if kind is None:
-                raise RefusalError(f'"{path.name}" is neither glTF nor FBX. End its name in .glb or .fbx')
+                raise RefusalError(
+                    say('"{path}" is neither glTF nor FBX. End its name in .glb or .fbx', path=path.name)
+                )
             with exporting(
                 {path: kind}, context.scene, context.view_layer, selected=selected, progress=manager.progress_update
             ) as exported:
@@ -108,5 +111,7 @@ class CAROM_OT_export_motion(Operator, ExportHelper):  # type: ignore[misc]
             return {"CANCELLED"}
         finally:
             manager.progress_end()
-        self.report({"INFO"}, f'Wrote {counted(exported.objects, "object")} to "{path.name}"')
+        self.report(
+            {"INFO"}, say('Wrote {objects} to "{path}"', objects=counted(exported.objects, "object"), path=path.name)
+        )
         return {"FINISHED"}

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..scene.baking.bake import Summary
 from ..scene.baking.flash_now import flash
+from ..scene.base.language import say
 from ..scene.base.messages import quoted
 from .bake import Baking
 from .common import selection_in
@@ -23,4 +24,4 @@ class CAROM_OT_flash(Baking):
         if result.keys:
             super().report_result(result)
         else:
-            self.report({"INFO"}, f"{quoted(result.bodies)} will flash at each impact")
+            self.report({"INFO"}, say("{names} will flash at each impact", names=quoted(result.bodies)))

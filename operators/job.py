@@ -9,6 +9,7 @@ import bpy
 from bpy.types import Operator
 
 from ..scene.base.interrupts import interrupts_deferred
+from ..scene.base.language import say
 from ..scene.base.messages import RefusalError
 from .common import NAVIGATION, Result, redraw, undoable
 from .guard import Guard
@@ -53,7 +54,7 @@ class Job(Operator):
     @classmethod
     def poll(cls, context: Any) -> bool:
         # The work changes the frame and the keys that a render is reading.
-        cls.poll_message_set("Wait for the render or for Carom's other work to finish")
+        cls.poll_message_set(say("Wait for the render or for Carom's other work to finish"))
         app: Any = bpy.app
         return Job.running is None and not app.is_job_running("RENDER")
 
@@ -79,16 +80,14 @@ class Job(Operator):
     def modal(self, context: Any, event: Any) -> Result:
         if event.type == "ESC":
             self.cancel(context)
-            self.report(
-                {"INFO"}, f"{self.activity} was cancelled" + ("" if self.has_changed else ". Nothing was changed")
-            )
+            self.report({"INFO"}, say("Cancelled") if self.has_changed else say("Cancelled. Nothing was changed"))
             return self._unfinished_result()
         if event.type != "TIMER":
             # Only the view may change, since the work holds on to the scene's data.
             return {"PASS_THROUGH"} if event.type in NAVIGATION or event.type == "MOUSEMOVE" else {"RUNNING_MODAL"}
         if not self._guard.release():
             self.cancel(context)
-            self.report({"WARNING"}, f"{self.activity} was cancelled, since the file changed meanwhile. Start it again")
+            self.report({"WARNING"}, say("Cancelled, since the file changed meanwhile. Start it again"))
             return self._unfinished_result()
         try:
             return self._advance(_SLICE)
@@ -140,6 +139,11 @@ def _show_progress(context: Any) -> None:
     running = Job.running
     if context.workspace:
         context.workspace.status_text_set(
-            running and f"Carom is {running.activity.lower()}: {running.progress:.0%}.  Esc cancels"
+            running
+            and say(
+                "Carom is {activity}: {progress:.0%}.  Esc cancels",
+                activity=running.activity.lower(),
+                progress=running.progress,
+            )
         )
     redraw({"UI"})

@@ -9,6 +9,7 @@ from ..scene.baking.bake import Summary, bake
 from ..scene.baking.keep_and_continue import keep_and_continue
 from ..scene.baking.previous_shot import go_back
 from ..scene.base.interrupts import interrupts_deferred
+from ..scene.base.language import say
 from ..scene.base.messages import RefusalError, quoted
 from ..scene.probe.selection import Selection
 from .bake import Baking
@@ -31,7 +32,10 @@ class CAROM_OT_keep_and_continue(Operator):
             self.report({"ERROR"}, str(refusal))
             return {"CANCELLED"}
         names = quoted([body.name for body in bodies])
-        self.report({"INFO"}, f"Kept {names} up to frame {frame:g}. Set up the next shot, and bake")
+        self.report(
+            {"INFO"},
+            say("Kept {names} up to frame {frame:g}. Set up the next shot, and bake", names=names, frame=frame),
+        )
         return undoable()
 
 

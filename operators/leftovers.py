@@ -6,6 +6,7 @@ from bpy.types import Operator
 
 from ..scene.animation.timeline import Timeline
 from ..scene.base.interrupts import interrupts_deferred
+from ..scene.base.language import say
 from ..scene.base.messages import RefusalError, quoted
 from ..scene.outputs.collider_flash import renew_collider_flashes
 from ..scene.outputs.orphans import remove_leftovers
@@ -28,5 +29,10 @@ class CAROM_OT_remove_leftovers(Operator):
         except RefusalError as refusal:
             self.report({"ERROR"}, str(refusal))
             return {"CANCELLED"}
-        self.report({"INFO"}, f"Removed what {quoted(names)} left" if names else "No deleted body has left anything")
+        self.report(
+            {"INFO"},
+            say("Removed what {names} left", names=quoted(names))
+            if names
+            else say("No deleted body has left anything"),
+        )
         return undoable() if names else {"CANCELLED"}

@@ -7,6 +7,8 @@ import bpy
 from bl_operators.presets import AddPresetBase
 from bpy.types import Operator
 
+from ..scene.base.language import say
+
 PRESET_FOLDER = "carom/ball"
 SURFACE_FOLDER = "carom/surface"
 _ADD_ON = str(Path(__file__).parents[1])
@@ -23,7 +25,7 @@ class _AddingPreset(AddPresetBase):
     def remove(self, context: Any, filepath: str) -> None:
         # Blender protects an extension's own files, but not those of a package that pip has installed.
         if Path(filepath).is_relative_to(_ADD_ON):
-            raise PermissionError("It comes with Carom")
+            raise PermissionError(say("It comes with Carom"))
         Path(filepath).unlink()
 
 
@@ -39,7 +41,7 @@ class CAROM_OT_add_preset(_AddingPreset, Operator):  # type: ignore[misc]
 
 
 class CAROM_OT_add_surface_preset(_AddingPreset, Operator):  # type: ignore[misc]
-    """Save the active object's Bounce, Friction and Kick as a preset, or remove a saved one"""
+    """Save the active object's Bounciness, Friction and Kick as a preset, or remove a saved one"""
 
     bl_idname = "carom.add_surface_preset"
     bl_label = "Add Surface Preset"

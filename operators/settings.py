@@ -5,6 +5,7 @@ from typing import Any
 from bpy.props import IntProperty
 from bpy.types import Object, Operator
 
+from ..scene.base.language import say
 from ..scene.base.messages import quoted
 from ..scene.properties.collider_settings import collider_settings_of
 from ..scene.properties.settings import settings_of
@@ -16,7 +17,7 @@ def _others(context: Any) -> list[Object]:
 
 
 def _has_others(operator: type[Operator], context: Any) -> bool:
-    operator.poll_message_set("Select the objects to copy to, and then the one to copy from")
+    operator.poll_message_set(say("Select the objects to copy to, and then the one to copy from"))
     return bool(context.active_object and _others(context))
 
 
@@ -38,14 +39,14 @@ class CAROM_OT_copy_settings(Operator):
             colliders.update(source.collider_collection.all_objects)
         targets = [obj for obj in _others(context) if settings_of(obj).enabled or obj not in colliders]
         if not targets:
-            self.report({"INFO"}, "Only its colliders are selected, so nothing was copied")
+            self.report({"INFO"}, say("Only its colliders are selected, so nothing was copied"))
             return {"CANCELLED"}
         if not can_edit(self, (context.active_object, *targets)):
             return {"CANCELLED"}
         source.enabled = True
         for obj in targets:
             settings_of(obj).copy_from(source)
-        self.report({"INFO"}, f"Copied the settings to {quoted([obj.name for obj in targets])}")
+        self.report({"INFO"}, say("Copied the settings to {names}", names=quoted([obj.name for obj in targets])))
         return undoable()
 
 
@@ -66,7 +67,7 @@ class CAROM_OT_copy_surface(Operator):
             return {"CANCELLED"}
         for obj in targets:
             collider_settings_of(obj).copy_from(collider_settings_of(context.active_object))
-        self.report({"INFO"}, f"Copied the surface to {quoted([obj.name for obj in targets])}")
+        self.report({"INFO"}, say("Copied the surface to {names}", names=quoted([obj.name for obj in targets])))
         return undoable()
 
 
@@ -83,7 +84,7 @@ class CAROM_OT_forget_collider(Operator):
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:
-        return "Forget all of the active body's remembered colliders" if properties.index < 0 else str(cls.__doc__)
+        return say("Forget all of the active body's remembered colliders") if properties.index < 0 else str(cls.__doc__)
 
     @classmethod
     def poll(cls, context: Any) -> bool:

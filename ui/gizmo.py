@@ -8,8 +8,9 @@ import numpy as np
 from bpy.types import Gizmo, GizmoGroup
 
 from ..operators.aiming.handles import Handles, handles_of
-from ..operators.aiming.steering import can_be_aimed, speed_text
+from ..operators.aiming.steering import can_be_aimed
 from ..operators.live import Live
+from ..scene.base.units import speed_text
 from ..scene.properties.settings import settings_of
 from .drawing import Colour, Strokes, circle, label, segments, ui_scale
 

@@ -77,8 +77,8 @@ class CAROM_PT_main(SidebarPanel):
             paragraph(context, layout, preview.refusal, "CANCEL")
         elif picture and picture.ending:
             paragraph(context, layout, f"{counted(picture.impact_count, 'impact')}. {picture.ending}", "CURVE_PATH")
-            for warning in preview.warnings.get(obj.session_uid, ()):
-                paragraph(context, layout, warning, "ERROR")
+            for warning in preview.notices.get(obj.session_uid, ()):
+                paragraph(context, layout, warning.text, "ERROR")
         elif not preview.is_done:
             paragraph(context, layout, "Working out the path", "TIME")
         elif not preview.pictures:

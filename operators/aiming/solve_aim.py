@@ -4,6 +4,7 @@ from collections.abc import Generator
 from typing import Any, ClassVar
 
 from ...scene.aim.solver import Aimed, solve_aim
+from ...scene.base.language import say
 from ..common import selection_in
 from ..job import Job
 
@@ -19,10 +20,16 @@ class _Solving(Job):
 
     def report_result(self, result: Aimed) -> None:
         frame = f"{result.frame:.2f}".removesuffix(".00")
-        verb = "strikes" if result.strikes else "reaches"
-        text = f'"{result.body}" {verb} "{result.target}" on frame {frame}'
+        verb = say("strikes") if result.strikes else say("reaches")
+        text = say(
+            '"{body}" {verb} "{target}" on frame {frame}',
+            body=result.body,
+            verb=verb,
+            target=result.target,
+            frame=frame,
+        )
         if result.is_only:
-            text += ". No other solution was found"
+            text += say(". No other solution was found")
         elif self.onwards:
             text = f"Solution {result.number}: {text}"
         self.report({"INFO"}, text)

@@ -3,10 +3,11 @@
 import math
 from typing import Any
 
-import bpy
 from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_3d
 
 from ...scene.aim.hand_aim import Site
+from ...scene.base.language import say
+from ...scene.base.units import speed_text
 from ...scene.properties.settings import settings_of
 from ..common import redraw, selection_in
 from ..live import Live, wake
@@ -34,7 +35,7 @@ class Steering:
     """One body's launch, while the user changes it in one viewport."""
 
     def __init__(self, context: Any, region: Any) -> None:
-        self.obj, self.region, self._area, self._scene = context.active_object, region, context.area, context.scene
+        self.obj, self.region, self._area = context.active_object, region, context.area
         self.settings = settings_of(self.obj)
         self._before = self.settings.direction[:], self.settings.speed
 
@@ -51,12 +52,15 @@ class Steering:
     def show(self) -> None:
         """Shows the launch in the viewport's header, and wakes the preview."""
         site, preview = site_of(self.obj), Live.preview
-        text = preview.refusal if preview and preview.refusal else "Reading the scene"
+        text = preview.refusal if preview and preview.refusal else say("Reading the scene")
         if site:
             x, y, z = site.direction_of(self.obj)
             heading, pitch = math.degrees(math.atan2(y, x)), math.degrees(math.atan2(z, math.hypot(x, y)))
-            text = (
-                f"Heading {heading:.1f}°    Pitch {pitch:.1f}°    Speed {speed_text(self._scene, self.settings.speed)}"
+            text = say(
+                "Heading {heading:.1f}°    Pitch {pitch:.1f}°    Speed {speed}",
+                heading=heading,
+                pitch=pitch,
+                speed=speed_text(self.settings.speed),
             )
         self._area.header_text_set(text)
         wake()
@@ -69,12 +73,6 @@ class Steering:
         self._area.header_text_set(None)
         wake()
         redraw()
-
-
-def speed_text(scene: Any, speed: float) -> str:
-    """Returns a speed as text, in the scene's units."""
-    units = scene.unit_settings
-    return str(bpy.utils.units.to_string(units.system, "VELOCITY", speed * units.scale_length, precision=3))
 
 
 def show_keys(context: Any, keys: tuple[tuple[tuple[str, ...], str], ...] | None) -> None:

@@ -14,6 +14,7 @@ import bpy
 from bpy.types import Scene
 
 from ...scene.animation.timeline import time_stretch
+from ...scene.base.language import say
 from ...scene.base.messages import RefusalError, counted, quoted
 from ...scene.export.export import check_export, exporting, format_of
 from ...scene.headless import api, names
@@ -80,7 +81,7 @@ class _Run:
             self._report_path = report_path(arguments)
             self._carry_out(parse(arguments))
         except UsageError as error:
-            return self._fail("arguments", f"{error}. See carom bake --help", _BAD_ARGUMENTS)
+            return self._fail("arguments", say("{error}. See carom bake --help", error=error), _BAD_ARGUMENTS)
         except InterruptionError as interruption:
             return self._fail("interrupted", str(interruption), interruption.exit_status)
         except _FailureError as failure:
@@ -151,7 +152,9 @@ class _Run:
 
     def _stop_if_strict(self, options: Namespace) -> None:
         if options.strict and (count := len(self._report.warnings)):
-            raise _FailureError("warnings", f"--strict, and {counted(count, 'warning')}. Nothing was saved")
+            raise _FailureError(
+                "warnings", say("--strict, and {warnings}. Nothing was saved", warnings=counted(count, "warning"))
+            )
 
     def _bake(self, options: Namespace, share: float) -> dict[str, Any]:
         """Bakes what the options choose, and returns that choice. `share` is its part of all the progress."""
@@ -161,7 +164,7 @@ class _Run:
                 choice = _choice_in(options)
             scene: Scene = choice["scene"]
             report.scene = scene.name
-            console.say(f'baking the scene "{scene.name}" of "{report.input}"')
+            console.say(say('baking the scene "{scene}" of "{input}"', scene=scene.name, input=report.input))
             with _failing_as("refusal"):
                 summary = api.bake(**choice, progress=lambda done: console.progress(share * done))
             report.add_bake(summary, scene)

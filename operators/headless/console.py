@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TextIO
 
+from ...scene.base.language import say
+
 # In percent: progress is printed in steps of this size, which keeps a log short.
 _STEP = 10
 # In seconds: progress is printed after so long even if it has not moved, to show that the command is alive.
@@ -18,7 +20,7 @@ class InterruptionError(Exception):
     """A signal has stopped the command. The exit status is 128 plus its number, as in a shell."""
 
     def __init__(self, number: int) -> None:
-        super().__init__(f"Stopped by {signal.Signals(number).name}. Nothing was saved")
+        super().__init__(say("Stopped by {Signals}. Nothing was saved", Signals=signal.Signals(number).name))
         self.exit_status = 128 + number
 
 

@@ -22,7 +22,7 @@ class Findings:
 
     solutions: list[Solution] = field(default_factory=list)  # the first so many, in the search's order
     is_complete: bool = False
-    #: For Strike It on a frame: by each solution's launch, the shot like it that is punctual.
+    #: For Strike the Target on a frame: by each solution's launch, the shot like it that is punctual.
     punctual: dict[Vec, Solution | None] = field(default_factory=dict)
     #: The least miss, of shots with the wanted number of impacts and of the others.
     closest: float = math.inf

@@ -13,6 +13,7 @@ from ...physics.aim.trials import path_without
 from ...physics.core.tolerances import FLOAT32_EPSILON
 from ...physics.core.vectors import ZERO, Vec, with_length
 from ..animation.timeline import Clock, Timeline, time_stretch
+from ..base.language import say
 from ..base.messages import RefusalError
 from ..base.plain_values import plain
 from ..base.progress import measured, rescaled
@@ -84,8 +85,13 @@ def solve_aim(
                 return first._replace(frame=aimed.frame)
             aimed = yield from rescaled(_aim_launch(scene, view_layer, island, obj, False), 1.0, 1.0)
         raise RefusalError(
-            f'No time to launch "{obj.name}" was found that takes it to "{target.name}" on frame {settings.aim_frame}, '
-            "since what is in its way moves. Try another frame, or switch off Keep Speed"
+            say(
+                'No time to launch "{name}" was found that takes it to "{target}" on frame {frame}, since what is in '
+                "its way moves. Try another frame, or switch off Move Launch in Time",
+                name=obj.name,
+                target=target.name,
+                frame=settings.aim_frame,
+            )
         )
 
 
@@ -98,8 +104,14 @@ def _retime(obj: Object, scene: Scene, aimed: Aimed) -> bool:
     start, subframe = divmod(clock.start + clock.subframe + early, 1.0)
     if start < min(scene.frame_start * time_stretch(scene), clock.start):
         raise RefusalError(
-            f'"{obj.name}" would have to be launched at frame {start + subframe:.2f} to reach "{aimed.target}" on '
-            f"frame {settings.aim_frame}, before the scene starts. Choose a later frame, or switch off Keep Speed"
+            say(
+                '"{name}" would have to be launched at frame {frame:.2f} to reach "{target}" on frame {arrival}, '
+                "before the scene starts. Choose a later frame, or switch off Move Launch in Time",
+                name=obj.name,
+                frame=start + subframe,
+                target=aimed.target,
+                arrival=settings.aim_frame,
+            )
         )
     settings.frame_start, settings.subframe = int(start), subframe
     return True

@@ -10,7 +10,7 @@ import numpy as np
 from ...physics.core.arrays import Floats
 from ...physics.fit.spans import Shape, Span, Track, Values
 from ..base import float32
-from ..base.tolerances import COARSE_FRAME, FINEST_GAP, MERGE_DISTANCE, SNAP, UNMERGED
+from ..base.tolerances import COARSE_FRAME, FINEST_GAP, SNAP, UNMERGED
 
 
 def safe_gap(start: float, end: float) -> float:
@@ -27,12 +27,6 @@ def held_for(key: float) -> float:
     """Returns for how many frames on either side of a key Blender still plays that key's value."""
     step = float32.step(max(abs(key), 1.0))
     return math.floor(SNAP / step) * step
-
-
-def first_crowded(times: Floats) -> float | None:
-    """Returns the first time that is so close to the next that Blender would merge their keys, or None."""
-    crowded = times[:-1][times[1:] - times[:-1] <= MERGE_DISTANCE]
-    return float(crowded[0]) if len(crowded) else None
 
 
 def thinned(spans: list[Span], is_clear: Callable[[Span, Track], bool]) -> list[Span]:

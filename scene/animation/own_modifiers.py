@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 
+from ..base.language import say
 from ..base.messages import RefusalError, quoted
 from .actions import active_curves
 from .effect_keys import is_generated, remove_keys
@@ -84,8 +85,12 @@ def check_node_groups(body: str) -> None:
     for group in groups:
         if lost := [name for name in group.get(_INPUTS, ()) if name not in group.interface.items_tree]:
             raise RefusalError(
-                f'"{body}" needs the input {quoted(lost)} of the node group "{group.name}". '
-                "Put it back, or delete the group"
+                say(
+                    '"{body}" needs the input {lost} of the node group "{group}". Put it back, or delete the group',
+                    body=body,
+                    lost=quoted(lost),
+                    group=group.name,
+                )
             )
 
 

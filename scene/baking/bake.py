@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 from bpy.types import Scene, ViewLayer
 
 from ..animation.timeline import Clock, Timeline
+from ..base.language import say
 from ..base.messages import quoted
+from ..base.notices import Notice, warnings_among
 from ..base.progress import Stopwatch, collecting_seldom, measured
 from ..inputs.collider_cache import ColliderCache
 from ..inputs.rigid_bodies import make_rigid, make_shape_safe, take_back_rigid
@@ -33,6 +35,8 @@ class Summary:
     impacts: int = 0
     keys: int = 0
     warnings: list[str] = field(default_factory=list)
+    #: What is worth knowing, but needs no action.
+    notes: list[str] = field(default_factory=list)
     #: The time that each stage took: read, solve, key and write.
     seconds: dict[str, float] = field(default_factory=dict)
     #: Those among `bodies` that were not selected, but met one that was.
@@ -74,7 +78,7 @@ def _run_stages(selection: Selection, timeline: Timeline, takes_in: bool) -> Gen
     del collider_cache, shots
     if island:
         for result in keyed:
-            result.shot.warnings.extend(() if result.shot.obj in selection.taken_in else island.warnings)
+            result.shot.notices.extend(() if result.shot.obj in selection.taken_in else island.notices)
     summary = _write(sorted(keyed, key=lambda result: result.shot.obj.name_full), selection, timeline, takes_in)
     stopwatch.lap("write")
     summary.seconds, summary.taken_in = stopwatch.seconds, sorted(obj.name for obj in selection.taken_in)
@@ -133,7 +137,7 @@ def _write(keyed: list[BodyKeys], selection: Selection, timeline: Timeline, is_i
     OutputWriter(timeline).write([shot.obj for shot in shots], planned)
     renew_collider_flashes(timeline)
     for shot in shots:
-        shot.warnings.extend(make_shape_safe(shot.obj))
+        shot.notices.extend(make_shape_safe(shot.obj))
     timeline.restore()
     if is_island:
         leave_companies(selection.bodies, timeline.scene)
@@ -142,10 +146,12 @@ def _write(keyed: list[BodyKeys], selection: Selection, timeline: Timeline, is_i
     summary = Summary([shot.name for shot in shots])
     for shot in shots:
         record = shot.settings.last_bake
-        record.warnings_json = json.dumps(shot.warnings)
+        record.warnings_json = json.dumps(shot.notices)
         summary.impacts += record.impact_count
         summary.keys += record.key_count
-    summary.warnings = list(dict.fromkeys(warning for shot in shots for warning in shot.warnings))
+    notices = [notice for shot in shots for notice in shot.notices]
+    summary.warnings = warnings_among(notices)
+    summary.notes = list(dict.fromkeys(notice.text for notice in notices if not notice.is_warning))
     return summary
 
 
@@ -153,7 +159,13 @@ def _remember_colliders(shot: LaunchedShot, selection: Selection) -> None:
     """Adds the selected colliders to those that the body remembers, and warns of deleted ones that it drops."""
     if selection.joining(shot.obj):
         if gone := selection.lost_by(shot.obj):
-            shot.warnings.append(f'"{shot.name}" no longer collides with {quoted(gone)}, since deleted')
+            shot.notices.append(
+                Notice(
+                    say("Dropped a deleted collider"),
+                    say('"{name}" no longer collides with {gone}, since deleted', name=shot.name, gone=quoted(gone)),
+                    is_warning=False,
+                )
+            )
         shot.settings.remember(selection.to_remember(shot.obj))
 
 

@@ -8,6 +8,7 @@ from bpy.types import Object, Scene, ViewLayer
 from ..animation.own_animation import OwnAnimation
 from ..animation.own_modifiers import can_show_effects, check_node_groups
 from ..animation.timeline import Timeline
+from ..base.language import say
 from ..base.messages import RefusalError, quoted
 from ..outputs.flash import write_flash
 from ..outputs.pulse import pulse_keys
@@ -31,7 +32,10 @@ def flash(scene: Scene, view_layer: ViewLayer, selection: Selection) -> Generato
         check_numbers(obj)
     if faceless := [obj.name for obj in bodies if not can_show_effects(obj)]:
         raise RefusalError(
-            f"{quoted(faceless)} cannot flash, which takes a mesh, a curve or text. Use Pulse, with a driver"
+            say(
+                "{names} cannot flash, which takes a mesh, a curve or text. Use Pulse, with a driver",
+                names=quoted(faceless),
+            )
         )
     is_baked = bool(bodies) and all(settings_of(obj).last_bake.exists() for obj in bodies)
     check_node_groups(bodies[0].name if bodies else "")
@@ -62,7 +66,10 @@ def _first_frame(obj: Object) -> float:
     """Returns the frame on which the body's bake starts. Refuses if its keys are no longer where they were baked."""
     if (channel := OwnAnimation(obj).in_place()) is None:
         raise RefusalError(
-            f'The baked keys of "{obj.name}" have been moved, or are in another action, so its impacts are no longer '
-            "on their frames. Tick Flash, and bake again"
+            say(
+                'The baked keys of "{name}" have been moved, or are in another action, so its impacts are no longer '
+                "on their frames. Tick Flash, and bake again",
+                name=obj.name,
+            )
         )
     return channel.start

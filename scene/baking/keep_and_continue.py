@@ -18,6 +18,7 @@ from ..animation.lead_in import ending_at
 from ..animation.own_animation import OwnAnimation
 from ..animation.timeline import Timeline, frame_rate, shown_frame
 from ..base import float32
+from ..base.language import say
 from ..base.messages import RefusalError
 from ..base.tolerances import MERGE_DISTANCE, SHORTEST_KEPT
 from ..outputs.collider_flash import renew_collider_flashes
@@ -41,7 +42,7 @@ def keep_and_continue(selected: Sequence[Object], scene: Scene, view_layer: View
     Returns the bodies, with those that they have met so far, and the frame. Refusing, it has changed nothing.
     """
     if not selected:
-        raise RefusalError("No selected object has a bake to keep. Select the bodies, and bake them")
+        raise RefusalError(say("No selected object has a bake to keep. Select the bodies, and bake them"))
     frame = float32.rounded(shown_frame(scene))
     frame = round(frame) if abs(frame - round(frame)) < SHORTEST_KEPT else frame
     channels = {obj: _checked_channel(obj, frame) for obj in selected}
@@ -84,13 +85,22 @@ def _checked_channel(obj: Object, frame: float) -> Channel:
     """Returns the body's baked location channel. Refuses if the bake cannot be kept up to this frame."""
     check_editable(obj)
     if settings_of(obj).mode == "FOLLOW":
-        raise RefusalError(f'"{obj.name}" follows its own animation, so it has no next shot. Deselect it')
+        raise RefusalError(
+            say('"{name}" follows its own animation, so it has no next shot. Deselect it', name=obj.name)
+        )
     if (channel := OwnAnimation(obj).in_place()) is None:
-        raise RefusalError(f'The baked keys of "{obj.name}" have been moved, or are in another action. Bake again')
+        raise RefusalError(
+            say('The baked keys of "{name}" have been moved, or are in another action. Bake again', name=obj.name)
+        )
     if frame <= channel.start:
         raise RefusalError(
-            f'"{obj.name}" is launched on frame {channel.start:g}, so there is nothing to keep up to frame {frame:g}. '
-            "Go to the frame on which the next shot is to start"
+            say(
+                '"{name}" is launched on frame {start:g}, so there is nothing to keep up to frame {frame:g}. '
+                "Go to the frame on which the next shot is to start",
+                name=obj.name,
+                start=channel.start,
+                frame=frame,
+            )
         )
     return channel
 

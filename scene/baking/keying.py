@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from ...physics import Outcome
 from ...physics.fit.arc_table import ArcTable
 from ...physics.fit.spans import Spline
-from ..animation.key_times import first_crowded
 from ..base.progress import in_turn
 from ..inputs.shot import LaunchedShot
 from ..keys.channels import ChannelFitter
@@ -96,11 +95,6 @@ class KeyBatch:
 def _body_keys(solved: Solved, fitter: ChannelFitter) -> Generator[None, None, BodyKeys]:
     """Gathers a body's fitted keys, its events and its planned outputs into one record."""
     (shot, trajectory, crossings), clock = solved, solved.shot.clock
-    if (frame := first_crowded(fitter.splines["location"].times)) is not None:
-        shot.warnings.append(
-            f'"{shot.name}" needs keys less than 0.01 frame apart near frame {frame:.2f}. They play correctly, '
-            "but Blender may merge them if its curves are edited"
-        )
     events = [("IMPACT", clock.frame(i.time), i.point, i.normal, i.speed, i.surface) for i in trajectory.impacts]
     events += [
         ("ENTER" if c.enters else "EXIT", clock.frame(c.time), c.point, c.normal, c.speed, c.surface) for c in crossings

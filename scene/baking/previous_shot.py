@@ -13,6 +13,7 @@ from ..animation.authorship import find_written
 from ..animation.key_tables import GENERATED, KEY_TYPE, read_keys, write_keys
 from ..animation.own_modifiers import MADE_FOR
 from ..animation.timeline import Timeline
+from ..base.language import say
 from ..base.messages import RefusalError
 from ..outputs.collider_flash import renew_collider_flashes
 from ..outputs.ownership import claim
@@ -28,7 +29,9 @@ def go_back(selected: Sequence[Object], scene: Scene, view_layer: ViewLayer) -> 
     """Makes the last kept shot the bake again, as far as it was kept, and returns the bodies. Bake them next."""
     bodies = kept_together(selected, scene)
     if not bodies:
-        raise RefusalError("No selected object has a shot to go back to. Select a body that Keep and Continue has kept")
+        raise RefusalError(
+            say("No selected object has a shot to go back to. Select a body that Keep and Continue has kept")
+        )
     for obj in bodies:
         check_editable(obj)
     _check_none_kept_again(bodies, scene)
@@ -57,8 +60,13 @@ def _check_none_kept_again(bodies: Sequence[Object], scene: Scene) -> None:
             is_original = shot.owner == obj.name or shot.owner not in scene.objects
             if (body := last.get(shot.token)) and is_original and kept_shots(body)[-1].owner != shot.owner:
                 raise RefusalError(
-                    f'"{obj.name}" was kept together with "{body.name}", and again at frame {latest.frame:g}. '
-                    "Select it alone, and go back on it first"
+                    say(
+                        '"{name}" was kept together with "{owner}", and again at frame {frame:g}. '
+                        "Select it alone, and go back on it first",
+                        name=obj.name,
+                        owner=body.name,
+                        frame=latest.frame,
+                    )
                 )
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from .language import say
 from .messages import RefusalError
 
 
@@ -25,11 +26,21 @@ def check_writable(path: Path) -> None:
     """
     with _temporary_beside(path) as partial:
         if not path.parent.is_dir():
-            raise RefusalError(f'"{path}" cannot be written: there is no folder "{path.parent}". Create it first')
+            raise RefusalError(
+                say(
+                    '"{path}" cannot be written: there is no folder "{parent}". Create it first',
+                    path=path,
+                    parent=path.parent,
+                )
+            )
         if path.exists() and not path.is_file():
-            raise RefusalError(f'"{path}" cannot be written: it is a folder or a device. Choose another name')
+            raise RefusalError(
+                say('"{path}" cannot be written: it is a folder or a device. Choose another name', path=path)
+            )
         if path.exists() and not os.access(path, os.W_OK):
-            raise RefusalError(f'"{path}" cannot be written: it is read-only. Allow writing, or choose another file')
+            raise RefusalError(
+                say('"{path}" cannot be written: it is read-only. Allow writing, or choose another file', path=path)
+            )
         partial.write_bytes(b"\0")
 
 
@@ -59,7 +70,11 @@ def _temporary_beside(path: Path, suffix: str = "") -> Iterator[Path]:
         yield partial
     except OSError as error:
         reason = error.strerror or error
-        raise RefusalError(f'"{path}" cannot be written: {reason}. Check the disk, or choose another file') from None
+        raise RefusalError(
+            say(
+                '"{path}" cannot be written: {reason}. Check the disk, or choose another file', path=path, reason=reason
+            )
+        ) from None
     finally:
         # Blender writes to a name with "@" first.
         for leftover in (partial, Path(f"{partial}@")):

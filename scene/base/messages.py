@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from .language import say
+
 # How many names a message lists. The rest are only counted, to keep it short.
 _NAMES_SHOWN = 3
 
@@ -27,9 +29,13 @@ def concerning(body: str) -> Iterator[None]:
 def quoted(names: Sequence[str]) -> str:
     """Lists the first few names in quotation marks, and says how many more there are."""
     shown = ", ".join(f'"{name}"' for name in names[:_NAMES_SHOWN])
-    return shown if len(names) <= _NAMES_SHOWN else f"{shown} and {len(names) - _NAMES_SHOWN:,} more"
+    return (
+        shown
+        if len(names) <= _NAMES_SHOWN
+        else say("{shown} and {count:,} more", shown=shown, count=len(names) - _NAMES_SHOWN)
+    )
 
 
 def counted(count: int, singular: str, plural: str = "") -> str:
     """Returns a count with its noun, such as "1 key" or "1,200 keys"."""
-    return f"1 {singular}" if count == 1 else f"{count:,} {plural or singular + 's'}"
+    return say("{count:,} {noun}", count=count, noun=say(singular if count == 1 else plural or singular + "s"))

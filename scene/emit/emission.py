@@ -12,6 +12,7 @@ from ..animation.own_animation import OwnAnimation
 from ..animation.own_modifiers import MADE_FOR, drop_unused
 from ..animation.timeline import Timeline
 from ..base.deleting import delete_objects
+from ..base.language import say
 from ..base.messages import RefusalError, quoted
 from ..base.visibility import set_hidden
 from ..inputs.rigid_bodies import take_back_rigid
@@ -104,7 +105,9 @@ class Emission:
 
     def check_exists(self) -> None:
         if not (self.members or self.collection):
-            raise RefusalError(f'"{self.source.name}" has emitted nothing. Make a source active, or Emit first')
+            raise RefusalError(
+                say('"{source}" has emitted nothing. Make a source active, or Emit first', source=self.source.name)
+            )
 
     def spare_keyed(self) -> list[str]:
         """Leaves the bodies that have keys of the artist's out of it, and returns warnings that name them."""
@@ -116,19 +119,28 @@ class Emission:
         )
         names = quoted(sorted(obj.name for obj in keyed))
         return [
-            f"Your keys on {names} are kept, so that is no longer part of the emission. Delete it if it is not needed"
+            say(
+                "Your keys on {names} are kept, so that is no longer part of the emission. "
+                "Delete it if it is not needed",
+                names=names,
+            )
         ]
 
     def check_can_go(self) -> None:
         """Refuses if the emission cannot be deleted: a newer Carom made it, or a part of it is being edited."""
         if settings_of(self.source).emission.format_version > FORMAT_VERSION:
-            raise RefusalError(f'The emission of "{self.source.name}" was made by a newer Carom. Update the add-on')
+            raise RefusalError(
+                say('The emission of "{source}" was made by a newer Carom. Update the add-on', source=self.source.name)
+            )
         for obj in self.members:
             settings_of(obj).last_bake.check_readable()
             for edited in (part for part in (obj, *_traces(obj)) if part.mode != "OBJECT"):
                 raise RefusalError(
-                    f'"{edited.name}" is being edited, and is part of the emission of "{self.source.name}". '
-                    "Go to Object Mode"
+                    say(
+                        '"{edited}" is being edited, and is part of the emission of "{source}". Go to Object Mode',
+                        edited=edited.name,
+                        source=self.source.name,
+                    )
                 )
 
     def set_aside(self, undo: ExitStack) -> None:
@@ -212,7 +224,10 @@ class Emission:
         view_layer.update()
         if not (objects := [obj for obj in objects if obj.visible_get(view_layer=view_layer)]):
             raise RefusalError(
-                f'The emission of "{self.source.name}" has no object that this view layer can show. Emit again'
+                say(
+                    'The emission of "{source}" has no object that this view layer can show. Emit again',
+                    source=self.source.name,
+                )
             )
         select_only(objects, view_layer)
         return len(objects)

@@ -13,6 +13,7 @@ from bpy.types import Object, Scene, ViewLayer
 from ..animation.own_modifiers import MADE_FOR, check_node_groups
 from ..animation.timeline import Clock, Timeline
 from ..baking.bake import Summary, bake
+from ..base.language import say
 from ..base.limits import MOST_BODIES, MOST_INSTANCES
 from ..base.messages import RefusalError
 from ..base.progress import collecting_seldom, rescaled
@@ -55,7 +56,7 @@ def emit(
     `given` are settings for the source. Closed at any yield, or raising `RefusalError`, it has changed nothing.
     """
     if source is None:
-        raise RefusalError("Nothing is active. Select the colliders, and then the object to emit")
+        raise RefusalError(say("Nothing is active. Select the colliders, and then the object to emit"))
     _check_source(source, given.get("emit_count", 1))
     with collecting_seldom(), ExitStack() as undo:
         settings = settings_of(source)
@@ -77,7 +78,9 @@ def bake_emission(
     emission.check_exists()
     present = set(scene.objects)
     if not (bodies := [obj for obj in emission.bodies if obj in present and settings_of(obj).enabled]):
-        raise RefusalError(f'The emission of "{source.name}" has no objects to bake in this scene. Emit again')
+        raise RefusalError(
+            say('The emission of "{source}" has no objects to bake in this scene. Emit again', source=source.name)
+        )
     colliders = Selection(view_layer, selected, source).selected_colliders
     selection = Selection(view_layer, [*bodies, *set(colliders) - {source}], None)
     summary = yield from bake(scene, view_layer, selection, takes_in=True)
@@ -87,34 +90,57 @@ def bake_emission(
 
 def _check_source(source: Object, count: int) -> None:
     if (emitter := source_of(source)) and source in Emission(emitter).bodies:
-        raise RefusalError(f'"{source.name}" was emitted by "{emitter.name}". Make that active, or emit a duplicate')
+        raise RefusalError(
+            say(
+                '"{source}" was emitted by "{emitter}". Make that active, or emit a duplicate',
+                source=source.name,
+                emitter=emitter.name,
+            )
+        )
     check_editable(source)
     if source.mode != "OBJECT":
-        raise RefusalError(f'"{source.name}" can emit only in Object Mode. Go to Object Mode')
+        raise RefusalError(say('"{source}" can emit only in Object Mode. Go to Object Mode', source=source.name))
     if settings_of(source).mode == "FOLLOW":
         raise RefusalError(
-            f'"{source.name}" is a Follow body, which has no launch to vary. Set Mode to Reflect, Slide or Roll'
+            say(
+                '"{source}" is a Follow body, which has no launch to vary. Set Mode to Reflect, Slide or Roll',
+                source=source.name,
+            )
         )
     if count < 1:
-        raise RefusalError(f'"{source.name}" cannot emit {count} bodies. Set Count to 1 or more')
+        raise RefusalError(
+            say('"{source}" cannot emit {count} bodies. Set Count to 1 or more', source=source.name, count=count)
+        )
 
 
 def _check_settings(source: Object, clock: Clock) -> None:
     settings, name = settings_of(source), source.name
-    limit, things = (MOST_INSTANCES, "instances") if settings.emit_instances else (MOST_BODIES, "objects")
+    limit, things = (MOST_INSTANCES, say("instances")) if settings.emit_instances else (MOST_BODIES, say("objects"))
     if settings.emit_count > limit:
-        other_way = ", or switch on Instances" if settings.emit_count <= MOST_INSTANCES else ""
+        other_way = say(", or switch on Instances") if settings.emit_count <= MOST_INSTANCES else ""
         raise RefusalError(
-            f'"{name}" is to emit {settings.emit_count:,} {things}, over the limit of {limit:,}. Lower Count{other_way}'
+            say(
+                '"{name}" is to emit {count:,} {things}, over the limit of {limit:,}. Lower Count{other_way}',
+                name=name,
+                count=settings.emit_count,
+                things=things,
+                limit=limit,
+                other_way=other_way,
+            )
         )
     variations = settings.emit_spread + settings.emit_speed_variation + settings.emit_size_variation
     variations += settings.emit_lifetime_variation + settings.emit_shrink
     if not math.isfinite(variations + settings.emit_size + sum(settings.direction) + settings.margin):
-        raise RefusalError(f'"{name}" has a setting that is infinite or not a number. Type it in again')
+        raise RefusalError(say('"{name}" has a setting that is infinite or not a number. Type it in again', name=name))
     if clock.start + settings.emit_launch_frames > clock.end:
         raise RefusalError(
-            f'"{name}" is to launch until frame {clock.start + settings.emit_launch_frames - 1}, but its range ends '
-            f"at {clock.end}. Lower Launch Frames, or set a later end"
+            say(
+                '"{name}" is to launch until frame {frame}, but its range ends at {end}. '
+                "Lower Launch Frames, or set a later end",
+                name=name,
+                frame=clock.start + settings.emit_launch_frames - 1,
+                end=clock.end,
+            )
         )
 
 
@@ -204,8 +230,11 @@ class _Emitter:
         is_hidden, settings.use_hide = settings.use_hide, False
         if wants_outputs(settings) or settings.use_rigid_body:
             warnings.append(
-                f'The instances of "{name}" get nothing from Impacts, and are no rigid bodies. '
-                "For those, switch off Instances"
+                say(
+                    'The instances of "{name}" get no Effects, and are no rigid bodies. '
+                    "For those, switch off Instances",
+                    name=name,
+                )
             )
         settings.use_hide, settings.use_rigid_body = is_hidden, False
         selection = Selection(self._view_layer, [template, *self._chosen], None)
@@ -227,7 +256,13 @@ class _Emitter:
         try:
             yield
         except RefusalError as refusal:
-            raise RefusalError(f'"{self._source.name}" cannot emit. {self._with_source_name(str(refusal))}') from None
+            raise RefusalError(
+                say(
+                    '"{source}" cannot emit. {refusal}',
+                    source=self._source.name,
+                    refusal=self._with_source_name(str(refusal)),
+                )
+            ) from None
 
     def _collection(self) -> Any:
         """Returns the emission's collection, and makes or links it if need be.
@@ -286,4 +321,6 @@ def _condensed(warnings: Sequence[str]) -> list[str]:
     alike: dict[str, list[str]] = {}
     for warning in warnings:
         alike.setdefault(re.sub(r"-?\d[\d.,]*(e-?\d+)?", "", warning), []).append(warning)
-    return [first + (f" ({len(rest):,} more like it)" if rest else "") for first, *rest in alike.values()]
+    return [
+        first + (say(" ({count:,} more like it)", count=len(rest)) if rest else "") for first, *rest in alike.values()
+    ]

@@ -7,6 +7,7 @@ import numpy as np
 from bpy.types import Depsgraph, Object
 
 from ...physics.core.arrays import Floats
+from ..base.language import say
 from ..base.limits import MOST_TRIANGLES
 from ..base.messages import RefusalError
 from ..inputs.geometry import Reading, placed
@@ -31,8 +32,13 @@ class Faces:
         parts = Reading(depsgraph, {obj}).parts(obj, lambda _: False, False)
         if (count := sum(len(part.matrices) * len(part.mesh.triangles) for part in parts)) > MOST_TRIANGLES:
             raise RefusalError(
-                f'"{obj.name}" has {count:,} triangles to emit from, counting instances, over the limit of '
-                f"{MOST_TRIANGLES:,}. Choose a simpler Surface"
+                say(
+                    '"{name}" has {count:,} triangles to emit from, counting instances, over the limit of {limit:,}. '
+                    "Choose a simpler one as Faces Of",
+                    name=obj.name,
+                    count=count,
+                    limit=MOST_TRIANGLES,
+                )
             )
         for part in parts:
             surface = placed(obj.name, part)
@@ -45,8 +51,12 @@ class Faces:
         self._cumulative_areas = np.linalg.norm(self._normals, axis=1).cumsum()
         if not self._cumulative_areas[-1:].any():
             raise RefusalError(
-                f'"{obj.name}" has no faces to emit from at frame {frame:g}. '
-                "Choose a mesh as Surface, or switch off From Faces"
+                say(
+                    '"{name}" has no faces to emit from at frame {frame:g}. '
+                    "Choose a mesh as Faces Of, or switch off From Faces",
+                    name=obj.name,
+                    frame=frame,
+                )
             )
         self.is_closed = bool(math.hypot(*self._normals.sum(axis=0)) < _CLOSED * self._cumulative_areas[-1])
 

@@ -9,6 +9,7 @@ import numpy as np
 from ...physics.core.arrays import Floats
 from ..animation.key_times import safe_gap
 from ..animation.timeline import Clock, Timeline
+from ..base.language import say
 from ..base.messages import RefusalError
 from ..base.visibility import revealed
 from ..outputs.writer import hard_enough
@@ -24,22 +25,32 @@ class Strike(NamedTuple):
 
 
 class Strikes:
-    """The impacts of the body under At Impacts Of that leave the source's bodies time to be launched and to move."""
+    """The impacts of the body under From Impacts Of that leave the source's bodies time to be launched and to move."""
 
     def __init__(self, source: Any, clock: Clock, timeline: Timeline) -> None:
         self._body = body = settings_of(source).emit_striker
         self._timeline, settings = timeline, settings_of(body)
         if not settings.last_bake.exists():
             raise RefusalError(
-                f'"{source.name}" is to emit at the impacts of "{body.name}", which has no bake. Bake that first'
+                say(
+                    '"{source}" is to emit at the impacts of "{name}", which has no bake. Bake that first',
+                    source=source.name,
+                    name=body.name,
+                )
             )
         events = hard_enough(settings, settings.events())
         self._frames = [event.frame for event in settings.events()]
         last = clock.end - settings_of(source).emit_launch_frames + 1
         if not (events := [event for event in events if clock.start <= event.frame < last and event.speed > 0.0]):
             raise RefusalError(
-                f'"{source.name}" is to emit at the impacts of "{body.name}", which has none from frame {clock.start} '
-                f"to {last} that reaches its Min Speed. Change the range, or clear At Impacts Of"
+                say(
+                    '"{source}" is to emit at the impacts of "{name}", which has none from frame {start} to {last} '
+                    "that reaches its Min Impact Speed. Change the range, or clear From Impacts Of",
+                    source=source.name,
+                    name=body.name,
+                    start=clock.start,
+                    last=last,
+                )
             )
         self._strikes = [Strike(e.frame, np.array(e.location[:]), np.array(e.normal[:])) for e in events]
         self._cumulative_speeds = list(accumulate(event.speed for event in events))

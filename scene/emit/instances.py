@@ -11,6 +11,7 @@ from ...physics.core.arrays import Floats
 from ...physics.core.vectors import as_vec
 from ...physics.fit.spans import Shape, Span, Spline, Values
 from ..animation.timeline import Clock, Timeline
+from ..base.language import say
 from ..base.limits import LAST_FRAME, MOST_INSTANCE_SPANS
 from ..base.messages import RefusalError
 from ..base.progress import measured, rescaled
@@ -91,7 +92,7 @@ def solve_instances(
         done = len(found) + (0.0 if isinstance(result, Solved) else result)
         shown = max(shown, min(_READING_SHARE + (1.0 - _READING_SHARE) * done / len(shots), 1.0))
         yield shown
-    warnings = [warning for shot in (model, *shots) for warning in shot.warnings]
+    warnings = [notice.text for shot in (model, *shots) for notice in shot.notices if notice.is_warning]
     lives = np.array([(shot.clock.start + shot.clock.subframe, shot.clock.end) for shot in shots])
     return EmittedInstances(
         [channel for shot in shots for channel in found[shot.name]], lives, model.middle, impacts, warnings
@@ -116,7 +117,7 @@ def _shot_for(launch: Launch, model: Shot, extent: Floats | None, clock: Clock) 
         model,
         name=launch.name,
         clock=launch.clock,
-        warnings=[],
+        notices=[],
         pose=pose,
         radius=radius,
         body=replace(model.body, position=centre, velocity=velocity, radius=radius + model.settings.margin),
@@ -181,6 +182,10 @@ def _check_span_count(spans: int, done: int, count: int) -> None:
         done >= _BODIES_FOR_ESTIMATE and expected > _ESTIMATE_MARGIN * MOST_INSTANCE_SPANS
     ):
         raise RefusalError(
-            f"Its instances would need about {expected:,} spans of motion, over the limit of "
-            f"{MOST_INSTANCE_SPANS:,}. Lower Count, Lifetime or Speed"
+            say(
+                "Its instances would need about {expected:,} spans of motion, over the limit of {limit:,}. "
+                "Lower Count, Lifetime or Speed",
+                expected=expected,
+                limit=MOST_INSTANCE_SPANS,
+            )
         )

@@ -14,6 +14,7 @@ from ...physics.core.vectors import Vec, add, as_vec, length, multiply, scale, u
 from ...physics.fit.spans import Values
 from ..animation.timeline import Clock
 from ..base import float32
+from ..base.language import say
 from ..base.messages import RefusalError
 from ..base.rotations import in_own_mode, turn_matrix
 from ..inputs.transform_chain import velocity_of
@@ -103,7 +104,7 @@ class Planner:
                 found.append(self._launch(self._name.format(number), draw, pose, view.faces, inherited))
                 yield len(found) / settings.emit_count
         if settings.inherit_velocity and not (self._has_inherited or self._strikes):
-            self.warnings.append(f'"{self._obj.name}" has no velocity to pass on at the launch frames')
+            self.warnings.append(say('"{name}" has no velocity to pass on at the launch frames', name=self._obj.name))
         return sorted(found, key=lambda launch: launch.name)
 
     def _frame_of(self, draw: Draw) -> float:
@@ -137,8 +138,12 @@ class Planner:
         _, turn, sizes = Matrix(view.matrix.tolist()).decompose()
         if not all(sizes[:]):
             raise RefusalError(
-                f'"{obj.name}" is scaled to nothing at frame {frame:g}, and so would its bodies be. '
-                "Give it a scale there, or launch on other frames"
+                say(
+                    '"{name}" is scaled to nothing at frame {frame:g}, and so would its bodies be. '
+                    "Give it a scale there, or launch on other frames",
+                    name=obj.name,
+                    frame=frame,
+                )
             )
         rotation, scales = tuple(in_own_mode(obj, turn[:], "QUATERNION")), np.array(sizes[:])
         arm = turn_matrix(rotation, obj.rotation_mode) @ (scales * self._middle)
@@ -150,8 +155,11 @@ class Planner:
         is_aimed = settings.speed and not (self._strikes or (view.faces and settings.emit_along_normals))
         if is_aimed and length(multiply(aim, self._free)) <= SKIN:
             raise RefusalError(
-                f'"{obj.name}" has a speed, but no direction along an axis that it can move on. '
-                "Change Direction or Lock Axes, or set Speed to 0"
+                say(
+                    '"{name}" has a speed, but no direction along an axis that it can move on. '
+                    "Change Direction or Lock Axes, or set Speed to 0",
+                    name=obj.name,
+                )
             )
         return _SourcePose(self._centre(view), rotation, scales, arm, radius, aim)
 
@@ -187,7 +195,10 @@ class Planner:
             stored = tuple(np.array(numbers, np.float32).tolist())
         if not math.isfinite(sum(stored)):
             raise RefusalError(
-                f'"{self._obj.name}" has a size, speed or setting that is infinite or not a number. Type it in again'
+                say(
+                    '"{name}" has a size, speed or setting that is infinite or not a number. Type it in again',
+                    name=self._obj.name,
+                )
             )
         return Launch(name, self._clock_of(draw), stored[:3], pose.rotation, stored[3:6], stored[6:9], *stored[9:])
 
@@ -206,8 +217,12 @@ class Planner:
                 return self._centre(view)
             if len(view.faces.corners) != len(own.corners):
                 raise RefusalError(
-                    f'The faces that "{self._obj.name}" emits from change in number near frame {frame:g}, so they '
-                    "have no velocity. Switch off Inherit Velocity"
+                    say(
+                        'The faces that "{name}" emits from change in number near frame {frame:g}, so they have no '
+                        "velocity. Switch off Inherit Velocity",
+                        name=self._obj.name,
+                        frame=frame,
+                    )
                 )
             return view.faces.point(spot)
 

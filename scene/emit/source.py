@@ -10,6 +10,7 @@ from ..animation.actions import strips_animate
 from ..animation.own_animation import OwnAnimation
 from ..animation.own_modifiers import switching_off_effects
 from ..animation.timeline import Timeline
+from ..base.language import say
 from ..base.messages import RefusalError
 from ..base.visibility import revealed
 from ..inputs.geometry import read_bounds
@@ -51,8 +52,12 @@ class Source:
         if world and world.enabled and not world.point_cache.is_baked and last_frame > world.point_cache.frame_start:
             for obj in filter(self._probe.is_loose, filter(None, (self._obj, self._surface))):
                 raise RefusalError(
-                    f'"{obj.name}" is moved by rigid bodies, so its place at frame {last_frame} is not known yet. '
-                    "Bake the Rigid Body World's cache first"
+                    say(
+                        '"{name}" is moved by rigid bodies, so its place at frame {last_frame} is not known yet. '
+                        "Bake the Rigid Body World's cache first",
+                        name=obj.name,
+                        last_frame=last_frame,
+                    )
                 )
 
     def bounds(self) -> tuple[Floats, Floats] | None:
@@ -89,5 +94,7 @@ class Source:
     def _read(self, depsgraph: Depsgraph, frame: float) -> View:
         matrix = np.array(self._obj.evaluated_get(depsgraph).matrix_world, np.float64)
         if not np.isfinite(matrix).all():
-            raise RefusalError(f'"{self._obj.name}" has a transform that is infinite or not a number. Reset it')
+            raise RefusalError(
+                say('"{name}" has a transform that is infinite or not a number. Reset it', name=self._obj.name)
+            )
         return View(matrix, Faces(self._surface, depsgraph, frame) if self._surface else None)

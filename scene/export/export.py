@@ -12,6 +12,7 @@ from bpy.types import Object, Scene, ViewLayer
 from ..animation.own_modifiers import MADE_FOR, effect_of
 from ..animation.timeline import Timeline
 from ..base.atomic_write import check_writable, replacing
+from ..base.language import say
 from ..base.limits import MOST_BODIES, MOST_FRAMES
 from ..base.messages import RefusalError
 from ..emit.emission import source_of
@@ -59,7 +60,11 @@ def check_export(path: Path, kind: str) -> None:
     context: Any = bpy.context
     if FORMATS[kind].add_on not in context.preferences.addons:
         raise RefusalError(
-            f'"{path.name}" needs the add-on "{FORMATS[kind].label} format". Enable it in the Preferences'
+            say(
+                '"{path}" needs the add-on "{label} format". Enable it in the Preferences',
+                path=path.name,
+                label=FORMATS[kind].label,
+            )
         )
     check_writable(path)
 
@@ -83,8 +88,14 @@ def exporting(
     first, last = frames or (scene.frame_start, scene.frame_end)
     if not 0 <= last - first <= MOST_FRAMES:
         raise RefusalError(
-            f'The scene "{scene.name}" is to be exported from frame {first} to {last}. '
-            f"Give it a range of 1 to {MOST_FRAMES:,} frames"
+            say(
+                'The scene "{scene}" is to be exported from frame {first} to {last}. '
+                "Give it a range of 1 to {limit:,} frames",
+                scene=scene.name,
+                first=first,
+                last=last,
+                limit=MOST_FRAMES,
+            )
         )
     context: Any = bpy.context
     with ExitStack() as partials:
@@ -115,13 +126,16 @@ def _chosen(view_layer: Any, selected: Sequence[Object] | None) -> list[Object]:
     if selected is None:
         if not objects:
             raise RefusalError(
-                f'The scene "{view_layer.id_data.name}" has nothing that is rendered. Enable its objects in renders'
+                say(
+                    'The scene "{scene}" has nothing that is rendered. Enable its objects in renders',
+                    scene=view_layer.id_data.name,
+                )
             )
         return objects
     chosen = set(selected)
     objects = [obj for obj in objects if not chosen.isdisjoint((obj, source_of(obj), *ancestors(obj)))]
     if not objects:
-        raise RefusalError("No selected object is rendered. Select what to export, or switch off Selected Only")
+        raise RefusalError(say("No selected object is rendered. Select what to export, or switch off Selected Only"))
     return objects
 
 
@@ -148,8 +162,12 @@ def _is_exported(obj: Any) -> bool:
 def _check_count(count: int, scene: Scene) -> None:
     if count > 2 * MOST_BODIES:
         raise RefusalError(
-            f'The scene "{scene.name}" has over {2 * MOST_BODIES:,} objects and instances to export. '
-            "Emit fewer, or export only the selected objects"
+            say(
+                'The scene "{scene}" has over {limit:,} objects and instances to export. '
+                "Emit fewer, or export only the selected objects",
+                scene=scene.name,
+                limit=2 * MOST_BODIES,
+            )
         )
 
 
@@ -157,8 +175,13 @@ def _check_fbx_samples(reading: NodeReader, frames: int, scene: Scene) -> None:
     samples = round(sum(1 + len(node.bones) for node in reading.nodes) * frames / _FBX_STEP)
     if samples > _MOST_FBX_SAMPLES:
         raise RefusalError(
-            f'The scene "{scene.name}" would need {samples:,} samples as FBX, over the limit of '
-            f"{_MOST_FBX_SAMPLES:,}. Export it as glTF, or export fewer objects or frames"
+            say(
+                'The scene "{scene}" would need {samples:,} samples as FBX, over the limit of {limit:,}. '
+                "Export it as glTF, or export fewer objects or frames",
+                scene=scene.name,
+                samples=samples,
+                limit=_MOST_FBX_SAMPLES,
+            )
         )
 
 
@@ -190,5 +213,10 @@ def _run_exporter(kind: str, partial: Path, path: Path) -> None:
         # The message is the exporter's traceback, and then the place of this call.
         reason = str(error).partition("\nLocation:")[0].strip().splitlines()[-1]
         raise RefusalError(
-            f'"{path}" cannot be written: Blender\'s exporter says "{reason}". Check the disk, or try the other format'
+            say(
+                '"{path}" cannot be written: Blender\'s exporter says "{reason}". '
+                "Check the disk, or try the other format",
+                path=path,
+                reason=reason,
+            )
         ) from None

@@ -11,6 +11,7 @@ import numpy as np
 from ...physics.core.arrays import Floats
 from ..animation.actions import played_curves
 from ..animation.timeline import Timeline, time_stretch
+from ..base.language import say
 from ..base.messages import RefusalError, quoted
 from ..base.progress import measured, rescaled
 from ..base.visibility import revealed
@@ -92,8 +93,11 @@ class NodeReader:
                     yield _FITTED + (1.0 - _FITTED) * index / len(self._objects)
         if names := sorted(obj.name for obj in playback.deforming() if obj in self._shown or obj not in self._node_of):
             self.warnings.append(
-                f"The file has {quoted(names)} only in the shape of the first frame. "
-                "It can play armatures and shape keys, but no other change of shape: use Alembic for that"
+                say(
+                    "The file has {names} only in the shape of the first frame. "
+                    "It can play armatures and shape keys, but no other change of shape: use Alembic for that",
+                    names=quoted(names),
+                )
             )
 
     def _data_of(self, obj: Any, moment: Moment) -> Any:
@@ -235,7 +239,9 @@ def _is_sheared(matrices: Floats) -> bool:
 def _check_not_edited(objects: Sequence[Any]) -> None:
     for obj in objects:
         if obj.mode == "EDIT" and (obj.type == "ARMATURE" or getattr(obj.data, "shape_keys", None)):
-            raise RefusalError(f'"{obj.name}" is being edited, so Blender does not animate it. Go to Object Mode')
+            raise RefusalError(
+                say('"{name}" is being edited, so Blender does not animate it. Go to Object Mode', name=obj.name)
+            )
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ..baking import bake as baking
 from ..base.interrupts import interrupts_deferred
+from ..base.language import say
 from ..base.limits import LAST_FRAME
 from ..base.messages import RefusalError, quoted
 from ..inputs.planning import clock_of
@@ -35,7 +36,13 @@ def bake(
     scene = scene or context.scene
     view_layer = view_layer or _default_view_layer(scene)
     if view_layer.id_data != scene:
-        raise RefusalError(f'The view layer "{view_layer.name}" is not in the scene "{scene.name}". Give one that is')
+        raise RefusalError(
+            say(
+                'The view layer "{view_layer}" is not in the scene "{scene}". Give one that is',
+                view_layer=view_layer.name,
+                scene=scene.name,
+            )
+        )
     warnings: list[str] = []
     bodies = _all_bodies(scene, warnings) if bodies is None else list(dict.fromkeys(bodies))
     _check_bodies(bodies, scene)
@@ -50,8 +57,11 @@ def bake(
         elif undecided := [body for body in bodies if _has_no_choice_of_colliders(body)]:
             _change(undecided, undo, collider_source="VISIBLE")
             warnings.append(
-                f"No colliders were ever chosen for {quoted([body.name for body in undecided])}, so Source is now "
-                "Visible. To choose others, name them, or set Source to Collection"
+                say(
+                    "No colliders were ever chosen for {names}, so Collide With is now Visible. "
+                    "To choose others, name them, or set Collide With to Collection",
+                    names=quoted([body.name for body in undecided]),
+                )
             )
         if frame_start is not None or frame_end is not None:
             _change_range(bodies, scene, frame_start, frame_end, undo)
@@ -72,39 +82,53 @@ def _all_bodies(scene: Scene, warnings: list[str]) -> list[Object]:
     """Returns the scene's bodies that are neither locked nor linked, and adds a warning for linked ones."""
     bodies = [obj for obj in scene.objects if settings_of(obj).enabled]
     if not bodies:
-        raise RefusalError(f'The scene "{scene.name}" has no bodies. Tick Body on the objects to move')
+        raise RefusalError(say('The scene "{scene}" has no bodies. Tick Body on the objects to move', scene=scene.name))
     bodies = [obj for obj in bodies if not settings_of(obj).locked] or bodies
     own = [obj for obj in bodies if not is_linked(obj)]
     if linked := sorted(obj.name for obj in bodies if is_linked(obj)):
-        warnings.append(f"The bake left out {quoted(linked)}, linked from a library. Bake the library's own file")
+        warnings.append(
+            say("The bake left out {linked}, linked from a library. Bake the library's own file", linked=quoted(linked))
+        )
     # With only linked or locked ones, the refusal says why.
     return own or bodies
 
 
 def _check_bodies(bodies: Sequence[Object], scene: Scene) -> None:
     if not bodies:
-        raise RefusalError("The list of bodies is empty. Give at least one, or None for all in the scene")
+        raise RefusalError(say("The list of bodies is empty. Give at least one, or None for all in the scene"))
     present = set(scene.objects)
     for body in bodies:
         if body not in present:
-            raise RefusalError(f'"{body.name}" is not in the scene "{scene.name}". Bake it in its own scene')
+            raise RefusalError(
+                say(
+                    '"{name}" is not in the scene "{scene}". Bake it in its own scene', name=body.name, scene=scene.name
+                )
+            )
         if not settings_of(body).enabled:
-            raise RefusalError(f'"{body.name}" is not a body. Tick Body on it, or leave it out')
+            raise RefusalError(say('"{name}" is not a body. Tick Body on it, or leave it out', name=body.name))
         if settings_of(body).locked:
-            raise RefusalError(f'"{body.name}" is locked. Switch off Lock on it, or leave it out')
+            raise RefusalError(say('"{name}" is locked. Switch off Lock on it, or leave it out', name=body.name))
         check_editable(body)
 
 
 def _checked_colliders(colliders: list[Object], view_layer: ViewLayer) -> list[Object]:
     """Returns the colliders. Refuses if there are none, or one cannot be collided with."""
     if not colliders:
-        raise RefusalError("The list of colliders is empty. Give at least one, or None for each body's own")
+        raise RefusalError(say("The list of colliders is empty. Give at least one, or None for each body's own"))
     selection = Selection(view_layer, colliders, None)
     able = set(selection.selected_colliders)
     for obj in colliders:
         if obj not in able:
-            reason = "is a body, or the child of one" if selection.is_part_of_a_body(obj) else "has no surface"
-            raise RefusalError(f'"{obj.name}" {reason}, so it cannot be a collider. Leave it out of the colliders')
+            reason = (
+                say("is a body, or the child of one") if selection.is_part_of_a_body(obj) else say("has no surface")
+            )
+            raise RefusalError(
+                say(
+                    '"{name}" {reason}, so it cannot be a collider. Leave it out of the colliders',
+                    name=obj.name,
+                    reason=reason,
+                )
+            )
     return colliders
 
 
@@ -119,7 +143,14 @@ def _change_range(bodies: Sequence[Object], scene: Scene, start: int | None, end
     for frame in (start, end):
         # Blender would clamp it without a word.
         if frame is not None and abs(frame) > LAST_FRAME:
-            raise RefusalError(f"Blender has no frame {frame}. Give one from {-LAST_FRAME} to {LAST_FRAME}")
+            raise RefusalError(
+                say(
+                    "Blender has no frame {frame}. Give one from {axis} to {limit}",
+                    frame=frame,
+                    axis=-LAST_FRAME,
+                    limit=LAST_FRAME,
+                )
+            )
     for body in bodies:
         settings = settings_of(body)
         own = settings.frame_start, settings.frame_end

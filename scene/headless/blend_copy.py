@@ -8,6 +8,7 @@ from pathlib import Path
 import bpy
 
 from ..base.atomic_write import replacing
+from ..base.language import say
 from .disk_caches import copying_disk_caches
 from .relative_paths import paths_seen_from
 
@@ -40,10 +41,10 @@ def _save(source: Path, path: Path) -> None:
         try:
             bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, relative_remap=True, compress=compress)
         except RuntimeError as error:
-            raise OSError(f'the disk may be full, for Blender says "{str(error).strip()}"') from None
+            raise OSError(say('the disk may be full, for Blender says "{strip}"', strip=str(error).strip())) from None
     # Blender reports success when the disk fills up under the end of a compressed file.
     if compress and not _is_complete(path):
-        raise OSError("the disk may be full, for Blender wrote only a part")
+        raise OSError(say("the disk may be full, for Blender wrote only a part"))
 
 
 def _is_complete(path: Path) -> bool:

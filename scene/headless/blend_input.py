@@ -7,6 +7,7 @@ from pathlib import Path
 import bpy
 
 from ..base.atomic_write import check_writable, is_same_file
+from ..base.language import say
 from ..base.messages import RefusalError, quoted
 
 # How a .blend starts: plain, Zstandard, and gzip before Blender 3.0.
@@ -24,16 +25,18 @@ def absolute(typed: str) -> Path:
 def open_input(path: Path | None) -> Path:
     """Opens a .blend file, and returns its path. Without a path, it takes the file that Blender has open."""
     if path is None and not bpy.data.filepath:
-        raise RefusalError("No .blend file is open. Name one that exists: blender FILE --command carom bake")
+        raise RefusalError(say("No .blend file is open. Name one that exists: blender FILE --command carom bake"))
     wanted = path or absolute(bpy.data.filepath)
     if not os.path.isfile(wanted):
-        raise RefusalError(f'There is no file "{wanted}". Name a .blend file that exists')
+        raise RefusalError(say('There is no file "{wanted}". Name a .blend file that exists', wanted=wanted))
     if path:
         try:
             bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=True)
         except RuntimeError as error:
             reason = str(error).strip().removeprefix("Error: ")
-            raise RefusalError(f'"{path}" cannot be opened: {reason}. Name a sound .blend file') from None
+            raise RefusalError(
+                say('"{path}" cannot be opened: {reason}. Name a sound .blend file', path=path, reason=reason)
+            ) from None
     return wanted
 
 
@@ -42,16 +45,27 @@ def input_warnings() -> list[str]:
     warnings = []
     if missing := sorted(library.filepath for library in bpy.data.libraries if _lacks_something(library)):
         warnings.append(
-            f"Linked data from {quoted(missing)} is missing, so nothing collides with it. Put the library in its place"
+            say(
+                "Linked data from {missing} is missing, so nothing collides with it. Put the library in its place",
+                missing=quoted(missing),
+            )
         )
     if bpy.app.autoexec_fail:
         warnings.append(
-            f"Blender did not run the file's Python ({bpy.app.autoexec_fail_message}), so what that drives stood "
-            "still. If you trust the file, bake it with blender --enable-autoexec"
+            say(
+                "Blender did not run the file's Python ({reason}), so what that drives stood still. "
+                "If you trust the file, bake it with blender --enable-autoexec",
+                reason=bpy.app.autoexec_fail_message,
+            )
         )
     if tuple(bpy.data.version)[:2] > bpy.app.version[:2]:
         version = ".".join(map(str, tuple(bpy.data.version)[:2]))
-        warnings.append(f"The file is from Blender {version}, and this older one may lose some of it. Use {version}")
+        warnings.append(
+            say(
+                "The file is from Blender {version}, and this older one may lose some of it. Use {version}",
+                version=version,
+            )
+        )
     return warnings
 
 
@@ -62,10 +76,14 @@ def _lacks_something(library: bpy.types.Library) -> bool:
 def check_output(output: Path, source: Path, may_overwrite: bool) -> None:
     """Refuses an output that is a linked library, cannot be written, or is the input unless that is allowed."""
     if is_same_file(output, source) and not may_overwrite:
-        raise RefusalError(f'The output "{output}" is the input file. Choose another, or add --overwrite')
+        raise RefusalError(
+            say('The output "{output}" is the input file. Choose another, or add --overwrite', output=output)
+        )
     for library in bpy.data.libraries:
         if is_same_file(output, absolute(bpy.path.abspath(library.filepath))):
-            raise RefusalError(f'The output "{output}" is a library that the input links. Choose another file')
+            raise RefusalError(
+                say('The output "{output}" is a library that the input links. Choose another file', output=output)
+            )
     check_writable(output)
 
 
@@ -77,4 +95,4 @@ def check_report(path: Path) -> None:
     check_writable(path)
     with suppress(OSError), path.open("rb") as file:
         if file.read(max(map(len, _BLEND_STARTS))).startswith(_BLEND_STARTS):
-            raise RefusalError(f'The report "{path}" would replace a Blender file. Choose another name')
+            raise RefusalError(say('The report "{path}" would replace a Blender file. Choose another name', path=path))

@@ -7,30 +7,37 @@ from typing import Any
 import bpy
 from bpy.types import Object, Scene, ViewLayer
 
+from ..base.language import say
 from ..base.messages import RefusalError, quoted
 from ..probe.selection import Selection
 from ..properties.settings import settings_of
 
 
 def scene_named(name: str) -> Scene:
-    scene: Scene = _find("scene", [name], bpy.data.scenes, "the file")[0]
+    scene: Scene = _find(say("scene"), [name], bpy.data.scenes, say("the file"))[0]
     return scene
 
 
 def view_layer_named(name: str, scene: Scene) -> ViewLayer:
-    layer: ViewLayer = _find("view layer", [name], scene.view_layers, f'the scene "{scene.name}"')[0]
+    layer: ViewLayer = _find(
+        say("view layer"), [name], scene.view_layers, say('the scene "{scene}"', scene=scene.name)
+    )[0]
     return layer
 
 
 def bodies_named(names: Sequence[str], collections: Sequence[str], scene: Scene) -> list[Object]:
     """Returns the named objects, and the scene's bodies in the named collections."""
     bodies, present = _objects_named(names, scene), set(scene.objects)
-    for collection in _find("collection", collections, bpy.data.collections, "the file"):
+    for collection in _find(say("collection"), collections, bpy.data.collections, say("the file")):
         inside = [obj for obj in collection.all_objects if obj in present and settings_of(obj).enabled]
         if not inside:
             raise RefusalError(
-                f'The collection "{collection.name}" holds no body of the scene "{scene.name}". '
-                "Tick Body on the objects to move, or name another collection"
+                say(
+                    'The collection "{collection}" holds no body of the scene "{scene}". '
+                    "Tick Body on the objects to move, or name another collection",
+                    collection=collection.name,
+                    scene=scene.name,
+                )
             )
         bodies += inside
     return bodies
@@ -39,18 +46,21 @@ def bodies_named(names: Sequence[str], collections: Sequence[str], scene: Scene)
 def colliders_named(names: Sequence[str], collections: Sequence[str], scene: Scene) -> list[Object]:
     """Returns the named objects, and all in the named collections that can be collided with."""
     colliders = _objects_named(names, scene)
-    for collection in _find("collection", collections, bpy.data.collections, "the file"):
+    for collection in _find(say("collection"), collections, bpy.data.collections, say("the file")):
         inside = Selection(scene.view_layers[0], list(collection.all_objects), None).selected_colliders
         if not inside:
             raise RefusalError(
-                f'The collection "{collection.name}" holds nothing to collide with. Name one with meshes in it'
+                say(
+                    'The collection "{collection}" holds nothing to collide with. Name one with meshes in it',
+                    collection=collection.name,
+                )
             )
         colliders += inside
     return colliders
 
 
 def _objects_named(names: Sequence[str], scene: Scene) -> list[Object]:
-    return _find("object", names, scene.objects, f'the scene "{scene.name}"')
+    return _find(say("object"), names, scene.objects, say('the scene "{scene}"', scene=scene.name))
 
 
 def _find(kind: str, names: Sequence[str], items: Iterable[Any], place: str) -> list[Any]:
@@ -60,6 +70,14 @@ def _find(kind: str, names: Sequence[str], items: Iterable[Any], place: str) -> 
     for name in names:
         if name not in known:
             similar = difflib.get_close_matches(name, known)
-            remedy = f"Did you mean {quoted(similar[:1])}?" if similar else f"It has {quoted(sorted(known)) or 'none'}"
-            raise RefusalError(f'There is no {kind} "{name}" in {place}. {remedy}')
+            remedy = (
+                say("Did you mean {names}?", names=quoted(similar[:1]))
+                if similar
+                else say("It has {names}", names=quoted(sorted(known)) or say("none"))
+            )
+            raise RefusalError(
+                say(
+                    'There is no {kind} "{name}" in {place}. {remedy}', kind=kind, name=name, place=place, remedy=remedy
+                )
+            )
     return [known[name] for name in names]

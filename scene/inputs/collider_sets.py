@@ -11,7 +11,9 @@ from ...physics.core.arcs import Arc
 from ...physics.geometry.surface import joined
 from ...physics.kinematic.moving_ball import MovingBall
 from ..animation.timeline import Clock, Timeline
+from ..base.language import say
 from ..base.messages import RefusalError, quoted
+from ..base.notices import Notice
 from ..probe.animation_probe import AnimationProbe
 from ..probe.dependencies import influences, key_frames
 from ..probe.detail import hiding_path
@@ -115,7 +117,7 @@ class ColliderSets:
         self._balls = [(obstacle.layers, obstacle.ball()) for obstacle in obstacles]
         for shot, reference_path in reference_paths.items():
             self._paths[shot.obj] = reference_path.arcs()
-            shot.warnings.extend(reference_path.warnings)
+            shot.notices.extend(reference_path.notices)
 
     def _shots_of(self, group: _ColliderSet) -> list[LaunchedShot]:
         return [self._shots[obj] for obj in group.bodies]
@@ -128,7 +130,11 @@ class ColliderSets:
         """Makes a track for a collider that is still to be sampled, over the ranges of the shots that may meet it."""
         if edited := self._probe.frozen_by(obj, self._influences(obj)):
             raise RefusalError(
-                f'"{obj.name}" may deform, which does not show while "{edited.name}" is in Edit Mode. Leave Edit Mode'
+                say(
+                    '"{name}" may deform, which does not show while "{edited}" is in Edit Mode. Leave Edit Mode',
+                    name=obj.name,
+                    edited=edited.name,
+                )
             )
         frames = min(shot.clock.start for shot in shots), max(shot.clock.end for shot in shots)
         radius, knots = min(shot.radius for shot in shots), key_frames(self._influences(obj))
@@ -139,7 +145,7 @@ class ColliderSets:
         """Builds each set's world, and returns the shots with their colliders, in the order that `sample` got them."""
         finished: dict[Object, Shot] = {}
         for group in self._groups.values():
-            still, meshes, warnings = [], [], self._warnings(group)
+            still, meshes, notices = [], [], self._notices(group)
             for obj in group.colliders:
                 track = self._tracks.get(obj)
                 if track and not track.stands_still():
@@ -156,7 +162,7 @@ class ColliderSets:
             movers, triggers = ([mesh for mesh in meshes if mesh.material.passes == flag] for flag in (False, True))
             for shot in self._shots_of(group):
                 balls = [ball for layers, ball in self._balls if layers & shot.body.layers]
-                shot.warnings.extend(warnings)
+                shot.notices.extend(notices)
                 finished[shot.obj] = shot.extended(
                     Shot,
                     world=world,
@@ -167,22 +173,41 @@ class ColliderSets:
             yield
         return [finished[obj] for obj in self._shots]
 
-    def _warnings(self, group: _ColliderSet) -> list[str]:
-        warnings = [text for obj in group.colliders if obj in self._tracks for text in self._tracks[obj].warnings]
+    def _notices(self, group: _ColliderSet) -> list[Notice]:
+        notices = [text for obj in group.colliders if obj in self._tracks for text in self._tracks[obj].notices]
         chosen, bodies = set(self._selection.selected_colliders), self._shots.keys()
         if faceless := [obj.name for obj in group.colliders if obj not in group.still and obj in chosen]:
-            warnings.append(f"There are no faces to collide with on {quoted(faceless)}")
+            notices.append(
+                Notice(
+                    say("No faces on {names}", names=faceless[0]),
+                    say("There are no faces to collide with on {names}", names=quoted(faceless)),
+                )
+            )
         for obj in group.colliders:
             may_follow = obj.constraints or obj.animation_data or obj.parent
             if may_follow and (followed := sorted(body.name for body in bodies & self._influences(obj))):
-                warnings.append(
-                    f'"{obj.name}" moves with {quoted(followed)}, whose path this bake changes, so it may end up '
-                    "elsewhere than the bake saw it. Key it by itself, or leave it out"
+                notices.append(
+                    Notice(
+                        say("{name} moves with a body", name=obj.name),
+                        say(
+                            '"{name}" moves with {followed}, whose path this bake changes, so it may end up elsewhere '
+                            "than the bake saw it. Key it by itself, or leave it out",
+                            name=obj.name,
+                            followed=quoted(followed),
+                        ),
+                    )
                 )
         knocking = [shot.name for shot in self._shots_of(group) if shot.settings.use_rigid_body]
         if knocking and (loose := [obj.name for obj in group.colliders if self._probe.is_loose(obj)]):
-            warnings.append(
-                f"{quoted(knocking)} will knock {quoted(loose)} off the path that the bake saw. "
-                "Leave simulated rigid bodies out of the colliders to knock them over"
+            notices.append(
+                Notice(
+                    say("It knocks a collider away"),
+                    say(
+                        "{knocking} will knock {loose} off the path that the bake saw. "
+                        "Leave simulated rigid bodies out of the colliders to knock them over",
+                        knocking=quoted(knocking),
+                        loose=quoted(loose),
+                    ),
+                )
             )
-        return warnings
+        return notices

@@ -15,8 +15,10 @@ from numpy.typing import NDArray
 
 from ...physics import FARTHEST, Material, Surface
 from ...physics.core.arrays import Floats
+from ..base.language import say
 from ..base.limits import MOST_COLLIDER_INSTANCES, MOST_TRIANGLES
 from ..base.messages import RefusalError
+from ..base.units import length_text
 from ..probe.animation_probe import comes_and_goes
 from ..properties.collider_settings import material_of
 
@@ -211,13 +213,24 @@ def _check_size(depsgraph: Depsgraph, owners: set[Object], moves: Callable[[Obje
         if is_new or is_copied(owner, source.original):
             triangles[owner] += per_mesh[key]
     for counts, total, most, what in (
-        (triangles, beside + triangles.total(), MOST_TRIANGLES, "triangles, counting instances that move or trigger"),
-        (instances, instances.total(), MOST_COLLIDER_INSTANCES, "instances"),
+        (
+            triangles,
+            beside + triangles.total(),
+            MOST_TRIANGLES,
+            say("triangles, counting instances that move or trigger"),
+        ),
+        (instances, instances.total(), MOST_COLLIDER_INSTANCES, say("instances")),
     ):
         if total > most:
             raise RefusalError(
-                f"The colliders have {total:,} {what}, over the limit of {most:,}. "
-                f'"{counts.most_common(1)[0][0].name}" has the most: collide with a simpler proxy'
+                say(
+                    "The colliders have {total:,} {what}, over the limit of {most:,}. "
+                    '"{name}" has the most: collide with a simpler proxy',
+                    total=total,
+                    what=what,
+                    most=most,
+                    name=counts.most_common(1)[0][0].name,
+                )
             )
 
 
@@ -242,12 +255,20 @@ def instanced(name: str, part: Part) -> Surface:
     """
     mesh, matrices, material = part
     if not np.isfinite(mesh.extent).all():
-        raise RefusalError(f'"{name}" has vertices that are infinite or not a number. Delete them, or leave it out')
+        raise RefusalError(
+            say('"{name}" has vertices that are infinite or not a number. Delete them, or leave it out', name=name)
+        )
     if not np.isfinite(matrices).all():
-        raise RefusalError(f'"{name}" has a transform that is infinite or not a number. Reset it, or leave it out')
+        raise RefusalError(
+            say('"{name}" has a transform that is infinite or not a number. Reset it, or leave it out', name=name)
+        )
     if (np.abs(matrices) @ np.append(mesh.extent, 1.0)).max() > FARTHEST:
         raise RefusalError(
-            f'"{name}" reaches more than {FARTHEST:,.0f} units from the origin. Delete its stray vertices, or shrink it'
+            say(
+                '"{name}" reaches more than {length} from the origin. Delete its stray vertices, or shrink it',
+                name=name,
+                length=length_text(FARTHEST),
+            )
         )
     return Surface(name, mesh.points, mesh.triangles, mesh.shading, material, matrices)
 

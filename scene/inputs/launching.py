@@ -11,8 +11,11 @@ from ...physics.core.tolerances import SKIN
 from ...physics.core.vectors import ONES, ZERO, Vec, as_vec, magnitude, multiply
 from ..animation.timeline import Clock, Timeline
 from ..base import float32
+from ..base.language import say
 from ..base.limits import COARSEST_ROUNDING
 from ..base.messages import RefusalError, concerning
+from ..base.notices import Notice
+from ..base.units import length_text
 from ..probe.animation_probe import AnimationProbe
 from ..probe.conflicts import reshaping_constraints
 from .launcher import Launcher
@@ -32,7 +35,7 @@ def place_shot(
 ) -> PlacedShot:
     """Reads a body's pose and fits its sphere. The scene must show the body at its start."""
     axes = np.array([row[:3] for row in shot.obj.evaluated_get(depsgraph).matrix_world[:3]])
-    mode = read_mode(shot.obj, timeline.scene, shot.clock.start, shot.warnings)
+    mode = read_mode(shot.obj, timeline.scene, shot.clock.start, shot.notices)
     pose = shot.chain.shown_pose(shot.first_frame, depsgraph)
     sizes = np.sqrt((axes * axes).sum(axis=0))
     sphere = fitted_sphere(shot.obj, bounds, sizes, shot.clock.start)
@@ -53,12 +56,24 @@ def _check_fitted_sphere(shot: PlannedShot, middle: Floats, probe: AnimationProb
     """Refuses an off-centre sphere that a constraint would swing, and warns if the body may change size."""
     if middle.any() and (reshaping := reshaping_constraints(shot.obj)):
         raise RefusalError(
-            f'The constraint "{reshaping[0].name}" would swing "{shot.name}" about an origin that is off '
-            "centre. Disable it, or switch off Automatic Radius"
+            say(
+                'The constraint "{constraint}" would swing "{name}" about an origin that is off centre. '
+                "Disable it, or switch off Automatic Radius",
+                constraint=reshaping[0].name,
+                name=shot.name,
+            )
         )
     if probe.resizes(shot.obj):
-        shot.warnings.append(
-            f'"{shot.name}" may change size, but its sphere keeps the size it has at frame {shot.clock.start}'
+        shot.notices.append(
+            Notice(
+                say("Its sphere keeps its first size"),
+                say(
+                    '"{name}" may change size, but its sphere keeps the size it has at frame {start}',
+                    name=shot.name,
+                    start=shot.clock.start,
+                ),
+                shot.clock.start,
+            )
         )
 
 
@@ -70,11 +85,17 @@ def launch_shot(shot: PlacedShot, shared: Clock) -> LaunchedShot:
     if settings.inherit_velocity and not shot.follows:
         inherited = as_vec((shot.chain.velocity(pose, shot.first_frame, shot.middle) * clock.fps).tolist())
         if inherited == ZERO:
-            shot.warnings.append(f'"{shot.name}" has no velocity to inherit at frame {clock.start}')
+            shot.notices.append(
+                Notice(
+                    say("No velocity to inherit"),
+                    say('"{name}" has no velocity to inherit at frame {start}', name=shot.name, start=clock.start),
+                    clock.start,
+                )
+            )
     launcher = Launcher(shot.axes if settings.direction_space == "LOCAL" else None, free, inherited)
     centre = as_vec(pose.centre(shot.middle).tolist())
     check_precision(shot, centre, clock.start)
-    check_precision(shot, as_vec(pose.parent[:3, 3].tolist()), clock.start, "has a parent")
+    check_precision(shot, as_vec(pose.parent[:3, 3].tolist()), clock.start, is_parent=True)
     velocity, radius = _velocity(shot, launcher), shot.radius + settings.margin
     body = Body(centre, velocity, radius, shot.mode, free, settings.max_bounces, settings.mass, settings.layers())
     return shot.extended(LaunchedShot, launcher=launcher, body=body, launched=shared.time(clock.start))
@@ -98,19 +119,32 @@ def check_direction(shot: LaunchedShot) -> None:
     if shot.follows or not settings.speed:
         return
     if not any(settings.direction):
-        raise RefusalError(f'"{shot.name}" has a speed but no direction. Set Direction, or set Speed to 0')
+        raise RefusalError(
+            say('"{name}" has a speed but no direction. Set Direction, or set Speed to 0', name=shot.name)
+        )
     direction = shot.launcher.in_world(settings.direction[:])
     if magnitude(multiply(direction, shot.launcher.free)) <= SKIN * magnitude(direction):
         raise RefusalError(
-            f'"{shot.name}" has no direction along an axis that it can move on. Change Direction or Lock Axes'
+            say(
+                '"{name}" has no direction along an axis that it can move on. Change Direction or Lock Axes',
+                name=shot.name,
+            )
         )
 
 
-def check_precision(shot: PlacedShot, point: Vec, frame: float, verb: str = "is") -> None:
+def check_precision(shot: PlacedShot, point: Vec, frame: float, is_parent: bool = False) -> None:
     """Refuses a point so far from the origin that float32 keys are too coarse for the body's radius."""
     distance = magnitude(point)
     if distance and float32.step(distance) > COARSEST_ROUNDING * shot.radius:
+        verb = say("has a parent") if is_parent else say("is")
         raise RefusalError(
-            f'"{shot.name}" {verb} {distance:,.0f} units from the origin at frame {frame:.6g}, too far for keys to '
-            f"hold a radius of {shot.radius:.3g}. Move the scene nearer the origin, or use a larger radius"
+            say(
+                '"{name}" {verb} {length} from the origin at frame {frame:.6g}, too far for keys to hold a radius of '
+                "{radius}. Move the scene nearer the origin, or use a larger radius",
+                name=shot.name,
+                verb=verb,
+                length=length_text(distance, shot.obj),
+                frame=frame,
+                radius=length_text(shot.radius, shot.obj),
+            )
         )

@@ -7,7 +7,9 @@ from bpy.types import Object, Scene
 
 from ...physics import Follow, Reflect, Roll, Slide
 from ...physics.core.vectors import ZERO, Vec, as_vec
+from ..base.language import say
 from ..base.messages import RefusalError
+from ..base.notices import Notice
 from ..probe.animation_probe import is_animated
 from ..properties.scene_settings import time_scale
 from ..properties.settings import settings_of
@@ -16,10 +18,10 @@ from ..properties.settings import settings_of
 _INERTIA = {"SOLID": 2 / 5, "HOLLOW": 2 / 3}
 
 
-def read_mode(obj: Object, scene: Scene, frame: int, warnings: list[str]) -> Reflect | Slide | Roll | Follow:
-    """Returns the simulator's mode for a body, and may add to `warnings`. The scene must show `frame`, its first."""
+def read_mode(obj: Object, scene: Scene, frame: int, notices: list[Notice]) -> Reflect | Slide | Roll | Follow:
+    """Returns the simulator's mode for a body, and may add to `notices`. The scene must show `frame`, its first."""
     settings = settings_of(obj)
-    gravity = _gravity(obj, scene, frame, warnings) if settings.falls() else ZERO
+    gravity = _gravity(obj, scene, frame, notices) if settings.falls() else ZERO
     smooth = settings.normals == "SMOOTH"
     if settings.mode == "FOLLOW":
         return Follow(settings.catch_up, settings.smoothing * time_scale(scene))
@@ -41,12 +43,26 @@ def read_mode(obj: Object, scene: Scene, frame: int, warnings: list[str]) -> Ref
     )
 
 
-def _gravity(obj: Object, scene: Scene, frame: int, warnings: list[str]) -> Vec:
+def _gravity(obj: Object, scene: Scene, frame: int, notices: list[Notice]) -> Vec:
     if not scene.use_gravity:
-        warnings.append(f'"{obj.name}" uses gravity, but the scene has it switched off')
+        notices.append(
+            Notice(
+                say("The scene's gravity is off"),
+                say('"{name}" uses gravity, but the scene has it switched off', name=obj.name),
+                cure="SCENE_GRAVITY",
+            )
+        )
     gravity: Any = scene.gravity[:] if scene.use_gravity else ZERO
     if not all(map(math.isfinite, gravity)):
-        raise RefusalError(f'"{obj.name}" uses the scene\'s gravity, which is not a number. Type it in again')
+        raise RefusalError(
+            say('"{name}" uses the scene\'s gravity, which is not a number. Type it in again', name=obj.name)
+        )
     if is_animated(scene, ("gravity", "use_gravity")):
-        warnings.append(f'"{obj.name}" keeps the animated gravity of frame {frame} throughout')
+        notices.append(
+            Notice(
+                say("Keyed gravity is ignored"),
+                say('"{name}" keeps the animated gravity of frame {frame} throughout', name=obj.name, frame=frame),
+                frame,
+            )
+        )
     return as_vec(gravity)

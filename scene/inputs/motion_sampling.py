@@ -19,8 +19,10 @@ from ...physics.core.tolerances import FLOAT32_EPSILON, SHORT_CUT
 from ...physics.kinematic.sampled_motion import box_corners
 from ..animation.timeline import Clock, Timeline
 from ..base import float32
+from ..base.language import say
 from ..base.limits import MOST_PIECES, MOST_POINT_SAMPLES
 from ..base.messages import RefusalError
+from ..base.notices import Notice
 from ..base.tolerances import FINEST_GAP, JUMP
 from ..base.visibility import revealed
 from ..probe.dependencies import influences, simulation_starts
@@ -67,7 +69,7 @@ class MotionTrack:
         """
         self.obj, self.frames, self.knots = obj, frames, knots
         self.pieces: list[Piece] = []
-        self.warnings: list[str] = []
+        self.notices: list[Notice] = []
         self.radius, self._tolerance = radius, tolerance * radius
         self._in_this_frame = 0, 0
         self._corners: tuple[object, Placement] | None = None
@@ -189,9 +191,17 @@ class MotionTrack:
         self._in_this_frame = math.floor(frame), count
 
     def _warn(self, frame: float) -> None:
-        self.warnings = self.warnings or [
-            f'"{self.obj.name}" moves too fast or too jerkily to be followed closely from frame {frame:.2f}, so bodies '
-            "may sink into it or stray. Slow it down, or use a larger radius"
+        self.notices = self.notices or [
+            Notice(
+                say("{name} moves too fast", name=self.obj.name),
+                say(
+                    '"{name}" moves too fast or too jerkily to be followed closely from frame {frame:.2f}, so bodies '
+                    "may sink into it or stray. Slow it down, or use a larger radius",
+                    name=self.obj.name,
+                    frame=frame,
+                ),
+                frame,
+            )
         ]
 
 
@@ -332,14 +342,24 @@ class _Sampler:
                 tracks, key=lambda track: len(track.pieces) * len(track.pieces[-1].placements[0].points)
             ).obj.name
             raise RefusalError(
-                f'"{name}" deforms too much to keep: its vertices pass the limit of {MOST_POINT_SAMPLES:,} samples at '
-                f"frame {frame:.6g}. Collide with a simpler proxy, or shorten the range"
+                say(
+                    '"{name}" deforms too much to keep: its vertices pass the limit of {limit:,} samples at frame '
+                    "{frame:.6g}. Collide with a simpler proxy, or shorten the range",
+                    name=name,
+                    limit=MOST_POINT_SAMPLES,
+                    frame=frame,
+                )
             )
         if pieces > MOST_PIECES:
             name = max(tracks, key=lambda track: len(track.pieces)).obj.name
             raise RefusalError(
-                f'The motion of "{name}" passes the limit of {MOST_PIECES:,} pieces at frame {frame:.6g}. '
-                "Slow it down, leave it out, or shorten the range"
+                say(
+                    'The motion of "{name}" passes the limit of {limit:,} pieces at frame {frame:.6g}. '
+                    "Slow it down, leave it out, or shorten the range",
+                    name=name,
+                    limit=MOST_PIECES,
+                    frame=frame,
+                )
             )
 
 

@@ -12,6 +12,7 @@ from ...physics.core.arrays import Floats
 from ...physics.core.tolerances import FLOAT32_EPSILON, SAMPLING
 from ...physics.geometry.surface import joined
 from ...physics.kinematic.moving_meshes import MovingMesh
+from ..base.language import say
 from ..base.messages import RefusalError
 from ..probe.animation_probe import AnimationProbe
 from ..probe.detail import hiding_path
@@ -52,8 +53,12 @@ class ColliderTrack(MotionTrack):
         matrix, latest = np.array(self.obj.evaluated_get(reading.depsgraph).matrix_world, np.float64), self._latest
         if not np.abs(matrix).max() <= FARTHEST:
             raise RefusalError(
-                f'"{self.obj.name}" has a transform that is vast, infinite or not a number at frame {frame:.6g}. '
-                "Mend its animation, or leave it out"
+                say(
+                    '"{name}" has a transform that is vast, infinite or not a number at frame {frame:.6g}. '
+                    "Mend its animation, or leave it out",
+                    name=self.obj.name,
+                    frame=frame,
+                )
             )
         if latest is None:
             self._initial_parts = reading.parts(self.obj, self._is_body, self._with_shading)
@@ -102,14 +107,22 @@ class ColliderTrack(MotionTrack):
         parts, name = reading.parts(self.obj, self._is_body, None), self.obj.name
         if len(parts) != len(self._initial_parts) or not all(map(Part.is_cut_like, parts, self._initial_parts)):
             raise RefusalError(
-                f'"{name}" changes its topology at frame {frame:.6g}: it gains, loses or rejoins vertices. '
-                "Collide with a proxy that keeps them, or end the range before that frame"
+                say(
+                    '"{name}" changes its topology at frame {frame:.6g}: it gains, loses or rejoins vertices. '
+                    "Collide with a proxy that keeps them, or end the range before that frame",
+                    name=name,
+                    frame=frame,
+                )
             )
         points = _own_points(parts, matrix)
         if not np.abs(points).max(initial=0.0) <= FARTHEST:
             raise RefusalError(
-                f'"{name}" has vertices that are vast, infinite or not a number at frame {frame:.6g}. '
-                "Mend its animation, or leave it out"
+                say(
+                    '"{name}" has vertices that are vast, infinite or not a number at frame {frame:.6g}. '
+                    "Mend its animation, or leave it out",
+                    name=name,
+                    frame=frame,
+                )
             )
         rounding = 0.0
         if any(not part.is_at(matrix) for part in parts):

@@ -7,8 +7,10 @@ from bpy.types import Object, Scene
 from ..animation.lead_in import bends_lead_in
 from ..animation.own_animation import OwnAnimation
 from ..animation.timeline import Clock, Timeline, frame_rate, time_stretch
+from ..base.language import say
 from ..base.limits import MOST_FRAMES
 from ..base.messages import RefusalError
+from ..base.notices import Notice
 from ..base.rotations import rotation_path
 from ..base.tolerances import FINEST_GAP
 from ..probe.animation_probe import AnimationProbe
@@ -28,17 +30,36 @@ def clock_of(obj: Object, scene: Scene) -> Clock:
     if settings.use_scene_range:
         start, end = scene.frame_start, max(scene.frame_end, math.ceil(scene.frame_end * time_stretch(scene)))
     if end <= start:
-        raise RefusalError(f'"{obj.name}" is to be baked from frame {start} to {end}. Set the end after the start')
+        raise RefusalError(
+            say(
+                '"{name}" is to be baked from frame {start} to {end}. Set the end after the start',
+                name=obj.name,
+                start=start,
+                end=end,
+            )
+        )
     if end - start >= MOST_FRAMES:
         raise RefusalError(
-            f'"{obj.name}" is to be baked for {end - start + 1:,} frames, over the limit of {MOST_FRAMES:,}. '
-            "Shorten its range"
+            say(
+                '"{name}" is to be baked for {count:,} frames, over the limit of {limit:,}. Shorten its range',
+                name=obj.name,
+                count=end - start + 1,
+                limit=MOST_FRAMES,
+            )
         )
     subframe = 0.0 if settings.mode == "FOLLOW" else settings.subframe
     if not math.isfinite(subframe + time_scale(scene)):
-        raise RefusalError(f'"{obj.name}" has a Subframe or a Time Scale that is not a number. Type it in again')
+        raise RefusalError(
+            say('"{name}" has a Subframe or a Time Scale that is not a number. Type it in again', name=obj.name)
+        )
     if start + subframe >= end:
-        raise RefusalError(f'"{obj.name}" is launched on its last frame, {end}. Lower Subframe, or set a later end')
+        raise RefusalError(
+            say(
+                '"{name}" is launched on its last frame, {end}. Lower Subframe, or set a later end',
+                name=obj.name,
+                end=end,
+            )
+        )
     return Clock(start, end, frame_rate(scene) / time_scale(scene), subframe)
 
 
@@ -49,13 +70,13 @@ def plan_shot(obj: Object, timeline: Timeline, probe: AnimationProbe, bodies: se
     if settings.faces() or settings.spins():
         paths.append(rotation_path(obj.rotation_mode))
     check_settings(obj)
-    warnings = check_keys_will_play(obj, scene, paths, bodies)
+    notices = check_keys_will_play(obj, scene, paths, bodies)
     if settings.use_rigid_body:
-        warnings += check_can_be_rigid(obj, scene, clock.end)
+        notices += check_can_be_rigid(obj, scene, clock.end)
     chain = TransformChain(obj, timeline, probe)
     first_frame = clock.launch if _is_led_to_launch(obj, chain.own, clock) else clock.start
     start = Start(obj, chain.own, first_frame, timeline.now)
-    shot = PlannedShot(obj, obj.name, settings, clock, paths, chain, first_frame, start, warnings)
+    shot = PlannedShot(obj, obj.name, settings, clock, paths, chain, first_frame, start, notices)
     _warn_of_cut_easing(shot)
     return shot
 
@@ -71,9 +92,13 @@ def check_settings(obj: Object) -> None:
         numbers += (settings.restitution, settings.friction, settings.rolling_resistance, settings.drag)
         numbers += (*settings.spin, settings.spin_bounce, settings.smooth_angle)
     if not all(map(math.isfinite, numbers)):
-        raise RefusalError(f'"{obj.name}" has a setting that is infinite or not a number. Type it in again')
+        raise RefusalError(
+            say('"{name}" has a setting that is infinite or not a number. Type it in again', name=obj.name)
+        )
     if settings.faces() and settings.forward_axis[-1] == settings.up_axis:
-        raise RefusalError(f'"{obj.name}" has the same axis as Forward and Up. Choose another for one of them')
+        raise RefusalError(
+            say('"{name}" has the same axis as Forward and Up. Choose another for one of them', name=obj.name)
+        )
 
 
 def _is_led_to_launch(obj: Object, own: OwnAnimation, clock: Clock) -> bool:
@@ -91,12 +116,28 @@ def _warn_of_cut_easing(shot: PlannedShot) -> None:
     own, clock = shot.chain.own, shot.clock
     own_keys = (table for path in shot.paths for table in own.tables(path))
     if any(keys is not None and bends_lead_in(keys, shot.first_frame) for keys in own_keys):
-        shot.warnings.append(
-            f'"{shot.name}" starts in the middle of an easing curve, whose pace changes before frame '
-            f"{clock.start}. Start the bake on a key"
+        shot.notices.append(
+            Notice(
+                say("Starts inside an easing curve"),
+                say(
+                    '"{name}" starts in the middle of an easing curve, whose pace changes before frame {start}. '
+                    "Start the bake on a key",
+                    name=shot.name,
+                    start=clock.start,
+                ),
+                clock.start,
+            )
         )
     if shot.follows and any(keys is not None and bends_lead_in(keys, clock.end) for keys in own.tables("location")):
-        shot.warnings.append(
-            f'"{shot.name}" ends in the middle of an easing curve, whose pace changes after frame '
-            f"{clock.end}. End the bake on a key"
+        shot.notices.append(
+            Notice(
+                say("Ends inside an easing curve"),
+                say(
+                    '"{name}" ends in the middle of an easing curve, whose pace changes after frame {end}. '
+                    "End the bake on a key",
+                    name=shot.name,
+                    end=clock.end,
+                ),
+                clock.end,
+            )
         )

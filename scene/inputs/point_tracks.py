@@ -6,6 +6,7 @@ from bpy.types import Object
 from ...physics import FARTHEST, Arc, Piece, Placement
 from ...physics.core.tolerances import ON_PATH
 from ...physics.core.vectors import Vec, as_vec
+from ..base.language import say
 from ..base.messages import RefusalError
 from .geometry import Reading
 from .motion_sampling import MotionTrack
@@ -24,8 +25,12 @@ class PointTrack(MotionTrack):
         matrix = np.array(self.obj.evaluated_get(reading.depsgraph).matrix_world, np.float64)[:3]
         if not np.abs(matrix).max() <= FARTHEST:
             raise RefusalError(
-                f'"{self.obj.name}" has a transform that is vast, infinite or not a number at frame {frame:.6g}. '
-                "Mend its animation"
+                say(
+                    '"{name}" has a transform that is vast, infinite or not a number at frame {frame:.6g}. '
+                    "Mend its animation",
+                    name=self.obj.name,
+                    frame=frame,
+                )
             )
         placement = Placement(matrix, self._point)
         if frame == self.frames[1]:

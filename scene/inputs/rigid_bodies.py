@@ -8,30 +8,53 @@ import bpy
 from bpy.types import Object
 
 from ..animation.timeline import Timeline
+from ..base.language import say
 from ..base.messages import RefusalError
+from ..base.notices import Notice
 from ..base.visibility import revealed
 from ..probe.animation_probe import AnimationProbe
 from ..properties.settings import settings_of
 
 
-def check_can_be_rigid(obj: Object, scene: Any, last_frame: int) -> list[str]:
+def check_can_be_rigid(obj: Object, scene: Any, last_frame: int) -> list[Notice]:
     """Refuses an object that cannot be made a rigid body. Returns warnings if the simulation will miss it."""
     world = scene.rigidbody_world
     if obj.type != "MESH":
         raise RefusalError(
-            f'"{obj.name}" is no mesh, and only a mesh can be a rigid body. Bake a mesh, or switch off Rigid Body'
+            say(
+                '"{name}" is no mesh, and only a mesh can be a rigid body. Bake a mesh, or switch off Rigid Body',
+                name=obj.name,
+            )
         )
     if not obj.rigid_body and (obj.override_library or (world and world.collection and world.collection.library)):
         raise RefusalError(
-            f'"{obj.name}" or the Rigid Body World\'s collection comes from a library, so it cannot be made a rigid '
-            "body. Make it local, or switch off Rigid Body"
+            say(
+                '"{name}" or the Rigid Body World\'s collection comes from a library, so it cannot be made a rigid '
+                "body. Make it local, or switch off Rigid Body",
+                name=obj.name,
+            )
         )
     if world and world.point_cache.is_baked:
-        return [f'The Rigid Body World is baked, and will not feel "{obj.name}" until its bake is deleted']
+        return [
+            Notice(
+                say("Rigid Body World is baked"),
+                say(
+                    'The Rigid Body World is baked, and will not feel "{name}" until its bake is deleted', name=obj.name
+                ),
+            )
+        ]
     if world and world.point_cache.frame_end < last_frame and not _is_made_by_a_bake(world):
         return [
-            f'The Rigid Body World ends at frame {world.point_cache.frame_end}, and will not feel "{obj.name}" after '
-            "that. Raise the End of its cache"
+            Notice(
+                say("Rigid Body World ends early"),
+                say(
+                    'The Rigid Body World ends at frame {frame_end}, and will not feel "{name}" after that. '
+                    "Raise the End of its cache",
+                    frame_end=world.point_cache.frame_end,
+                    name=obj.name,
+                ),
+                world.point_cache.frame_end,
+            )
         ]
     return []
 
@@ -74,7 +97,7 @@ def make_rigid(obj: Any, is_ball: bool, last_frame: int, timeline: Timeline) -> 
     _forget_simulation(scene)
 
 
-def make_shape_safe(obj: Any) -> list[str]:
+def make_shape_safe(obj: Any) -> list[Notice]:
     """Avoids a crash with a rigid body whose mesh changes. Carom's own sphere becomes a hull; others return a warning.
 
     Only for a hull or a mesh does Blender's simulation wait for the object's mesh. For another shape it may read
@@ -88,8 +111,14 @@ def make_shape_safe(obj: Any) -> list[str]:
         rigid.collision_shape = "CONVEX_HULL"
         return []
     return [
-        f'"{obj.name}" is a rigid body whose mesh changes, as with Flash or Squash, and its collision shape can then '
-        "crash Blender. Set its Shape to Convex Hull, and its Source to Final"
+        Notice(
+            say("Its rigid body shape is unsafe"),
+            say(
+                '"{name}" is a rigid body whose mesh changes, as with Flash or Squash, and its collision shape can '
+                "then crash Blender. Set its Shape to Convex Hull, and its Source to Final",
+                name=obj.name,
+            ),
+        )
     ]
 
 

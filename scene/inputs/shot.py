@@ -15,6 +15,8 @@ from ...physics.core.vectors import Vec
 from ...physics.kinematic.collider import KinematicCollider
 from ...physics.kinematic.moving_meshes import MovingMesh
 from ..animation.timeline import Clock
+from ..base.language import say
+from ..base.notices import Notice
 from ..properties.settings import BodySettings
 from .launcher import Launcher
 from .start import Start
@@ -37,7 +39,7 @@ class PlannedShot:
     first_frame: float
     start: Start
     #: Every stage may add to this list. All the records of one body share it.
-    warnings: list[str]
+    notices: list[Notice]
 
     @property
     def follows(self) -> bool:
@@ -47,10 +49,22 @@ class PlannedShot:
         """Adds a warning, if the bake has put aside keys of the artist's on any of these frames."""
         if frames:
             first, last = min(frames), max(frames)
-            where = f"on frame {first:g}" if first == last else f"from frame {first:g} to {last:g}"
-            self.warnings.append(
-                f'"{self.name}" has keys of its own {where}, which the bake has put aside. Clear gives them back, '
-                "and so does a range that leaves them out"
+            where = (
+                say("on frame {first:g}", first=first)
+                if first == last
+                else say("from frame {first:g} to {last:g}", first=first, last=last)
+            )
+            self.notices.append(
+                Notice(
+                    say("Your keys are put aside"),
+                    say(
+                        '"{name}" has keys of its own {where}, which the bake has put aside. '
+                        "Clear gives them back, and so does a range that leaves them out",
+                        name=self.name,
+                        where=where,
+                    ),
+                    first,
+                )
             )
 
     def extended(self, kind: type[_Record], **added: Any) -> _Record:
@@ -99,7 +113,7 @@ class Shot(LaunchedShot):
 
     def launched_with(self, velocity: Vec) -> "Shot":
         """Makes a copy with another velocity, and with warnings of its own."""
-        return replace(self, body=replace(self.body, velocity=velocity), warnings=list(self.warnings))
+        return replace(self, body=replace(self.body, velocity=velocity), notices=list(self.notices))
 
     def without_colliders(self) -> LaunchedShot:
         """Makes a record that keeps no mesh and no other body's path in memory."""

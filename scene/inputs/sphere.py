@@ -12,6 +12,7 @@ from bpy.types import Object
 from ...physics.core.arrays import Floats
 from ...physics.core.tolerances import SKIN
 from ..animation.own_modifiers import MADE_FOR
+from ..base.language import say
 from ..base.messages import RefusalError
 from ..probe.detail import is_rendered
 from ..probe.selection import has_geometry
@@ -79,12 +80,19 @@ def fitted_sphere(obj: Object, bounds: Bounds | None, sizes: Floats, frame: floa
     radius = float(((high - low) * sizes).max()) / 2
     if not math.isfinite(radius):
         raise RefusalError(
-            f'"{obj.name}" has vertices that are infinite or not a number. Delete them, or switch off Automatic Radius'
+            say(
+                '"{name}" has vertices that are infinite or not a number. Delete them, or switch off Automatic Radius',
+                name=obj.name,
+            )
         )
     if not radius and (high > low).any():
         raise RefusalError(
-            f'"{obj.name}" is scaled to nothing at frame {frame:g}, so it has no automatic radius. '
-            "Switch that off, and set Radius"
+            say(
+                '"{name}" is scaled to nothing at frame {frame:g}, so it has no automatic radius. '
+                "Switch that off, and set Radius",
+                name=obj.name,
+                frame=frame,
+            )
         )
     if not radius:
         return None

@@ -13,6 +13,7 @@ from ...physics.core.vectors import ONES
 from ..animation.actions import curves_for, strips_animate
 from ..animation.own_animation import OwnAnimation
 from ..animation.timeline import Timeline
+from ..base.language import say
 from ..base.messages import RefusalError
 from ..base.rotations import ROTATION_PATHS, rotation_path, turn_matrix
 from ..base.tolerances import JUMP, SHORTEST_KEPT
@@ -88,8 +89,12 @@ class TransformChain:
         )
         if reshaping and not (self._plain_parent or self._is_probed):
             raise RefusalError(
-                f'"{obj.name}" has the constraint "{reshaping[0].name}" as well as a parent that is not a plain '
-                "object. Disable the constraint for the bake"
+                say(
+                    '"{name}" has the constraint "{constraint}" as well as a parent that is not a plain object. '
+                    "Disable the constraint for the bake",
+                    name=obj.name,
+                    constraint=reshaping[0].name,
+                )
             )
 
     def is_steady(self, off_centre: bool, turned: bool) -> bool:
@@ -133,16 +138,27 @@ class TransformChain:
         )
         total = pose.parent.sum() + (pose.location + pose.delta_location + pose.scale).sum() + sum(pose.rotation)
         if not np.isfinite(total):
-            raise RefusalError(f'"{obj.name}" has a transform that is infinite or not a number. Reset it')
+            raise RefusalError(
+                say('"{name}" has a transform that is infinite or not a number. Reset it', name=obj.name)
+            )
         if (obj.parent or self._child_of or self._guides) and np.linalg.matrix_rank(pose.parent[:3, :3]) < 3:
             raise RefusalError(
-                f'"{obj.name}" or its parent is scaled to zero at frame {frame:g}, so its place cannot be keyed. '
-                "Give it a scale, or clear the parent"
+                say(
+                    '"{name}" or its parent is scaled to zero at frame {frame:g}, so its place cannot be keyed. '
+                    "Give it a scale, or clear the parent",
+                    name=obj.name,
+                    frame=frame,
+                )
             )
         if partial := next((c for c in self._child_of if c.enabled and 0.0 < c.influence < 1.0), None):
             raise RefusalError(
-                f'"{obj.name}" is partly held by the constraint "{partial.name}" at frame {frame:g}. '
-                "Keep its Influence at 0 or 1, with Constant interpolation"
+                say(
+                    '"{name}" is partly held by the constraint "{constraint}" at frame {frame:g}. '
+                    "Keep its Influence at 0 or 1, with Constant interpolation",
+                    name=obj.name,
+                    constraint=partial.name,
+                    frame=frame,
+                )
             )
         return pose
 

@@ -7,6 +7,8 @@ import numpy as np
 from ...physics.core.tolerances import FIT, FLOAT32_EPSILON, SHORT_CUT
 from ...physics.fit.spans import Spline, Track
 from ..animation.key_times import held_for
+from ..base.language import say
+from ..base.notices import Notice
 from ..inputs.shot import Shot
 
 # In float32 steps of its values: how far off Blender may play a Bezier curve.
@@ -17,9 +19,17 @@ HELD_STRAY = SHORT_CUT - FIT
 
 def warn_too_fast(shot: Shot, frame: float) -> None:
     """Adds the warning that keys cannot cancel out a parent's or the body's own animation from this frame."""
-    shot.warnings.append(
-        f'The parent or own animation of "{shot.name}" is too fast or too jittery to cancel out from frame '
-        f"{frame:.2f}, so it may stray from its path. Clear its parent for the bake"
+    shot.notices.append(
+        Notice(
+            say("Its parent moves too fast"),
+            say(
+                'The parent or own animation of "{name}" is too fast or too jittery to cancel out from frame '
+                "{frame:.2f}, so it may stray from its path. Clear its parent for the bake",
+                name=shot.name,
+                frame=frame,
+            ),
+            frame,
+        )
     )
 
 
@@ -34,9 +44,17 @@ def check_swing(shot: Shot, turning: Spline, locations: Spline) -> None:
     turns, keys = Track(turning.spans()), np.setdiff1d(locations.times, turning.times).tolist()
     frames += [key - held_for(key) for key in keys if _swing_while_held(shot, turns, key) > HELD_STRAY * shot.radius]
     if frames:
-        shot.warnings.append(
-            f'"{shot.name}" turns about a centre too far from its origin for keys to hold, and may stray from its '
-            f"path from frame {min(frames):.2f}. Use Set Origin, Origin to Geometry"
+        shot.notices.append(
+            Notice(
+                say("Its origin is too far off"),
+                say(
+                    '"{name}" turns about a centre too far from its origin for keys to hold, and may stray from its '
+                    "path from frame {frames:.2f}. Use Set Origin, Origin to Geometry",
+                    name=shot.name,
+                    frames=min(frames),
+                ),
+                min(frames),
+            )
         )
 
 

@@ -15,7 +15,9 @@ from ...physics.fit.smoothed_runs import Rolled, Stretches, rough_spans, stepped
 from ...physics.fit.spans import Shape, Span, Track
 from ..animation.key_times import safe_gap, storable, thinned
 from ..base import float32
+from ..base.language import say
 from ..base.messages import RefusalError
+from ..base.notices import Notice
 from ..base.tolerances import CURVED_PLAYBACK, STRAIGHT_PLAYBACK
 from ..inputs.shot import Shot
 from .key_hold import key_shifts
@@ -60,7 +62,7 @@ def exact_spans(
     spans = [span.retimed(clock.frame(span.start), clock.frame(span.end)) for span in fitted]
     spans[-1] = spans[-1].retimed(spans[-1].start, clock.end)
     if max(map(abs, chain.from_iterable([span.last for span in spans]))) > float32.LARGEST:
-        raise RefusalError(f'"{shot.name}" flies further than a key can hold. Lower its speed')
+        raise RefusalError(say('"{name}" flies further than a key can hold. Lower its speed', name=shot.name))
     return spans
 
 
@@ -70,7 +72,7 @@ def keyable_spans(spans: list[Span], shot: Shot, trajectory: Trajectory, may_cur
     It adds a warning wherever that costs the path its shape or its timing. `may_curve` leaves room for handles in
     straight spans too.
     """
-    name, warnings, gap = shot.name, shot.warnings, safe_gap(spans[0].start, spans[-1].end)
+    name, notices, gap = shot.name, shot.notices, safe_gap(spans[0].start, spans[-1].end)
     wanted = thinned(spans, _ShortCuts(shot, trajectory).is_clear)
     longest = max([math.dist(span.first, span.last) for span in wanted])
     if CURVED_PLAYBACK * longest > SHORT_CUT * shot.body.radius:
@@ -78,18 +80,34 @@ def keyable_spans(spans: list[Span], shot: Shot, trajectory: Trajectory, may_cur
     stored = storable(wanted, may_curve, key_shifts(shot, wanted) if shot.movers else ())
     if stored is None:
         frame = next(span.start for span in wanted if span.end - span.start < gap)
-        warnings.append(
-            f'"{name}" turns more often than keys can be stored, and may pass through surfaces from frame '
-            f"{frame:.2f}. Lower its speed, or bake it earlier in the timeline"
+        notices.append(
+            Notice(
+                say("May pass through surfaces"),
+                say(
+                    '"{name}" turns more often than keys can be stored, and may pass through surfaces from frame '
+                    "{frame:.2f}. Lower its speed, or bake it earlier in the timeline",
+                    name=name,
+                    frame=frame,
+                ),
+                frame,
+            )
         )
         return storable(thinned(spans, lambda _cut, _track: True), may_curve) or spans
     shifts = [abs(a.start - b.start) for a, b in zip(wanted, stored, strict=True)]
-    warnings += overtaken_by_movers(shot, trajectory, wanted, stored)
+    notices += overtaken_by_movers(shot, trajectory, wanted, stored)
     if max(shifts) > _MOST_SHIFT:
         late = next(span.start for span, shift in zip(wanted, shifts, strict=True) if shift > _MOST_SHIFT)
-        warnings.append(
-            f'"{name}" turns too often for keys to keep time near frame {late:.2f}: its path is right, but not its '
-            "pace. Lower its speed, or bake it earlier in the timeline"
+        notices.append(
+            Notice(
+                say("Its keys cannot keep time"),
+                say(
+                    '"{name}" turns too often for keys to keep time near frame {frame:.2f}: its path is right, but not '
+                    "its pace. Lower its speed, or bake it earlier in the timeline",
+                    name=name,
+                    frame=late,
+                ),
+                late,
+            )
         )
     return stored
 

@@ -12,6 +12,8 @@ from ...physics.core.vectors import Vec, as_vec, length
 from ...physics.fit.spans import Shape, Span, Spline
 from ..animation.key_times import held_for, played
 from ..base import float32
+from ..base.language import say
+from ..base.notices import Notice
 from ..base.tolerances import FINEST_GAP, SNAP
 from ..inputs.shot import Shot
 
@@ -21,10 +23,17 @@ _CHECKED_SHARES = (0.25, 0.5, 0.75)
 _BATCH_POSITIONS = 500_000
 
 
-def _warning(name: str, other: str, frame: float) -> str:
-    return (
-        f'"{name}" cannot be kept out of "{other}" at frame {frame:.2f}. They meet faster than keys can keep time: '
-        "lower the speed or the bounciness, or bake earlier in the timeline"
+def _warning(name: str, other: str, frame: float) -> Notice:
+    return Notice(
+        say("Enters {other}", other=other),
+        say(
+            '"{name}" cannot be kept out of "{other}" at frame {frame:.2f}. They meet faster than keys can keep time: '
+            "lower the speed or the bounciness, or bake earlier in the timeline",
+            name=name,
+            other=other,
+            frame=frame,
+        ),
+        frame,
     )
 
 
@@ -55,7 +64,7 @@ def _overlapping_movers(shot: Shot, place: Vec, frame: float, time_error: float)
             yield mover.name
 
 
-def overtaken_by_movers(shot: Shot, trajectory: Trajectory, wanted: list[Span], stored: list[Span]) -> list[str]:
+def overtaken_by_movers(shot: Shot, trajectory: Trajectory, wanted: list[Span], stored: list[Span]) -> list[Notice]:
     """Returns a warning for each mover that gets into the body because its keys' times were rounded or moved.
 
     `wanted` and `stored` are the same spans, but for their times.
@@ -122,7 +131,7 @@ class PlaybackOverlapCheck:
                 if (a, b) not in warned and shots[a].body.layers & shots[b].body.layers:
                     warned.add((a, b))
                     last_clear = frames[max(np.searchsorted(frames, part[row]) - 1, 0)]
-                    shots[a].warnings.append(_warning(shots[a].name, shots[b].name, last_clear))
+                    shots[a].notices.append(_warning(shots[a].name, shots[b].name, last_clear))
             yield
 
 

@@ -12,8 +12,10 @@ from ...physics.fit.arc_table import ArcTable
 from ...physics.fit.orientation import Orientation, inverse, product
 from ...physics.fit.spans import Spline, Values
 from ..base import float32
+from ..base.language import say
 from ..base.limits import MOST_TURNS
 from ..base.messages import RefusalError
+from ..base.notices import Notice
 from ..base.tolerances import SPIN_STRAY
 from ..inputs.shot import Shot
 from ..inputs.transform_chain import Pose
@@ -55,8 +57,13 @@ class Spinning:
         )
         if (turns := self._orientation.angles.sum() / math.tau) > MOST_TURNS:
             raise RefusalError(
-                f'"{shot.name}" would turn {turns:,.0f} times, over the limit of {MOST_TURNS:,}. '
-                "Shorten its range, lower its speed or spin, or switch off Key Spin"
+                say(
+                    '"{name}" would turn {turns:,.0f} times, over the limit of {limit:,}. '
+                    "Shorten its range, lower its speed or spin, or switch off Key Spin",
+                    name=shot.name,
+                    turns=turns,
+                    limit=MOST_TURNS,
+                )
             )
         # If the channel's space turns: the frames at which it was read. `_space_turn` then has a row for each.
         self._space_frames: Floats | None = None
@@ -76,10 +83,14 @@ class Spinning:
     def on_frames(self) -> list[Values]:
         """Returns the channel's values on each whole frame. It warns if the ball spins too fast for those."""
         clock = self._shot.clock
-        self._warn_if_faster(
-            math.pi * clock.fps,
-            "more than half a turn a frame from frame {:.2f}, which keys on frames cannot hold. Set Keys to Exact",
-        )
+        if (frame := self._first_faster_than(math.pi * clock.fps)) is not None:
+            text = say(
+                '"{name}" spins more than half a turn a frame from frame {frame:.2f}, which keys on frames cannot '
+                "hold. Set Keys to Exact",
+                name=self._shot.name,
+                frame=frame,
+            )
+            self._shot.notices.append(Notice(say("Spins too fast for its keys"), text, frame))
         frames = np.arange(clock.start, clock.end + 1.0)
         chart = self._chart(self._rotations_at(frames), frames)
         return list(zip(*(chart.to_channel @ chart.values).tolist(), strict=True))
@@ -89,7 +100,13 @@ class Spinning:
 
         It yields between steps, which several balls can take in turn.
         """
-        self._warn_if_faster(self._fastest, "faster than keys can hold from frame {:.2f}, so its spin is shown slower")
+        if (frame := self._first_faster_than(self._fastest)) is not None:
+            text = say(
+                '"{name}" spins faster than keys can hold from frame {frame:.2f}, so its spin is shown slower',
+                name=self._shot.name,
+                frame=frame,
+            )
+            self._shot.notices.append(Notice(say("Its spin is shown slower"), text, frame))
         knots = self._kinks() if shared is None else shared
         yield
         frames = merged(knots, self._on_lattice(knots, self._sample_frames(knots)))
@@ -117,16 +134,15 @@ class Spinning:
         fresh: Floats = wanted[frames[frames.searchsorted(wanted)] != wanted]
         return merged(fresh, fresh[:0]) if len(fresh) else fresh
 
-    def _warn_if_faster(self, fastest: float, text: str) -> None:
-        """Adds a warning if the spin ever exceeds `fastest` radians a second. The first such frame goes into `text`."""
-        shot, orientation = self._shot, self._orientation
-        if len(over := np.flatnonzero(orientation.peaks > fastest)):
-            start, rate = (
-                size(orientation.table.spin[:, over[:1]])[0],
-                size(orientation.table.spin_rate[:, over[:1]])[0],
-            )
-            time = orientation.table.start[over[0]] + ((fastest - start) / rate if start < fastest else 0.0)
-            shot.warnings.append(f'"{shot.name}" spins ' + text.format(shot.clock.frame(time)))
+    def _first_faster_than(self, fastest: float) -> float | None:
+        """Returns the first frame at which the spin exceeds `fastest` radians a second, if it ever does."""
+        table = self._orientation.table
+        if not len(over := np.flatnonzero(self._orientation.peaks > fastest)):
+            return None
+        start, rate = size(table.spin[:, over[:1]])[0], size(table.spin_rate[:, over[:1]])[0]
+        return self._shot.clock.frame(
+            float(table.start[over[0]] + ((fastest - start) / rate if start < fastest else 0.0))
+        )
 
     def _rotations_at(self, frames: Floats) -> Floats:
         """Returns the ball's orientation at these frames, as quaternions in the channel's own space."""

@@ -12,6 +12,7 @@ from ..animation.key_tables import CONSTANT, INTERPOLATION, tables_of
 from ..animation.key_times import safe_gap
 from ..animation.timeline import Clock, Timeline
 from ..base import float32
+from ..base.language import say
 from ..base.messages import RefusalError
 from ..base.visibility import HIDING_PATHS, set_hidden
 from ..probe.animation_probe import live_drivers
@@ -24,8 +25,11 @@ def check_hiding(obj: Any) -> None:
     own = [curve for curve in played_curves(obj) if not (is_ours or is_generated(curve))] + live_drivers(obj)
     if any(curve.data_path in HIDING_PATHS for curve in own):
         raise RefusalError(
-            f'"{obj.name}" has keys or a driver of its own on its visibility. '
-            "Delete them, or switch off Hide Outside Range"
+            say(
+                '"{name}" has keys or a driver of its own on its visibility. '
+                "Delete them, or switch off Hide Outside Range",
+                name=obj.name,
+            )
         )
 
 

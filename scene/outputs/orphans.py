@@ -3,6 +3,7 @@
 from bpy.types import Scene
 
 from ..animation.own_modifiers import MADE_FOR, drop_unused
+from ..base.language import say
 from ..base.messages import RefusalError
 from ..properties.settings import settings_of
 from .ownership import TRACES, holders_in
@@ -30,7 +31,9 @@ def remove_leftovers(scene: Scene) -> list[str]:
     traces = [obj for obj in named if obj.type in TRACES.values() and obj not in in_use]
     for trace in traces:
         if trace.mode != "OBJECT":
-            raise RefusalError(f'"{trace.name}" is being edited, and would be removed. Go to Object Mode')
+            raise RefusalError(
+                say('"{trace}" is being edited, and would be removed. Go to Object Mode', trace=trace.name)
+            )
     write_off(scene, left)
     remove_traces(traces)
     drop_unused()

@@ -12,6 +12,7 @@ from ..animation.key_times import safe_gap
 from ..animation.own_modifiers import PULSE, PULSE_PATH
 from ..animation.timeline import Timeline
 from ..base import float32
+from ..base.language import say
 from ..base.messages import RefusalError
 from ..probe.animation_probe import live_drivers
 from ..properties.record import Made
@@ -45,13 +46,21 @@ def check_pulse(obj: Any, made: Made) -> None:
     is_driven = any(driver.data_path == PULSE_PATH for driver in live_drivers(obj))
     if is_keyed or is_driven or not isinstance(obj.get(PULSE, 0.0), float):
         raise RefusalError(
-            f'"{obj.name}" has a custom property "{PULSE}" of its own, which is animated or is no float. '
-            "Rename it, or switch off Pulse"
+            say(
+                '"{name}" has a custom property "{limit}" of its own, which is animated or is no float. '
+                "Rename it, or switch off Pulse",
+                name=obj.name,
+                limit=PULSE,
+            )
         )
     if obj.override_library and PULSE not in obj.override_library.reference:
         raise RefusalError(
-            f'"{obj.name}" is a library override, which cannot keep a new property. '
-            f'Give it a float "{PULSE}" in its library, or switch off Pulse'
+            say(
+                '"{name}" is a library override, which cannot keep a new property. '
+                'Give it a float "{limit}" in its library, or switch off Pulse',
+                name=obj.name,
+                limit=PULSE,
+            )
         )
 
 

@@ -15,6 +15,7 @@ from bpy.types import Object
 
 from ..animation.own_modifiers import MADE_FOR
 from ..animation.timeline import frame_rate, time_stretch
+from ..base.language import say
 from ..base.messages import RefusalError
 from ..properties.events import Event
 from ..properties.settings import BodySettings, settings_of
@@ -30,17 +31,29 @@ def check_sound(obj: Object) -> None:
     """Refuses a body whose sound is not chosen, is missing, or cannot be read."""
     settings, body = settings_of(obj), obj.name
     if not bpy.app.build_options.audaspace:
-        raise RefusalError(f'"{body}" is to make a sound, but this Blender was built without audio. Switch off Sound')
+        raise RefusalError(
+            say('"{body}" is to make a sound, but this Blender was built without audio. Switch off Sound', body=body)
+        )
     if not (shown := settings.sound_path):
-        raise RefusalError(f'"{body}" is to make a sound, but has no Sound File. Choose one, or switch off Sound')
+        raise RefusalError(
+            say('"{body}" is to make a sound, but has no Sound File. Choose one, or switch off Sound', body=body)
+        )
     with _file_of(settings) as path:
         if not Path(path).is_file():
-            raise RefusalError(f'The Sound File of "{body}", "{shown}", does not exist. Choose another')
+            raise RefusalError(
+                say('The Sound File of "{body}", "{shown}", does not exist. Choose another', body=body, shown=shown)
+            )
         sound: Any = bpy.data.sounds.load(path)
         is_readable = bool(sound.samplerate)
         bpy.data.sounds.remove(sound)
     if not is_readable:
-        raise RefusalError(f'The Sound File of "{body}", "{shown}", holds no sound that Blender reads. Choose another')
+        raise RefusalError(
+            say(
+                'The Sound File of "{body}", "{shown}", holds no sound that Blender reads. Choose another',
+                body=body,
+                shown=shown,
+            )
+        )
 
 
 @contextmanager

@@ -11,8 +11,10 @@ from ...physics.fit.spans import Span
 from ..animation.key_tables import KeyTable
 from ..animation.own_modifiers import can_show_effects, check_node_groups, drop_unused, remove_dead_keys
 from ..animation.timeline import Timeline
+from ..base.language import say
 from ..base.limits import MOST_MARKERS, MOST_SOUNDS, MOST_SQUASHES
 from ..base.messages import RefusalError, counted, quoted
+from ..base.notices import Notice
 from ..inputs.shot import LaunchedShot, Shot
 from ..properties.events import Event
 from ..properties.record import Made
@@ -88,13 +90,19 @@ def check_numbers(obj: Object) -> None:
     settings = settings_of(obj)
     colors = (*settings.flash_color, *settings.tracer_color)
     if not math.isfinite(sum(getattr(settings, name) for name in _NUMBERS) + sum(colors)):
-        raise RefusalError(f'"{obj.name}" has a setting under Impacts that is not a number. Type it in again')
+        raise RefusalError(
+            say('"{name}" has a setting under Effects that is not a number. Type it in again', name=obj.name)
+        )
 
 
 def _check_not_edited(body: Object, trace: Object | None) -> None:
     if trace and trace.mode != "OBJECT":
         raise RefusalError(
-            f'"{trace.name}" is being edited, and a bake of "{body.name}" replaces it. Go to Object Mode'
+            say(
+                '"{trace}" is being edited, and a bake of "{name}" replaces it. Go to Object Mode',
+                trace=trace.name,
+                name=body.name,
+            )
         )
 
 
@@ -109,9 +117,14 @@ def plan_outputs(
         path_of(shot, trajectory) if _has_path(settings) else None,
     )
     if (settings.use_flash or settings.use_squash) and not can_show_effects(shot.obj):
-        shot.warnings.append(f'"{shot.name}" is no mesh, curve or text, so it cannot flash or squash. Bake a mesh')
+        shot.notices.append(
+            Notice(
+                say("Cannot flash or squash"),
+                say('"{name}" is no mesh, curve or text, so it cannot flash or squash. Bake a mesh', name=shot.name),
+            )
+        )
     elif settings.use_squash:
-        _check_count([shot.name], len(outputs.impacts), MOST_SQUASHES, "squashes", "Squash and Stretch")
+        _check_count([shot.name], len(outputs.impacts), MOST_SQUASHES, say("squashes"), say("Squash and Stretch"))
         outputs.squash = yield from squash_keys(shot, outputs.impacts, centres)
     return outputs
 
@@ -119,8 +132,8 @@ def plan_outputs(
 def check_counts(planned: Sequence[Outputs], scene: Scene) -> None:
     """Refuses if the bodies together would need more markers or sound strips than the limits allow."""
     for switch, limit, things, label in (
-        ("use_markers", MOST_MARKERS, "markers", "Markers"),
-        ("use_sound", MOST_SOUNDS, "sound strips", "Sound"),
+        ("use_markers", MOST_MARKERS, say("markers"), say("Markers")),
+        ("use_sound", MOST_SOUNDS, say("sound strips"), say("Sound")),
     ):
         chosen = [outputs for outputs in planned if getattr(outputs.shot.settings, switch)]
         count = sum(len(hardest_on_each_frame(outputs.impacts, scene)) for outputs in chosen)
@@ -130,8 +143,15 @@ def check_counts(planned: Sequence[Outputs], scene: Scene) -> None:
 def _check_count(names: list[str], count: int, limit: int, things: str, label: str) -> None:
     if count > limit:
         raise RefusalError(
-            f"{quoted(names)} would need {count:,} {things}, over the limit of {limit:,}. "
-            f"Raise Min Speed under Impacts, shorten the range, or switch off {label}"
+            say(
+                "{names} would need {count:,} {things}, over the limit of {limit:,}. "
+                "Raise Min Impact Speed under Effects, shorten the range, or switch off {label}",
+                names=quoted(names),
+                count=count,
+                things=things,
+                limit=limit,
+                label=label,
+            )
         )
 
 
@@ -162,9 +182,16 @@ class OutputWriter:
                 gain = settings.sound_volume / hardest
                 made.strips, lost = sequencer.add(shot.obj, impacts, gain)
                 if lost:
-                    shot.warnings.append(
-                        f'The sequencer has no free channel for {counted(lost, "sound")} of "{shot.name}". '
-                        "Choose a shorter sound, or raise Min Speed under Impacts"
+                    shot.notices.append(
+                        Notice(
+                            say("Some sounds are left out"),
+                            say(
+                                'The sequencer has no free channel for {sounds} of "{name}". '
+                                "Choose a shorter sound, or raise Min Impact Speed under Effects",
+                                sounds=counted(lost, "sound"),
+                                name=shot.name,
+                            ),
+                        )
                     )
             settings.last_bake.keep_made(made)
         traces.finish()

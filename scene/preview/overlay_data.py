@@ -10,6 +10,7 @@ from ...physics.core.arcs import position_on
 from ...physics.core.arrays import Flags, Floats
 from ...physics.core.vectors import Vec
 from ...physics.fit.polyline import Polyline
+from ..base.language import phrase, say
 from ..base.tolerances import ON_A_FRAME
 from ..inputs.shot import Shot
 
@@ -26,12 +27,12 @@ _MOST_TICKS = 4_000
 # A count: each body's share of the impacts and of the ticks is at least this, however many bodies there are.
 _LEAST_PER_BODY = 10
 _ENDINGS = {
-    Outcome.FINISHED: "Ends",
-    Outcome.AT_REST: "Rests",
-    Outcome.STOPPED: "Stops",
-    Outcome.CAUGHT: "Caught",
-    Outcome.STUCK: "Stuck",
-    Outcome.CRUSHED: "Crushed",
+    Outcome.FINISHED: phrase("Ends"),
+    Outcome.AT_REST: phrase("Rests"),
+    Outcome.STOPPED: phrase("Stops"),
+    Outcome.CAUGHT: phrase("Caught"),
+    Outcome.STUCK: phrase("Stuck"),
+    Outcome.CRUSHED: phrase("Crushed"),
 }
 _FAILURES = set(Outcome) - {Outcome.FINISHED, Outcome.AT_REST, Outcome.STOPPED, Outcome.CAUGHT}
 
@@ -63,7 +64,7 @@ class Picture:
 
 def refused_picture(place: Vec, radius: float) -> Picture:
     """Returns the picture of a body that cannot be baked, which only marks its place."""
-    return Picture(radius, None, "", [(place, "Cannot be baked")])
+    return Picture(radius, None, "", [(place, say("Cannot be baked"))])
 
 
 def picture_of(shot: Shot, trajectory: Trajectory, among: int, is_finished: bool, is_refused: bool = False) -> Picture:
@@ -97,7 +98,8 @@ def _add_ending(picture: Picture, shot: Shot, trajectory: Trajectory, times: Flo
     """
     arcs, clock, time = trajectory.arcs, shot.clock, trajectory.outcome_time
     picture.end = arcs[-1].position_at(arcs[-1].duration)
-    picture.ending = f"{_ENDINGS.get(trajectory.outcome, 'Over a limit')} at frame {clock.frame(time):.0f}"
+    ending = say(_ENDINGS.get(trajectory.outcome, phrase("Over a limit")))
+    picture.ending = say("{ending} at frame {frame:.0f}", ending=ending, frame=clock.frame(time))
     middles, bad = 0.5 * (times[1:] + times[:-1]), list(trajectory.held)
     if trajectory.outcome in _FAILURES:
         picture.failures.append((picture.end, picture.ending))
@@ -105,9 +107,14 @@ def _add_ending(picture: Picture, shot: Shot, trajectory: Trajectory, times: Flo
         picture.end = None
     if trajectory.breach:
         start, other = trajectory.breach
-        picture.failures.append((position_on(arcs, start), f"Enters {other} at frame {clock.frame(start):.0f}"))
+        picture.failures.append(
+            (
+                position_on(arcs, start),
+                say("Enters {other} at frame {frame:.0f}", other=other, frame=clock.frame(start)),
+            )
+        )
         bad.append((start, math.inf))
     if trajectory.pushed_out or trajectory.started_in:
-        picture.failures.append((shot.body.position, "Starts inside"))
+        picture.failures.append((shot.body.position, say("Starts inside")))
     for start, end in bad:
         picture.fails |= (times[1:] > start) & (middles < end)

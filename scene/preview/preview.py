@@ -10,8 +10,10 @@ from ...physics import Entry
 from ...physics.core.vectors import as_vec
 from ..aim.hand_aim import Site
 from ..animation.timeline import Clock, Timeline
+from ..base.language import say
 from ..base.limits import MOST_PREVIEWED_BODIES
 from ..base.messages import RefusalError
+from ..base.notices import Notice
 from ..base.progress import measured
 from ..inputs.collider_cache import ColliderCache
 from ..inputs.launching import aimed_anew
@@ -48,7 +50,7 @@ class Preview:
         #: By the bodies' session numbers. Until the work is done, some may be old or unfinished.
         self.pictures: dict[int, Picture] = {}
         self.sites: dict[int, Site] = {}
-        self.warnings: dict[int, list[str]] = {}
+        self.notices: dict[int, list[Notice]] = {}
         self.refusal = ""
         self._collider_cache = ColliderCache()
         self._read: _SceneReading | None = None
@@ -66,7 +68,7 @@ class Preview:
         """Drops every reference to the scene's data, as it must before an undo or a load."""
         self._stop()
         self._collider_cache, self._read, self._under_way = ColliderCache(), None, {}
-        self.pictures, self.sites, self.warnings, self.refusal = {}, {}, {}, ""
+        self.pictures, self.sites, self.notices, self.refusal = {}, {}, {}, ""
         self.watcher.forget()
 
     def advance(self, scene: Scene, view_layer: ViewLayer, seconds: float) -> bool:
@@ -138,7 +140,7 @@ class Preview:
         bodies, self._under_way, self.refusal = selection.bodies, {}, ""
         try:
             if bodies and self._read is None:
-                _check_count(bodies, "Select fewer")
+                _check_count(bodies, say("Select fewer"))
                 yield from self._read_scene(BakeIsland(selection, scene, view_layer), scene, view_layer)
             while self._read and not (yield from self._simulate(self._read)):
                 island, self._read = self._read.island, None
@@ -147,11 +149,11 @@ class Preview:
         except RefusalError as refusal:
             self._refuse(refusal, bodies)
         if self._read is None:
-            self.sites, self.warnings = {}, {}
+            self.sites, self.notices = {}, {}
 
     def _read_scene(self, island: BakeIsland, scene: Scene, view_layer: ViewLayer) -> Iterator[float]:
         selection = island.selection
-        _check_count(selection.bodies, "These meet more than that: lock some, or bake to see them")
+        _check_count(selection.bodies, say("These meet more than that: lock some, or bake to see them"))
         self._timeline = timeline = Timeline(scene, view_layer, may_pause=True)
         try:
             shots, clock = yield from measured(
@@ -181,13 +183,13 @@ class Preview:
                     self.refusal, is_refused = str(refusal), True
                 number = shot.obj.session_uid
                 self.pictures[number] = picture_of(shot, result.trajectory, len(shots), True, is_refused)
-                self.warnings[number] = shot.warnings
+                self.notices[number] = shot.notices
             yield 1.0
         return not leaves_island
 
     def _refuse(self, refusal: RefusalError, bodies: Sequence[Object]) -> None:
         """Replaces the pictures by the refusal's message, and a mark on the body that it is about."""
-        self.refusal, self.pictures, self.warnings = str(refusal), {}, {}
+        self.refusal, self.pictures, self.notices = str(refusal), {}, {}
         for obj in bodies[:MOST_PREVIEWED_BODIES]:
             if obj.name == refusal.body:
                 site = self.sites.get(obj.session_uid) if self._read else None
@@ -198,7 +200,9 @@ class Preview:
 
 def _check_count(bodies: Sequence[Object], remedy: str) -> None:
     if len(bodies) > MOST_PREVIEWED_BODIES:
-        raise RefusalError(f"The preview shows up to {MOST_PREVIEWED_BODIES} bodies. {remedy}")
+        raise RefusalError(
+            say("The preview shows up to {limit} bodies. {remedy}", limit=MOST_PREVIEWED_BODIES, remedy=remedy)
+        )
 
 
 def _site(shot: Shot) -> Site:

@@ -6,7 +6,9 @@ from bpy.types import Object, Scene
 
 from ..animation.actions import active_curves, playing_strips
 from ..animation.own_modifiers import MADE_FOR
+from ..base.language import say
 from ..base.messages import RefusalError
+from ..base.notices import Notice
 from ..properties.settings import settings_of
 from .animation_probe import ancestors, is_simulated, live_constraints, live_drivers
 from .selection import INSTANCER
@@ -24,14 +26,19 @@ def check_editable(obj: Object) -> None:
     """Refuses an object that a bake may not write to."""
     if is_linked(obj):
         raise RefusalError(
-            f'"{obj.name}" is linked from a library, so its keys could not be saved. '
-            "Make it local, or make an editable library override"
+            say(
+                '"{name}" is linked from a library, so its keys could not be saved. '
+                "Make it local, or make an editable library override",
+                name=obj.name,
+            )
         )
     if obj.get(MADE_FOR) == INSTANCER:
-        raise RefusalError(f'"{obj.name}" only plays an emission. Make its source active, and Emit again')
+        raise RefusalError(
+            say('"{name}" only plays an emission. Make its source active, and Emit again', name=obj.name)
+        )
     settings_of(obj).last_bake.check_readable()
     if obj.animation_data and obj.animation_data.use_tweak_mode:
-        raise RefusalError(f'"{obj.name}" is tweaking an NLA strip. Leave tweak mode first')
+        raise RefusalError(say('"{name}" is tweaking an NLA strip. Leave tweak mode first', name=obj.name))
 
 
 def reshaping_constraints(obj: Object) -> list[Any]:
@@ -60,15 +67,21 @@ def _acts_as(constraint: Any) -> str:
     return f"COPY_{constraint.map_to}" if constraint.type == "TRANSFORM" else str(constraint.type)
 
 
-def check_keys_will_play(obj: Object, scene: Scene, paths: list[str], bodies: set[Object]) -> list[str]:
+def check_keys_will_play(obj: Object, scene: Scene, paths: list[str], bodies: set[Object]) -> list[Notice]:
     """Refuses what would override keys on `paths`. Returns warnings about what they will override."""
     world = scene.rigidbody_world
     if is_simulated(obj) and world and world.enabled:
-        raise RefusalError(f'"{obj.name}" is an active rigid body, which ignores keys. Tick Animated, or remove it')
+        raise RefusalError(
+            say('"{name}" is an active rigid body, which ignores keys. Tick Animated, or remove it', name=obj.name)
+        )
     for driver in live_drivers(obj):
         if driver.data_path in paths:
             raise RefusalError(
-                f'"{obj.name}" has a driver on {driver.data_path} that overrides keys. Mute or delete it'
+                say(
+                    '"{name}" has a driver on {data_path} that overrides keys. Mute or delete it',
+                    name=obj.name,
+                    data_path=driver.data_path,
+                )
             )
     _check_constraints(obj, keys_rotation=len(paths) > 1)
     _check_parents(obj, bodies, world)
@@ -82,12 +95,17 @@ def _check_constraints(obj: Object, keys_rotation: bool) -> None:
     for constraint in live_constraints(obj):
         if constraint not in harmless:
             only_spin = settings_of(obj).spins() and _acts_as(constraint) in _TURNING
-            other_way = ", or switch off Key Spin" if only_spin else ""
+            other_way = say(", or switch off Key Spin") if only_spin else ""
             if constraint.type == "FOLLOW_PATH":
-                other_way = ", or set Mode to Follow"
+                other_way = say(", or set Mode to Follow")
             raise RefusalError(
-                f'"{obj.name}" has the constraint "{constraint.name}", which would override the keys. '
-                f"Disable or apply it{other_way}"
+                say(
+                    '"{name}" has the constraint "{constraint}", which would override the keys. '
+                    "Disable or apply it{other_way}",
+                    name=obj.name,
+                    constraint=constraint.name,
+                    other_way=other_way,
+                )
             )
 
 
@@ -97,13 +115,20 @@ def _check_parents(obj: Object, bodies: set[Object], rigid_world: Any) -> None:
     for carrier in (*ancestors(obj), *targets, *(a for target in targets for a in ancestors(target))):
         if is_simulated(carrier) and rigid_world and rigid_world.enabled and not rigid_world.point_cache.is_baked:
             raise RefusalError(
-                f'"{obj.name}" is carried by the rigid body "{carrier.name}", whose motion is not known yet. '
-                "Bake the Rigid Body World's cache first"
+                say(
+                    '"{name}" is carried by the rigid body "{carrier}", whose motion is not known yet. '
+                    "Bake the Rigid Body World's cache first",
+                    name=obj.name,
+                    carrier=carrier.name,
+                )
             )
         if carrier in bodies:
             raise RefusalError(
-                f'"{obj.name}" is carried by "{carrier.name}", which is being baked too. '
-                f'Bake "{carrier.name}" first, by itself'
+                say(
+                    '"{name}" is carried by "{carrier}", which is being baked too. Bake "{carrier}" first, by itself',
+                    name=obj.name,
+                    carrier=carrier.name,
+                )
             )
 
 
@@ -114,31 +139,59 @@ def _check_curves(obj: Object, paths: list[str]) -> None:
             continue
         problem = None
         if curve.mute or (curve.group and curve.group.mute):
-            problem = "is muted. Unmute or delete it"
+            problem = say("is muted. Unmute or delete it")
         elif curve.sampled_points:
-            problem = "holds samples. Turn them into keys with Samples to Keys"
+            problem = say("holds samples. Turn them into keys with Samples to Keys")
         elif modifier := next((m for m in curve.modifiers if not m.mute), None):
-            problem = f"has a {modifier.type.title()} modifier, which would change the path. Mute or remove it"
+            problem = say(
+                "has a {kind} modifier, which would change the path. Mute or remove it", kind=modifier.type.title()
+            )
         if problem:
-            raise RefusalError(f'The {curve.data_path} F-curve of "{obj.name}" {problem}')
+            raise RefusalError(
+                say(
+                    'The {data_path} F-curve of "{name}" {problem}',
+                    data_path=curve.data_path,
+                    name=obj.name,
+                    problem=problem,
+                )
+            )
 
 
-def _check_strips(obj: Any, paths: list[str]) -> list[str]:
+def _check_strips(obj: Any, paths: list[str]) -> list[Notice]:
     """Refuses an NLA set-up that would hide or blend the keys. Returns a warning for each strip that they override."""
     data, strips = obj.animation_data, list(playing_strips(obj))
     if data and data.use_nla and (solo := next((track for track in data.nla_tracks if track.is_solo), None)):
-        raise RefusalError(f'"{obj.name}" plays only its NLA track "{solo.name}". Switch off Solo on that track')
+        raise RefusalError(
+            say(
+                '"{name}" plays only its NLA track "{solo}". Switch off Solo on that track',
+                name=obj.name,
+                solo=solo.name,
+            )
+        )
     # Blender blends as soon as there is a strip, even a muted one.
     any_strip = data and data.use_nla and next((s for track in data.nla_tracks for s in track.strips), None)
     if any_strip and (data.action_blend_type != "REPLACE" or data.action_influence < 1.0):
         raise RefusalError(
-            f'"{obj.name}" blends its action with the NLA strip "{any_strip.name}". '
-            "Set the action's Blending to Replace and its Influence to 1"
+            say(
+                '"{name}" blends its action with the NLA strip "{strip}". '
+                "Set the action's Blending to Replace and its Influence to 1",
+                name=obj.name,
+                strip=any_strip.name,
+            )
         )
     holds_backwards = data and data.action and data.action_extrapolation == "HOLD"
     return [
-        f'The baked keys of "{obj.name}" override its NLA strip "{strip.name}"'
-        + (", before their range too" if holds_backwards else "")
+        Notice(
+            say("Overrides an NLA strip"),
+            say(
+                'The baked keys of "{name}" override its NLA strip "{strip}", before their range too',
+                name=obj.name,
+                strip=strip.name,
+            )
+            if holds_backwards
+            else say('The baked keys of "{name}" override its NLA strip "{strip}"', name=obj.name, strip=strip.name),
+            strip.frame_start,
+        )
         for strip, curves in strips
         if any(curve.data_path in paths for curve in curves)
     ]

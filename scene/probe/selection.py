@@ -9,6 +9,7 @@ from bpy.types import Collection, Object, ViewLayer
 
 from ..animation.actions import played_curves
 from ..animation.own_modifiers import MADE_FOR
+from ..base.language import say
 from ..base.messages import RefusalError, quoted
 from ..properties.settings import settings_of
 from .animation_probe import ancestors
@@ -126,8 +127,12 @@ class Selection:
         if (key := (remembered, bool(joining))) not in self._collider_lists:
             if not joining and (gone := self.lost_by(body)):
                 raise RefusalError(
-                    f'"{body.name}" was baked against {quoted(gone)}, since deleted. '
-                    "Select its colliders and bake again, or remove the entry under Colliders"
+                    say(
+                        '"{name}" was baked against {gone}, since deleted. '
+                        "Select its colliders and bake again, or remove the entry under Colliders",
+                        name=body.name,
+                        gone=quoted(gone),
+                    )
                 )
             # Bodies with the same colliders share one list.
             objects = self._colliders_among([obj for _, obj in self.to_remember(body)])

@@ -43,7 +43,7 @@ class AimSettings:
         **STORED,
     )
     aim_strike: BoolProperty(
-        name="Strike It",
+        name="Strike the Target",
         description="The target is a collider or another selected body. Head for its origin, and strike it next "
         "after those impacts",
         **STORED,

@@ -7,6 +7,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProp
 from bpy.types import PropertyGroup
 
 from ...physics import Material
+from ..base.language import say
 from ..base.messages import RefusalError
 from .record import STORED
 from .used_settings import changed_settings
@@ -119,9 +120,13 @@ def material_of(*objects: Any) -> Material:
         if obj.is_property_set("carom_collider"):
             settings = collider_settings_of(obj)
             if not math.isfinite(settings.bounce + settings.friction):
-                raise RefusalError(f'"{obj.name}" has a Bounce or Friction that is not a number. Type it in again')
+                raise RefusalError(
+                    say('"{name}" has a Bounciness or Friction that is not a number. Type it in again', name=obj.name)
+                )
             if not math.isfinite(settings.kick + sum(settings.glow())):
-                raise RefusalError(f'"{obj.name}" has a Kick or Flash that is not a number. Type it in again')
+                raise RefusalError(
+                    say('"{name}" has a Kick or Flash that is not a number. Type it in again', name=obj.name)
+                )
             kick = max(kick, settings.kick)
             bounce, friction = bounce * settings.bounce, friction * settings.friction
             stops |= settings.response == "STOP"

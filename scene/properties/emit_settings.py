@@ -97,7 +97,7 @@ class EmitSettings:
         **STORED,
     )
     emit_striker: PointerProperty(
-        name="At Impacts Of",
+        name="From Impacts Of",
         description="Launch where and when this baked body strikes something, and more at harder impacts",
         type=Object,
         poll=_is_another_body,

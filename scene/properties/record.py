@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,14 +18,16 @@ from bpy.props import (
 )
 from bpy.types import Action, Object, PropertyGroup
 
+from ..base.language import CONTEXT, say
 from ..base.messages import RefusalError
+from ..base.notices import Notice, warnings_among
 from .events import Event, unpack_events
 
 #: The version of the stored data. Raise it, and add a migration, when a stored name or layout changes.
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
-#: For every stored property: it cannot be keyed, and a library override can change it.
-STORED: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
+#: For every stored property: it cannot be keyed, a library override can change it, and its label is in our context.
+STORED: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}, "translation_context": CONTEXT}
 
 _ENCODER = json.JSONEncoder(default=vars, check_circular=False)
 
@@ -89,6 +92,12 @@ def unpack_channels(text: str) -> dict[str, Channel]:
     }
 
 
+def _notice_from_text(text: str) -> Notice:
+    """Converts a warning of formats 1 and 2, which stored only its English text."""
+    frame = re.search(r"frames? (-?\d+(\.\d+)?)", re.sub(r'"[^"]*"', "", text))
+    return Notice(text, text, float(frame[1]) if frame else None)
+
+
 class BakeRecord(PropertyGroup):
     format_version: IntProperty(description="0 when there is no bake", **STORED)
     outcome: EnumProperty(
@@ -140,7 +149,7 @@ class BakeRecord(PropertyGroup):
     def check_readable(self) -> None:
         if not self.is_readable():
             body: Any = self.id_data
-            raise RefusalError(f'"{body.name}" was baked by a newer Carom. Update the add-on')
+            raise RefusalError(say('"{name}" was baked by a newer Carom. Update the add-on', name=body.name))
 
     def events(self) -> list[Event]:
         self.check_readable()
@@ -157,8 +166,17 @@ class BakeRecord(PropertyGroup):
         """Returns the events of the kept shots, and then those of the last bake."""
         return self.kept_events() + self.events()
 
+    def notices(self) -> list[Notice]:
+        """Returns the last bake's warnings and notes."""
+        rows = json.loads(self.warnings_json) if self.exists() else []
+        return [_notice_from_text(row) if isinstance(row, str) else Notice(*row) for row in rows]
+
     def warnings(self) -> list[str]:
-        return json.loads(self.warnings_json) if self.exists() else []
+        return warnings_among(self.notices())
+
+    def notes(self) -> list[str]:
+        """Returns what is worth knowing about the last bake, but needs no action."""
+        return [notice.text for notice in self.notices() if not notice.is_warning]
 
     def held_frames(self) -> list[tuple[float, float]]:
         """Returns the first and last frame of each interval in which a Follow body was held back from its path."""

@@ -9,7 +9,9 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ...physics.core.arrays import Floats
 from ..animation.own_animation import OwnAnimation
+from ..base.language import say
 from ..base.messages import quoted
+from ..base.notices import Notice
 from ..probe.animation_probe import AnimationProbe, is_animated
 from ..probe.conflicts import is_linked
 from ..probe.detail import is_shown
@@ -75,12 +77,18 @@ class BakeIsland:
         return bool(self._outside)
 
     @property
-    def warnings(self) -> list[str]:
+    def notices(self) -> list[Notice]:
         """A warning for each reason why bodies that were met could not be baked again."""
         reasons = {
             reason: [obj.name for obj, own in self._held.items() if own == reason] for reason in self._held.values()
         }
-        return [f"{quoted(names)} stood in as locked, {reason}" for reason, names in reasons.items()]
+        return [
+            Notice(
+                say("{names} stood in as locked", names=names[0]),
+                say("{names} stood in as locked, {reason}", names=quoted(names), reason=reason),
+            )
+            for reason, names in reasons.items()
+        ]
 
     def add(self, objects: Iterable[Object]) -> None:
         """Takes in those of the objects that are baked bodies outside, and the bodies that they met."""
@@ -131,15 +139,21 @@ class BakeIsland:
         self._outside.discard(obj)
         path = self._path(obj)
         if is_linked(obj):
-            self._held[obj] = "since it is linked from a library. Make an editable library override to let it be moved"
+            self._held[obj] = say(
+                "since it is linked from a library. Make an editable library override to let it be moved"
+            )
         elif path is None:
             return False
         elif "location" not in path.own.baked and not _awaits_next_shot(obj):
-            self._held[obj] = "since its baked keys have become your own animation. Select it too, to bake it again"
+            self._held[obj] = say(
+                "since its baked keys have become your own animation. Select it too, to bake it again"
+            )
         elif path.own.is_retimed():
-            self._held[obj] = "since its baked keys have been moved in time. Select it too, to bake it again"
+            self._held[obj] = say("since its baked keys have been moved in time. Select it too, to bake it again")
         elif self._met_a_kept_shot(obj):
-            self._held[obj] = "since it met a shot that has been kept. Use Keep and Continue on it at the same frame"
+            self._held[obj] = say(
+                "since it met a shot that has been kept. Use Keep and Continue on it at the same frame"
+            )
         else:
             self._taken.append(obj)
         return obj not in self._held
@@ -213,7 +227,7 @@ def leave_companies_unless_met(bodies: Sequence[Object], scene: Scene, view_laye
     """
     if any(map(company_of, bodies)):
         island = BakeIsland(Selection(view_layer, bodies, None), scene, view_layer)
-        if not (island.selection.taken_in or island.warnings):
+        if not (island.selection.taken_in or island.notices):
             leave_companies(bodies, scene)
 
 

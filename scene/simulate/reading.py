@@ -5,8 +5,10 @@ from collections.abc import Collection, Generator
 from bpy.types import Object
 
 from ..animation.timeline import Clock, Timeline
+from ..base.language import say
 from ..base.limits import MOST_BODIES, MOST_FRAME_KEYS
 from ..base.messages import RefusalError, concerning, quoted
+from ..base.notices import Notice
 from ..base.progress import measured
 from ..inputs.collider_cache import ColliderCache
 from ..inputs.collider_sets import ColliderSets
@@ -67,8 +69,18 @@ def _warn_of_free_flight(shots: list[Shot]) -> None:
     meeting = interacting(shots)
     for shot in shots:
         if not (shot.world.triangle_count or shot.movers or shot.triggers or shot in meeting):
-            moves = "nothing holds it back" if shot.follows else "it flies freely"
-            shot.warnings.append(f'"{shot.name}" has no colliders, so {moves}. Choose some under Colliders')
+            moves = say("nothing holds it back") if shot.follows else say("it flies freely")
+            shot.notices.append(
+                Notice(
+                    say("It has no colliders"),
+                    say(
+                        '"{name}" has no colliders, so {moves}. Choose some under Colliders',
+                        name=shot.name,
+                        moves=moves,
+                    ),
+                    cure="COLLIDERS",
+                )
+            )
 
 
 def _checked_bodies(selection: Selection) -> list[Object]:
@@ -76,12 +88,18 @@ def _checked_bodies(selection: Selection) -> list[Object]:
     bodies = selection.bodies
     if not bodies:
         if locked := [obj.name for obj in selection.locked]:
-            raise RefusalError(f"There is nothing to move but the locked {quoted(locked)}. Switch off Lock")
-        raise RefusalError("Nothing is selected. Select the colliders, and then the object to move")
+            raise RefusalError(
+                say("There is nothing to move but the locked {locked}. Switch off Lock", locked=quoted(locked))
+            )
+        raise RefusalError(say("Nothing is selected. Select the colliders, and then the object to move"))
     if len(bodies) > MOST_BODIES:
         raise RefusalError(
-            f"{quoted([body.name for body in bodies])} are {len(bodies):,} bodies, over the limit of "
-            f"{MOST_BODIES:,}. Bake them in batches"
+            say(
+                "{names} are {count:,} bodies, over the limit of {limit:,}. Bake them in batches",
+                names=quoted([body.name for body in bodies]),
+                count=len(bodies),
+                limit=MOST_BODIES,
+            )
         )
     for body in bodies:
         with concerning(body.name):
@@ -95,6 +113,11 @@ def _check_key_count(shots: list[PlannedShot]) -> None:
     count = sum(shot.clock.end - shot.clock.start + 1 for shot in keyed)
     if count > MOST_FRAME_KEYS:
         raise RefusalError(
-            f"{quoted([shot.name for shot in keyed])} would need {count:,} keys, over the limit of "
-            f"{MOST_FRAME_KEYS:,}. Set Keys to Exact, or bake them in batches"
+            say(
+                "{names} would need {count:,} keys, over the limit of {limit:,}. "
+                "Set Keys to Exact, or bake them in batches",
+                names=quoted([shot.name for shot in keyed]),
+                count=count,
+                limit=MOST_FRAME_KEYS,
+            )
         )

@@ -13,6 +13,7 @@ from ...physics.core.vectors import ONES
 from ...physics.event_loop.batch import run_in_step
 from ...physics.kinematic.moving_ball import MovingBall
 from ..animation.timeline import Clock
+from ..base.language import say
 from ..base.messages import RefusalError, concerning, quoted
 from ..base.progress import measured
 from ..inputs.shot import LaunchedShot, Shot
@@ -168,8 +169,14 @@ def _refusing_if_no_room(shot: Shot) -> Iterator[None]:
         try:
             yield
         except NoRoomError as error:
-            locks = "" if shot.body.free == ONES else ", unlock an axis"
+            locks = "" if shot.body.free == ONES else say(", unlock an axis")
             raise RefusalError(
-                f'"{shot.name}" has no room at frame {shot.clock.start}, where it overlaps {quoted(error.surfaces)}. '
-                f"Move it{locks}, or make its radius or margin smaller"
+                say(
+                    '"{name}" has no room at frame {start}, where it overlaps {names}. '
+                    "Move it{locks}, or make its radius or margin smaller",
+                    name=shot.name,
+                    start=shot.clock.start,
+                    names=quoted(error.surfaces),
+                    locks=locks,
+                )
             ) from None

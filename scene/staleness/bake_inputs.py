@@ -13,6 +13,7 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ..animation.own_animation import OwnAnimation
 from ..animation.timeline import shown_frame, time_stretch
+from ..base.language import phrase
 from ..base.messages import RefusalError
 from ..base.plain_values import digest
 from ..inputs.shot import LaunchedShot
@@ -28,15 +29,15 @@ from .fingerprints import Fingerprints
 
 #: The parts of a bake's inputs, as the panel names them.
 PARTS = {
-    "settings": "its settings",
-    "outputs": "its Impacts settings",
-    "flash": "its Impacts settings",
-    "scene": "the scene's settings",
-    "body": "the object itself",
-    "colliders": "its colliders",
-    "locked": "the locked bodies",
-    "timing": "the timing of its keys",
-    "company": "the bodies baked with it",
+    "settings": phrase("its settings"),
+    "outputs": phrase("its effects"),
+    "flash": phrase("its effects"),
+    "scene": phrase("the scene's settings"),
+    "body": phrase("the object itself"),
+    "colliders": phrase("its colliders"),
+    "locked": phrase("the locked bodies"),
+    "timing": phrase("the timing of its keys"),
+    "company": phrase("the bodies baked with it"),
 }
 # The version of the fingerprints. Raise it when the same inputs come to give another fingerprint.
 # A new part or a new setting needs no new version.

@@ -47,8 +47,8 @@ test-ui: zip
 			--python-exit-code 1 --python tests/interface/$$script.py || exit 1; \
 	done
 
-zip: .venv/4.5/ready
-	.venv/4.5/bin/python tools/build_zip.py dist
+zip:
+	$(or $(PYTHON),python3) tools/build_zip.py dist
 
 # mypy wants the root folder to have the package's name.
 lint: .venv/lint/ready

@@ -28,7 +28,7 @@ def register() -> None:
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
     scene.attach_settings()
-    ui.attach_switches()
+    ui.attach()
     operators.offer_presets()
     offer_command()
     if not __name__.startswith("bl_ext."):
@@ -38,7 +38,7 @@ def register() -> None:
 
 def unregister() -> None:
     atexit.unregister(unregister)
-    ui.detach_switches()
+    ui.detach()
     stop_tracking()
     withdraw_command()
     operators.withdraw_presets()

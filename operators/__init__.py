@@ -3,6 +3,7 @@
 from .aiming.aim_tool import CAROM_OT_aim
 from .aiming.drag_aim import CAROM_OT_drag_aim
 from .aiming.solve_aim import CAROM_OT_next_solution, CAROM_OT_solve_aim
+from .auto_bake import CAROM_OT_auto_bake
 from .bake import CAROM_OT_bake
 from .clear import CAROM_OT_clear
 from .emit import (
@@ -14,13 +15,21 @@ from .emit import (
 )
 from .export import CAROM_OT_export_events, CAROM_OT_export_motion
 from .flash import CAROM_OT_flash
+from .guidance import CAROM_OT_add_example, CAROM_OT_cure, CAROM_OT_quick_start
 from .keep import CAROM_OT_keep_and_continue, CAROM_OT_previous_shot
 from .leftovers import CAROM_OT_remove_leftovers
 from .presets import CAROM_OT_add_preset, CAROM_OT_add_surface_preset, offer_presets, withdraw_presets
 from .settings import CAROM_OT_copy_settings, CAROM_OT_copy_surface, CAROM_OT_forget_collider
+from .status import CAROM_OT_explain, CAROM_OT_go_to_frame
 
 CLASSES = (
+    CAROM_OT_quick_start,
+    CAROM_OT_add_example,
     CAROM_OT_bake,
+    CAROM_OT_auto_bake,
+    CAROM_OT_cure,
+    CAROM_OT_go_to_frame,
+    CAROM_OT_explain,
     CAROM_OT_clear,
     CAROM_OT_keep_and_continue,
     CAROM_OT_previous_shot,

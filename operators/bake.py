@@ -4,8 +4,9 @@ from collections.abc import Generator
 from typing import Any
 
 from ..scene.baking.bake import Summary, bake
-from ..scene.base.language import say
+from ..scene.base.language import phrase, say
 from ..scene.base.messages import counted, quoted
+from .auto_bake import note_bake_by_hand
 from .common import selection_in
 from .job import Job
 
@@ -31,7 +32,7 @@ def report_taken_in(operator: Job, names: list[str]) -> None:
 class Baking(Job):
     """The base of the operators that bake, and report a `Summary`."""
 
-    activity = "Baking"
+    activity = phrase("Baking")
 
     def work(self, context: Any) -> Generator[float, None, Summary]:
         return bake(context.scene, context.view_layer, selection_in(context), takes_in=True)
@@ -40,6 +41,8 @@ class Baking(Job):
         counts = f"{counted(result.impacts, 'impact')}, {counted(result.keys, 'key')}"
         self.report({"INFO"}, say("Baked {names}: {counts}", names=quoted(result.bodies), counts=counts))
         report_taken_in(self, result.taken_in)
+        for note in result.notes[:_WARNINGS_SHOWN]:
+            self.report({"INFO"}, note)
         report_warnings(self, result.warnings)
 
 
@@ -48,3 +51,7 @@ class CAROM_OT_bake(Baking):
 
     bl_idname = "carom.bake"
     bl_label = "Bake"
+
+    def report_result(self, result: Summary) -> None:
+        super().report_result(result)
+        note_bake_by_hand(sum(result.seconds.values()))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bpy.types import Object, Operator
+from bpy.types import Object
 
 from ..scene.animation.timeline import Timeline
 from ..scene.baking.writing import clear_bakes
@@ -11,7 +11,7 @@ from ..scene.base.language import say
 from ..scene.base.messages import quoted
 from ..scene.properties.settings import settings_of
 from ..scene.revision.bake_island import leave_companies_unless_met
-from .common import Result, can_edit, chosen_objects, undoable
+from .common import CaromOperator, Result, can_edit, chosen_objects, undoable
 
 
 def baked_bodies(context: Any) -> list[Object]:
@@ -23,7 +23,7 @@ def unlocked_baked_bodies(context: Any) -> list[Object]:
     return [obj for obj in baked_bodies(context) if not settings_of(obj).locked]
 
 
-class CAROM_OT_clear(Operator):
+class CAROM_OT_clear(CaromOperator):
     """Give the selected bodies back the transform and animation they had before baking. Their settings stay"""
 
     bl_idname = "carom.clear"

@@ -6,13 +6,18 @@ from typing import Any, Literal
 import bpy
 from bpy.types import Object, Operator
 
+from ..scene.base.language import CONTEXT
 from ..scene.base.messages import RefusalError
 from ..scene.probe.conflicts import check_editable
 from ..scene.probe.selection import Selection
 
 Result = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
 
-NAVIGATION = {"MIDDLEMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION"}
+
+class CaromOperator(Operator):
+    """The base of Carom's operators."""
+
+    bl_translation_context = CONTEXT
 
 
 def redraw(regions: Collection[str] = ("WINDOW", "UI")) -> None:

@@ -4,17 +4,17 @@ from collections.abc import Generator
 from typing import Any
 
 from bpy.props import StringProperty
-from bpy.types import Object, Operator
+from bpy.types import Object
 
 from ..scene.baking.bake import Summary
-from ..scene.base.language import say
+from ..scene.base.language import phrase, say
 from ..scene.base.messages import RefusalError, counted
 from ..scene.emit.emission import Emission, select_only, source_of
 from ..scene.emit.emit import Emitted, bake_emission, emit
 from ..scene.properties.emit_settings import EmitSettings
 from ..scene.properties.settings import settings_of
 from .bake import Baking, report_taken_in, report_warnings
-from .common import Result, undoable
+from .common import CaromOperator, Result, undoable
 from .job import Job
 
 _PREFIX = "emit_"
@@ -40,7 +40,7 @@ class CAROM_OT_emit(Job):
 
     bl_idname = "carom.emit"
     bl_label = "Emit"
-    activity = "Emitting"
+    activity = phrase("Emitting")
 
     count: _argument("count")
     spread: _argument("spread")
@@ -60,8 +60,8 @@ class CAROM_OT_emit(Job):
     )
     from_faces: _argument("from_faces")
     surface: StringProperty(
-        name="Surface",
-        description="The name of the object whose faces the bodies start on. Giving one switches on From Faces",
+        name="Faces Of",
+        description="The name of the object whose faces the bodies start on. Giving one switches on Launch from Faces",
         options={"SKIP_SAVE", "HIDDEN"},
     )
     along_normals: _argument("along_normals")
@@ -134,7 +134,7 @@ class CAROM_OT_bake_emission(Baking):
         return bake_emission(context.scene, context.view_layer, context.selected_objects, active_source(context))
 
 
-class _OnEmission(Operator):
+class _OnEmission(CaromOperator):
     """The base of the operators that act on the active source's emission at once, without progress."""
 
     bl_options = {"REGISTER", "UNDO"}

@@ -5,7 +5,6 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
-from bpy.types import Operator
 from bpy_extras.io_utils import ExportHelper
 
 from ..scene.base.language import say
@@ -13,13 +12,13 @@ from ..scene.base.messages import RefusalError, counted
 from ..scene.export.export import FORMATS, exporting, format_of
 from ..scene.outputs.event_files import export_events
 from .clear import baked_bodies
-from .common import Result
+from .common import CaromOperator, Result
 from .job import Job
 
 _SUFFIXES = {"CSV": ".csv", "JSON": ".json"}
 
 
-class CAROM_OT_export_events(Operator, ExportHelper):  # type: ignore[misc]
+class CAROM_OT_export_events(CaromOperator, ExportHelper):  # type: ignore[misc]
     """Write the impacts and trigger events of the selected bodies to a file"""
 
     bl_idname = "carom.export_events"
@@ -58,7 +57,7 @@ class CAROM_OT_export_events(Operator, ExportHelper):  # type: ignore[misc]
         return {"FINISHED"}
 
 
-class CAROM_OT_export_motion(Operator, ExportHelper):  # type: ignore[misc]
+class CAROM_OT_export_motion(CaromOperator, ExportHelper):  # type: ignore[misc]
     """Write the scene and its motion as glTF or FBX, with the impacts between frames"""
 
     bl_idname = "carom.export_motion"

@@ -15,7 +15,7 @@ class CAROM_OT_flash(Baking):
     """Make the selected bodies flash at each impact, in their Flash Color. They are baked if they are not yet"""
 
     bl_idname = "carom.flash"
-    bl_label = "Flash at Impacts"
+    bl_label = "Flash Now"
 
     def work(self, context: Any) -> Generator[float, None, Summary]:
         return flash(context.scene, context.view_layer, selection_in(context))

@@ -6,13 +6,13 @@ from collections.abc import Callable, Generator
 from typing import Any, ClassVar, NamedTuple
 
 import bpy
-from bpy.types import Operator
 
 from ..scene.base.interrupts import interrupts_deferred
-from ..scene.base.language import say
+from ..scene.base.language import caption, say
 from ..scene.base.messages import RefusalError
-from .common import NAVIGATION, Result, redraw, undoable
+from .common import CaromOperator, Result, redraw, undoable
 from .guard import Guard
+from .navigation import DEVICES, moves_the_view
 
 # In seconds: the first slice of work. It is longer, since work that ends within it need show no progress at all.
 _FIRST_SLICE = 0.3
@@ -28,8 +28,11 @@ class Running(NamedTuple):
     activity: str
     progress: float  # from 0 to 1
 
+    def text(self) -> str:
+        return caption("{activity} {share:.0%}, Esc cancels", activity=caption(self.activity), share=self.progress)
 
-class Job(Operator):
+
+class Job(CaromOperator):
     """The base of the operators with long work.
 
     Its work is a generator that has changed nothing if it is closed, or refuses.
@@ -53,10 +56,8 @@ class Job(Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        # The work changes the frame and the keys that a render is reading.
         cls.poll_message_set(say("Wait for the render or for Carom's other work to finish"))
-        app: Any = bpy.app
-        return Job.running is None and not app.is_job_running("RENDER")
+        return is_free_to_work()
 
     def execute(self, context: Any) -> Result:
         self._work = self.work(context)
@@ -84,7 +85,8 @@ class Job(Operator):
             return self._unfinished_result()
         if event.type != "TIMER":
             # Only the view may change, since the work holds on to the scene's data.
-            return {"PASS_THROUGH"} if event.type in NAVIGATION or event.type == "MOUSEMOVE" else {"RUNNING_MODAL"}
+            is_free = event.type == "MOUSEMOVE" or (moves_the_view(context, event) and _is_over_a_view(context, event))
+            return {"PASS_THROUGH"} if is_free else {"RUNNING_MODAL"}
         if not self._guard.release():
             self.cancel(context)
             self.report({"WARNING"}, say("Cancelled, since the file changed meanwhile. Start it again"))
@@ -135,15 +137,25 @@ class Job(Operator):
                 return {"RUNNING_MODAL"}
 
 
+def is_free_to_work() -> bool:
+    """Whether no job and no render is running. Work changes the frame and the keys that a render is reading."""
+    app: Any = bpy.app
+    return Job.running is None and not app.is_job_running("RENDER")
+
+
+def _is_over_a_view(context: Any, event: Any) -> bool:
+    """Whether the mouse is over a 3D view, and not over a button that the same click would press."""
+    regions = ((area, region) for area in context.screen.areas for region in area.regions)
+    under = [
+        (area.type, region.type)
+        for area, region in regions
+        if 0 <= event.mouse_x - region.x < region.width and 0 <= event.mouse_y - region.y < region.height
+    ]
+    return under == [("VIEW_3D", "WINDOW")] or event.type in DEVICES
+
+
 def _show_progress(context: Any) -> None:
     running = Job.running
     if context.workspace:
-        context.workspace.status_text_set(
-            running
-            and say(
-                "Carom is {activity}: {progress:.0%}.  Esc cancels",
-                activity=running.activity.lower(),
-                progress=running.progress,
-            )
-        )
+        context.workspace.status_text_set(running and caption("Carom: {progress}", progress=running.text()))
     redraw({"UI"})

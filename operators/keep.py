@@ -3,8 +3,6 @@
 from collections.abc import Generator
 from typing import Any
 
-from bpy.types import Operator
-
 from ..scene.baking.bake import Summary, bake
 from ..scene.baking.keep_and_continue import keep_and_continue
 from ..scene.baking.previous_shot import go_back
@@ -14,10 +12,10 @@ from ..scene.base.messages import RefusalError, quoted
 from ..scene.probe.selection import Selection
 from .bake import Baking
 from .clear import unlocked_baked_bodies
-from .common import Result, chosen_objects, undoable
+from .common import CaromOperator, Result, chosen_objects, undoable
 
 
-class CAROM_OT_keep_and_continue(Operator):
+class CAROM_OT_keep_and_continue(CaromOperator):
     """Keep the selected bodies' bakes up to this frame as their own animation, and start their next shot from here"""
 
     bl_idname = "carom.keep_and_continue"

@@ -2,18 +2,16 @@
 
 from typing import Any
 
-from bpy.types import Operator
-
 from ..scene.animation.timeline import Timeline
 from ..scene.base.interrupts import interrupts_deferred
 from ..scene.base.language import say
 from ..scene.base.messages import RefusalError, quoted
 from ..scene.outputs.collider_flash import renew_collider_flashes
 from ..scene.outputs.orphans import remove_leftovers
-from .common import Result, undoable
+from .common import CaromOperator, Result, undoable
 
 
-class CAROM_OT_remove_leftovers(Operator):
+class CAROM_OT_remove_leftovers(CaromOperator):
     """Remove the markers, sounds, points and paths of bodies that have been deleted"""
 
     bl_idname = "carom.remove_leftovers"

@@ -32,7 +32,7 @@ def switch_on(guest: Any = None) -> None:
     """Starts the preview, if it is off. `guest` is an object to show although it is no body."""
     if Live.preview is None:
         Live.preview, Tracking.on_edit = Preview(running_tracker()), wake
-        Tracking.tracker.is_needed = True
+        Tracking.tracker.need("preview", True)
         for handlers in _handlers_before_data_is_freed():
             handlers.append(_forget_scene)
     if guest is not None:
@@ -45,8 +45,10 @@ def switch_off() -> None:
     if Live.preview is None:
         return
     Live.preview.forget()
-    Live.preview, Tracking.on_edit, Tracking.tracker.is_needed = None, None, False
-    stop_tracking()
+    Live.preview, Tracking.on_edit = None, None
+    Tracking.tracker.need("preview", False)
+    if not Tracking.tracker.is_needed:
+        stop_tracking()
     for handlers in _handlers_before_data_is_freed():
         handlers.remove(_forget_scene)
     if bpy.app.timers.is_registered(_tick):

@@ -5,9 +5,9 @@ from typing import Any
 
 import bpy
 from bl_operators.presets import AddPresetBase
-from bpy.types import Operator
 
 from ..scene.base.language import say
+from .common import CaromOperator
 
 PRESET_FOLDER = "carom/ball"
 SURFACE_FOLDER = "carom/surface"
@@ -29,7 +29,7 @@ class _AddingPreset(AddPresetBase):
         Path(filepath).unlink()
 
 
-class CAROM_OT_add_preset(_AddingPreset, Operator):  # type: ignore[misc]
+class CAROM_OT_add_preset(_AddingPreset, CaromOperator):  # type: ignore[misc]
     """Save the active body's kind of ball as a preset, or remove a saved one"""
 
     bl_idname = "carom.add_preset"
@@ -40,7 +40,7 @@ class CAROM_OT_add_preset(_AddingPreset, Operator):  # type: ignore[misc]
     preset_values = [f"bpy.context.object.carom.{name}" for name in _SAVED]
 
 
-class CAROM_OT_add_surface_preset(_AddingPreset, Operator):  # type: ignore[misc]
+class CAROM_OT_add_surface_preset(_AddingPreset, CaromOperator):  # type: ignore[misc]
     """Save the active object's Bounciness, Friction and Kick as a preset, or remove a saved one"""
 
     bl_idname = "carom.add_surface_preset"

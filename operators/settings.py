@@ -9,7 +9,7 @@ from ..scene.base.language import say
 from ..scene.base.messages import quoted
 from ..scene.properties.collider_settings import collider_settings_of
 from ..scene.properties.settings import settings_of
-from .common import Result, can_edit, undoable
+from .common import CaromOperator, Result, can_edit, undoable
 
 
 def _others(context: Any) -> list[Object]:
@@ -21,7 +21,7 @@ def _has_others(operator: type[Operator], context: Any) -> bool:
     return bool(context.active_object and _others(context))
 
 
-class CAROM_OT_copy_settings(Operator):
+class CAROM_OT_copy_settings(CaromOperator):
     """Give the other selected objects the active one's settings, and make them bodies. Its colliders are left alone"""
 
     bl_idname = "carom.copy_settings"
@@ -50,7 +50,7 @@ class CAROM_OT_copy_settings(Operator):
         return undoable()
 
 
-class CAROM_OT_copy_surface(Operator):
+class CAROM_OT_copy_surface(CaromOperator):
     """Give the other selected objects all of the active one's settings as a collider"""
 
     bl_idname = "carom.copy_surface"
@@ -71,7 +71,7 @@ class CAROM_OT_copy_surface(Operator):
         return undoable()
 
 
-class CAROM_OT_forget_collider(Operator):
+class CAROM_OT_forget_collider(CaromOperator):
     """Take this object off the active body's remembered colliders"""
 
     bl_idname = "carom.forget_collider"

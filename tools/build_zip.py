@@ -1,27 +1,28 @@
-"""Builds and validates carom-VERSION.zip with Blender's own extension tool.
+"""Packs carom-VERSION.zip. It needs no Blender: the tests have Blender validate and install the result.
 
 python tools/build_zip.py FOLDER
 """
 
-import subprocess
 import sys
 import tomllib
 from pathlib import Path
-
-import bpy
+from zipfile import ZIP_DEFLATED, ZipFile
 
 ROOT = Path(__file__).resolve().parents[1]
+_FILES = ("blender_manifest.toml", "LICENSE", "__init__.py")
+_FOLDERS = ("operators", "physics", "presets", "scene", "ui")
 
 
 def build(folder: Path) -> Path:
     version = tomllib.loads((ROOT / "blender_manifest.toml").read_text())["version"]
     archive = folder.resolve() / f"carom-{version}.zip"
     folder.mkdir(parents=True, exist_ok=True)
-    tool = [sys.executable, Path(bpy.utils.system_resource("SCRIPTS")) / "addons_core/bl_pkg/cli/blender_ext.py"]
-    subprocess.run([*tool, "build", "--source-dir", ROOT, "--output-filepath", archive], check=True)
-    subprocess.run([*tool, "validate", archive], check=True)
+    modules = (path for name in _FOLDERS for path in (ROOT / name).rglob("[!.]*.py"))
+    with ZipFile(archive, "w", ZIP_DEFLATED, strict_timestamps=False) as packed:
+        for path in (*(ROOT / name for name in _FILES), *sorted(modules)):
+            packed.write(path, path.relative_to(ROOT))
     return archive
 
 
 if __name__ == "__main__":
-    build(Path(sys.argv[1]))
+    print(f"Wrote {build(Path(sys.argv[1]))}")

@@ -1,48 +1,67 @@
-"""The Carom tab of the 3D viewport's sidebar, the preview's overlay, and the gizmo."""
+"""The Carom tab of the 3D viewport's sidebar, the Object menu's entry, the preview's overlay, and the gizmo."""
 
-from .aim import CAROM_PT_aim
-from .ball import CAROM_PT_ball, CAROM_PT_presets
-from .colliders import CAROM_PT_colliders
-from .emit import CAROM_PT_emit
-from .gizmo import CAROM_GGT_launch, CAROM_GT_handle
-from .impacts import CAROM_PT_impacts
-from .main import CAROM_PT_main
-from .result import CAROM_PT_result
-from .settings import (
-    CAROM_PT_bodies,
-    CAROM_PT_copy,
-    CAROM_PT_facing,
-    CAROM_PT_follow,
-    CAROM_PT_keys,
-    CAROM_PT_launch,
-    CAROM_PT_response,
-    CAROM_PT_sphere,
-)
-from .surface import CAROM_PT_surface, CAROM_PT_surface_physics, CAROM_PT_surface_presets
+from .menus import CAROM_MT_object, attach_menu, detach_menu
+from .panels.advanced import CAROM_PT_advanced, CAROM_PT_bodies, CAROM_PT_keys, CAROM_PT_range, CAROM_PT_sphere
+from .panels.colliders import CAROM_PT_collider_list, CAROM_PT_colliders
+from .panels.effects import CAROM_PT_effects
+from .panels.emit import CAROM_PT_emit, CAROM_PT_emit_more
+from .panels.impact_list import CAROM_UL_impacts, ImpactRow, attach_impact_list, detach_impact_list
+from .panels.launch import CAROM_PT_launch, CAROM_PT_launch_more
+from .panels.main import CAROM_PT_main
+from .panels.motion import CAROM_PT_motion, CAROM_PT_motion_more
+from .panels.presets import CAROM_PT_presets, CAROM_PT_surface_presets
+from .panels.result import CAROM_PT_result
+from .panels.scene import CAROM_PT_scene
+from .panels.status import CAROM_PT_notices
+from .panels.surface import CAROM_PT_surface, CAROM_PT_surface_physics
+from .panels.target import CAROM_PT_target, CAROM_PT_target_more
 from .switches import attach_switches, detach_switches
+from .viewport.gizmo import CAROM_GGT_launch, CAROM_GT_handle
 
+# Blender shows the panels in this order.
 CLASSES = (
     CAROM_PT_main,
-    CAROM_PT_result,
-    CAROM_PT_surface_presets,
     CAROM_PT_surface,
-    CAROM_PT_follow,
     CAROM_PT_launch,
-    CAROM_PT_aim,
-    CAROM_PT_presets,
-    CAROM_PT_ball,
-    CAROM_PT_response,
+    CAROM_PT_launch_more,
+    CAROM_PT_motion,
+    CAROM_PT_motion_more,
     CAROM_PT_colliders,
-    CAROM_PT_impacts,
+    CAROM_PT_target,
+    CAROM_PT_target_more,
+    CAROM_PT_result,
+    CAROM_PT_effects,
     CAROM_PT_emit,
-    CAROM_PT_bodies,
+    CAROM_PT_emit_more,
+    CAROM_PT_advanced,
     CAROM_PT_sphere,
+    CAROM_PT_range,
     CAROM_PT_keys,
-    CAROM_PT_facing,
-    CAROM_PT_copy,
+    CAROM_PT_bodies,
+    CAROM_PT_scene,
+    CAROM_PT_notices,
+    CAROM_PT_collider_list,
+    CAROM_PT_presets,
+    CAROM_PT_surface_presets,
     CAROM_PT_surface_physics,
+    ImpactRow,
+    CAROM_UL_impacts,
+    CAROM_MT_object,
     CAROM_GT_handle,
     CAROM_GGT_launch,
 )
 
-__all__ = ["CLASSES", "attach_switches", "detach_switches"]
+__all__ = ["CLASSES", "attach", "detach"]
+
+
+def attach() -> None:
+    """Adds what the interface needs besides its classes."""
+    attach_switches()
+    attach_impact_list()
+    attach_menu()
+
+
+def detach() -> None:
+    detach_menu()
+    detach_impact_list()
+    detach_switches()

@@ -3,26 +3,36 @@
 import math
 from typing import Any
 
+from ...scene.base.language import phrase, say
 from .. import live
 from ..bake import Baking
-from ..common import NAVIGATION, Result, undoable
+from ..common import Result, undoable
 from ..job import Job
 from ..live import Live
+from ..navigation import moves_the_view
 from .steering import FINE, LEAST_SPEED, Steering, can_be_aimed, show_keys, site_of
 
 _KEYS = (
-    (("MOUSE_MOVE",), "Point"),
-    (("EVENT_LEFT_ARROW", "EVENT_RIGHT_ARROW", "EVENT_UP_ARROW", "EVENT_DOWN_ARROW"), "Turn 1°"),
-    (("MOUSE_MMB",), "Wheel: Speed"),
-    (("EVENT_SHIFT",), "Fine"),
-    (("MOUSE_LMB",), "Keep Aim"),
-    ((), "Space or Enter: Bake"),
-    ((), "Esc: Cancel"),
+    (("MOUSE_MOVE",), phrase("Point")),
+    (("EVENT_LEFT_ARROW", "EVENT_RIGHT_ARROW", "EVENT_UP_ARROW", "EVENT_DOWN_ARROW"), phrase("Turn 1°")),
+    (("MOUSE_MMB",), phrase("Wheel, + or -: Speed")),
+    (("EVENT_SHIFT",), phrase("Fine")),
+    (("MOUSE_LMB",), phrase("Keep Aim")),
+    ((), phrase("Space or Enter: Bake")),
+    ((), phrase("Esc: Cancel")),
 )
 # The degrees by which each key turns the launch left and up.
 _TURNS = {"LEFT_ARROW": (1, 0), "RIGHT_ARROW": (-1, 0), "UP_ARROW": (0, 1), "DOWN_ARROW": (0, -1)}
-_NOTCHES = {"WHEELUPMOUSE": 1, "WHEELDOWNMOUSE": -1, "NUMPAD_PLUS": 1, "NUMPAD_MINUS": -1}
-_VIEW_KEYS = {f"NUMPAD_{key}" for key in (*range(10), "PERIOD")}
+# The steps by which each changes the speed. On many keyboards, + is on the key that Blender calls EQUAL.
+_NOTCHES = {
+    "WHEELUPMOUSE": 1,
+    "NUMPAD_PLUS": 1,
+    "PLUS": 1,
+    "EQUAL": 1,
+    "WHEELDOWNMOUSE": -1,
+    "NUMPAD_MINUS": -1,
+    "MINUS": -1,
+}
 # The factor by which one notch of the wheel changes the speed.
 _SPEED_STEP = 1.1
 # In pixels: the mouse must move so far before it aims again, so that a slight nudge does not undo what keys have set.
@@ -40,14 +50,14 @@ class CAROM_OT_aim(Baking):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        cls.poll_message_set("It needs the 3D viewport, and an active body that is launched along some free axis")
+        cls.poll_message_set(say("It needs the 3D viewport, and an active body that is launched along some free axis"))
         return bool(Job.running is None and context.area and context.area.type == "VIEW_3D" and can_be_aimed(context))
 
     def invoke(self, context: Any, event: Any) -> Result:
         manager = context.window_manager
         self._steering, self._was_live = Steering(context, _view_at(context.area, event)), manager.carom_preview
         self._resting_mouse: tuple[float, float] | None = event.mouse_x, event.mouse_y
-        self._is_baking = False
+        self._is_baking = self._has_navigated = False
         manager.carom_preview = True
         live.switch_on(context.active_object)
         live.advance(context.scene, context.view_layer, _FIRST_PREVIEW)
@@ -63,8 +73,11 @@ class CAROM_OT_aim(Baking):
         if self._is_baking:
             return self._after_baking(context, super().modal(context, event), event)
         is_press = event.value == "PRESS"
-        if event.type in NAVIGATION | _VIEW_KEYS or (event.ctrl and event.type in _NOTCHES):
-            self._resting_mouse = event.mouse_x, event.mouse_y
+        is_adjustment = (event.type in _TURNS or event.type in _NOTCHES) and not (
+            event.ctrl or event.alt or event.oskey
+        )
+        if not is_adjustment and (moves_the_view(context, event) or (event.ctrl and event.type in _NOTCHES)):
+            self._has_navigated = True
             return {"PASS_THROUGH"}
         if is_press and event.type in {"ESC", "RIGHTMOUSE"}:
             return self._end(context, {"CANCELLED"})
@@ -74,7 +87,7 @@ class CAROM_OT_aim(Baking):
             return self._after_baking(context, self.start(context), event)
         if event.type == "MOUSEMOVE":
             self._point(context, event)
-        elif is_press and (event.type in _TURNS or event.type in _NOTCHES):
+        elif is_press and is_adjustment:
             self._adjust(context, event)
         else:
             return {"RUNNING_MODAL"}
@@ -103,6 +116,9 @@ class CAROM_OT_aim(Baking):
     def _point(self, context: Any, event: Any) -> None:
         """Aims at the mouse, once that has left the dead zone around where it rested."""
         steering, site = self._steering, site_of(self._steering.obj)
+        if self._has_navigated:
+            # The mouse has moved to turn the view, and not to aim.
+            self._has_navigated, self._resting_mouse = False, (event.mouse_x, event.mouse_y)
         if site is None or (
             self._resting_mouse and math.dist(self._resting_mouse, (event.mouse_x, event.mouse_y)) < _DEAD_ZONE
         ):

@@ -3,18 +3,18 @@
 from typing import Any
 
 from bpy.props import EnumProperty
-from bpy.types import Operator
 
-from ..common import Result, undoable
+from ...scene.base.language import phrase, say
+from ..common import CaromOperator, Result, undoable
 from .handles import handles_of
 from .steering import FINE, LEAST_SPEED, Steering, can_be_aimed, show_keys, site_of
 
-_KEYS = ((("EVENT_SHIFT",), "Fine"), ((), "Esc: Cancel"))
+_KEYS = ((("EVENT_SHIFT",), phrase("Fine")), ((), phrase("Esc: Cancel")))
 # In interface pixels: a drag of this length along the arrow doubles the speed.
 _DOUBLING = 100.0
 
 
-class CAROM_OT_drag_aim(Operator):
+class CAROM_OT_drag_aim(CaromOperator):
     """Drag to change the launch"""
 
     bl_idname = "carom.drag_aim"
@@ -31,7 +31,7 @@ class CAROM_OT_drag_aim(Operator):
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:
-        return str(properties.bl_rna.properties["handle"].enum_items[properties.handle].description)
+        return say(properties.bl_rna.properties["handle"].enum_items[properties.handle].description)
 
     @classmethod
     def poll(cls, context: Any) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Generator
 from typing import Any, ClassVar
 
 from ...scene.aim.solver import Aimed, solve_aim
-from ...scene.base.language import say
+from ...scene.base.language import phrase, say
 from ..common import selection_in
 from ..job import Job
 
@@ -12,7 +12,7 @@ from ..job import Job
 class _Solving(Job):
     """The base of the solver's operators. With `onwards`, it takes the solution after the present one."""
 
-    activity = "Aiming"
+    activity = phrase("Aiming")
     onwards: ClassVar[bool]
 
     def work(self, context: Any) -> Generator[float, None, Aimed]:
@@ -39,7 +39,7 @@ class CAROM_OT_solve_aim(_Solving):
     """Find the direction, and with a frame the speed, that takes the active body to its target"""
 
     bl_idname = "carom.solve_aim"
-    bl_label = "Solve Aim"
+    bl_label = "Solve"
     onwards = False
 
 

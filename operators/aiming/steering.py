@@ -6,7 +6,7 @@ from typing import Any
 from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_3d
 
 from ...scene.aim.hand_aim import Site
-from ...scene.base.language import say
+from ...scene.base.language import caption, say
 from ...scene.base.units import speed_text
 from ...scene.properties.settings import settings_of
 from ..common import redraw, selection_in
@@ -86,7 +86,7 @@ def show_keys(context: Any, keys: tuple[tuple[tuple[str, ...], str], ...] | None
             row = header.layout.row(align=True)
             for icon in icons:
                 row.label(text="", icon=icon)
-            row.label(text=text)
+            row.label(text=caption(text), translate=False)
             header.layout.separator(factor=2.0)
 
     context.workspace.status_text_set(draw if keys else None)

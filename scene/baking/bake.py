@@ -20,9 +20,11 @@ from ..outputs.writer import OutputWriter, check_counts, check_outputs
 from ..probe.selection import Selection
 from ..properties.record import FORMAT_VERSION
 from ..revision.bake_island import BakeIsland
+from ..simulate.misses import explain_miss
 from ..simulate.reading import read_shots
 from ..simulate.solving import Solved, interacting, solve
 from ..staleness.bake_inputs import Inputs, leave_companies
+from .bake_progress import BakeProgress
 from .keying import BodyKeys, KeyBatch
 from .writing import write_bakes
 
@@ -58,7 +60,7 @@ def bake(
 
 def _run_stages(selection: Selection, timeline: Timeline, takes_in: bool) -> Generator[float, None, Summary]:
     """Reads, simulates and writes. It reads and simulates again each time that the island has to grow."""
-    stopwatch, progress, collider_cache = Stopwatch(), _Progress(), ColliderCache()
+    stopwatch, progress, collider_cache = Stopwatch(), BakeProgress(), ColliderCache()
     island = BakeIsland(selection, timeline.scene, timeline.view_layer) if takes_in else None
     while True:
         selection = island.selection if island else selection
@@ -86,42 +88,28 @@ def _run_stages(selection: Selection, timeline: Timeline, takes_in: bool) -> Gen
 
 
 def _solve_and_key(
-    shots: list[Shot], clock: Clock, island: BakeIsland | None, stopwatch: Stopwatch, progress: "_Progress"
+    shots: list[Shot], clock: Clock, island: BakeIsland | None, stopwatch: Stopwatch, progress: BakeProgress
 ) -> Generator[float, None, list[BodyKeys] | None]:
     """Simulates the shots, and returns their keys. Returns None if a body runs into a baked one outside the island."""
-    batch, leaves_island = KeyBatch(), False
+    batch, leaves_island, solved = KeyBatch(), False, 0.0
     for result in solve(shots, clock):
         if not isinstance(result, Solved):
-            yield progress.solving((batch.count + result) / len(shots))
+            solved = batch.count + result
+            yield progress.working(solved, batch.fitted, len(shots))
         elif not (leaves_island := bool(island and island.is_left_by(result))):
             stopwatch.lap("solve")
+            # Bodies that meet are all solved by the time that the first is handed over.
+            solved = max(solved, len(result.shot.company))
+            explain_miss(result.shot, result.trajectory, bool(result.crossings), len(shots))
             for _ in batch.add(result):
-                yield progress.solving(batch.count / len(shots))
+                yield progress.working(max(batch.count, solved), batch.fitted, len(shots))
             stopwatch.lap("key")
     stopwatch.lap("solve")
     if leaves_island:
         return None
-    yield from (progress.solving(1.0) for _ in batch.finish())
+    yield from (progress.working(len(shots), batch.fitted, len(shots)) for _ in batch.finish())
     stopwatch.lap("key")
     return batch.keyed
-
-
-class _Progress:
-    """Turns the progress of reading and of solving into that of one bar, which never goes back.
-
-    Sampling what moves takes up to a third of the bar, if there is any.
-    """
-
-    def __init__(self) -> None:
-        self._read = self._shown = 0.0
-
-    def reading(self, share: float) -> float:
-        self._read = share / 3.0
-        return max(self._shown, self._read)
-
-    def solving(self, share: float) -> float:
-        self._shown = max(self._shown, min(self._read + (1.0 - self._read) * share, 1.0))
-        return self._shown
 
 
 def _write(keyed: list[BodyKeys], selection: Selection, timeline: Timeline, is_island: bool) -> Summary:

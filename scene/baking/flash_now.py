@@ -68,7 +68,7 @@ def _first_frame(obj: Object) -> float:
         raise RefusalError(
             say(
                 'The baked keys of "{name}" have been moved, or are in another action, so its impacts are no longer '
-                "on their frames. Tick Flash, and bake again",
+                "on their frames. Tick Flash at Impacts, and bake again",
                 name=obj.name,
             )
         )

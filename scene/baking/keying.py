@@ -47,6 +47,8 @@ class KeyBatch:
         self.keyed: list[BodyKeys] = []
         #: How many bodies have been added.
         self.count = 0
+        #: How many of those have had their keys fitted.
+        self.fitted = 0
         self._waiting: list[tuple[Solved, ArcTable | None]] = []
         self._arcs = 0
         self._overlap_check = PlaybackOverlapCheck()
@@ -83,9 +85,11 @@ class KeyBatch:
                 steady.append(work)
             else:
                 yield from work
+                self.fitted += 1
                 yield
         for first in range(0, len(steady), _IN_TURN):
-            yield from in_turn(steady[first : first + _IN_TURN])
+            yield from in_turn(works := steady[first : first + _IN_TURN])
+            self.fitted += len(works)
             yield
         for (solved, _), fitter in zip(group, fitters, strict=True):
             self._overlap_check.add(solved.shot, solved.trajectory, fitter.played_centres())

@@ -117,7 +117,7 @@ def _check_settings(source: Object, clock: Clock) -> None:
     settings, name = settings_of(source), source.name
     limit, things = (MOST_INSTANCES, say("instances")) if settings.emit_instances else (MOST_BODIES, say("objects"))
     if settings.emit_count > limit:
-        other_way = say(", or switch on Instances") if settings.emit_count <= MOST_INSTANCES else ""
+        other_way = say(", or switch on Make Instances") if settings.emit_count <= MOST_INSTANCES else ""
         raise RefusalError(
             say(
                 '"{name}" is to emit {count:,} {things}, over the limit of {limit:,}. Lower Count{other_way}',
@@ -232,7 +232,7 @@ class _Emitter:
             warnings.append(
                 say(
                     'The instances of "{name}" get no Effects, and are no rigid bodies. '
-                    "For those, switch off Instances",
+                    "For those, switch off Make Instances",
                     name=name,
                 )
             )

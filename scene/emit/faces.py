@@ -53,7 +53,7 @@ class Faces:
             raise RefusalError(
                 say(
                     '"{name}" has no faces to emit from at frame {frame:g}. '
-                    "Choose a mesh as Faces Of, or switch off From Faces",
+                    "Choose a mesh as Faces Of, or switch off Launch from Faces",
                     name=obj.name,
                     frame=frame,
                 )

@@ -22,7 +22,8 @@ def check_can_be_rigid(obj: Object, scene: Any, last_frame: int) -> list[Notice]
     if obj.type != "MESH":
         raise RefusalError(
             say(
-                '"{name}" is no mesh, and only a mesh can be a rigid body. Bake a mesh, or switch off Rigid Body',
+                '"{name}" is no mesh, and only a mesh can be a rigid body. '
+                "Bake a mesh, or switch off Push Rigid Bodies",
                 name=obj.name,
             )
         )
@@ -30,7 +31,7 @@ def check_can_be_rigid(obj: Object, scene: Any, last_frame: int) -> list[Notice]
         raise RefusalError(
             say(
                 '"{name}" or the Rigid Body World\'s collection comes from a library, so it cannot be made a rigid '
-                "body. Make it local, or switch off Rigid Body",
+                "body. Make it local, or switch off Push Rigid Bodies",
                 name=obj.name,
             )
         )

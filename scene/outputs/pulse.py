@@ -48,7 +48,7 @@ def check_pulse(obj: Any, made: Made) -> None:
         raise RefusalError(
             say(
                 '"{name}" has a custom property "{limit}" of its own, which is animated or is no float. '
-                "Rename it, or switch off Pulse",
+                "Rename it, or switch off Pulse at Impacts",
                 name=obj.name,
                 limit=PULSE,
             )
@@ -57,7 +57,7 @@ def check_pulse(obj: Any, made: Made) -> None:
         raise RefusalError(
             say(
                 '"{name}" is a library override, which cannot keep a new property. '
-                'Give it a float "{limit}" in its library, or switch off Pulse',
+                'Give it a float "{limit}" in its library, or switch off Pulse at Impacts',
                 name=obj.name,
                 limit=PULSE,
             )

@@ -36,7 +36,10 @@ def check_sound(obj: Object) -> None:
         )
     if not (shown := settings.sound_path):
         raise RefusalError(
-            say('"{body}" is to make a sound, but has no Sound File. Choose one, or switch off Sound', body=body)
+            say(
+                '"{body}" is to make a sound, but has no Sound File. Choose one, or switch off Sound at Impacts',
+                body=body,
+            )
         )
     with _file_of(settings) as path:
         if not Path(path).is_file():

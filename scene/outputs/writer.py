@@ -132,8 +132,8 @@ def plan_outputs(
 def check_counts(planned: Sequence[Outputs], scene: Scene) -> None:
     """Refuses if the bodies together would need more markers or sound strips than the limits allow."""
     for switch, limit, things, label in (
-        ("use_markers", MOST_MARKERS, say("markers"), say("Markers")),
-        ("use_sound", MOST_SOUNDS, say("sound strips"), say("Sound")),
+        ("use_markers", MOST_MARKERS, say("markers"), say("Markers at Impacts")),
+        ("use_sound", MOST_SOUNDS, say("sound strips"), say("Sound at Impacts")),
     ):
         chosen = [outputs for outputs in planned if getattr(outputs.shot.settings, switch)]
         count = sum(len(hardest_on_each_frame(outputs.impacts, scene)) for outputs in chosen)

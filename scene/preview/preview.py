@@ -22,6 +22,7 @@ from ..probe.selection import Selection
 from ..properties.settings import settings_of
 from ..revision.bake_island import BakeIsland
 from ..simulate.diagnostics import diagnose
+from ..simulate.misses import explain_miss
 from ..simulate.reading import read_shots
 from ..simulate.solving import Solved, UnderWay, solve
 from ..staleness.change_tracker import ChangeTracker
@@ -179,6 +180,7 @@ class Preview:
                 shot, is_refused = result.shot, False
                 try:
                     diagnose(shot, result.trajectory)
+                    explain_miss(shot, result.trajectory, bool(result.crossings), len(shots))
                 except RefusalError as refusal:
                     self.refusal, is_refused = str(refusal), True
                 number = shot.obj.session_uid

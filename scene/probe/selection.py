@@ -99,7 +99,7 @@ class Selection:
         return self._colliders_among(self._selected)
 
     @cached_property
-    def _visible(self) -> list[Object]:
+    def visible_colliders(self) -> list[Object]:
         layer = self._view_layer
         return self._colliders_among(
             [o for o in layer.objects if o.visible_get(view_layer=layer) or _has_render_visibility_keys(o)]
@@ -107,7 +107,7 @@ class Selection:
 
     def look_again(self) -> None:
         """Forgets which objects are visible. That can be keyed, so it is read again at each body's first frame."""
-        vars(self).pop("_visible", None)
+        vars(self).pop("visible_colliders", None)
 
     def colliders_of(self, body: Object) -> list[Object]:
         """Returns the colliders that a bake would use for this body.
@@ -117,7 +117,7 @@ class Selection:
         """
         settings = settings_of(body)
         if settings.collider_source == "VISIBLE":
-            return self._visible
+            return self.visible_colliders
         if settings.collider_source == "COLLECTION":
             collection = settings.collider_collection
             if collection and collection not in self._in_collection:

@@ -24,33 +24,33 @@ class AimSettings:
         **STORED,
     )
     aim_bounces: IntProperty(
-        name="Impacts",
-        description="Exactly how many impacts the body is to have before it reaches the target",
+        name="Impacts First",
+        description="Exactly how many impacts the body is to have on its way to the target",
         min=0,
         soft_max=10,
         **STORED,
     )
     aim_frame: IntProperty(
         name="On Frame",
-        description="The frame on which it is to reach the target. 0 is whenever",
+        description="The frame on which it is to reach the target. At 0 any frame will do, and Speed stays as it is",
         min=-LAST_FRAME,
         max=LAST_FRAME,
         **STORED,
     )
     aim_keep_speed: BoolProperty(
-        name="Keep Speed",
-        description="To arrive on that frame, change the time of the launch and not Speed",
+        name="Move Launch in Time",
+        description="To arrive on that frame, launch the body earlier or later, and leave Speed as it is",
         **STORED,
     )
     aim_strike: BoolProperty(
         name="Strike the Target",
-        description="The target is a collider or another selected body. Head for its origin, and strike it next "
-        "after those impacts",
+        description="Hit the target itself, which must be a collider, the parent of some, or another body",
         **STORED,
     )
     aim_landings: BoolProperty(
         name="Count Landings",
-        description="Bounces on the ground count among the impacts. Switch this off to count only cushions and walls",
+        description="Count bounces on ground that slopes by up to 45 degrees as impacts. "
+        "Switch this off to count only cushions and walls",
         default=True,
         **STORED,
     )

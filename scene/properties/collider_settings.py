@@ -26,16 +26,16 @@ class ColliderSettings(PropertyGroup):
         **STORED,
     )
     bounce: FloatProperty(
-        name="Bounce",
-        description="Multiplies a body's Restitution or Bounciness. Above 1 it can add speed",
+        name="Bounciness (×)",
+        description="Multiplies the Bounciness of a body that strikes it. Above 1 it can add speed",
         default=1.0,
         min=0.0,
         soft_max=4.0,
         **STORED,
     )
     friction: FloatProperty(
-        name="Friction",
-        description="Multiplies a Roll body's Friction. 0 is ice",
+        name="Friction (×)",
+        description="Multiplies the Friction of a Roll body. At 0 it is ice",
         default=1.0,
         min=0.0,
         soft_max=4.0,
@@ -43,7 +43,8 @@ class ColliderSettings(PropertyGroup):
     )
     kick: FloatProperty(
         name="Kick",
-        description="A Reflect or Roll body leaves at least this fast however softly it strikes, as from a pop bumper",
+        description="A Reflect or Roll body leaves at least this fast, however softly it strikes, as from a pinball "
+        "bumper",
         min=0.0,
         soft_max=20.0,
         step=10,
@@ -51,7 +52,7 @@ class ColliderSettings(PropertyGroup):
         **STORED,
     )
     use_flash: BoolProperty(
-        name="Flash",
+        name="Flash When Struck",
         description="From the next bake on, glow whenever a body strikes this object, or enters it as a trigger",
         **STORED,
     )
@@ -65,7 +66,7 @@ class ColliderSettings(PropertyGroup):
         **STORED,
     )
     flash_strength: FloatProperty(
-        name="Strength",
+        name="Flash Strength",
         description="Emission strength at the instant that it is struck",
         default=4.0,
         min=0.0,
@@ -73,7 +74,7 @@ class ColliderSettings(PropertyGroup):
         **STORED,
     )
     flash_length: FloatProperty(
-        name="Fade",
+        name="Fade (frames)",
         description="The frames over which its glow fades to nothing",
         default=6.0,
         min=0.1,

@@ -22,7 +22,7 @@ class EmitSettings:
     )
     emit_spread: FloatProperty(
         name="Spread",
-        description="The greatest angle between a launch and the direction. 180 degrees is all round",
+        description="The greatest angle between a body's launch and Direction. At 180 degrees they fly off all round",
         default=math.radians(30.0),
         min=0.0,
         max=math.pi,
@@ -32,7 +32,7 @@ class EmitSettings:
     )
     emit_seed: IntProperty(name="Seed", description="Another seed gives other launches", min=0, **STORED)
     emit_speed_variation: FloatProperty(
-        name="Speed Variation",
+        name="Vary Speed",
         description="The greatest share by which a body is faster or slower than Speed",
         min=0.0,
         max=1.0,
@@ -40,7 +40,7 @@ class EmitSettings:
         **STORED,
     )
     emit_size: FloatProperty(
-        name="Size",
+        name="Size (×)",
         description="The size of the bodies, as a multiple of the source's",
         default=1.0,
         min=1e-4,
@@ -51,7 +51,7 @@ class EmitSettings:
         **STORED,
     )
     emit_size_variation: FloatProperty(
-        name="Size Variation",
+        name="Vary Size",
         description="The greatest share by which a body is larger or smaller than Size",
         min=0.0,
         max=0.95,
@@ -68,20 +68,21 @@ class EmitSettings:
         **STORED,
     )
     emit_subframes: BoolProperty(
-        name="Between Frames",
-        description="Over several Launch Frames, launch at sub-frames too, which makes a stream and not puffs",
+        name="Launch Between Frames",
+        description="Launch at any time within the Launch Frames. "
+        "That makes a steady stream, and not a puff on each frame",
         **STORED,
     )
     emit_lifetime: IntProperty(
-        name="Lifetime",
-        description="The frames from a body's launch to its end. At 0, it lasts to the end of the source's range",
+        name="Lifetime (frames)",
+        description="How long each body lasts. At 0 it lasts to the end of the source's range, which none outlives",
         min=0,
         max=MOST_FRAMES,
         soft_max=250,
         **STORED,
     )
     emit_lifetime_variation: FloatProperty(
-        name="Lifetime Variation",
+        name="Vary Lifetime",
         description="The greatest share by which a body lasts longer or shorter than Lifetime",
         min=0.0,
         max=1.0,
@@ -98,46 +99,49 @@ class EmitSettings:
     )
     emit_striker: PointerProperty(
         name="From Impacts Of",
-        description="Launch where and when this baked body strikes something, and more at harder impacts",
+        description="Throw the bodies from each place where this baked body hits something. Harder hits throw more",
         type=Object,
         poll=_is_another_body,
         **STORED,
     )
     emit_from_faces: BoolProperty(
-        name="From Faces",
+        name="Launch from Faces",
         description="Launch from all over the faces of a mesh, and not from the source's place",
         **STORED,
     )
     emit_surface: PointerProperty(
-        name="Surface",
+        name="Faces Of",
         description="The object whose faces the bodies start on. Without one, the source's own",
         type=Object,
         **STORED,
     )
     emit_along_normals: BoolProperty(
-        name="Along Normals",
-        description="Launch about the normal of each body's face or impact. Otherwise about the source's Direction, or "
-        "at an impact about the way that the striking body flies off",
+        name="Launch Along Normals",
+        description="Launch each body away from its face or impact. "
+        "When off, it goes along the source's Direction, or the way that the striking body flies off",
         default=True,
         **STORED,
     )
     emit_collide: BoolProperty(
-        name="Collide", description="The bodies meet each other, which takes longer to bake", **STORED
+        name="Collide with Each Other", description="The bodies meet each other, which takes longer to bake", **STORED
     )
     emit_hide: BoolProperty(
-        name="Hide",
+        name="Hide Outside Lifetime",
         description="Hide each body before its launch and after its end",
         default=True,
         **STORED,
     )
     emit_instances: BoolProperty(
-        name="Instances",
+        name="Make Instances",
         description="Make one object that shows all the bodies through geometry nodes. It is far lighter than "
         "thousands of objects, but its bodies cannot be edited and have no events",
         **STORED,
     )
     emit_bake: BoolProperty(
-        name="Bake", description="Bake the new objects at once. Instances are always baked", default=True, **STORED
+        name="Bake at Once",
+        description="Bake the new objects at once. Instances are always baked",
+        default=True,
+        **STORED,
     )
 
 

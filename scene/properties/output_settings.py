@@ -16,8 +16,8 @@ class FlashSettings:
     """The settings of a body's flash, mixed into `BodySettings`. A flash can be made without a new bake."""
 
     use_flash: BoolProperty(
-        name="Flash",
-        description="Make the body glow at each impact, for as long as a pulse lasts. Its materials are left alone",
+        name="Flash at Impacts",
+        description="Make the body glow at each impact. Its materials are left alone",
         **STORED,
     )
     flash_color: FloatVectorProperty(
@@ -43,7 +43,7 @@ class OutputSettings:
     """The settings of all else that a bake builds on its impacts and its path, mixed into `BodySettings`."""
 
     min_impact_speed: FloatProperty(
-        name="Min Speed",
+        name="Min Impact Speed",
         description="Softer impacts than this get no pulse, flash, squash, marker, sound or point",
         min=0.0,
         soft_max=10.0,
@@ -52,12 +52,12 @@ class OutputSettings:
         **STORED,
     )
     use_pulse: BoolProperty(
-        name="Pulse",
+        name="Pulse at Impacts",
         description='Key the custom property "carom_pulse", for shaders and drivers. It is 1 at each impact, and fades',
         **STORED,
     )
     pulse_length: FloatProperty(
-        name="Fade",
+        name="Fade (frames)",
         description="The frames over which a pulse or a flash fades to nothing",
         default=6.0,
         min=0.1,
@@ -91,7 +91,7 @@ class OutputSettings:
         **STORED,
     )
     squash_length: FloatProperty(
-        name="Contact",
+        name="Contact (frames)",
         description="For how many frames the squashed shape stays on the surface",
         default=2.0,
         min=0.1,
@@ -101,22 +101,24 @@ class OutputSettings:
         precision=1,
         **STORED,
     )
-    use_markers: BoolProperty(name="Markers", description="Put a timeline marker on each impact's frame", **STORED)
+    use_markers: BoolProperty(
+        name="Markers at Impacts", description="Put a timeline marker on each impact's frame", **STORED
+    )
     use_points: BoolProperty(
-        name="Points",
+        name="Points at Impacts",
         description="Make an object with a point at each impact, and the attributes frame, normal and speed",
         **STORED,
     )
     use_path: BoolProperty(
-        name="Path",
+        name="Path as a Curve",
         description="Make a curve of the centre's path, with the attributes time and frame",
         **STORED,
     )
     use_tracer: BoolProperty(
-        name="Tracer", description="Make the path a glowing streak that follows the body", **STORED
+        name="Glowing Tracer", description="Make the path a glowing streak that follows the body", **STORED
     )
     tracer_length: FloatProperty(
-        name="Length",
+        name="Length (frames)",
         description="The frames over which the streak fades behind the body",
         default=4.0,
         min=0.001,
@@ -127,7 +129,7 @@ class OutputSettings:
         **STORED,
     )
     tracer_width: FloatProperty(
-        name="Width",
+        name="Width (×)",
         description="The streak's width at the body, as a multiple of the body's",
         default=1.0,
         min=0.0,
@@ -152,7 +154,9 @@ class OutputSettings:
         **STORED,
     )
     use_sound: BoolProperty(
-        name="Sound", description="Put a sound on the sequencer at each impact, louder for harder ones", **STORED
+        name="Sound at Impacts",
+        description="Put a sound on the sequencer at each impact, louder for harder ones",
+        **STORED,
     )
     sound: PointerProperty(
         name="Sound", description="The sound of one impact", type=Sound, update=drop_stored_path, **STORED
@@ -166,7 +170,7 @@ class OutputSettings:
         set=set_path,
     )
     sound_volume: FloatProperty(
-        name="Volume",
+        name="Volume (×)",
         description="Volume of the hardest impact in a bake. The others are quieter in proportion to their speed",
         default=1.0,
         min=0.0,

@@ -10,9 +10,9 @@ from .record import STORED
 
 class SceneSettings(PropertyGroup):
     time_scale: FloatProperty(
-        name="Time Scale",
-        description="Simulated seconds in each second of playback, for all bodies in the scene. Below 1 it is slow "
-        "motion, and speeds and gravity keep their real values",
+        name="Time Scale (×)",
+        description="How fast time runs for all the bodies in the scene. "
+        "Below 1 it is slow motion, and speeds and gravity keep their real values",
         default=1.0,
         min=1e-4,
         max=100.0,
@@ -22,7 +22,7 @@ class SceneSettings(PropertyGroup):
         **STORED,
     )
     detail: EnumProperty(
-        name="Detail",
+        name="Collider Detail",
         description="Which shape of its colliders a body meets, for all bodies in the scene",
         items=[
             ("RENDER", "Render", "With the subdivision levels, resolutions and modifiers that are rendered", 0),

@@ -44,12 +44,13 @@ class RememberedCollider(PropertyGroup):
 class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emitting, PropertyGroup):
     enabled: BoolProperty(
         name="Body",
-        description="Make this object a body that Bake moves. A body and its children are never colliders",
+        description="Make this object a body, which Bake moves. A body and its children are never colliders",
         **STORED,
     )
     locked: BoolProperty(
         name="Lock",
-        description="Leave its animation as it is. Other bodies meet it as a moving obstacle, which they cannot push",
+        description="Keep its animation as it is: Bake and Clear leave it alone. "
+        "Other bodies bounce off it, and cannot push it",
         **STORED,
     )
     mode: EnumProperty(
@@ -66,14 +67,15 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
     )
     use_auto_radius: BoolProperty(
         name="Automatic Radius",
-        description="Centre the sphere on the object's bounds, with half their largest side as radius. "
-        "An empty goes by its children until Radius is changed",
+        description="Fit the sphere to the object, with half of its largest side as the radius. "
+        "An empty or an armature is fitted to its children, until you change Radius",
         default=True,
         **STORED,
     )
     radius: FloatProperty(
         name="Radius",
-        description="Radius of the sphere about the object's origin, in world space",
+        description="Radius of the sphere round the object's origin, in the world. "
+        "It is used if Automatic Radius is off or finds nothing to fit",
         default=0.5,
         min=1e-6,
         soft_min=0.0005,
@@ -94,14 +96,15 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
     )
     direction: FloatVectorProperty(
         name="Direction",
-        description="Which way the body is launched. The length does not matter",
+        description="Which way the body is launched. The length does not matter. "
+        "Locked axes are left out, and the rest gets the whole speed",
         default=(1.0, 0.0, 0.0),
         precision=3,
         subtype="XYZ",
         **STORED,
     )
     direction_space: EnumProperty(
-        name="Space",
+        name="Direction Axes",
         description="The axes that Direction is measured along",
         items=[
             ("WORLD", "World", "Along the world's axes", 0),
@@ -112,7 +115,7 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
     )
     speed: FloatProperty(
         name="Speed",
-        description="Speed at launch",
+        description="How fast the body is launched. At 0 it is simply let go",
         default=10.0,
         min=0.0,
         soft_max=1000.0,
@@ -122,12 +125,13 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
     )
     inherit_velocity: BoolProperty(
         name="Inherit Velocity",
-        description="Add the velocity that the object's own or its parent's animation has at the first frame",
+        description="Add the velocity with which the object's own animation, or its parent's, arrives at the first "
+        "frame",
         **STORED,
     )
     use_gravity: BoolProperty(
-        name="Gravity",
-        description="Fall under the scene's gravity. Slide then walks. Roll always falls",
+        name="Use Gravity",
+        description="Fall under the scene's gravity. A Slide body then walks. A Roll body always falls",
         **STORED,
     )
     lock_axes: BoolVectorProperty(
@@ -138,7 +142,7 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
     )
     bounciness: FloatProperty(
         name="Bounciness",
-        description="Share of the whole speed that is left after each impact",
+        description="For Reflect: the share of its whole speed that is left after each impact",
         default=1.0,
         min=0.0,
         max=1.0,
@@ -146,8 +150,9 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
         **STORED,
     )
     keep_speed: BoolProperty(
-        name="Keep Speed",
-        description="Slide along surfaces at full speed. When off, the part of the speed that is blocked is lost",
+        name="Full Speed Along Walls",
+        description="For Slide: go along surfaces at full speed. "
+        "When off, the part of the speed that a surface blocks is lost",
         default=True,
         **STORED,
     )
@@ -171,8 +176,9 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
         **STORED,
     )
     restitution: FloatProperty(
-        name="Restitution",
-        description="Share of the speed towards a surface that comes back at an impact",
+        name="Bounciness",
+        description="For Roll: the share of its speed towards a surface that comes back at an impact. "
+        "Physics calls this restitution",
         default=0.6,
         min=0.0,
         max=1.0,
@@ -181,7 +187,8 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
     )
     friction: FloatProperty(
         name="Friction",
-        description="Coulomb coefficient, at impacts and in contact. It trades spin and speed",
+        description="How well the ball grips, at impacts and in contact. Grip turns speed into spin and back. "
+        "At 0 it slides for ever",
         default=0.5,
         min=0.0,
         soft_max=2.0,
@@ -190,7 +197,7 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
     )
     rolling_resistance: FloatProperty(
         name="Rolling Resistance",
-        description="Deceleration while rolling, as a share of the acceleration that presses the ball on the surface. "
+        description="How quickly a rolling ball slows, as a share of the gravity that presses it on the surface. "
         "It also ends spinning in place",
         default=0.01,
         min=0.0,
@@ -200,8 +207,9 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
         **STORED,
     )
     drag: FloatProperty(
-        name="Drag",
-        description="Air drag: the deceleration, over the square of the speed. A ping-pong ball has 0.13 per metre",
+        name="Air Drag (1/m)",
+        description="How much the air slows the ball: its deceleration over the square of its speed. "
+        "A ping-pong ball has 0.13 per metre",
         min=0.0,
         soft_max=1.0,
         step=0.1,
@@ -209,15 +217,16 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
         **STORED,
     )
     spin: FloatVectorProperty(
-        name="Spin",
-        description="Spin at launch, in radians a second about the world's axes",
+        name="Spin (rad/s)",
+        description="For Roll: the spin at launch, in radians a second about the world's axes",
         step=100,
         subtype="XYZ",
         **STORED,
     )
     spin_bounce: FloatProperty(
-        name="Spin Bounce",
-        description="Share of the slip that an impact reverses, if friction allows. A superball comes back with it",
+        name="Spin Return",
+        description="The share of its skid that an impact reverses, if friction allows. "
+        "This is what brings a superball back",
         min=0.0,
         max=1.0,
         subtype="FACTOR",
@@ -235,7 +244,7 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
     )
     smooth_angle: FloatProperty(
         name="Smooth Angle",
-        description="Facets that meet at up to this angle stand for a curve: rolling over them costs no speed",
+        description="Faces that meet at up to this angle count as one curve, so rolling over them costs no speed",
         default=math.radians(30.0),
         min=0.0,
         max=math.radians(60.0),
@@ -244,13 +253,13 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
     )
     key_spin: BoolProperty(
         name="Key Spin",
-        description="Key a Roll body's rotation. When off it moves in the same way, and its rotation is left alone",
+        description="For Roll: key the ball's rotation. When off, its path is the same and its rotation is left alone",
         default=True,
         **STORED,
     )
     normals: EnumProperty(
         name="Normals",
-        description="The normal that an impact reflects about",
+        description="For Reflect and Roll: which normal an impact bounces off",
         items=[
             ("FACE", "Face", "The true normal at the contact", 0),
             ("SMOOTH", "Smooth", "The collider's shading normal, so that smooth-shaded facets act as a curve", 1),
@@ -260,20 +269,20 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
     )
     max_bounces: IntProperty(
         name="Max Impacts",
-        description="Stop the body at this impact. 0 is no limit",
+        description="Stop the body at this impact. At 0 there is no limit",
         min=0,
         soft_max=100,
         **STORED,
     )
     use_scene_range: BoolProperty(
-        name="Scene Range",
+        name="Use the Scene's Range",
         description="Bake from the scene's start frame to its end frame",
         default=True,
         **STORED,
     )
     frame_start: IntProperty(
-        name="Frame Start",
-        description="Frame on which the body is launched",
+        name="Start Frame",
+        description="The frame on which the body is launched, if it does not use the scene's range",
         default=1,
         min=-LAST_FRAME,
         max=LAST_FRAME,
@@ -289,8 +298,8 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
         **STORED,
     )
     frame_end: IntProperty(
-        name="Frame End",
-        description="Last frame to bake",
+        name="End Frame",
+        description="The last frame to bake, if it does not use the scene's range",
         default=250,
         min=-LAST_FRAME,
         max=LAST_FRAME,
@@ -302,7 +311,7 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
         **STORED,
     )
     collider_source: EnumProperty(
-        name="Source",
+        name="Collide With",
         description="Which objects the body collides with",
         items=[
             ("SELECTED", "Selected", "The selected objects that are not bodies, and those of earlier bakes", 0),
@@ -314,13 +323,14 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
     )
     collider_collection: PointerProperty(
         name="Collection",
-        description="Collection that holds the colliders",
+        description="The collection that holds the colliders, with those inside it. It need not be in the scene",
         type=Collection,
         **STORED,
     )
     remembered_colliders: CollectionProperty(
         name="Remembered Colliders",
-        description="The colliders of earlier bakes. Those that are selected at the next one join them",
+        description="The colliders that were selected at earlier bakes. "
+        "Those that are selected at the next one join them",
         type=RememberedCollider,
         options=set(),
         override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"},
@@ -333,7 +343,7 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
     )
     mass: FloatProperty(
         name="Mass",
-        description="Decides how two bodies share a blow. Only the ratio of their masses matters",
+        description="Decides which of two bodies gives way more when they meet. Only the ratio of their masses matters",
         default=1.0,
         min=1e-6,
         soft_min=0.001,
@@ -351,13 +361,14 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
         **STORED,
     )
     use_rigid_body: BoolProperty(
-        name="Rigid Body",
-        description="Make it an animated rigid body as well, so that it knocks simulated ones over. Clear undoes that",
+        name="Push Rigid Bodies",
+        description="Make it an animated rigid body too, so that it knocks over those that Blender simulates. "
+        "Clear undoes that",
         **STORED,
     )
     catch_up: FloatProperty(
-        name="Catch Up",
-        description="How many times faster than its animation a Follow body may go, to get back to its path",
+        name="Catch Up (×)",
+        description="For Follow: how many times as fast as its animation the body may go, to get back to its path",
         default=2.0,
         min=1.1,
         soft_max=10.0,
@@ -366,7 +377,8 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
     )
     smoothing: FloatProperty(
         name="Smoothing",
-        description="For how long a Follow body eases off its path before an obstacle, and back on to it afterwards",
+        description="For Follow: how long the body takes to ease off its path before an obstacle, and back on to it "
+        "afterwards",
         min=0.0,
         soft_max=2.0,
         step=1,
@@ -390,14 +402,14 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
     )
     forward_axis: EnumProperty(
         name="Forward",
-        description="The object's axis that points along the path",
+        description="The object's axis that points along the path. A camera needs -Z",
         items=_AXES + _NEGATIVE_AXES,
         default="X",
         **STORED,
     )
     up_axis: EnumProperty(
         name="Up",
-        description="The object's axis that stays nearest to the world's Z",
+        description="The object's axis that stays nearest to the world's Z. A camera needs Y",
         items=_AXES,
         default="Z",
         **STORED,

@@ -79,6 +79,7 @@ def _warn_of_free_flight(shots: list[Shot]) -> None:
                         moves=moves,
                     ),
                     cure="COLLIDERS",
+                    cure_values=shot.body.position,
                 )
             )
 

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from bpy.types import Object
 
 from ...physics import Crossing, Crowd, Entry, NoRoomError, Simulation, Trajectory, Traveller, World, crossings, follow
-from ...physics.core.vectors import ONES
+from ...physics.core.vectors import ONES, ZERO
 from ...physics.event_loop.batch import run_in_step
 from ...physics.kinematic.moving_ball import MovingBall
 from ..animation.timeline import Clock
@@ -17,8 +18,8 @@ from ..base.language import say
 from ..base.messages import RefusalError, concerning, quoted
 from ..base.progress import measured
 from ..inputs.shot import LaunchedShot, Shot
+from .work_estimate import WorkEstimate
 
-_Result = TypeVar("_Result")
 _Shot = TypeVar("_Shot", bound=LaunchedShot)
 
 
@@ -85,7 +86,7 @@ def _solve_followers(shots: Sequence[Shot], clock: Clock) -> Generator[Solved | 
         leading = replace(_with_kinematic_bodies(shot, kinematic_bodies), leads=shot in met)
         entry = _entry(leading, clock)
         with _refusing_if_no_room(shot):
-            trajectory = yield from _as_progress(follow(entry, shot.reference_path), entry.start, entry.end, 1)
+            trajectory = yield from measured(follow(entry, shot.reference_path), partial(_share_of, entry))
         if leading.leads:
             kinematic_bodies.append((shot.body.layers, MovingBall(shot.name, trajectory.arcs, shot.body.radius)))
         yield _solved(leading, trajectory, entry.start)
@@ -135,13 +136,20 @@ def _solve_together(shots: list[Shot], clock: Clock, under_way: UnderWay) -> Ite
         under_way[shot] = travellers[-1].trajectory
         yield 0.0
     crowd = Crowd(travellers)
-    yield from _as_progress(crowd.run(), min(t.start for t in travellers), max(t.end for t in travellers), len(shots))
+    estimate = WorkEstimate(travellers, may_settle=len(shots) > 1 and all(map(_slows_down, shots)))
+    yield from measured(crowd.run(), lambda time: len(shots) * estimate.share(time))
     company = travellers if len(travellers) > 1 else ()
     # A run that passed a limit was broken off, and its one finished body gets the refusal.
     for body in [crowd.over_a_limit] if crowd.over_a_limit else travellers:
         shot = shots[body.number]
         del under_way[shot]
         yield _solved(replace(shot, company=company), body.trajectory, clock.time(shot.clock.start))
+
+
+def _slows_down(shot: Shot) -> bool:
+    """Whether a body loses energy, and meets no collider that could keep it going."""
+    mode = shot.body.mode
+    return not (shot.movers or mode.is_driven) and mode.restitution < 1.0 and mode.gravity != ZERO
 
 
 def _solved(shot: Shot, trajectory: Trajectory, start: float) -> Solved:
@@ -155,11 +163,9 @@ def _crossings(shot: Shot, trajectory: Trajectory, start: float) -> list[Crossin
     return [crossing._replace(time=crossing.time - start) for crossing in found]
 
 
-def _as_progress(
-    run: Generator[float, None, _Result], start: float, end: float, count: int
-) -> Generator[float, None, _Result]:
-    """Runs a simulation of `count` bodies, and turns each time that it yields into bodies' worth of work done."""
-    return measured(run, lambda time: count * (time - start) / (end - start))
+def _share_of(entry: Entry, time: float) -> float:
+    """Returns the share of a body's range that has passed by this time."""
+    return (time - entry.start) / (entry.end - entry.start)
 
 
 @contextmanager

@@ -29,9 +29,18 @@ class ChangeTracker:
         self.revision = 0
         #: Set it while Carom changes the scene for a moment, so that those updates do not count.
         self.is_paused = False
-        #: Set it while a reader needs every update, however seldom it asks.
-        self.is_needed = False
+        #: The revision of the last update that was no change of frame.
+        self.last_edit = 0
+        self._needed_by: set[str] = set()
         self.reset()
+
+    @property
+    def is_needed(self) -> bool:
+        return bool(self._needed_by)
+
+    def need(self, reader: str, is_needed: bool) -> None:
+        """Notes whether a reader needs every update, however seldom it asks."""
+        (self._needed_by.add if is_needed else self._needed_by.discard)(reader)
 
     def reset(self) -> None:
         """Forgets all that it knows, as it must after an undo or a load."""
@@ -53,6 +62,7 @@ class ChangeTracker:
         if self.is_paused or not (self._updates_left or self.is_needed):
             return
         self.revision += 1
+        self.last_edit = self.last_edit if is_frame_change else self.revision
         blocks = _updated_blocks(depsgraph)
         self.fingerprints.forget(blocks)
         # Even selecting something updates the scene, which a driver may read.
@@ -64,7 +74,7 @@ class ChangeTracker:
             self.reset()
 
     def since(self, revision: int) -> Changes:
-        """Returns what has changed after this revision. That is complete only while `is_needed` is set."""
+        """Returns what has changed after this revision. That is complete only while it `is_needed`."""
         if revision == self.revision:
             return Changes(set(), set())
         return Changes(*({block for block, at in log.items() if at > revision} for log in (self._edited, self._played)))

@@ -279,7 +279,7 @@ def test_it_outlives_undo_and_a_load_in_the_middle_of_its_work(tmp_path):
 def registered():
     kinds = [getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers) if name.endswith(("_pre", "_post"))]
     handlers = [h for kind in kinds for h in kind if checkout.MODULE in h.__module__ and "attach" not in h.__module__]
-    return bool(handlers), bpy.app.timers.is_registered(live()._tick), bool(internal("ui.overlay")._handles)
+    return bool(handlers), bpy.app.timers.is_registered(live()._tick), bool(internal("ui.viewport.overlay")._handles)
 
 
 @pytest.mark.parametrize("by_disabling", [False, True])

@@ -53,7 +53,7 @@ def picture():
 
 def changed():
     with in_viewport():
-        return internal("ui.staleness").what_has_changed(bpy.context, ball())
+        return internal("operators.staleness").what_has_changed(bpy.context, ball())
 
 
 def launch():

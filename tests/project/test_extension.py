@@ -60,7 +60,7 @@ def test_disabling_leaves_nothing_and_loses_nothing():
     shot = rebounder()
     bake(shot, wall_at(WALL_X))
     bpy.context.window_manager.carom_preview = True
-    internal("ui.staleness").what_has_changed(bpy.context, shot)
+    internal("operators.staleness").what_has_changed(bpy.context, shot)
     assert len({handler.__module__ for handler in handlers()}) >= 3
     checkout.disable()
     try:

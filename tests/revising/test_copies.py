@@ -159,9 +159,9 @@ def test_what_a_deleted_body_left_is_removed_on_request_and_a_namesake_keeps_its
     other = launch(primitive("cube", size=0.5), (4, 0, 0), **with_outputs(tmp_path))
     other.name = "Ball"
     bake(other, wall)
-    assert outputs() == (2, 2) and internal("ui.staleness").deleted_bodies(scene()) == ["Ball"]
+    assert outputs() == (2, 2) and internal("operators.staleness").deleted_bodies(scene()) == ["Ball"]
     assert bpy.ops.carom.remove_leftovers() == {"FINISHED"}
-    assert outputs() == (1, 1) and not internal("ui.staleness").deleted_bodies(scene())
+    assert outputs() == (1, 1) and not internal("operators.staleness").deleted_bodies(scene())
     clear(other)
     assert outputs() == (0, 0)
 

@@ -33,7 +33,7 @@ from support.previewing import picture
 
 def changed(body):
     bpy.context.view_layer.update()
-    return internal("ui.staleness").what_has_changed(bpy.context, body)
+    return internal("operators.staleness").what_has_changed(bpy.context, body)
 
 
 def baked_scene():

@@ -12,13 +12,13 @@ _PHYSICS = (
 )
 _SCENE = (
     "base properties animation probe inputs simulate keys outputs "
-    "staleness revision baking aim preview emit export headless"
+    "staleness revision baking aim preview guidance emit export headless"
 )
 #: Each may import only those before it.
 PACKAGES = [
     *(f"physics/{name}" for name in _PHYSICS.split()),
     *(f"scene/{name}" for name in _SCENE.split()),
-    *("scene", "operators", "operators/aiming", "operators/headless", "ui"),
+    *("scene", "operators", "operators/aiming", "operators/headless", "ui/viewport", "ui/panels", "ui"),
 ]
 SOURCES = sorted(path for layer in LAYERS for path in (checkout.ROOT / layer).rglob("*.py"))
 MANIFEST = tomllib.loads((checkout.ROOT / "blender_manifest.toml").read_text())

@@ -10,9 +10,9 @@ import numpy as np
 from bpy.types import SpaceView3D
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
-from ..operators.live import Live
-from ..scene.preview.overlay_data import Picture
-from .drawing import Colour, Strokes, circle, label, segments, ui_scale
+from ...operators.live import Live
+from ...scene.preview.overlay_data import Picture
+from .drawing import Colour, Strokes, circle, draw_text, segments, ui_scale
 
 _PATH: Colour = (0.25, 0.8, 1.0, 1.0)
 _TICKS: Colour = (1.0, 1.0, 1.0, 0.9)
@@ -116,6 +116,6 @@ def _draw_labels() -> None:
         labels += [(numbered.ticks[index], f"{frames[index]:.0f}", _TICKS) for index in chosen]
     for place, text, colour in labels:
         if pixel := location_3d_to_region_2d(context.region, context.region_data, place):
-            label(
+            draw_text(
                 pixel.x + 8.0 * ui_scale(), pixel.y + 8.0 * ui_scale(), text, colour, 11.0 if colour is _TICKS else 13.0
             )

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from ..operators.tracking import running_tracker
+from ..scene.base.language import caption
 from ..scene.outputs.orphans import leftovers
 from ..scene.outputs.registry import ledger_text
 from ..scene.properties.settings import settings_of
 from ..scene.staleness.bake_inputs import PARTS, Inputs, own_values
+from .tracking import running_tracker
 
 
 class _Cache:
@@ -30,7 +31,7 @@ def what_has_changed(context: Any, obj: Any) -> list[str]:
         if question != _Cache.question:
             _Cache.body, _Cache.question = body, question
             _Cache.answer = Inputs(scene, context.view_layer, tracker.fingerprints).changes(obj)
-    return list(dict.fromkeys(PARTS[part] for part in _Cache.answer))
+    return list(dict.fromkeys(caption(PARTS[part]) for part in _Cache.answer))
 
 
 def deleted_bodies(scene: Any) -> list[str]:

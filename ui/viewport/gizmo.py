@@ -7,12 +7,12 @@ import gpu
 import numpy as np
 from bpy.types import Gizmo, GizmoGroup
 
-from ..operators.aiming.handles import Handles, handles_of
-from ..operators.aiming.steering import can_be_aimed
-from ..operators.live import Live
-from ..scene.base.units import speed_text
-from ..scene.properties.settings import settings_of
-from .drawing import Colour, Strokes, circle, label, segments, ui_scale
+from ...operators.aiming.handles import Handles, handles_of
+from ...operators.aiming.steering import can_be_aimed
+from ...operators.live import Live
+from ...scene.base.units import speed_text
+from ...scene.properties.settings import settings_of
+from .drawing import Colour, Strokes, circle, draw_text, segments, ui_scale
 
 _COLOUR: Colour = (1.0, 0.45, 0.85, 1.0)
 _HIGHLIGHT: Colour = (1.0, 0.9, 1.0, 1.0)
@@ -45,7 +45,7 @@ class CAROM_GT_handle(Gizmo):
         gpu.state.blend_set("NONE")
         if self.is_speed:
             x, y = handles.head[0] + 14.0 * ui_scale(), handles.head[1] - 20.0 * ui_scale()
-            label(x, y, speed_text(context.scene, settings_of(context.active_object).speed), _HIGHLIGHT, 12.0)
+            draw_text(x, y, speed_text(settings_of(context.active_object).speed), _HIGHLIGHT, 12.0)
 
 
 def _ring(handles: Handles) -> Any:

@@ -56,7 +56,7 @@ def circle(sides: int) -> Any:
     return segments(np.column_stack([np.cos(angles), np.sin(angles), np.zeros(sides + 1)]))
 
 
-def label(x: float, y: float, text: str, colour: Colour, size: float = 11.0) -> None:
+def draw_text(x: float, y: float, text: str, colour: Colour, size: float = 11.0) -> None:
     """Draws text with a shadow, at a pixel of the region."""
     blf.size(0, size * ui_scale())
     blf.color(0, *colour)

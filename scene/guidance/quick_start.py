@@ -1,0 +1,105 @@
+"""Makes an object a body of a common kind, with colliders and a launch that suit the scene."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ...physics.core.vectors import ZERO, Vec, length, unit
+from ..animation.timeline import frame_rate
+from ..base.language import say
+from ..base.messages import RefusalError
+from ..probe.conflicts import check_editable
+from ..probe.selection import Selection
+from ..properties.scene_settings import time_scale
+from ..properties.settings import BodySettings, settings_of
+from . import first_launch
+from .meshes import add_floor
+from .survey import Survey, survey
+
+_MODES = {"BALL": "ROLL", "RICOCHET": "REFLECT", "WALKER": "SLIDE", "CAMERA": "FOLLOW"}
+# In radii: how far a new floor reaches on each side.
+_FLOOR_REACH = 12.0
+# A share of the colliders' diagonal: the radius for an object that has no shape, if that is under the setting.
+_SHAPELESS_RADIUS = 0.02
+# In radii: the steps that a walker takes. That is a stair for a person whose sphere is as tall as they are.
+_STEP_HEIGHT = 0.4
+# In seconds: how long a camera takes to ease off its path and back.
+_CAMERA_SMOOTHING = 0.5
+# In radii. A mesh with vertices further out than this is no ball, and would dip its corners in the floor if it spun.
+_ROUND = 1.15
+# In m/s²: the gravity that a launch is fitted to, if the scene has none.
+_EARTH = 9.81
+# The least rolling resistance that a launch is fitted to. Without any, no speed would be slow enough.
+_LEAST_RESISTANCE = 0.001
+
+
+def quick_start(kind: str, obj: Object, selected: Sequence[Object], scene: Any, view_layer: Any) -> Object | None:
+    """Sets the object up as a BALL, RICOCHET, WALKER or CAMERA. If it refuses, it has changed nothing.
+
+    In a scene with nothing to collide with it adds a floor, and returns that.
+    """
+    check_editable(obj)
+    settings = settings_of(obj)
+    if settings.locked:
+        raise RefusalError(say('"{name}" is locked. Switch off Lock first', name=obj.name))
+    selection = Selection(view_layer, [other for other in selected if not settings_of(other).enabled], obj)
+    colliders = selection.selected_colliders or selection.visible_colliders
+    view_layer.update()
+    site, floor = survey(obj, colliders, selection, view_layer.depsgraph), None
+    if not site.world.triangle_count and kind != "CAMERA":
+        reach = _FLOOR_REACH * site.radius + max(site.centre[2], 0.0)
+        floor = add_floor(site.centre, site.radius, reach, scene.collection)
+        view_layer.update()
+        site = survey(obj, [floor], selection, view_layer.depsgraph)
+    settings.enabled, settings.mode = True, _MODES[kind]
+    if selection.selected_colliders and not floor:
+        settings.collider_source = "SELECTED"
+        settings.remember([(collider.name, collider) for collider in colliders])
+    else:
+        settings.collider_source = "VISIBLE"
+    if not (site.has_shape or settings.is_property_set("radius")) and site.world.size:
+        settings.radius = min(settings.radius, _two_digits(_SHAPELESS_RADIUS * site.world.size))
+        site = site._replace(radius=settings.radius)
+    _set_motion(kind, obj, site, scene)
+    return floor
+
+
+def _set_motion(kind: str, obj: Object, site: Survey, scene: Any) -> None:
+    settings = settings_of(obj)
+    if kind == "BALL":
+        gravity, resistance = length(scene.gravity[:]) or _EARTH, max(settings.rolling_resistance, _LEAST_RESISTANCE)
+        _launch(settings, first_launch.for_a_ball(site, gravity, resistance))
+        settings.key_spin = _is_round(obj, site)
+    elif kind == "RICOCHET":
+        settings.use_gravity = False
+        _launch(settings, first_launch.for_a_ricochet(site))
+    elif kind == "WALKER":
+        seconds = max(scene.frame_end - scene.frame_start, 1) * time_scale(scene) / frame_rate(scene)
+        settings.use_gravity, settings.step_height = True, _two_digits(_STEP_HEIGHT * site.radius)
+        _launch(settings, first_launch.for_a_walker(site, seconds))
+    else:
+        settings.smoothing = _CAMERA_SMOOTHING
+
+
+def _launch(settings: BodySettings, velocity: Vec) -> None:
+    """Sets Speed and Direction, in numbers that are easy to read."""
+    settings.direction_space, settings.speed = "WORLD", _two_digits(length(velocity))
+    if velocity != ZERO:
+        settings.direction = [round(part, 3) + 0.0 for part in unit(velocity)]
+
+
+def _two_digits(value: float) -> float:
+    return float(f"{value:.2g}")
+
+
+def _is_round(obj: Any, site: Survey) -> bool:
+    """Whether a mesh stays inside its sphere as it turns. Any other kind of object is taken to."""
+    if obj.type != "MESH" or not site.has_shape or obj.mode == "EDIT":
+        return True
+    points = np.empty((len(obj.data.vertices), 3), np.float32)
+    obj.data.vertices.foreach_get("co", points.ravel())
+    matrix = np.array(obj.matrix_world, np.float64)
+    distances = np.linalg.norm(points @ matrix[:3, :3].T + matrix[:3, 3] - site.centre, axis=1)
+    return bool(obj.modifiers) or bool(distances.max(initial=0.0) <= _ROUND * site.radius)

@@ -1,0 +1,99 @@
+"""Explains a path that touches nothing, and names the change that is likely to help."""
+
+import math
+
+from ...physics import Arc, Sphere, Trajectory
+from ...physics.core.vectors import ONES, ZERO, Vec, as_vec, length, multiply, scale, sub, unit
+from ...physics.kinematic.snapshot_cast import FrozenSphere, Instant
+from ...physics.queries.sphere import Hit
+from ..base.language import say
+from ..base.notices import Notice
+from ..inputs.shot import Shot
+
+# In a larger bake, such as one of sparks, some bodies are expected to miss.
+_MOST_BODIES = 16
+# In radii: a surface this near counts as touched.
+_TOUCHING = 1.01
+# In lengths of the range: how far past its end a collider is looked for.
+_LOOK_AHEAD = 10.0
+# In radii: how far under the body a floor is looked for.
+_LOOK_DOWN = 10_000.0
+# How many places on each collider are tried as the one to aim at.
+_PLACES = 8
+# How many colliders are tried.
+_MOST_COLLIDERS = 200
+
+
+def explain_miss(shot: Shot, trajectory: Trajectory, has_crossings: bool, among: int) -> None:
+    """Adds a note if the body has colliders and touches none. `among` is how many bodies are baked."""
+    has_colliders = shot.world.triangle_count or shot.movers or shot.triggers
+    if among > _MOST_BODIES or not has_colliders or trajectory.impacts or has_crossings or trajectory.held:
+        return
+    if shot.follows:
+        text = say('Nothing is in the way of "{name}", so it keeps its own path', name=shot.name)
+        shot.notices.append(Notice(say("Nothing is in its way"), text, is_warning=False))
+    elif not any(_is_touching(shot, arc) for arc in (*trajectory.arcs[:2], trajectory.arcs[-1])):
+        line, reason, cure, values = _reason(shot, trajectory)
+        text = say('"{name}" touches nothing. {reason}', name=shot.name, reason=reason)
+        shot.notices.append(Notice(line, text, None, False, cure, values))
+
+
+def _is_touching(shot: Shot, arc: Arc) -> bool:
+    """Whether the body is on a surface in the middle of an arc."""
+    place, reach = arc.position_at(0.5 * arc.duration), _TOUCHING * shot.body.radius
+    time = shot.launched + arc.start + 0.5 * arc.duration
+    return Sphere(shot.world, reach).overlaps(place) or any(mover.touches(place, time, reach) for mover in shot.movers)
+
+
+def _reason(shot: Shot, trajectory: Trajectory) -> tuple[str, str, str, tuple[float, ...]]:
+    """Returns a few words on why the body misses, the reason in full with its remedy, and the cure with its values."""
+    body, clock, last = shot.body, shot.clock, trajectory.arcs[-1]
+    sphere = Sphere(shot.world, body.radius)
+    onward = Arc(last.position, last.velocity, last.acceleration, last.duration + _LOOK_AHEAD * clock.duration)
+    if hit := sphere.sweep(onward):
+        frame = math.ceil(clock.frame(last.start + hit.time))
+        reason = say("Its range ends before it gets to a collider at frame {frame}. Set a later end", frame=frame)
+        return say("Its range ends too soon"), reason, "LONGER_RANGE", (frame,)
+    if _floor_under(shot):
+        if shot.settings.falls() and body.mode.gravity != ZERO:
+            return say("It flies past everything"), say("It flies past its colliders. Lower its Speed"), "DROP", ()
+        if not shot.settings.falls():
+            reason = say("Gravity is off, so it does not fall on to the collider under it. Tick Use Gravity")
+            return say("No gravity, so it misses"), reason, "FALL" if _lands(shot) else "DROP", ()
+    if body.mode.gravity != ZERO or not (way := _way_to_a_collider(shot)):
+        reason = say("No collider is under it or in its way. Add one, or move the body")
+        return say("Nothing is under it"), reason, "COLLIDERS", body.position
+    if body.velocity == ZERO:
+        return say("It has no speed"), say("It has no speed and no gravity. Set Speed, or tick Use Gravity"), "AIM", way
+    return say("It heads away from everything"), say("No collider is in its way. Change Direction"), "AIM", way
+
+
+def _lands(shot: Shot) -> bool:
+    """Whether the body would strike a collider if it had gravity."""
+    body, gravity = shot.body, multiply(as_vec(shot.obj.users_scene[0].gravity[:]), shot.body.free)
+    return (
+        Sphere(shot.world, body.radius).sweep(Arc(body.position, body.velocity, gravity, shot.clock.duration))
+        is not None
+    )
+
+
+def _floor_under(shot: Shot) -> Hit | None:
+    """Returns what the body would land on if it were dropped, still or moving."""
+    body, skin = shot.body, Sphere(shot.world, shot.body.radius).skin
+    down = multiply(unit(body.mode.gravity) if body.mode.gravity != ZERO else (0.0, 0.0, -1.0), body.free)
+    sphere = FrozenSphere(
+        shot.world, body.radius, skin, ONES, Instant(shot.movers, shot.launched + shot.clock.duration)
+    )
+    return sphere.sweep(Arc(body.position, scale(down, _LOOK_DOWN * body.radius), ZERO)) if down != ZERO else None
+
+
+def _way_to_a_collider(shot: Shot) -> Vec | None:
+    """Returns the way to a near point of a still collider, along the free axes, if there is one."""
+    world, body = shot.world, shot.body
+    places = (
+        world.point_on(surface, (number + 0.5) / _PLACES, 1 / 3, 1 / 3)
+        for surface in range(min(len(world.surfaces), _MOST_COLLIDERS))
+        for number in range(_PLACES)
+    )
+    ways = (multiply(sub(place, body.position), body.free) for place in places)
+    return min((way for way in ways if way != ZERO), key=length, default=None)

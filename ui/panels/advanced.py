@@ -1,0 +1,79 @@
+"""The sub-panels with a body's rare settings, a level down under Advanced."""
+
+from typing import Any
+
+from ...scene.base.language import caption
+from ...scene.properties.settings import BodySettings
+from .common import BodyPanel, LaunchedPanel, fields, label
+
+
+class CAROM_PT_advanced(BodyPanel):
+    bl_label = "Advanced"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
+        layout.operator("carom.copy_settings", icon="COPYDOWN")
+
+
+class _Advanced(BodyPanel):
+    bl_parent_id = "CAROM_PT_advanced"
+    bl_options = {"DEFAULT_CLOSED"}
+
+
+def draw_radius(context: Any, layout: Any, settings: BodySettings) -> None:
+    """Draws Radius. It is greyed while the object's own shape gives the radius."""
+    obj = context.active_object
+    has_geometry = obj.instance_type != "NONE" or (obj.type != "ARMATURE" and any(obj.dimensions))
+    fields(layout, settings, "radius", active=not (settings.use_auto_radius and has_geometry))
+
+
+class CAROM_PT_sphere(_Advanced):
+    bl_label = "Sphere"
+
+    def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
+        fields(layout, settings, "use_auto_radius")
+        draw_radius(context, layout, settings)
+        if settings.use_auto_radius and settings.last_bake.radius not in (0.0, settings.radius):
+            row = layout.row()
+            row.enabled = False
+            row.prop(settings.last_bake, "radius")
+        fields(layout, settings, "margin")
+
+
+class CAROM_PT_range(_Advanced):
+    bl_label = "Range"
+
+    def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
+        fields(layout, settings, "use_scene_range")
+        fields(layout, settings, "frame_start", "frame_end", active=not settings.use_scene_range)
+        if settings.mode != "FOLLOW":
+            fields(layout, settings, "subframe")
+        fields(layout, settings, "use_hide")
+
+
+class CAROM_PT_keys(_Advanced):
+    bl_label = "Keys"
+
+    def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
+        fields(layout, settings, "key_mode")
+        if settings.mode == "ROLL":
+            fields(layout, settings, "key_spin", active=not settings.face_path)
+        if settings.mode in LaunchedPanel.modes:
+            fields(layout, settings, "face_path")
+            fields(layout, settings, "forward_axis", "up_axis", active=settings.face_path)
+
+
+class CAROM_PT_bodies(_Advanced):
+    bl_label = "Other Bodies"
+
+    def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
+        fields(layout, settings, "collide_bodies")
+        column = layout.column()
+        column.active = settings.collide_bodies
+        if settings.mode != "FOLLOW":
+            fields(column, settings, "mass")
+        label(column, caption("Layers"))
+        layers = column.row()
+        layers.use_property_split = False
+        layers.prop(settings, "collision_layers", text="")
+        fields(layout, settings, "use_rigid_body", active=context.active_object.type == "MESH")

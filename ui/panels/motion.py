@@ -1,0 +1,41 @@
+"""The sub-panels for how a body moves in its mode."""
+
+from typing import Any
+
+from ...scene.properties.settings import BodySettings
+from .advanced import draw_radius
+from .common import BodyPanel, LaunchedPanel, fields
+from .presets import CAROM_PT_presets, draw_preset
+
+
+class CAROM_PT_motion(BodyPanel):
+    bl_label = "Motion"
+
+    def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
+        if settings.mode == "ROLL":
+            draw_preset(layout, CAROM_PT_presets, settings)
+            fields(layout, settings, "restitution", "friction")
+        elif settings.mode == "REFLECT":
+            fields(layout, settings, "bounciness", "use_gravity")
+        elif settings.mode == "SLIDE":
+            fields(layout, settings, "use_gravity")
+            fields(layout, settings, "max_slope", "step_height", active=settings.use_gravity)
+        else:
+            draw_radius(context, layout, settings)
+            fields(layout, settings, "smoothing", "catch_up")
+
+
+class CAROM_PT_motion_more(LaunchedPanel):
+    bl_label = "More"
+    bl_parent_id = "CAROM_PT_motion"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
+        if settings.mode == "ROLL":
+            fields(layout, settings, "rolling_resistance", "drag", "spin_bounce", "smooth_angle")
+            layout.row().prop(settings, "inertia", expand=True)
+        if settings.mode == "SLIDE":
+            fields(layout, settings, "keep_speed")
+        else:
+            layout.row().prop(settings, "normals", expand=True)
+        fields(layout, settings, "max_bounces")

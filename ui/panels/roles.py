@@ -1,0 +1,62 @@
+"""What the active object is to Carom, which decides the panels that show."""
+
+from enum import Enum, auto
+from itertools import islice
+from typing import Any
+
+from ...operators.tracking import running_tracker
+from ...scene.emit.emission import source_of
+from ...scene.probe.selection import has_geometry
+from ...scene.properties.collider_settings import surface_values
+from ...scene.properties.settings import settings_of
+
+# How many bodies are asked whether they collide with an object. An emission's thousands all say the same.
+_MOST_ASKED = 100
+
+
+class Role(Enum):
+    """The role of the active object."""
+
+    NONE = auto()  # nothing is selected
+    PLAIN = auto()
+    COLLIDER = auto()
+    BODY = auto()
+    INSTANCES = auto()  # it plays an emission
+
+
+class _Cache:
+    """The last answer of `_is_collider`, with what it was worked out from."""
+
+    question: object = None
+    answer = False
+
+
+def role_of(context: Any) -> Role:
+    """Returns the role of the active object. A body that its own keys have hidden still counts as selected."""
+    obj = context.active_object
+    if obj is None or not (context.selected_objects or obj.hide_viewport):
+        return Role.NONE
+    settings = settings_of(obj)
+    if settings.enabled or settings.locked or settings.last_bake.exists():
+        return Role.BODY
+    if source_of(obj):
+        return Role.INSTANCES
+    question = obj.session_uid, running_tracker().ask()
+    if question != _Cache.question:
+        _Cache.question, _Cache.answer = question, _is_collider(obj, context.view_layer)
+    return Role.COLLIDER if _Cache.answer else Role.PLAIN
+
+
+def _is_collider(obj: Any, view_layer: Any) -> bool:
+    """Whether the object has a surface of its own, or is among the colliders of some body."""
+    if not has_geometry(obj):
+        return False
+    chosen = (settings_of(other) for other in view_layer.objects if other.is_property_set("carom"))
+    bodies = islice((settings for settings in chosen if settings.enabled), _MOST_ASKED)
+    return bool(surface_values(obj)) or any(_collides_with(settings, obj) for settings in bodies)
+
+
+def _collides_with(settings: Any, obj: Any) -> bool:
+    if settings.collider_source == "COLLECTION":
+        return bool(settings.collider_collection and obj.name in settings.collider_collection.all_objects)
+    return bool(settings.collider_source == "VISIBLE" or any(obj == known for _, known in settings.remembered()))

@@ -1,7 +1,7 @@
 """Auto Bake: bakes again when an edit ends, if that is quick.
 
 Blender tells no script when a drag of a slider ends. But it hands mouse moves to keymaps only while nothing is being
-dragged or typed, and it sends one after each such edit. So a keymap item for mouse moves starts the bake.
+dragged or typed. So a keymap item for mouse moves starts the bake.
 """
 
 import time
@@ -13,6 +13,7 @@ from bpy.app.handlers import persistent
 from bpy.types import Object
 
 from ..scene.animation.own_animation import OwnAnimation
+from ..scene.animation.timeline import shown_frame
 from ..scene.baking.bake import bake
 from ..scene.base.messages import RefusalError
 from ..scene.probe.conflicts import is_linked
@@ -27,6 +28,11 @@ from .tracking import Tracking, running_tracker
 _QUICK = 1.0
 # In a scene with more baked bodies, only the selected ones are looked at. Each look takes about a millisecond.
 _MOST_BODIES = 64
+# An edit that is ended by a key or a click may be followed by no move of the mouse.
+_EVENTS: list[Any] = [
+    ("MOUSEMOVE", "ANY"),
+    *((key, "RELEASE") for key in ("RET", "NUMPAD_ENTER", "SPACE", "DEL", "LEFTMOUSE")),
+]
 
 
 class AutoBake:
@@ -43,7 +49,7 @@ class AutoBake:
 
 
 def switch_auto_bake(is_on: bool) -> None:
-    """Adds or removes the keymap item and the handlers. While Auto Bake is off, none is there."""
+    """Adds or removes the keymap items and the handlers. While Auto Bake is off, none is there."""
     if is_on == AutoBake.is_on:
         return
     AutoBake.is_on, AutoBake.refusal, AutoBake.slow, AutoBake._seen = is_on, "", set(), -1
@@ -53,7 +59,7 @@ def switch_auto_bake(is_on: bool) -> None:
     Tracking.tracker.need("auto bake", is_on)
     if is_on and manager and (config := manager.keyconfigs.addon):
         keymap = config.keymaps.new(name="Window")
-        AutoBake._keys = [(keymap, keymap.keymap_items.new(CAROM_OT_auto_bake.bl_idname, "MOUSEMOVE", "ANY"))]
+        AutoBake._keys = [(keymap, keymap.keymap_items.new(CAROM_OT_auto_bake.bl_idname, *event)) for event in _EVENTS]
     elif not is_on:
         for keymap, item in AutoBake._keys:
             keymap.keymap_items.remove(item)
@@ -72,14 +78,26 @@ def _skip_one_look(*_: Any) -> None:
 
 
 def _outdated_bodies(context: Any) -> list[Object]:
-    """Returns the baked bodies that no longer fit. One whose keys the artist has moved in time is left alone."""
+    """Returns the baked bodies that no longer fit, but for those that the artist is animating by hand."""
     layer = context.view_layer
     baked = [obj for obj in Selection(layer, [], None).bodies_in_view_layer if settings_of(obj).last_bake.exists()]
     if len(baked) > _MOST_BODIES:
         baked = [obj for obj in baked if obj.select_get(view_layer=layer)][:_MOST_BODIES]
     inputs = Inputs(context.scene, layer, running_tracker().fingerprints)
     usable = (obj for obj in baked if settings_of(obj).last_bake.is_readable() and not is_linked(obj))
-    return [obj for obj in usable if inputs.changes(obj) and not OwnAnimation(obj).is_retimed()]
+    return [obj for obj in usable if (changes := inputs.changes(obj)) and not _is_in_hand(obj, changes, context.scene)]
+
+
+def _is_in_hand(obj: Object, changes: list[str], scene: Any) -> bool:
+    """Whether a bake would undo the artist's work on the body's keys, or take a pose that awaits its key as the start."""
+    own = OwnAnimation(obj)
+    if (channel := own.baked.get("location")) is None or own.is_retimed():
+        return True
+    if settings_of(obj).mode == "FOLLOW":
+        return False
+    frames = (frame for path in own.baked for frame in own.playing_frames(path))
+    is_mid_shot = shown_frame(scene) > channel.start + 1.0
+    return ("body" in changes and is_mid_shot) or any(channel.start + 1.0 <= frame <= channel.end for frame in frames)
 
 
 class CAROM_OT_auto_bake(CaromOperator):

@@ -6,7 +6,6 @@ from .panels.colliders import CAROM_PT_collider_list, CAROM_PT_colliders
 from .panels.effects import CAROM_PT_effects
 from .panels.emit import CAROM_PT_emit, CAROM_PT_emit_more
 from .panels.impact_list import CAROM_UL_impacts, ImpactRow, attach_impact_list, detach_impact_list
-from .panels.launch import CAROM_PT_launch, CAROM_PT_launch_more
 from .panels.main import CAROM_PT_main
 from .panels.motion import CAROM_PT_motion, CAROM_PT_motion_more
 from .panels.presets import CAROM_PT_presets, CAROM_PT_surface_presets
@@ -22,8 +21,6 @@ from .viewport.gizmo import CAROM_GGT_launch, CAROM_GT_handle
 CLASSES = (
     CAROM_PT_main,
     CAROM_PT_surface,
-    CAROM_PT_launch,
-    CAROM_PT_launch_more,
     CAROM_PT_motion,
     CAROM_PT_motion_more,
     CAROM_PT_colliders,

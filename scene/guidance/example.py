@@ -1,4 +1,4 @@
-"""Builds a small shot to take apart: a ball that bounces down some stairs and on to a cushion."""
+"""Builds a small shot to take apart: a ball that bounces down some stairs and rolls against a cushion."""
 
 from typing import Any
 
@@ -14,21 +14,18 @@ from .meshes import add_ball, add_box, paint
 
 # The centre and the size of each part, in metres from the middle of the floor.
 _PARTS: list[tuple[str, Vec, Vec]] = [
-    ("Floor", (0.0, 0.0, -0.1), (9.0, 4.0, 0.2)),
-    ("Step", (-4.0, 0.0, 0.9), (1.0, 4.0, 1.8)),
-    ("Step", (-3.0, 0.0, 0.6), (1.0, 4.0, 1.2)),
-    ("Step", (-2.0, 0.0, 0.3), (1.0, 4.0, 0.6)),
-    ("Wall", (4.4, 0.0, 0.75), (0.2, 4.0, 1.5)),
-    ("Wall", (1.4, 1.9, 0.2), (5.8, 0.2, 0.4)),
-    ("Wall", (1.4, -1.9, 0.2), (5.8, 0.2, 0.4)),
-    ("Cushion", (3.3, 0.0, 0.05), (2.0, 3.6, 0.1)),
+    ("Floor", (0.0, 0.0, -0.1), (3.0, 9.0, 0.2)),
+    ("Step", (0.0, -3.75, 0.75), (3.0, 1.5, 1.5)),
+    ("Step", (0.0, -2.25, 0.5), (3.0, 1.5, 1.0)),
+    ("Step", (0.0, -0.75, 0.25), (3.0, 1.5, 0.5)),
+    ("Cushion", (0.0, 4.35, 0.6), (3.0, 0.3, 1.2)),
 ]
-# In metres: how far the set reaches from its middle, with a gap to whatever stands beside it.
-_REACH = (5.0, 2.5)
+# In metres: how far the set reaches from its middle along X and Y, with a gap to whatever stands beside it.
+_REACH = (2.5, 5.0)
 # In metres: the ball's radius.
 _RADIUS = 0.25
-_START = (-4.2, 0.0, 3.4)
-_BALL = {"mode": "ROLL", "speed": 1.5, "direction": (1.0, -0.1, 0.0), "restitution": 0.75, "rolling_resistance": 0.04}
+_START = (0.0, -4.3, 2.9)
+_BALL = {"mode": "ROLL", "speed": 2.0, "direction": (0.0, 1.0, 0.0), "restitution": 0.7, "rolling_resistance": 0.02}
 
 
 def build_example(scene: Any, view_layer: Any) -> Object:
@@ -39,7 +36,7 @@ def build_example(scene: Any, view_layer: Any) -> Object:
     for name, centre, size in _PARTS:
         part = add_box(name, add(origin, centre), size, collection)
         if name == "Cushion":
-            collider_settings_of(part).bounce = 0.2
+            collider_settings_of(part).bounce = 0.5
             paint(part, name, (0.1, 0.35, 0.7))
     ball = add_ball("Ball", add(origin, _START), _RADIUS, collection)
     paint(ball, "Ball Orange", (1.0, 0.25, 0.02))
@@ -56,8 +53,8 @@ def _free_place(scene: Any, view_layer: Any) -> Vec:
     x, y, z = as_vec(scene.cursor.location[:])
     shown = (obj for obj in view_layer.objects if has_geometry(obj) and obj.visible_get(view_layer=view_layer))
     boxes = [[obj.matrix_world @ Vector(corner) for corner in obj.bound_box] for obj in shown]
-    in_line = (box for box in boxes if min(c.x for c in box) < x + _REACH[0] and max(c.x for c in box) > x - _REACH[0])
-    for back, front in sorted(((max(c.y for c in box), min(c.y for c in box)) for box in in_line), reverse=True):
-        if front < y + _REACH[1] and back > y - _REACH[1]:
-            y = front - _REACH[1]
+    in_line = (box for box in boxes if min(c.y for c in box) < y + _REACH[1] and max(c.y for c in box) > y - _REACH[1])
+    for back, front in sorted((min(c.x for c in box), max(c.x for c in box)) for box in in_line):
+        if back < x + _REACH[0] and front > x - _REACH[0]:
+            x = front + _REACH[0]
     return x, y, z

@@ -114,7 +114,11 @@ class BakeRecord(PropertyGroup):
     )
     outcome_frame: FloatProperty(**STORED)
     radius: FloatProperty(
-        name="Last Bake", description="Radius that the last bake used", precision=4, subtype="DISTANCE", **STORED
+        name="Radius at Last Bake",
+        description="Radius that the last bake used",
+        precision=4,
+        subtype="DISTANCE",
+        **STORED,
     )
     middle: FloatVectorProperty(description="The sphere's centre in the object's own space", subtype="XYZ", **STORED)
     impact_count: IntProperty(**STORED)

@@ -34,9 +34,9 @@ class CAROM_PT_sphere(_Advanced):
         fields(layout, settings, "use_auto_radius")
         draw_radius(context, layout, settings)
         if settings.use_auto_radius and settings.last_bake.radius not in (0.0, settings.radius):
-            row = layout.row()
-            row.enabled = False
-            row.prop(settings.last_bake, "radius")
+            used = layout.column()
+            used.enabled = False
+            fields(used, settings.last_bake, "radius")
         fields(layout, settings, "margin")
 
 

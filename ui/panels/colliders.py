@@ -25,8 +25,8 @@ class CAROM_PT_colliders(BodyPanel):
         row = layout.row()
         try:
             names = [obj.name for obj in selection_in(context).colliders_of(context.active_object)]
-            text = ", ".join(names[:_ROWS]) if names else caption("No colliders")
-            text = f"{len(names):,}: {text}" if len(names) > 1 else text
+            text = names[0] if names else caption("No colliders")
+            text = caption("{name} and {count:,} more", name=text, count=len(names) - 1) if names[1:] else text
         except RefusalError:
             row.alert, text = True, caption("One has been deleted")
         row.popover("CAROM_PT_collider_list", text=text, icon="MOD_PHYSICS", translate=False)

@@ -6,7 +6,7 @@ import blf
 from bpy.types import Object, Panel
 
 from ...operators.job import Job
-from ...scene.base.language import CONTEXT
+from ...scene.base.language import CONTEXT, caption
 from ...scene.properties.settings import BodySettings, settings_of
 from .roles import Role, role_of
 
@@ -59,13 +59,21 @@ def with_labels(layout: Any) -> Any:
 
 
 def fields(layout: Any, owner: Any, *names: str, active: bool = True) -> None:
-    """Draws settings under their own names, which are those in the manual. A tick gets the whole width."""
+    """Draws settings under their own names, which are those in the manual. Ticks and numbers get the whole width."""
     for name in names:
         row = layout.row()
         row.active = active
-        if isinstance(getattr(owner, name), bool):
+        if isinstance(getattr(owner, name), int | float):
             row.use_property_split = False
         row.prop(owner, name)
+
+
+def under_its_name(layout: Any, settings: BodySettings, name: str) -> None:
+    """Draws a setting that needs the whole width, such as a vector, on the line below its name."""
+    column = layout.column(align=True)
+    column.use_property_split = False
+    label(column, caption(settings.bl_rna.properties[name].name))
+    column.row(align=True).prop(settings, name, text="")
 
 
 def button(layout: Any, operator: str, text: str, icon: str = "NONE", **options: Any) -> Any:

@@ -9,7 +9,7 @@ from ...scene.base.limits import MOST_BODIES
 from ...scene.base.messages import counted
 from ...scene.emit.emission import Emission, collection_of, source_of
 from ...scene.properties.settings import BodySettings, settings_of
-from .common import LaunchedPanel, button, fields, label, paragraph, shows_progress
+from .common import LaunchedPanel, button, fields, label, paragraph, shows_progress, under_its_name
 from .roles import Role, role_of
 
 # A count of bodies. From about here, objects make Blender slow, so the panel suggests Instances.
@@ -62,7 +62,8 @@ def _draw_emission(layout: Any, source: Any) -> None:
 
 def _draw_options(layout: Any, settings: BodySettings) -> None:
     fields(layout, settings, "emit_count", "emit_spread", "emit_speed_variation", "emit_launch_frames", "emit_lifetime")
-    fields(layout, settings, "emit_striker", "emit_instances")
+    under_its_name(layout, settings, "emit_striker")
+    fields(layout, settings, "emit_instances")
     if not settings.emit_instances and settings.emit_count > MOST_BODIES:
         label(layout, caption("Over {limit:,} need instances", limit=MOST_BODIES), "ERROR")
     elif not settings.emit_instances and settings.emit_count > _MANY:

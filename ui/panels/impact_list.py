@@ -79,17 +79,16 @@ class CAROM_UL_impacts(UIList):
         index: Any,
         flt_flag: Any,
     ) -> None:
-        if index < len(self.events):
-            event, split = self.events[index], layout.split(factor=_SPLITS[0])
+        if index < len(events := _events(context)):
+            event, split = events[index], layout.split(factor=_SPLITS[0])
             label(split, f"{event.frame:.1f}", _ICONS[event.kind])
             split = split.split(factor=_SPLITS[1])
             label(split, event.other)
             label(split, speed_text(event.speed))
 
     def filter_items(self, context: Any, data: Any, property: Any) -> Any:
-        self.events, wanted = _events(context), self.filter_name.lower()
-        flags = [self.bitflag_filter_item * (wanted in event.other.lower()) for event in self.events]
-        return flags if wanted else [], []
+        wanted, shown = self.filter_name.lower(), self.bitflag_filter_item
+        return [shown * (wanted in event.other.lower()) for event in _events(context)] if wanted else [], []
 
 
 def draw_impacts(context: Any, layout: Any) -> None:

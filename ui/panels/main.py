@@ -45,7 +45,7 @@ def _draw_welcome(context: Any, layout: Any) -> None:
     row.scale_y = _TALL
     if not shows_progress(row):
         row.operator("carom.add_example", icon="ADD")
-    paragraph(context, layout, caption("Or select an object of your own to move"), "RESTRICT_SELECT_OFF")
+    paragraph(context, layout, caption("Or select an object to move"), "RESTRICT_SELECT_OFF")
     draw_leftovers(context, layout)
 
 
@@ -56,7 +56,7 @@ def _draw_starts(layout: Any, obj: Any, is_first: bool) -> None:
     grid.scale_y = _TALL if is_first else 1.0
     for kind, name, _, icon, _ in KINDS:
         button(grid, "carom.quick_start", caption(name), icon).kind = kind
-    layout.prop(settings_of(obj), "enabled", text=caption("Body, with its own settings"), translate=False)
+    layout.prop(settings_of(obj), "enabled", text=caption("Plain body, to set up by hand"), translate=False)
 
 
 def _draw_body(context: Any, layout: Any, obj: Any) -> None:

@@ -1,10 +1,11 @@
-"""The sub-panels for how a body moves in its mode."""
+"""The sub-panels for how a body sets off, and how it moves in its mode."""
 
 from typing import Any
 
+from ...scene.base.language import caption
 from ...scene.properties.settings import BodySettings
 from .advanced import draw_radius
-from .common import BodyPanel, LaunchedPanel, fields
+from .common import BodyPanel, LaunchedPanel, fields, under_its_name
 from .presets import CAROM_PT_presets, draw_preset
 
 
@@ -12,6 +13,10 @@ class CAROM_PT_motion(BodyPanel):
     bl_label = "Motion"
 
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
+        if settings.mode != "FOLLOW":
+            fields(layout, settings, "speed")
+            under_its_name(layout, settings, "direction")
+            layout.separator()
         if settings.mode == "ROLL":
             draw_preset(layout, CAROM_PT_presets, settings)
             fields(layout, settings, "restitution", "friction")
@@ -39,3 +44,11 @@ class CAROM_PT_motion_more(LaunchedPanel):
         else:
             layout.row().prop(settings, "normals", expand=True)
         fields(layout, settings, "max_bounces")
+        layout.separator()
+        layout.row().prop(settings, "direction_space", expand=True)
+        row = layout.row(align=True, heading=caption("Lock Axes"), translate=False)
+        for index, axis in enumerate("XYZ"):
+            row.prop(settings, "lock_axes", index=index, text=axis, toggle=True, translate=False)
+        fields(layout, settings, "inherit_velocity")
+        if settings.mode == "ROLL":
+            under_its_name(layout, settings, "spin")

@@ -63,7 +63,7 @@ def _state(context: Any, obj: Any) -> _Line:
         if AutoBake.is_on and obj.session_uid in AutoBake.slow:
             line = caption("Too slow for Auto Bake")
         else:
-            line = caption("Out of date: {parts}", parts=parts)
+            line = caption("Out of date: {part}", part=changed[0])
         return partial(
             _draw_alert, line, caption("Changed since the bake: {parts}. Press Bake", parts=parts), "FILE_REFRESH"
         )
@@ -88,7 +88,7 @@ def _ending(obj: Any) -> _Line | None:
     if Live.preview and is_previewed(obj):
         picture = Live.preview.pictures[obj.session_uid]
         if not picture.ending:
-            return _text(caption("Working out the path"), "TIME")
+            return None if Live.preview.refusal else _text(caption("Working out the path"), "TIME")
         impacts = counted(picture.impact_count, "impact")
         return _text(caption("{impacts}. {ending}", impacts=impacts, ending=picture.ending), "CURVE_PATH")
     if record.exists() and record.is_readable() and record.outcome in _OUTCOMES:

@@ -11,13 +11,16 @@ class CAROM_PT_target(LaunchedPanel):
 
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
         fields(layout, settings, "aim_target")
+        if settings.aim_target is not None:
+            row = layout.row(align=True)
+            row.use_property_split = False
+            row.prop(settings, "aim_bounces")
+            row.prop(settings, "aim_frame")
         row = layout.row(align=True)
         if not shows_progress(row):
             row.enabled = settings.aim_target is not None
             row.operator("carom.solve_aim", icon="CON_TRACKTO")
             row.operator("carom.next_solution")
-        if settings.aim_target is not None:
-            fields(layout, settings, "aim_bounces", "aim_frame")
 
 
 class CAROM_PT_target_more(LaunchedPanel):

@@ -3,17 +3,17 @@
 PYTHON ?= $(shell sh tools/find_python.sh 3.11)
 PYTHON_5_2 ?= $(shell sh tools/find_python.sh 3.13)
 BLENDER ?= blender
-UI_TESTS ?= press_bake direct_shot emit_sparks interrupt_bake
+UI_TESTS ?= first_minute press_bake direct_shot emit_sparks interrupt_bake
 SHOTS ?= bullet marble_machine pool pinball camera_walk grinder
 JOBS ?= auto
 PYTEST = -m pytest -n $(JOBS) --maxprocesses 8 --dist worksteal
 PIP_INSTALL = -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo shots pictures test test-fast test-4.2 test-4.5 test-5.2 test-all test-app test-command test-ui zip lint bench soak clean
+.PHONY: demo shots pictures test test-fast test-4.2 test-4.5 test-5.2 test-all test-app test-command test-ui zip settings-page lint bench soak clean
 
 demo: .venv/4.5/ready
-	.venv/4.5/bin/python examples/demo.py build/demo
-	.venv/4.5/bin/python examples/marble_run.py build/demo
+	@.venv/4.5/bin/python examples/demo.py build/demo
+	@.venv/4.5/bin/python examples/marble_run.py build/demo
 
 shots: .venv/4.5/ready
 	for shot in $(SHOTS); do .venv/4.5/bin/python examples/$$shot.py build/shots $(ARGS) || exit 1; done
@@ -49,6 +49,9 @@ test-ui: zip
 
 zip:
 	$(or $(PYTHON),python3) tools/build_zip.py dist
+
+settings-page: .venv/4.5/ready
+	.venv/4.5/bin/python tools/settings_page.py
 
 # mypy wants the root folder to have the package's name.
 lint: .venv/lint/ready

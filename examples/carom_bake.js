@@ -1,4 +1,4 @@
-// A Flamenco job type: one task bakes the shot, and others then render the baked file. See docs/farms.md.
+// A Flamenco job type: one task bakes the shot, and others then render the baked file. See docs/reference/farms.md.
 
 const JOB_TYPE = {
     label: "Carom: Bake and Render",

@@ -63,9 +63,11 @@ def save(wanted, name, frame):
     scene.render.engine, scene.view_settings.view_transform = "CYCLES", "Standard"
     scene.render.resolution_x, scene.render.resolution_y = (192, 108) if wanted.draft else (960, 540)
     staging.set_all(scene.cycles, samples=2 if wanted.draft else 12, use_denoising=not wanted.draft, max_bounces=4)
+    scene.cycles.denoising_prefilter = "FAST"
     wanted.folder.mkdir(parents=True, exist_ok=True)
     scene.frame_set(scene.frame_start)
-    bpy.ops.wm.save_as_mainfile(filepath=str(wanted.folder / f"{name}.blend"), compress=True)
+    with staging.quietly():
+        bpy.ops.wm.save_as_mainfile(filepath=str(wanted.folder / f"{name}.blend"), compress=True)
     print(f"Wrote {wanted.folder / name}.blend")
     picture(wanted, name, frame)
     for time in wanted.frames:
@@ -74,5 +76,7 @@ def save(wanted, name, frame):
 
 def picture(wanted, name, frame):
     bpy.context.scene.frame_set(math.floor(frame), subframe=frame % 1)
-    bpy.ops.render.render()
-    bpy.data.images["Render Result"].save_render(str(wanted.folder / f"{name}.png"))
+    with staging.quietly():
+        bpy.ops.render.render()
+        bpy.data.images["Render Result"].save_render(str(wanted.folder / f"{name}.png"))
+    print(f"Wrote {wanted.folder / name}.png")

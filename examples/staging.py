@@ -1,7 +1,9 @@
 """What the examples share to build a scene. Each function stands for a few clicks in Blender or in Carom's panel."""
 
 import importlib
+import os
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import bpy
@@ -9,6 +11,21 @@ import numpy as np
 
 STONE, FLOOR, WOOD, WHITE = (0.55, 0.57, 0.62), (0.035, 0.04, 0.055), (0.3, 0.14, 0.05), (0.85, 0.83, 0.78)
 ORANGE, BLUE, GREEN, RED = (1.0, 0.25, 0.02), (0.03, 0.4, 1.0), (0.1, 0.8, 0.2), (0.7, 0.03, 0.03)
+
+
+@contextmanager
+def quietly():
+    """Drops what Blender prints, such as the renderer's log. Errors still show."""
+    sys.stdout.flush()
+    usual = os.dup(1)
+    with open(os.devnull, "w") as nowhere:
+        os.dup2(nowhere.fileno(), 1)
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+            os.dup2(usual, 1)
+            os.close(usual)
 
 
 def new_scene(last_frame):
@@ -132,7 +149,7 @@ def make_body(obj, colliders, preset=None, **settings):
 
 
 def surface(obj, preset, **settings):
-    """Chooses a preset under As a Collider."""
+    """Chooses a preset for its surface."""
     select(obj)
     path = bpy.utils.preset_find(preset, "carom/surface")
     bpy.ops.script.execute_preset(filepath=path, menu_idname="CAROM_PT_surface_presets")

@@ -18,8 +18,9 @@ from ..scene.baking.bake import bake
 from ..scene.base.messages import RefusalError
 from ..scene.probe.conflicts import is_linked
 from ..scene.probe.selection import Selection
+from ..scene.properties.collider_settings import surface_values
 from ..scene.properties.settings import settings_of
-from ..scene.staleness.bake_inputs import Inputs
+from ..scene.staleness.bake_inputs import Inputs, own_values
 from .common import CaromOperator, Result, redraw
 from .job import is_free_to_work
 from .tracking import Tracking, running_tracker
@@ -43,8 +44,8 @@ class AutoBake:
     refusal = ""
     #: The bodies whose bake was too slow, by `session_uid`. They wait for one by hand, so that no edit stalls again.
     slow: set[int] = set()
-    # The tracker's revision at the last look. It is None after an undo or a load, which are no edits.
-    _seen: int | None = None
+    # What `_latest_edit` gave at the last look. It is None after an undo or a load, which are no edits.
+    _seen: object = None
     _keys: list[tuple[Any, Any]] = []
 
 
@@ -56,7 +57,7 @@ def switch_auto_bake(is_on: bool) -> None:
     handlers, manager = bpy.app.handlers, bpy.context.window_manager
     for each in (handlers.undo_post, handlers.redo_post, handlers.load_post):
         (each.append if is_on else each.remove)(_skip_one_look)
-    Tracking.tracker.need("auto bake", is_on)
+    Tracking.tracker.need("auto_bake", is_on)
     if is_on and manager and (config := manager.keyconfigs.addon):
         keymap = config.keymaps.new(name="Window")
         AutoBake._keys = [(keymap, keymap.keymap_items.new(CAROM_OT_auto_bake.bl_idname, *event)) for event in _EVENTS]
@@ -77,6 +78,13 @@ def _skip_one_look(*_: Any) -> None:
     AutoBake._seen = None
 
 
+def _latest_edit(context: Any) -> object:
+    """Returns a value that changes with each edit. What a preset or a tool sets causes no depsgraph update."""
+    obj, operator = context.active_object, context.active_operator
+    settings = obj and (surface_values(obj), obj.is_property_set("carom") and own_values(obj, context.scene))
+    return running_tracker().last_edit, settings, operator and operator.as_pointer()
+
+
 def _outdated_bodies(context: Any) -> list[Object]:
     """Returns the baked bodies that no longer fit, but for those that the artist is animating by hand."""
     layer = context.view_layer
@@ -89,7 +97,7 @@ def _outdated_bodies(context: Any) -> list[Object]:
 
 
 def _is_in_hand(obj: Object, changes: list[str], scene: Any) -> bool:
-    """Whether a bake would undo the artist's work on the body's keys, or take a pose that awaits its key as the start."""
+    """Whether a bake would put the artist's keys aside, or take a pose that awaits its key as the start."""
     own = OwnAnimation(obj)
     if (channel := own.baked.get("location")) is None or own.is_retimed():
         return True
@@ -109,13 +117,13 @@ class CAROM_OT_auto_bake(CaromOperator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        if not AutoBake.is_on or running_tracker().last_edit == AutoBake._seen or context.mode != "OBJECT":
+        if not AutoBake.is_on or _latest_edit(context) == AutoBake._seen or context.mode != "OBJECT":
             return False
         is_busy = any(w.modal_operators or w.screen.is_animation_playing for w in context.window_manager.windows)
         return not is_busy and is_free_to_work()
 
     def execute(self, context: Any) -> Result:
-        was_undone, AutoBake._seen = AutoBake._seen is None, running_tracker().last_edit
+        was_undone, AutoBake._seen = AutoBake._seen is None, _latest_edit(context)
         bodies = [] if was_undone else _outdated_bodies(context)
         if not bodies or any(obj.session_uid in AutoBake.slow for obj in bodies):
             return {"PASS_THROUGH"}
@@ -126,7 +134,7 @@ class CAROM_OT_auto_bake(CaromOperator):
         except RefusalError as refusal:
             is_done, AutoBake.refusal = False, str(refusal)
         context.view_layer.update()
-        AutoBake._seen = running_tracker().last_edit
+        AutoBake._seen = _latest_edit(context)
         redraw()
         return {"FINISHED", "PASS_THROUGH"} if is_done else {"PASS_THROUGH"}
 

@@ -7,7 +7,7 @@ from bpy.props import StringProperty
 from bpy.types import Object
 
 from ..scene.baking.bake import Summary
-from ..scene.base.language import phrase, say
+from ..scene.base.language import CONTEXT, phrase, say
 from ..scene.base.messages import RefusalError, counted
 from ..scene.emit.emission import Emission, select_only, source_of
 from ..scene.emit.emit import Emitted, bake_emission, emit
@@ -57,12 +57,14 @@ class CAROM_OT_emit(Job):
         name="From Impacts Of",
         description="The name of the baked body at whose impacts the bodies start",
         options={"SKIP_SAVE", "HIDDEN"},
+        translation_context=CONTEXT,
     )
     from_faces: _argument("from_faces")
     surface: StringProperty(
         name="Faces Of",
         description="The name of the object whose faces the bodies start on. Giving one switches on Launch from Faces",
         options={"SKIP_SAVE", "HIDDEN"},
+        translation_context=CONTEXT,
     )
     along_normals: _argument("along_normals")
     collide: _argument("collide")

@@ -7,7 +7,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper
 
-from ..scene.base.language import say
+from ..scene.base.language import CONTEXT, say
 from ..scene.base.messages import RefusalError, counted
 from ..scene.export.export import FORMATS, exporting, format_of
 from ..scene.outputs.event_files import export_events
@@ -24,13 +24,16 @@ class CAROM_OT_export_events(CaromOperator, ExportHelper):  # type: ignore[misc]
     bl_idname = "carom.export_events"
     bl_label = "Export Events"
 
-    filepath: StringProperty(name="File Path", description="The file to write", subtype="FILE_PATH")
+    filepath: StringProperty(
+        name="File Path", description="The file to write", subtype="FILE_PATH", translation_context=CONTEXT
+    )
     filter_glob: StringProperty(default="*.csv;*.json", options={"HIDDEN"})
     format: EnumProperty(
         name="Format",
         description="Unless it is given, the file's extension decides",
         items=[("CSV", "CSV", "For spreadsheets", 0), ("JSON", "JSON", "For programs", 1)],
         options={"SKIP_SAVE"},
+        translation_context=CONTEXT,
     )
 
     @property
@@ -63,7 +66,9 @@ class CAROM_OT_export_motion(CaromOperator, ExportHelper):  # type: ignore[misc]
     bl_idname = "carom.export_motion"
     bl_label = "Export Motion"
 
-    filepath: StringProperty(name="File Path", description="The file to write", subtype="FILE_PATH")
+    filepath: StringProperty(
+        name="File Path", description="The file to write", subtype="FILE_PATH", translation_context=CONTEXT
+    )
     filter_glob: StringProperty(default="*.glb;*.fbx", options={"HIDDEN"})
     format: EnumProperty(
         name="Format",
@@ -73,9 +78,12 @@ class CAROM_OT_export_motion(CaromOperator, ExportHelper):  # type: ignore[misc]
             ("FBX", "FBX", "With 50 samples a frame", 1),
         ],
         options={"SKIP_SAVE"},
+        translation_context=CONTEXT,
     )
     use_selection: BoolProperty(
-        name="Selected Only", description="Export only the selected objects, with their children and their emissions"
+        name="Selected Only",
+        description="Export only the selected objects, with their children and their emissions",
+        translation_context=CONTEXT,
     )
 
     @classmethod

@@ -100,7 +100,13 @@ class CAROM_OT_cure(Baking):
     bl_label = "Cure"
     bl_options = {"UNDO", "INTERNAL"}
 
-    index: IntProperty(name="Index", description="The notice's place in the list", min=0, options={"SKIP_SAVE"})
+    index: IntProperty(
+        name="Index",
+        description="The notice's place in the list",
+        min=0,
+        options={"SKIP_SAVE"},
+        translation_context=CONTEXT,
+    )
 
     def work(self, context: Any) -> Generator[float, None, Summary]:
         obj, scene, layer = context.active_object, context.scene, context.view_layer

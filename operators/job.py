@@ -25,11 +25,9 @@ _PAUSE = 0.01
 class Running(NamedTuple):
     """What the running job is doing, for the panel and the status bar."""
 
-    activity: str
+    # It has no method: `typing` keeps this class until exit, and the wheels crash if `bpy` is within its reach then.
+    text: str
     progress: float  # from 0 to 1
-
-    def text(self) -> str:
-        return caption("{activity} {share:.0%}, Esc cancels", activity=caption(self.activity), share=self.progress)
 
 
 class Job(CaromOperator):
@@ -133,7 +131,8 @@ class Job(CaromOperator):
                 return undoable()
             stop_if_interrupted()
             if time.perf_counter() > deadline:
-                Job.running, self._guard = Running(self.activity, progress), Guard(self._work)
+                text = caption("{activity} {share:.0%}, Esc cancels", activity=caption(self.activity), share=progress)
+                Job.running, self._guard = Running(text, progress), Guard(self._work)
                 return {"RUNNING_MODAL"}
 
 
@@ -157,5 +156,5 @@ def _is_over_a_view(context: Any, event: Any) -> bool:
 def _show_progress(context: Any) -> None:
     running = Job.running
     if context.workspace:
-        context.workspace.status_text_set(running and caption("Carom: {progress}", progress=running.text()))
+        context.workspace.status_text_set(running and caption("Carom: {progress}", progress=running.text))
     redraw({"UI"})

@@ -5,7 +5,7 @@ from typing import Any
 from bpy.props import IntProperty
 from bpy.types import Object, Operator
 
-from ..scene.base.language import say
+from ..scene.base.language import CONTEXT, say
 from ..scene.base.messages import quoted
 from ..scene.properties.collider_settings import collider_settings_of
 from ..scene.properties.settings import settings_of
@@ -79,7 +79,12 @@ class CAROM_OT_forget_collider(CaromOperator):
     bl_options = {"UNDO", "INTERNAL"}
 
     index: IntProperty(
-        name="Index", description="Its place in the list, or -1 for all", default=-1, min=-1, options={"SKIP_SAVE"}
+        name="Index",
+        description="Its place in the list, or -1 for all",
+        default=-1,
+        min=-1,
+        options={"SKIP_SAVE"},
+        translation_context=CONTEXT,
     )
 
     @classmethod

@@ -9,6 +9,7 @@ from bpy.props import FloatProperty, StringProperty
 from bpy.types import Object
 
 from ..scene.animation.timeline import time_stretch
+from ..scene.base.language import CONTEXT
 from ..scene.base.limits import LAST_FRAME
 from ..scene.base.notices import Notice
 from ..scene.properties.settings import settings_of
@@ -54,7 +55,7 @@ class CAROM_OT_go_to_frame(CaromOperator):
     bl_label = "Go to Frame"
     bl_options = {"INTERNAL"}
 
-    frame: FloatProperty(name="Frame", options={"SKIP_SAVE"})
+    frame: FloatProperty(name="Frame", options={"SKIP_SAVE"}, translation_context=CONTEXT)
 
     @classmethod
     def poll(cls, context: Any) -> bool:
@@ -72,7 +73,7 @@ class CAROM_OT_explain(CaromOperator):
     bl_label = "Details"
     bl_options = {"INTERNAL"}
 
-    message: StringProperty(name="Message", options={"SKIP_SAVE"})
+    message: StringProperty(name="Message", options={"SKIP_SAVE"}, translation_context=CONTEXT)
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:

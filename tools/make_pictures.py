@@ -1,5 +1,9 @@
-"""Makes the manual's pictures of the six shots, and renders the README's animation: `make pictures`."""
+"""Makes the manual's pictures and the README's animation: `make pictures`.
 
+With --screenshots it only cuts those that `make test-ui` has left.
+"""
+
+import sys
 from pathlib import Path
 
 import bpy
@@ -9,6 +13,26 @@ ROOT = Path(__file__).resolve().parents[1]
 RENDERS, IMAGES = ROOT / "build/shots", ROOT / "docs/images"
 STILLS = "bullet", "marble_machine", "pool", "pinball", "camera_walk_plan", "grinder"
 FILM, FILM_SIZE = range(8, 84, 2), (576, 324)
+SCREENSHOTS = ROOT / "build/screenshots"
+# Each picture's screenshot, and the part to keep.
+VIEWPORT, SIDEBAR = (60, 60, 1320, 900), (1036, 80, 1320, 880)
+CUTS = {
+    "example.jpg": ("example", VIEWPORT),
+    "aim_tool.jpg": ("aim_tool", VIEWPORT),
+    "trick_shot.jpg": ("solution_1", VIEWPORT),
+    "impacts.jpg": ("impacts", VIEWPORT),
+    "emit.png": ("emitted", VIEWPORT),
+    "panel.png": ("example", SIDEBAR),
+    "starts.png": ("factory", (*SIDEBAR[:3], 320)),
+    "result.png": ("impact_list", (*SIDEBAR[:3], 600)),
+}
+
+
+def cut_screenshots():
+    for name, (source, box) in CUTS.items():
+        if (path := SCREENSHOTS / f"{source}.png").exists():
+            picture = Image.open(path).convert("RGB").crop(box)
+            (picture.quantize() if name.endswith(".png") else picture).save(IMAGES / name, quality=80)
 
 
 def animate():
@@ -27,6 +51,8 @@ def animate():
 
 
 if __name__ == "__main__":
-    for name in STILLS:
-        Image.open(RENDERS / f"{name}.png").convert("RGB").save(IMAGES / f"{name}.jpg", quality=85)
-    animate()
+    cut_screenshots()
+    if "--screenshots" not in sys.argv:
+        for name in STILLS:
+            Image.open(RENDERS / f"{name}.png").convert("RGB").save(IMAGES / f"{name}.jpg", quality=85)
+        animate()

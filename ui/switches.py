@@ -49,6 +49,7 @@ def attach_switches() -> None:
         name="Show Launch Gizmo",
         description="With the preview, show handles for the active body's direction and speed",
         translation_context=CONTEXT,
+        default=True,
         get=lambda _manager: _Gizmo.is_on,
         set=_set_gizmo,
     )

@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.props import EnumProperty
 
-from ...scene.base.language import phrase, say
+from ...scene.base.language import CONTEXT, phrase, say
 from ..common import CaromOperator, Result, undoable
 from .handles import handles_of
 from .steering import FINE, LEAST_SPEED, Steering, can_be_aimed, show_keys, site_of
@@ -27,6 +27,7 @@ class CAROM_OT_drag_aim(CaromOperator):
             ("DIRECTION", "Direction", "Drag to turn the launch", 0),
             ("SPEED", "Speed", "Drag along the arrow to change the speed", 1),
         ],
+        translation_context=CONTEXT,
     )
 
     @classmethod

@@ -7,7 +7,7 @@ from bpy.types import Object, Scene
 from ...physics import Aim, Sphere
 from ...physics.core.arcs import position_on
 from ...physics.core.tolerances import ARRIVAL, PROMISED_DEPTH
-from ..base.language import say
+from ..base.language import phrase, say
 from ..base.limits import MOST_AIMED_IMPACTS
 from ..base.messages import RefusalError, counted, quoted
 from ..base.units import length_text
@@ -24,7 +24,7 @@ def checked_aim(obj: Object | None, selection: Selection, scene: Scene) -> tuple
     if obj is None:
         raise RefusalError(say("There is no active object. Select the colliders, and then the body to aim"))
     settings, name = settings_of(obj), obj.name
-    target, impacts, clock = settings.aim_target, settings.aim_bounces, clock_of(obj, scene)
+    target = settings.aim_target
     if settings.locked:
         raise RefusalError(say('"{name}" is locked, so it cannot be aimed. Switch off Lock', name=name))
     if obj not in selection.bodies:
@@ -35,83 +35,60 @@ def checked_aim(obj: Object | None, selection: Selection, scene: Scene) -> tuple
         )
     if target is None:
         raise RefusalError(say('"{name}" has nothing to aim at. Choose a Target', name=name))
+    _check_target(obj, target, selection)
+    _check_arrival(obj, target, scene)
+    return obj, target
+
+
+def _check_target(obj: Object, target: Object, selection: Selection) -> None:
+    """Refuses a target that is gone, or whose place depends on this bake."""
+    names = {"name": obj.name, "target": target.name}
     if selection.is_deleted(target):
         raise RefusalError(
-            say(
-                '"{name}" is aimed at "{target}", which has been deleted. Choose another Target',
-                name=name,
-                target=target.name,
-            )
+            say('"{name}" is aimed at "{target}", which has been deleted. Choose another Target', **names)
         )
     if obj in (sources := influences(target)):
-        raise RefusalError(
-            say(
-                '"{name}" is aimed at "{target}", which moves with it. Choose another Target',
-                name=name,
-                target=target.name,
-            )
-        )
+        raise RefusalError(say('"{name}" is aimed at "{target}", which moves with it. Choose another Target', **names))
     carriers = sorted(body.name for body in sources.intersection(selection.bodies))
-    if carriers and not (settings.aim_strike and target in selection.bodies):
+    if carriers and not (settings_of(obj).aim_strike and target in selection.bodies):
         raise RefusalError(
             say(
                 '"{name}" is aimed at "{target}", but {carriers} will be baked with it. To strike that, make it the '
                 "Target and tick Strike the Target. To meet it, bake it first and leave it unselected",
-                name=name,
-                target=target.name,
                 carriers=quoted(carriers),
+                **names,
             )
         )
-    if impacts > MOST_AIMED_IMPACTS:
-        raise RefusalError(
-            say(
-                '"{name}" is to reach "{target}" after {impacts:,} impacts, over the limit of {limit}. Ask for fewer',
-                name=name,
-                target=target.name,
-                impacts=impacts,
-                limit=MOST_AIMED_IMPACTS,
-            )
+
+
+def _check_arrival(obj: Object, target: Object, scene: Scene) -> None:
+    """Refuses a number of impacts or a frame that the body's own settings rule out."""
+    settings, clock, names = settings_of(obj), clock_of(obj, scene), {"name": obj.name, "target": target.name}
+    if (impacts := settings.aim_bounces) > MOST_AIMED_IMPACTS:
+        text = phrase(
+            '"{name}" is to reach "{target}" after {impacts:,} impacts, over the limit of {limit}. Ask for fewer'
         )
+        raise RefusalError(say(text, impacts=impacts, limit=MOST_AIMED_IMPACTS, **names))
     if 0 < settings.max_bounces <= impacts:
-        raise RefusalError(
-            say(
-                '"{name}" stops at impact {count}, so it cannot reach "{target}" after {impacts}. Raise Max Impacts',
-                name=name,
-                count=settings.max_bounces,
-                target=target.name,
-                impacts=impacts,
-            )
+        text = phrase(
+            '"{name}" stops at impact {count}, so it cannot reach "{target}" after {impacts}. Raise Max Impacts'
         )
+        raise RefusalError(say(text, count=settings.max_bounces, impacts=impacts, **names))
     launch = -math.inf if settings.aim_keep_speed else clock.start + clock.subframe
     if settings.aim_frame and not launch < settings.aim_frame <= clock.end:
-        raise RefusalError(
-            say(
-                '"{name}" is to reach "{target}" on frame {frame}, but moves from frame {start} to {end}. '
-                "Choose a frame after the first of those, or 0",
-                name=name,
-                target=target.name,
-                frame=settings.aim_frame,
-                start=clock.start,
-                end=clock.end,
-            )
+        text = phrase(
+            '"{name}" is to reach "{target}" on frame {frame}, but moves from frame {start} to {end}. '
+            "Choose a frame after the first of those, or 0"
         )
+        raise RefusalError(say(text, frame=settings.aim_frame, start=clock.start, end=clock.end, **names))
     if not settings.speed and (settings.aim_keep_speed or not settings.aim_frame):
         raise RefusalError(
-            say(
-                '"{name}" has no speed to reach "{target}" with. Set Speed, or a frame to arrive on',
-                name=name,
-                target=target.name,
-            )
+            say('"{name}" has no speed to reach "{target}" with. Set Speed, or a frame to arrive on', **names)
         )
     if all(settings.lock_axes):
         raise RefusalError(
-            say(
-                '"{name}" cannot move towards "{target}", since all its axes are locked. Unlock one',
-                name=name,
-                target=target.name,
-            )
+            say('"{name}" cannot move towards "{target}", since all its axes are locked. Unlock one', **names)
         )
-    return obj, target
 
 
 def _solid_names(shot: Shot) -> set[str]:

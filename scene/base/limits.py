@@ -1,4 +1,4 @@
-"""The limits that docs/limits.md states. Work that would pass one is refused.
+"""The limits that docs/reference/limits.md states. Work that would pass one is refused.
 
 The simulator holds those on impacts and steps.
 """

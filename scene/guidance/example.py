@@ -39,7 +39,7 @@ def build_example(scene: Any, view_layer: Any) -> Object:
             collider_settings_of(part).bounce = 0.5
             paint(part, name, (0.1, 0.35, 0.7))
     ball = add_ball("Ball", add(origin, _START), _RADIUS, collection)
-    paint(ball, "Ball Orange", (1.0, 0.25, 0.02))
+    paint(ball, "Ball Orange", (1.0, 0.25, 0.05))
     paint(ball, "Ball White", (0.9, 0.9, 0.85))
     settings = settings_of(ball)
     settings.enabled, settings.collider_source, settings.collider_collection = True, "COLLECTION", collection

@@ -15,6 +15,8 @@ _TRAVEL = 0.3
 _BOUNCING = 4.0
 # The share of its level speed that a solid ball keeps once it rolls.
 _KEPT_BY_ROLLING = 5.0 / 7.0
+# The height of a throw to a collider that is not under the ball, as a share of its length.
+_LOB = 0.25
 # How often the way is halved, if there is no ground at its end.
 _HALVINGS = 6
 # In radii a second: the pace of a person whose sphere is as tall as they are.
@@ -93,6 +95,6 @@ def _lob(site: Survey, gravity: float) -> Vec:
     """Returns a high throw on to the collider that is nearest to the middle of them all."""
     middle = _middle(site)
     x, y, z = sub(min(site.points(), key=lambda point: math.dist(point, middle)), site.centre)
-    top = max(z, 0.0) + max(math.hypot(x, y), _LEAST_DROP * site.radius)
+    top = max(z, 0.0) + max(_LOB * math.hypot(x, y), _LEAST_DROP * site.radius)
     rising, falling = math.sqrt(2.0 * top / gravity), math.sqrt(2.0 * (top - z) / gravity)
     return add_scaled((0.0, 0.0, gravity * rising), (x, y, 0.0), 1.0 / (rising + falling))

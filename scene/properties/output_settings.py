@@ -6,6 +6,7 @@ from bpy.app import version
 from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, PointerProperty, StringProperty
 from bpy.types import Sound
 
+from ..base.language import CONTEXT
 from .record import STORED
 from .sound_path import drop_stored_path, get_path, set_path
 
@@ -166,6 +167,7 @@ class OutputSettings:
         description="The file of the sound. Setting it loads that file as the sound",
         subtype="FILE_PATH",
         options=_PATH_OPTIONS,
+        translation_context=CONTEXT,
         get=get_path,
         set=set_path,
     )

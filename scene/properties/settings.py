@@ -21,6 +21,7 @@ from bpy.props import (
 )
 from bpy.types import Collection, Object, PropertyGroup
 
+from ..base.language import CONTEXT
 from ..base.limits import LAST_FRAME
 from .aim_settings import AimSettings
 from .emit_settings import EmitSettings, Emitting
@@ -332,6 +333,7 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
         description="The colliders that were selected at earlier bakes. "
         "Those that are selected at the next one join them",
         type=RememberedCollider,
+        translation_context=CONTEXT,
         options=set(),
         override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"},
     )

@@ -1,11 +1,12 @@
 """What a bake tells the user about a trajectory."""
 
 import math
+from collections.abc import Iterator
 
 from ...physics import MOST_IMPACTS, MOST_SPEED, MOST_STEPS, Outcome, Trajectory
 from ...physics.core.model import note_times
 from ...physics.core.vectors import magnitude
-from ..base.language import say
+from ..base.language import phrase, say
 from ..base.messages import RefusalError, quoted
 from ..base.notices import Notice
 from ..base.units import length_text, speed_text
@@ -53,88 +54,55 @@ def diagnose(shot: Shot, trajectory: Trajectory) -> None:
         )
     if farthest := max(trajectory.impacts, key=lambda impact: magnitude(impact.point), default=None):
         check_precision(shot, farthest.point, shot.clock.frame(farthest.time))
-    _warn(shot, trajectory, frame)
+    shot.notices.extend((*_about_the_start(shot, trajectory), *_about_the_path(shot, trajectory, frame)))
 
 
-def _warn(shot: Shot, trajectory: Trajectory, frame: float) -> None:
-    """Adds the trajectory's warnings to the shot's. `frame` is that of its outcome."""
-    name, notices = shot.name, shot.notices
+def _about_the_start(shot: Shot, trajectory: Trajectory) -> Iterator[Notice]:
+    """Yields the warnings for a body that starts inside something."""
+    name, start = shot.name, shot.clock.start
     if trajectory.pushed_out:
-        notices.append(
-            Notice(
-                say("Pushed out at the start"),
-                say(
-                    '"{name}" started inside a collider or a body, and was pushed out by {length}',
-                    name=name,
-                    length=length_text(trajectory.pushed_out, shot.obj),
-                ),
-                shot.clock.start,
-            )
+        length = length_text(trajectory.pushed_out, shot.obj)
+        text = say(
+            '"{name}" started inside a collider or a body, and was pushed out by {length}', name=name, length=length
         )
-    if trajectory.started_in:
-        notices.append(
-            Notice(
-                say("Starts inside {other}", other=trajectory.started_in),
-                say(
-                    '"{name}" starts inside "{other}" at frame {start}, and passes through other bodies until it '
-                    "is clear of them. Move it, or switch off Collide with Bodies",
-                    name=name,
-                    other=trajectory.started_in,
-                    start=shot.clock.start,
-                ),
-                shot.clock.start,
-            )
+        yield Notice(say("Pushed out at the start"), text, start)
+    if other := trajectory.started_in:
+        text = say(
+            '"{name}" starts inside "{other}" at frame {start}, and passes through other bodies until it '
+            "is clear of them. Move it, or switch off Collide with Bodies",
+            name=name,
+            other=other,
+            start=start,
         )
+        yield Notice(say("Starts inside {other}", other=other), text, start)
+
+
+def _about_the_path(shot: Shot, trajectory: Trajectory, frame: float) -> Iterator[Notice]:
+    """Yields the notices for a body that is held back, stuck, crushed or run into. `frame` is that of its outcome."""
+    name = shot.name
     if held := held_frames(shot, trajectory):
-        notices.append(
-            Notice(
-                say("Held back from its path"),
-                say('"{name}" is held back from its path in frames {frames}', name=name, frames=_listed(held)),
-                held[0][0],
-                is_warning=False,
-            )
-        )
+        text = say('"{name}" is held back from its path in frames {frames}', name=name, frames=_listed(held))
+        yield Notice(say("Held back from its path"), text, held[0][0], is_warning=False)
     if trajectory.outcome is Outcome.STUCK:
         remedy = say("Lead its path round the obstacle") if shot.follows else say("Give it more room there")
-        notices.append(
-            Notice(
-                say("Stuck"),
-                say('"{name}" is stuck from frame {frame:.2f}. {remedy}', name=name, frame=frame, remedy=remedy),
-                frame,
-            )
-        )
+        text = say('"{name}" is stuck from frame {frame:.2f}. {remedy}', name=name, frame=frame, remedy=remedy)
+        yield Notice(say("Stuck"), text, frame)
     if trajectory.outcome is Outcome.CRUSHED:
-        notices.append(
-            Notice(
-                say("Crushed"),
-                say(
-                    '"{name}" is crushed by {names} at frame {frame:.2f}, and stands still from then. '
-                    "Give it more room there",
-                    name=name,
-                    names=quoted(trajectory.crushed_by),
-                    frame=frame,
-                ),
-                frame,
-            )
+        text = say(
+            '"{name}" is crushed by {names} at frame {frame:.2f}, and stands still from then. Give it more room there',
+            name=name,
+            names=quoted(trajectory.crushed_by),
+            frame=frame,
         )
+        yield Notice(say("Crushed"), text, frame)
     if trajectory.breach:
         time, other = trajectory.breach
-        has_stopped = trajectory.outcome in (Outcome.STOPPED, Outcome.CAUGHT) and time >= trajectory.outcome_time
-        remedy = say("Give it more room, and animate without jumps")
-        if has_stopped:
+        remedy, frame = say("Give it more room, and animate without jumps"), shot.clock.frame(time)
+        if trajectory.outcome in (Outcome.STOPPED, Outcome.CAUGHT) and time >= trajectory.outcome_time:
             remedy = say("It has stopped, and cannot give way to this or to anything later")
-        notices.append(
-            Notice(
-                say("Enters {other}", other=other),
-                say(
-                    '"{name}" cannot be kept out of "{other}" at frame {frame:.2f}. {remedy}',
-                    name=name,
-                    other=other,
-                    frame=shot.clock.frame(time),
-                    remedy=remedy,
-                ),
-                shot.clock.frame(time),
-            )
+        text = phrase('"{name}" cannot be kept out of "{other}" at frame {frame:.2f}. {remedy}')
+        yield Notice(
+            say("Enters {other}", other=other), say(text, name=name, other=other, frame=frame, remedy=remedy), frame
         )
 
 

@@ -52,3 +52,8 @@ def test_there_is_a_way_back_to_the_kept_shot():
     assert on_frame(body, 37) == about((-2, 10, 0), 1e-3) and [m.frame for m in scene().timeline_markers] == [13]
     clear(body)
     assert not (body.animation_data or scene().timeline_markers or "Kept Impacts" in bpy.data.objects)
+
+
+def test_a_warning_that_was_stored_as_text_gets_its_frame():
+    record = named("Keyed").carom.last_bake
+    assert "has keys of its own on frame 30" in record.warnings()[0] and record.notices()[0].frame == 30

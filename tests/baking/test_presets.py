@@ -32,7 +32,7 @@ def test_the_menu_has_all_six():
 def test_each_sets_what_the_manual_says_and_bounces_so(name):
     obj = ball((0, 0, 0.15), radius=0.1, drag=5, spin_bounce=0.5)
     apply(obj, name)
-    row = re.search(rf"^\| {name} \|(.*)\|$", (checkout.ROOT / "docs/roll.md").read_text(), re.MULTILINE)
+    row = re.search(rf"^\| {name} \|(.*)\|$", (checkout.ROOT / "docs/reference/roll.md").read_text(), re.MULTILINE)
     *numbers, inertia = row.group(1).replace("*", "").split("|")
     settings = obj.carom
     values = (settings.restitution, settings.friction, settings.rolling_resistance, settings.drag, settings.spin_bounce)
@@ -50,7 +50,7 @@ def test_each_surface_sets_what_the_manual_says(path):
     surface.bounce = surface.friction = surface.kick = 7
     found = bpy.utils.preset_find(path.stem, bpy.types.CAROM_PT_surface_presets.preset_subdir)
     bpy.ops.script.execute_preset(filepath=found, menu_idname="CAROM_PT_surface_presets")
-    row = re.search(rf"^\| {name} \|(.*)\|$", (checkout.ROOT / "docs/roll.md").read_text(), re.MULTILINE)
+    row = re.search(rf"^\| {name} \|(.*)\|$", (checkout.ROOT / "docs/reference/roll.md").read_text(), re.MULTILINE)
     assert (surface.bounce, surface.friction, surface.kick) == about([float(number) for number in row[1].split("|")])
 
 

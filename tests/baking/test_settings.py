@@ -14,7 +14,7 @@ def all_settings():
 
 
 def test_every_setting_has_a_tooltip_and_a_line_in_the_manual():
-    manual = (checkout.ROOT / "docs/settings.md").read_text()
+    manual = (checkout.ROOT / "docs/reference/settings.md").read_text(encoding="utf-8")
     for prop in all_settings():
         if prop.identifier not in {"rna_type", "name", "last_bake", "emission"}:
             assert prop.description and f"`{prop.identifier}`" in manual, prop.identifier

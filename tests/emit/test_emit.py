@@ -264,7 +264,7 @@ def test_without_a_surface_the_source_emits_from_its_own_faces():
     [
         ({"mode": "FOLLOW"}, {}, "Set Mode"),
         ({}, {"count": 0}, "Set Count"),
-        ({}, {"count": 20_001}, "switch on Instances"),
+        ({}, {"count": 20_001}, "switch on Make Instances"),
         ({}, {"count": 100_001, "instances": True}, "limit of 100,000"),
         ({}, {"launch_frames": 49}, "Lower Launch Frames"),
         ({}, {"spread": math.nan}, "not a number"),

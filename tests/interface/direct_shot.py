@@ -1,6 +1,5 @@
 """Uses the preview, the gizmo, the Aim tool and the solver with simulated input: `make test-ui`."""
 
-import importlib
 import math
 import sys
 import tempfile
@@ -12,16 +11,27 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Euler, Vector
 
 sys.path.insert(0, str(Path(__file__).parent))
-from driving import MODULE, ball, install, is_running, pause, photograph, press, run, send, tap, viewport, window
+from driving import (
+    MODULE,
+    PREVIEW_ROW,
+    ball,
+    install,
+    internal,
+    is_running,
+    pause,
+    photograph,
+    press,
+    run,
+    select,
+    send,
+    tap,
+    toggle,
+    viewport,
+    window,
+)
 
-# In pixels below the sidebar's top.
-PREVIEW_ROW, TRICK_SHOT_ROW, SOLVE_ROW = 133, 397, 544
-# The headers of Launch, Trick Shot, Ball, Motion and Colliders as each closes, and then of Impacts.
-CLOSED_ROWS, FLASH_ROW = (163, 189, 215, 241, 267, 293), 323
-
-
-def internal(name):
-    return importlib.import_module(f"{MODULE}.{name}")
+# In pixels below the sidebar's top, while the panels above each are closed.
+SOLVE_ROW, FLASH_ROW = 373, 379
 
 
 def view():
@@ -60,12 +70,6 @@ def launch():
     return (*ball().carom.direction, ball().carom.speed)
 
 
-def select(active, *others):
-    for obj in bpy.data.objects:
-        obj.select_set(obj == active or obj in others)
-    bpy.context.view_layer.objects.active = active
-
-
 def key(name, **modifiers):
     yield from tap(name, *on_screen((0, -4, 0)), **modifiers)
 
@@ -89,6 +93,7 @@ def set_up():
     bpy.ops.mesh.primitive_uv_sphere_add(radius=0.2, location=(-3, -1.5, 0.5))
     bpy.context.view_layer.objects.active.name = "Ball"
     ball().carom.direction, ball().carom.speed, bpy.context.scene.frame_end = (1, 1.3, 0), 9, 72
+    ball().carom.enabled = True
     select(ball(), *bpy.data.objects)
     space = view().data
     space.view_rotation, space.view_distance = Euler((0.85, 0, 0.3)).to_quaternion(), 14
@@ -97,8 +102,8 @@ def set_up():
 
 
 def previewing():
-    yield from press("LEFTMOUSE", down=PREVIEW_ROW)
-    assert picture().impact_count > 2 and not ball().carom.enabled, "the preview shows nothing, or changed the object"
+    yield from press("LEFTMOUSE", across=0.2, down=PREVIEW_ROW)
+    assert picture().impact_count > 2 and not ball().animation_data, "the preview shows nothing, or changed the object"
     end = Vector(picture().end)
     yield from press("LEFTMOUSE")
     bpy.context.scene.frame_set(72)
@@ -214,11 +219,34 @@ def aiming():
     assert not is_running("aim") and launch() == before and not ball().animation_data
 
 
+def navigating():
+    """The Industry Compatible keymap orbits with Alt and the left button, and zooms with Alt and the right."""
+    ball().carom.speed, space, (x, y) = 9, view().data, on_screen((0, -4, 0))
+    home = space.view_rotation.copy(), space.view_distance
+    keyconfigs = {name: bpy.utils.preset_find(name, "keyconfig") for name in ("Industry_Compatible", "Blender")}
+    bpy.ops.preferences.keyconfig_activate(filepath=keyconfigs["Industry_Compatible"])
+    yield from start_aiming()
+    for button in ("LEFTMOUSE", "RIGHTMOUSE"):
+        before, matrix = launch(), space.view_matrix.copy()
+        yield from send(button, "PRESS", x, y, alt=True)
+        for step in (20, 40):
+            yield from send("MOUSEMOVE", "NOTHING", x + step, y + step, alt=True)
+        yield from send(button, "RELEASE", x + 40, y + 40, alt=True)
+        yield from send("MOUSEMOVE", "NOTHING", x + 42, y + 40)
+        assert is_running("aim") and launch() == before and space.view_matrix != matrix, f"Alt and {button} were taken"
+    for name, speed in (("EQUAL", 9.9), ("MINUS", 9)):
+        yield from send(name, "PRESS", x + 42, y + 40)
+        assert math.isclose(ball().carom.speed, speed, rel_tol=1e-6), "the speed needs a keypad or a wheel"
+    yield from send("ESC", "PRESS", x, y)
+    bpy.ops.preferences.keyconfig_activate(filepath=keyconfigs["Blender"])
+    space.view_rotation, space.view_distance = home
+
+
 def solving():
     settings = ball().carom
     settings.speed, settings.aim_target, settings.aim_bounces, settings.aim_frame = 9, bpy.data.objects["Target"], 3, 50
-    yield from press("LEFTMOUSE", down=PREVIEW_ROW)
-    yield from press("LEFTMOUSE", across=0.6, down=TRICK_SHOT_ROW)
+    yield from press("LEFTMOUSE", across=0.2, down=PREVIEW_ROW)
+    yield from toggle("Motion", "Colliders")
     yield from photograph("trick_shot_panel")
     shots = []
     for across in (0.25, 0.7):
@@ -268,15 +296,14 @@ def surviving():
 
 
 def building():
-    """With the panels above Impacts closed."""
+    """With the panels above Effects closed."""
     bpy.data.objects.remove(bpy.data.objects["Press"])
     settings = ball().carom
     settings.restitution, settings.speed, settings.direction, settings.min_impact_speed = 0.75, 3, (1, 0.05, 0), 1
     ball().location, ball().scale, settings.squash = (-3.5, -2.4, 2.4), (2, 2, 2), 0.45
     settings.use_squash = settings.use_markers = settings.use_points = settings.use_path = True
     bpy.context.window_manager.carom_preview = False
-    for down in CLOSED_ROWS:
-        yield from press("LEFTMOUSE", across=0.5, down=down)
+    yield from toggle("Target", "Effects")
     yield from photograph("impacts_panel")
     yield from press("LEFTMOUSE", down=FLASH_ROW)
     assert settings.use_flash and bpy.context.scene.timeline_markers, "one click did not bake a flash"
@@ -296,7 +323,7 @@ def disabling():
 
 
 def steps():
-    for part in (set_up, previewing, dragging, aiming, solving, failing, surviving, building, disabling):
+    for part in (set_up, previewing, dragging, aiming, navigating, solving, failing, surviving, building, disabling):
         yield from part()
 
 

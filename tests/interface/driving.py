@@ -3,6 +3,7 @@
 Where ImageMagick's `import` is found, it leaves screenshots in build/screenshots.
 """
 
+import importlib
 import os
 import shutil
 import subprocess
@@ -15,8 +16,12 @@ import bpy
 
 ROOT = Path(__file__).resolve().parents[2]
 MODULE = "bl_ext.user_default.carom"
-# The middle of the row with Bake and Clear, in pixels below the sidebar's top.
-BUTTON_ROW = 103
+# In pixels below the sidebar's top: the row with Bake and Clear, that with Preview, and the lines of the status box.
+BUTTON_ROW, PREVIEW_ROW, STATUS_ROWS = 103, 134, (165, 186, 207)
+# The header of each sub-panel, while all those above it are closed.
+HEADERS = dict(
+    zip(("Motion", "Colliders", "Target", "Result", "Effects", "Emit", "Advanced"), range(244, 401, 26), strict=True)
+)
 
 
 def window():
@@ -65,17 +70,36 @@ def press(key, across=0.25, down=BUTTON_ROW, **modifiers):
     yield from tap(key, region.x + across * region.width, region.y + region.height - down, **modifiers)
 
 
+def toggle(*panels):
+    for name in panels:
+        yield from press("LEFTMOUSE", across=0.5, down=HEADERS[name])
+
+
+def internal(name):
+    return importlib.import_module(f"{MODULE}.{name}")
+
+
+def select(active, *others):
+    for obj in bpy.data.objects:
+        obj.select_set(obj == active or obj in others)
+    bpy.context.view_layer.objects.active = active
+
+
 def is_running(name):
     return any(operator.bl_idname == f"CAROM_OT_{name}" for operator in window().modal_operators)
 
 
-def install():
+def install_in_factory_scene():
     version = tomllib.loads((ROOT / "blender_manifest.toml").read_text())["version"]
     archive = str(ROOT / f"dist/carom-{version}.zip")
     bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
-    bpy.data.batch_remove(list(bpy.data.objects))
     viewport().spaces.active.show_region_ui = True
     yield 1.5
+
+
+def install():
+    yield from install_in_factory_scene()
+    bpy.data.batch_remove(list(bpy.data.objects))
     sidebar().active_panel_category = "Carom"
 
 

@@ -7,11 +7,10 @@ from pathlib import Path
 import bpy
 
 sys.path.insert(0, str(Path(__file__).parent))
-from driving import install, is_running, photograph, press, run, viewport
+from driving import install, is_running, pause, photograph, press, run, select, toggle, viewport
 
-# Each header is this far down once those above it are closed. The last opens Emit.
-HEADER_ROWS = (163, 215, 241, 293)
-EMIT_ROW, EMISSION_ROW = 327, 392
+# In pixels below the sidebar's top, with only Emit open.
+EMIT_ROW, EMISSION_ROW = 409, 473
 
 
 def spark():
@@ -46,8 +45,7 @@ def set_up():
     space.region_3d.view_location, space.region_3d.view_distance = (1, 0, 0.8), 13
     space.region_3d.view_rotation = (0.8, 0.56, -0.12, -0.17)
     bpy.ops.ed.undo_push()
-    for down in HEADER_ROWS:
-        yield from press("LEFTMOUSE", across=0.5, down=down)
+    yield from toggle("Motion", "Colliders", "Target", "Emit")
     yield from photograph("emit_panel")
 
 
@@ -81,6 +79,10 @@ def steps():
     yield from finish()
     assert [obj.name for obj in emitted()] == ["Spark Instances"], "the instances did not replace the objects"
     yield from photograph("instances")
+    select(emitted()[0])
+    yield from photograph("instances_selected")
+    select(spark())
+    yield from pause()
     yield from press("LEFTMOUSE", across=0.7, down=EMISSION_ROW)
     assert len(bpy.data.objects) == 3, "Remove did nothing"
 

@@ -19,7 +19,7 @@ def set_up():
     room = bpy.context.view_layer.objects.active
     bpy.ops.mesh.primitive_uv_sphere_add(radius=0.3, location=(0, -1, 1))
     bpy.context.view_layer.objects.active.name, room.name = "Ball", "Room"
-    ball().carom.direction = (1, 0.7, -0.5)
+    ball().carom.enabled, ball().carom.direction = True, (1, 0.7, -0.5)
     ball().keyframe_insert("location", frame=1)
     room.select_set(True)
     bpy.ops.ed.undo_push()

@@ -6,12 +6,10 @@ from pathlib import Path
 import bpy
 
 sys.path.insert(0, str(Path(__file__).parent))
-from driving import ball, install, is_running, photograph, press, run, window
+from driving import STATUS_ROWS, ball, install, is_running, photograph, press, run, toggle, window
 
-# After a Slide bake: the headers of Motion and Launch, then of the four last sub-panels from the bottom up.
-HEADER_ROWS = (545, 311, 590, 564, 538, 512)
-# With those closed: three headers, and an entry of the open preset menu.
-ROLL_ROWS = {"Motion": 363, "Ball": 363, "Basketball": 181, "As a Collider": 190}
+# In pixels below the sidebar's top, for a Roll body: the preset menu, its first entry, and the list of colliders.
+PRESET_ROW, BASKETBALL_ROW, COLLIDERS_ROW = 350, 167, 508
 
 
 def set_up():
@@ -25,7 +23,7 @@ def set_up():
     monkey.modifiers.new("Subdivision", "SUBSURF")
     bpy.ops.mesh.primitive_uv_sphere_add(radius=0.3, location=(0, -1, 1))
     bpy.context.view_layer.objects.active.name = "Ball"
-    ball().carom.direction = (1, 0.7, -0.5)
+    ball().carom.enabled, ball().carom.direction = True, (1, 0.7, -0.5)
     room.select_set(True)
     monkey.select_set(True)
     bpy.ops.ed.undo_push()
@@ -40,7 +38,7 @@ def steps():
     assert ball().carom.enabled and impacts > 10, "Bake did nothing"
     yield from photograph("baked")
     yield from press("Z", ctrl=True)
-    assert not ball().carom.enabled and not ball().animation_data, "undo left the bake"
+    assert not ball().animation_data, "undo left the bake"
     yield from press("Z", ctrl=True, shift=True)
     assert len(ball().carom.events()) == impacts, "redo lost the bake"
 
@@ -59,6 +57,9 @@ def steps():
     bpy.data.objects.remove(bpy.data.objects["Suzanne"])
     bpy.data.objects["Room"].select_set(False)
     yield from photograph("warnings")
+    bpy.context.scene.frame_set(50)
+    yield from press("LEFTMOUSE", across=0.78, down=STATUS_ROWS[2])
+    assert bpy.context.scene.frame_current == 1, "the warning's button did not go to its frame"
     yield from press("LEFTMOUSE")
     yield from photograph("refused")
     yield from press("ESC")
@@ -71,28 +72,29 @@ def steps():
     bpy.ops.carom.forget_collider()
     ball().carom.collider_source = "VISIBLE"
     yield from press("LEFTMOUSE")
-    for down in HEADER_ROWS:
-        yield from press("LEFTMOUSE", across=0.6, down=down)
-    yield from photograph("sub_panels")
     yield from rolling()
     yield from following()
 
 
 def rolling():
     ball().carom.use_gravity = True
-    yield from press("LEFTMOUSE", across=0.6, down=ROLL_ROWS["Motion"])
     yield from photograph("walking")
     ball().carom.mode, ball().carom.speed = "ROLL", 4
     yield from press("LEFTMOUSE")
     yield from photograph("roll")
-    yield from press("LEFTMOUSE", across=0.78, down=ROLL_ROWS["Ball"])
+    yield from press("LEFTMOUSE", across=0.6, down=PRESET_ROW)
     yield from photograph("presets")
-    yield from press("LEFTMOUSE", across=0.7, down=ROLL_ROWS["Basketball"])
+    yield from press("LEFTMOUSE", across=0.55, down=BASKETBALL_ROW)
     yield from press("ESC")
     assert ball().carom.inertia == "HOLLOW", "the preset menu did nothing"
+    yield from press("LEFTMOUSE", across=0.5, down=COLLIDERS_ROW)
+    yield from photograph("collider_list")
+    yield from press("ESC")
+    yield from toggle("Motion", "Colliders", "Target", "Advanced")
+    yield from photograph("advanced")
+    yield from toggle("Advanced", "Target", "Colliders", "Motion")
     bpy.context.view_layer.objects.active = bpy.data.objects["Room"]
     next(area for area in window().screen.areas if area.type == "PROPERTIES").spaces.active.context = "PHYSICS"
-    yield from press("LEFTMOUSE", across=0.6, down=ROLL_ROWS["As a Collider"])
     yield from photograph("collider")
 
 
@@ -107,7 +109,7 @@ def following():
     yield from photograph("trigger")
     bpy.ops.object.camera_add()
     camera = bpy.context.view_layer.objects.active
-    camera.carom.mode, door.name = "FOLLOW", "Door"
+    camera.carom.enabled, camera.carom.mode, door.name = True, "FOLLOW", "Door"
     for frame, place, turn in ((1, (0, -3, 0), 0), (100, (4, 0, 0), 0.2), (250, (-1, 3, 0), 0)):
         camera.location, door.rotation_euler.z = place, turn
         camera.keyframe_insert("location", frame=frame)

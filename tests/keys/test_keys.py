@@ -48,9 +48,9 @@ def test_crowded_keys_are_thinned_so_that_an_update_merges_none(speed):
     assert keeps_the_promise(shot, 0.01, [room], between=1)
 
 
-def test_crowded_keys_that_the_promise_needs_are_kept_and_named():
+def test_crowded_keys_that_the_promise_needs_are_kept_and_are_no_warning():
     duct, shot = bent_duct(), ball((0.03, 0, 0), (2000, 1500, 0), 0.01)
-    assert '"Ball" needs keys less than 0.01 frame apart' in bake(shot, *duct)
+    assert not bake(shot, *duct) and np.diff(key_times(shot)).min() < 0.01
     assert keeps_the_promise(shot, 0.01, duct)
 
 

@@ -35,7 +35,8 @@ def test_it_slides_along_a_wall_and_is_exactly_on_its_path_elsewhere(interpolati
 
 def test_it_reports_the_frames_in_which_it_was_held_back():
     shot = camera(INTO_A_WALL)
-    assert bake(shot, wall_at(1)) == '"Camera" is held back from its path in frames 10 to 35'
+    assert not bake(shot, wall_at(1))
+    assert shot.carom.last_bake.notes() == ['"Camera" is held back from its path in frames 10 to 35']
     assert np.array(shot.carom.last_bake.held_frames()) == about([(10.6, 34.6)], 0.25)
     assert shot.carom.last_bake.outcome == "FINISHED" and [event.frame for event in shot.carom.events()] == about(
         [10.6]
@@ -165,7 +166,7 @@ def test_a_door_pushes_it_off_its_path_and_it_comes_back():
 
 def test_it_is_held_in_a_corner_and_a_start_inside_a_wall_is_pushed_out():
     shot, room = camera({1: (0.9, 0, 0), 25: (3, 3, 3), 49: (0, 0, 0)}), block((0, 0, 0), 2)
-    assert "pushed out by 0.1" in bake(shot, room)
+    assert "pushed out by 10 cm" in bake(shot, room)
     assert after(shot, 1) == about((0.8, 0.8, 0.8), 1e-3) and after(shot, 2) == about((0, 0, 0))
     assert keeps_the_promise(shot, 0.2, [room])
 

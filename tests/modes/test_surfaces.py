@@ -67,7 +67,7 @@ def test_bumpers_that_drive_a_body_without_end_are_refused(settings):
     left.carom_collider.bounce = right.carom_collider.bounce = 2
     choose(body, left, right)
     before = scene_dump()
-    assert 'Lower the Bounce of "Wall' in refusal(body, left, right) and scene_dump() == before
+    assert 'Lower the Bounciness of "Wall' in refusal(body, left, right) and scene_dump() == before
 
 
 @pytest.mark.parametrize("name", ["restitution", "friction", "rolling_resistance", "drag", "smooth_angle"])
@@ -78,7 +78,7 @@ def test_a_setting_that_is_not_a_number_is_refused(name):
 def test_a_surface_setting_that_is_not_a_number_is_refused():
     floor = ground()
     floor.carom_collider.bounce = math.nan
-    assert '"Ground" has a Bounce or Friction' in refusal(ideal((0, 0, 1)), floor)
+    assert '"Ground" has a Bounciness or Friction' in refusal(ideal((0, 0, 1)), floor)
 
 
 def test_the_settings_are_saved(tmp_path):

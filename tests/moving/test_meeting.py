@@ -150,7 +150,7 @@ def test_a_body_is_there_only_within_its_range():
 def test_a_slight_overlap_at_the_start_is_pushed_apart():
     first, second = ball(), ball((0.45, 0, 0))
     bake(first, second)
-    assert "pushed out by 0.05" in second.carom.last_bake.warnings()[0] and stay_apart([first, second])
+    assert "pushed out by 5 cm" in second.carom.last_bake.warnings()[0] and stay_apart([first, second])
 
 
 def test_bodies_launched_from_one_point_meet_once_they_have_parted():

@@ -323,7 +323,7 @@ def test_a_collider_that_jumps_flings_nothing():
 
 def test_a_start_inside_a_moving_collider_is_pushed_out():
     key(lift := ground(), "location", {1: (0, 0, 0), 49: (0, 0, -2)})
-    assert "pushed out by 0.15" in bake(shot := ball((0, 0, 0.1)), lift)
+    assert "pushed out by 15 cm" in bake(shot := ball((0, 0, 0.1)), lift)
     assert after(shot, 1) == about((0, 0, 0.25))
 
 

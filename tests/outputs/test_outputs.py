@@ -290,7 +290,7 @@ def test_too_many_are_refused_and_the_last_bake_stays(switch, limit, monkeypatch
     bake(body, floor)
     before, body.carom.speed = inventory(), 2
     monkeypatch.setattr(internal("scene.outputs.writer"), limit, 2)
-    assert "Raise Min Speed" in refusal(body, floor) and inventory() == before
+    assert "Raise Min Impact Speed" in refusal(body, floor) and inventory() == before
 
 
 @pytest.mark.parametrize("key_mode", ["EXACT", "FRAMES"])

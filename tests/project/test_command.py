@@ -103,7 +103,7 @@ def test_the_manual_has_every_option_and_every_field_of_the_report(capsys):
     assert carom().main(["bake", "--help"]) == 0
     flags = set(re.findall(r"^ +(--[a-z-]+)", capsys.readouterr().out, re.MULTILINE))
     corridor()
-    report, manual = run(str(save()), "--dry-run"), (checkout.ROOT / "docs/command.md").read_text()
+    report, manual = run(str(save()), "--dry-run"), (checkout.ROOT / "docs/reference/command.md").read_text()
     assert len(flags) > 10
     assert [name for name in (*flags, *report, *report["bodies"][0]) if f"`{name}" not in manual] == []
 
@@ -111,7 +111,7 @@ def test_the_manual_has_every_option_and_every_field_of_the_report(capsys):
 def test_the_manuals_commands_run():
     collection("Marbles", corridor()[0])
     save()
-    manual = (checkout.ROOT / "docs/command.md").read_text()
+    manual = (checkout.ROOT / "docs/reference/command.md").read_text()
     first, second = re.findall(r"^    .* carom (bake .*)", manual, re.MULTILINE)
     assert carom().main(shlex.split(first)) == 0 and read_report()["output"] == os.path.abspath("baked.blend")
     assert carom().main(shlex.split(second)) == 0
@@ -131,7 +131,7 @@ def test_a_body_whose_colliders_were_never_chosen_meets_all_that_is_visible():
     shot, _, far = corridor()
     choose(shot, far)
     assert hits(baked()["Ball"]) == [("Near", 13)]
-    assert '"Ball", so Source is now Visible' in read_report()["warnings"][0]
+    assert '"Ball", so Collide With is now Visible' in read_report()["warnings"][0]
     assert run("--dry-run", "--strict")["bodies"][0]["collider_source"] == "VISIBLE"
 
 

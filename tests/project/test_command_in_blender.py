@@ -117,7 +117,7 @@ def test_the_manuals_loop_bakes_a_folder_and_relative_paths_stay_right(blender, 
     image.save()
     save()
     Path("broken.blend").write_text("not a Blender file")
-    (loop,) = re.findall(r"```sh\n(.*?)```", (checkout.ROOT / "docs/farms.md").read_text(), re.DOTALL)
+    (loop,) = re.findall(r"```sh\n(.*?)```", (checkout.ROOT / "docs/reference/farms.md").read_text(), re.DOTALL)
     log = blender("-c", f'blender() {{ command "$BLENDER" "$@"; }}\n{loop}', program="sh")
     assert "broken.blend failed" in log and "shot.blend failed" not in log
     assert read_report("baked/broken.json")["error"]["kind"] == "input"
@@ -189,7 +189,7 @@ def test_the_flamenco_job_can_bake_only_and_refuses_what_it_cannot_render():
 def test_the_manuals_export_commands_keep_an_impact_between_frames(blender, shot):
     bpy.data.objects['--version, "é"'].carom.speed = 5
     save()
-    lines = re.findall(r"^    blender (.*)", (checkout.ROOT / "docs/export.md").read_text(), re.MULTILINE)
+    lines = re.findall(r"^    blender (.*)", (checkout.ROOT / "docs/reference/export.md").read_text(), re.MULTILINE)
     assert len(lines) == 2
     for line in lines:
         blender(*shlex.split(line))

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tomllib
 import zipfile
+from pathlib import Path
 
 import bpy
 import pytest
@@ -118,6 +119,18 @@ def test_the_zip_holds_only_the_add_on_and_works_in_a_clean_profile_without_chan
         assert {path.relative_to(folder).as_posix(): path.read_bytes() for path in installed} == {
             name: packed.read(name) for name in files
         }
+
+
+@needs_the_wheel
+def test_blender_validates_the_zip_and_its_own_tool_would_pack_the_same_files(tmp_path):
+    archive, theirs = importlib.import_module("build_zip").build(tmp_path), tmp_path / "theirs.zip"
+    tool = [sys.executable, Path(bpy.utils.system_resource("SCRIPTS")) / "addons_core/bl_pkg/cli/blender_ext.py"]
+    subprocess.run([*tool, "validate", archive], check=True)
+    subprocess.run([*tool, "build", "--source-dir", checkout.ROOT, "--output-filepath", theirs], check=True)
+    ours, theirs = (
+        {name for name in zipfile.ZipFile(each).namelist() if name[-1] != "/"} for each in (archive, theirs)
+    )
+    assert ours == theirs
 
 
 @pytest.mark.slow

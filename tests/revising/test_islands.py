@@ -60,7 +60,8 @@ def test_a_deleted_collider_leaves_the_list_with_a_word_once_others_are_selected
     body, floor, wall = ball(velocity=(1, 0, 0)), ground(-1), wall_at(2)
     bake(body, floor, wall)
     bpy.data.objects.remove(floor)
-    assert 'no longer collides with "Ground"' in bake(body, wall) and remembered(body) == ["Wall"]
+    assert not bake(body, wall) and remembered(body) == ["Wall"]
+    assert 'no longer collides with "Ground"' in body.carom.last_bake.notes()[0]
 
 
 def test_a_library_override_keeps_its_own_colliders(tmp_path):

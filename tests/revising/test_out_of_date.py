@@ -56,7 +56,7 @@ def put(owner, **values):
 
 CHANGES = [
     (lambda body, *_: setattr(body.carom, "speed", 5), "its settings"),
-    (lambda body, *_: setattr(body.carom, "use_markers", True), "its Impacts settings"),
+    (lambda body, *_: setattr(body.carom, "use_markers", True), "its effects"),
     (lambda body, *_: put(body, location=(0, 1, 0)), "the object itself"),
     (lambda body, *_: put(body, scale=(2, 2, 2)), "the object itself"),
     (lambda body, *_: put(curves(body, "location")[1].keyframe_points[0], co=(1, 2)), "the object itself"),

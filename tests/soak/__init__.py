@@ -1,1 +1,1 @@
-"""A long, seeded run of random shots, judged by brute force. See docs/soak.md."""
+"""A long, seeded run of random shots, judged by brute force. See docs/contributing/soak.md."""

@@ -8,8 +8,8 @@ _FRAME = r"frame (-?[\d.]*\d)"
 _ABOUT_A_BODY = "may pass through surfaces", "too jittery to cancel out", "too far from its origin"
 _KINDS = (
     *_ABOUT_A_BODY,
-    *("cannot be kept out of", "is crushed", "starts inside", "too jerkily", "is stuck", "is held back"),
-    *("was pushed out", "less than 0.01 frame apart", "but not its pace", "no velocity to inherit"),
+    *("cannot be kept out of", "is crushed", "starts inside", "too jerkily", "is stuck"),
+    *("was pushed out", "but not its pace", "no velocity to inherit"),
     *("has no room", "too far for keys", "is driven past", "impacts: it has", "steps along surfaces"),
 )
 

@@ -1,4 +1,4 @@
-"""Bakes random shots, and checks the promise in each. See docs/soak.md."""
+"""Bakes random shots, and checks the promise in each. See docs/contributing/soak.md."""
 
 import argparse
 import json

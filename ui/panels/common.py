@@ -107,7 +107,7 @@ def paragraph(context: Any, layout: Any, text: str, icon: str) -> None:
 def shows_progress(row: Any) -> bool:
     """Draws a progress bar while long work is running, and returns whether it did. Then leave out the row's buttons."""
     if running := Job.running:
-        row.progress(factor=running.progress, text=running.text(), translate=False)
+        row.progress(factor=running.progress, text=running.text, translate=False)
     return running is not None
 
 

@@ -1,0 +1,101 @@
+"""Writes docs/reference/settings.md from the labels and tooltips of the settings: `make settings-page`."""
+
+import math
+import os
+import tempfile
+from pathlib import Path
+
+PAGE = Path(__file__).resolve().parents[1] / "docs/reference/settings.md"
+INTRODUCTION = """<!-- `make settings-page` writes this page from the tooltips. Change those, and not this. -->
+
+# Settings
+
+Each setting is listed under the panel that shows it, with its name for [scripts](scripting.md).
+A script gives lengths in Blender units, times in seconds and angles in radians. The panel shows the scene's units.
+"""
+# The heading, where a script finds the settings, and their names. One that ends in * stands for all that start so.
+SECTIONS = [
+    ("The top of the tab", "obj.carom", "enabled locked mode"),
+    ("Switches", "window_manager", "carom_preview carom_auto_bake carom_gizmo"),
+    (
+        "Motion",
+        "obj.carom",
+        "speed direction restitution friction bounciness use_gravity max_slope step_height smoothing catch_up",
+    ),
+    (
+        "Motion, More",
+        "obj.carom",
+        "rolling_resistance drag spin_bounce smooth_angle inertia keep_speed normals max_bounces direction_space "
+        "lock_axes inherit_velocity spin",
+    ),
+    ("Colliders", "obj.carom", "collider_* remembered_colliders"),
+    ("Hit a Target", "obj.carom", "aim_*"),
+    (
+        "Effects",
+        "obj.carom",
+        "use_flash flash_* use_pulse pulse_length use_squash squash stretch squash_length use_tracer tracer_* use_path "
+        "use_points use_markers use_sound sound* min_impact_speed",
+    ),
+    ("Emit", "obj.carom", "emit_*"),
+    ("Advanced, Sphere", "obj.carom", "use_auto_radius radius margin"),
+    ("Advanced, Range", "obj.carom", "use_scene_range frame_* subframe use_hide"),
+    ("Advanced, Keys", "obj.carom", "key_* face_path forward_axis up_axis"),
+    ("Advanced, Other Bodies", "obj.carom", "collide_bodies mass collision_layers use_rigid_body"),
+    ("Surface", "obj.carom_collider", "response bounce friction kick use_flash flash_*"),
+    ("Scene", "scene.carom", "time_scale detail"),
+]
+UNITS = {"LENGTH": " m", "VELOCITY": " m/s", "MASS": " kg", "TIME_ABSOLUTE": " s"}
+
+
+def properties_of(owner):
+    import bpy
+
+    kind, _, group = owner.partition(".")
+    known = {"obj": bpy.types.Object, "scene": bpy.types.Scene, "window_manager": bpy.types.WindowManager}[kind]
+    return (known.bl_rna.properties[group].fixed_type if group else known.bl_rna).properties
+
+
+def default_of(prop):
+    if prop.type == "ENUM":
+        return prop.enum_items[prop.default].name
+    if prop.type == "BOOLEAN" and prop.is_array:
+        return ", ".join(str(number) for number, is_on in enumerate(prop.default_array, 1) if is_on) or "none"
+    if prop.type == "BOOLEAN":
+        return "on" if prop.default else "off"
+    if prop.type not in {"INT", "FLOAT"}:
+        return "none"
+    if prop.is_array:
+        return ", ".join(f"{value:.3g}" for value in prop.default_array)
+    if prop.unit == "ROTATION":
+        return f"{math.degrees(prop.default):.3g}°"
+    return f"{prop.default:.3g}{UNITS.get(prop.unit, '')}"
+
+
+def meaning_of(prop):
+    items = prop.enum_items if prop.type == "ENUM" else ()
+    choices = [f"<br>**{item.name}** (`{item.identifier}`): {item.description}." for item in items if item.description]
+    bare = ", ".join(f"`{item.identifier}`" for item in items if not item.description)
+    return f"{prop.description}.{''.join(choices)}" + (f" One of {bare}." if bare else "")
+
+
+def page():
+    lines = [INTRODUCTION]
+    for heading, owner, names in SECTIONS:
+        known = properties_of(owner)
+        lines += [f"## {heading}\n", f"| Setting | `{owner}` | Default | Meaning |", "|---|---|---|---|"]
+        for pattern in names.split():
+            found = [prop for prop in known if prop.identifier.startswith(pattern[:-1])] if "*" in pattern else None
+            for prop in found or [known[pattern]]:
+                lines.append(f"| {prop.name} | `{prop.identifier}` | {default_of(prop)} | {meaning_of(prop)} |")
+        lines.append("")
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as profile:
+        os.environ["BLENDER_USER_RESOURCES"] = profile
+        import checkout
+
+        checkout.enable()
+        PAGE.write_text(page(), encoding="utf-8")
+        checkout.disable()

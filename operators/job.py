@@ -83,7 +83,7 @@ class Job(CaromOperator):
             return self._unfinished_result()
         if event.type != "TIMER":
             # Only the view may change, since the work holds on to the scene's data.
-            is_free = event.type == "MOUSEMOVE" or (moves_the_view(context, event) and _is_over_a_view(context, event))
+            is_free = (event.type == "MOUSEMOVE" or moves_the_view(context, event)) and _is_over_a_view(context, event)
             return {"PASS_THROUGH"} if is_free else {"RUNNING_MODAL"}
         if not self._guard.release():
             self.cancel(context)
@@ -143,7 +143,10 @@ def is_free_to_work() -> bool:
 
 
 def _is_over_a_view(context: Any, event: Any) -> bool:
-    """Whether the mouse is over a 3D view, and not over a button that the same click would press."""
+    """Whether the mouse is over a 3D view, and not over a button that the same click would press.
+
+    A mouse move would make the progress bar the active button, which Blender then goes on drawing after the job.
+    """
     regions = ((area, region) for area in context.screen.areas for region in area.regions)
     under = [
         (area.type, region.type)

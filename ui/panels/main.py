@@ -36,7 +36,8 @@ class CAROM_PT_main(SidebarPanel):
                 draw_surface(layout.column(), obj)
                 layout.separator()
             if bodies := [body for body in selection_in(context).bodies if settings_of(body).enabled]:
-                _draw_bake(context, layout, caption("Bake {bodies}", bodies=counted(len(bodies), "Body", "Bodies")))
+                named = counted(len(bodies), "Body", "Bodies") if bodies[1:] else bodies[0].name
+                _draw_bake(context, layout, caption("Bake {bodies}", bodies=named))
             _draw_starts(layout, obj, is_first=role is Role.PLAIN)
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...scene.properties.settings import BodySettings, settings_of
-from .common import LaunchedPanel, fields, shows_progress
+from .common import LaunchedPanel, fields
 
 
 class CAROM_PT_target(LaunchedPanel):
@@ -17,10 +17,9 @@ class CAROM_PT_target(LaunchedPanel):
             row.prop(settings, "aim_bounces")
             row.prop(settings, "aim_frame")
         row = layout.row(align=True)
-        if not shows_progress(row):
-            row.enabled = settings.aim_target is not None
-            row.operator("carom.solve_aim", icon="CON_TRACKTO")
-            row.operator("carom.next_solution")
+        row.enabled = settings.aim_target is not None
+        row.operator("carom.solve_aim", icon="CON_TRACKTO")
+        row.operator("carom.next_solution")
 
 
 class CAROM_PT_target_more(LaunchedPanel):

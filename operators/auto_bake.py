@@ -15,6 +15,7 @@ from bpy.types import Object
 from ..scene.animation.own_animation import OwnAnimation
 from ..scene.animation.timeline import shown_frame
 from ..scene.baking.bake import bake
+from ..scene.base.language import caption
 from ..scene.base.messages import RefusalError
 from ..scene.probe.conflicts import is_linked
 from ..scene.probe.selection import Selection
@@ -44,6 +45,8 @@ class AutoBake:
     refusal = ""
     #: The bodies whose bake was too slow, by `session_uid`. They wait for one by hand, so that no edit stalls again.
     slow: set[int] = set()
+    #: For each body that it has left out of date, by `session_uid`: a few words on why.
+    waiting: dict[int, str] = {}
     # What `_latest_edit` gave at the last look. It is None after an undo or a load, which are no edits.
     _seen: object = None
     _keys: list[tuple[Any, Any]] = []
@@ -53,7 +56,8 @@ def switch_auto_bake(is_on: bool) -> None:
     """Adds or removes the keymap items and the handlers. While Auto Bake is off, none is there."""
     if is_on == AutoBake.is_on:
         return
-    AutoBake.is_on, AutoBake.refusal, AutoBake.slow, AutoBake._seen = is_on, "", set(), -1
+    AutoBake.is_on, AutoBake._seen = is_on, -1
+    AutoBake.refusal, AutoBake.slow, AutoBake.waiting = "", set(), {}
     handlers, manager = bpy.app.handlers, bpy.context.window_manager
     for each in (handlers.undo_post, handlers.redo_post, handlers.load_post):
         (each.append if is_on else each.remove)(_skip_one_look)
@@ -69,7 +73,8 @@ def switch_auto_bake(is_on: bool) -> None:
 
 def note_bake_by_hand(seconds: float) -> None:
     """Lets Auto Bake try the slow bodies again, once a bake has been quick."""
-    AutoBake.refusal, AutoBake.slow = "", AutoBake.slow if seconds > _QUICK else set()
+    AutoBake.refusal, AutoBake.waiting = "", {}
+    AutoBake.slow = AutoBake.slow if seconds > _QUICK else set()
 
 
 @persistent  # type: ignore[untyped-decorator]
@@ -85,27 +90,34 @@ def _latest_edit(context: Any) -> object:
     return running_tracker().last_edit, settings, operator and operator.as_pointer()
 
 
-def _outdated_bodies(context: Any) -> list[Object]:
-    """Returns the baked bodies that no longer fit, but for those that the artist is animating by hand."""
+def _outdated_bodies(context: Any) -> dict[Object, list[str]]:
+    """Returns the baked bodies that no longer fit, each with the parts of its inputs that have changed."""
     layer = context.view_layer
     baked = [obj for obj in Selection(layer, [], None).bodies_in_view_layer if settings_of(obj).last_bake.exists()]
     if len(baked) > _MOST_BODIES:
         baked = [obj for obj in baked if obj.select_get(view_layer=layer)][:_MOST_BODIES]
     inputs = Inputs(context.scene, layer, running_tracker().fingerprints)
     usable = (obj for obj in baked if settings_of(obj).last_bake.is_readable() and not is_linked(obj))
-    return [obj for obj in usable if (changes := inputs.changes(obj)) and not _is_in_hand(obj, changes, context.scene)]
+    return {obj: changes for obj in usable if (changes := inputs.changes(obj))}
 
 
-def _is_in_hand(obj: Object, changes: list[str], scene: Any) -> bool:
-    """Whether a bake would put the artist's keys aside, or take a pose that awaits its key as the start."""
+def _reason_to_wait(obj: Object, changes: list[str], scene: Any) -> str:
+    """Returns why the body is left for a bake by hand, or "" if it can be baked now."""
     own = OwnAnimation(obj)
+    if obj.session_uid in AutoBake.slow:
+        return caption("Too slow for Auto Bake")
     if (channel := own.baked.get("location")) is None or own.is_retimed():
-        return True
+        return caption("You edited its keys: press Bake")
     if settings_of(obj).mode == "FOLLOW":
-        return False
-    frames = (frame for path in own.baked for frame in own.playing_frames(path))
-    is_mid_shot = shown_frame(scene) > channel.start + 1.0
-    return ("body" in changes and is_mid_shot) or any(channel.start + 1.0 <= frame <= channel.end for frame in frames)
+        return ""
+    if any(channel.start + 1.0 <= frame <= channel.end for path in own.baked for frame in own.playing_frames(path)):
+        return caption("You edited its keys: press Bake")
+    # It may have been posed for a key, and not for a new start.
+    return (
+        caption("Bake to start here, or key it")
+        if "body" in changes and shown_frame(scene) > channel.start + 1.0
+        else ""
+    )
 
 
 class CAROM_OT_auto_bake(CaromOperator):
@@ -124,18 +136,23 @@ class CAROM_OT_auto_bake(CaromOperator):
 
     def execute(self, context: Any) -> Result:
         was_undone, AutoBake._seen = AutoBake._seen is None, _latest_edit(context)
-        bodies = [] if was_undone else _outdated_bodies(context)
-        if not bodies or any(obj.session_uid in AutoBake.slow for obj in bodies):
-            return {"PASS_THROUGH"}
+        AutoBake.refusal, AutoBake.waiting, bodies = "", {}, []
+        for obj, changes in _outdated_bodies(context).items():
+            reason = (
+                caption("Auto Bake waits for an edit") if was_undone else _reason_to_wait(obj, changes, context.scene)
+            )
+            AutoBake.waiting |= {obj.session_uid: reason} if reason else {}
+            bodies += [] if reason else [obj]
         try:
-            is_done = _bake_if_quick(bodies, context)
-            AutoBake.refusal = ""
-            AutoBake.slow |= set() if is_done else {obj.session_uid for obj in bodies}
+            is_done = bool(bodies) and _bake_if_quick(bodies, context)
+            for obj in () if is_done else bodies:
+                AutoBake.slow.add(obj.session_uid)
+                AutoBake.waiting[obj.session_uid] = _reason_to_wait(obj, [], context.scene)
         except RefusalError as refusal:
             is_done, AutoBake.refusal = False, str(refusal)
         context.view_layer.update()
         AutoBake._seen = _latest_edit(context)
-        redraw()
+        redraw({"UI"})
         return {"FINISHED", "PASS_THROUGH"} if is_done else {"PASS_THROUGH"}
 
 

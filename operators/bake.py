@@ -26,7 +26,7 @@ def report_warnings(operator: Job, warnings: list[str]) -> None:
 def report_taken_in(operator: Job, names: list[str]) -> None:
     """Reports the bodies that were baked without being selected, if there are any."""
     if names:
-        operator.report({"INFO"}, say("Baked {names} as well, which these bodies meet or met", names=quoted(names)))
+        operator.report({"INFO"}, say("Also baked {names}, in the same shot", names=quoted(names)))
 
 
 class Baking(Job):

@@ -35,6 +35,8 @@ _NOTCHES = {
 }
 # The factor by which one notch of the wheel changes the speed.
 _SPEED_STEP = 1.1
+# A throw gets this many times the least speed that would do. At the very least, rounding could leave it short.
+_SPARE_SPEED = 1.01
 # In pixels: the mouse must move so far before it aims again, so that a slight nudge does not undo what keys have set.
 _DEAD_ZONE = 12
 # In seconds: how long to wait for the preview at the start, to refuse at once what it refuses.
@@ -58,6 +60,8 @@ class CAROM_OT_aim(Baking):
         self._steering, self._was_live = Steering(context, _view_at(context.area, event)), manager.carom_preview
         self._resting_mouse: tuple[float, float] | None = event.mouse_x, event.mouse_y
         self._is_baking = self._has_navigated = False
+        # Until the user sets a speed, a throw gets more than this if it needs that to reach the mouse.
+        self._least_speed: float | None = self._steering.settings.speed
         manager.carom_preview = True
         live.switch_on(context.active_object)
         live.advance(context.scene, context.view_layer, _FIRST_PREVIEW)
@@ -132,6 +136,8 @@ class CAROM_OT_aim(Baking):
         if site := site_of(obj):
             origin, ray = steering.sight(mouse)
             seen = site.surface_in_sight(context.scene, context.evaluated_depsgraph_get(), obj, origin, ray)
+            if seen and self._least_speed is not None:
+                steering.settings.speed = max(self._least_speed, _SPARE_SPEED * site.speed_to_reach(*seen))
             site.point(
                 obj, site.onto(*seen, steering.settings.speed) if seen else site.through(origin, ray, site.centre)
             )
@@ -140,7 +146,7 @@ class CAROM_OT_aim(Baking):
         """Changes the speed for a notch of the wheel, or turns the launch for an arrow key."""
         steering, obj, share = self._steering, self._steering.obj, FINE if event.shift else 1.0
         if notches := _NOTCHES.get(event.type):
-            speed = steering.settings.speed
+            speed, self._least_speed = steering.settings.speed, None
             steering.settings.speed = speed * _SPEED_STEP ** (notches * share) if speed or notches < 0 else LEAST_SPEED
             if self._resting_mouse is None:
                 # A throw needs another angle to land on the same spot.

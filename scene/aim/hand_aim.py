@@ -63,21 +63,30 @@ class Site:
         if (allowed := within(self._free, direction)) != ZERO:
             settings_of(obj).direction = self.launcher.settings_for(allowed)[0]
 
+    def speed_to_reach(self, point: Vec, normal: Vec) -> float:
+        """Returns the least speed of a throw on to a surface at this point, or 0 if `onto` would not throw."""
+        way, gravity = self._way_to(point, normal), gravity_of(self._entry)
+        return 0.0 if self._unthrown(way) else math.sqrt(max(length(gravity) * length(way) - dot(way, gravity), 0.0))
+
+    def _way_to(self, point: Vec, normal: Vec) -> Vec:
+        return within(self._free, sub(add_scaled(point, normal, self.radius), self.centre))
+
+    def _unthrown(self, way: Vec) -> Vec | None:
+        """Returns the direction in which the body rolls or heads straight along this way, if it needs no throw."""
+        gravity, level = gravity_of(self._entry), within(self._level, way)
+        lies_on_something = gravity != ZERO and len(self._level) < len(self._free)
+        if lies_on_something and level != ZERO and math.dist(way, level) < self.radius:
+            return unit(level)
+        return unit(way) if gravity == ZERO or self._entry.body.mode.is_driven else None
+
     def onto(self, point: Vec, normal: Vec, speed: float) -> Vec:
         """Returns the direction in which the sphere would touch a surface at this point.
 
         Under gravity it is thrown there, unless it can roll there or is a Slide body.
         """
-        way, gravity = (
-            within(self._free, sub(add_scaled(point, normal, self.radius), self.centre)),
-            gravity_of(self._entry),
-        )
-        level = within(self._level, way)
-        lies_on_something = gravity != ZERO and len(self._level) < len(self._free)
-        if lies_on_something and level != ZERO and math.dist(way, level) < self.radius:
-            return unit(level)
-        if gravity == ZERO or self._entry.body.mode.is_driven:
-            return unit(way)
+        way, gravity = self._way_to(point, normal), gravity_of(self._entry)
+        if direction := self._unthrown(way):
+            return direction
         if times := throw_times(way, speed, gravity):
             return unit(throw(way, times[0], gravity))
         # Halfway between the way and straight up, it gets furthest.

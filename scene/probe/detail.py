@@ -124,8 +124,10 @@ class RenderDetail:
                 self._fixed += [(settings, "display_percentage", 100), (settings, "display_method", "RENDER")]
         for block in (obj.instance_collection, *modifier_sources(obj)):
             if isinstance(block, NodeTree):
-                # Muted, an Is Viewport node gives False, as in a render.
-                self._fixed += [(n, "mute", True) for n in block.nodes if n.bl_idname == "GeometryNodeIsViewport"]
+                # Muted, an Is Viewport node gives False, as in a render. Blender 5 takes each input's own value then.
+                for node in (node for node in block.nodes if node.bl_idname == "GeometryNodeIsViewport"):
+                    self._fixed.append((node, "mute", True))
+                    self._fixed += [(socket, "default_value", _zero_for(socket)) for socket in _fed_by(node)]
             elif isinstance(block, Collection):
                 self._fixed += [
                     (member, "hide_viewport", False) for member in block.all_objects if not member.hide_render
@@ -152,3 +154,18 @@ def _switchable(obj: Any) -> Iterator[Any]:
             return
         if not effect_of(modifier):
             yield modifier
+
+
+def _fed_by(node: Any) -> Iterator[Any]:
+    """Yields the sockets with a value that a node's first output leads to, through any reroutes."""
+    for link in node.outputs[0].links:
+        if link.is_muted or not link.is_valid:
+            continue
+        if link.to_node.type == "REROUTE":
+            yield from _fed_by(link.to_node)
+        elif link.to_socket.type in {"BOOLEAN", "INT", "VALUE", "VECTOR"}:
+            yield link.to_socket
+
+
+def _zero_for(socket: Any) -> Any:
+    return (0.0,) * len(socket.default_value) if socket.type == "VECTOR" else type(socket.default_value)()

@@ -45,7 +45,7 @@ class OutputSettings:
 
     min_impact_speed: FloatProperty(
         name="Min Impact Speed",
-        description="Softer impacts than this get no pulse, flash, squash, marker, sound or point",
+        description="Softer impacts than this get no effect, and no row in the list under Result",
         min=0.0,
         soft_max=10.0,
         step=1,

@@ -100,7 +100,7 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
         description="Which way the body is launched. The length does not matter. "
         "Locked axes are left out, and the rest gets the whole speed",
         default=(1.0, 0.0, 0.0),
-        precision=3,
+        precision=2,
         subtype="XYZ",
         **STORED,
     )

@@ -1,9 +1,10 @@
-"""Explains a path that touches nothing, and names the change that is likely to help."""
+"""Explains a path that touches nothing or falls off everything, and names the change that is likely to help."""
 
 import math
 
 from ...physics import Arc, Sphere, Trajectory
-from ...physics.core.vectors import ONES, ZERO, Vec, as_vec, length, multiply, scale, sub, unit
+from ...physics.core.model import Outcome
+from ...physics.core.vectors import ONES, ZERO, Vec, as_vec, dot, length, multiply, scale, sub, unit
 from ...physics.kinematic.snapshot_cast import FrozenSphere, Instant
 from ...physics.queries.sphere import Hit
 from ..base.language import say
@@ -25,17 +26,43 @@ _MOST_COLLIDERS = 200
 
 
 def explain_miss(shot: Shot, trajectory: Trajectory, has_crossings: bool, among: int) -> None:
-    """Adds a note if the body has colliders and touches none. `among` is how many bodies are baked."""
+    """Adds a note if the body has colliders, and touches none or falls off them. `among` is how many are baked."""
     has_colliders = shot.world.triangle_count or shot.movers or shot.triggers
-    if among > _MOST_BODIES or not has_colliders or trajectory.impacts or has_crossings or trajectory.held:
+    if among > _MOST_BODIES or not has_colliders or has_crossings or trajectory.held:
         return
-    if shot.follows:
+    is_touching = trajectory.impacts or any(
+        _is_touching(shot, arc) for arc in (*trajectory.arcs[:2], trajectory.arcs[-1])
+    )
+    if is_touching:
+        _note_a_fall(shot, trajectory)
+    elif shot.follows:
         text = say('Nothing is in the way of "{name}", so it keeps its own path', name=shot.name)
         shot.notices.append(Notice(say("Nothing is in its way"), text, is_warning=False))
-    elif not any(_is_touching(shot, arc) for arc in (*trajectory.arcs[:2], trajectory.arcs[-1])):
+    else:
         line, reason, cure, values = _reason(shot, trajectory)
         text = say('"{name}" touches nothing. {reason}', name=shot.name, reason=reason)
         shot.notices.append(Notice(line, text, None, False, cure, values))
+
+
+def _note_a_fall(shot: Shot, trajectory: Trajectory) -> None:
+    """Adds a note if the body ends in free fall, further below its start than its still colliders are wide."""
+    arcs, gravity = trajectory.arcs, shot.body.mode.gravity
+    if gravity == ZERO or shot.movers or trajectory.outcome is not Outcome.FINISHED:
+        return
+    end = arcs[-1].position_at(arcs[-1].duration)
+    if dot(sub(end, shot.body.position), unit(gravity)) < shot.world.size or _floor_under(shot, end):
+        return
+    landed = trajectory.impacts[-1].time if trajectory.impacts else 0.0
+    left = next(
+        (arc.start + arc.duration for arc in reversed(arcs) if arc.start < landed or _is_touching(shot, arc)), 0.0
+    )
+    frame = shot.clock.frame(left)
+    text = say(
+        '"{name}" falls off its colliders at frame {frame:.0f}. Slow it, or make them larger',
+        name=shot.name,
+        frame=frame,
+    )
+    shot.notices.append(Notice(say("Falls off the edge"), text, frame, is_warning=False))
 
 
 def _is_touching(shot: Shot, arc: Arc) -> bool:
@@ -54,7 +81,7 @@ def _reason(shot: Shot, trajectory: Trajectory) -> tuple[str, str, str, tuple[fl
         frame = math.ceil(clock.frame(last.start + hit.time))
         reason = say("Its range ends before it gets to a collider at frame {frame}. Set a later end", frame=frame)
         return say("Its range ends too soon"), reason, "LONGER_RANGE", (frame,)
-    if _floor_under(shot):
+    if _floor_under(shot, body.position):
         if shot.settings.falls() and body.mode.gravity != ZERO:
             return say("It flies past everything"), say("It flies past its colliders. Lower its Speed"), "DROP", ()
         if not shot.settings.falls():
@@ -77,14 +104,14 @@ def _lands(shot: Shot) -> bool:
     )
 
 
-def _floor_under(shot: Shot) -> Hit | None:
-    """Returns what the body would land on if it were dropped, still or moving."""
+def _floor_under(shot: Shot, place: Vec) -> Hit | None:
+    """Returns what the body would land on if it were dropped from this place, still or moving."""
     body, skin = shot.body, Sphere(shot.world, shot.body.radius).skin
     down = multiply(unit(body.mode.gravity) if body.mode.gravity != ZERO else (0.0, 0.0, -1.0), body.free)
     sphere = FrozenSphere(
         shot.world, body.radius, skin, ONES, Instant(shot.movers, shot.launched + shot.clock.duration)
     )
-    return sphere.sweep(Arc(body.position, scale(down, _LOOK_DOWN * body.radius), ZERO)) if down != ZERO else None
+    return sphere.sweep(Arc(place, scale(down, _LOOK_DOWN * body.radius), ZERO)) if down != ZERO else None
 
 
 def _way_to_a_collider(shot: Shot) -> Vec | None:

@@ -33,7 +33,7 @@ PARTS = {
     "outputs": phrase("its effects"),
     "flash": phrase("its effects"),
     "scene": phrase("the scene's settings"),
-    "body": phrase("the object itself"),
+    "body": phrase("its place or shape"),
     "colliders": phrase("its colliders"),
     "locked": phrase("the locked bodies"),
     "timing": phrase("the timing of its keys"),

@@ -68,3 +68,12 @@ def test_the_mouse_sees_past_the_body_and_into_a_room_drawn_as_wires():
     assert np.array(seen()) == about([(0.1, -3, 0), (0, 1, 0)])
     room.display_type = "WIRE"
     assert np.array(seen()) == about([(0.1, 3, 0), (0, -1, 0)])
+
+
+@pytest.mark.parametrize(("share", "miss"), [(1.001, False), (0.98, True)])
+def test_the_least_speed_of_a_throw_just_reaches(share, miss):
+    choose(body := ball((0, 0, 2), (1, 0, 0), mode="ROLL"), ground())
+    site, spot = finished().sites[body.session_uid], ((5.0, 1.0, 0.0), (0.0, 0.0, 1.0))
+    body.carom.speed = share * site.speed_to_reach(*spot)
+    site.point(body, site.onto(*spot, body.carom.speed))
+    assert (math.dist(finished().pictures[body.session_uid].contacts[0], spot[0]) > 0.01) == miss

@@ -12,7 +12,7 @@ from support.build import GRAVITY, bake, ball, choose, ground
 from support.playback import about, after
 from support.processes import run_in_blender
 
-NAMES = ["Basketball", "Marble", "Pinball", "Ping-Pong", "Pool Ball", "Superball"]
+NAMES = ["Basketball", "Default", "Marble", "Pinball", "Ping-Pong", "Pool Ball", "Superball"]
 PRESETS = checkout.ROOT / "presets/carom"
 FILES = {bpy.path.display_name(path.name, title_case=False): path for path in (PRESETS / "ball").glob("*.py")}
 
@@ -24,7 +24,7 @@ def apply(obj, name):
     assert bpy.ops.script.execute_preset(filepath=path, menu_idname="CAROM_PT_presets") == {"FINISHED"}
 
 
-def test_the_menu_has_all_six():
+def test_the_menu_has_them_all():
     assert sorted(FILES) == NAMES
 
 

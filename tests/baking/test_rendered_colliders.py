@@ -70,7 +70,9 @@ def asking_nodes():
     kinds = "NodeGroupInput", "GeometryNodeIsViewport", "GeometryNodeSetPosition", "NodeGroupOutput"
     start, asks, moves, end = map(tree.nodes.new, kinds)
     moves.inputs["Offset"].default_value = (0, 0, -1)
-    for source, target in ((start, moves.inputs[0]), (asks, moves.inputs["Selection"]), (moves, end.inputs[0])):
+    bend = tree.nodes.new("NodeReroute")
+    tree.links.new(asks.outputs[0], bend.inputs[0])
+    for source, target in ((start, moves.inputs[0]), (bend, moves.inputs["Selection"]), (moves, end.inputs[0])):
         tree.links.new(source.outputs[0], target)
     plate.modifiers.new("Nodes", "NODES").node_group = tree
     return plate, lambda: setattr(moves, "mute", True)

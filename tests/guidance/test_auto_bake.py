@@ -74,7 +74,7 @@ def test_a_refusal_keeps_the_last_bake(body):
 def test_it_keeps_off_a_body_that_is_posed_or_keyed_by_hand(body):
     show(30)
     body.location.z = 3
-    assert not edit_ends()
+    assert not edit_ends() and "start here" in internal("operators.auto_bake").AutoBake.waiting[body.session_uid]
     key(body, "location", {30: (0, 0, 3)})
     before = key_dump(body)
     named("Wall").location.x += 1

@@ -68,6 +68,13 @@ def test_a_body_that_lies_on_something_has_touched_it(settings, speed):
     assert not body.carom.events() and not body.carom.last_bake.notices()
 
 
+def test_a_ball_that_rolls_off_the_table_gets_a_note_with_the_frame():
+    bake(body := ball((0, 0, 0.25), (2, 0, 0), mode="ROLL", friction=0, rolling_resistance=0), table())
+    assert [(n.line, n.frame) for n in body.carom.last_bake.notices()] == [
+        ("Falls off the edge", pytest.approx(13, abs=0.1))
+    ]
+
+
 def test_a_miss_is_no_warning_so_a_strict_farm_goes_on():
     assert not bake(body := ball((0, 0, 2), (1, 0, 0)), ground())
     assert body.carom.last_bake.notes()[0].startswith('"Ball" touches nothing. Gravity is off')

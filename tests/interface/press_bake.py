@@ -9,7 +9,7 @@ sys.path.insert(0, str(Path(__file__).parent))
 from driving import STATUS_ROWS, ball, install, is_running, photograph, press, run, toggle, window
 
 # In pixels below the sidebar's top, for a Roll body: the preset menu, its first entry, and the list of colliders.
-PRESET_ROW, BASKETBALL_ROW, COLLIDERS_ROW = 350, 167, 508
+PRESET_ROW, BASKETBALL_ROW, COLLIDERS_ROW = 350, 146, 508
 
 
 def set_up():

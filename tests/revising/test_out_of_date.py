@@ -57,9 +57,9 @@ def put(owner, **values):
 CHANGES = [
     (lambda body, *_: setattr(body.carom, "speed", 5), "its settings"),
     (lambda body, *_: setattr(body.carom, "use_markers", True), "its effects"),
-    (lambda body, *_: put(body, location=(0, 1, 0)), "the object itself"),
-    (lambda body, *_: put(body, scale=(2, 2, 2)), "the object itself"),
-    (lambda body, *_: put(curves(body, "location")[1].keyframe_points[0], co=(1, 2)), "the object itself"),
+    (lambda body, *_: put(body, location=(0, 1, 0)), "its place or shape"),
+    (lambda body, *_: put(body, scale=(2, 2, 2)), "its place or shape"),
+    (lambda body, *_: put(curves(body, "location")[1].keyframe_points[0], co=(1, 2)), "its place or shape"),
     (lambda *_: put(scene(), frame_end=60), "the scene"),
     (lambda *_: put(scene(), gravity=(0, 0, -1)), "the scene"),
     (lambda _, wall, *__: put(wall, location=(4, 0, 0)), "its colliders"),
@@ -106,9 +106,9 @@ def test_what_cannot_change_the_bake_is_no_change(tmp_path):
 def test_a_change_that_is_taken_back_is_none():
     body, wall, *_ = baked_scene()
     wall.location.x, body.location.y = 4, 1
-    assert changed(body) == ["its colliders", "the object itself"]
+    assert changed(body) == ["its colliders", "its place or shape"]
     wall.location.x = 3
-    assert changed(body) == ["the object itself"]
+    assert changed(body) == ["its place or shape"]
     show(2)
     assert not changed(body)
 
@@ -174,7 +174,7 @@ def test_the_bodys_own_keys_before_the_range_count():
     bake(body)
     assert not changed(body)
     put(curves(body)[0].keyframe_points[0], co=(1, -5))
-    assert changed(body) == ["the object itself"]
+    assert changed(body) == ["its place or shape"]
 
 
 @pytest.mark.parametrize("edit", [{"frame_start_ui": 5}, {"action_frame_end": 20}, {"use_reverse": True}, {"scale": 2}])

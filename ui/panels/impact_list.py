@@ -25,7 +25,7 @@ _MOST_ROWS = 5000
 # How many rows show, until the list is dragged larger.
 _SHOWN_ROWS = 4
 # The shares of a row's width for the frame, and of the rest for the name.
-_SPLITS = (0.3, 0.55)
+_SPLITS = (0.32, 0.45)
 _ICONS = {"IMPACT": "KEYTYPE_EXTREME_VEC", "ENTER": "IMPORT", "EXIT": "EXPORT"}
 
 
@@ -88,7 +88,11 @@ class CAROM_UL_impacts(UIList):
 
     def filter_items(self, context: Any, data: Any, property: Any) -> Any:
         wanted, shown = self.filter_name.lower(), self.bitflag_filter_item
-        return [shown * (wanted in event.other.lower()) for event in _events(context)] if wanted else [], []
+        softest = settings_of(context.active_object).min_impact_speed
+        return [
+            shown * (wanted in event.other.lower() and (event.speed >= softest or event.kind != "IMPACT"))
+            for event in _events(context)
+        ], []
 
 
 def draw_impacts(context: Any, layout: Any) -> None:

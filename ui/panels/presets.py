@@ -10,7 +10,7 @@ import bpy
 from bl_ui.utils import PresetPanel
 
 from ...operators.presets import PRESET_FOLDER, SURFACE_FOLDER
-from ...scene.base.language import caption
+from ...scene.base.language import caption, phrase
 from .common import CaromPanel, label
 
 # How near a setting must be to a preset's value, as a share. Blender stores it in float32.
@@ -44,15 +44,13 @@ def draw_preset(layout: Any, menu: Any, settings: Any) -> None:
 
 
 def preset_name(folder: str, settings: Any) -> str:
-    """Returns the name of the first preset whose values these settings have, or else Default or Custom."""
+    """Returns the name of the first preset whose values these settings have, or else Custom."""
     paths = sorted((path for place in bpy.utils.preset_paths(folder) for path in Path(place).glob("*.py")), key=str)
-    presets = {path: values for path in paths if (values := _values_in(path))}
-    for path, values in presets.items():
-        if all(_is_same(getattr(settings, name, None), value) for name, value in values.items()):
+    for path in paths:
+        values = _values_in(path)
+        if values and all(_is_same(getattr(settings, name, None), value) for name, value in values.items()):
             return str(bpy.path.display_name(path.name, title_case=False))
-    known = settings.bl_rna.properties
-    names = {name for values in presets.values() for name in values if name in known} - {"mode"}
-    return "Default" if all(_is_same(getattr(settings, name), known[name].default) for name in names) else "Custom"
+    return phrase("Custom")
 
 
 def _is_same(value: Any, other: Any) -> bool:

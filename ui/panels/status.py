@@ -60,10 +60,7 @@ def _state(context: Any, obj: Any) -> _Line:
         return _text(caption("Not baked yet"), "KEYFRAME")
     if changed := what_has_changed(context, obj):
         parts = ", ".join(changed)
-        if AutoBake.is_on and obj.session_uid in AutoBake.slow:
-            line = caption("Too slow for Auto Bake")
-        else:
-            line = caption("Out of date: {part}", part=changed[0])
+        line = AutoBake.waiting.get(obj.session_uid) or caption("Out of date: {part}", part=changed[0])
         return partial(
             _draw_alert, line, caption("Changed since the bake: {parts}. Press Bake", parts=parts), "FILE_REFRESH"
         )

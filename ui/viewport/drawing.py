@@ -56,6 +56,12 @@ def circle(sides: int) -> Any:
     return segments(np.column_stack([np.cos(angles), np.sin(angles), np.zeros(sides + 1)]))
 
 
+def text_width(text: str, size: float) -> float:
+    """Returns the width in pixels that `draw_text` would give a text."""
+    blf.size(0, size * ui_scale())
+    return float(blf.dimensions(0, text)[0])
+
+
 def draw_text(x: float, y: float, text: str, colour: Colour, size: float = 11.0) -> None:
     """Draws text with a shadow, at a pixel of the region."""
     blf.size(0, size * ui_scale())

@@ -12,7 +12,7 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from ...operators.live import Live
 from ...scene.preview.overlay_data import Picture
-from .drawing import Colour, Strokes, circle, draw_text, segments, ui_scale
+from .drawing import Colour, Strokes, circle, draw_text, segments, text_width, ui_scale
 
 _PATH: Colour = (0.25, 0.8, 1.0, 1.0)
 _TICKS: Colour = (1.0, 1.0, 1.0, 0.9)
@@ -23,6 +23,8 @@ _FAILURE: Colour = (1.0, 0.2, 0.15, 1.0)
 _HIDDEN_OPACITY = 0.3
 # In radii: the length of an impact's drawn normal. It is over 2, so that it reaches out of the sphere.
 _NORMAL_LENGTH = 3.5
+# In radii. Where a body moves less in a frame, only every tenth frame gets a tick, or they would hide its path.
+_LEAST_TICK_STEP = 0.25
 # A length that stands in for that of a normal of zero, so that nothing is divided by 0.
 _NO_NORMAL = 1e-9
 # A count of the active body's ticks that get their frame's number. More would crowd the path.
@@ -68,6 +70,7 @@ def _spheres(centres: Any, radius: float, normals: Any = None) -> Any:
 def parts_of(picture: Picture) -> list[tuple[Any, Colour, float, bool]]:
     """Returns the arguments of `Strokes` for each part of a picture."""
     line, radius, contacts = segments(picture.line), picture.radius, picture.contacts
+    steps = np.linalg.norm(np.diff(picture.ticks, axis=0, prepend=np.full((1, 3), np.inf)), axis=1)
     normals = np.stack([contacts, contacts + _NORMAL_LENGTH * radius * picture.normals], axis=1)
     return [
         (line[~picture.fails], _PATH, 2.0, False),
@@ -76,7 +79,7 @@ def parts_of(picture: Picture) -> list[tuple[Any, Colour, float, bool]]:
         (normals, _IMPACTS, 2.0, False),
         (_spheres([picture.end] if picture.end else [], radius), _END, 2.0, False),
         (_spheres([place for place, _ in picture.failures], radius), _FAILURE, 2.5, False),
-        (picture.ticks, _TICKS, 3.5, True),
+        (picture.ticks[steps > _LEAST_TICK_STEP * radius], _TICKS, 3.5, True),
         (picture.ticks[picture.tick_frames % 10 == 0], _TICKS, 6.0, True),
     ]
 
@@ -114,8 +117,12 @@ def _draw_labels() -> None:
         step = 10 * math.ceil((np.ptp(frames) + 1) / (10 * _MOST_NUMBERS)) if len(frames) else 10
         chosen = np.flatnonzero(frames[:-1] % step == 0)
         labels += [(numbered.ticks[index], f"{frames[index]:.0f}", _TICKS) for index in chosen]
+    # A label is left out where it would cover a more important one, and those come first.
+    taken: list[tuple[float, float, float, float]] = []
     for place, text, colour in labels:
         if pixel := location_3d_to_region_2d(context.region, context.region_data, place):
-            draw_text(
-                pixel.x + 8.0 * ui_scale(), pixel.y + 8.0 * ui_scale(), text, colour, 11.0 if colour is _TICKS else 13.0
-            )
+            x, y, size = pixel.x + 8.0 * ui_scale(), pixel.y + 8.0 * ui_scale(), 11.0 if colour is _TICKS else 13.0
+            right, top = x + text_width(text, size), y + size * ui_scale()
+            if not any(x < x1 and right > x0 and y < y1 and top > y0 for x0, y0, x1, y1 in taken):
+                taken.append((x, y, right, top))
+                draw_text(x, y, text, colour, size)

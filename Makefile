@@ -1,4 +1,4 @@
-# Every target sets up what it needs under .venv/. docs/contributing.md has the plain commands.
+# Every target sets up what it needs under .venv/. docs/contributing/working.md has the plain commands.
 
 PYTHON ?= $(shell sh tools/find_python.sh 3.11)
 PYTHON_5_2 ?= $(shell sh tools/find_python.sh 3.13)

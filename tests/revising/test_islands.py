@@ -97,7 +97,7 @@ def test_a_cue_ball_strikes_the_baked_balls_in_its_way_and_no_others(together, c
     assert finished().pictures[second.session_uid].end == about((4, 0, 0))
     bake(cue)
     assert [after(body, 2)[0] for body in (cue, first, second)] == about([-0.5, 0.5, 4]) and key_dump(aside) == keys
-    assert 'Baked "First", "Second" as well' in capfd.readouterr().out
+    assert 'Also baked "First", "Second"' in capfd.readouterr().out
     assert bpy.context.selected_objects == [cue] and not any(map(out_of_date, (cue, first, second)))
     assert out_of_date(aside) == ["settings"]
 

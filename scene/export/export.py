@@ -199,6 +199,8 @@ def _run_exporter(kind: str, partial: Path, path: Path) -> None:
                 export_current_frame=True,
                 export_force_sampling=False,
                 export_animation_mode="ACTIVE_ACTIONS",
+                # Otherwise a lone armature also gets every other action in the file that has keys on bones.
+                export_anim_single_armature=False,
                 export_nla_strips_merged_animation_name=context.scene.name,
             )
         else:

@@ -90,8 +90,8 @@ def timed_bake():
     operators, stages = importlib.import_module(f"{checkout.MODULE}.operators.bake"), {}
     bake = operators.bake
 
-    def watched(*arguments):
-        summary = yield from bake(*arguments)
+    def watched(*arguments, **options):
+        summary = yield from bake(*arguments, **options)
         stages.update(summary.seconds)
         return summary
 

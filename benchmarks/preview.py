@@ -19,7 +19,7 @@ def seconds_to_update(live, ball):
     started = time.perf_counter()
     live.advance(bpy.context.scene, bpy.context.view_layer, 60.0)
     picture = live.Live.preview.pictures[ball.session_uid]
-    importlib.import_module(f"{checkout.MODULE}.ui.overlay").parts_of(picture)
+    importlib.import_module(f"{checkout.MODULE}.ui.viewport.overlay").parts_of(picture)
     assert live.Live.preview.is_done and picture.impact_count == IMPACTS
     return time.perf_counter() - started
 

@@ -1,10 +1,22 @@
 """Spheres against triangles, in seconds and float64. It knows nothing of frames or objects."""
 
-from .aim.newton import Solution
-from .aim.search import Search
-from .aim.trials import Aim
+from .aim.search import Search, Solution
+from .aim.trick_shot import Aim
 from .core.arcs import Arc
-from .core.model import Body, Crossing, Follow, Impact, Material, Outcome, Reflect, Roll, Slide, Stride, Trajectory
+from .core.model import (
+    Body,
+    Crossing,
+    Follow,
+    Impact,
+    Material,
+    Nudge,
+    Outcome,
+    Reflect,
+    Roll,
+    Slide,
+    Stride,
+    Trajectory,
+)
 from .event_loop.simulator import MOST_IMPACTS, MOST_SPEED, MOST_STEPS, Simulation, simulate
 from .geometry.surface import Surface
 from .geometry.world import FARTHEST, World
@@ -36,6 +48,7 @@ __all__ = [
     "Impact",
     "Material",
     "NoRoomError",
+    "Nudge",
     "Outcome",
     "Penetration",
     "Piece",

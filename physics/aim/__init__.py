@@ -1,1 +1,1 @@
-"""The shooting solver, which finds launches that reach a target."""
+"""The shooting solver, which finds the launches and the nudges that take bodies to their goals."""

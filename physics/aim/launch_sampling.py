@@ -6,7 +6,7 @@ from itertools import count
 from random import Random
 
 from ..core.arcs import position_on
-from ..core.tolerances import LEAST_LEVERAGE, NEAR
+from ..core.tolerances import GLANCE, LEAST_LEVERAGE, NEAR
 from ..core.vectors import (
     AXES,
     ZERO,
@@ -24,7 +24,8 @@ from ..core.vectors import (
 )
 from ..queries.sphere import Sphere
 from ..stepped.dynamic_body import Entry
-from .trials import Aim
+from .flights import Flight
+from .goals import Goal
 
 #: Unit vectors at right angles to each other, which span some of the directions.
 Basis = Sequence[Vec]
@@ -41,6 +42,10 @@ _LOB_SHARE = 0.25
 _WIDEST_JITTER = 0.3
 # A share of the widest scatter: the finest. Sizes between the two are drawn evenly on a log scale.
 _JITTER_RANGE = 0.02
+# A factor: for a goal without a time, launches are tried up to so much faster and slower than the present one.
+_SPEED_SPREAD = 2.0
+# A factor: a launch that is too slow for its goal gets so much more than the least speed that would do.
+_SPARE_SPEED = 1.25
 
 
 def free_basis(free: Vec) -> Basis:
@@ -69,11 +74,11 @@ def gravity_of(entry: Entry) -> Vec:
     return multiply(mode.gravity, entry.body.free)
 
 
-def goes_straight(aim: Aim) -> bool:
-    """Whether the body goes in straight lines between still surfaces, along the same ones at any speed."""
-    entry = aim.entry
-    is_alone = not entry.movers and len(aim.entries) == 1
-    return is_alone and entry.body.mode.loses_whole_speed and gravity_of(entry) == aim.inherited == ZERO
+def goes_straight(flights: Sequence[Flight]) -> bool:
+    """Whether a lone body goes in straight lines between still surfaces, along the same ones at any speed."""
+    flight = flights[0]
+    is_alone = len(flights) == 1 and not flight.entry.movers
+    return is_alone and flight.entry.body.mode.loses_whole_speed and flight.gravity == flight.inherited == ZERO
 
 
 def level_basis(entry: Entry) -> Basis:
@@ -86,6 +91,13 @@ def level_basis(entry: Entry) -> Basis:
     for contact in contacts[:1] if gravity == ZERO else supports:
         basis = without(basis, contact.normal)
     return basis
+
+
+def launch_basis(entry: Entry, launch: Vec) -> Basis:
+    """Returns the directions in which to vary a launch. One along what the body lies on stays so."""
+    level = level_basis(entry)
+    is_level = level and math.dist(within(level, launch), launch) <= GLANCE * length(launch)
+    return level if is_level else free_basis(entry.body.free)
 
 
 def throw_times(way: Vec, speed: float, gravity: Vec) -> list[float]:
@@ -109,29 +121,46 @@ def throw(way: Vec, time: float, gravity: Vec) -> Vec:
 
 
 class Launches:
-    """Streams of launch velocities within one basis. They are the same on every run."""
+    """Streams of launch velocities within one basis, for one of the flights. They are the same on every run.
 
-    def __init__(self, aim: Aim, basis: Basis) -> None:
-        self._aim, self.basis, self._random = aim, basis, Random(0)
-        entry = aim.entry
-        self._gravity = gravity_of(entry)
+    `speed` is the one that it has now, and `impacts` about how many it is to have on its way to the goal.
+    """
+
+    def __init__(
+        self, flights: Sequence[Flight], goal: Goal, basis: Basis, speed: float, impacts: int, seed: int = 0
+    ) -> None:
+        self._flights, self._flight, self._goal, self.basis = flights, flights[goal.flight], goal, basis
+        self._entry, self._gravity = self._flight.entry, self._flight.gravity
+        self._random, self._seed = Random(seed), seed
         #: Whether the launch speed changes only how soon the body gets anywhere, and not its path.
-        self.is_scale_free = goes_straight(aim)
-        self._speeds = (aim.speed, aim.speed) if aim.time is None else self._speed_range(aim.time)
+        self.is_scale_free = goes_straight(flights)
+        self._way = sub(position_on(goal.target, goal.time or self._entry.start), self._entry.body.position)
+        self._usual = self._flight.fixed_speed or self._enough(speed)
+        spread = 1.0 if self._flight.fixed_speed or self.is_scale_free else _SPEED_SPREAD
+        self._speeds = self._usual / spread, self._usual * spread
+        if goal.time is not None:
+            self._speeds = self._speed_range(goal.time, impacts)
 
-    def _speed_range(self, time: float) -> tuple[float, float]:
+    def _enough(self, speed: float) -> float:
+        """Returns this speed, or a higher one if that could not get to the goal."""
+        entry, distance = self._entry, max(length(self._way), self._entry.body.radius)
+        by_throw = math.sqrt(max(length(self._gravity) * distance - dot(self._way, self._gravity), 0.0))
+        lies_on_something = len(self.basis) < len(free_basis(entry.body.free))
+        least = max(distance / (entry.end - entry.start), 0.0 if lies_on_something and speed else by_throw)
+        return speed if speed > least else _SPARE_SPEED * least
+
+    def _speed_range(self, time: float, impacts: int) -> tuple[float, float]:
         """Returns the slowest and the fastest launch to try, for an arrival at this time.
 
         A scale-free shot needs only one speed, so its first value is no less than its second.
         """
-        aim, entry = self._aim, self._aim.entry
-        mode, duration = entry.body.mode, time - entry.start
-        distance = max(math.dist(position_on(aim.target, time), entry.body.position), entry.body.radius)
+        entry = self._entry
+        mode, duration, distance = entry.body.mode, time - entry.start, max(length(self._way), entry.body.radius)
         size = max([entry.world.size, *(math.dist(mover.box[:3], mover.box[3:]) for mover in entry.movers)])
         restitution = 1.0 if mode.is_driven else mode.restitution
-        loss = 1.0 / max(math.sqrt(restitution) ** aim.impacts, 1.0 / _MOST_LOSS)
-        fastest = (2.0 * distance + aim.impacts * size * loss) / duration + length(self._gravity) * duration
-        fastest += length(aim.inherited)
+        loss = 1.0 / max(math.sqrt(restitution) ** impacts, 1.0 / _MOST_LOSS)
+        fastest = (2.0 * distance + impacts * size * loss) / duration + length(self._gravity) * duration
+        fastest += length(self._flight.inherited)
         return fastest * loss if self.is_scale_free else 0.5 * distance / duration, fastest
 
     def _speed(self, share: float) -> float:
@@ -140,21 +169,24 @@ class Launches:
         return float(slowest * (fastest / slowest) ** share) if slowest < fastest else slowest
 
     def allowed(self, launch: Vec) -> Vec:
-        """Returns the launch projected into the basis, and at the aim's speed if that is fixed."""
-        launch = within(self.basis, launch)
-        return launch if self._aim.time is not None else with_length(launch, self._aim.speed)
+        """Returns the launch projected into the basis, and at the flight's speed if that is fixed."""
+        launch, speed = within(self.basis, launch), self._flight.fixed_speed
+        return with_length(launch, speed) if speed else launch
 
     def direct(self) -> Iterator[Vec]:
         """Yields the few launches that would arrive if there were nothing in the way."""
-        aim, entry = self._aim, self._aim.entry
-        way = sub(position_on(aim.target, aim.time or entry.start), entry.body.position)
-        times = throw_times(way, aim.speed, self._gravity) if aim.time is None else [aim.time - entry.start]
+        due = self._goal.time
+        times = throw_times(self._way, self._usual, self._gravity) if due is None else [due - self._entry.start]
         for time in times:
-            yield self.allowed(sub(throw(way, time, self._gravity), aim.inherited))
+            yield self.allowed(sub(throw(self._way, time, self._gravity), self._flight.inherited))
+        if not self._flight.fixed_speed and due is None:
+            yield from (
+                with_length(within(self.basis, self._way), speed) for speed in sorted({self._usual, *self._speeds})
+            )
 
     def spread(self) -> Iterator[Vec]:
         """Yields launches evenly in all directions and over all speeds, without end."""
-        for number in count():
+        for number in count(self._seed):
             turn, height, share = ((0.5 + number * step) % 1.0 for step in _SEQUENCE_STEPS)
             z = 2.0 * height - 1.0 if len(self.basis) == 3 else 0.0
             across = math.sqrt(1.0 - z * z)
@@ -166,28 +198,28 @@ class Launches:
 
         Each of those gets as many, so that a small one far away is found too.
         """
-        entry, random = self._aim.entry, self._random
+        entry, random = self._entry, self._random
         while True:
             way, speed = sub(self._any_point(), entry.body.position), self._speed(random.random())
             times = throw_times(way, speed, self._gravity)
             velocity = (
                 throw(way, times[-(random.random() < _LOB_SHARE)], self._gravity) if times else with_length(way, speed)
             )
-            yield with_length(within(self.basis, sub(velocity, self._aim.inherited)), speed)
+            yield with_length(within(self.basis, sub(velocity, self._flight.inherited)), speed)
 
     def _any_point(self) -> Vec:
         """Returns a random point near a still surface, a mover's AABB or another body, or else near the target."""
-        aim, random = self._aim, self._random.random
-        world, radius = aim.entry.world, aim.entry.body.radius
-        boxes = [mover.box for mover in aim.entry.movers]
-        boxes += [(*other.body.position, *other.body.position) for other in aim.entries if other is not aim.entry]
+        entry, random = self._entry, self._random.random
+        world, radius = entry.world, entry.body.radius
+        boxes = [mover.box for mover in entry.movers]
+        boxes += [other.entry.body.position * 2 for other in self._flights if other is not self._flight]
         number = int(random() * (len(boxes) + len(world.names)))
         if number < len(boxes):
             point = as_vec([a + (b - a) * random() for a, b in zip(boxes[number], boxes[number][3:], strict=False)])
         elif world.names:
             point = world.point_on(number - len(boxes), random(), random(), random())
         else:
-            point = position_on(aim.target, aim.entry.start)
+            point = position_on(self._goal.target, entry.start)
         return add_scaled(point, self._jitter(), 2.0 * radius)
 
     def _jitter(self) -> Vec:

@@ -1,7 +1,9 @@
 """The part of a path between two impacts, and how near it comes to a target."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 
 from ..core.arcs import Arc, number_at, parts_between, position_on, velocity_on
@@ -9,8 +11,8 @@ from ..core.model import Impact, Trajectory
 from ..core.tolerances import GLANCE
 from ..core.vectors import ZERO, Vec, add_scaled, dot, length, sub
 
-# A count: at about so many times a leg is compared with its target, before the nearest is refined. With too few, the
-# wrong one of two near passes may be taken.
+# A count: a leg is compared with a moving target at about so many of the target's arcs, besides its own, before the
+# nearest is refined. With too few, the wrong one of two near passes may be taken.
 _SAMPLES = 24
 # A count: the samples on each curved arc of a leg that has few arcs, since a chord is far from a parabola.
 _SAMPLES_PER_CURVE = 4
@@ -41,11 +43,17 @@ class Leg:
         #: The name of the surface or body that it ends on, if any.
         self.ended_by = struck[count].surface if count < len(struck) else None
         self._arcs = list(parts_between(arcs, self.start, self.end)) or [arcs[number_at(arcs, self.start)]]
-        #: If the target is one radius from the surface just struck: when the body stops rising from that surface.
-        #: Until then it is nearest to the target at the impact itself, which would draw the search to that.
-        self.earliest = -math.inf
-        if count and abs(dot(self.miss(self.start), normal := struck[count - 1].normal)) <= same_place:
-            self.earliest = self._rises_until(normal)
+        self._same_place = same_place
+
+    @cached_property
+    def earliest(self) -> float:
+        """If the target is one radius from the surface just struck: when the body stops rising from that surface.
+
+        Until then it is nearest to the target at the impact itself, which would draw the search to that.
+        """
+        normal = self.struck[self.impacts - 1].normal if self.impacts else None
+        is_level = normal and abs(dot(self.miss(self.start), normal)) <= self._same_place
+        return self._rises_until(normal) if normal and is_level else -math.inf
 
     def _rises_until(self, normal: Vec) -> float:
         """Returns when the body stops moving along `normal` in relation to the target.
@@ -69,6 +77,12 @@ class Leg:
         times, first = [each for each in self._sample_times(self.start) if each < time], self.miss(self.start)
         return not self.impacts or any(math.dist(self.miss(each), first) > distance for each in (time, *times))
 
+    def position_at(self, time: float) -> Vec:
+        return position_on(self._arcs, time)
+
+    def velocity_at(self, time: float) -> Vec:
+        return velocity_on(self._arcs, time)
+
     def miss(self, time: float) -> Vec:
         """Returns the vector from the target to the body's centre."""
         return sub(position_on(self._arcs, time), position_on(self._target, time))
@@ -77,9 +91,9 @@ class Leg:
         """Returns the body's velocity in relation to the target."""
         return sub(velocity_on(self._arcs, time), velocity_on(self._target, time))
 
-    def nearest(self) -> float:
-        """Returns the time of closest approach within the leg."""
-        start = max(self.start, self.earliest)
+    def nearest(self, since: float = -math.inf) -> float:
+        """Returns the time of closest approach within the leg, and no earlier than `since`."""
+        start = min(max(self.start, self.earliest, since), self.end)
         least, best = math.inf, start
         for (early, first), (late, last) in pairwise((time, self.miss(time)) for time in self._sample_times(start)):
             way = sub(last, first)
@@ -104,7 +118,7 @@ class Leg:
     def _sample_times(self, start: float) -> Iterator[float]:
         """Yields the times at which to compare the leg with its target, in order from `start` to the leg's end."""
         arcs, target = self._arcs, self._target
-        times = [arc.start for arc in arcs[:: 1 + len(arcs) // _SAMPLES]]
+        times = [arc.start for arc in arcs]
         if len(arcs) < _SAMPLES:
             shares = [number / _SAMPLES_PER_CURVE for number in range(1, _SAMPLES_PER_CURVE)]
             times += [arc.start + arc.duration * share for arc in arcs if arc.acceleration != ZERO for share in shares]
@@ -114,22 +128,33 @@ class Leg:
         yield from sorted(time for time in times if start < time < self.end)
         yield self.end
 
-    def way(self, time: float) -> float:
-        """Returns about how far the body has gone from its launch by this time."""
-        arcs = self.trajectory.arcs
-        parts = parts_between(arcs, arcs[0].start, time)
-        return sum(map(_length_of, parts))
 
-    def route(self) -> tuple[object, ...]:
-        """Returns a key that is equal for shots that strike the same planes in the same order."""
-        return tuple(
-            (
-                impact.surface,
-                *(round(x, _ROUTE_DIGITS) for x in impact.normal),
-                round(dot(impact.normal, impact.point), _ROUTE_DIGITS),
-            )
-            for impact in self.struck[: self.impacts]
-        )
+def end_of(path: Trajectory) -> float:
+    """Returns the time up to which a path has been simulated."""
+    return path.arcs[-1].start + path.arcs[-1].duration if path.arcs else -math.inf
+
+
+def last_leg(path: Trajectory) -> int:
+    """Returns the number of the last leg that has been simulated, or -1 if there is none."""
+    return len(path.impacts) - (end_of(path) <= (path.impacts[-1].time if path.impacts else -math.inf))
+
+
+def leg_at(path: Trajectory, time: float) -> int:
+    """Returns the number of the leg that holds this time, which is that of the impacts before it."""
+    return bisect_left(path.impacts, time, key=lambda impact: impact.time)
+
+
+def way_of(path: Trajectory, time: float) -> float:
+    """Returns about how far the body has gone from its launch by this time."""
+    return sum(map(_length_of, parts_between(path.arcs, path.arcs[0].start, time)))
+
+
+def route_of(impacts: Sequence[Impact]) -> tuple[object, ...]:
+    """Returns a key that is equal for shots that strike the same planes in the same order."""
+    return tuple(
+        (name, *(round(x, _ROUTE_DIGITS) for x in (*normal, dot(normal, point))))
+        for _, point, normal, _, name in impacts
+    )
 
 
 def _length_of(arc: Arc) -> float:

@@ -1,74 +1,137 @@
-"""A shot to be aimed, and trying out one launch of it in the simulator."""
+"""Tries plans out in the simulator, each only as far as it is looked at."""
 
 import math
-from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import NamedTuple
 
 from ..core.arcs import Arc
-from ..core.model import Impact, Outcome, Trajectory
-from ..core.tolerances import ARRIVAL, ARRIVAL_SHARE, PROMISED_DEPTH
-from ..core.vectors import ZERO, Vec, add, dot, length
+from ..core.model import Impact, Trajectory
 from ..event_loop.simulator import Simulation
 from ..multibody.scheduler import Crowd
 from ..stepped.dynamic_body import Entry
 from ..stepped.traveller import Traveller
-from .legs import Leg
+from .flights import Flight, Plan
 
 # In arcs: the work of setting up a trial, besides its arcs. Each body of a `Crowd` adds twice this.
 _BODY_COST = 2
 # In arcs: the work that a `Crowd` does between two of its pauses.
 _PAUSE_COST = 16
-# A multiple of the time until a shot is due: it is simulated so long, since a late one may only need more speed.
-_OVERTIME = 2.0
-# A share of the distance by which a shot is early or late: so much of it counts as a miss. It is under 1, since another
-# speed mends that more easily.
-_LATENESS_WEIGHT = 0.3
-# The cosine of the steepest slope that is ground to land on. An impact on a steeper one is always counted.
-_GROUND_COSINE = math.cos(math.radians(45.0))
+# Rounds of the event loop between two chances to show progress or to cancel.
+_ROUNDS_BETWEEN_YIELDS = 32
 
 
-@dataclass(frozen=True)
-class Aim:
-    """An aiming problem: which body is to reach which target, after how many impacts, and when or at what speed.
+class Reach(NamedTuple):
+    """How far a flight is needed: until it has had so many impacts, or until this time, whichever comes first."""
 
-    All times are on one clock. A launch is the velocity that the body is given, without what it inherits.
-    """
+    impacts: float = math.inf
+    time: float = math.inf
+    #: Picks out the impacts that count, if not all do.
+    counted: Callable[[list[Impact]], list[Impact]] | None = None
 
-    entries: Sequence[Entry]  # the body, and all others that may meet each other
-    number: int  # the body's place among them
-    target: Sequence[Arc]
-    impacts: int
-    time: float | None  # without one, the speed is fixed
-    speed: float
-    inherited: Vec
-    #: The velocity that the body would really get, once this launch has been stored.
-    stored: Callable[[Vec], Vec]
-    #: Names of surfaces and bodies. With any, it heads for the target, and has arrived when it strikes one of these.
-    struck: frozenset[str] = frozenset()
-    #: With this unit vector, a landing on ground that faces along it is not counted among the impacts.
-    up: Vec = ZERO
+    def is_within(self, impacts: list[Impact], time: float) -> bool:
+        """Whether a path with these impacts, which is settled up to this time, is long enough."""
+        if time > self.time or len(impacts) < self.impacts:
+            return time > self.time
+        counted = self.counted(impacts) if self.counted else impacts
+        return len(counted) >= self.impacts and counted[max(int(self.impacts) - 1, 0)].time <= time
 
-    def counted(self, impacts: list[Impact]) -> list[Impact]:
-        """Returns the impacts that count towards the wanted number: all but landings on the ground. See `up`."""
-        if self.up == ZERO:
-            return impacts
-        return [each for each in impacts if dot(each.normal, self.up) < _GROUND_COSINE or each.surface in self.struck]
 
-    @property
-    def entry(self) -> Entry:
-        """The entry of the body that is aimed."""
-        return self.entries[self.number]
+#: By the flights' numbers. Each must be reached.
+Reaches = Sequence[tuple[int, Reach]]
 
-    @property
-    def greatest_miss(self) -> float:
-        """The greatest miss that counts as an arrival, apart from rounding."""
-        return min(ARRIVAL, ARRIVAL_SHARE * self.entry.body.radius)
 
-    @property
-    def same_place(self) -> float:
-        """The distance within which an impact cannot be told from the arrival, and so is not one before it."""
-        return max(2.0 * self.greatest_miss, PROMISED_DEPTH * self.entry.body.radius)
+class Trials:
+    """Makes the trials of some flights, and keeps count of their work."""
+
+    def __init__(self, flights: Sequence[Flight]) -> None:
+        self.flights = flights
+        #: The work so far in arcs, which is the same on every machine, and the number of trials.
+        self.work = self.count = 0
+
+    def run(self, plan: Plan, reaches: Reaches, like: "Trial | None" = None) -> Generator[None, None, "Trial"]:
+        """Simulates the very paths that a bake of this plan would give. What it shares with `like` is not run again."""
+        self.count += 1
+        entries = [flight.entry_for(controls) for flight, controls in zip(self.flights, plan, strict=True)]
+        is_alone = len(entries) == 1 and not entries[0].movers
+        self.work += _BODY_COST if is_alone else _BODY_COST * (1 + 2 * len(entries))
+        trial = _LoneTrial(self, plan, entries[0], like) if is_alone else _CrowdTrial(self, plan, entries)
+        yield from trial.extend(reaches)
+        yield
+        return trial
+
+
+class Trial:
+    """A plan, and its trajectories as far as they have been simulated. Their times are those of the shared clock."""
+
+    def __init__(self, plan: Plan, paths: Sequence[Trajectory]) -> None:
+        self.plan, self.paths = plan, paths
+
+    def extend(self, reaches: Reaches) -> Iterator[None]:
+        """Simulates on, if need be, and yields wherever it can be paused. This class has finished paths."""
+        return iter(())
+
+
+class _LoneTrial(Trial):
+    """One body among still surfaces. It resumes from the impact at which its nudges part from another trial's."""
+
+    def __init__(self, trials: Trials, plan: Plan, entry: Entry, like: Trial | None) -> None:
+        self._trials, self._start = trials, entry.start
+        if isinstance(like, _LoneTrial) and (impact := like._branching_point(plan)) is not None:
+            self._simulation: Simulation = like._simulation.branch(impact, entry.body)
+        else:
+            self._simulation = Simulation(entry.world, entry.body, entry.end - entry.start)
+            self._simulation.departures = []
+        self._counted_arcs = len(self._simulation.trajectory.arcs)
+        self._planned: Arc | None = None
+        super().__init__(plan, [self._simulation.trajectory])
+
+    def _branching_point(self, plan: Plan) -> int | None:
+        """Returns the last impact that `plan` nudges, and up to which it is the same as this trial's."""
+        (own,), (other,) = self.plan, plan
+        if (own.velocity, own.spin) != (other.velocity, other.spin):
+            return None
+        found = None
+        for number, nudge in enumerate(other.nudges[: len(self._simulation.departures or ())]):
+            found = number if nudge else found
+            if nudge != own.nudge_at(number):
+                break
+        return found
+
+    def extend(self, reaches: Reaches) -> Iterator[None]:
+        simulation, rounds = self._simulation, 0
+        trajectory = simulation.trajectory
+        # It stops between a round's response and its sweep, so that the impact at the last arc's end is known.
+        while not (simulation.has_ended or (trajectory.arcs and self._has_reached(reaches))):
+            if self._planned:
+                simulation.travel(self._planned, simulation.sphere.sweep(self._planned))
+            self._planned = None if simulation.has_ended else simulation.plan()
+            if (rounds := rounds + 1) % _ROUNDS_BETWEEN_YIELDS == 0:
+                yield
+        self._trials.work += len(trajectory.arcs) - self._counted_arcs
+        self._counted_arcs, self.paths = len(trajectory.arcs), [trajectory.shifted(self._start)]
+
+    def _has_reached(self, reaches: Reaches) -> bool:
+        impacts, time = self._simulation.trajectory.impacts, self._simulation.settled + self._start
+        return all(reach.is_within(impacts, time) for _, reach in reaches)
+
+
+class _CrowdTrial(Trial):
+    """Bodies that may meet each other, or something that moves."""
+
+    def __init__(self, trials: Trials, plan: Plan, entries: Sequence[Entry]) -> None:
+        travellers = [Traveller(place, entry) for place, entry in enumerate(entries)]
+        self._trials, self._ends, self._time = trials, [entry.end for entry in entries], -math.inf
+        self._run = Crowd(travellers).run()
+        super().__init__(plan, [body.trajectory for body in travellers])
+
+    def extend(self, reaches: Reaches) -> Iterator[None]:
+        while not all(
+            self._time > self._ends[number] or reach.is_within(self.paths[number].impacts, self._time)
+            for number, reach in reaches
+        ):
+            self._time = next(self._run, math.inf)
+            self._trials.work += _PAUSE_COST
+            yield
 
 
 def path_without(entries: Sequence[Entry], absent: int, number: int) -> Generator[None, None, list[Arc]]:
@@ -76,102 +139,3 @@ def path_without(entries: Sequence[Entry], absent: int, number: int) -> Generato
     travellers = [Traveller(place, entry) for place, entry in enumerate([*entries[:absent], *entries[absent + 1 :]])]
     yield from (None for _ in Crowd(travellers).run())
     return travellers[number - (number > absent)].trajectory.arcs
-
-
-class Trial(NamedTuple):
-    """One simulated launch, and how near it comes to the target."""
-
-    launch: Vec
-    leg: Leg
-    time: float  # at which it is nearest to the target
-    miss: float  # its distance from the target then
-    error: float  # the miss, plus a share of the distance that it goes between then and the wanted time
-
-
-class Trials:
-    """Simulates launches for one aim, and keeps count of the work and of the closest miss.
-
-    Its generators yield wherever they can be paused. With `in_company`, the other bodies are simulated too.
-    """
-
-    def __init__(self, aim: Aim) -> None:
-        self.aim = aim
-        #: The work so far in arcs, which is the same on every machine, and the number of trials.
-        self.work = self.count = 0
-        #: The least miss so far, of shots with the wanted number of impacts and of those with fewer.
-        self.closest = self.closest_otherwise = math.inf
-
-    def attempt(self, launch: Vec, in_company: bool) -> Generator[None, None, Trial | None]:
-        """Simulates a launch and measures its closest approach. Returns None if it has too few impacts."""
-        aim = self.aim
-        if (leg := (yield from self.leg(add(launch, aim.inherited), in_company))) is None:
-            return None
-        time = leg.nearest()
-        miss = length(leg.miss(time))
-        if leg.impacts < aim.impacts:
-            self.closest_otherwise = min(self.closest_otherwise, miss)
-            return None
-        if in_company or len(aim.entries) == 1:
-            self._note_miss(leg, miss)
-        lateness = 0.0 if aim.time is None else abs(time - aim.time) * length(leg.miss_rate(time))
-        return Trial(launch, leg, time, miss, miss + _LATENESS_WEIGHT * lateness)
-
-    def _note_miss(self, leg: Leg, miss: float) -> None:
-        """Updates the closest misses.
-
-        A shot that is due outside its leg counts as one with another number of impacts.
-        """
-        time = self.aim.time
-        if time is None:
-            self.closest = min(self.closest, miss)
-        elif max(leg.start, leg.earliest) <= time <= leg.end:
-            self.closest = min(self.closest, length(leg.miss(time)))
-        else:
-            self.closest_otherwise = min(self.closest_otherwise, miss)
-
-    def leg(self, velocity: Vec, in_company: bool) -> Generator[None, None, Leg | None]:
-        """Simulates the very path that a bake would give, as far as it matters, and returns the leg to measure.
-
-        `velocity` includes what the body inherits. Returns None if the path has no arcs.
-        """
-        aim, entry = self.aim, self.aim.entry
-        last = min(aim.impacts + 1, entry.body.max_impacts or aim.impacts + 1)
-        last = last if aim.up == ZERO else entry.body.max_impacts
-        entry = entry._replace(body=replace(entry.body, velocity=velocity, max_impacts=last))
-        until = math.inf if aim.time is None else entry.start + _OVERTIME * (aim.time - entry.start)
-        if in_company and len(aim.entries) > 1:
-            entries = [*aim.entries[: aim.number], entry, *aim.entries[aim.number + 1 :]]
-            trajectory = yield from self._in_a_crowd(entries, aim.number, until)
-        elif entry.movers:
-            trajectory = yield from self._in_a_crowd([entry], 0, until)
-        else:
-            simulation = Simulation(entry.world, entry.body, entry.end - entry.start)
-            for _ in simulation.run(until - entry.start):
-                if self._is_past_its_leg(simulation.trajectory):
-                    break
-                yield
-            trajectory = simulation.trajectory.shifted(entry.start)
-        self.work += _BODY_COST + len(trajectory.arcs)
-        self.count += 1
-        yield
-        if not trajectory.arcs:
-            return None
-        return Leg(trajectory, aim.counted(trajectory.impacts), aim.impacts, aim.target, aim.same_place)
-
-    def _is_past_its_leg(self, trajectory: Trajectory) -> bool:
-        """Whether it has had more counted impacts than wanted. Max Impacts cannot tell, where landings do not count."""
-        return self.aim.up != ZERO and len(self.aim.counted(trajectory.impacts)) > self.aim.impacts
-
-    def _in_a_crowd(self, entries: Sequence[Entry], number: int, until: float) -> Generator[None, None, Trajectory]:
-        """Simulates the entries together until `until`, or until body `number` ends its leg. Returns its trajectory."""
-        travellers = [Traveller(place, entry) for place, entry in enumerate(entries)]
-        trajectory = travellers[number].trajectory
-        self.work += 2 * _BODY_COST * len(entries)
-        for time in Crowd(travellers).run():
-            self.work += _PAUSE_COST
-            if time > until or (trajectory.outcome is Outcome.STOPPED and time > trajectory.outcome_time):
-                break
-            if self._is_past_its_leg(trajectory):
-                break
-            yield
-        return trajectory

@@ -90,6 +90,17 @@ class Material(NamedTuple):
     kick: float = 0.0  # the least speed at which a body leaves after an impact
 
 
+class Nudge(NamedTuple):
+    """A slight change to one impact, by which a shot is steered."""
+
+    tilt: Vec = ZERO  # its part across the impact's normal is added to that
+    bounce: float = 0.0  # the share by which the rebound grows
+
+
+#: For each of a body's impacts in turn: its nudge, or None. Later impacts have none.
+Nudges = tuple[Nudge | None, ...]
+
+
 @dataclass(frozen=True)
 class Body:
     """A sphere to simulate: where and how it starts, and its mode."""
@@ -102,6 +113,11 @@ class Body:
     max_impacts: int = 0  # it stops at this one; 0 is no limit
     mass: float = 1.0
     layers: int = 1  # bits. Bodies that share one meet
+    nudges: Nudges = ()
+
+    def nudge_at(self, impact: int) -> Nudge | None:
+        """Returns the nudge of the impact with this number, counted from 0."""
+        return self.nudges[impact] if impact < len(self.nudges) else None
 
 
 class Impact(NamedTuple):

@@ -34,9 +34,9 @@ class GlideRun:
         mode: Any = body.mode
         if mode.drag:
             mode = replace(mode, wind=sub(mode.wind, glide.velocity))
-        self._inner = Simulation(
-            glide.world, replace(body, position=position, mode=mode, max_impacts=0), end - state.time, state.time
-        )
+        nudges = body.nudges[len(own.trajectory.impacts) :]
+        inner = replace(body, position=position, mode=mode, max_impacts=0, nudges=nudges)
+        self._inner = Simulation(glide.world, inner, end - state.time, state.time)
         velocity = sub(state.velocity, glide.velocity)
         self._inner.resume(replace(state, position=self._inner.position, velocity=velocity), may_overlap=False)
         # The number of the body's arcs from before, and of the inner arcs and impacts that have been copied for good.

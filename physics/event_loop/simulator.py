@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Generator
-from typing import Any
+from copy import copy
+from typing import Any, NamedTuple
 
 from ..core.arcs import Arc
 from ..core.model import Body, Impact, Outcome, Reflect, Roll, Slide, Stride, Trajectory
@@ -18,6 +19,8 @@ from ..modes.walk import Walking
 from ..queries.contacts import Contact, without_seams
 from ..queries.depenetration import NoRoomError
 from ..queries.sphere import Hit, Sphere
+from ..response.materials import mixed_with_surface
+from ..response.nudges import Blow, Motion, nudged
 from ..response.precedence import give_precedence
 from ..rolling.roll import Rolling
 from .runaway import runs_away
@@ -65,6 +68,15 @@ def _mode_of(body: Body, sphere: Sphere, drift: Vec) -> Mode:
     return _MODES[type(body.mode)](sphere, body.mode, multiply(body.velocity, body.free), drift)
 
 
+class Departure(NamedTuple):
+    """Where an impact has left a body, before any nudge."""
+
+    position: Vec
+    time: float
+    arcs: int  # how many lead up to it
+    blow: Blow
+
+
 class Simulation:
     """One body among still surfaces. A `Crowd` runs these ahead, and interrupts them where something else moves."""
 
@@ -74,6 +86,8 @@ class Simulation:
         self.sphere = Sphere(world, body.radius, skin, body.free)
         self._body, self._start, self._end = body, start, start + duration
         self._steps = 0
+        #: Set this to a list, and it gets an item for each impact. `branch` needs those.
+        self.departures: list[Departure] | None = None
         # Once it has been interrupted, it plans little further than it is asked to.
         self._was_interrupted, self._plan_time = False, math.inf
         # A ball that gravity could set creeping is not stalled while time passes.
@@ -90,7 +104,7 @@ class Simulation:
         self._blockers: list[Triangle] = []
         self._stalls = 0
         self._ran_to_its_end = False  # the last arc hit nothing
-        self._was_supported = self.has_ended = False
+        self._was_supported = self._was_nudged = self.has_ended = False
         penetration = self.sphere.penetration(state.position, state.velocity) if may_overlap else None
         if penetration:
             state.position = add_scaled(state.position, penetration.direction, penetration.depth)
@@ -108,6 +122,33 @@ class Simulation:
     def share(self) -> float:
         """The share of its time that has been simulated."""
         return (self._state.time - self._start) / (self._end - self._start)
+
+    @property
+    def settled(self) -> float:
+        """The time up to which the trajectory will not be rolled back."""
+        return self._mode.settled(self._state)
+
+    def branch(self, impact: int, body: Body) -> "Simulation":
+        """Returns a simulation of a body that has a nudge at this impact, and was the same as this one until then.
+
+        It goes on just as one that had been run from the start.
+        """
+        assert self.departures is not None
+        other, own, departure = copy(self), self.trajectory, self.departures[impact]
+        arcs, strides = own.arcs[: departure.arcs], own.strides[: departure.arcs]
+        other.trajectory = Trajectory(own.pushed_out, arcs, own.impacts[: impact + 1], strides=strides)
+        other._body, other._state, other.departures = body, copy(self._state), self.departures[: impact + 1]
+        other._leave_nudged(departure)
+        return other
+
+    def _leave_nudged(self, departure: Departure) -> None:
+        """Begins afresh from the last impact, with its nudge. Nothing else is carried over, so `branch` is exact."""
+        body = self._body
+        nudge = body.nudge_at(len(self.trajectory.impacts) - 1)
+        assert nudge
+        velocity, spin = nudged(departure.blow, nudge, body.mode, body.free)
+        self._state.restore(State(departure.position, velocity, departure.time, just_struck=True, spin=spin))
+        self._begin(self._state, may_overlap=False)
 
     def move_start(self, position: Vec) -> None:
         """Puts the body elsewhere, before it has been run."""
@@ -169,7 +210,8 @@ class Simulation:
             return Outcome.STUCK
         if ending := self._respond():
             return ending
-        if self._rolled_back():
+        if self._was_nudged or self._rolled_back():
+            self._was_nudged = False
             return None
         remaining = self._end - state.time
         if remaining <= 0.0:
@@ -246,7 +288,7 @@ class Simulation:
     def _respond(self) -> Outcome | None:
         """Lets the mode answer the contacts, and notes any impact. Returns the outcome, if the body ends here."""
         state = self._state
-        arriving, spin = state.velocity, length(state.spin)
+        arriving, spin = state.velocity, state.spin
         struck = self._mode.respond(state)
         if caught := self._stopping(state.contacts):
             caught = [contact for contact in caught if contact.closing_speed(arriving) > GLANCE * length(arriving)]
@@ -256,8 +298,23 @@ class Simulation:
         contact, speed = struck
         state.just_struck = True
         impact = Impact(state.time, contact.point, contact.normal, speed, self.sphere.world.name_of(contact.acting))
-        ending = self.note_impact(impact, length(arriving) + spin, length(state.velocity))
+        ending = self.note_impact(impact, length(arriving) + length(spin), length(state.velocity))
+        if (self._body.nudges or self.departures is not None) and not (ending or caught):
+            self._depart(contact, Motion(arriving, spin))
         return Outcome.CAUGHT if caught and ending is not Outcome.TOO_MANY_IMPACTS else ending
+
+    def _depart(self, struck: Contact, arriving: Motion) -> None:
+        """Notes how the last impact has left the body, and applies its nudge if it has one."""
+        state, mode, material = self._state, self._body.mode, self.sphere.world.material_of(struck.acting)
+        leaving, planes = Motion(state.velocity, state.spin), [c.velocity_plane() for c in state.contacts]
+        mixed = mixed_with_surface(mode, material)
+        blow = Blow(arriving, leaving, struck.normal, ZERO, mixed, material.kick, mode.loses_whole_speed, planes)
+        departure = Departure(state.position, state.time, len(self.trajectory.arcs), blow)
+        if self.departures is not None:
+            self.departures.append(departure)
+        if self._body.nudge_at(len(self.trajectory.impacts) - 1):
+            self._leave_nudged(departure)
+            self._was_nudged = True
 
     def note_impact(self, impact: Impact, arriving: float, leaving: float) -> Outcome | None:
         """Records an impact, given the speeds before and after it. Returns the outcome, if the body ends here."""

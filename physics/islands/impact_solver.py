@@ -8,10 +8,12 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..core.tolerances import ROUNDING
-from ..core.vectors import Vec, add_scaled, sub
+from ..core.model import Nudge
+from ..core.tolerances import LEAST_LEVERAGE, ROUNDING
+from ..core.vectors import Vec, add_scaled, as_vec, dot, length, multiply, scale, sub, unit
 from ..response.bumpers import apply_bumper
-from ..response.materials import repeated_restitution
+from ..response.materials import Mixed, repeated_restitution
+from ..response.nudges import Blow, Motion, nudged
 from ..response.smooth_normals import off_smooth_normals
 from ..stepped.constraints import ContactConstraint, by_body
 from ..stepped.contact_set import ContactSet
@@ -66,6 +68,33 @@ def solve_impacts(
         elif -constraint.closing() > constraint.unseen_speed():
             constraint.let_go()
     return struck
+
+
+def apply_nudge(
+    body: DynamicBody, nudge: Nudge, arriving: Motion, struck: ContactConstraint, closed: Sequence[ContactConstraint]
+) -> None:
+    """Changes the motion with which a body leaves an impact that has been answered."""
+    planes = []
+    for constraint in closed:
+        normal, velocity = _seen_by(body, constraint)
+        if body in constraint.bodies and (leverage := length(multiply(normal, body.free))) >= LEAST_LEVERAGE:
+            planes.append((unit(multiply(normal, body.free)), dot(normal, velocity) / leverage))
+    normal, carrier = _seen_by(body, struck)
+    if struck.other:
+        a, b = struck.bodies
+        carrier = add_scaled(a.velocity, sub(b.velocity, a.velocity), b.mass / (a.mass + b.mass))
+    mixed, leaving = Mixed(struck.restitution, struck.friction, struck.spin_bounce), Motion(body.velocity, body.spin)
+    is_mirrored = body.mode.loses_whole_speed and not struck.other
+    blow = Blow(arriving, leaving, normal, carrier, mixed, struck.material.kick, is_mirrored, planes)
+    velocity, spin = nudged(blow, nudge, body.mode, body.free)
+    body.motion[:] = *velocity, *spin
+
+
+def _seen_by(body: DynamicBody, constraint: ContactConstraint) -> tuple[Vec, Vec]:
+    """Returns a constraint's normal towards this body, and the velocity of its other side."""
+    if body is constraint.body:
+        return constraint.normal, as_vec(constraint.motion)
+    return scale(constraint.normal, -1.0), constraint.body.velocity
 
 
 def _bounce(

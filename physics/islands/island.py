@@ -9,11 +9,12 @@ from ..core.arcs import velocity_on
 from ..core.model import Impact, Material, Outcome
 from ..core.tolerances import GLANCE, MAX_STEP_DISTANCE, NEAR
 from ..core.vectors import length, scale, sub
+from ..response.nudges import Motion
 from ..stepped.constraints import ContactConstraint, measure_pairs
 from ..stepped.dynamic_body import DynamicBody
 from ..stepped.stepped_mode import Surroundings
 from ..stepped.traveller import Traveller
-from .impact_solver import solve_impacts
+from .impact_solver import apply_nudge, solve_impacts
 
 # In radii: pairs with a gap up to this are listed. A wider list lasts more steps, but each step measures it all.
 _LISTED = 0.7
@@ -103,7 +104,7 @@ class Island:
         for body in members:
             impacts = body.trajectory.impacts
             body.controller.before_impacts(Surroundings(closed, is_large, impacts[-1] if impacts else None), time)
-        arriving = [length(body.velocity) + length(body.spin) for body in members]
+        arriving = [Motion(body.velocity, body.spin) for body in members]
         caught = {c.body: c.contact for c in closed if c.material.stops and _is_caught(c)}
         hardest: dict[DynamicBody, tuple[float, ContactConstraint]] = {}
         struck = solve_impacts(members, closed, time)
@@ -111,14 +112,17 @@ class Island:
             for side in constraint.bodies:
                 if side not in hardest or speed > hardest[side][0]:
                     hardest[side] = speed, constraint
-        for body, speed in zip(members, arriving, strict=True) if hardest or caught else ():
+        for body, motion in zip(members, arriving, strict=True) if hardest or caught else ():
             if body in hardest and body.trajectory.impacts and not is_large:
                 body.controller.after_impacts(struck, body.trajectory.impacts[-1])
-            ending = _note_impact(body, *hardest[body], speed, time) if body in hardest else None
+            count = len(body.trajectory.impacts)
+            ending = _note_impact(body, *hardest[body], motion, time) if body in hardest else None
             if body in caught:
                 body.stick_to(caught[body], time)
             elif ending:
                 body.stop(ending, time)
+            elif len(body.trajectory.impacts) > count and (nudge := body.nudge_at(count)):
+                apply_nudge(body, nudge, motion, hardest[body][1], closed)
 
     def split(self) -> tuple[list["Island"], list[Traveller]]:
         """Returns the islands that go on, and the bodies that go on alone or have ended."""
@@ -174,10 +178,10 @@ def _needs_steps(body: Traveller, time: float) -> bool:
     return body.contacts.lies_beside_a_flush_mover()
 
 
-def _note_impact(body: Traveller, speed: float, on: ContactConstraint, arriving: float, time: float) -> Outcome | None:
+def _note_impact(body: Traveller, speed: float, on: ContactConstraint, arriving: Motion, time: float) -> Outcome | None:
     body.sleep.disturb(time)
     normal = on.normal if body is on.body else scale(on.normal, -1.0)
-    return body.note_impact(Impact(time, on.point(), normal, speed, on.name_for(body)), arriving)
+    return body.note_impact(Impact(time, on.point(), normal, speed, on.name_for(body)), sum(map(length, arriving)))
 
 
 def _is_caught(constraint: ContactConstraint) -> bool:

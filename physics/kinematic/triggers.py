@@ -29,6 +29,19 @@ def crossings(trajectory: Trajectory, radius: float, trigger: MovingMesh) -> lis
     return list(_CrossingFinder(trajectory.arcs, radius, trigger).crossings(trajectory))
 
 
+def entries(trajectory: Trajectory, radius: float, trigger: MovingMesh) -> Iterator[Crossing]:
+    """Yields the entries among `crossings`, and looks no further than it is asked to."""
+    return (each for each in _CrossingFinder(trajectory.arcs, radius, trigger).crossings(trajectory) if each.enters)
+
+
+def holds_sphere(trigger: MovingMesh, centre: Vec, radius: float, time: float) -> bool:
+    """Whether the trigger encloses the centre at this time. One that encloses nothing need only be touched."""
+    corners = trigger.corners_at(time)
+    if not len(corners) or _encloses(corners - centre):
+        return bool(len(corners))
+    return bool(trigger.touches(centre, time, radius)) and not _encloses(corners - corners.mean(axis=(0, 1)))
+
+
 class _CrossingFinder:
     """Follows one sphere's arcs past one trigger. The sphere is in it while it touches it or is enclosed by it."""
 

@@ -144,7 +144,8 @@ class Crowd:
         pairs, schedules = self._broad_phase.pairs(bodies), self._schedules
         for body, other in pairs:
             time = first_meeting(body, other, self._time, min(schedules[body].horizon, schedules[other].horizon))
-            if time is not None:
+            # One flight of a body may end just where its next begins.
+            if time is not None and body.start < other.end and other.start < body.end:
                 self._at(time, partial(self._meet, body, other), body, other)
         return len(pairs)
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..core.model import Roll
+from ..core.model import ModeSettings, Roll
 from ..core.projection import multipliers, project_to_halfspaces
 from ..core.tolerances import ROUNDING
 from ..core.vectors import ZERO, Vec, add_scaled, dot, length, multiply, sub, unit
@@ -43,7 +43,7 @@ def rebound_off_one(velocity: Vec, spin: Vec, wall: Wall, ball: Roll) -> tuple[V
     )
 
 
-def rebound(velocity: Vec, spin: Vec, walls: Sequence[Wall], ball: Roll, free: Vec) -> tuple[Vec, Vec]:
+def rebound(velocity: Vec, spin: Vec, walls: Sequence[Wall], ball: ModeSettings, free: Vec) -> tuple[Vec, Vec]:
     """Returns a ball's velocity and spin after an impact with still surfaces.
 
     All the walls that it approaches answer together, round after round, until it approaches none.

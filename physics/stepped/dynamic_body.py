@@ -39,6 +39,7 @@ class BodyDef:
             entry.end,
         )
         self.mode, self.radius, self.mass, self.free, self.skin = mode, body.radius, body.mass, body.free, skin
+        self.nudge_at = body.nudge_at
         #: What a Slide body always tries to move at.
         self.desired_velocity = multiply(body.velocity, body.free)
         self.gravity = multiply(mode.gravity, body.free)

@@ -1,10 +1,14 @@
 """The rest of the path of a body that has stuck to a moving Stop surface."""
 
+from collections.abc import Sequence
+
 from ..core.arcs import Arc, cuts_in
 from ..core.model import Stride, Trajectory
-from ..core.tolerances import CLOSED
+from ..core.tolerances import CLOSED, PRESSED_IN
 from ..core.vectors import ONES, Vec, as_vec, multiply
+from ..geometry.world import World
 from ..kinematic.attachment import carried_arcs
+from ..kinematic.collider import KinematicCollider
 from ..kinematic.moving_triangle import Snapshot
 from ..queries.sphere import Hit, Sphere
 from .dynamic_body import DynamicBody
@@ -19,7 +23,7 @@ def record_carried(body: DynamicBody, trajectory: Trajectory, caught: Snapshot, 
     if body.mode.has_spin:
         trajectory.strides[-1:] = [Stride(spin) for spin in spins]
     trajectory.jumps += [arcs[number].start for number in cuts_in(arcs, CLOSED * body.radius)]
-    _note_first_breach(body, trajectory, arcs)
+    note_first_breach(body.world, (), body.radius, trajectory, arcs)
 
 
 def _within_locks(body: DynamicBody, arc: Arc) -> Arc:
@@ -28,11 +32,17 @@ def _within_locks(body: DynamicBody, arc: Arc) -> Arc:
     return Arc(position, multiply(arc.velocity, free), multiply(arc.acceleration, free), arc.duration, arc.start)
 
 
-def _note_first_breach(body: DynamicBody, trajectory: Trajectory, arcs: list[Arc]) -> None:
-    """Notes where the body is carried into a still surface, which it cannot give way to."""
-    probe = Sphere(body.world, body.radius * (1.0 - CLOSED))
+def note_first_breach(
+    world: World, movers: Sequence[KinematicCollider], radius: float, trajectory: Trajectory, arcs: list[Arc]
+) -> None:
+    """Notes where a body is carried into a surface, which it cannot give way to."""
+    probe = Sphere(world, radius * (1.0 - CLOSED))
     for arc in arcs:
         landed_in = [touch for touch in probe.touches(arc.position) if touch.distance < probe.radius - probe.skin]
         if hit := Hit(0.0, 0.0, landed_in[0]) if landed_in else probe.sweep(arc):
-            trajectory.note_breach(arc.start + hit.time, body.world.name_of(hit.contact.triangle))
+            trajectory.note_breach(arc.start + hit.time, world.name_of(hit.contact.triangle))
+        for mover in movers:
+            if (time := mover.sweep(arc, radius * (1.0 - PRESSED_IN), probe.skin)) is not None:
+                trajectory.note_breach(time, mover.name)
+        if trajectory.breach and trajectory.breach[0] <= arc.start + arc.duration:
             return

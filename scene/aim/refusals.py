@@ -34,7 +34,7 @@ def checked_aim(obj: Object | None, selection: Selection, scene: Scene) -> tuple
             say('"{name}" follows its own animation, so it cannot be aimed. Choose another Mode', name=name)
         )
     if target is None:
-        raise RefusalError(say('"{name}" has nothing to aim at. Choose a Target', name=name))
+        raise RefusalError(say('"{name}" has nothing to aim at. Choose a Target, or add a pin', name=name))
     _check_target(obj, target, selection)
     _check_arrival(obj, target, scene)
     return obj, target
@@ -174,7 +174,7 @@ def advice(shot: Shot, target: Object, aim: Aim, hindrance: str) -> str:
     if (
         aim.impacts
         and not aim.struck
-        and (names := _touched_at_the_target(shot, aim, shot.body.radius + aim.same_place))
+        and (names := _touched_at_the_target(shot, aim, shot.body.radius + aim.goal().same_place))
     ):
         return say(
             "An impact with {names} at the target is the arrival, and does not count. {remedy}",

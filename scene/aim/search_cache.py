@@ -64,7 +64,7 @@ class RememberedSearch:
             elif solution not in known:
                 findings.solutions = list(search.found)
                 yield solution
-        findings.closest, findings.closest_otherwise = search.trials.closest, search.trials.closest_otherwise
+        findings.closest, findings.closest_otherwise = search.closest()
         findings.is_complete = True
 
 

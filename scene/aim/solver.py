@@ -27,7 +27,7 @@ from ..probe.selection import Selection
 from ..properties.settings import settings_of
 from ..revision.bake_island import BakeIsland
 from ..simulate.reading import read_shots
-from ..simulate.solving import Solved, group_of, solve
+from ..simulate.solving import Solved, flights_in, groups_of, solve, traveller_of
 from .refusals import advice, checked_aim, failure, hindrance_to, struck_names
 from .search_cache import RememberedSearch
 
@@ -141,7 +141,11 @@ def _aim_within(
         path = yield from rescaled(_target_path(shot, target, timeline, clock), 0.5 * _READING, _READING)
     finally:
         timeline.close()
-    group, entries = yield from rescaled(group_of(obj, shots, clock), _READING, _READING)
+    groups = yield from rescaled(groups_of(shots, clock), _READING, _READING)
+    members = flights_in(next(group for group in groups if any(other.obj == obj for other in group)), clock)
+    group, entries = [each for each, own in members for _ in own], [entry for _, own in members for entry in own]
+    for member, entry in zip(group, entries, strict=True):
+        traveller_of(member, entry)
     shot = next(member for member in group if member.obj == obj)
     launcher, frame = shot.launcher, 0 if settings.aim_keep_speed else settings.aim_frame
 
@@ -189,7 +193,7 @@ def _up(shot: Shot) -> Vec:
 
 def _leeway(aim: Aim, found: Solution) -> float:
     """Returns the seconds by which a solution may arrive early or late."""
-    return _TIMING_SHARE * aim.greatest_miss * (found.time - aim.entry.start) / (found.way or 1.0)
+    return _TIMING_SHARE * aim.goal().greatest_miss * (found.time - aim.entry.start) / (found.way or 1.0)
 
 
 def _on_time(aim: Aim, first: Solution) -> Generator[None, None, Solution | None]:

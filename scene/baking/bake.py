@@ -99,7 +99,7 @@ def _solve_and_key(
         elif not (leaves_island := bool(island and island.is_left_by(result))):
             stopwatch.lap("solve")
             # Bodies that meet are all solved by the time that the first is handed over.
-            solved = max(solved, len(result.shot.company))
+            solved = max(solved, min(len(result.shot.company), len(shots)))
             explain_miss(result.shot, result.trajectory, bool(result.crossings), len(shots))
             for _ in batch.add(result):
                 yield progress.working(max(batch.count, solved), batch.fitted, len(shots))
@@ -166,6 +166,8 @@ def _write_record(result: BodyKeys, timeline: Timeline) -> None:
     record.events_json, record.impact_count = result.events, result.impact_count
     record.crossing_count = result.crossing_count
     record.radius, record.middle, record.held_json = shot.radius, shot.middle, json.dumps(result.held)
+    if result.pin_results or record.pins_json:
+        record.pins_json = json.dumps(result.pin_results) if result.pin_results else ""
     if settings.use_rigid_body:
         is_ball = settings.use_auto_radius and not shot.middle.any()
         make_rigid(shot.obj, is_ball, shot.clock.end, timeline)

@@ -13,6 +13,7 @@ from ..keys.path_keys import exact_spans, rough_stretches, table_of
 from ..keys.playback_overlap import PlaybackOverlapCheck
 from ..outputs.writer import Outputs, plan_outputs, wants_outputs
 from ..properties.events import pack_events, unpack_events
+from ..properties.record import PinResults
 from ..simulate.diagnostics import diagnose, held_frames
 from ..simulate.solving import Solved
 
@@ -38,6 +39,7 @@ class BodyKeys:
     outcome_frame: float
     held: list[tuple[float, float]]
     outputs: Outputs | None
+    pin_results: PinResults | None
 
 
 class KeyBatch:
@@ -118,4 +120,5 @@ def _body_keys(solved: Solved, fitter: ChannelFitter) -> Generator[None, None, B
         *outcome,
         held_frames(shot, trajectory),
         outputs,
+        shot.pin_results,
     )

@@ -29,6 +29,8 @@ MOST_POINT_SAMPLES = 100_000_000
 COARSEST_ROUNDING = 0.1
 #: Impacts that an aimed shot may be asked to have before its target.
 MOST_AIMED_IMPACTS = 100
+#: Pins of one body. Each bake checks them all.
+MOST_PINS = 1_000
 #: Timeline markers in one bake. Blender takes longer to add each, the more there are.
 MOST_MARKERS = 5_000
 #: Sound strips in one bake, for the same reason.

@@ -52,6 +52,8 @@ def make_template(source: Any, colliders: Sequence[tuple[str, Object]], timeline
     settings.enabled, settings.direction_space = True, "WORLD"
     settings.inherit_velocity = settings.use_scene_range = settings.locked = False
     settings.collide_bodies, settings.use_hide = settings.emit_collide, settings.emit_hide
+    settings.pins.clear()
+    settings.use_loop, settings.nudges_json = False, ""
     if colliders:
         settings.remember(colliders)
     settings.emit_surface = settings.emit_striker = None

@@ -27,6 +27,7 @@ from .moving_colliders import ColliderTrack
 from .obstacles import read_obstacles
 from .point_tracks import ReferencePathTrack
 from .shot import LaunchedShot, PlannedShot, Shot
+from .sphere import FittedSphere
 
 
 @dataclass
@@ -98,7 +99,7 @@ class ColliderSets:
             for obj in filter(self._changes, group.colliders):
                 users.setdefault(obj, []).extend(self._shots_of(group))
         fresh = {obj: self._track(obj, meeting) for obj, meeting in users.items()}
-        reference_paths = {s: ReferencePathTrack(s, self._key_frames_of(s)) for s in shots if s.follows}
+        reference_paths = {shot: self._reference_path(shot) for shot in shots if shot.follows}
         # All are sampled at each one's keys, also those that are known already.
         knots = frozenset(
             knot for track in (*fresh.values(), *reference_paths.values()) for knot in track.knots if knot % 1.0
@@ -122,9 +123,10 @@ class ColliderSets:
     def _shots_of(self, group: _ColliderSet) -> list[LaunchedShot]:
         return [self._shots[obj] for obj in group.bodies]
 
-    def _key_frames_of(self, shot: PlannedShot) -> set[float]:
-        """Returns the frames of the keys that make up a Follow body's own motion."""
-        return key_frames(self._influences(shot.obj) - {shot.obj}) | set(shot.chain.own.key_frames("location"))
+    def _reference_path(self, shot: LaunchedShot) -> ReferencePathTrack:
+        """Makes the track of a Follow body's own motion, which is sampled at all the keys that make that up."""
+        knots = key_frames(self._influences(shot.obj) - {shot.obj}) | set(shot.chain.own.key_frames("location"))
+        return ReferencePathTrack(shot.obj, shot.clock, FittedSphere(shot.middle, shot.radius), shot.chain.own, knots)
 
     def _track(self, obj: Object, shots: list[LaunchedShot]) -> ColliderTrack:
         """Makes a track for a collider that is still to be sampled, over the ranges of the shots that may meet it."""

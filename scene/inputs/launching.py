@@ -20,6 +20,7 @@ from ..probe.animation_probe import AnimationProbe
 from ..probe.conflicts import reshaping_constraints
 from .launcher import Launcher
 from .modes import read_mode
+from .pins import nudges_of
 from .planning import check_settings
 from .shot import LaunchedShot, PlacedShot, PlannedShot, Shot
 from .sphere import Bounds, fitted_sphere
@@ -97,7 +98,10 @@ def launch_shot(shot: PlacedShot, shared: Clock) -> LaunchedShot:
     check_precision(shot, centre, clock.start)
     check_precision(shot, as_vec(pose.parent[:3, 3].tolist()), clock.start, is_parent=True)
     velocity, radius = _velocity(shot, launcher), shot.radius + settings.margin
-    body = Body(centre, velocity, radius, shot.mode, free, settings.max_bounces, settings.mass, settings.layers())
+    nudges = nudges_of(settings.nudges_json, settings) if settings.nudges_json else ()
+    body = Body(
+        centre, velocity, radius, shot.mode, free, settings.max_bounces, settings.mass, settings.layers(), nudges
+    )
     return shot.extended(LaunchedShot, launcher=launcher, body=body, launched=shared.time(clock.start))
 
 

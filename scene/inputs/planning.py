@@ -38,6 +38,7 @@ def clock_of(obj: Object, scene: Scene) -> Clock:
                 end=end,
             )
         )
+    end += settings.loops()
     if end - start >= MOST_FRAMES:
         raise RefusalError(
             say(
@@ -85,7 +86,7 @@ def check_settings(obj: Object) -> None:
     """Refuses settings that are not finite, or that contradict each other."""
     settings = settings_of(obj)
     numbers = (*settings.direction, settings.speed, settings.radius, settings.margin, settings.bounciness)
-    numbers += (settings.mass, settings.catch_up, settings.smoothing)
+    numbers += (settings.mass, settings.catch_up, settings.smoothing, settings.nudge_angle, settings.nudge_bounce)
     if settings.mode == "SLIDE":
         numbers += (settings.max_slope, settings.step_height)
     if settings.mode == "ROLL":

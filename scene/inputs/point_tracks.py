@@ -1,16 +1,21 @@
 """The paths of single points: a target's origin, and the centre that a Follow body's own animation gives it."""
 
+from typing import Any
+
 import numpy as np
 from bpy.types import Object
 
 from ...physics import FARTHEST, Arc, Piece, Placement
+from ...physics.core.arrays import Floats
 from ...physics.core.tolerances import ON_PATH
 from ...physics.core.vectors import Vec, as_vec
+from ..animation.own_animation import OwnAnimation
+from ..animation.timeline import Clock
 from ..base.language import say
 from ..base.messages import RefusalError
 from .geometry import Reading
 from .motion_sampling import MotionTrack
-from .shot import LaunchedShot
+from .sphere import FittedSphere
 
 
 class PointTrack(MotionTrack):
@@ -21,8 +26,12 @@ class PointTrack(MotionTrack):
         self._point = np.zeros((1, 3))
         self._on_last_frame = Placement(np.eye(4)[:3], self._point)
 
+    def matrix_of(self, evaluated: Any) -> Floats:
+        """Returns the 3 x 4 matrix that places the point."""
+        return np.array(evaluated.matrix_world, np.float64)[:3]
+
     def read(self, reading: Reading, frame: float) -> Placement:
-        matrix = np.array(self.obj.evaluated_get(reading.depsgraph).matrix_world, np.float64)[:3]
+        matrix = self.matrix_of(self.obj.evaluated_get(reading.depsgraph))
         if not np.abs(matrix).max() <= FARTHEST:
             raise RefusalError(
                 say(
@@ -53,9 +62,9 @@ class PointTrack(MotionTrack):
 class ReferencePathTrack(PointTrack):
     """The path that a Follow body's centre takes by its own animation, without its last bake."""
 
-    def __init__(self, shot: LaunchedShot, knots: set[float]) -> None:
-        super().__init__(shot.obj, (shot.clock.start, shot.clock.end), shot.radius, knots)
-        self._own, self._point = shot.chain.own, shot.middle[None]
+    def __init__(self, obj: Object, clock: Clock, sphere: FittedSphere, own: OwnAnimation, knots: set[float]) -> None:
+        super().__init__(obj, (clock.start, clock.end), sphere.radius, knots)
+        self._own, self._point = own, sphere.middle[None]
 
     def shown_values(self, frame: float) -> dict[str, list[float]]:
         return self._own.values(frame)

@@ -9,16 +9,19 @@ from typing import Any, TypeVar
 
 from bpy.types import Object
 
-from ...physics import Arc, Body, Follow, Reflect, Roll, Slide, Traveller, World
+from ...physics import Arc, Body, Entry, Follow, Reflect, Roll, Slide, Traveller, World
 from ...physics.core.arrays import Floats
 from ...physics.core.vectors import Vec
 from ...physics.kinematic.collider import KinematicCollider
 from ...physics.kinematic.moving_meshes import MovingMesh
+from ...physics.multibody.holds import Hold
 from ..animation.timeline import Clock
 from ..base.language import say
 from ..base.notices import Notice
+from ..properties.record import PinResults
 from ..properties.settings import BodySettings
 from .launcher import Launcher
+from .pins import ReadPin
 from .start import Start
 from .transform_chain import Pose, TransformChain
 
@@ -101,6 +104,12 @@ class Shot(LaunchedShot):
     movers: Sequence[KinematicCollider]
     triggers: Sequence[MovingMesh]
     reference_path: Sequence[Arc]  # a Follow body's own animation
+    pins: Sequence[ReadPin] = ()
+    #: In a result of `solve`, only the holds that the body arrives at.
+    holds: Sequence[Hold] = ()
+    #: In a result of `solve`: how it meets its pins, and whether it closes its loop.
+    pin_results: PinResults | None = None
+    is_closed: bool = False
     #: In a result of `solve`: all the bodies that were simulated together with it.
     company: Sequence[Traveller] = ()
     #: In a result of `solve`: it is a Follow body whose path the others have to keep out of.
@@ -109,7 +118,14 @@ class Shot(LaunchedShot):
     @property
     def is_timed(self) -> bool:
         """Whether anything that it may meet moves, so that its keys fit only where they are."""
-        return bool(self.movers) or any(mesh.still_until(mesh.times[0]) < mesh.times[-1] for mesh in self.triggers)
+        if self.movers or any(len(pin.path.arcs) > 1 for pin in self.pins):
+            return True
+        return any(mesh.still_until(mesh.times[0]) < mesh.times[-1] for mesh in self.triggers)
+
+    def entry(self, clock: Clock) -> Entry:
+        """Returns the simulator's record of the body and all that it can meet, with times on the shared clock."""
+        start, end = clock.time(self.clock.start) + self.clock.wait, clock.time(self.clock.end)
+        return Entry(self.name, self.body, self.world, self.movers, start, end)
 
     def launched_with(self, velocity: Vec) -> "Shot":
         """Makes a copy with another velocity, and with warnings of its own."""

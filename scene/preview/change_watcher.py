@@ -151,23 +151,28 @@ class Watcher:
 def _set_up(obj: Object, scene: Scene) -> tuple[Any, ...]:
     """Returns a comparable value of all that decides a body's path, except its direction, speed and transform."""
     settings = settings_of(obj)
-    blocks = settings.collider_collection, *(collider for _, collider in settings.remembered())
+    blocks = settings.collider_collection, *(collider for _, collider in settings.remembered()), *settings.pin_targets()
     sources = [block and block.session_uid for block in blocks]
-    return obj.name, used_settings(settings, _OTHER_SETTINGS), scene_values(obj, scene), sources
+    return obj.name, used_settings(settings, _OTHER_SETTINGS) | settings.pin_values(), scene_values(obj, scene), sources
 
 
 def _body_settings(obj: Object) -> object:
     """Returns a comparable value of an object's lock and path settings, or a false one if it is no body."""
     settings = settings_of(obj) if obj.is_property_set("carom") else None
-    return settings and settings.enabled and (settings.locked, used_settings(settings, PATH_SETTINGS))
+    return (
+        settings
+        and settings.enabled
+        and (settings.locked, used_settings(settings, PATH_SETTINGS), settings.pin_values())
+    )
 
 
 def _surroundings(selection: Selection, bodies: Sequence[Object], view_layer: ViewLayer) -> list[Object]:
-    """Returns the bodies' colliders, and the other bodies that they may meet, with the colliders of those."""
+    """Returns the bodies' colliders and targets, and the other bodies that they may meet, with theirs."""
     others = (*selection.obstacles, *other_baked_bodies(selection, view_layer)) if bodies else ()
     others = tuple(obj for obj in others if settings_of(obj).collide_bodies)[:MOST_PREVIEWED_BODIES]
     found = dict.fromkeys(others)
     for group in (bodies, *([obj] for obj in others)):
         with suppress(RefusalError):
             found |= dict.fromkeys(selection.colliders_of_any(group))
-    return list(found)
+    targets = (target for obj in (*bodies, *others) for target in settings_of(obj).pin_targets())
+    return list(found | dict.fromkeys(target for target in targets if target and target not in bodies))

@@ -115,6 +115,14 @@ class Selection:
         They are in order of name, so that the order of selection changes nothing. It refuses if a remembered one has
         been deleted and no others are selected.
         """
+        colliders, settings = self._chosen_for(body), settings_of(body)
+        if not settings.pins:
+            return colliders
+        pinned = [obj for obj in settings.pinned_colliders() if not self.is_deleted(obj)]
+        objects = self._colliders_among(list({*colliders, *pinned} - settings.holders()))
+        return self._collider_lists.setdefault(frozenset(objects), objects)
+
+    def _chosen_for(self, body: Object) -> list[Object]:
         settings = settings_of(body)
         if settings.collider_source == "VISIBLE":
             return self.visible_colliders

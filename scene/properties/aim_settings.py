@@ -9,7 +9,7 @@ from ..base.limits import LAST_FRAME
 from .record import STORED
 
 
-def _is_another(settings: Any, obj: Object) -> bool:
+def is_another(settings: Any, obj: Object) -> bool:
     return bool(obj != settings.id_data)
 
 
@@ -20,7 +20,7 @@ class AimSettings:
         name="Target",
         description="The object whose origin the sphere's centre is to reach. It may move",
         type=Object,
-        poll=_is_another,
+        poll=is_another,
         **STORED,
     )
     aim_bounces: IntProperty(

@@ -4,7 +4,7 @@ import json
 import math
 import re
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from bpy.props import (
     BoolProperty,
@@ -24,7 +24,7 @@ from ..base.notices import Notice, warnings_among
 from .events import Event, unpack_events
 
 #: The version of the stored data. Raise it, and add a migration, when a stored name or layout changes.
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 #: For every stored property: it cannot be keyed, a library override can change it, and its label is in our context.
 STORED: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}, "translation_context": CONTEXT}
@@ -79,6 +79,22 @@ class Made:
     own_pulse: float | None = None  # the value that the property had before
 
 
+class NudgedImpact(NamedTuple):
+    """How much one impact was changed. A .blend stores these fields in order."""
+
+    frame: float
+    angle: float  # in radians
+    bounce: float  # as a share of the rebound
+
+
+class PinResults(NamedTuple):
+    """How a simulation meets a body's pins. A .blend stores these fields in order."""
+
+    #: For each pin: the frame on which it is met, or None if it is missed.
+    frames: list[float | None]
+    nudges: list[NudgedImpact]
+
+
 def pack_channels(channels: list[Channel]) -> str:
     """Returns the JSON text that stores these channels."""
     return _ENCODER.encode(channels)
@@ -129,6 +145,7 @@ class BakeRecord(PropertyGroup):
     kept_events_json: StringProperty(description="Those of the shots that were kept before this bake", **STORED)
     kept_shots_json: StringProperty(description="All that is needed to go back to each of those", **STORED)
     held_json: StringProperty(**STORED)
+    pins_json: StringProperty(description="Where each pin was met, and how much each impact was nudged", **STORED)
     channels_json: StringProperty(**STORED)
     outputs_json: StringProperty(**STORED)
     inputs_json: StringProperty(**STORED)
@@ -185,6 +202,11 @@ class BakeRecord(PropertyGroup):
     def held_frames(self) -> list[tuple[float, float]]:
         """Returns the first and last frame of each interval in which a Follow body was held back from its path."""
         return [(start, end) for start, end in json.loads(self.held_json or "[]")]
+
+    def pin_results(self) -> PinResults:
+        """Returns how the last bake met the body's pins."""
+        frames, nudges = json.loads(self.pins_json or "[[], []]")
+        return PinResults(frames, [NudgedImpact(*row) for row in nudges])
 
     def put_aside_count(self) -> int:
         """Returns on how many frames after its start the bake has put the artist's keys aside."""

@@ -27,6 +27,7 @@ from .aim_settings import AimSettings
 from .emit_settings import EmitSettings, Emitting
 from .events import Event
 from .output_settings import FlashSettings, OutputSettings
+from .pin_settings import SOLVE_SETTINGS, PinSettings
 from .record import STORED, BakeRecord
 
 # The number of collision layers, as many as Blender's rigid bodies have. A .blend stores an array of this size.
@@ -42,7 +43,7 @@ class RememberedCollider(PropertyGroup):
     is_forgotten: BoolProperty(description="A library override cannot remove this entry of its library", **STORED)
 
 
-class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emitting, PropertyGroup):
+class BodySettings(AimSettings, PinSettings, OutputSettings, FlashSettings, EmitSettings, Emitting, PropertyGroup):
     enabled: BoolProperty(
         name="Body",
         description="Make this object a body, which Bake moves. A body and its children are never colliders",
@@ -440,10 +441,10 @@ class BodySettings(AimSettings, OutputSettings, FlashSettings, EmitSettings, Emi
         return bool(self.mode == "ROLL" and self.key_spin and not self.face_path)
 
     def copy_from(self, other: "BodySettings") -> None:
-        """Copies every setting but Lock from another body, and not its bake or emission."""
+        """Copies every setting but Lock from another body, and not its pins, bake or emission."""
         groups = AimSettings, OutputSettings, FlashSettings, EmitSettings
         others = (name for group in groups for name in group.__annotations__ if name != "sound_path")
-        for name in (*PATH_SETTINGS, *others):
+        for name in (*PATH_SETTINGS, *SOLVE_SETTINGS, *others):
             setattr(self, name, getattr(other, name))
         if other.sound_path and not other.sound:
             self.sound_path = other.sound_path

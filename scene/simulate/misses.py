@@ -28,7 +28,7 @@ _MOST_COLLIDERS = 200
 def explain_miss(shot: Shot, trajectory: Trajectory, has_crossings: bool, among: int) -> None:
     """Adds a note if the body has colliders, and touches none or falls off them. `among` is how many are baked."""
     has_colliders = shot.world.triangle_count or shot.movers or shot.triggers
-    if among > _MOST_BODIES or not has_colliders or has_crossings or trajectory.held:
+    if among > _MOST_BODIES or not has_colliders or has_crossings or trajectory.held or shot.pins:
         return
     is_touching = trajectory.impacts or any(
         _is_touching(shot, arc) for arc in (*trajectory.arcs[:2], trajectory.arcs[-1])

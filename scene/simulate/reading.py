@@ -1,6 +1,7 @@
 """Reads the scene once for all the bodies of a bake."""
 
 from collections.abc import Collection, Generator
+from dataclasses import replace
 
 from bpy.types import Object
 
@@ -13,6 +14,7 @@ from ..base.progress import measured
 from ..inputs.collider_cache import ColliderCache
 from ..inputs.collider_sets import ColliderSets
 from ..inputs.launching import check_direction, launch_shot
+from ..inputs.pins import PinReader, holds_among
 from ..inputs.planning import plan_shot
 from ..inputs.shot import PlannedShot, Shot
 from ..probe.animation_probe import AnimationProbe
@@ -60,6 +62,12 @@ def read_shots(
     for done in collider_sets.sample(launched, clock):
         yield done
     shots = yield from measured(collider_sets.hand_out(clock), lambda _: done)
+    for number, shot in enumerate(shots):
+        if shot.settings.pins and not shot.follows:
+            with concerning(shot.name):
+                reader = PinReader(shot.obj, shot.clock, clock, timeline, probe, selection)
+                pins = yield from measured(reader.read(shot.radius, shot.body.position), lambda _: done)
+            shots[number] = replace(shot, pins=pins, holds=holds_among(pins))
     _warn_of_free_flight(shots)
     return shots, clock
 
@@ -68,7 +76,7 @@ def _warn_of_free_flight(shots: list[Shot]) -> None:
     """Warns of each body that has nothing at all to meet."""
     meeting = interacting(shots)
     for shot in shots:
-        if not (shot.world.triangle_count or shot.movers or shot.triggers or shot in meeting):
+        if not (shot.world.triangle_count or shot.movers or shot.triggers or shot.pins or shot in meeting):
             moves = say("nothing holds it back") if shot.follows else say("it flies freely")
             shot.notices.append(
                 Notice(

@@ -1,5 +1,6 @@
 """Runs the simulator for all the bodies of a bake: those that follow first, and then those that meet together."""
 
+import math
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
@@ -7,17 +8,18 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from bpy.types import Object
-
 from ...physics import Crossing, Crowd, Entry, NoRoomError, Simulation, Trajectory, Traveller, World, crossings, follow
 from ...physics.core.vectors import ONES, ZERO
 from ...physics.event_loop.batch import run_in_step
 from ...physics.kinematic.moving_ball import MovingBall
+from ...physics.multibody.holds import flights_of, held_balls, joined
 from ..animation.timeline import Clock
 from ..base.language import say
 from ..base.messages import RefusalError, concerning, quoted
 from ..base.progress import measured
+from ..base.tolerances import ON_A_FRAME
 from ..inputs.shot import LaunchedShot, Shot
+from .pin_check import PinCheck
 from .work_estimate import WorkEstimate
 
 _Shot = TypeVar("_Shot", bound=LaunchedShot)
@@ -47,7 +49,7 @@ def solve(shots: Sequence[Shot], clock: Clock, under_way: UnderWay | None = None
     for shot in others:
         if shot in meeting:
             continue
-        if shot.movers:
+        if shot.movers or shot.holds:
             yield from _solve_together([shot], clock, under_way)
         else:
             apart.setdefault(shot.world, []).append(shot)
@@ -73,7 +75,10 @@ def _solve_apart(world: World, shots: list[Shot], clock: Clock, under_way: Under
             del under_way[shot]
             own = result.trajectory.shifted(shot.clock.wait).after_waiting(shot.clock.wait)
             start = clock.time(shot.clock.start)
-            shared = result.trajectory.shifted(start + shot.clock.wait) if shot.triggers else None
+            is_directed = shot.settings.is_directed()
+            shared = result.trajectory.shifted(start + shot.clock.wait) if shot.triggers or is_directed else None
+            if shared and is_directed:
+                shot = PinCheck(shot, clock, [shot.entry(clock)], [shared]).finished(shared)
             yield Solved(shot, own, _crossings(shot, shared, start) if shared else [])
         else:
             yield result
@@ -84,7 +89,7 @@ def _solve_followers(shots: Sequence[Shot], clock: Clock) -> Generator[Solved | 
     met, kinematic_bodies = interacting(shots), _KinematicBodies()
     for shot in (shot for shot in shots if shot.follows):
         leading = replace(_with_kinematic_bodies(shot, kinematic_bodies), leads=shot in met)
-        entry = _entry(leading, clock)
+        entry = leading.entry(clock)
         with _refusing_if_no_room(shot):
             trajectory = yield from measured(follow(entry, shot.reference_path), partial(_share_of, entry))
         if leading.leads:
@@ -93,19 +98,30 @@ def _solve_followers(shots: Sequence[Shot], clock: Clock) -> Generator[Solved | 
     return kinematic_bodies
 
 
-def group_of(
-    obj: Object, shots: Sequence[Shot], clock: Clock
-) -> Generator[float, None, tuple[list[Shot], list[Entry]]]:
-    """Finds all that `solve` would simulate together with this body, itself included."""
+def groups_of(shots: Sequence[Shot], clock: Clock) -> Generator[float, None, list[list[Shot]]]:
+    """Returns the groups of bodies that `solve` would simulate together. Follow bodies are among their movers."""
     kinematic_bodies = yield from measured(_solve_followers(shots, clock), lambda _: 0.0)
     others = [_with_kinematic_bodies(shot, kinematic_bodies) for shot in shots if not shot.follows]
-    own, meeting = next(shot for shot in others if shot.obj == obj), interacting(others)
-    group = [shot for shot in others if shot in meeting] if own in meeting else [own]
-    entries = [_entry(member, clock) for member in group]
-    for member, entry in zip(group, entries, strict=True):
-        with _refusing_if_no_room(member):
-            Traveller(0, entry)
-    return group, entries
+    meeting = interacting(others)
+    groups = [[shot] for shot in others if shot not in meeting]
+    return [*groups, [shot for shot in others if shot in meeting]] if meeting else groups
+
+
+def flights_in(shots: Sequence[Shot], clock: Clock) -> list[tuple[Shot, list[Entry]]]:
+    """Returns each of some bodies that may meet with its flights. Those that are held are among the others' movers."""
+    held = [(shot, held_balls(shot.entry(clock), shot.holds)) for shot in shots if shot.holds]
+    found = []
+    for shot in shots:
+        balls = [(other.body.layers, ball) for other, balls in held if other is not shot for ball in balls]
+        shot = _with_kinematic_bodies(shot, balls)
+        found.append((shot, flights_of(shot.entry(clock), shot.holds)))
+    return found
+
+
+def traveller_of(shot: Shot, entry: Entry, number: int = 0) -> Traveller:
+    """Makes the simulator's body for one flight of a shot, and refuses if that has no room to start."""
+    with _refusing_if_no_room(shot, shot.clock.frame(entry.start - shot.launched)):
+        return Traveller(number, entry)
 
 
 def interacting(shots: Sequence[_Shot]) -> set[_Shot]:
@@ -121,29 +137,42 @@ def _with_kinematic_bodies(shot: Shot, kinematic_bodies: _KinematicBodies) -> Sh
     return replace(shot, movers=[*shot.movers, *balls]) if balls else shot
 
 
-def _entry(shot: Shot, clock: Clock) -> Entry:
-    """Returns the simulator's record of a body and all that it can meet, with times on the shared clock."""
-    start, end = clock.time(shot.clock.start) + shot.clock.wait, clock.time(shot.clock.end)
-    return Entry(shot.name, shot.body, shot.world, shot.movers, start, end)
-
-
 def _solve_together(shots: list[Shot], clock: Clock, under_way: UnderWay) -> Iterator[Solved | float]:
-    """Runs bodies that may meet each other, or something that moves, on one clock."""
-    travellers = []
-    for number, shot in enumerate(shots):
-        with _refusing_if_no_room(shot):
-            travellers.append(Traveller(number, _entry(shot, clock)))
-        under_way[shot] = travellers[-1].trajectory
+    """Runs bodies that may meet each other, or something that moves, on one clock.
+
+    A body that misses a hold flies on, so then all are run again without that hold and the later ones.
+    """
+    flights, travellers = flights_in(shots, clock), list[Traveller]()
+    of_shot: dict[Shot, list[Traveller]] = {}
+    for shot, entries in flights:
+        of_shot[shot] = [traveller_of(shot, entry, len(travellers) + place) for place, entry in enumerate(entries)]
+        travellers += of_shot[shot]
+        if entries:
+            under_way[shot] = of_shot[shot][0].trajectory
         yield 0.0
     crowd = Crowd(travellers)
-    estimate = WorkEstimate(travellers, may_settle=len(shots) > 1 and all(map(_slows_down, shots)))
-    yield from measured(crowd.run(), lambda time: len(shots) * estimate.share(time))
-    company = travellers if len(travellers) > 1 else ()
-    # A run that passed a limit was broken off, and its one finished body gets the refusal.
-    for body in [crowd.over_a_limit] if crowd.over_a_limit else travellers:
-        shot = shots[body.number]
-        del under_way[shot]
-        yield _solved(replace(shot, company=company), body.trajectory, clock.time(shot.clock.start))
+    if travellers:
+        estimate = WorkEstimate(travellers, may_settle=len(shots) > 1 and all(map(_slows_down, shots)))
+        yield from measured(crowd.run(), lambda time: len(shots) * estimate.share(time))
+    company = travellers if len(shots) > 1 else ()
+    for shot, own in of_shot.items():
+        under_way.pop(shot, None)
+        # A run that passed a limit was broken off, and its one finished body gets the refusal.
+        if crowd.over_a_limit and crowd.over_a_limit in own:
+            yield _solved(shot, crowd.over_a_limit.trajectory, shot.launched)
+            return
+    directed = [(shot, entries) for shot, entries in flights if shot.settings.is_directed()]
+    paths = {shot: [body.trajectory for body in own] for shot, own in of_shot.items()}
+    checks = {shot: PinCheck(shot, clock, entries, paths[shot]) for shot, entries in directed}
+    met = [checks[shot].holds_met() if shot.holds else 0 for shot in of_shot]
+    if met != [len(shot.holds) for shot in shots]:
+        fewer = [replace(shot, holds=shot.holds[:count]) for shot, count in zip(shots, met, strict=True)]
+        yield from _solve_together(fewer, clock, under_way)
+        return
+    for shot, own_paths in paths.items():
+        whole = joined(shot.entry(clock), shot.holds, own_paths) if shot.holds else own_paths[0]
+        finished = checks[shot].finished(whole) if shot in checks else shot
+        yield _solved(replace(finished, company=company), whole, shot.launched)
 
 
 def _slows_down(shot: Shot) -> bool:
@@ -169,7 +198,7 @@ def _share_of(entry: Entry, time: float) -> float:
 
 
 @contextmanager
-def _refusing_if_no_room(shot: Shot) -> Iterator[None]:
+def _refusing_if_no_room(shot: Shot, frame: float | None = None) -> Iterator[None]:
     """Turns the physics' `NoRoomError` into a refusal."""
     with concerning(shot.name):
         try:
@@ -181,7 +210,7 @@ def _refusing_if_no_room(shot: Shot) -> Iterator[None]:
                     '"{name}" has no room at frame {start}, where it overlaps {names}. '
                     "Move it{locks}, or make its radius or margin smaller",
                     name=shot.name,
-                    start=shot.clock.start,
+                    start=shot.clock.start if frame is None else math.floor(frame + ON_A_FRAME),
                     names=quoted(error.surfaces),
                     locks=locks,
                 )

@@ -36,6 +36,7 @@ PARTS = {
     "body": phrase("its place or shape"),
     "colliders": phrase("its colliders"),
     "locked": phrase("the locked bodies"),
+    "targets": phrase("its pins"),
     "timing": phrase("the timing of its keys"),
     "company": phrase("the bodies baked with it"),
 }
@@ -43,7 +44,7 @@ PARTS = {
 # A new part or a new setting needs no new version.
 _VERSION = 2
 # These are read through Blender's own list of properties, which differs between its versions.
-_BY_BLENDER_VERSION = ("body", "colliders", "locked")
+_BY_BLENDER_VERSION = ("body", "colliders", "locked", "targets")
 # A count of bodies. In a larger company only their number is checked, since reading each would slow the panel.
 # More locked bodies than this are not noted at all.
 _MOST_COMPANY = 64
@@ -66,7 +67,7 @@ def scene_values(obj: Object, scene: Scene) -> dict[str, Any]:
 def own_values(obj: Object, scene: Scene) -> dict[str, int | None]:
     """Returns the fingerprints that are quick to take, by part: those of the body's and the scene's settings."""
     return {
-        "settings": digest(used_settings(settings_of(obj), PATH_SETTINGS)),
+        "settings": digest(used_settings(settings_of(obj), PATH_SETTINGS) | settings_of(obj).pin_values()),
         "outputs": _of_outputs(obj),
         "flash": _of_flash(obj),
         "scene": digest(scene_values(obj, scene)),
@@ -200,7 +201,7 @@ class Inputs:
         if len(members) < company[1]:
             return True
         others = [other for other in members if other != obj] if len(members) <= _MOST_COMPANY else []
-        parts_of_motion = {"settings", "body", "colliders", "locked", "timing"}
+        parts_of_motion = {"settings", "body", "colliders", "locked", "targets", "timing"}
         changed = sum(not parts_of_motion.isdisjoint(self._own_changes(other)) for other in others)
         # Any more than were baked are duplicates.
         return changed > len(members) - company[1]
@@ -214,6 +215,7 @@ class Inputs:
             "body": self._prints.of_body(obj, baked, has_shape, self._as_rendered, has_keys) if is_known else None,
             "colliders": self._of_colliders(obj),
             "locked": self._of_locked(settings_of(obj).layers()),
+            "targets": self._of_targets(settings_of(obj).pin_targets()),
         }
 
     def _can_read(self, objects: Sequence[Object]) -> bool:
@@ -236,7 +238,13 @@ class Inputs:
     def _of_colliders(self, obj: Object) -> int | None:
         """Returns one fingerprint for all the body's colliders: 0 if one is deleted, None if one cannot be read."""
         settings = settings_of(obj)
-        key = (settings.collider_source, settings.collider_collection, settings.remembered(), settings.normals)
+        key: tuple[object, ...] = (
+            settings.collider_source,
+            settings.collider_collection,
+            settings.remembered(),
+            settings.normals,
+        )
+        key += (settings.pinned_colliders(), settings.holders()) if settings.pins else ()
         if key not in self._colliders:
             if (colliders := self._colliders_of(obj)) is None:
                 return 0
@@ -248,6 +256,17 @@ class Inputs:
             prints = (self._prints.of_collider(each, self._as_rendered, smooth) for each in colliders)
             self._colliders[key] = digest(sorted(prints)) if self._can_read(colliders) else None
         return self._colliders[key]
+
+    def _of_targets(self, targets: list[Object | None]) -> int | None:
+        """Returns one fingerprint for the targets of a body's pins, or None if it has none or one cannot be read.
+
+        A target that is a body is left out, since each bake changes its keys.
+        """
+        others = [each for each in targets if each and not self._selection.is_deleted(each)]
+        others = [each for each in others if settings_of(each).locked or not settings_of(each).enabled]
+        if not targets or not self._can_read(others):
+            return None
+        return digest([self._prints.of_collider(each, self._as_rendered, False) for each in others])
 
     def _of_locked(self, layers: int) -> list[int] | None:
         """Returns a fingerprint for each locked body on these layers.

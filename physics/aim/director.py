@@ -1,0 +1,173 @@
+"""Meets all the goals of some flights, and changes as little as it can of what is right already."""
+
+import math
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
+from enum import Enum
+from itertools import groupby
+from typing import Any, NamedTuple, TypeVar
+
+from ..core.vectors import length
+from .flights import Flight, Plan
+from .goals import Goal
+from .least_nudges import LeastNudges
+from .legs import route_of
+from .pin_search import PinSearch
+from .progress import Progress, progress_of
+from .seams import SeamGoal
+from .trials import Trials
+
+# A share of the usual patience: for so long it keeps the parts of a shot whose goals are met, before it changes them.
+_EFFORT_TO_KEEP = 0.2
+# A share of the usual patience, for each try with one limit lifted.
+_EFFORT_OF_A_REMEDY = 0.05
+# In radians: the limit of a tilt that is tried as a remedy.
+_WIDE_ANGLE = math.radians(30.0)
+# The limit of a change of rebound that is tried as a remedy.
+_WIDE_BOUNCE = 0.6
+# A share of its speed: a launch that differs by more is another solution, even on the same route.
+_OTHER_LAUNCH = 0.3
+
+_Result = TypeVar("_Result")
+
+
+class Limit(Enum):
+    """Something that may keep a goal out of reach."""
+
+    LAUNCH, BOUNCE, ANGLE, NUDGES, SPIN, TIME = range(6)
+
+
+class Remedy(NamedTuple):
+    """A limit without which a goal was met, and what that plan needed."""
+
+    limit: Limit
+    angle: float
+    bounce: float
+    time: float
+
+
+class Failure(NamedTuple):
+    """The first goal that no plan meets, how near one came, and the plan that met those before it."""
+
+    goal: Goal
+    miss: float
+    reached: Progress
+
+
+class Problem(NamedTuple):
+    """Flights that may meet each other, with their goals and their present controls."""
+
+    flights: Sequence[Flight]
+    goals: Sequence[Goal]
+    plan: Plan
+
+
+def direct(problem: Problem, effort: float = 1.0, is_quick: bool = False) -> Generator[float, None, Progress | Failure]:
+    """Returns a plan that meets all the goals, or else how it has failed. It yields its progress.
+
+    `effort` is a share of the usual patience. If it `is_quick`, the nudges need not be the least.
+    """
+    kept = yield from _keeping(problem)
+    attempts = [(problem.flights, effort)]
+    if kept != list(problem.flights):
+        attempts.insert(0, (kept, min(effort, _EFFORT_TO_KEEP)))
+    for flights, share in attempts:
+        search = PinSearch(flights, problem.goals, share)
+        if found := (yield from _shown(search.run(problem.plan), search)):
+            least = LeastNudges(search.trials, found)
+            is_unchanged = found.trial.plan == problem.plan
+            yield from (1.0 for _ in (least.drop_unused() if is_quick or is_unchanged else least.run()))
+            return least.best
+    closest = search.closest()
+    return Failure(closest.goal, closest.closest, closest.start)
+
+
+def direct_otherwise(problem: Problem, present: Progress, seed: int) -> Generator[float, None, Progress | None]:
+    """Returns a plan that meets all the goals by another route than the present one, or None."""
+
+    def routes(progress: Progress) -> list[object]:
+        marks = zip(progress.goals, progress.marks, strict=True)
+        return [route_of(progress.trial.paths[goal.flight].impacts[: mark.leg]) for goal, mark in marks]
+
+    def is_another(found: Progress) -> bool:
+        launches = zip(found.trial.plan, present.trial.plan, strict=True)
+        is_far = any(math.dist(a.launch, b.launch) > _OTHER_LAUNCH * length(b.launch) for a, b in launches)
+        return is_far or routes(found) != routes(present)
+
+    search = PinSearch(problem.flights, problem.goals, seed=seed)
+    if found := (yield from _shown(search.run(problem.plan, is_another), search)):
+        least = LeastNudges(search.trials, found)
+        yield from (1.0 for _ in least.run())
+        return least.best if is_another(least.best) else found
+    return None
+
+
+def _shown(work: Generator[None, None, _Result], search: PinSearch) -> Generator[float, None, _Result]:
+    """Runs the work, and yields the search's progress at each of its pauses."""
+    while True:
+        try:
+            next(work)
+        except StopIteration as finished:
+            result: _Result = finished.value
+            return result
+        yield search.progress()
+
+
+def present_progress(problem: Problem) -> Generator[None, None, list[Progress]]:
+    """Returns how far each flight that has goals gets through them, as it is now."""
+    trial, found = (yield from Trials(problem.flights).run(problem.plan, ())), []
+    for _, goals in groupby(problem.goals, lambda goal: goal.flight):
+        found.append((yield from progress_of(trial, list(goals), math.inf)))
+    return found
+
+
+def _keeping(problem: Problem) -> Generator[float, None, list[Flight]]:
+    """Returns the flights, with all fixed that leads up to a goal that is met now."""
+    flights, work = list(problem.flights), present_progress(problem)
+    for progress in (yield from _shown(work, PinSearch(flights, problem.goals))):
+        if progress.marks:
+            number = progress.goals[0].flight
+            for driver in {number, *flights[number].strikers}:
+                flights[driver] = replace(flights[driver], stored=None, may_spin=False)
+            flights[number] = replace(flights[number], first_nudged=progress.marks[-1].leg)
+    return flights
+
+
+def remedy_for(problem: Problem, failure: Failure, unlocked: Sequence[Flight]) -> Generator[None, None, Remedy | None]:
+    """Lifts one limit after another, and returns the first without which the goal is met.
+
+    `unlocked` are the flights as they would be if their launches and spins might be changed.
+    """
+    goals = failure.reached.goals[: failure.reached.depth + 1]
+    for limit, flights, last in _lifted(problem, failure.goal, unlocked):
+        search = PinSearch(flights, [*goals[:-1], last], _EFFORT_OF_A_REMEDY)
+        if found := (yield from search.run(failure.reached.trial.plan)):
+            least = LeastNudges(search.trials, found)
+            yield from least.run()
+            nudges = [nudge for nudge in least.best.trial.plan[last.flight].nudges if nudge]
+            angle = math.atan(max((length(nudge.tilt) for nudge in nudges), default=0.0))
+            bounce = max((abs(nudge.bounce) for nudge in nudges), default=0.0)
+            return Remedy(limit, angle, bounce, least.best.marks[-1].time)
+    return None
+
+
+def _lifted(problem: Problem, goal: Goal, unlocked: Sequence[Flight]) -> Iterator[tuple[Limit, list[Flight], Goal]]:
+    """Yields each limit that is worth lifting, with the flights and the goal as they are without it."""
+    flights, number = list(problem.flights), goal.flight
+    own, drivers = flights[number], flights[number].strikers or (number,)
+
+    def changed(numbers: Sequence[int], **values: Any) -> list[Flight]:
+        return [replace(each, **values) if place in numbers else each for place, each in enumerate(flights)]
+
+    if not any(flights[driver].stored for driver in drivers):
+        yield Limit.LAUNCH, changed(drivers[:1], stored=unlocked[drivers[0]].stored), goal
+    if not own.entry.body.mode.is_driven:
+        angle, bounce = max(own.most_angle, _WIDE_ANGLE), max(own.most_bounce, _WIDE_BOUNCE)
+        yield Limit.BOUNCE, changed([number], most_bounce=bounce), goal
+        yield Limit.ANGLE, changed([number], most_angle=angle), goal
+    if any(unlocked[driver].may_spin and not flights[driver].may_spin for driver in drivers):
+        yield Limit.SPIN, changed([driver for driver in drivers if unlocked[driver].may_spin], may_spin=True), goal
+    if goal.time is not None and not isinstance(goal, SeamGoal):
+        yield Limit.TIME, flights, replace(goal, time=None)
+    if not own.entry.body.mode.is_driven:
+        yield Limit.NUDGES, changed([number], most_angle=angle, most_bounce=bounce), goal

@@ -1,0 +1,153 @@
+"""The search for a plan that meets a whole list of goals, one after another and with backtracking."""
+
+import math
+from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from ..core.arcs import velocity_on
+from ..core.vectors import Vec, length
+from .flights import Flight, Plan
+from .goals import Goal
+from .legs import route_of
+from .next_goal import MOST_BETWEEN, NextGoalSearch
+from .progress import Progress, progress_of
+from .trials import Trial, Trials
+
+# In arcs simulated, which unlike seconds are the same on every machine: it gives up after so much work in which it has
+# met no further goal.
+_PATIENCE = 60_000
+# A count: fewer trials than this are too few to give up after. Among many bodies, each is much work.
+_LEAST_TRIALS = 800
+# A factor: for the sake of those trials, it is at most so many times as patient.
+_MOST_PATIENT = 6.0
+# In arcs: a branch is worked on for so long before another gets its turn.
+_TURN = 300
+# In arcs: the furthest branches get so much work before any other, since the next goal is usually met at once.
+_HEAD_START = 1_500
+# A count of samples in a branch's first round. Each later one has twice as many.
+_FIRST_ROUND = 16
+# A count: the most samples in a round.
+_LARGEST_ROUND = 128
+# The shares of the work that go to the branches that have got furthest, to the first, and to all between.
+_DEEPEST_SHARE, _FIRST_SHARE, _MIDDLE_SHARE = 2.0, 1.0, 1.0
+# A share of the speed: two plans that arrive at a goal by one route, and at velocities this alike, are one branch.
+_SAME_ARRIVAL = 0.03
+
+
+@dataclass(eq=False)
+class _Branch:
+    """A plan that meets the first so many goals, and the search that goes on from it."""
+
+    search: NextGoalSearch
+    steps: Iterator[Trial | None]
+    #: By how much its own plan misses the next goal, and the work that it has had.
+    miss: float
+    work: int = 0
+
+
+class PinSearch:
+    """Keeps a branch for each way of meeting the first so many goals, and shares its work among them.
+
+    `effort` is a share of the usual patience. Another `seed` tries other plans.
+    """
+
+    def __init__(self, flights: Sequence[Flight], goals: Sequence[Goal], effort: float = 1.0, seed: int = 0) -> None:
+        self.trials, self._goals, self._effort, self._seed = Trials(flights), goals, effort, seed
+        self._branches: dict[int, list[_Branch]] = {}
+        self._work_at: dict[int, int] = {}
+        self._arrivals: dict[tuple[object, ...], list[Vec]] = {}
+        self._searches: list[NextGoalSearch] = []
+        self._last_gain = 0, 0
+        #: The most goals that any plan has met.
+        self.depth = 0
+
+    def closest(self) -> NextGoalSearch:
+        """Returns the search that has come nearest to the first goal that no plan meets."""
+        return min((each for each in self._searches if each.start.depth == self.depth), key=lambda each: each.closest)
+
+    def patience_used(self) -> float:
+        """Returns how near it is to giving up, from 0 to 1."""
+        work, trials = (
+            now - then for now, then in zip((self.trials.work, self.trials.count), self._last_gain, strict=True)
+        )
+        share = max(min(work / _PATIENCE, trials / _LEAST_TRIALS), work / (_MOST_PATIENT * _PATIENCE))
+        return min(share / self._effort, 1.0)
+
+    def progress(self) -> float:
+        return (self.depth + self.patience_used()) / len(self._goals)
+
+    def run(
+        self, plan: Plan, is_wanted: Callable[[Progress], bool] | None = None
+    ) -> Generator[None, None, Progress | None]:
+        """Returns the first plan that it finds which meets all the goals, starting from this one, or else None."""
+        found = yield from progress_of((yield from self.trials.run(plan, ())), self._goals, math.inf)
+        if found.is_complete and is_wanted is None:
+            return found
+        for depth in range(min(found.depth + 1, len(self._goals))):
+            yield from self._add(found._replace(marks=found.marks[:depth]))
+        while self._branches and self.patience_used() < 1.0:
+            for trial in self._take_a_turn():
+                if trial is None:
+                    yield
+                    continue
+                found = yield from progress_of(trial, self._goals, MOST_BETWEEN)
+                if found.is_complete and (is_wanted is None or is_wanted(found)):
+                    return found
+                if not found.is_complete:
+                    yield from self._add(found)
+        return None
+
+    def _add(self, progress: Progress) -> Iterator[None]:
+        """Makes a branch that goes on from here, unless there is one like it."""
+        if progress.depth and not self._is_new(progress):
+            return
+        search = NextGoalSearch(self.trials, progress, self._seed + len(self._searches))
+        yield from search.prepare()
+        self._searches.append(search)
+        miss = min((candidate.prospect.error for candidate in search.best), default=math.inf)
+        self._branches.setdefault(progress.depth, []).append(_Branch(search, _steps_of(search), miss))
+        if progress.depth > self.depth:
+            self.depth, self._last_gain = progress.depth, (self.trials.work, self.trials.count)
+            self._work_at = {}
+
+    def _is_new(self, progress: Progress) -> bool:
+        mark, path = progress.marks[-1], progress.trial.paths[progress.goals[progress.depth - 1].flight]
+        known = self._arrivals.setdefault((progress.depth, route_of(path.impacts[: mark.leg])), [])
+        velocity = velocity_on(path.arcs, math.nextafter(mark.time, -math.inf))
+        if any(math.dist(velocity, other) <= _SAME_ARRIVAL * length(velocity) for other in known):
+            return False
+        known.append(velocity)
+        return True
+
+    def _take_a_turn(self) -> Iterator[Trial | None]:
+        """Works on the most deserving branch for a while, and yields what that yields."""
+        depths = sorted(self._branches)
+        shares = dict.fromkeys(depths, _MIDDLE_SHARE / len(depths)) | {
+            depths[0]: _FIRST_SHARE,
+            depths[-1]: _DEEPEST_SHARE,
+        }
+        head_start = {depths[-1]: _HEAD_START}
+        depth = min(depths, key=lambda each: (self._work_at.get(each, 0) - head_start.get(each, 0)) / shares[each])
+        branches, before = self._branches[depth], self.trials.work
+        branch = min(branches, key=lambda branch: (branch.work + _TURN) * math.sqrt(branch.miss))
+        for step in branch.steps:
+            yield step
+            if step or self.trials.work > before + _TURN:
+                break
+        else:
+            branches.remove(branch)
+            if not branches:
+                del self._branches[depth]
+        spent = self.trials.work - before + 1
+        branch.work += spent
+        self._work_at[depth] = self._work_at.get(depth, 0) + spent
+
+
+def _steps_of(search: NextGoalSearch) -> Iterator[Trial | None]:
+    """Runs a search round after round, until it has nothing new to try."""
+    yield from search.first_tries()
+    for number in count():
+        yield from search.search(min(_FIRST_ROUND * 2**number, _LARGEST_ROUND))
+        if search.is_exhausted:
+            return

@@ -1,0 +1,58 @@
+"""Turns a body's pins and its loop into the solver's goals, flight by flight."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from ...physics import Entry
+from ...physics.aim.goals import Goal, ImpactGoal
+from ...physics.aim.outlines import Outline
+from ...physics.aim.region_goals import RestGoal, StrikeGoal
+from ...physics.core.tolerances import FLOAT32_EPSILON
+from ...physics.kinematic.moving_meshes import MovingMesh
+from ..inputs.pins import ReadPin
+from ..inputs.shot import Shot
+
+
+class PinnedFlight(NamedTuple):
+    """The pins of one flight. The last may be the hold that ends it."""
+
+    pins: list[ReadPin]
+    #: The hold that it is thrown from, if any.
+    thrown_by: ReadPin | None
+
+
+def pinned_flights(shot: Shot, start: float) -> list[PinnedFlight]:
+    """Sorts the pins by the flights of `flights_of`, and leaves out flawed ones. `start` is the time of the launch.
+
+    Pins that come after a hold which the body does not arrive at belong to no flight.
+    """
+    flights, holds = [PinnedFlight([], None)], list(shot.holds)
+    for pin in shot.pins:
+        is_start = pin.hold and pin.hold.start <= start
+        if not (pin.flaw or is_start):
+            flights[-1].pins.append(pin)
+        if pin.kind == "HOLD" and not holds:
+            break
+        if pin.kind == "HOLD":
+            holds.pop(0)
+            flights[len(flights) - bool(is_start) :] = [PinnedFlight([], pin)]
+    return flights
+
+
+def goal_of(pin: ReadPin, shot: Shot, flight: int, entries: Sequence[Entry]) -> Goal:
+    """Returns the goal of a pin, for the flight that has this number among the entries."""
+    time = pin.hold.start if pin.hold else pin.time
+    given: dict[str, Any] = {"flight": flight, "entry": entries[flight], "target": pin.path.arcs, "time": time}
+    given["leeway"] = pin.leeway + FLOAT32_EPSILON
+    triggers = [trigger for trigger in shot.triggers if trigger.name in pin.names]
+    if pin.kind == "REST":
+        return RestGoal(**given, triggers=triggers, radius=shot.radius)
+    if pin.kind != "STRIKE":
+        return ImpactGoal(**given) if pin.kind == "IMPACT" else Goal(**given)
+    surfaces = [surface for surface in shot.world.surfaces if surface.name in pin.names]
+    meshes = [mover for mover in shot.movers if isinstance(mover, MovingMesh) and mover.name in pin.names] + triggers
+    outline = Outline(surfaces, meshes) if surfaces or meshes else None
+    struck = [number for number, entry in enumerate(entries) if entry.name == pin.name]
+    return StrikeGoal(
+        **given, names=pin.names, triggers=triggers, radius=shot.radius, outline=outline, struck_flights=struck
+    )

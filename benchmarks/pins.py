@@ -1,8 +1,9 @@
 """How many shots with 3 to 6 pins the solver meets, how long a plinko bin takes, and how fast a drag follows.
 
-Each shot's pins lie on a random shot with random nudges, so they can be met.
+Each shot's pins lie on a random shot with random nudges, so they can be met. The solver starts without the nudges:
+from a rough launch, which is about 10 degrees and a tenth of the speed off, or cold, from one that is always the same.
 
-python benchmarks/pins.py [rooms [COUNT] [SEED] | plinko | drag]
+python benchmarks/pins.py [rough [COUNT] [SEED] | cold [COUNT] [SEED] | plinko | drag]
 """
 
 import importlib
@@ -11,6 +12,7 @@ import math
 import statistics
 import sys
 import time
+from functools import partial
 
 import bpy
 import numpy as np
@@ -59,8 +61,8 @@ def random_pins(rng, ball, count):
     return pins
 
 
-def set_problem(rng, settings, count):
-    """Shoots until a shot is long enough for the pins, and leaves the ball pointing elsewhere, without nudges."""
+def set_problem(rng, settings, count, is_cold):
+    """Shoots until a shot is long enough for the pins, and leaves the ball with another launch, without nudges."""
     ball = new_ball(**settings, radius=rng.uniform(0.03, 0.15), use_loop=True)
     while True:
         ball.location, ball.carom.direction = rng.uniform(-0.42, 0.42, 3) * ROOM, rng.normal(size=3)
@@ -74,7 +76,10 @@ def set_problem(rng, settings, count):
         bpy.ops.carom.clear()
         if pins and max(frame for *_, frame in pins) < FRAMES:
             break
-    ball.carom.direction, ball.carom.speed, ball.carom.nudges_json, ball.carom.use_loop = (1, 0, 0), 10, "", False
+    direction, error = np.array(ball.carom.direction.normalized()), rng.normal(size=4)
+    rough = direction + 0.14 * error[:3], ball.carom.speed * (1 + 0.1 * error[3])
+    ball.carom.direction, ball.carom.speed = ((1, 0, 0), 10) if is_cold else rough
+    ball.carom.nudges_json, ball.carom.use_loop = "", False
     for pin in pins:
         add_pin(ball, *pin)
     return ball
@@ -101,17 +106,17 @@ def timed_solve():
     return time.perf_counter() - started, True
 
 
-def room(number, seed):
+def room(number, seed, is_cold):
     rng = np.random.default_rng((seed, number))
     kind, count = list(SHOTS)[number // 4 % 3], 3 + number % 4
     cluttered_room(rng)
-    ball = set_problem(rng, SHOTS[kind], count)
+    ball = set_problem(rng, SHOTS[kind], count, is_cold)
     seconds, is_solved = timed_solve()
     return kind, count, seconds, baked_miss(ball) if is_solved else np.inf
 
 
-def rooms(count=120, seed=0):
-    results = [room(number, seed) for number in range(count)]
+def rooms(is_cold, count=120, seed=0):
+    results = [room(number, seed, is_cold) for number in range(count)]
     for kind in dict.fromkeys(row[0] for row in results):
         print(summary(kind, [row for row in results if row[0] == kind]))
     for pins in sorted({row[1] for row in results}):
@@ -176,6 +181,6 @@ def drag():
 
 
 if __name__ == "__main__":
-    parts = {"rooms": rooms, "plinko": plinko, "drag": drag}
+    parts = {"rough": partial(rooms, False), "cold": partial(rooms, True), "plinko": plinko, "drag": drag}
     for name in sys.argv[1:2] or parts:
         parts[name](*map(int, sys.argv[2:]))

@@ -2,6 +2,8 @@
 
 from .aiming.aim_tool import CAROM_OT_aim
 from .aiming.drag_aim import CAROM_OT_drag_aim
+from .aiming.drag_pin import CAROM_OT_drag_pin
+from .aiming.pins import CAROM_OT_add_pin, CAROM_OT_move_pin, CAROM_OT_pin_impacts, CAROM_OT_remove_pin
 from .aiming.solve_aim import CAROM_OT_next_solution, CAROM_OT_solve_aim
 from .auto_bake import CAROM_OT_auto_bake
 from .bake import CAROM_OT_bake
@@ -38,6 +40,11 @@ CLASSES = (
     CAROM_OT_drag_aim,
     CAROM_OT_solve_aim,
     CAROM_OT_next_solution,
+    CAROM_OT_add_pin,
+    CAROM_OT_pin_impacts,
+    CAROM_OT_remove_pin,
+    CAROM_OT_move_pin,
+    CAROM_OT_drag_pin,
     CAROM_OT_emit,
     CAROM_OT_bake_emission,
     CAROM_OT_select_emission,

@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, IntProperty
 
+from ..scene.aim.pin_solver import PinSolver
 from ..scene.baking.bake import Summary, bake
 from ..scene.base.language import CONTEXT, say
 from ..scene.base.messages import RefusalError
@@ -18,7 +19,7 @@ from ..scene.probe.conflicts import check_editable
 from ..scene.probe.selection import Selection
 from ..scene.properties.settings import settings_of
 from .bake import Baking
-from .common import CaromOperator, Result, undoable
+from .common import CaromOperator, Result, selection_in, undoable
 from .job import Job
 from .status import notices_of
 
@@ -114,7 +115,10 @@ class CAROM_OT_cure(Baking):
         if notice is None or (cure := cure_for(notice, obj, layer)) is None:
             raise RefusalError(say("The active object has no such notice. Bake it, and look at the panel"))
         check_editable(obj)
-        cure.apply(obj, notice.cure_values, scene, layer)
+        if cure.apply:
+            cure.apply(obj, notice.cure_values, scene, layer)
+        else:
+            yield from PinSolver(scene, layer, selection_in(context), obj).solve()
         self.has_changed = True
         if not settings_of(obj).last_bake.exists():
             return Summary()

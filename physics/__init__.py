@@ -1,7 +1,6 @@
 """Spheres against triangles, in seconds and float64. It knows nothing of frames or objects."""
 
 from .aim.search import Search, Solution
-from .aim.trick_shot import Aim
 from .core.arcs import Arc
 from .core.model import (
     Body,
@@ -20,6 +19,7 @@ from .core.model import (
 from .event_loop.simulator import MOST_IMPACTS, MOST_SPEED, MOST_STEPS, Simulation, simulate
 from .geometry.surface import Surface
 from .geometry.world import FARTHEST, World
+from .goals.trick_shot import Aim
 from .kinematic.moving_meshes import moving_mesh, still_mesh
 from .kinematic.sampled_motion import Piece, Placement
 from .kinematic.triggers import crossings

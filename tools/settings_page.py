@@ -29,7 +29,8 @@ SECTIONS = [
         "lock_axes inherit_velocity spin",
     ),
     ("Colliders", "obj.carom", "collider_* remembered_colliders"),
-    ("Hit a Target", "obj.carom", "aim_*"),
+    ("Target and Pins", "obj.carom", "aim_* pins use_loop solve_* nudge_*"),
+    ("A pin", "obj.carom.pins[0]", "kind target bone frame end_frame launch spin"),
     (
         "Effects",
         "obj.carom",
@@ -52,7 +53,10 @@ def properties_of(owner):
 
     kind, _, group = owner.partition(".")
     known = {"obj": bpy.types.Object, "scene": bpy.types.Scene, "window_manager": bpy.types.WindowManager}[kind]
-    return (known.bl_rna.properties[group].fixed_type if group else known.bl_rna).properties
+    known = known.bl_rna
+    for name in filter(None, group.removesuffix("[0]").split(".")):
+        known = known.properties[name].fixed_type
+    return known.properties
 
 
 def default_of(prop):

@@ -8,6 +8,7 @@ from .panels.emit import CAROM_PT_emit, CAROM_PT_emit_more
 from .panels.impact_list import CAROM_UL_impacts, ImpactRow, attach_impact_list, detach_impact_list
 from .panels.main import CAROM_PT_main
 from .panels.motion import CAROM_PT_motion, CAROM_PT_motion_more
+from .panels.pins import CAROM_MT_add_pin, CAROM_PT_nudges, CAROM_PT_pins, CAROM_PT_solve_limits, CAROM_UL_pins
 from .panels.presets import CAROM_PT_presets, CAROM_PT_surface_presets
 from .panels.result import CAROM_PT_result
 from .panels.scene import CAROM_PT_scene
@@ -15,7 +16,7 @@ from .panels.status import CAROM_PT_notices
 from .panels.surface import CAROM_PT_surface, CAROM_PT_surface_physics
 from .panels.target import CAROM_PT_target, CAROM_PT_target_more
 from .switches import attach_switches, detach_switches
-from .viewport.gizmo import CAROM_GGT_launch, CAROM_GT_handle
+from .viewport.gizmo import CAROM_GGT_launch, CAROM_GT_handle, CAROM_GT_pin
 
 # Blender shows the panels in this order.
 CLASSES = (
@@ -26,6 +27,9 @@ CLASSES = (
     CAROM_PT_colliders,
     CAROM_PT_target,
     CAROM_PT_target_more,
+    CAROM_PT_pins,
+    CAROM_PT_solve_limits,
+    CAROM_PT_nudges,
     CAROM_PT_result,
     CAROM_PT_effects,
     CAROM_PT_emit,
@@ -43,8 +47,11 @@ CLASSES = (
     CAROM_PT_surface_physics,
     ImpactRow,
     CAROM_UL_impacts,
+    CAROM_UL_pins,
+    CAROM_MT_add_pin,
     CAROM_MT_object,
     CAROM_GT_handle,
+    CAROM_GT_pin,
     CAROM_GGT_launch,
 )
 

@@ -8,19 +8,19 @@ from itertools import groupby
 from typing import Any, NamedTuple, TypeVar
 
 from ..core.vectors import length
-from .flights import Flight, Plan
-from .goals import Goal
+from ..goals.flights import Flight, Plan
+from ..goals.legs import route_of
+from ..goals.points import Goal
+from ..goals.progress import Progress, progress_of
+from ..goals.seams import SeamGoal
+from ..goals.trials import Trials
 from .least_nudges import LeastNudges
-from .legs import route_of
 from .pin_search import PinSearch
-from .progress import Progress, progress_of
-from .seams import SeamGoal
-from .trials import Trials
 
 # A share of the usual patience: for so long it keeps the parts of a shot whose goals are met, before it changes them.
-_EFFORT_TO_KEEP = 0.2
+_EFFORT_TO_KEEP = 0.12
 # A share of the usual patience, for each try with one limit lifted.
-_EFFORT_OF_A_REMEDY = 0.05
+_EFFORT_OF_A_REMEDY = 0.03
 # In radians: the limit of a tilt that is tried as a remedy.
 _WIDE_ANGLE = math.radians(30.0)
 # The limit of a change of rebound that is tried as a remedy.
@@ -52,6 +52,8 @@ class Failure(NamedTuple):
     goal: Goal
     miss: float
     reached: Progress
+    #: The name of a surface that shuts it off, if one does.
+    wall: str
 
 
 class Problem(NamedTuple):
@@ -79,7 +81,7 @@ def direct(problem: Problem, effort: float = 1.0, is_quick: bool = False) -> Gen
             yield from (1.0 for _ in (least.drop_unused() if is_quick or is_unchanged else least.run()))
             return least.best
     closest = search.closest()
-    return Failure(closest.goal, closest.closest, closest.start)
+    return Failure(problem.goals[search.depth], closest.closest, closest.start, search.wall or "")
 
 
 def direct_otherwise(problem: Problem, present: Progress, seed: int) -> Generator[float, None, Progress | None]:
@@ -168,6 +170,6 @@ def _lifted(problem: Problem, goal: Goal, unlocked: Sequence[Flight]) -> Iterato
     if any(unlocked[driver].may_spin and not flights[driver].may_spin for driver in drivers):
         yield Limit.SPIN, changed([driver for driver in drivers if unlocked[driver].may_spin], may_spin=True), goal
     if goal.time is not None and not isinstance(goal, SeamGoal):
-        yield Limit.TIME, flights, replace(goal, time=None)
+        yield Limit.TIME, flights, replace(goal, time=None, latest=math.inf)
     if not own.entry.body.mode.is_driven:
         yield Limit.NUDGES, changed([number], most_angle=angle, most_bounce=bounce), goal

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from ..core.tolerances import TINY
 from ..core.vectors import ZERO, Vec, scale
-from .flights import Plan, replaced
-from .goals import Goal, Mark, Prospect
+from ..goals.flights import Plan, replaced
+from ..goals.legs import route_of, way_of
+from ..goals.points import Goal, Mark, Prospect
+from ..goals.trials import Reaches, Trial, Trials
 from .launch_sampling import Launches
-from .legs import route_of, way_of
-from .trials import Reaches, Trial, Trials
 
 # A count: of so many sampled plans, at most one is refined by Newton's method, which costs many trials.
 _SAMPLES_PER_REFINEMENT = 8
@@ -22,6 +22,8 @@ _BEST_KEPT = 24
 _STARTS_PER_ROUTE = 3
 # A count of a trial's legs: only so many of the best are worth a try.
 _LEGS_PER_TRIAL = 3
+# In arcs: the work of measuring one leg.
+_MEASURING = 0.3
 
 
 class Candidate(NamedTuple):
@@ -79,7 +81,7 @@ class GoalSearch(ABC):
         path, found = trial.paths[self.goal.flight], []
         gone = way_of(path, self.after.time) - self.goal.entry.body.radius if path.arcs else 0.0
         for prospect in self.goal.prospects(trial, self.after, self.legs_tried()):
-            self.trials.work += 1
+            self.trials.work += _MEASURING
             error = prospect.miss if self.is_scale_free else prospect.error
             found.append(Candidate(error / math.sqrt(max(way_of(path, prospect.time) - gone, TINY)), trial, prospect))
         return sorted(found, key=_rank)[:_LEGS_PER_TRIAL]

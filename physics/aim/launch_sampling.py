@@ -22,10 +22,10 @@ from ..core.vectors import (
     unit,
     with_length,
 )
+from ..goals.flights import Flight
+from ..goals.points import Goal
 from ..queries.sphere import Sphere
 from ..stepped.dynamic_body import Entry
-from .flights import Flight
-from .goals import Goal
 
 #: Unit vectors at right angles to each other, which span some of the directions.
 Basis = Sequence[Vec]

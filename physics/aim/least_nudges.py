@@ -3,16 +3,18 @@
 import math
 from collections.abc import Generator, Iterator
 
+import numpy as np
+
 from ..core.vectors import length
-from .flights import Plan, replaced
-from .newton import Iterate, Newton, measured_like
+from ..goals.flights import Plan, replaced
+from ..goals.progress import Progress, progress_of
+from ..goals.trials import Trials
+from .newton import Iterate, Newton, measured_like, step_of
 from .next_goal import MOST_BETWEEN, whole_freedom
-from .progress import Progress, progress_of
-from .trials import Trials
 from .unknowns import Freedom
 
 # In arcs: it stops after so much work, with the best plan so far.
-_WORK = 8_000
+_WORK = 2_500
 # A count: the most steps towards the least nudges. Each is followed by Newton's method, to meet the goals again.
 _MOST_STEPS = 4
 # Shares of such a step, which are tried in turn.
@@ -92,9 +94,10 @@ class LeastNudges:
     def _shrink(self, newton: Newton) -> Generator[None, None, None]:
         """Takes one step towards the least nudges, and mends the misses that it causes."""
         here, cost = self._iterate(), self._cost(self.best.trial.plan)
-        unknowns, step = yield from newton.step(here, shrinks=True)
+        slopes = yield from newton.slopes(here)
+        step = step_of(here, slopes, np.array([-unknown.value for unknown in slopes.unknowns]))
         for share in _STEP_SHARES if step.any() else ():
-            moved = yield from newton.moved(here, unknowns, share * step)
+            moved = yield from newton.moved(here, slopes.unknowns, share * step)
             if moved and self._cost(moved.trial.plan) >= (1.0 - _LEAST_SAVING) * cost:
                 return
             trial = moved and (yield from newton.refined(moved)).trial

@@ -21,22 +21,22 @@ _SLIGHTLY_OVER = 1.0001
 
 
 def bounded_step(
-    jacobian: Floats, residual: Floats, unknowns: Sequence[Unknown], tolerance: float, shrinks: bool = False
+    jacobian: Floats, residual: Floats, unknowns: Sequence[Unknown], tolerance: float, wanted: Floats | None = None
 ) -> Floats:
-    """Returns a step for each unknown. It is the least step, or with `shrinks` the one that leaves the least nudges.
+    """Returns a step for each unknown. It is the least step, or the one that is nearest to `wanted`.
 
     This is an active set method: a nudge that would pass its limit is held there, and the rest are solved again.
     """
     values = np.array([unknown.value for unknown in unknowns])
     costs = _WORTH * tolerance * np.array([_COSTS[unknown.kind] for unknown in unknowns])
-    rows, wanted = [jacobian, np.diag(costs)], [-residual, -costs * values * shrinks]
+    rows, sums = [jacobian, np.diag(costs)], [-residual, costs * (0.0 if wanted is None else wanted)]
     groups: dict[tuple[int, int, Kind], list[int]] = {}
     for column, unknown in enumerate(unknowns):
         if unknown.is_nudge:
             groups.setdefault((unknown.flight, unknown.impact, unknown.kind), []).append(column)
     loose, weight = list(groups.values()), _LIMIT_WEIGHT * np.abs(jacobian).max(initial=tolerance)
     while True:
-        step: Floats = np.linalg.lstsq(np.vstack(rows), np.concatenate(wanted), rcond=None)[0]
+        step: Floats = np.linalg.lstsq(np.vstack(rows), np.concatenate(sums), rcond=None)[0]
         ends = values + step
         sizes = [float(np.hypot.reduce(ends[columns], initial=0.0)) for columns in loose]
         if max(sizes, default=0.0) <= _SLIGHTLY_OVER:
@@ -45,6 +45,6 @@ def bounded_step(
         outwards = np.zeros(len(unknowns))
         outwards[columns] = ends[columns] / size
         rows.append(weight * outwards[None])
-        wanted.append(np.array([weight * (1.0 - outwards @ values)]))
+        sums.append(np.array([weight * (1.0 - outwards @ values)]))
     longest = float(np.hypot.reduce(step[[not unknown.is_nudge for unknown in unknowns]], initial=0.0))
     return step if longest <= _LONGEST_STEP else step * (_LONGEST_STEP / longest)

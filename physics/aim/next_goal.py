@@ -2,23 +2,26 @@
 
 import math
 from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
 from random import Random
+
+import numpy as np
 
 from ..core.arcs import Arc, position_on
 from ..core.model import Nudge
 from ..core.tolerances import TINY
 from ..core.vectors import ZERO, Vec, add_scaled, angle_between, as_vec, length, multiply, scale, sub, unit, with_length
+from ..goals.flights import Plan, replaced
+from ..goals.legs import leg_at
+from ..goals.points import LAUNCH, Goal
+from ..goals.progress import Progress, progress_of
+from ..goals.regions import RestGoal
+from ..goals.trials import Reaches, Trial, Trials
 from ..response.nudges import limited
-from .flights import Plan, replaced
 from .goal_search import Candidate, GoalSearch, LaunchSampler
-from .goals import LAUNCH, Goal
 from .launch_sampling import Launches, free_basis, launch_basis, level_basis
-from .legs import leg_at
-from .newton import Newton, measured_like
-from .progress import Progress, progress_of
-from .region_goals import RestGoal
-from .trials import Reaches, Trial, Trials
-from .unknowns import Freedom
+from .newton import Iterate, Newton, measured_like, step_of
+from .unknowns import Freedom, unknowns_of
 
 #: A count of impacts: in a plan that is being tried, a goal without a time is looked for among so many after the last.
 MOST_BETWEEN = 27
@@ -28,6 +31,8 @@ _WINDOW = 4
 _LEGS_A_ROUND = 3
 # A count of legs: no round tries more, unless a goal's time is later still.
 _MOST_LEGS = 30
+# A multiple of the time until a goal is due: after another that has a time, it is looked for so long.
+_TIMED_OVERTIME = 1.15
 # A count: about so many impacts are expected on the way to a goal, for the range of speeds to try.
 _USUAL_IMPACTS = 2
 # A count of rounds: for so many, a launch must do without nudges.
@@ -55,6 +60,9 @@ class NextGoalSearch(GoalSearch):
         own = [number for number in range(depth) if start.goals[number].flight == self.goal.flight]
         self._others, self._window = [number for number in range(depth) if number not in own], own[-_WINDOW:]
         self._window_start = start.after(self._window[0]) if own else LAUNCH
+        # Once a goal has been met on time, the flight cannot make up for lateness by more speed.
+        if any(start.goals[number].time is not None for number in own):
+            self.goal = replace(self.goal, overtime=_TIMED_OVERTIME)
         self._kept_of_others = start.approaches(self._others)
         drivers = [n for n in self._flight.strikers or (self.goal.flight,) if trials.flights[n].stored]
         self._drivers = drivers if self._window_start is LAUNCH else []
@@ -196,17 +204,38 @@ class NextGoalSearch(GoalSearch):
                     return found
         return None
 
-    def _attempts(self, trial: Trial, leg: int) -> Iterator[tuple[Freedom, Sequence[int]]]:
-        """Yields what may be changed, from little to much, each with the numbers of the goals that it could upset."""
+    def variations(self, count: int) -> Iterator[Trial | None]:
+        """Yields other plans that meet the last few goals by the same route, and so may arrive at other velocities."""
+        start, random = self.start, self._random
+        freedom = self._of_the_window(start.trial, self.after.leg)
+        unknowns = list(unknowns_of(self.trials.flights, start.trial, freedom))
+        here = Iterate(start.trial, start.approaches([*self._others, *self._window]))
+        fixed = sum(len(each.residual) - bool(each.rate) - each.is_on_event for each in here.approaches)
+        if not self._window or len(unknowns) <= fixed:
+            return
+        newton = Newton(self.trials, freedom)
+        slopes = yield from newton.slopes(here)
+        for _ in range(count):
+            wanted = np.array(
+                [random.uniform(-1.0, 1.0) * (1.0 if each.is_nudge else _SCATTER) - each.value for each in unknowns]
+            )
+            if moved := (yield from newton.moved(here, unknowns, step_of(here, slopes, wanted))):
+                yield (yield from newton.refined(moved)).trial
+
+    def _of_the_window(self, trial: Trial, leg: int) -> Freedom:
+        """Returns all that may be changed on the way through the last few goals, up to this leg."""
         flights, number = self.trials.flights, self.goal.flight
         launches = {n: launch_basis(flights[n].entry, trial.plan[n].launch) for n in self._drivers}
         spins = [n for n in self._flight.strikers or (number,) if flights[n].may_spin and self._window_start is LAUNCH]
+        return Freedom(launches, spins, {number: self._open_impacts(self._window_start.leg, leg)})
+
+    def _attempts(self, trial: Trial, leg: int) -> Iterator[tuple[Freedom, Sequence[int]]]:
+        """Yields what may be changed, from little to much, each with the numbers of the goals that it could upset."""
+        launches, spins, impacts = wider = self._of_the_window(trial, leg if self._may_nudge() else 0)
         tried = Freedom(launches, () if launches else spins, {})
         if self.after is not LAUNCH or not tried.size():
-            tried = Freedom({}, (), {number: self._open_impacts(self.after.leg, leg)})
+            tried = Freedom({}, (), {self.goal.flight: self._open_impacts(self.after.leg, leg)})
         yield tried, self._others
-        impacts = {number: self._open_impacts(self._window_start.leg, leg if self._may_nudge() else 0)}
-        wider = Freedom(launches, spins, impacts)
         if wider.size() > tried.size():
             yield wider, [*self._others, *self._window]
         if self._others and self._window_start is LAUNCH:

@@ -7,30 +7,39 @@ from itertools import count
 
 from ..core.arcs import velocity_on
 from ..core.vectors import Vec, length
-from .flights import Flight, Plan
-from .goals import Goal
-from .legs import route_of
+from ..goals.enclosure import wall_before
+from ..goals.flights import Flight, Plan
+from ..goals.legs import route_of
+from ..goals.points import Goal
+from ..goals.progress import Progress, progress_of
+from ..goals.trials import Trial, Trials
 from .next_goal import MOST_BETWEEN, NextGoalSearch
-from .progress import Progress, progress_of
-from .trials import Trial, Trials
 
 # In arcs simulated, which unlike seconds are the same on every machine: it gives up after so much work in which it has
 # met no further goal.
-_PATIENCE = 60_000
+_PATIENCE = 45_000
+# A share of the patience: after so much, it gives up on a goal that is walled off.
+_DOUBT = 0.05
 # A count: fewer trials than this are too few to give up after. Among many bodies, each is much work.
 _LEAST_TRIALS = 800
 # A factor: for the sake of those trials, it is at most so many times as patient.
 _MOST_PATIENT = 6.0
 # In arcs: a branch is worked on for so long before another gets its turn.
-_TURN = 300
+_TURN = 150
 # In arcs: the furthest branches get so much work before any other, since the next goal is usually met at once.
-_HEAD_START = 1_500
+_HEAD_START = 600
 # A count of samples in a branch's first round. Each later one has twice as many.
 _FIRST_ROUND = 16
 # A count: the most samples in a round.
 _LARGEST_ROUND = 128
+# A count: every other round, a branch makes so many others that meet its goals in slightly different ways.
+_VARIATIONS = 4
 # The shares of the work that go to the branches that have got furthest, to the first, and to all between.
 _DEEPEST_SHARE, _FIRST_SHARE, _MIDDLE_SHARE = 2.0, 1.0, 1.0
+# A factor: a branch gets so many times less work for each impact on its way.
+_PER_IMPACT = 2.0
+# A count of impacts: more than these make no difference to that.
+_MOST_COUNTED = 200
 # A share of the speed: two plans that arrive at a goal by one route, and at velocities this alike, are one branch.
 _SAME_ARRIVAL = 0.03
 
@@ -41,9 +50,9 @@ class _Branch:
 
     search: NextGoalSearch
     steps: Iterator[Trial | None]
-    #: By how much its own plan misses the next goal, and the work that it has had.
-    miss: float
-    work: int = 0
+    #: It gets a turn once the others have had so many times its work. That is more, the less promising it is.
+    handicap: float
+    work: float = 0.0
 
 
 class PinSearch:
@@ -55,12 +64,14 @@ class PinSearch:
     def __init__(self, flights: Sequence[Flight], goals: Sequence[Goal], effort: float = 1.0, seed: int = 0) -> None:
         self.trials, self._goals, self._effort, self._seed = Trials(flights), goals, effort, seed
         self._branches: dict[int, list[_Branch]] = {}
-        self._work_at: dict[int, int] = {}
+        self._work_at: dict[int, float] = {}
         self._arrivals: dict[tuple[object, ...], list[Vec]] = {}
         self._searches: list[NextGoalSearch] = []
-        self._last_gain = 0, 0
+        self._last_gain = 0.0, 0
         #: The most goals that any plan has met.
         self.depth = 0
+        #: Once it has looked: the name of a surface that shuts the next goal off, or "".
+        self.wall: str | None = None
 
     def closest(self) -> NextGoalSearch:
         """Returns the search that has come nearest to the first goal that no plan meets."""
@@ -86,7 +97,7 @@ class PinSearch:
             return found
         for depth in range(min(found.depth + 1, len(self._goals))):
             yield from self._add(found._replace(marks=found.marks[:depth]))
-        while self._branches and self.patience_used() < 1.0:
+        while self._branches and self.patience_used() < 1.0 and not self._is_walled_off():
             for trial in self._take_a_turn():
                 if trial is None:
                     yield
@@ -94,9 +105,15 @@ class PinSearch:
                 found = yield from progress_of(trial, self._goals, MOST_BETWEEN)
                 if found.is_complete and (is_wanted is None or is_wanted(found)):
                     return found
-                if not found.is_complete:
+                if found.depth and not found.is_complete:
                     yield from self._add(found)
         return None
+
+    def _is_walled_off(self) -> bool:
+        if self.wall is None and self.patience_used() * self._effort > _DOUBT:
+            search = self.closest()
+            self.wall = wall_before(search.goal, search.start.trial.paths[search.goal.flight])
+        return bool(self.wall)
 
     def _add(self, progress: Progress) -> Iterator[None]:
         """Makes a branch that goes on from here, unless there is one like it."""
@@ -106,10 +123,12 @@ class PinSearch:
         yield from search.prepare()
         self._searches.append(search)
         miss = min((candidate.prospect.error for candidate in search.best), default=math.inf)
-        self._branches.setdefault(progress.depth, []).append(_Branch(search, _steps_of(search), miss))
+        # The simplest way to a goal is most likely the one that was meant.
+        handicap = math.sqrt(miss + search.goal.entry.body.radius) * _PER_IMPACT ** min(search.after.leg, _MOST_COUNTED)
+        self._branches.setdefault(progress.depth, []).append(_Branch(search, _steps_of(search), handicap))
         if progress.depth > self.depth:
             self.depth, self._last_gain = progress.depth, (self.trials.work, self.trials.count)
-            self._work_at = {}
+            self._work_at, self.wall = {}, None
 
     def _is_new(self, progress: Progress) -> bool:
         mark, path = progress.marks[-1], progress.trial.paths[progress.goals[progress.depth - 1].flight]
@@ -130,7 +149,7 @@ class PinSearch:
         head_start = {depths[-1]: _HEAD_START}
         depth = min(depths, key=lambda each: (self._work_at.get(each, 0) - head_start.get(each, 0)) / shares[each])
         branches, before = self._branches[depth], self.trials.work
-        branch = min(branches, key=lambda branch: (branch.work + _TURN) * math.sqrt(branch.miss))
+        branch = min(branches, key=lambda branch: (branch.work + _TURN) * branch.handicap)
         for step in branch.steps:
             yield step
             if step or self.trials.work > before + _TURN:
@@ -149,5 +168,6 @@ def _steps_of(search: NextGoalSearch) -> Iterator[Trial | None]:
     yield from search.first_tries()
     for number in count():
         yield from search.search(min(_FIRST_ROUND * 2**number, _LARGEST_ROUND))
+        yield from search.variations(_VARIATIONS) if number % 2 or search.is_exhausted else ()
         if search.is_exhausted:
             return

@@ -7,14 +7,14 @@ from itertools import count
 from typing import NamedTuple
 
 from ..core.vectors import ZERO, Vec, angle_between, length, unit
-from .flights import Plan
+from ..goals.flights import Plan
+from ..goals.legs import last_leg, way_of
+from ..goals.points import LAUNCH
+from ..goals.trials import Reaches, Trial, Trials
+from ..goals.trick_shot import Aim, TrickGoal
 from .goal_search import Candidate, GoalSearch, LaunchSampler
-from .goals import LAUNCH
 from .launch_sampling import Basis, Launches, free_basis, goes_straight, level_basis
-from .legs import last_leg, way_of
 from .newton import Iterate, Newton
-from .trials import Reaches, Trial, Trials
-from .trick_shot import Aim, TrickGoal
 from .unknowns import Freedom
 
 #: A count: the search ends once it has so many.
@@ -80,7 +80,7 @@ class Search:
         self.found: list[Solution] = []
 
     @property
-    def work(self) -> int:
+    def work(self) -> float:
         return sum(subspace.trials.work for subspace in self._subspaces)
 
     def closest(self) -> tuple[float, float]:
@@ -117,7 +117,7 @@ class Search:
 
     def solutions(self) -> Iterator[Solution | None]:
         """Yields distinct solutions, always in the same order: by rounds, and within each the shortest path first."""
-        found, work_at_last_find = self.found, 0
+        found, work_at_last_find = self.found, 0.0
         for number in count():
             for subspace in self._subspaces:
                 fresh: list[Solution] = []

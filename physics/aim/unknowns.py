@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 from ..core.model import Nudge
 from ..core.vectors import AXES, Vec, across, add_scaled, dot, multiply, unit, with_length
+from ..goals.flights import Controls, Flight, Plan, replaced
+from ..goals.trials import Trial
 from ..response.nudges import limited
-from .flights import Controls, Flight, Plan, replaced
 from .launch_sampling import Basis, free_basis, without
-from .trials import Trial
 
 # A count: of more impacts than this, only the hardest are nudged. Each costs three simulations in every step.
-_MOST_NUDGED = 12
+_MOST_NUDGED = 10
+# In radians, plus a share of the unit: unknowns that differ by no more are alike.
+_ALIKE = 0.1
 
 
 class Kind(Enum):
@@ -37,6 +39,11 @@ class Unknown(NamedTuple):
     @property
     def is_nudge(self) -> bool:
         return self.kind in (Kind.TILT, Kind.BOUNCE)
+
+    def is_like(self, other: "Unknown") -> bool:
+        """Whether a derivative by the other is nearly one by this too."""
+        is_same = (self.flight, self.kind, self.impact) == (other.flight, other.kind, other.impact)
+        return is_same and math.dist(self.axis, other.axis) + abs(self.unit / other.unit - 1.0) <= _ALIKE
 
 
 class Freedom(NamedTuple):

@@ -75,6 +75,7 @@ class Departure(NamedTuple):
     time: float
     arcs: int  # how many lead up to it
     blow: Blow
+    triangle: Triangle
 
 
 class Simulation:
@@ -309,7 +310,7 @@ class Simulation:
         leaving, planes = Motion(state.velocity, state.spin), [c.velocity_plane() for c in state.contacts]
         mixed = mixed_with_surface(mode, material)
         blow = Blow(arriving, leaving, struck.normal, ZERO, mixed, material.kick, mode.loses_whole_speed, planes)
-        departure = Departure(state.position, state.time, len(self.trajectory.arcs), blow)
+        departure = Departure(state.position, state.time, len(self.trajectory.arcs), blow, struck.triangle)
         if self.departures is not None:
             self.departures.append(departure)
         if self._body.nudge_at(len(self.trajectory.impacts) - 1):

@@ -1,5 +1,6 @@
 """Integrates a ball's angular velocity into its orientation. Quaternions are rows of w, x, y, z."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.tolerances import TINY
 from ..core.vector_arrays import cross, size
+from ..core.vectors import ZERO
 from .arc_table import ArcTable
 from .least_squares import Rows
 
@@ -53,6 +55,18 @@ class Orientation:
         starts, series, turns = self._steps
         step = starts[1:].searchsorted(times, "right")
         return product(_step_rotation(series.take(step, axis=2), times - starts.take(step)), turns.take(step, axis=0))
+
+    def looping_at(self, times: Floats) -> Floats:
+        """Returns what `at` does, but so that the ball ends as it began.
+
+        The turn that is missing, half a turn at most, is added little by little as the ball turns anyway.
+        """
+        ends = np.append(self.table.start, self.table.start[-1] + self.table.duration[-1])
+        w, *axis = product(inverse(self.at(ends[-1:])), self._start)[0]
+        sine, turned = math.hypot(*axis), np.append(0.0, self.angles.cumsum())
+        missing = np.multiply(axis, math.copysign(2.0 * math.atan2(sine, abs(w)), w) / max(sine, TINY))
+        series = np.array((missing, ZERO, ZERO))[:, :, None]
+        return product(self.at(times), _step_rotation(series, np.interp(times, ends, turned / max(turned[-1], TINY))))
 
     @cached_property
     def _steps(self) -> tuple[Floats, Floats, Floats]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..core.model import ModeSettings, Roll
+from ..core.model import ModeSettings
 from ..core.projection import multipliers, project_to_halfspaces
 from ..core.tolerances import ROUNDING
 from ..core.vectors import ZERO, Vec, add_scaled, dot, length, multiply, sub, unit
@@ -23,7 +23,7 @@ class Wall(NamedTuple):
     friction: float
 
 
-def rebound_off_one(velocity: Vec, spin: Vec, wall: Wall, ball: Roll) -> tuple[Vec, Vec]:
+def rebound_off_one(velocity: Vec, spin: Vec, wall: Wall, ball: ModeSettings) -> tuple[Vec, Vec]:
     """Returns what `rebound` does, in closed form, for one wall that a ball approaches with no axis locked."""
     (vx, vy, vz), (sx, sy, sz), ((nx, ny, nz), restitution, friction) = velocity, spin, wall
     inertia, closing = ball.inertia, -(nx * vx + ny * vy + nz * vz)

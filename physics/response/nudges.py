@@ -10,8 +10,8 @@ from typing import NamedTuple
 from ..core.model import ModeSettings, Nudge
 from ..core.projection import Plane, project_to_planes
 from ..core.tolerances import GLANCE
-from ..core.vectors import ZERO, Vec, across, add, add_scaled, at_most, dot, length, multiply, scale, sub, unit
-from .ball_impact import Wall, rebound
+from ..core.vectors import ONES, ZERO, Vec, across, add, add_scaled, at_most, dot, length, multiply, scale, sub, unit
+from .ball_impact import Wall, rebound, rebound_off_one
 from .materials import Mixed
 from .reflection import allowed, reflected
 
@@ -52,10 +52,13 @@ def _off_one(blow: Blow, normal: Vec, liveliness: float, mode: ModeSettings, fre
     """Returns the motion after an impact with a lone surface that has this normal, in that surface's frame."""
     velocity, spin = sub(blow.arriving.velocity, multiply(blow.carrier, free)), blow.arriving.spin
     restitution, push = liveliness * blow.mixed.restitution, unit(multiply(normal, free))
+    wall = Wall(normal, restitution, blow.mixed.friction)
     if blow.loses_whole_speed:
         velocity = scale(reflected(velocity, [(push, 0.0)]), restitution)
+    elif free == ONES and mode.has_spin and dot(normal, velocity) < 0.0:
+        velocity, spin = rebound_off_one(velocity, spin, wall, mode)
     else:
-        velocity, spin = rebound(velocity, spin, [Wall(normal, restitution, blow.mixed.friction)], mode, free)
+        velocity, spin = rebound(velocity, spin, [wall], mode, free)
     if blow.kick:
         velocity = add_scaled(velocity, push, max(liveliness * blow.kick - dot(push, velocity), 0.0))
     return Motion(velocity, spin)

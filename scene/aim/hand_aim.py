@@ -41,14 +41,14 @@ class Site:
     """Where a body is launched from. Directions are unit vectors in the world, and zero where there is none."""
 
     def __init__(self, entry: Entry, launcher: Launcher) -> None:
-        self._entry, self.launcher = entry, launcher
+        self.entry, self.launcher = entry, launcher
         self.centre, self.radius = entry.body.position, entry.body.radius
         self._free = free_basis(launcher.free)
 
     @cached_property
     def _level(self) -> Basis:
         """The directions in which the body would neither leave what it lies on, nor strike it."""
-        return level_basis(self._entry)
+        return level_basis(self.entry)
 
     def direction_of(self, obj: Object) -> Vec:
         """Returns the body's launch direction.
@@ -65,7 +65,7 @@ class Site:
 
     def speed_to_reach(self, point: Vec, normal: Vec) -> float:
         """Returns the least speed of a throw on to a surface at this point, or 0 if `onto` would not throw."""
-        way, gravity = self._way_to(point, normal), gravity_of(self._entry)
+        way, gravity = self._way_to(point, normal), gravity_of(self.entry)
         return 0.0 if self._unthrown(way) else math.sqrt(max(length(gravity) * length(way) - dot(way, gravity), 0.0))
 
     def _way_to(self, point: Vec, normal: Vec) -> Vec:
@@ -73,18 +73,18 @@ class Site:
 
     def _unthrown(self, way: Vec) -> Vec | None:
         """Returns the direction in which the body rolls or heads straight along this way, if it needs no throw."""
-        gravity, level = gravity_of(self._entry), within(self._level, way)
+        gravity, level = gravity_of(self.entry), within(self._level, way)
         lies_on_something = gravity != ZERO and len(self._level) < len(self._free)
         if lies_on_something and level != ZERO and math.dist(way, level) < self.radius:
             return unit(level)
-        return unit(way) if gravity == ZERO or self._entry.body.mode.is_driven else None
+        return unit(way) if gravity == ZERO or self.entry.body.mode.is_driven else None
 
     def onto(self, point: Vec, normal: Vec, speed: float) -> Vec:
         """Returns the direction in which the sphere would touch a surface at this point.
 
         Under gravity it is thrown there, unless it can roll there or is a Slide body.
         """
-        way, gravity = self._way_to(point, normal), gravity_of(self._entry)
+        way, gravity = self._way_to(point, normal), gravity_of(self.entry)
         if direction := self._unthrown(way):
             return direction
         if times := throw_times(way, speed, gravity):
@@ -97,11 +97,23 @@ class Site:
 
         Without such a plane, or if that is seen from its edge, it uses the one through `beside` that faces the viewer.
         """
+        return unit(within(self._free, sub(self.point_in_sight(origin, ray, beside), self.centre)))
+
+    def point_in_sight(self, origin: Vec, ray: Vec, beside: Vec) -> Vec:
+        """Returns the point that `through` gives the direction to."""
         normal, anchor = ray, beside
         if len(self._free) == 2 and abs(dot(locked := cross(*self._free), ray)) > _EDGE_ON:
             normal, anchor = locked, self.centre
-        point = add_scaled(origin, ray, dot(sub(anchor, origin), normal) / dot(ray, normal))
-        return unit(within(self._free, sub(point, self.centre)))
+        return add_scaled(origin, ray, dot(sub(anchor, origin), normal) / dot(ray, normal))
+
+    def resting_in_sight(self, surface: tuple[Vec, Vec] | None, origin: Vec, ray: Vec, beside: Vec) -> Vec:
+        """Returns where a line of sight is one radius above a surface's point and normal.
+
+        Without a surface, or with a locked axis, it is as for `point_in_sight`.
+        """
+        if surface is None or len(self._free) < 3 or abs(dot(surface[1], ray)) < _EDGE_ON:
+            return self.point_in_sight(origin, ray, beside)
+        return add_scaled(surface[0], ray, self.radius / dot(surface[1], ray))
 
     def turned(self, direction: Vec, left: float, up: float) -> Vec:
         """Returns the direction turned left and up by angles in radians.
@@ -121,12 +133,12 @@ class Site:
         return _rotated(_rotated(direction, unit(side), up), _UP, left)
 
     def surface_in_sight(
-        self, scene: Scene, depsgraph: Depsgraph, body: Object, origin: Vec, ray: Vec
+        self, scene: Scene, depsgraph: Depsgraph, body: Object, origin: Vec, ray: Vec, seen_from: Vec | None = None
     ) -> tuple[Vec, Vec] | None:
         """Returns the point of the surface that a line of sight hits and its normal towards the body, or None.
 
         It looks through the body and Carom's own objects. A wall that is drawn as a wire, and seen from the side away
-        from the body, counts only if nothing lies behind it.
+        from the body, counts only if nothing lies behind it. The body is at `seen_from`, or else at its start.
         """
         first = None
         for _ in range(_MOST_SURFACES_PASSED):
@@ -137,7 +149,7 @@ class Site:
             origin = add_scaled(point, ray, _PAST_A_HIT * (self.radius + length(point)))
             if body in (obj, *ancestors(obj)) or obj.get(MADE_FOR):
                 continue
-            normal = with_length(normal, math.copysign(1.0, dot(normal, sub(self.centre, point))))
+            normal = with_length(normal, math.copysign(1.0, dot(normal, sub(seen_from or self.centre, point))))
             # A wall drawn as a wire hides nothing, so what is meant lies behind it.
             if dot(normal, ray) < 0.0 or obj.display_type not in {"WIRE", "BOUNDS"}:
                 return point, normal

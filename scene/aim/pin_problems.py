@@ -10,12 +10,12 @@ from bpy.types import Object
 
 from ...physics import Arc, Entry, Simulation
 from ...physics.aim.director import Problem
-from ...physics.aim.flights import Controls, Flight
-from ...physics.aim.goals import Goal
-from ...physics.aim.seams import SeamGoal
-from ...physics.aim.trials import Reach, Trials
 from ...physics.core.tolerances import FLOAT32_EPSILON
 from ...physics.core.vectors import ZERO, Vec, add, as_vec, multiply
+from ...physics.goals.flights import Controls, Flight
+from ...physics.goals.points import Goal
+from ...physics.goals.seams import SeamGoal
+from ...physics.goals.trials import Reach, Trials
 from ..animation.timeline import Clock
 from ..inputs.pins import ReadPin
 from ..inputs.shot import Shot
@@ -189,8 +189,9 @@ def problem_of(part: Sequence[Member]) -> tuple[Problem, list[tuple[Member, Read
 
 def _goals(member: Member, part: Sequence[Member]) -> Iterator[tuple[Goal, Member, ReadPin | None]]:
     number, entries = part.index(member), [each.entry for each in part]
-    for pin in member.pins:
-        yield goal_of(pin, member.shot, number, entries), member, pin
+    for place, pin in enumerate(member.pins):
+        latest = next((later.time for later in member.pins[place:] if later.time is not None), math.inf)
+        yield replace(goal_of(pin, member.shot, number, entries), latest=latest), member, pin
     if first := member.loops_to:
         seam = SeamGoal(
             flight=number,

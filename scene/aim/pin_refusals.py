@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from ...physics import Sphere
 from ...physics.aim.director import Failure, Limit, Remedy
-from ...physics.aim.goals import Goal
 from ...physics.core.tolerances import ARRIVAL
 from ...physics.core.vectors import ZERO
+from ...physics.goals.points import Goal
 from ...physics.multibody.holds import is_held_at_first
 from ..animation.timeline import Clock
-from ..base.language import say
+from ..base.language import phrase, say
 from ..base.messages import RefusalError, quoted
 from ..base.units import length_text
 from ..inputs.pins import ReadPin
@@ -94,6 +94,12 @@ def hindrance_to(member: Member, pin: ReadPin | None, goal: Goal, is_alone: bool
             "There is nothing to bounce off there. Put the target one radius from a collider, or make the pin a Pass"
         )
     return ""
+
+
+def wall_advice(failure: Failure) -> str:
+    """Returns the advice for a goal that is walled off, or "" for any other."""
+    text = phrase('"{wall}" shuts the target off, so no wider limit helps. Move the target to the body\'s side of it')
+    return say(text, wall=failure.wall) if failure.wall else ""
 
 
 def energy_advice(member: Member) -> str:

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from bpy.types import Object, Scene, ViewLayer
 
 from ...physics.aim.director import Failure, Problem, direct, direct_otherwise, remedy_for
-from ...physics.aim.progress import Progress
 from ...physics.core.vectors import length
+from ...physics.goals.progress import Progress
 from ..animation.timeline import Clock, Timeline
 from ..base.messages import RefusalError
 from ..base.progress import measured, rescaled
@@ -25,15 +25,15 @@ from ..revision.bake_island import BakeIsland
 from ..simulate.reading import read_shots
 from ..simulate.solving import Solved, groups_of, solve
 from .pin_problems import Member, choose_strikers, members_of, parts_of, problem_of
-from .pin_refusals import advice_for, check_pins, failure_text, hindrance_to
+from .pin_refusals import advice_for, check_pins, failure_text, hindrance_to, wall_advice
 from .stored_solution import StoredSolution
 
 # The share of the progress bar that reading the scene takes.
 _READING = 0.1
 # A share of the usual search. A goal gets only this if something plainly keeps the body from it, to fail sooner.
-_HINDERED_EFFORT = 0.05
+_HINDERED_EFFORT = 0.03
 # A share of the usual search: each move of a drag gets so much, and then the pin counts as out of reach.
-_DRAG_EFFORT = 0.02
+_DRAG_EFFORT = 0.008
 # A frame that stands in for 0, which would mean that a pin has not been solved.
 _NEARLY_ZERO = 1e-30
 
@@ -98,7 +98,7 @@ class PinSolver:
         )
 
     def _read(self) -> Generator[float, None, tuple[list[Shot], Clock]]:
-        """Reads the island's bodies. A Target under Hit a Target becomes a last pin."""
+        """Reads the island's bodies. A Target becomes a last pin."""
         selection = self._island.selection
         with closing(Timeline(self._scene, self._view_layer)) as timeline:
             shots, clock = yield from read_shots(selection, timeline, selection.bodies, self._collider_cache)
@@ -168,7 +168,7 @@ class PinSolver:
             if pin and pin.hold and not stored.frame and stored.solved_frame and not self._is_quick:
                 stored.solved_frame = 0.0
                 return None
-            remedy = None
+            remedy, hindrance = None, hindrance or wall_advice(found)
             if not (hindrance or self._is_quick):
                 remedy = yield from measured(
                     remedy_for(problem, found, [each.unlocked for each in part]), lambda _: 1.0

@@ -9,9 +9,9 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ...physics import Aim, Arc, Search, Solution
 from ...physics.aim.search import is_same
-from ...physics.aim.trials import path_without
 from ...physics.core.tolerances import FLOAT32_EPSILON
 from ...physics.core.vectors import ZERO, Vec, with_length
+from ...physics.goals.trials import path_without
 from ..animation.timeline import Clock, Timeline, time_stretch
 from ..base.language import say
 from ..base.messages import RefusalError

@@ -25,7 +25,8 @@ from ..outputs.collider_flash import renew_collider_flashes
 from ..probe.conflicts import check_editable
 from ..probe.selection import Selection
 from ..properties.events import pack_events
-from ..properties.record import FORMAT_VERSION, Channel, pack_channels
+from ..properties.pin_settings import pack_nudges, unpack_nudges
+from ..properties.record import FORMAT_VERSION, Channel, pack_channels, unpack_channels
 from ..properties.settings import settings_of
 from ..revision.bake_island import BakeIsland, leave_companies_unless_met
 from ..revision.kept_shots import KeptShot, add_note, begin_note
@@ -57,9 +58,11 @@ def keep_and_continue(selected: Sequence[Object], scene: Scene, view_layer: View
         keep_outputs(shots, frame, timeline)
         for obj, window in windows.items():
             _keep_keys(obj, shots[obj], timeline)
+            _continue_nudges(obj, frame)
             _keep_record(obj, shots[obj])
             _start_from(obj, frame, channels[obj], scene)
-            _continue_motion(obj, matrices[window][obj], matrices[0.0][obj], window / frame_rate(scene))
+            if not _continues_in_hand(obj, frame, channels[obj].start):
+                _continue_motion(obj, matrices[window][obj], matrices[0.0][obj], window / frame_rate(scene))
         renew_collider_flashes(timeline)
     return bodies, frame
 
@@ -152,11 +155,40 @@ def _keep_record(obj: Object, shot: KeptShot) -> None:
     record.forget_bake()
 
 
+def _continue_nudges(obj: Object, frame: float) -> None:
+    """Makes the nudges that are still to come those of the next shot's first flight. Call it while it has its bake."""
+    settings = settings_of(obj)
+    if not settings.is_directed():
+        return
+    start = min(channel.start for channel in unpack_channels(settings.last_bake.channels_json).values())
+    holds = [pin for pin in settings.pins if pin.kind == "HOLD" and start < (pin.frame or pin.solved_frame) <= frame]
+    hold = max(holds, key=lambda pin: pin.frame or pin.solved_frame, default=None)
+    since = hold.end_frame + SHORTEST_KEPT if hold else -math.inf
+    passed = sum(event.kind == "IMPACT" and since < event.frame <= frame - SHORTEST_KEPT for event in settings.events())
+    settings.nudges_json = pack_nudges(unpack_nudges((hold or settings).nudges_json)[passed:])
+
+
 def _start_from(obj: Object, frame: float, last: Channel, scene: Scene) -> None:
     """Sets the body's range to start at the frame. With no frames left, the next shot gets as many as the last had."""
     settings, end, start = settings_of(obj), max(last.end, scene.frame_end), math.floor(frame)
     settings.use_scene_range, settings.frame_start, settings.subframe = False, start, frame - start
     settings.frame_end = end if end > frame else start + last.end - math.floor(last.start)
+
+
+def _continues_in_hand(obj: Object, frame: float, start: float) -> bool:
+    """Whether a hold has the body on this frame. If so, that hold's throw becomes the body's launch."""
+    settings = settings_of(obj)
+    for pin in settings.pins:
+        catch = pin.frame or pin.solved_frame
+        if pin.kind == "HOLD" and catch and catch <= frame <= (pin.end_frame or math.inf):
+            if catch > start:
+                settings.direction_space, settings.inherit_velocity, settings.spin = "WORLD", False, pin.spin
+                settings.direction, settings.speed = (
+                    pin.launch if any(pin.launch) else settings.direction,
+                    pin.launch.length,
+                )
+            return True
+    return False
 
 
 def _continue_motion(obj: Object, before: Matrix, now: Matrix, seconds: float) -> None:

@@ -1,5 +1,6 @@
 """The only code that changes a body's animation: it writes a bake, or takes one back."""
 
+import math
 from collections.abc import Sequence, Set
 from typing import Any
 
@@ -82,13 +83,16 @@ def _write_channels(shot: LaunchedShot, splines: dict[str, Spline], bag: Bag, ti
     own, clock, action = shot.chain.own, shot.clock, obj.animation_data.action
     baked = {path: _tables_from(shot.first_frame, spline) for path, spline in splines.items()}
     _tell_of_keys_put_aside(shot)
-    homes = {"location": shot.pose.location.tolist(), rotation_path(obj.rotation_mode): list(shot.pose.rotation)}
+    home = shot.in_hand or shot.pose
+    homes = {"location": home.location.tolist(), rotation_path(obj.rotation_mode): list(home.rotation)}
     channels, own_tables = [], {path: own.tables(path) for path in baked}
     lead_ins = {path: own.lead_in(path, shot.first_frame) for path in baked}
     is_all_baked = all(table is None for tables in own_tables.values() for table in tables)
     deselects = is_all_baked and can_deselect_at_once(obj, bag, baked)
     for path, tables in baked.items():
         first_key = tables[:, 0, keys.VALUE].astype(np.float32).tolist()
+        if shot.in_hand and min(own.key_frames(path), default=math.inf) >= shot.first_frame:
+            tables = _held_before(tables, homes[path])
         displaced = [
             _write_curve(ensure_curve(bag, path, index), own_table, table, shot.follows, not deselects)
             for index, (table, own_table) in enumerate(zip(tables, own_tables[path], strict=True))
@@ -109,6 +113,17 @@ def _tables_from(frame: float, spline: Spline) -> KeyTable:
     """Returns a spline's keys from a frame on."""
     tables = tables_of(spline)
     return tables if frame == spline.times[0] else np.array([starting_at(table, frame) for table in tables])
+
+
+def _held_before(tables: KeyTable, values: Sequence[float]) -> KeyTable:
+    """Returns the keys of a property's curves with one more in front, which holds these values until the first."""
+    leading = tables[:, :1].copy()
+    leading[..., [keys.TIME, keys.LEFT_TIME, keys.RIGHT_TIME]] = tables[0, 0, keys.TIME] + np.array(
+        (-1.0, -1.25, -0.75)
+    )
+    leading[..., [keys.VALUE, keys.LEFT_VALUE, keys.RIGHT_VALUE]] = np.reshape(values, (-1, 1, 1))
+    leading[..., keys.INTERPOLATION] = keys.CONSTANT
+    return np.concatenate([leading, tables], axis=1)
 
 
 def _tell_of_keys_put_aside(shot: LaunchedShot) -> None:

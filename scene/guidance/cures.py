@@ -28,7 +28,8 @@ class Cure(NamedTuple):
     """A button's text, and the function that makes its change to a body."""
 
     label: str
-    apply: Callable[[Object, Sequence[float], Any, Any], None]
+    #: Without one, the cure is to solve the body's pins.
+    apply: Callable[[Object, Sequence[float], Any, Any], None] | None
 
 
 def cure_for(notice: Notice, obj: Object, view_layer: Any) -> Cure | None:
@@ -86,6 +87,7 @@ def _add_a_floor(obj: Object, start: Sequence[float], scene: Any, layer: Any) ->
 
 
 _CURES = {
+    "SOLVE": Cure(phrase("Solve"), None),
     "SCENE_GRAVITY": Cure(phrase("Switch It On"), _switch_on_gravity),
     "FALL": Cure(phrase("Use Gravity"), _let_fall),
     "DROP": Cure(phrase("Drop It"), _drop),

@@ -15,6 +15,7 @@ from ..base.language import say
 from ..base.limits import COARSEST_ROUNDING
 from ..base.messages import RefusalError, concerning
 from ..base.notices import Notice
+from ..base.rotations import rotation_path
 from ..base.units import length_text
 from ..probe.animation_probe import AnimationProbe
 from ..probe.conflicts import reshaping_constraints
@@ -24,6 +25,7 @@ from .pins import nudges_of
 from .planning import check_settings
 from .shot import LaunchedShot, PlacedShot, PlannedShot, Shot
 from .sphere import Bounds, fitted_sphere
+from .transform_chain import Pose
 
 
 def place_shot(
@@ -80,6 +82,7 @@ def _check_fitted_sphere(shot: PlannedShot, middle: Floats, probe: AnimationProb
 
 def launch_shot(shot: PlacedShot, shared: Clock) -> LaunchedShot:
     """Makes the simulator's body. Reading an inherited velocity changes the scene's frame."""
+    shot, in_hand = _let_go(shot)
     settings, pose, clock = shot.settings, shot.pose, shot.clock
     free = ONES if shot.follows else as_vec(tuple(0.0 if locked else 1.0 for locked in settings.lock_axes))
     inherited = ZERO
@@ -102,7 +105,30 @@ def launch_shot(shot: PlacedShot, shared: Clock) -> LaunchedShot:
     body = Body(
         centre, velocity, radius, shot.mode, free, settings.max_bounces, settings.mass, settings.layers(), nudges
     )
-    return shot.extended(LaunchedShot, launcher=launcher, body=body, launched=shared.time(clock.start))
+    return shot.extended(LaunchedShot, launcher=launcher, body=body, launched=shared.time(clock.start), in_hand=in_hand)
+
+
+def _let_go(shot: PlacedShot) -> tuple[PlacedShot, Pose | None]:
+    """If a Child Of constraint is switched on the first frame, makes the body start as it arrives there.
+
+    Returns the shot, and then also the pose that the body is to keep until that frame. A channel that the artist has
+    keyed on that frame is left alone. It may change the scene's frame.
+    """
+    chain, frame, middle, pose = shot.chain, shot.first_frame, shot.middle, shot.pose
+    if shot.follows or frame not in chain.switches:
+        return shot, None
+    before, turn = chain.arriving_pose(frame), rotation_path(pose.rotation_mode)
+    keyed = {path: chain.own.key_frames(path) for path in ("location", turn)}
+    location = before.location if keyed["location"] else pose.location
+    in_hand = replace(before, location=location, rotation=before.rotation if keyed[turn] else pose.rotation)
+    if turn in shot.paths and frame not in keyed[turn]:
+        pose = pose.turned_like(in_hand)
+    if shot.start.is_moved and "location" in chain.own.baked:
+        # The user has moved the body where the bake showed it, so its place in the hand follows.
+        in_hand = in_hand.centred_on(pose.centre(middle), middle)
+    elif frame not in keyed["location"]:
+        pose = pose.centred_on(in_hand.centre(middle), middle)
+    return replace(shot, pose=pose), in_hand
 
 
 def aimed_anew(shot: Shot) -> Shot:

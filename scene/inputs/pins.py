@@ -150,7 +150,7 @@ class PinReader:
 def read_aim_target(
     obj: Any, own: Clock, shared: Clock, radius: float, timeline: Timeline, selection: Selection
 ) -> Generator[float, None, ReadPin]:
-    """Reads the body's Target under Hit a Target as a pin, which has the number -1."""
+    """Reads the body's Target as a pin, which has the number -1."""
     settings = obj.carom
     kind = "STRIKE" if settings.aim_strike else "PASS"
     pin = SimpleNamespace(

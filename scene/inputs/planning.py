@@ -4,6 +4,7 @@ import math
 
 from bpy.types import Object, Scene
 
+from ..animation.actions import strips_animate
 from ..animation.lead_in import bends_lead_in
 from ..animation.own_animation import OwnAnimation
 from ..animation.timeline import Clock, Timeline, frame_rate, time_stretch
@@ -13,8 +14,9 @@ from ..base.messages import RefusalError
 from ..base.notices import Notice
 from ..base.rotations import rotation_path
 from ..base.tolerances import FINEST_GAP
-from ..probe.animation_probe import AnimationProbe
-from ..probe.conflicts import check_keys_will_play
+from ..probe.animation_probe import AnimationProbe, live_drivers
+from ..probe.conflicts import check_keys_will_play, parenting_constraints, reshaping_constraints
+from ..probe.dependencies import switch_frames
 from ..properties.scene_settings import time_scale
 from ..properties.settings import settings_of
 from .rigid_bodies import check_can_be_rigid
@@ -68,7 +70,7 @@ def plan_shot(obj: Object, timeline: Timeline, probe: AnimationProbe, bodies: se
     """Makes a body's first record. Call it before the frame changes. `bodies` are all that are baked with it."""
     scene, settings = timeline.scene, settings_of(obj)
     clock, paths = clock_of(obj, scene), ["location"]
-    if settings.faces() or settings.spins():
+    if settings.faces() or settings.spins() or _would_pop(obj, clock):
         paths.append(rotation_path(obj.rotation_mode))
     check_settings(obj)
     notices = check_keys_will_play(obj, scene, paths, bodies)
@@ -80,6 +82,16 @@ def plan_shot(obj: Object, timeline: Timeline, probe: AnimationProbe, bodies: se
     shot = PlannedShot(obj, obj.name, settings, clock, paths, chain, first_frame, start, notices)
     _warn_of_cut_easing(shot)
     return shot
+
+
+def _would_pop(obj: Object, clock: Clock) -> bool:
+    """Whether a Child Of constraint is switched within the range, and no keys of the artist's make up for its turn."""
+    if not obj.constraints or settings_of(obj).mode == "FOLLOW":
+        return False
+    is_switched = parenting_constraints(obj) and any(clock.start <= frame <= clock.end for frame in switch_frames(obj))
+    path = rotation_path(obj.rotation_mode)
+    is_turned = OwnAnimation(obj).key_frames(path) or strips_animate(obj, path) or reshaping_constraints(obj)
+    return bool(is_switched and not is_turned and all(curve.data_path != path for curve in live_drivers(obj)))
 
 
 def check_settings(obj: Object) -> None:

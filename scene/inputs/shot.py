@@ -94,6 +94,8 @@ class LaunchedShot(PlacedShot):
     launcher: Launcher
     body: Body
     launched: float  # its first frame, in seconds on the clock that all the bodies share
+    #: If a Child Of constraint is switched on its first frame: its pose until then.
+    in_hand: Pose | None
 
 
 @dataclass(frozen=True, eq=False)

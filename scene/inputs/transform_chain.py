@@ -13,18 +13,22 @@ from ...physics.core.vectors import ONES
 from ..animation.actions import curves_for, strips_animate
 from ..animation.own_animation import OwnAnimation
 from ..animation.timeline import Timeline
+from ..base import float32
 from ..base.language import say
 from ..base.messages import RefusalError
-from ..base.rotations import ROTATION_PATHS, rotation_path, turn_matrix
+from ..base.rotations import ROTATION_PATHS, nearest_values, rotation_path, turn_matrix
 from ..base.tolerances import JUMP, SHORTEST_KEPT
 from ..probe.animation_probe import DELTA_ROTATION_PATHS, SCALE_PATHS, AnimationProbe, is_animated
 from ..probe.conflicts import guiding_constraints, parenting_constraints, reshaping_constraints
+from ..probe.dependencies import switch_frames
 from ..probe.parent_motion import undoing
 from ..properties.settings import settings_of
 
 # The velocity at the first frame is a cubic's slope through samples this many frames apart.
 # Closer samples would magnify float32 rounding, and wider ones would miss quick changes.
 _VELOCITY_STEP = 0.25
+# In frames: so long before a key, Blender does not yet play that key.
+_JUST_BEFORE = 2.0**-9
 # The weights of four evenly spaced samples that give the cubic's slope, per step, at the first of them.
 _SLOPE_AT_FIRST = np.array((-11.0, 18.0, -9.0, 2.0)) / 6.0
 # The weights that give its slope one step before the first.
@@ -69,6 +73,26 @@ class Pose:
         centre: Floats = self.parent[:3, :3] @ (self.location + self.arm(middle)) + self.parent[:3, 3]
         return centre
 
+    def space_turn(self) -> Floats:
+        """Returns the rotation of the space in which the rotation channel acts, as a 3 x 3 matrix.
+
+        It is the rotation nearest to the parent's matrix times the delta rotation. A mirror turns axes as its negative
+        does.
+        """
+        linear = self.parent[:3, :3] @ self.delta_turn
+        left, _, right = np.linalg.svd(linear)
+        turn: Floats = left @ right * np.sign(np.linalg.det(linear))
+        return turn
+
+    def turned_like(self, other: "Pose") -> "Pose":
+        """Returns this pose with the rotation that gives it the other's orientation in the world."""
+        turn = self.space_turn().T @ other.space_turn() @ turn_matrix(other.rotation, other.rotation_mode)
+        return replace(self, rotation=nearest_values(turn, self.rotation_mode, self.rotation))
+
+    def centred_on(self, centre: Floats, middle: Floats) -> "Pose":
+        """Returns this pose with the location that puts the sphere's centre at a point of the world."""
+        return replace(self, location=self.location + self.to_parent @ (centre - self.centre(middle)))
+
 
 class TransformChain:
     """Reads a body's pose at any frame, through its parent, its constraints and its delta transform."""
@@ -77,6 +101,8 @@ class TransformChain:
         self.obj, self._timeline, self._probe = obj, timeline, probe
         self.own = OwnAnimation(obj, timeline)
         self._child_of = parenting_constraints(obj)
+        #: The frames on which a Child Of constraint takes hold of it, or lets it go.
+        self.switches = switch_frames(obj) if self._child_of else []
         parent = obj.parent
         follows_a_curve = parent and parent.type == "CURVE" and parent.data.use_path
         self._plain_parent = not self._child_of and (
@@ -200,6 +226,12 @@ class TransformChain:
         self._timeline.go_to(frame)
         self._timeline.show(self.obj, values)
         return self.shown_pose(frame, self._timeline.depsgraph())
+
+    def arriving_pose(self, frame: float) -> Pose:
+        """Returns the pose that the scene tends to as it comes up to a frame on which it jumps. It changes the frame."""
+        step = max(_JUST_BEFORE, 2.0 * float32.step(abs(frame)))
+        early, late = self.played_pose(frame - 2.0 * step), self.played_pose(frame - step)
+        return replace(late, parent=2.0 * late.parent - early.parent, location=2.0 * late.location - early.location)
 
     @cached_property
     def _parent_inverse(self) -> Floats:

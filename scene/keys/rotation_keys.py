@@ -1,6 +1,7 @@
 """A body's rotation keys, whether it faces along its path or spins. Objects and instances both get theirs here."""
 
 from collections.abc import Callable, Generator, Iterator
+from dataclasses import replace
 
 from ...physics.core.arrays import Floats
 from ...physics.fit.arc_table import ArcTable
@@ -20,7 +21,7 @@ def key_gap(clock: Clock) -> float:
 
 
 class RotationKeys:
-    """Fits one body's rotation, by `Facing` or by `Spinning` as its settings say, or not at all.
+    """Fits one body's rotation, by `Facing` or by `Spinning` as its settings say, or only against a pop, or not at all.
 
     A Roll body has a `table`. Give `pose_at` if a parent or a delta transform turns the body too.
     """
@@ -45,15 +46,33 @@ class RotationKeys:
         yield from self._prepare(path)
         if self._facing:
             return Spline.of(self._facing.spans(path, self._gap, self._pose_at is None))
-        return (yield from self._spinning.exact(times)) if self._spinning else None
+        if self._spinning:
+            return (yield from self._spinning.exact(times))
+        return Spline.of(self._unturned_spans()) if len(self._shot.paths) > 1 else None
+
+    def _unturned_spans(self) -> list[Span]:
+        """Returns the spans of a rotation that changes only to make up for each switch of a Child Of constraint."""
+        shot, spans = self._shot, []
+        start, values = float(shot.clock.start), shot.pose.rotation
+        for frame in (frame for frame in shot.chain.switches if start < frame <= shot.clock.end):
+            before, after = (
+                replace(pose, rotation=values)
+                for pose in (shot.chain.arriving_pose(frame), shot.chain.played_pose(frame))
+            )
+            spans.append(Span.held(start, frame, values, values := after.turned_like(before).rotation))
+            start = frame
+        return spans + [Span.held(start, shot.clock.end, values, values)] * (start < shot.clock.end)
 
     def on_frames(self, path: list[Span]) -> Generator[None, None, list[Values]]:
         """Returns the rotation on each whole frame, or nothing if it gets no keys."""
         yield from self._prepare(path)
+        frames = range(self._shot.clock.start, self._shot.clock.end + 1)
+        if self._spinning:
+            return self._spinning.on_frames()
         if self._facing is None:
-            return self._spinning.on_frames() if self._spinning else []
+            return list(map(Track(self._unturned_spans()).at, frames)) if len(self._shot.paths) > 1 else []
         rotations, track = [], Track(path)
-        for frame in range(self._shot.clock.start, self._shot.clock.end + 1):
+        for frame in frames:
             rotations.append(self._facing.advance(path[track.number_at(frame)], frame))
             yield
         return rotations

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Generator, Iterator
+from itertools import pairwise
 
 import numpy as np
 from mathutils import Matrix
@@ -10,7 +11,7 @@ from ...physics.core.arrays import Floats
 from ...physics.core.vector_arrays import merged, size
 from ...physics.fit.arc_table import ArcTable
 from ...physics.fit.orientation import Orientation, inverse, product
-from ...physics.fit.spans import Spline, Values
+from ...physics.fit.spans import Span, Spline, Values
 from ..base import float32
 from ..base.language import say
 from ..base.limits import MOST_TURNS
@@ -67,11 +68,15 @@ class Spinning:
             )
         # If the channel's space turns: the frames at which it was read. `_space_turn` then has a row for each.
         self._space_frames: Floats | None = None
+        # The frames on which that space jumps, so that the channel must too.
+        self._switches: list[float] = []
 
     def follow_parent(self, pose_at: Callable[[float], Pose]) -> Iterator[None]:
         """Reads how a parent, or the delta rotation, turns over the range."""
         clock = self._shot.clock
         frames = np.linspace(clock.start, clock.end, _PARENT_READINGS * (clock.end - clock.start) + 1)
+        self._switches = [frame for frame in self._shot.chain.switches if clock.start + self._gap < frame <= clock.end]
+        frames = np.union1d(frames, [frame - early for frame in self._switches for early in (0.0, self._gap)])
         turns = [self._space_turn]
         for frame in frames[1:].tolist():
             turn = _space_turn_of(pose_at(frame))
@@ -91,9 +96,7 @@ class Spinning:
                 frame=frame,
             )
             self._shot.notices.append(Notice(say("Spins too fast for its keys"), text, frame))
-        frames = np.arange(clock.start, clock.end + 1.0)
-        chart = self._chart(self._rotations_at(frames), frames)
-        return list(zip(*(chart.to_channel @ chart.values).tolist(), strict=True))
+        return self._values_at(np.arange(clock.start, clock.end + 1.0))
 
     def exact(self, shared: Floats | None = None) -> Generator[None, None, Spline]:
         """Returns a spline with few keys that holds the spin. `shared` are frames that must have keys.
@@ -108,6 +111,23 @@ class Spinning:
             )
             self._shot.notices.append(Notice(say("Its spin is shown slower"), text, frame))
         knots = self._kinks() if shared is None else shared
+        if not self._switches:
+            return (yield from self._fitted(knots))
+        spans: list[Span] = []
+        for first, switch in pairwise([knots[0], *self._switches, knots[-1] + self._gap]):
+            last = knots[-1] if switch > knots[-1] else float32.rounded(switch - self._gap)
+            inner = knots[(knots >= first + self._gap) & (knots <= last - self._gap)]
+            part = (yield from self._fitted(np.array([first, *inner, last]))).spans() if last > first else []
+            value = part[0].first if part else self._values_at(np.array([first, first + self._gap]))[0]
+            spans += [Span.held(spans[-1].end, first, spans[-1].last, value), *part] if spans else part
+        return Spline.of(spans)
+
+    def _values_at(self, frames: Floats) -> list[Values]:
+        chart = self._chart(self._rotations_at(frames), frames)
+        return list(zip(*(chart.to_channel @ chart.values).tolist(), strict=True))
+
+    def _fitted(self, knots: Floats) -> Generator[None, None, Spline]:
+        """Returns a spline from the first of the knots to the last, with keys on them all."""
         yield
         frames = merged(knots, self._on_lattice(knots, self._sample_frames(knots)))
         yield
@@ -150,7 +170,8 @@ class Spinning:
         if self._space_frames is not None:
             space_turn = np.array([np.interp(frames, self._space_frames, part) for part in space_turn.T])
             space_turn = (space_turn / size(space_turn)).T
-        turns = self._orientation.at((frames - clock.start) / clock.fps)
+        times = (frames - clock.start) / clock.fps
+        turns = self._orientation.looping_at(times) if self._shot.is_closed else self._orientation.at(times)
         return turns if space_turn.size == 4 and space_turn[0] == 1.0 else product(inverse(space_turn), turns)
 
     def _chart(self, turns: Floats, frames: Floats) -> Chart:
@@ -207,14 +228,8 @@ class Spinning:
 
 
 def _space_turn_of(pose: Pose) -> Floats:
-    """Returns the rotation of the space in which the rotation channel acts, as a quaternion.
-
-    It is the rotation nearest to the parent's matrix times the delta rotation. A mirror turns axes as its negative
-    does.
-    """
-    linear = pose.parent[:3, :3] @ pose.delta_turn
-    if (linear == np.eye(3)).all():
+    """Returns the rotation of the space in which the rotation channel acts, as a quaternion."""
+    if (pose.parent[:3, :3] @ pose.delta_turn == np.eye(3)).all():
         return np.array((1.0, 0.0, 0.0, 0.0))
-    left, _, right = np.linalg.svd(linear)
-    turn = np.array(Matrix((left @ right * np.sign(np.linalg.det(linear))).tolist()).to_quaternion()[:])
+    turn = np.array(Matrix(pose.space_turn().tolist()).to_quaternion()[:])
     return np.asarray(turn / math.hypot(*turn), np.float64)

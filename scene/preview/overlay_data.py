@@ -1,7 +1,9 @@
 """What the preview draws of one body, in world space."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from ...physics.fit.polyline import Polyline
 from ..base.language import phrase, say
 from ..base.tolerances import ON_A_FRAME
 from ..inputs.shot import Shot
+from ..properties.record import PinResults
 
 # In radii: how far the drawn line may be from the path. A smaller value needs more points.
 _TOLERANCE = 0.02
@@ -41,6 +44,18 @@ def _no_points() -> Floats:
     return np.empty((0, 3))
 
 
+class DrawnPin(NamedTuple):
+    """A pin as the preview shows it."""
+
+    number: int
+    place: Vec
+    #: The frame on which it is wanted, or else met, if there is one, and the same as a time of the shared clock.
+    frame: float | None
+    time: float
+    is_met: bool
+    label: str
+
+
 @dataclass(eq=False)
 class Picture:
     """One body's path, frame ticks, impacts and ending, as points to draw."""
@@ -59,7 +74,10 @@ class Picture:
     centres: Floats = field(default_factory=_no_points)
     contacts: Floats = field(default_factory=_no_points)
     normals: Floats = field(default_factory=_no_points)
+    impact_frames: list[float] = field(default_factory=list)
     impact_count: int = 0
+    pins: list[DrawnPin] = field(default_factory=list)
+    pin_results: PinResults | None = None
 
 
 def refused_picture(place: Vec, radius: float) -> Picture:
@@ -88,7 +106,22 @@ def picture_of(shot: Shot, trajectory: Trajectory, among: int, is_finished: bool
         picture.contacts, picture.normals = np.array([(i.point, i.normal) for i in impacts]).transpose(1, 0, 2)
     if is_finished:
         _add_ending(picture, shot, trajectory, times - line.start)
+        picture.impact_frames = [clock.frame(impact.time) for impact in impacts]
+        picture.pins, picture.pin_results = list(_drawn_pins(shot)), shot.pin_results
     return picture
+
+
+def _drawn_pins(shot: Shot) -> Iterator[DrawnPin]:
+    for pin in shot.pins if shot.pin_results else ():
+        met = shot.pin_results.frames[pin.number] if shot.pin_results else None
+        frame = met if pin.time is None else shot.clock.frame(pin.time - shot.launched)
+        time = shot.launched + shot.clock.time(shot.clock.start if frame is None else frame)
+        label = say("Pin {number}", number=pin.number + 1)
+        if frame is not None:
+            text = phrase("{pin}: any frame, now {frame:g}") if pin.time is None else phrase("{pin}: frame {frame:g}")
+            label = say(text, pin=label, frame=round(frame, 1))
+        if pin.name:
+            yield DrawnPin(pin.number, pin.path.at(time), frame, time, met is not None, label)
 
 
 def _add_ending(picture: Picture, shot: Shot, trajectory: Trajectory, times: Floats) -> None:

@@ -1,5 +1,6 @@
 """Pictures of what Bake would write, made in slices and kept up with the scene. It changes no data."""
 
+import math
 import time
 from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ...physics import Entry
 from ...physics.core.vectors import as_vec
+from ...physics.multibody.holds import flights_of
 from ..aim.hand_aim import Site
 from ..animation.timeline import Clock, Timeline
 from ..base.language import say
@@ -208,4 +210,7 @@ def _check_count(bodies: Sequence[Object], remedy: str) -> None:
 
 
 def _site(shot: Shot) -> Site:
-    return Site(Entry(shot.name, shot.body, shot.world, shot.movers, shot.launched, shot.launched), shot.launcher)
+    """Returns where a body is launched from, which for one that starts in a hand is where it is let go."""
+    whole = Entry(shot.name, shot.body, shot.world, shot.movers, shot.launched + shot.clock.wait, math.inf)
+    first = flights_of(whole, shot.holds)[0]
+    return Site(first._replace(end=first.start), shot.launcher)

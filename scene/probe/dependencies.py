@@ -69,6 +69,16 @@ def jump_frames(body: Object) -> list[float]:
     """Returns in order the frames at which Constant interpolation makes a value jump, on whatever carries the body."""
     curves = [c for other in influences(body) - {body} for part in _animated_parts(other) for c in active_curves(part)]
     curves += [curve for curve in active_curves(body) if curve.data_path.startswith(("constraints[", "delta_location"))]
+    return _jumps_of(curves)
+
+
+def switch_frames(body: Object) -> list[float]:
+    """Returns in order the frames on which keys switch one of the body's Child Of constraints on or off."""
+    holding = tuple(each.path_from_id() + "." for each in body.constraints if each.type == "CHILD_OF")
+    return _jumps_of([curve for curve in active_curves(body) if curve.data_path.startswith(holding)]) if holding else []
+
+
+def _jumps_of(curves: Iterable[Any]) -> list[float]:
     frames: set[float] = set()
     for keys in map(read_keys, curves):
         jumps = (keys[:-1, INTERPOLATION] == CONSTANT) & (keys[:-1, VALUE] != keys[1:, VALUE])

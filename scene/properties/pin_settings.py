@@ -25,19 +25,20 @@ from .record import STORED
 
 #: The settings that say what Solve may change.
 SOLVE_SETTINGS = ("solve_launch", "solve_spin", "nudge_angle", "nudge_bounce", "use_loop")
+PIN_KINDS = [
+    ("PASS", "Pass", "Its centre passes through the target's origin", "CURVE_PATH", 0),
+    ("IMPACT", "Bounce", "It has an impact while its centre is at the target's origin", "IPO_BOUNCE", 1),
+    ("STRIKE", "Strike", "It strikes the target, a collider or a body, or enters a trigger", "MOD_PHYSICS", 2),
+    ("REST", "Rest", "It ends at rest inside a trigger, or else at the target's origin", "SNAP_NORMAL", 3),
+    ("HOLD", "Hold", "It is caught at the target's origin, carried, and thrown again", "VIEW_PAN", 4),
+]
 
 
 class Pin(PropertyGroup):
     kind: EnumProperty(
         name="Kind",
         description="What the body is to do at the target",
-        items=[
-            ("PASS", "Pass", "Its centre passes through the target's origin", "CURVE_PATH", 0),
-            ("IMPACT", "Bounce", "It has an impact while its centre is at the target's origin", "IPO_BOUNCE", 1),
-            ("STRIKE", "Strike", "It strikes the target, a collider or a body, or enters a trigger", "MOD_PHYSICS", 2),
-            ("REST", "Rest", "It ends at rest inside a trigger, or else at the target's origin", "SNAP_NORMAL", 3),
-            ("HOLD", "Hold", "It is caught at the target's origin, carried, and thrown again", "VIEW_PAN", 4),
-        ],
+        items=PIN_KINDS,
         **STORED,
     )
     target: PointerProperty(

@@ -8,6 +8,7 @@ from typing import Any
 from bpy.types import Object, Scene
 
 from ..properties.aim_settings import AimSettings
+from ..properties.pin_settings import SOLVE_SETTINGS
 from ..properties.record import BakeRecord
 from ..properties.settings import PATH_SETTINGS, settings_of
 from ..properties.used_settings import changed_settings
@@ -37,7 +38,7 @@ def _plain_names(group: Any, names: Any) -> list[str]:
 
 def launch_names(settings: Any) -> list[str]:
     """Returns the names of the settings that a kept shot stores."""
-    return _plain_names(settings, (*PATH_SETTINGS, *AimSettings.__annotations__))
+    return _plain_names(settings, (*PATH_SETTINGS, *AimSettings.__annotations__, *SOLVE_SETTINGS, "nudges_json"))
 
 
 def begin_note(obj: Object, token: str, frame: float) -> KeptShot:

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...physics import Entry, Trajectory
-from ...physics.aim.flights import Controls
-from ...physics.aim.goals import LAUNCH
-from ...physics.aim.seams import loop_mismatch
-from ...physics.aim.trials import Trial
 from ...physics.core.vectors import ZERO
+from ...physics.goals.flights import Controls
+from ...physics.goals.points import LAUNCH
+from ...physics.goals.seams import loop_mismatch
+from ...physics.goals.trials import Trial
 from ...physics.response.nudges import tilt_angle
 from ..animation.timeline import Clock
 from ..base.language import say

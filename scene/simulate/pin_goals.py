@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ...physics import Entry
-from ...physics.aim.goals import Goal, ImpactGoal
-from ...physics.aim.outlines import Outline
-from ...physics.aim.region_goals import RestGoal, StrikeGoal
 from ...physics.core.tolerances import FLOAT32_EPSILON
+from ...physics.goals.outlines import Outline
+from ...physics.goals.points import Goal, ImpactGoal
+from ...physics.goals.regions import RestGoal, StrikeGoal
 from ...physics.kinematic.moving_meshes import MovingMesh
 from ..inputs.pins import ReadPin
 from ..inputs.shot import Shot

@@ -13,7 +13,7 @@ from support.playback import about
 @pytest.fixture
 def launches(monkeypatch):
     """Gets an item for each launch that is simulated. The search is short, and nothing is known beforehand."""
-    trials, tried = internal("physics.aim.trials").Trials, []
+    trials, tried = internal("physics.goals.trials").Trials, []
     run = trials.run
     monkeypatch.setattr(trials, "run", lambda self, *given: tried.append(given) or run(self, *given))
     monkeypatch.setattr(internal("scene.aim.search_cache"), "_findings", {})

@@ -68,7 +68,7 @@ def fields(layout: Any, owner: Any, *names: str, active: bool = True) -> None:
         row.prop(owner, name)
 
 
-def under_its_name(layout: Any, settings: BodySettings, name: str) -> None:
+def under_its_name(layout: Any, settings: Any, name: str) -> None:
     """Draws a setting that needs the whole width, such as a vector, on the line below its name."""
     column = layout.column(align=True)
     column.use_property_split = False

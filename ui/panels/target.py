@@ -2,24 +2,31 @@
 
 from typing import Any
 
+from ...operators.common import selection_in
+from ...scene.aim.pin_solver import directed_bodies
+from ...scene.base.language import caption
 from ...scene.properties.settings import BodySettings, settings_of
-from .common import LaunchedPanel, fields
+from .common import LaunchedPanel, button, fields
 
 
 class CAROM_PT_target(LaunchedPanel):
-    bl_label = "Hit a Target"
+    bl_label = "Target and Pins"
 
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
         fields(layout, settings, "aim_target")
         if settings.aim_target is not None:
             row = layout.row(align=True)
             row.use_property_split = False
-            row.prop(settings, "aim_bounces")
+            if not settings.is_directed():
+                row.prop(settings, "aim_bounces")
             row.prop(settings, "aim_frame")
         row = layout.row(align=True)
-        row.enabled = settings.aim_target is not None
-        row.operator("carom.solve_aim", icon="CON_TRACKTO")
-        row.operator("carom.next_solution")
+        row.menu("CAROM_MT_add_pin", text=caption("Pin"), icon="PINNED", translate=False)
+        row.separator()
+        row = row.row(align=True)
+        row.enabled = settings.aim_target is not None or bool(directed_bodies(selection_in(context)))
+        row.operator("carom.solve_aim")
+        button(row, "carom.next_solution", "", "FRAME_NEXT")
 
 
 class CAROM_PT_target_more(LaunchedPanel):
@@ -33,5 +40,5 @@ class CAROM_PT_target_more(LaunchedPanel):
 
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
         fields(layout, settings, "aim_strike")
-        fields(layout, settings, "aim_landings", active=settings.falls())
-        fields(layout, settings, "aim_keep_speed", active=settings.aim_frame != 0)
+        fields(layout, settings, "aim_landings", active=settings.falls() and not settings.is_directed())
+        fields(layout, settings, "aim_keep_speed", active=settings.aim_frame != 0 and not settings.is_directed())

@@ -1,4 +1,4 @@
-"""The gizmo at the active body's start: a ring that turns the launch, and an arrowhead that changes its speed."""
+"""The gizmo at the active body's start, which turns the launch and changes its speed, and the one for its pins."""
 
 import math
 from typing import Any
@@ -7,6 +7,7 @@ import gpu
 import numpy as np
 from bpy.types import Gizmo, GizmoGroup
 
+from ...operators.aiming.drag_pin import Picked, picked_at
 from ...operators.aiming.handles import Handles, handles_of
 from ...operators.aiming.steering import can_be_aimed
 from ...operators.live import Live
@@ -63,6 +64,26 @@ def _arrowhead(handles: Handles) -> Any:
     return np.concatenate([[(ring + along, head - along)], segments(outline)])
 
 
+class CAROM_GT_pin(Gizmo):
+    """Lights up the pin or the impact that the mouse is over."""
+
+    bl_idname = "CAROM_GT_pin"
+    __slots__ = ("picked",)
+    picked: Picked | None
+
+    def test_select(self, context: Any, location: Any) -> int:
+        before, self.picked = self.picked, picked_at(context, location)
+        if before != self.picked:
+            context.region.tag_redraw()
+        return 0 if self.picked else -1
+
+    def draw(self, context: Any) -> None:
+        if self.is_highlight and self.picked and not self.is_modal:
+            gpu.state.blend_set("ALPHA")
+            Strokes(np.array((*self.picked.pixel, 0.0)) + _SIZE * ui_scale() * circle(24), _HIGHLIGHT, 2.5).draw()
+            gpu.state.blend_set("NONE")
+
+
 class CAROM_GGT_launch(GizmoGroup):
     bl_idname = "CAROM_GGT_launch"
     bl_label = "Carom Launch"
@@ -79,3 +100,6 @@ class CAROM_GGT_launch(GizmoGroup):
             handle: Any = self.gizmos.new(CAROM_GT_handle.bl_idname)
             handle.is_speed, handle.use_draw_modal = name == "SPEED", True
             handle.target_set_operator("carom.drag_aim").handle = name
+        pin: Any = self.gizmos.new(CAROM_GT_pin.bl_idname)
+        pin.picked = None
+        pin.target_set_operator("carom.drag_pin")

@@ -18,11 +18,14 @@ _PATH: Colour = (0.25, 0.8, 1.0, 1.0)
 _TICKS: Colour = (1.0, 1.0, 1.0, 0.9)
 _IMPACTS: Colour = (1.0, 0.85, 0.3, 0.9)
 _END: Colour = (0.45, 1.0, 0.5, 1.0)
+_PIN: Colour = (1.0, 0.45, 0.85, 1.0)
 _FAILURE: Colour = (1.0, 0.2, 0.15, 1.0)
 # A share of the usual opacity: what is behind a surface still shows this much.
 _HIDDEN_OPACITY = 0.3
 # In radii: the length of an impact's drawn normal. It is over 2, so that it reaches out of the sphere.
 _NORMAL_LENGTH = 3.5
+# In radii: the sphere of a pin. It is larger than that of an impact, which it may share its place with.
+_PIN_SIZE = 1.25
 # In radii. Where a body moves less in a frame, only every tenth frame gets a tick, or they would hide its path.
 _LEAST_TICK_STEP = 0.25
 # A length that stands in for that of a normal of zero, so that nothing is divided by 0.
@@ -79,6 +82,8 @@ def parts_of(picture: Picture) -> list[tuple[Any, Colour, float, bool]]:
         (normals, _IMPACTS, 2.0, False),
         (_spheres([picture.end] if picture.end else [], radius), _END, 2.0, False),
         (_spheres([place for place, _ in picture.failures], radius), _FAILURE, 2.5, False),
+        (_spheres([pin.place for pin in picture.pins if pin.is_met], _PIN_SIZE * radius), _PIN, 2.0, False),
+        (_spheres([pin.place for pin in picture.pins if not pin.is_met], _PIN_SIZE * radius), _FAILURE, 2.5, False),
         (picture.ticks[steps > _LEAST_TICK_STEP * radius], _TICKS, 3.5, True),
         (picture.ticks[picture.tick_frames % 10 == 0], _TICKS, 6.0, True),
     ]
@@ -105,10 +110,13 @@ def _draw_paths() -> None:
 
 
 def _draw_labels() -> None:
-    """Draws the text of failures and endings, and frame numbers along the path of the active or only body."""
+    """Draws the text of failures, pins and endings, and frame numbers along the path of the active or only body."""
     context: Any = bpy.context
     pictures = _pictures()
     labels = [(place, text, _FAILURE) for picture in pictures.values() for place, text in picture.failures]
+    pins = [pin for picture in pictures.values() for pin in picture.pins]
+    labels += [(pin.place, pin.label, _FAILURE) for pin in pins if not pin.is_met]
+    labels += [(pin.place, pin.label, _PIN) for pin in pins if pin.is_met]
     if len(pictures) <= _MOST_NAMED:
         labels += [(picture.end, picture.ending, _END) for picture in pictures.values() if picture.end]
     active = context.active_object and pictures.get(context.active_object.session_uid)

@@ -12,9 +12,9 @@ from ..core.model import Outcome, Trajectory
 from ..core.vectors import ZERO, Vec, as_vec, length, scale, sub
 from ..kinematic.moving_meshes import MovingMesh
 from ..kinematic.triggers import entries, holds_sphere
-from .goals import Approach, Goal, Mark, Prospect
 from .legs import Leg, end_of, leg_at
 from .outlines import Outline
+from .points import Approach, Goal, Mark, Prospect
 from .trials import Reach, Trial
 
 # In seconds: a velocity that is left over counts as the miss that it makes in this time.

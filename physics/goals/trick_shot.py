@@ -9,8 +9,8 @@ from ..core.model import Impact, Trajectory
 from ..core.vectors import ZERO, Vec, dot, length
 from ..stepped.dynamic_body import Entry
 from .flights import Controls, Flight, Plan
-from .goals import Goal, Mark
 from .legs import Leg
+from .points import Goal, Mark
 from .trials import Reach, Trial
 
 # The cosine of the steepest slope that is ground to land on. An impact on a steeper one is always counted.

@@ -13,8 +13,6 @@ from ..stepped.dynamic_body import Entry
 from .legs import Leg, end_of, last_leg, leg_at, way_of
 from .trials import Reach, Trial
 
-# A multiple of the time until a goal is due: a flight is simulated so long, since a late one may only need more speed.
-_OVERTIME = 2.0
 # A share of the distance by which a shot is early or late: so much of it counts as a miss. It is under 1, since another
 # speed mends that more easily.
 _LATENESS_WEIGHT = 0.3
@@ -72,6 +70,10 @@ class Goal:
     entry: Entry  # the flight's
     target: Sequence[Arc]
     time: float | None = None
+    #: Without a time of its own: that of the next goal which has one.
+    latest: float = math.inf
+    #: A multiple of the time until it is due: it is looked for so long, since a late flight may only need more speed.
+    overtime: float = 2.0
     #: In seconds: how far `time` may be off by rounding.
     leeway: float = 0.0
     #: Whether a random trial may well meet it, since it is a region and no point.
@@ -102,11 +104,11 @@ class Goal:
     def reach(self, impacts: float) -> Reach:
         """Returns how far to simulate, to see the legs that end by this number of impacts."""
         start = self.entry.start
-        return Reach(impacts, math.inf if self.time is None else start + _OVERTIME * (self.time - start))
+        return Reach(impacts, start + self.overtime * ((self.latest if self.time is None else self.time) - start))
 
     def reach_to_check(self, impacts: float) -> Reach:
         """Returns how far to simulate to tell whether the goal is met. One without a time gets so many impacts."""
-        return Reach(impacts) if self.time is None else Reach(time=self.time + self.leeway + _JUST_AFTER)
+        return self.reach(impacts) if self.time is None else Reach(time=self.time + self.leeway + _JUST_AFTER)
 
     def reach_of(self, approach: Approach) -> Reach:
         return self.reach(approach.leg + 1)
@@ -126,6 +128,7 @@ class Goal:
     def legs(self, trial: Trial, after: Mark, most: float = math.inf) -> Iterator[Leg]:
         """Yields the legs on which it may be met after the last goal, but no more than `most`."""
         stop = min(last_leg(trial.paths[self.flight]) + 1, after.next_leg + most)
+        stop = min(stop, leg_at(trial.paths[self.flight], self.reach(0).time) + 1)
         return filter(None, (self.leg(trial, number) for number in range(after.next_leg, int(stop))))
 
     def arrival(self, trial: Trial, after: Mark) -> Mark | None:

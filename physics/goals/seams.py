@@ -11,8 +11,8 @@ from ..core.tolerances import ARRIVAL, ARRIVAL_SHARE, FLOAT32_EPSILON
 from ..core.vectors import ZERO, Vec, add_scaled, length, scale, sub, with_length
 from ..stepped.dynamic_body import Entry
 from .flights import Controls
-from .goals import Approach, Goal, Mark, Prospect
 from .legs import Leg, end_of, last_leg, leg_at, way_of
+from .points import Approach, Goal, Mark, Prospect
 from .trials import Trial
 
 # A share of a loop's duration: a mismatch of velocity counts as the miss that it makes in this time.

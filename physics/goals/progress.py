@@ -3,7 +3,7 @@
 from collections.abc import Generator, Sequence
 from typing import NamedTuple
 
-from .goals import LAUNCH, Approach, Goal, Mark
+from .points import LAUNCH, Approach, Goal, Mark
 from .trials import Reach, Trial
 
 # A count of impacts: a goal without a time is first looked for among so many, and then among ever more.

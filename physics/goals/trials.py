@@ -8,14 +8,20 @@ from ..core.arcs import Arc
 from ..core.model import Impact, Trajectory
 from ..event_loop.simulator import Simulation
 from ..multibody.scheduler import Crowd
+from ..queries.sphere import Hit
 from ..stepped.dynamic_body import Entry
 from ..stepped.traveller import Traveller
 from .flights import Flight, Plan
 
-# In arcs: the work of setting up a trial, besides its arcs. Each body of a `Crowd` adds twice this.
-_BODY_COST = 2
-# In arcs: the work that a `Crowd` does between two of its pauses.
+# Work is counted in arcs that are swept against the whole scene. This is that of setting up a trial. Each body of a
+# `Crowd` adds twice as much.
+_BODY_COST = 1.0
+# The work of an arc that needs no sweep, or one against a single triangle.
+_UNSWEPT_COST = 0.35
+# The work that a `Crowd` does between two of its pauses.
 _PAUSE_COST = 16
+# A share of its duration: the arc of a probe ends no further than this from that of the trial which it is like.
+_PROBE_SHIFT = 0.01
 # Rounds of the event loop between two chances to show progress or to cancel.
 _ROUNDS_BETWEEN_YIELDS = 32
 
@@ -46,15 +52,20 @@ class Trials:
     def __init__(self, flights: Sequence[Flight]) -> None:
         self.flights = flights
         #: The work so far in arcs, which is the same on every machine, and the number of trials.
-        self.work = self.count = 0
+        self.work, self.count = 0.0, 0
 
-    def run(self, plan: Plan, reaches: Reaches, like: "Trial | None" = None) -> Generator[None, None, "Trial"]:
-        """Simulates the very paths that a bake of this plan would give. What it shares with `like` is not run again."""
+    def run(
+        self, plan: Plan, reaches: Reaches, like: "Trial | None" = None, is_probe: bool = False
+    ) -> Generator[None, None, "Trial"]:
+        """Simulates the very paths that a bake of this plan would give. What it shares with `like` is not run again.
+
+        A probe differs so slightly from `like` that it is taken to strike the same triangles, which is quicker.
+        """
         self.count += 1
         entries = [flight.entry_for(controls) for flight, controls in zip(self.flights, plan, strict=True)]
         is_alone = len(entries) == 1 and not entries[0].movers
         self.work += _BODY_COST if is_alone else _BODY_COST * (1 + 2 * len(entries))
-        trial = _LoneTrial(self, plan, entries[0], like) if is_alone else _CrowdTrial(self, plan, entries)
+        trial = _LoneTrial(self, plan, entries[0], like, is_probe) if is_alone else _CrowdTrial(self, plan, entries)
         yield from trial.extend(reaches)
         yield
         return trial
@@ -74,7 +85,8 @@ class Trial:
 class _LoneTrial(Trial):
     """One body among still surfaces. It resumes from the impact at which its nudges part from another trial's."""
 
-    def __init__(self, trials: Trials, plan: Plan, entry: Entry, like: Trial | None) -> None:
+    def __init__(self, trials: Trials, plan: Plan, entry: Entry, like: Trial | None, is_probe: bool) -> None:
+        self._guide = like._simulation if is_probe and isinstance(like, _LoneTrial) else None
         self._trials, self._start = trials, entry.start
         if isinstance(like, _LoneTrial) and (impact := like._branching_point(plan)) is not None:
             self._simulation: Simulation = like._simulation.branch(impact, entry.body)
@@ -103,12 +115,24 @@ class _LoneTrial(Trial):
         # It stops between a round's response and its sweep, so that the impact at the last arc's end is known.
         while not (simulation.has_ended or (trajectory.arcs and self._has_reached(reaches))):
             if self._planned:
-                simulation.travel(self._planned, simulation.sphere.sweep(self._planned))
+                simulation.travel(self._planned, self._sweep(self._planned))
             self._planned = None if simulation.has_ended else simulation.plan()
             if (rounds := rounds + 1) % _ROUNDS_BETWEEN_YIELDS == 0:
                 yield
-        self._trials.work += len(trajectory.arcs) - self._counted_arcs
+        self._trials.work += _UNSWEPT_COST * (len(trajectory.arcs) - self._counted_arcs)
         self._counted_arcs, self.paths = len(trajectory.arcs), [trajectory.shifted(self._start)]
+
+    def _sweep(self, arc: Arc) -> Hit | None:
+        """Sweeps an arc. A probe's is swept against one triangle, if its guide flew to that in one arc."""
+        sphere, trajectory = self._simulation.sphere, self._simulation.trajectory
+        ahead = (self._guide.departures or [])[len(trajectory.impacts) :] if self._guide else []
+        if self._guide and ahead and ahead[0].arcs == len(trajectory.arcs) + 1 and len(ahead[0].blow.planes) == 1:
+            expected = self._guide.trajectory.arcs[len(trajectory.arcs)].duration
+            hit = sphere.sweep_among(arc, [(0.0, arc.duration, ahead[0].triangle.index)])
+            if hit and abs(hit.time - expected) <= _PROBE_SHIFT * expected:
+                return hit
+        self._trials.work += 1.0 - _UNSWEPT_COST
+        return sphere.sweep(arc)
 
     def _has_reached(self, reaches: Reaches) -> bool:
         impacts, time = self._simulation.trajectory.impacts, self._simulation.settled + self._start

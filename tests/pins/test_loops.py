@@ -1,0 +1,87 @@
+"""Loops: the frame after the last is the same as the first."""
+
+import math
+
+import numpy as np
+import pytest
+
+from support.build import GRAVITY, add, bake, ball, block, ground, key, scene
+from support.judge import keeps_the_promise
+from support.pinning import bouncer, direct, meets_its_pins, pin, refused, turn_between, velocity_on
+from support.playback import about, key_times, matrix_on, on_frame
+
+
+@pytest.fixture(autouse=True)
+def two_seconds():
+    scene().frame_end = 48
+
+
+def loops(body):
+    assert key_times(body)[-1] == 49 and on_frame(body, 49) == about(on_frame(body, 1), 1e-3)
+    assert velocity_on(body, 49, -0.05) == about(velocity_on(body, 1), 0.03)
+    assert turn_between(matrix_on(body, 1), matrix_on(body, 49)) < 1e-3
+    return True
+
+
+@pytest.mark.parametrize("settings", [{}, {"face_path": True}, {"use_gravity": True}])
+def test_a_lossless_ball_loops_round_a_pillar(settings):
+    room, body = (
+        [block((0, 0, 0), (6, 4, 3)), block((0.3, 0.2, 0), (0.8, 0.8, 3))],
+        ball((-2, -1, 0), (5, 4, 0), 0.1, use_loop=True, **settings),
+    )
+    direct(body, *room)
+    assert loops(body) and len(body.carom.events()) >= 2 and keeps_the_promise(body, 0.1, room)
+
+
+def test_a_lossy_ball_loops_on_a_kicker():
+    plate, body = ground(), bouncer((0, 0, 0.6), (0.3, 0, 3), 0.1, restitution=0.5, use_loop=True)
+    plate.carom_collider.kick = GRAVITY / 2
+    direct(body, plate)
+    assert loops(body) and body.carom.speed == about(math.sqrt(GRAVITY**2 / 4 - GRAVITY), 1e-2)
+
+
+def test_a_lossy_ball_loops_on_a_paddle_that_loops():
+    paddle, body = ground(reach=2), bouncer((0, 0, 1), (0, 0, 1), 0.1, restitution=0.6, use_loop=True)
+    key(paddle, "location", {1 + 12 * n: (0, 0, 0.6 * (n % 2) - 0.3) for n in range(5)}, "BEZIER")
+    direct(body, paddle)
+    assert loops(body) and body.carom.events()
+
+
+def test_a_spinning_ball_ends_turned_as_it_began_and_spins_evenly():
+    body = bouncer((0, 0, 0.6), (0, 0, 3), 0.1, restitution=1, spin=(3, 20, 5), use_loop=True)
+    direct(body, ground())
+    turns = [turn_between(matrix_on(body, frame), matrix_on(body, frame + 0.5)) * 48 for frame in np.arange(1, 49, 0.5)]
+    assert loops(body) and turns == about([math.hypot(3, 20, 5)] * len(turns), math.pi / 2 + 0.3)
+
+
+def test_a_loop_goes_through_its_pins():
+    room, body = block((0, 0, 0), (6, 4, 3)), ball((0, 0, 0), (5, 4, 0), 0.1, use_loop=True)
+    pin(body, "PASS", (1.45, 0.95, 0), 7)
+    direct(body, room)
+    assert loops(body) and meets_its_pins(body)
+
+
+def test_a_rally_loops():
+    body, table = bouncer((0, 0, 0.5), (3, 0, 0), 0.02, use_loop=True), ground()
+    for frame, x in ((12, 1.5), (36, -1.5)):
+        pin(body, "HOLD", (x, 0, 0.4), frame, end_frame=frame)
+    direct(body, table)
+    assert on_frame(body, 49) == about(on_frame(body, 1), 1e-3) and meets_its_pins(body)
+
+
+def test_a_loop_that_loses_energy_says_so():
+    assert "loses energy" in refused(bouncer((0, 0, 1), (0, 0, 1), use_loop=True, restitution=0.6), ground())
+
+
+def test_a_loop_that_is_held_at_only_one_end_is_refused():
+    body = bouncer(use_loop=True)
+    pin(body, "HOLD", add("Hand", location=(0, 0, 1)), 1, end_frame=9)
+    assert "held at only one end" in refused(body, ground())
+
+
+def test_a_loop_that_is_not_solved_is_keyed_to_the_same_frame_with_a_warning():
+    body = ball(velocity=(1, 0, 0), use_loop=True)
+    bake(body, ground(-1))
+    assert (
+        key_times(body)[-1] == 49 and "does not loop: at the seam it jumps by 2 m" in body.carom.last_bake.warnings()[0]
+    )

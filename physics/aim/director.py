@@ -19,6 +19,8 @@ from .pin_search import PinSearch
 
 # A share of the usual patience: for so long it keeps the parts of a shot whose goals are met, before it changes them.
 _EFFORT_TO_KEEP = 0.12
+# A share of the usual patience: for so long it tries to do with the launch alone, where that might be enough.
+_EFFORT_WITHOUT_NUDGES = 0.03
 # A share of the usual patience, for each try with one limit lifted.
 _EFFORT_OF_A_REMEDY = 0.03
 # In radians: the limit of a tilt that is tried as a remedy.
@@ -71,17 +73,33 @@ def direct(problem: Problem, effort: float = 1.0, is_quick: bool = False) -> Gen
     """
     kept = yield from _keeping(problem)
     attempts = [(problem.flights, effort)]
+    if _launch_may_do(problem):
+        plain = [replace(flight, most_angle=0.0, most_bounce=0.0) for flight in problem.flights]
+        attempts.insert(0, (plain, min(effort, _EFFORT_WITHOUT_NUDGES)))
     if kept != list(problem.flights):
         attempts.insert(0, (kept, min(effort, _EFFORT_TO_KEEP)))
     for flights, share in attempts:
         search = PinSearch(flights, problem.goals, share)
-        if found := (yield from _shown(search.run(problem.plan), search)):
+        if found := (yield from _shown(search.run(problem.plan, goes_back=flights is not kept), search)):
             least = LeastNudges(search.trials, found)
             is_unchanged = found.trial.plan == problem.plan
             yield from (1.0 for _ in (least.drop_unused() if is_quick or is_unchanged else least.run()))
             return least.best
     closest = search.closest()
     return Failure(problem.goals[search.depth], closest.closest, closest.start, search.wall or "")
+
+
+def _launch_may_do(problem: Problem) -> bool:
+    """Whether several goals ask for no more than a launch can give, so that a search without nudges is worth a try."""
+    (first, *others), flight = problem.goals, problem.flights[problem.goals[0].flight]
+    asked = sum((0 if goal.is_region else 2) + (goal.time is not None) for goal in problem.goals)
+    is_plain = flight.stored and flight.may_nudge and not problem.plan[first.flight].nudges
+    return bool(
+        is_plain
+        and others
+        and all(goal.flight == first.flight for goal in others)
+        and asked <= 3 * (1 + flight.may_spin)
+    )
 
 
 def direct_otherwise(problem: Problem, present: Progress, seed: int) -> Generator[float, None, Progress | None]:

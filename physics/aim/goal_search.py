@@ -50,6 +50,8 @@ class GoalSearch(ABC):
         self.rounds = 0
         #: A round has found nothing new to try.
         self.is_exhausted = False
+        #: For how many rounds no route has been refined for the first time.
+        self.stale_rounds = 0
         self._tried: set[Plan] = set()
         self._starts = Counter[tuple[object, ...]]()
 
@@ -102,11 +104,12 @@ class GoalSearch(ABC):
         for candidate in ranked[: 4 * _BEST_KEPT]:
             firsts.setdefault(self._route(candidate), candidate)
         self.best = sorted(self.best[: _BEST_KEPT // 2] + list(firsts.values())[:_BEST_KEPT], key=_rank)[:_BEST_KEPT]
-        left = self.refinements(size)
+        left, self.stale_rounds = self.refinements(size), self.stale_rounds + 1
         for candidate in ranked:
             # A route of planes has one straight shot.
             most = (1 if self.is_scale_free else _STARTS_PER_ROUTE) * self.rounds
             if left and self._starts[route := self._route(candidate)] < most:
+                self.stale_rounds *= bool(self._starts[route])
                 self._starts[route] += 1
                 left -= 1
                 yield (yield from self.refine(candidate))

@@ -37,6 +37,8 @@ _TIMED_OVERTIME = 1.15
 _USUAL_IMPACTS = 2
 # A count of rounds: for so many, a launch must do without nudges.
 _ROUNDS_WITHOUT_NUDGES = 2
+# A count of rounds: a search among nudges ends after so many without a new route.
+_MOST_STALE_ROUNDS = 2
 # In radians. A solution within this angle of the present launch is taken to be the one that was meant.
 _NEAR_ANGLE = math.radians(20.0)
 # A share of the launch's pace: the widest scatter round it, in the first round for a region.
@@ -98,6 +100,12 @@ class NextGoalSearch(GoalSearch):
     def refinements(self, size: int) -> int:
         is_outcome = isinstance(self.goal, RestGoal) and self.goal.triggers
         return math.ceil(size / _SAMPLES_PER_OUTCOME) if is_outcome else super().refinements(size)
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether more rounds would only try the same again. Nudges within their limits may lead to few routes."""
+        is_narrow = not (self._samplers or self.goal.is_region)
+        return self.is_exhausted or (is_narrow and self.stale_rounds >= _MOST_STALE_ROUNDS)
 
     def prepare(self) -> Iterator[None]:
         """Fills `best` with the legs of the plan that it starts from."""

@@ -34,8 +34,8 @@ _FIRST_ROUND = 16
 _LARGEST_ROUND = 128
 # A count: every other round, a branch makes so many others that meet its goals in slightly different ways.
 _VARIATIONS = 4
-# The shares of the work that go to the branches that have got furthest, to the first, and to all between.
-_DEEPEST_SHARE, _FIRST_SHARE, _MIDDLE_SHARE = 2.0, 1.0, 1.0
+# A factor: the branches that have got furthest get so many times the work of those at any other depth.
+_DEEPEST_SHARE = 1.5
 # A factor: a branch gets so many times less work for each impact on its way.
 _PER_IMPACT = 2.0
 # A count of impacts: more than these make no difference to that.
@@ -89,13 +89,16 @@ class PinSearch:
         return (self.depth + self.patience_used()) / len(self._goals)
 
     def run(
-        self, plan: Plan, is_wanted: Callable[[Progress], bool] | None = None
+        self, plan: Plan, is_wanted: Callable[[Progress], bool] | None = None, goes_back: bool = True
     ) -> Generator[None, None, Progress | None]:
-        """Returns the first plan that it finds which meets all the goals, starting from this one, or else None."""
+        """Returns the first plan that it finds which meets all the goals, starting from this one, or else None.
+
+        Unless it `goes_back`, it seeks no other ways to the goals that this plan meets already.
+        """
         found = yield from progress_of((yield from self.trials.run(plan, ())), self._goals, math.inf)
         if found.is_complete and is_wanted is None:
             return found
-        for depth in range(min(found.depth + 1, len(self._goals))):
+        for depth in range(0 if goes_back else found.depth, min(found.depth + 1, len(self._goals))):
             yield from self._add(found._replace(marks=found.marks[:depth]))
         while self._branches and self.patience_used() < 1.0 and not self._is_walled_off():
             for trial in self._take_a_turn():
@@ -117,37 +120,37 @@ class PinSearch:
 
     def _add(self, progress: Progress) -> Iterator[None]:
         """Makes a branch that goes on from here, unless there is one like it."""
-        if progress.depth and not self._is_new(progress):
+        if not (place := self._place_on_its_route(progress) if progress.depth else 1):
             return
         search = NextGoalSearch(self.trials, progress, self._seed + len(self._searches))
         yield from search.prepare()
         self._searches.append(search)
         miss = min((candidate.prospect.error for candidate in search.best), default=math.inf)
         # The simplest way to a goal is most likely the one that was meant.
-        handicap = math.sqrt(miss + search.goal.entry.body.radius) * _PER_IMPACT ** min(search.after.leg, _MOST_COUNTED)
+        handicap = math.sqrt(place * (miss + search.goal.entry.body.radius)) * _PER_IMPACT ** min(
+            search.after.leg, _MOST_COUNTED
+        )
         self._branches.setdefault(progress.depth, []).append(_Branch(search, _steps_of(search), handicap))
         if progress.depth > self.depth:
             self.depth, self._last_gain = progress.depth, (self.trials.work, self.trials.count)
             self._work_at, self.wall = {}, None
 
-    def _is_new(self, progress: Progress) -> bool:
+    def _place_on_its_route(self, progress: Progress) -> int:
+        """Notes a branch, and returns how many there now are on its route. Returns 0 if it is no new one."""
         mark, path = progress.marks[-1], progress.trial.paths[progress.goals[progress.depth - 1].flight]
         known = self._arrivals.setdefault((progress.depth, route_of(path.impacts[: mark.leg])), [])
         velocity = velocity_on(path.arcs, math.nextafter(mark.time, -math.inf))
         if any(math.dist(velocity, other) <= _SAME_ARRIVAL * length(velocity) for other in known):
-            return False
+            return 0
         known.append(velocity)
-        return True
+        return len(known)
 
     def _take_a_turn(self) -> Iterator[Trial | None]:
         """Works on the most deserving branch for a while, and yields what that yields."""
-        depths = sorted(self._branches)
-        shares = dict.fromkeys(depths, _MIDDLE_SHARE / len(depths)) | {
-            depths[0]: _FIRST_SHARE,
-            depths[-1]: _DEEPEST_SHARE,
-        }
-        head_start = {depths[-1]: _HEAD_START}
-        depth = min(depths, key=lambda each: (self._work_at.get(each, 0) - head_start.get(each, 0)) / shares[each])
+        deepest = max(self._branches)
+        had = {depth: self._work_at.get(depth, 0.0) for depth in sorted(self._branches)}
+        had[deepest] = (had[deepest] - _HEAD_START) / _DEEPEST_SHARE
+        depth = min(had, key=had.__getitem__)
         branches, before = self._branches[depth], self.trials.work
         branch = min(branches, key=lambda branch: (branch.work + _TURN) * branch.handicap)
         for step in branch.steps:
@@ -168,6 +171,6 @@ def _steps_of(search: NextGoalSearch) -> Iterator[Trial | None]:
     yield from search.first_tries()
     for number in count():
         yield from search.search(min(_FIRST_ROUND * 2**number, _LARGEST_ROUND))
-        yield from search.variations(_VARIATIONS) if number % 2 or search.is_exhausted else ()
-        if search.is_exhausted:
+        yield from search.variations(_VARIATIONS) if number % 2 or search.is_spent else ()
+        if search.is_spent:
             return

@@ -32,15 +32,20 @@ class LoopMismatch(NamedTuple):
     changes_spin: bool
 
 
-def loop_mismatch(path: Trajectory, entry: Entry) -> LoopMismatch:
-    """Compares the end of a whole path with its start. An impact at the very start is part of the loop."""
+def loop_mismatch(path: Trajectory, entry: Entry, is_struck: bool) -> LoopMismatch:
+    """Compares the end of a whole path with its start.
+
+    An impact at the very start is part of the loop. So is any change of motion, if the body `is_struck` at the seam.
+    """
     first, last, duration = path.arcs[0], path.arcs[-1], entry.end - entry.start
     place, arriving = math.dist(first.position, last.position_at(last.duration)), last.velocity_at(last.duration)
-    kink = min(math.dist(arriving, velocity) for velocity in (first.velocity, entry.body.velocity))
+    kink = (
+        0.0 if is_struck else min(math.dist(arriving, velocity) for velocity in (first.velocity, entry.body.velocity))
+    )
     most = max(min(ARRIVAL, ARRIVAL_SHARE * entry.body.radius), 4.0 * FLOAT32_EPSILON * way_of(path, entry.end))
     is_closed = place <= most and kink <= most / (_SEAM_SHARE * duration) + _UNSEEN_KINK * length(arriving)
     spins = [_spin_at(path, time) for time in (entry.start, entry.end)] if path.strides else [ZERO, ZERO]
-    changes_spin = math.dist(*spins) > _UNSEEN_SPIN * max(*map(length, spins), math.tau / duration)
+    changes_spin = not is_struck and math.dist(*spins) > _UNSEEN_SPIN * max(*map(length, spins), math.tau / duration)
     return LoopMismatch(place, kink, is_closed, changes_spin)
 
 

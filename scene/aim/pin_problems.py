@@ -82,16 +82,17 @@ def members_of(group: Sequence[Shot], clock: Clock, directed: Sequence[Object]) 
         for entry, (pins, hold) in zip(entries, pinned_flights(shot, shot.entry(clock).start), strict=False):
             traveller_of(shot, entry)
             own.append(_member(shot, entry, pins if shot.obj in directed else [], hold, not own, clock))
-        if shot.obj in directed and shot.settings.loops() and own and _is_free_at_the_seam(shot, own, clock):
+        if shot.obj in directed and shot.settings.loops() and _is_free_at_the_seam(shot, clock):
             own[-1].loops_to = own[0]
         members += own
     return members
 
 
-def _is_free_at_the_seam(shot: Shot, own: Sequence[Member], clock: Clock) -> bool:
+def _is_free_at_the_seam(shot: Shot, clock: Clock) -> bool:
     entry = shot.entry(clock)
     has_all_holds = len(shot.holds) == sum(pin.kind == "HOLD" for pin in shot.pins)
-    return has_all_holds and (own[0].entry.start, own[-1].entry.end) == (entry.start, entry.end)
+    is_held = shot.holds and (shot.holds[0].start <= entry.start or shot.holds[-1].end >= entry.end)
+    return has_all_holds and not is_held
 
 
 def _member(shot: Shot, entry: Entry, pins: list[ReadPin], by: ReadPin | None, is_first: bool, clock: Clock) -> Member:

@@ -136,6 +136,8 @@ def failure_text(member: Member, pin: ReadPin | None, failure: Failure, advice: 
 
 def advice_for(member: Member, pin: ReadPin | None, remedy: Remedy | None, clock: Clock) -> str:
     """Returns which limit would help, or else what to try."""
+    if remedy is None and pin is None and member.thrown_by:
+        return say("No wider limit helps. Put a Hold on the first frame, and another on the frame after the last")
     if remedy is None and pin is None:
         return energy_advice(member) or say("No wider limit helps. Move the body, or give the loop another length")
     if remedy is None:

@@ -228,7 +228,7 @@ class TransformChain:
         return self.shown_pose(frame, self._timeline.depsgraph())
 
     def arriving_pose(self, frame: float) -> Pose:
-        """Returns the pose that the scene tends to as it comes up to a frame on which it jumps. It changes the frame."""
+        """Returns the pose that the scene tends to just before a frame on which it jumps. It changes the frame."""
         step = max(_JUST_BEFORE, 2.0 * float32.step(abs(frame)))
         early, late = self.played_pose(frame - 2.0 * step), self.played_pose(frame - step)
         return replace(late, parent=2.0 * late.parent - early.parent, location=2.0 * late.location - early.location)

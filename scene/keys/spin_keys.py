@@ -17,6 +17,7 @@ from ..base.language import say
 from ..base.limits import MOST_TURNS
 from ..base.messages import RefusalError
 from ..base.notices import Notice
+from ..base.rotations import nearest_values, turn_matrix
 from ..base.tolerances import SPIN_STRAY
 from ..inputs.shot import Shot
 from ..inputs.transform_chain import Pose
@@ -175,8 +176,10 @@ class Spinning:
         return turns if space_turn.size == 4 and space_turn[0] == 1.0 else product(inverse(space_turn), turns)
 
     def _chart(self, turns: Floats, frames: Floats) -> Chart:
-        pose = self._shot.pose
-        return chart_of(turns, frames, pose.rotation_mode, pose.rotation)
+        mode, first = self._shot.pose.rotation_mode, self._shot.pose.rotation
+        if frames[0] != self._shot.clock.start:
+            first = nearest_values(turn_matrix(turns[0].tolist(), "QUATERNION"), mode, first)
+        return chart_of(turns, frames, mode, first)
 
     def _kinks(self) -> Floats:
         """Returns the frames at which the spin changes suddenly, with the first and the last."""

@@ -85,7 +85,10 @@ class PinCheck:
     def _check_loop(self, whole: Trajectory) -> bool:
         """Returns whether the loop is closed, and warns if it is not."""
         shot = self._shot
-        mismatch = loop_mismatch(whole, shot.entry(self._clock))
+        entry, holds = shot.entry(self._clock), shot.holds
+        mismatch = loop_mismatch(
+            whole, entry, bool(holds) and (holds[0].end <= entry.start or holds[-1].start >= entry.end)
+        )
         if not mismatch.is_closed:
             text = say(
                 '"{name}" does not loop: at the seam it jumps by {length}, and its velocity by {speed}. '

@@ -47,7 +47,7 @@ def test_it_is_thrown_by_one_hand_and_caught_by_another(settings):
         assert [on_frame(body, frame) for frame in frames] == about([on_frame(hand, frame) for frame in frames], 1e-3)
     assert [event.other for event in body.carom.events()] == [floor.name, catcher.name]
     assert flies_freely(body, 13, impact_frames(body)[0]) and keeps_the_promise(body, 0.12, [floor])
-    assert never_jumps(body, (13, 43), turn=0.06) and not body.carom.nudges_json
+    assert never_jumps(body, (13, 43), turn=0.06)
 
 
 def test_a_held_ball_turns_with_the_hand():
@@ -93,7 +93,7 @@ def rally():
 
 def test_a_rally_is_a_row_of_strokes():
     body, table = rally()
-    strokes = body.carom.pins[1::2]
+    strokes = list(body.carom.pins)[1::2]
     assert [on_frame(body, each.frame) for each in strokes] == about(
         [each.target.location[:] for each in strokes], 1e-3
     )

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from support.build import GRAVITY, add, bake, ball, block, ground, key, scene
+from support.build import GRAVITY, add, bake, ball, block, clear, ground, key, scene
 from support.judge import keeps_the_promise
 from support.pinning import bouncer, direct, meets_its_pins, pin, refused, turn_between, velocity_on
 from support.playback import about, key_times, matrix_on, on_frame
@@ -41,10 +41,16 @@ def test_a_lossy_ball_loops_on_a_kicker():
 
 
 def test_a_lossy_ball_loops_on_a_paddle_that_loops():
-    paddle, body = ground(reach=2), bouncer((0, 0, 1), (0, 0, 1), 0.1, restitution=0.6, use_loop=True)
-    key(paddle, "location", {1 + 12 * n: (0, 0, 0.6 * (n % 2) - 0.3) for n in range(5)}, "BEZIER")
+    """It starts where a long run has settled into its rhythm."""
+    paddle, body = ground(reach=2), bouncer((0, 0, 0.6), (0, 0, 0), 0.1, restitution=0.6)
+    key(paddle, "location", {1 + 6 * n: (0, 0, 0.17 * (n % 2)) for n in range(42)}, "BEZIER")
+    scene().frame_end = 241
+    bake(body, paddle)
+    settled = on_frame(body, 241)
+    clear(body)
+    scene().frame_end, body.location, body.carom.use_loop = 48, settled, True
     direct(body, paddle)
-    assert loops(body) and body.carom.events()
+    assert loops(body) and len(body.carom.events()) >= 2
 
 
 def test_a_spinning_ball_ends_turned_as_it_began_and_spins_evenly():
@@ -62,11 +68,12 @@ def test_a_loop_goes_through_its_pins():
 
 
 def test_a_rally_loops():
-    body, table = bouncer((0, 0, 0.5), (3, 0, 0), 0.02, use_loop=True), ground()
-    for frame, x in ((12, 1.5), (36, -1.5)):
+    body, table = bouncer((0, 0, 0.5), (3, 0, 0), 0.02, use_loop=True, friction=0.2), ground()
+    for frame, x in ((1, -1.5), (25, 1.5), (49, -1.5)):
         pin(body, "HOLD", (x, 0, 0.4), frame, end_frame=frame)
     direct(body, table)
     assert on_frame(body, 49) == about(on_frame(body, 1), 1e-3) and meets_its_pins(body)
+    assert turn_between(matrix_on(body, 1), matrix_on(body, 49)) < 1e-3
 
 
 def test_a_loop_that_loses_energy_says_so():

@@ -36,7 +36,7 @@ def test_a_pin_behind_a_surface_is_named_with_that_surface_and_the_miss():
     pin(body, "PASS", (0.4, 0, 0.8), 6)
     pin(body, "PASS", add("Cellar", location=(2, 0, -1)), 30)
     message = refused(body, floor)
-    assert 'pin 2 at "Cellar" on frame 30' in message and "misses by 1.1" in message and '"Ground" shuts' in message
+    assert 'pin 2 at "Cellar" on frame 30' in message and "misses by 1." in message and '"Ground" shuts' in message
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,10 @@ from functools import cache
 import checkout
 
 LAYERS = ["physics", "scene", "operators", "ui"]
-_PHYSICS = "core geometry queries kinematic response modes rolling event_loop stepped islands multibody path_repair goals aim fit"
+_PHYSICS = (
+    "core geometry queries kinematic response modes rolling event_loop "
+    "stepped islands multibody path_repair goals aim fit"
+)
 _SCENE = (
     "base properties animation probe inputs simulate keys outputs "
     "staleness revision baking aim preview guidance emit export headless"

@@ -157,6 +157,17 @@ def surface(obj, preset, **settings):
     return obj
 
 
+def pin(body, kind, target, frame=0, **settings):
+    """Adds a pin at the end of the list."""
+    set_all(body.carom.pins.add(), kind=kind, target=target, frame=frame, **settings)
+
+
+def solve_and_bake(*bodies):
+    select(*bodies)
+    bpy.ops.carom.solve_aim()
+    bpy.ops.carom.bake()
+
+
 def bake(*bodies):
     select(*bodies)
     bpy.ops.carom.bake()

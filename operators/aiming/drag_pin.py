@@ -1,7 +1,6 @@
 """`carom.drag_pin`: pins an impact of the preview, and drags a pin over a surface or in time."""
 
 import math
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import bpy
@@ -20,7 +19,7 @@ from ..live import Live, advance, wake
 from .handles import Pixel
 from .steering import FINE, Steering, can_be_aimed, show_keys, site_of
 
-_KEYS = ((("EVENT_CTRL",), phrase("In Time")), (("EVENT_SHIFT",), phrase("Fine")), ((), phrase("Esc: Cancel")))
+_KEYS = ((("EVENT_SHIFT",), phrase("Fine")), ((), phrase("Ctrl: Move in Time")), ((), phrase("Esc: Cancel")))
 # In interface pixels: how near to a pin or an impact the mouse picks it.
 _PICK_RADIUS = 12.0
 # In interface pixels: a press that moves less is a click.
@@ -163,7 +162,12 @@ def _solving_in(window: Any, area: Any) -> Any:
     def solve() -> None:
         context: Any = bpy.context
         operators: Any = bpy.ops
-        with context.temp_override(window=window, area=area), suppress(RuntimeError):
-            operators.carom.solve_aim("INVOKE_DEFAULT", True)
+        with context.temp_override(window=window, area=area):
+            try:
+                operators.carom.solve_aim("INVOKE_DEFAULT", True)
+            except RuntimeError as error:
+                # An operator that fails at once hands its report to its caller, and does not show it.
+                text = str(error).removeprefix("Error: ").strip()
+                context.window_manager.popup_menu(lambda menu, _: menu.layout.label(text=text, translate=False))
 
     return solve

@@ -118,7 +118,7 @@ def _drawn_pins(shot: Shot) -> Iterator[DrawnPin]:
         time = shot.launched + shot.clock.time(shot.clock.start if frame is None else frame)
         label = say("Pin {number}", number=pin.number + 1)
         if frame is not None:
-            text = phrase("{pin}: any frame, now {frame:g}") if pin.time is None else phrase("{pin}: frame {frame:g}")
+            text = phrase("{pin} ({frame:g})") if pin.time is None else phrase("{pin} at {frame:g}")
             label = say(text, pin=label, frame=round(frame, 1))
         if pin.name:
             yield DrawnPin(pin.number, pin.path.at(time), frame, time, met is not None, label)

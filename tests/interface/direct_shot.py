@@ -7,58 +7,36 @@ from pathlib import Path
 
 import addon_utils
 import bpy
-from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Euler, Vector
 
 sys.path.insert(0, str(Path(__file__).parent))
 from driving import (
     MODULE,
     PREVIEW_ROW,
+    add_block,
     ball,
+    in_viewport,
     install,
     internal,
     is_running,
+    on_screen,
     pause,
     photograph,
+    picture,
     press,
+    preview,
     run,
     select,
     send,
+    settle,
     tap,
     toggle,
-    viewport,
+    view,
     window,
 )
 
 # In pixels below the sidebar's top, while the panels above each are closed.
 SOLVE_ROW, FLASH_ROW = 373, 379
-
-
-def view():
-    return next(region for region in viewport().regions if region.type == "WINDOW")
-
-
-def on_screen(point):
-    pixel = location_3d_to_region_2d(view(), view().data, point)
-    return view().x + pixel.x, view().y + pixel.y
-
-
-def in_viewport():
-    return bpy.context.temp_override(window=window(), area=viewport(), region=view())
-
-
-def preview():
-    return internal("operators.live").Live.preview
-
-
-def settle():
-    while not preview().is_done:
-        yield 0.1
-
-
-def picture():
-    assert preview().is_done and not preview().refusal
-    return preview().pictures[ball().session_uid]
 
 
 def changed():
@@ -72,11 +50,6 @@ def launch():
 
 def key(name, **modifiers):
     yield from tap(name, *on_screen((0, -4, 0)), **modifiers)
-
-
-def add_block(name, location, size):
-    bpy.ops.mesh.primitive_cube_add(size=1, location=location, scale=size)
-    bpy.context.view_layer.objects.active.name = name
 
 
 def set_up():
@@ -249,7 +222,7 @@ def solving():
     yield from toggle("Motion", "Colliders")
     yield from photograph("trick_shot_panel")
     shots = []
-    for across in (0.25, 0.7):
+    for across in (0.62, 0.85):
         yield from press("LEFTMOUSE", across=across, down=SOLVE_ROW)
         while is_running("solve_aim") or is_running("next_solution"):
             yield 0.5
@@ -258,7 +231,7 @@ def solving():
         shots.append(launch())
     assert shots[0] != shots[1], "Next Solution changed nothing"
     settings.aim_target.location = (0.3, -0.6, 0.5)
-    yield from press("LEFTMOUSE", down=SOLVE_ROW)
+    yield from press("LEFTMOUSE", across=0.62, down=SOLVE_ROW)
     assert is_running("solve_aim"), "a long search did not hand control back"
     yield from photograph("solving")
     yield from press("ESC", down=SOLVE_ROW)

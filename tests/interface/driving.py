@@ -13,6 +13,7 @@ import traceback
 from pathlib import Path
 
 import bpy
+from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 ROOT = Path(__file__).resolve().parents[2]
 MODULE = "bl_ext.user_default.carom"
@@ -87,6 +88,38 @@ def select(active, *others):
 
 def is_running(name):
     return any(operator.bl_idname == f"CAROM_OT_{name}" for operator in window().modal_operators)
+
+
+def view():
+    return next(region for region in viewport().regions if region.type == "WINDOW")
+
+
+def on_screen(point):
+    pixel = location_3d_to_region_2d(view(), view().data, point)
+    return view().x + pixel.x, view().y + pixel.y
+
+
+def in_viewport():
+    return bpy.context.temp_override(window=window(), area=viewport(), region=view())
+
+
+def preview():
+    return internal("operators.live").Live.preview
+
+
+def settle():
+    while not preview().is_done:
+        yield 0.1
+
+
+def picture():
+    assert preview().is_done and not preview().refusal
+    return preview().pictures[ball().session_uid]
+
+
+def add_block(name, location, size):
+    bpy.ops.mesh.primitive_cube_add(size=1, location=location, scale=size)
+    bpy.context.view_layer.objects.active.name = name
 
 
 def install_in_factory_scene():

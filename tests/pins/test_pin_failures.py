@@ -113,7 +113,7 @@ def test_the_preview_shows_each_pin_with_its_frame_and_follows_a_solve():
     bpy.context.window_manager.carom_preview = True
     finished()
     assert [each.is_met for each in picture(body).pins] == [True, False]
-    assert picture(body).pins[0].label == f"Pin 1: frame {body.carom.pins[0].frame:.1f}"
+    assert picture(body).pins[0].label == f"Pin 1 at {body.carom.pins[0].frame:.1f}"
     bpy.ops.carom.solve_aim()
     finished()
     assert [each.is_met for each in picture(body).pins] == [True, True]

@@ -19,6 +19,7 @@ _TICKS: Colour = (1.0, 1.0, 1.0, 0.9)
 _IMPACTS: Colour = (1.0, 0.85, 0.3, 0.9)
 _END: Colour = (0.45, 1.0, 0.5, 1.0)
 _PIN: Colour = (1.0, 0.45, 0.85, 1.0)
+_PIN_TEXT: Colour = (1.0, 0.85, 1.0, 1.0)
 _FAILURE: Colour = (1.0, 0.2, 0.15, 1.0)
 # A share of the usual opacity: what is behind a surface still shows this much.
 _HIDDEN_OPACITY = 0.3
@@ -116,7 +117,7 @@ def _draw_labels() -> None:
     labels = [(place, text, _FAILURE) for picture in pictures.values() for place, text in picture.failures]
     pins = [pin for picture in pictures.values() for pin in picture.pins]
     labels += [(pin.place, pin.label, _FAILURE) for pin in pins if not pin.is_met]
-    labels += [(pin.place, pin.label, _PIN) for pin in pins if pin.is_met]
+    labels += [(pin.place, pin.label, _PIN_TEXT) for pin in pins if pin.is_met]
     if len(pictures) <= _MOST_NAMED:
         labels += [(picture.end, picture.ending, _END) for picture in pictures.values() if picture.end]
     active = context.active_object and pictures.get(context.active_object.session_uid)
@@ -129,7 +130,11 @@ def _draw_labels() -> None:
     taken: list[tuple[float, float, float, float]] = []
     for place, text, colour in labels:
         if pixel := location_3d_to_region_2d(context.region, context.region_data, place):
-            x, y, size = pixel.x + 8.0 * ui_scale(), pixel.y + 8.0 * ui_scale(), 11.0 if colour is _TICKS else 13.0
+            x, y, size = (
+                pixel.x + 8.0 * ui_scale(),
+                pixel.y + 8.0 * ui_scale(),
+                11.0 if colour in (_TICKS, _PIN_TEXT) else 13.0,
+            )
             right, top = x + text_width(text, size), y + size * ui_scale()
             if not any(x < x1 and right > x0 and y < y1 and top > y0 for x0, y0, x1, y1 in taken):
                 taken.append((x, y, right, top))

@@ -12,6 +12,7 @@ from ...scene.aim.pinning import add_pin, new_marker, remove_pins
 from ...scene.base.language import phrase, say
 from ...scene.base.messages import RefusalError
 from ...scene.preview.overlay_data import DrawnPin, Picture
+from ...scene.properties.pin_settings import stored_frame
 from ...scene.properties.settings import settings_of
 from ..common import CaromOperator, Result, redraw, selection_in, undoable
 from ..job import is_free_to_work
@@ -108,7 +109,11 @@ class CAROM_OT_drag_pin(CaromOperator):
             if event.ctrl or not self._drag.can_move:
                 self._frames += across / (_FRAME * scale)
                 shift = self._frames if event.shift else round(self._frames)
-                frame = self._start.frame + shift if self._start.frame is not None and (shift or frame) else frame
+                frame = (
+                    stored_frame(self._start.frame + shift)
+                    if self._start.frame is not None and (shift or frame)
+                    else frame
+                )
             else:
                 self._pixel = self._pixel[0] + across, self._pixel[1] + up
                 self._place = self._place_under_the_mouse(context)

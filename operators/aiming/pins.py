@@ -11,7 +11,7 @@ from ...scene.base.language import CONTEXT, phrase, say
 from ...scene.base.messages import RefusalError, counted
 from ...scene.probe.conflicts import check_editable
 from ...scene.properties.collider_settings import collider_settings_of
-from ...scene.properties.pin_settings import PIN_KINDS
+from ...scene.properties.pin_settings import PIN_KINDS, stored_frame
 from ...scene.properties.settings import settings_of
 from ..common import CaromOperator, Result, can_edit, selection_in, undoable
 from ..job import Job
@@ -64,7 +64,7 @@ class CAROM_OT_add_pin(_Pinning):
         )
         if target is None and kind != "STRIKE":
             target = new_marker(obj, scene, place, course.shot.radius)
-        number = add_pin(obj, kind, target, frame if is_timed else 0.0, course.pin_frames())
+        number = add_pin(obj, kind, target, stored_frame(frame) if is_timed else 0.0, course.pin_frames())
         return say('Added pin {number} to "{name}"', number=number + 1, name=obj.name)
 
     def _selected_target(self, context: Any) -> Any:

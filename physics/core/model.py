@@ -23,6 +23,10 @@ class ModeSettings:
     #: Whether an impact takes its loss from the whole speed, and not only from the part along the normal.
     loses_whole_speed = False
 
+    def with_spin(self, spin: Vec) -> Any:
+        """Returns the same mode with another spin at launch, if it has any."""
+        return self
+
 
 @dataclass(frozen=True)
 class Reflect(ModeSettings):
@@ -68,6 +72,9 @@ class Roll(ModeSettings):
     wind: Vec = ZERO  # the air's velocity. In the frame of a gliding collider, still air is a slight wind
 
     has_spin = True
+
+    def with_spin(self, spin: Vec) -> "Roll":
+        return self if spin == self.spin else replace(self, spin=spin)
 
 
 @dataclass(frozen=True)

@@ -37,9 +37,9 @@ class ArcTable:
         impacts = self.start.searchsorted([impact.time for impact in trajectory.impacts])
         self.struck[impacts[impacts < len(rows)]] = self.final[-1] = True
         #: Whether the body was stepped during the arc, and whether something that moves was close.
-        self.stepped, self.crowded = self._during(trajectory.stepped), self._during(trajectory.crowded)
+        self.stepped, self.crowded = self.during(trajectory.stepped), self.during(trajectory.crowded)
         # These are fitted in their own frame, where it is known what is near.
-        self.crowded |= self._during([(glide.start, glide.end) for glide in trajectory.glides])
+        self.crowded |= self.during([(glide.start, glide.end) for glide in trajectory.glides])
 
     def _set_columns(self, columns: Floats) -> None:
         """Makes the named arrays, as views of one table of 24 rows."""
@@ -58,7 +58,7 @@ class ArcTable:
         whole.struck, whole.final, whole.stepped, whole.crowded = map(np.concatenate, flags)
         return whole
 
-    def _during(self, intervals: list[tuple[float, float]]) -> Flags:
+    def during(self, intervals: Sequence[tuple[float, float]]) -> Flags:
         """Whether the middle of each arc lies in one of these intervals. They must be in order."""
         if not intervals:
             return np.zeros(len(self.start), bool)

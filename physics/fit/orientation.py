@@ -1,6 +1,7 @@
 """Integrates a ball's angular velocity into its orientation. Quaternions are rows of w, x, y, z."""
 
 import math
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +16,8 @@ from .least_squares import Rows
 # In radians: the most that one step of integration turns while the spin changes. The series for a step is cut short, so
 # a longer one is less accurate.
 _LONGEST_STEP = 1.0
+# In radians a second: a ball counts as spinning so much faster, so that one without spin can close its loop too.
+_LEAST_SPIN = 1e-6
 _IDENTITY = np.array((1.0, 0.0, 0.0, 0.0))
 
 
@@ -56,14 +59,16 @@ class Orientation:
         step = starts[1:].searchsorted(times, "right")
         return product(_step_rotation(series.take(step, axis=2), times - starts.take(step)), turns.take(step, axis=0))
 
-    def looping_at(self, times: Floats) -> Floats:
+    def looping_at(self, times: Floats, holds: Sequence[tuple[float, float]]) -> Floats:
         """Returns what `at` does, but so that the ball ends as it began.
 
         The turn that is missing, half a turn at most, is added little by little as the ball turns anyway.
+        None is added in the times of `holds`, or the ball would slip in the hand.
         """
         ends = np.append(self.table.start, self.table.start[-1] + self.table.duration[-1])
         w, *axis = product(inverse(self.at(ends[-1:])), self._start)[0]
-        sine, turned = math.hypot(*axis), np.append(0.0, self.angles.cumsum())
+        shares = (self.angles + _LEAST_SPIN * self.table.duration) * ~self.table.during(holds)
+        sine, turned = math.hypot(*axis), np.append(0.0, shares.cumsum())
         missing = np.multiply(axis, math.copysign(2.0 * math.atan2(sine, abs(w)), w) / max(sine, TINY))
         series = np.array((missing, ZERO, ZERO))[:, :, None]
         return product(self.at(times), _step_rotation(series, np.interp(times, ends, turned / max(turned[-1], TINY))))

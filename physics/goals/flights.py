@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.model import Nudge, Nudges, Roll
+from ..core.model import Nudge, Nudges
 from ..core.vectors import ZERO, Vec, add, as_vec, length, multiply
 from ..stepped.dynamic_body import Entry
 
@@ -93,7 +93,5 @@ class Flight:
     def entry_for(self, controls: Controls) -> Entry:
         """Returns the entry that the simulator gets with these controls."""
         body = self.entry.body
-        mode = body.mode
-        if isinstance(mode, Roll) and (spin := add(controls.spin, self.inherited_spin)) != mode.spin:
-            mode = replace(mode, spin=spin)
+        mode = body.mode.with_spin(add(controls.spin, self.inherited_spin))
         return self.entry._replace(body=replace(body, velocity=controls.velocity, mode=mode, nudges=controls.nudges))

@@ -78,6 +78,8 @@ class Goal:
     leeway: float = 0.0
     #: Whether a random trial may well meet it, since it is a region and no point.
     is_region: ClassVar[bool] = False
+    #: Whether it is met by an impact.
+    is_an_event: ClassVar[bool] = False
 
     @property
     def greatest_miss(self) -> float:
@@ -125,11 +127,15 @@ class Goal:
             return None
         return Leg(path, impacts, number, spot or self.target, self.same_place)
 
+    def first_leg(self, after: Mark) -> int:
+        """Returns the first leg on which it may be met. A time can put an event on the very impact of the last goal."""
+        return after.leg if self.is_an_event and self.time is not None else after.next_leg
+
     def legs(self, trial: Trial, after: Mark, most: float = math.inf) -> Iterator[Leg]:
         """Yields the legs on which it may be met after the last goal, but no more than `most`."""
         stop = min(last_leg(trial.paths[self.flight]) + 1, after.next_leg + most)
         stop = min(stop, leg_at(trial.paths[self.flight], self.reach(0).time) + 1)
-        return filter(None, (self.leg(trial, number) for number in range(after.next_leg, int(stop))))
+        return filter(None, (self.leg(trial, number) for number in range(self.first_leg(after), int(stop))))
 
     def arrival(self, trial: Trial, after: Mark) -> Mark | None:
         """Returns where the trial first meets the goal after the last one, or None if it does not."""
@@ -183,9 +189,11 @@ class Goal:
 class ImpactGoal(Goal):
     """The body is to have an impact while its centre is at the target."""
 
+    is_an_event = True
+
     def _passes(self, trial: Trial, after: Mark) -> Iterator[tuple[Mark, float]]:
         impacts = trial.paths[self.flight].impacts
-        for number in range(after.next_leg, len(impacts)):
+        for number in range(self.first_leg(after), len(impacts)):
             if (landing := self._landing(trial, number, self.leeway)) is not None:
                 miss = max(math.hypot(*landing[:3]), math.hypot(*landing[3:]))
                 yield Mark(impacts[number].time, number, number + 1), miss

@@ -35,11 +35,12 @@ class StrikeGoal(Goal):
     #: Without one, it heads for the target, or for the centre of the body whose flights these are.
     outline: Outline | None = None
     struck_flights: Sequence[int] = ()
+    is_an_event: ClassVar[bool] = True
     is_region: ClassVar[bool] = True
 
     def _events(self, path: Trajectory, after: Mark) -> Iterator[Mark]:
         """Yields the strikes after the last goal, and then the entries."""
-        for number in range(after.next_leg, len(path.impacts)):
+        for number in range(self.first_leg(after), len(path.impacts)):
             if path.impacts[number].surface in self.names:
                 yield Mark(path.impacts[number].time, number, number + 1)
         for trigger in self.triggers if path.arcs else ():
@@ -140,7 +141,7 @@ class RestGoal(Goal):
 
     def distance(self, trial: Trial, after: Mark) -> float:
         ending = self._ending(trial)
-        return math.hypot(*ending.residual[:3]) if ending else math.inf
+        return math.hypot(*ending.residual) if ending else math.inf
 
     def _inside(self, place: Vec, time: float, depth: float) -> Vec:
         """Returns the nearest point that is this deep in the trigger's box, or as deep as there is room for."""

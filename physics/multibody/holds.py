@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..core.arcs import Arc, cuts_in, number_at, position_on, velocity_on
-from ..core.model import Impact, Nudges, Roll, Stride, Trajectory
+from ..core.model import Impact, Nudges, Stride, Trajectory
 from ..core.tolerances import CLOSED
 from ..core.vectors import ZERO, Vec, add, add_scaled, length, sub, unit
 from ..kinematic.moving_ball import MovingBall
@@ -58,7 +58,7 @@ def flights_of(entry: Entry, holds: Sequence[Hold]) -> list[Entry]:
             if starts_held and not number:
                 hold = hold._replace(launch=body.velocity, spin=body.mode.spin, nudges=body.nudges)
             place, velocity, spin = hold.release()
-            mode = replace(body.mode, spin=add(hold.spin, spin)) if isinstance(body.mode, Roll) else body.mode
+            mode = body.mode.with_spin(add(hold.spin, spin))
             thrown = replace(body, position=place, velocity=add(hold.launch, velocity), mode=mode, nudges=hold.nudges)
             flights.append(entry._replace(body=thrown, start=hold.end, end=end))
     return flights

@@ -74,6 +74,10 @@ class Member:
             owner.nudges_json = pack_nudges(controls.nudges)
 
 
+#: For each flight, some others.
+Meetings = dict[Member, list[Member]]
+
+
 def members_of(group: Sequence[Shot], clock: Clock, directed: Sequence[Object]) -> list[Member]:
     """Returns the flights of bodies that may meet. Only the `directed` ones get their goals and may be nudged."""
     members = []
@@ -120,27 +124,40 @@ def _member(shot: Shot, entry: Entry, pins: list[ReadPin], by: ReadPin | None, i
     return Member(shot, pins, by, flight, controls, controls)
 
 
-def choose_strikers(members: Sequence[Member], selected: Sequence[Object], active: Object | None) -> None:
+def meetings_of(members: Sequence[Member]) -> Generator[None, None, Meetings]:
+    """Returns for each flight the others that it meets now, or is pinned to strike."""
+    met: Meetings = {member: [] for member in members}
+    if len({member.shot for member in members}) > 1:
+        trials, everyone = Trials([each.flight() for each in members]), [(n, Reach()) for n in range(len(members))]
+        trial = yield from trials.run(tuple(each.controls for each in members), everyone)
+        for member, path in zip(members, trial.paths, strict=True):
+            names = {impact.surface for impact in path.impacts}.union(*(pin.names for pin in member.pins))
+            met[member] = [other for other in members if other.entry.name in names]
+    return met
+
+
+def choose_strikers(
+    members: Sequence[Member], met: Meetings, selected: Sequence[Object], active: Object | None
+) -> None:
     """Gives each body that lies still, and has goals, the flights that are to strike it.
 
-    Those are the selected ones that move, or else the active one, or else any that moves. Without one, it is launched
-    itself if it may be, and otherwise struck by any selected one.
+    Those are the ones that strike it now. Without any, they are the selected ones that have no goals of their own, and
+    that move or are active. Without those it is launched itself if it may be, and otherwise struck by any selected one.
     """
     for member in members:
-        others = [
-            other
-            for other in members
-            if other.shot is not member.shot
-            and other.flight().stored
-            and other.entry.body.layers & member.entry.body.layers
+        layers = member.entry.body.layers
+        able = [
+            each
+            for each in members
+            if each.shot is not member.shot and each.flight().stored and each.entry.body.layers & layers
         ]
-        if member.has_goals and others and _lies_still(member.entry):
-            moving = [other for other in others if other.entry.body.velocity != ZERO]
-            chosen = [other for other in others if other.shot.obj in selected]
+        if member.has_goals and able and _lies_still(member.entry):
+            chosen = [other for other in able if other.shot.obj in selected]
+            idle = [other for other in chosen if not other.has_goals]
             member.strikers = (
-                [other for other in moving if other in chosen]
-                or [other for other in others if other.shot.obj == active and not other.has_goals]
-                or moving
+                [other for other in able if member in met[other] and other.entry.body.velocity != ZERO]
+                or [other for other in idle if other.entry.body.velocity != ZERO]
+                or [other for other in idle if other.shot.obj == active]
                 or ([] if member.flight().stored else chosen)
             )
 
@@ -155,26 +172,20 @@ def _lies_still(entry: Entry) -> bool:
     return math.dist(start, simulation.position) <= _STILL * entry.body.radius
 
 
-def parts_of(members: Sequence[Member]) -> Generator[None, None, list[list[Member]]]:
+def parts_of(members: Sequence[Member], met: Meetings) -> list[list[Member]]:
     """Returns the sets of flights to solve in turn: those that have to do with each other, and then all together.
 
     A few bodies are far quicker to try than many, and what is found for them usually holds among all.
     """
-    if len({member.shot for member in members}) == 1:
-        return [[member] for member in members if member.has_goals]
-    everyone = [(number, Reach()) for number in range(len(members))]
-    trial = yield from Trials([each.flight() for each in members]).run(
-        tuple(each.controls for each in members), everyone
-    )
     part_of = {member: {member} for member in members}
-    for member, path in zip(members, trial.paths, strict=True):
-        names = {impact.surface for impact in path.impacts}.union(*(pin.names for pin in member.pins))
-        for other in (*member.strikers, *(each for each in members if each.entry.name in names)):
+    for member in members:
+        for other in (*member.strikers, *met[member]):
             merged = part_of[member] | part_of[other]
             part_of |= dict.fromkeys(merged, merged)
     parts = {id(part_of[member]): part_of[member] for member in members if member.has_goals}
     ordered = [[member for member in members if member in part] for part in parts.values()]
-    return ordered if ordered == [list(members)] else [*ordered, list(members)]
+    is_whole = len({member.shot for member in members}) == 1 or ordered in ([], [list(members)])
+    return ordered if is_whole else [*ordered, list(members)]
 
 
 def problem_of(part: Sequence[Member]) -> tuple[Problem, list[tuple[Member, ReadPin | None]]]:
@@ -182,8 +193,10 @@ def problem_of(part: Sequence[Member]) -> tuple[Problem, list[tuple[Member, Read
     flights = [
         replace(member.flight(), strikers=tuple(part.index(striker) for striker in member.strikers)) for member in part
     ]
-    # A struck ball comes first, since it has least freedom.
-    found = [each for member in sorted(part, key=lambda member: not member.strikers) for each in _goals(member, part)]
+    # A ball that waits to be struck has least freedom, so it comes first. One that is to strike another comes last.
+    names = {member.entry.name for member in part}
+    ordered = sorted(part, key=lambda each: (not each.strikers, any(pin.names & names for pin in each.pins)))
+    found = [each for member in ordered for each in _goals(member, part)]
     problem = Problem(flights, [goal for goal, _, _ in found], tuple(member.controls for member in part))
     return problem, [(member, pin) for _, member, pin in found]
 

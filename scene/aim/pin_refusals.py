@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 from ...physics import Sphere
 from ...physics.aim.director import Failure, Limit, Remedy
@@ -36,8 +37,20 @@ def check_pins(shot: Shot, group: Sequence[Shot], clock: Clock) -> None:
             raise RefusalError(
                 say('"{name}" cannot meet {pin}. {flaw}', name=shot.name, pin=pin_text(pin, clock), flaw=flaw)
             )
+    _check_places(shot, clock)
+    if shot.settings.loops() and shot.clock.subframe:
+        raise RefusalError(say('"{name}" cannot loop while it waits for its launch. Set Subframe to 0', name=shot.name))
     if shot.settings.loops() and shot.holds and len(shot.holds) == sum(pin.kind == "HOLD" for pin in shot.pins):
         _check_held_seam(shot, clock)
+
+
+def _check_places(shot: Shot, clock: Clock) -> None:
+    """Refuses pins that want the body in two places at once."""
+    points = [(pin.time, pin) for pin in shot.pins if pin.time is not None and pin.kind in {"PASS", "IMPACT", "HOLD"}]
+    for (time, first), (later, second) in pairwise(points):
+        if time == later and math.dist(first.path.at(time), second.path.at(time)) > 2.0 * ARRIVAL:
+            text = phrase('"{name}" cannot meet {pin}, since {other} wants it elsewhere. Give one another frame')
+            raise RefusalError(say(text, name=shot.name, pin=pin_text(second, clock), other=pin_text(first, clock)))
 
 
 def _check_held_seam(shot: Shot, clock: Clock) -> None:
@@ -67,10 +80,20 @@ def hindrance_to(member: Member, pin: ReadPin | None, goal: Goal, is_alone: bool
     """Returns the remedy for what plainly keeps a flight from a goal, or "" if nothing does."""
     entry, shot = member.entry, member.shot
     body, is_all_still = entry.body, is_alone and not entry.movers
+    if pin is None and is_all_still and not entry.world.triangle_count:
+        return say("It has no colliders to send it back. Choose some under Colliders")
     if pin is None:
         is_hopeless = body.mode.restitution * (1.0 + shot.settings.nudge_bounce) < 1.0
         return energy_advice(member) if is_hopeless and is_alone else ""
     is_in_a_trigger = any(trigger.name in pin.names for trigger in shot.triggers)
+    earlier = member.pins[: member.pins.index(pin)]
+    if (
+        0
+        < body.max_impacts
+        <= sum(each.kind == "IMPACT" or not each.names.isdisjoint(entry.world.names) for each in earlier)
+        and pin.kind != "REST"
+    ):
+        return say("It stops at impact {count}. Raise Max Impacts", count=body.max_impacts)
     may_stop = body.mode.gravity != ZERO or body.max_impacts or entry.world.has_stops or body.mode.is_driven
     if pin.kind == "REST" and is_all_still and not (may_stop or body.mode.has_spin):
         return say("Nothing ever stops it. Give it gravity and a Bounciness under 1, or a Stop surface")
@@ -85,11 +108,10 @@ def hindrance_to(member: Member, pin: ReadPin | None, goal: Goal, is_alone: bool
     if inside := Sphere(entry.world, body.radius - 2.0 * goal.greatest_miss).touches(place):
         names = quoted(sorted({entry.world.name_of(touch.triangle) for touch in inside}))
         return say("The sphere's centre cannot get so near to {names}: move the target a radius away", names=names)
-    if (
-        pin.kind == "IMPACT"
-        and is_all_still
-        and not Sphere(entry.world, body.radius + goal.greatest_miss).touches(place)
-    ):
+    is_in_the_air = is_all_still and not Sphere(entry.world, body.radius + goal.greatest_miss).touches(place)
+    if pin.kind == "REST" and is_in_the_air and member.unlocked.gravity != ZERO:
+        return say("There is nothing to rest on there. Put the target one radius above a collider")
+    if pin.kind == "IMPACT" and is_in_the_air:
         return say(
             "There is nothing to bounce off there. Put the target one radius from a collider, or make the pin a Pass"
         )
@@ -125,6 +147,9 @@ def failure_text(member: Member, pin: ReadPin | None, failure: Failure, advice: 
     closest = say("None comes near it")
     if failure.miss < math.inf:
         closest = say("The closest misses by {length}", length=length_text(failure.miss, shot.obj))
+    if member.strikers:
+        text = phrase("{advice}. It lies still, so {strikers} had to strike it. Give it a Speed to launch it itself")
+        advice = say(text, advice=advice, strikers=quoted([each.entry.name for each in member.strikers]))
     return say(
         'No shot of "{name}" was found that {wanted}. {closest}. {advice}',
         name=shot.name,
@@ -147,6 +172,7 @@ def advice_for(member: Member, pin: ReadPin | None, remedy: Remedy | None, clock
             if is_solid
             else say("Move the target, or an earlier pin")
         )
+        other = say("Raise Max Impacts, or move the target") if member.entry.body.max_impacts else other
         return say("No wider limit helps. {other}", other=other)
     angle = say("Nudge Angle to {angle}°", angle=math.ceil(_SPARE * math.degrees(remedy.angle)))
     bounce = say("Nudge Bounce to {share:g}", share=math.ceil(100.0 * _SPARE * remedy.bounce) / 100.0)

@@ -20,11 +20,12 @@ from ..inputs.pins import ReadPin, read_aim_target
 from ..inputs.shot import Shot
 from ..probe.dependencies import influences
 from ..probe.selection import Selection
+from ..properties.pin_settings import stored_frame
 from ..properties.settings import settings_of
 from ..revision.bake_island import BakeIsland
 from ..simulate.reading import read_shots
 from ..simulate.solving import Solved, groups_of, solve
-from .pin_problems import Member, choose_strikers, members_of, parts_of, problem_of
+from .pin_problems import Member, choose_strikers, meetings_of, members_of, parts_of, problem_of
 from .pin_refusals import advice_for, check_pins, failure_text, hindrance_to, wall_advice
 from .stored_solution import StoredSolution
 
@@ -34,8 +35,6 @@ _READING = 0.1
 _HINDERED_EFFORT = 0.03
 # A share of the usual search: each move of a drag gets so much, and then the pin counts as out of reach.
 _DRAG_EFFORT = 0.008
-# A frame that stands in for 0, which would mean that a pin has not been solved.
-_NEARLY_ZERO = 1e-30
 
 
 class Directed(NamedTuple):
@@ -121,9 +120,10 @@ class PinSolver:
             for shot in (shot for shot in group if shot.obj in self._directed):
                 check_pins(shot, group, clock)
             members = members_of(group, clock, self._directed)
-            choose_strikers(members, self._selection.bodies, self._active)
+            met = yield from measured(meetings_of(members), lambda _: _READING)
+            choose_strikers(members, met, self._selection.bodies, self._active)
             self._members += members
-            parts += yield from measured(parts_of(members), lambda _: _READING)
+            parts += parts_of(members, met)
         frames: dict[tuple[Object, int], float] = {}
         for number, part in enumerate(parts):
             ends = (_READING + (1.0 - _READING) * done / len(parts) for done in (number, number + 1))
@@ -142,7 +142,7 @@ class PinSolver:
                 if pin.number >= 0 and (frame := frames.get((shot.obj, pin.number))) is not None:
                     stored = shot.settings.pins[pin.number]
                     is_done &= pin.kind != "HOLD" or pin.hold is not None
-                    stored.solved_frame = stored.solved_frame if pin.hold else frame or _NEARLY_ZERO
+                    stored.solved_frame = stored.solved_frame if pin.hold else stored_frame(frame)
         if is_done and self._island.has_outsiders:
             shots, clock = yield from rescaled(self._read(), 1.0, 1.0)
             last = max(frames.values(), default=math.inf)

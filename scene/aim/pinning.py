@@ -26,6 +26,8 @@ from ..simulate.solving import Solved, solve
 PIN = "Pin"
 # In frames: an impact is pinned already if a pin is met this near to it. Of hops that are closer, one is enough.
 _SAME_FRAME = 0.5
+# In frames: a new pin comes after one that is met no later than this after it, such as a Strike on the same impact.
+_SAME_TIME = 0.01
 
 
 class Course(NamedTuple):
@@ -71,7 +73,7 @@ def add_pin(obj: Any, kind: str, target: Object | None, frame: float, met: Seque
     if len(settings.pins) >= MOST_PINS:
         raise RefusalError(say('"{name}" has the limit of {limit:,} pins. Remove some', name=obj.name, limit=MOST_PINS))
     frames = [pin.frame or (met[n] if n < len(met) else None) for n, pin in enumerate(settings.pins)]
-    number = next((n for n, other in enumerate(frames) if frame and other and other > frame), len(frames))
+    number = next((n for n, other in enumerate(frames) if frame and other and other > frame + _SAME_TIME), len(frames))
     pin = settings.pins.add()
     pin.kind, pin.target, pin.frame = kind, target, frame
     # In a library override, the library's pins cannot change places. Solve sorts those with frames anyway.

@@ -25,7 +25,7 @@ from ..outputs.collider_flash import renew_collider_flashes
 from ..probe.conflicts import check_editable
 from ..probe.selection import Selection
 from ..properties.events import pack_events
-from ..properties.pin_settings import pack_nudges, unpack_nudges
+from ..properties.pin_settings import pack_nudges, stored_frame, unpack_nudges
 from ..properties.record import FORMAT_VERSION, Channel, pack_channels, unpack_channels
 from ..properties.settings import settings_of
 from ..revision.bake_island import BakeIsland, leave_companies_unless_met
@@ -91,6 +91,8 @@ def _checked_channel(obj: Object, frame: float) -> Channel:
         raise RefusalError(
             say('"{name}" follows its own animation, so it has no next shot. Deselect it', name=obj.name)
         )
+    if settings_of(obj).use_loop:
+        raise RefusalError(say('"{name}" is a loop, so it has no next shot. Untick Loop first', name=obj.name))
     if (channel := OwnAnimation(obj).in_place()) is None:
         raise RefusalError(
             say('The baked keys of "{name}" have been moved, or are in another action. Bake again', name=obj.name)
@@ -160,6 +162,9 @@ def _continue_nudges(obj: Object, frame: float) -> None:
     settings = settings_of(obj)
     if not settings.is_directed():
         return
+    for pin, met in zip(settings.pins, settings.last_bake.pin_results().frames, strict=False):
+        # That is how the next bake tells which pins are behind it.
+        pin.solved_frame = pin.solved_frame if met is None or pin.kind == "HOLD" else stored_frame(met)
     start = min(channel.start for channel in unpack_channels(settings.last_bake.channels_json).values())
     holds = [pin for pin in settings.pins if pin.kind == "HOLD" and start < (pin.frame or pin.solved_frame) <= frame]
     hold = max(holds, key=lambda pin: pin.frame or pin.solved_frame, default=None)

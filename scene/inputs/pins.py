@@ -6,6 +6,7 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from ...physics.core.model import Nudges
+from ...physics.core.tolerances import ARRIVAL, ARRIVAL_SHARE
 from ...physics.core.vectors import Vec, as_vec
 from ...physics.multibody.holds import Hold
 from ...physics.response.nudges import limited
@@ -17,7 +18,7 @@ from ..base.messages import RefusalError
 from ..probe.animation_probe import AnimationProbe
 from ..probe.dependencies import influences
 from ..probe.selection import Selection
-from ..properties.pin_settings import unpack_nudges
+from ..properties.pin_settings import stored_frame, unpack_nudges
 from .target_tracks import TargetPath, read_target
 
 
@@ -74,11 +75,10 @@ class PinReader:
         return found
 
     def _is_past(self, pin: Any) -> bool:
-        """Whether a pin comes before the launch, as those of a kept shot do."""
-        frame = pin.frame or (pin.solved_frame if self._settings.last_bake.kept_shots_json else 0.0)
-        if pin.kind == "HOLD":
-            return bool(pin.end_frame) and max(pin.end_frame, pin.frame) < self._own.launch
-        return bool(frame) and frame <= self._own.launch
+        """Whether a pin belongs to a shot that has been kept."""
+        frame, launch = pin.frame or pin.solved_frame, self._own.launch
+        is_over = pin.end_frame and pin.end_frame < launch if pin.kind == "HOLD" else frame and frame <= launch
+        return bool(is_over and self._settings.last_bake.kept_shots_json)
 
     def read_one(self, number: int, pin: Any, radius: float, start: Vec | None) -> Generator[float, None, ReadPin]:
         target, own = pin.target, self._own
@@ -102,7 +102,22 @@ class PinReader:
         )
         time, leeway = self._time(frame) if pin.frame else None, float32.step(max(abs(frame), 1.0)) / own.fps
         read = ReadPin(number, pin.kind, name, path, time, leeway, names)
-        return self._with_hold(read, pin, release, radius, start) if is_hold else read
+        if is_hold:
+            return self._with_hold(read, pin, release, radius, start)
+        is_at_the_start = (
+            pin.kind == "PASS"
+            and pin.frame == own.launch
+            and start
+            and math.dist(start, path.at(self._time(frame))) <= min(ARRIVAL, ARRIVAL_SHARE * radius)
+        )
+        return (
+            read._replace(flaw=self._too_early())
+            if pin.frame and pin.frame <= own.launch and not is_at_the_start
+            else read
+        )
+
+    def _too_early(self) -> str:
+        return say("The body is not launched until frame {frame:g}. Give the pin a later frame", frame=self._own.launch)
 
     def _time(self, frame: float) -> float:
         """Converts a frame, so that the launch's gives just the time at which the simulator starts."""
@@ -111,11 +126,13 @@ class PinReader:
 
     def _with_hold(self, read: ReadPin, pin: Any, release: float, radius: float, start: Vec | None) -> ReadPin:
         """Adds the hold. One without a frame begins when Solve found the catch, or at once if the body is there."""
-        catch, launch = pin.frame or pin.solved_frame, self._own.launch
+        launch, is_kept = self._own.launch, self._settings.last_bake.kept_shots_json
+        catch = pin.frame or (pin.solved_frame if is_kept or pin.solved_frame > launch else 0.0)
         if start and not pin.frame and math.dist(start, read.path.at(self._time(launch))) <= radius:
-            catch, read = launch or -1.0, read._replace(time=self._time(launch))
+            catch, read = stored_frame(launch), read._replace(time=self._time(launch))
         if not catch or not self._held_until < max(catch, launch) <= release:
-            return read
+            has_time = max(self._held_until, launch) < release
+            return read if has_time else read._replace(flaw=say("It is let go before it can be caught. Let go later"))
         self._held_until, self._holder = release, read.name
         arcs, spins = read.path.with_spins()
         throw = as_vec(pin.launch[:]), as_vec(pin.spin[:]), nudges_of(pin.nudges_json, self._settings)
@@ -140,7 +157,9 @@ class PinReader:
             return say('Its target has no bone "{bone}". Choose another', bone=pin.bone)
         if pin.frame > end:
             return say("The body's range ends at frame {end}. Move the pin, or set a later end", end=end)
-        if pin.kind == "HOLD" and pin.end_frame and pin.end_frame < pin.frame:
+        if pin.kind == "HOLD" and pin.end_frame and pin.end_frame < self._own.launch:
+            return self._too_early()
+        if pin.kind == "HOLD" and pin.end_frame and pin.frame and pin.end_frame < pin.frame:
             return say("It is let go before it is caught. Set a later frame to let go on")
         if (pin.frame and max(pin.frame, self._own.launch) <= self._held_until) or self._held_until >= end:
             return say('"{holder}" still holds the body then. Let go of it sooner', holder=self._holder)

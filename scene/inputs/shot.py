@@ -129,6 +129,10 @@ class Shot(LaunchedShot):
         start, end = clock.time(self.clock.start) + self.clock.wait, clock.time(self.clock.end)
         return Entry(self.name, self.body, self.world, self.movers, start, end)
 
+    def held_times(self) -> list[tuple[float, float]]:
+        """Returns the start and the end of each hold that lasts, counted from the body's own first frame."""
+        return [(hold.start - self.launched, hold.end - self.launched) for hold in self.holds if hold.end > hold.start]
+
     def launched_with(self, velocity: Vec) -> "Shot":
         """Makes a copy with another velocity, and with warnings of its own."""
         return replace(self, body=replace(self.body, velocity=velocity), notices=list(self.notices))

@@ -1,14 +1,15 @@
 """Rotation that keeps an object pointing along its path."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from mathutils import Matrix
 
 from ...physics.core.arrays import Floats
 from ...physics.core.vectors import cross
-from ...physics.fit.spans import Shape, Span, Values
+from ...physics.fit.spans import Shape, Span, Track, Values
 from ..base import float32
 from ..base.rotations import nearest_values, turn_matrix
 from ..inputs.transform_chain import Pose
@@ -23,6 +24,24 @@ _VERTICAL = 1e-4
 _STANDSTILL = 1e-4
 # A share of a span's duration: so long before or after a standstill, a body has a heading again.
 _HEADING_OFFSET = 1e-3
+# In frames: the headings at the ends of a hold are taken so far outside it, clear of the rounding in its keys' times.
+_BESIDE_A_HOLD = 2e-3
+
+
+class _HeldHeading(NamedTuple):
+    """The frames of a hold, and the yaw and the pitch of the body's heading at both its ends."""
+
+    start: float
+    end: float
+    first: tuple[float, float]
+    last: tuple[float, float]
+
+    def heading_at(self, frame: float) -> Floats:
+        share = min(max((frame - self.start) / (self.end - self.start), 0.0), 1.0)
+        share = share * share * (3.0 - 2.0 * share)
+        yaw = self.first[0] + share * math.remainder(self.last[0] - self.first[0], math.tau)
+        pitch = self.first[1] + share * (self.last[1] - self.first[1])
+        return np.array((math.cos(yaw) * math.cos(pitch), math.sin(yaw) * math.cos(pitch), math.sin(pitch)))
 
 
 class Facing:
@@ -36,6 +55,27 @@ class Facing:
         self._sign = -1.0 if forward_axis.startswith("NEGATIVE") else 1.0
         self._pose_at, self._mode = pose_at, start.rotation_mode
         self._latest = start.rotation
+        self._holds: list[_HeldHeading] = []
+
+    def turn_in_hand(self, path: list[Span], holds: Sequence[tuple[float, float]]) -> None:
+        """Has the body turn smoothly between these pairs of frames, from the way it came to the way it will leave."""
+        track = Track(path)
+        for start, end in holds:
+            times = [start - _BESIDE_A_HOLD, end + _BESIDE_A_HOLD]
+            seen = (
+                _heading(path[track.number_at(t)], t) if track.knots[0] < t < track.knots[-1] else None for t in times
+            )
+            if angles := [
+                (math.atan2(h[1], h[0]), math.atan2(h[2], math.hypot(h[0], h[1]))) for h in seen if h is not None
+            ]:
+                self._holds.append(_HeldHeading(start, end, angles[0], angles[-1]))
+
+    def _hold_in(self, start: float, end: float) -> "_HeldHeading | None":
+        """Returns a hold that overlaps these frames, with its own ends but for rounding."""
+        return next(
+            (each for each in self._holds if each.start - _BESIDE_A_HOLD < end and start < each.end + _BESIDE_A_HOLD),
+            None,
+        )
 
     def advance(self, path: Span, frame: float) -> Values:
         """Returns the rotation at a frame of this span of the path, and remembers it. Call it in time order."""
@@ -59,7 +99,9 @@ class Facing:
                 self._latest = first = spans[-1].last
             elif spans:
                 spans[-1:] = _with_jump(spans[-1], first, gap)
-            if steady and part.shape is Shape.STRAIGHT:
+            if self._hold_in(part.start + 2.0 * _BESIDE_A_HOLD, part.end - 2.0 * _BESIDE_A_HOLD):
+                spans += self._sampled_spans(part, first, gap, steady)
+            elif steady and part.shape is Shape.STRAIGHT:
                 spans.append(Span.held(part.start, part.end, first, first))
             else:
                 spans += (steady and self._pitch_only_spans(part, first, gap)) or self._sampled_spans(
@@ -115,7 +157,8 @@ class Facing:
 
     def _rotation(self, path: Span, frame: float) -> Values:
         """Returns the channel's values that face along the path, nearest to the latest. At rest they are the latest."""
-        heading = _heading(path, frame)
+        hold = self._hold_in(frame, frame)
+        heading = hold.heading_at(frame) if hold else _heading(path, frame)
         if heading is None:
             return self._latest
         pose = self._pose_at(frame)

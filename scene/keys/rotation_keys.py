@@ -78,7 +78,10 @@ class RotationKeys:
         return rotations
 
     def _prepare(self, path: list[Span]) -> Iterator[None]:
-        """Sets the first heading of a body that starts between frames, and reads the turning of a parent."""
+        """Sets the headings in holds and before a launch between frames, and reads the turning of a parent."""
+        if self._facing and self._shot.holds:
+            frame = self._shot.clock.frame
+            self._facing.turn_in_hand(path, [(frame(start), frame(end)) for start, end in self._shot.held_times()])
         if self._facing and self._shot.clock.subframe:
             self._facing.face_launch(path)
         if self._spinning and self._pose_at:

@@ -172,7 +172,8 @@ class Spinning:
             space_turn = np.array([np.interp(frames, self._space_frames, part) for part in space_turn.T])
             space_turn = (space_turn / size(space_turn)).T
         times = (frames - clock.start) / clock.fps
-        turns = self._orientation.looping_at(times) if self._shot.is_closed else self._orientation.at(times)
+        orientation, shot = self._orientation, self._shot
+        turns = orientation.looping_at(times, shot.held_times()) if shot.is_closed else orientation.at(times)
         return turns if space_turn.size == 4 and space_turn[0] == 1.0 else product(inverse(space_turn), turns)
 
     def _chart(self, turns: Floats, frames: Floats) -> Chart:

@@ -119,7 +119,7 @@ class Selection:
         if not settings.pins:
             return colliders
         pinned = [obj for obj in settings.pinned_colliders() if not self.is_deleted(obj)]
-        objects = self._colliders_among(list({*colliders, *pinned} - settings.holders()))
+        objects = self._colliders_among(list({*colliders} - settings.holders() | {*pinned}))
         return self._collider_lists.setdefault(frozenset(objects), objects)
 
     def _chosen_for(self, body: Object) -> list[Object]:

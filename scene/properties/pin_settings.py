@@ -25,6 +25,8 @@ from .record import STORED
 
 #: The settings that say what Solve may change.
 SOLVE_SETTINGS = ("solve_launch", "solve_spin", "nudge_angle", "nudge_bounce", "use_loop")
+# What a pin stores for frame 0, since 0 itself means any frame.
+_FRAME_ZERO = -1e-30
 PIN_KINDS = [
     ("PASS", "Pass", "Its centre passes through the target's origin", "CURVE_PATH", 0),
     ("IMPACT", "Bounce", "It has an impact while its centre is at the target's origin", "IPO_BOUNCE", 1),
@@ -160,9 +162,14 @@ class PinSettings:
         return frozenset([*struck, *(obj for obj in bins if obj.carom_collider.response == "TRIGGER")])
 
     def holders(self: Any) -> frozenset[Object]:
-        """Returns the objects that hold or bat the body, with their children. They are none of its colliders."""
+        """Returns the objects that hold or bat the body, with their children. Only a pin makes them its colliders."""
         targets = [pin.target for pin in self.pins if pin.kind == "HOLD" and pin.target and self.mode != "FOLLOW"]
         return frozenset(obj for target in targets for obj in (target, *target.children_recursive))
+
+
+def stored_frame(frame: float) -> float:
+    """Returns the value by which a pin names this very frame."""
+    return frame or _FRAME_ZERO
 
 
 def pack_nudges(nudges: Nudges) -> str:

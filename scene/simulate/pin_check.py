@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...physics import Entry, Trajectory
-from ...physics.core.vectors import ZERO
+from ...physics.core.vectors import ZERO, length
 from ...physics.goals.flights import Controls
 from ...physics.goals.points import LAUNCH
 from ...physics.goals.seams import loop_mismatch
@@ -89,15 +89,20 @@ class PinCheck:
         mismatch = loop_mismatch(
             whole, entry, bool(holds) and (holds[0].end <= entry.start or holds[-1].start >= entry.end)
         )
+        remedy = say("Set Subframe to 0") if shot.clock.subframe else ""
+        if holds and holds[0].start <= entry.start and holds[-1].end >= entry.end:
+            remedy = say('Make the animation of "{holder}" loop', holder=holds[-1].name)
+        if shot.clock.subframe:
+            mismatch = mismatch._replace(velocity=length(entry.body.velocity), is_closed=False)
         if not mismatch.is_closed:
             text = say(
-                '"{name}" does not loop: at the seam it jumps by {length}, and its velocity by {speed}. '
-                "Press Solve, and bake again",
+                '"{name}" does not loop: at the seam it jumps by {length}, and its velocity by {speed}. {remedy}',
+                remedy=remedy or say("Press Solve, and bake again"),
                 name=shot.name,
                 length=length_text(mismatch.place, shot.obj),
                 speed=speed_text(mismatch.velocity, shot.obj),
             )
-            shot.notices.append(Notice(say("Does not loop"), text, shot.clock.end - 1, cure="SOLVE"))
+            shot.notices.append(Notice(say("Does not loop"), text, shot.clock.end - 1, cure="" if remedy else "SOLVE"))
         elif mismatch.changes_spin and shot.settings.spins():
             text = say('"{name}" changes its spin at the seam of its loop. Tick Change Spin, and solve', name=shot.name)
             shot.notices.append(Notice(say("Its spin does not loop"), text, shot.clock.end - 1, is_warning=False))

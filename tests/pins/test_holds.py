@@ -226,3 +226,65 @@ def test_a_ball_that_is_moved_where_it_is_let_go_moves_in_the_hand_too():
     for _ in range(2):
         bake(body, floor)
         assert on_frame(body, 13) == about(start + np.array((0, 0.5, 0))) and never_jumps(body, [13])
+
+
+@pytest.mark.parametrize("loops", [False, True])
+def test_a_body_that_is_held_throughout_needs_no_solution(loops):
+    body = bouncer(use_loop=loops)
+    pin(body, "HOLD", (1, 1, 1), 1)
+    direct(body, ground())
+    assert on_frame(body, 30) == about((1, 1, 1))
+
+
+def test_it_starts_in_a_hand_on_frame_0():
+    scene().frame_start, body, hand = 0, bouncer(), add("Hand", location=(1, 1, 1))
+    scene().frame_set(0)
+    choose(body, hand)
+    bpy.ops.carom.add_pin(kind="HOLD")
+    direct(body, ground())
+    assert on_frame(body, 0) == about((1, 1, 1))
+
+
+@pytest.mark.parametrize("start", [1001, -40])
+def test_a_catch_without_a_frame_is_found_again_in_another_range(start):
+    body = bouncer()
+    held = pin(body, "HOLD", (2, 1, 1))
+    direct(body, floor := ground())
+    scene().frame_set(1)
+    clear(body)
+    body.carom.use_scene_range, body.carom.frame_start, body.carom.frame_end = False, start, start + 80
+    held.end_frame = start + 35
+    direct(body, floor)
+    assert on_frame(body, start) == about((0, 0, 2)) and on_frame(body, start + 35) == about((2, 1, 1), 1e-3)
+
+
+def test_a_body_that_faces_along_its_path_turns_smoothly_in_the_hand():
+    body = bouncer(face_path=True)
+    pin(body, "HOLD", (2, 0, 1.5), 12, end_frame=24)
+    pin(body, "PASS", (0, 1, 1.5), 36)
+    direct(body, ground())
+    assert never_jumps(body, (12, 18, 24))
+    leaving = velocity_on(body, 24.5)
+    assert np.array(matrix_on(body, 24.5))[:3, 0] == about(leaving / np.linalg.norm(leaving), 0.02)
+
+
+def test_it_strikes_a_child_of_what_holds_it():
+    hand, body = add("Hand", location=(0, 0, 2)), bouncer()
+    (shield := block((3, 0, 0), 1)).parent = hand
+    pin(body, "HOLD", hand, 1, end_frame=5)
+    pin(body, "STRIKE", shield)
+    direct(body)
+    assert body.carom.events()[0].other == shield.name
+
+
+def test_pinning_the_impacts_of_a_rally_changes_nothing_and_lets_a_bounce_be_moved():
+    body, table = rally()
+    keys = key_dump(body)
+    scene().frame_set(64)
+    bpy.ops.carom.pin_impacts()
+    assert [each.kind for each in body.carom.pins[:3]] == ["STRIKE", "IMPACT", "HOLD"]
+    direct(body, table)
+    assert key_dump(body) == keys
+    body.carom.pins[1].target.location.y += 0.05
+    direct(body, table)
+    assert on_frame(body, body.carom.pins[1].frame) == about(body.carom.pins[1].target.location[:], 1e-3)

@@ -2,6 +2,7 @@
 
 import math
 
+import bpy
 import numpy as np
 import pytest
 
@@ -92,3 +93,35 @@ def test_a_loop_that_is_not_solved_is_keyed_to_the_same_frame_with_a_warning():
     assert (
         key_times(body)[-1] == 49 and "does not loop: at the seam it jumps by 2 m" in body.carom.last_bake.warnings()[0]
     )
+
+
+def test_a_ball_that_loops_does_not_slip_in_the_hand():
+    body, left, right = (
+        bouncer(velocity=(0, 0, 0), use_loop=True, spin=(0, 5, 1)),
+        add("Left"),
+        add("Right", location=(1, 0, 0)),
+    )
+    for hand, frame, end in ((left, 1, 8), (right, 20, 30), (left, 42, 0)):
+        pin(body, "HOLD", hand, frame, end_frame=end)
+    direct(body, ground(-5))
+    assert loops(body) and turn_between(matrix_on(body, 20), matrix_on(body, 30)) < 0.01
+
+
+def test_a_hand_that_does_not_loop_is_named():
+    body, hand = bouncer(use_loop=True), add("Hand")
+    key(hand, "location", {1: (0, 0, 0), 25: (1, 0, 0), 49: (0, 0, 0)})
+    pin(body, "HOLD", hand, 1)
+    bake(body, ground(-5))
+    assert 'Make the animation of "Hand" loop' in body.carom.last_bake.warnings()[0]
+
+
+@pytest.mark.parametrize(("settings", "words"), [({"subframe": 0.4}, "Set Subframe to 0"), ({}, "no colliders")])
+def test_a_loop_that_cannot_be_is_refused_with_the_remedy(settings, words):
+    assert words in refused(ball(velocity=(1, 0, 0), use_loop=True, **settings))
+
+
+def test_a_loop_cannot_be_kept():
+    bake(ball(velocity=(1, 0, 0), use_loop=True), ground(-1))
+    scene().frame_set(20)
+    with pytest.raises(RuntimeError, match="Untick Loop"):
+        bpy.ops.carom.keep_and_continue()

@@ -135,3 +135,24 @@ def test_it_strikes_another_body_on_a_frame():
     direct(body, other, ground(-9))
     assert (body.carom.events()[0].other, body.carom.events()[0].frame) == (other.name, about(20, 0.02))
     assert launch_of(other) == before and key_dump(other)
+
+
+def test_a_ball_that_lies_still_is_launched_itself_beside_one_that_has_pins_of_its_own():
+    last_for(6)
+    balls = [ball((0, 2 * n, 0.02), (0.5 * n, 0, 0), 0.02, mode="ROLL", rolling_resistance=0.1) for n in range(2)]
+    for number, body in enumerate(balls):
+        pin(body, "REST", (1.5, 2 * number + 0.3, 0.02))
+    direct(*balls, ground())
+    assert [on_frame(body, scene().frame_end) for body in balls] == about([(1.5, 0.3, 0.02), (1.5, 2.3, 0.02)], 1e-3)
+
+
+def test_it_intercepts_a_body_that_has_pins_too():
+    last_for(3)
+    body, other = (
+        ball((0, 0, 0), (0, 4, 0)),
+        ball((3, 0, 0), (0, 1, 0), use_scene_range=False, frame_start=30, frame_end=73),
+    )
+    pin(body, "STRIKE", other, 50)
+    pin(other, "PASS", (3, -2, 1), 45)
+    direct(body, other, ground(-9))
+    assert meets_its_pins(other) and meets_its_pins(body)

@@ -69,6 +69,7 @@ def test_a_fixed_launch_is_named():
         ("IMPACT", (1, 0, 1), {}, "nothing to bounce off"),
         ("PASS", (1, 1, 1), {"lock_axes": (False, True, False)}, "locked axis Y"),
         ("REST", (1, 0, 1), {"mode": "REFLECT"}, "Nothing ever stops it"),
+        ("REST", (1, 0, 1), {}, "nothing to rest on"),
         ("STRIKE", (1, 0, 1), {}, "has no faces"),
         ("PASS", None, {}, "target is missing"),
         ("PASS", (1, 1, 1), {"lock_axes": (True,) * 3}, "all its axes are locked"),
@@ -136,3 +137,37 @@ def test_a_solve_that_is_cancelled_at_any_point_has_changed_nothing():
         shares = [share for _, share in zip(range(steps), work, strict=False)]
         work.close()
     assert solution_of(body) != before and 0 <= min(shares) <= max(shares) <= 1
+
+
+@pytest.mark.parametrize(
+    ("pins", "settings", "words"),
+    [
+        ([("PASS", (4, 0, 1), 1)], {}, "not launched until frame 1"),
+        ([("PASS", (4, 0, 1), 9)], {"use_scene_range": False, "frame_start": 20, "frame_end": 40}, "until frame 20"),
+        ([("PASS", (4, 0, 1), 9), ("PASS", (3, 0, 1), 9)], {}, "wants it elsewhere"),
+        ([("IMPACT", (1, 0, 0.12), 0), ("IMPACT", (3, 0, 0.12), 0)], {"max_bounces": 1}, "Raise Max Impacts"),
+    ],
+)
+def test_pins_that_the_settings_rule_out_are_refused_and_named_by_the_bake(pins, settings, words):
+    body, floor = bouncer(**settings), ground()
+    for each in pins:
+        pin(body, *each)
+    assert words in refused(body, floor)
+    bake(body, floor)
+    assert body.carom.last_bake.pin_results().frames[-1] is None
+
+
+def test_a_failed_cut_shot_says_what_had_to_strike_the_ball():
+    cue, struck = ball((-2, 0, 0), (4, 0, 0)), ball((0, 0, 0), (0, 0, 0))
+    pin(struck, "PASS", (0, 0, -3))
+    assert f'"{cue.name}" had to strike it' in refused(struck, cue, ground(-1))
+
+
+def test_a_pin_that_was_met_without_solving_stays_met_in_a_kept_shot():
+    body, floor = bouncer(), block((1, 0, -0.5), 1)
+    pin(body, "STRIKE", floor)
+    bake(body, ground(-3))
+    scene().frame_set(25)
+    bpy.ops.carom.keep_and_continue()
+    bake(body)
+    assert not body.carom.last_bake.warnings()

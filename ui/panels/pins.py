@@ -66,7 +66,7 @@ class CAROM_UL_pins(UIList):
         split.alert = is_missed or pin.target is None
         name = pin.target.name if pin.target else caption("No target")
         label(split, f"{index + 1}  {name}", "ERROR" if is_missed else _ICONS[pin.kind])
-        label(split, f"{round(pin.frame, 1):g}" if pin.frame else caption("any"))
+        label(split, f"{round(pin.frame, 1) + 0.0:g}" if pin.frame else caption("any"))
 
 
 class _DirectedPanel(LaunchedPanel):

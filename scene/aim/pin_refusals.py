@@ -175,7 +175,7 @@ def advice_for(member: Member, pin: ReadPin | None, remedy: Remedy | None, clock
         other = say("Raise Max Impacts, or move the target") if member.entry.body.max_impacts else other
         return say("No wider limit helps. {other}", other=other)
     angle = say("Nudge Angle to {angle}°", angle=math.ceil(_SPARE * math.degrees(remedy.angle)))
-    bounce = say("Nudge Bounce to {share:g}", share=math.ceil(100.0 * _SPARE * remedy.bounce) / 100.0)
+    bounce = say("Nudge Bounciness to {share:g}", share=math.ceil(100.0 * _SPARE * remedy.bounce) / 100.0)
     return {
         Limit.LAUNCH: say("Tick Change Launch"),
         Limit.SPIN: say("Tick Change Spin"),

@@ -92,7 +92,7 @@ def _checked_channel(obj: Object, frame: float) -> Channel:
             say('"{name}" follows its own animation, so it has no next shot. Deselect it', name=obj.name)
         )
     if settings_of(obj).use_loop:
-        raise RefusalError(say('"{name}" is a loop, so it has no next shot. Untick Loop first', name=obj.name))
+        raise RefusalError(say('"{name}" is a loop, so it has no next shot. Untick Make a Loop first', name=obj.name))
     if (channel := OwnAnimation(obj).in_place()) is None:
         raise RefusalError(
             say('The baked keys of "{name}" have been moved, or are in another action. Bake again', name=obj.name)

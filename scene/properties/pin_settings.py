@@ -17,7 +17,7 @@ from bpy.props import (
 from bpy.types import Object, PropertyGroup
 
 from ...physics.core.model import Nudge, Nudges
-from ..base.language import CONTEXT
+from ..base.language import CONTEXT, phrase
 from ..base.limits import LAST_FRAME
 from ..base.plain_values import plain
 from .aim_settings import is_another
@@ -28,11 +28,29 @@ SOLVE_SETTINGS = ("solve_launch", "solve_spin", "nudge_angle", "nudge_bounce", "
 # What a pin stores for frame 0, since 0 itself means any frame.
 _FRAME_ZERO = -1e-30
 PIN_KINDS = [
-    ("PASS", "Pass", "Its centre passes through the target's origin", "CURVE_PATH", 0),
-    ("IMPACT", "Bounce", "It has an impact while its centre is at the target's origin", "IPO_BOUNCE", 1),
-    ("STRIKE", "Strike", "It strikes the target, a collider or a body, or enters a trigger", "MOD_PHYSICS", 2),
-    ("REST", "Rest", "It ends at rest inside a trigger, or else at the target's origin", "SNAP_NORMAL", 3),
-    ("HOLD", "Hold", "It is caught at the target's origin, carried, and thrown again", "VIEW_PAN", 4),
+    ("PASS", phrase("Pass"), phrase("Its centre passes through the target's origin"), "CURVE_PATH", 0),
+    (
+        "IMPACT",
+        phrase("Impact"),
+        phrase("It has an impact while its centre is at the target's origin"),
+        "IPO_BOUNCE",
+        1,
+    ),
+    (
+        "STRIKE",
+        phrase("Strike"),
+        phrase("It strikes the target, a collider or a body, or enters a trigger"),
+        "MOD_PHYSICS",
+        2,
+    ),
+    (
+        "REST",
+        phrase("Rest"),
+        phrase("It ends at rest inside a trigger, or else at the target's origin"),
+        "SNAP_NORMAL",
+        3,
+    ),
+    ("HOLD", phrase("Hold"), phrase("It is caught at the target's origin, carried, and thrown again"), "VIEW_PAN", 4),
 ]
 
 
@@ -119,7 +137,7 @@ class PinSettings:
         **STORED,
     )
     nudge_bounce: FloatProperty(
-        name="Nudge Bounce",
+        name="Nudge Bounciness",
         description="The share by which Solve may make an impact livelier or deader, to meet pins",
         default=0.1,
         min=0.0,
@@ -128,7 +146,7 @@ class PinSettings:
         **STORED,
     )
     use_loop: BoolProperty(
-        name="Loop",
+        name="Make a Loop",
         description="Have Solve make the frame after the last the same as the first, in place, velocity and rotation. "
         "The bake keys that frame too",
         **STORED,

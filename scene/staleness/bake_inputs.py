@@ -91,7 +91,7 @@ def leave_companies(bodies: Sequence[Object], scene: Scene) -> None:
         # One that has been deleted is still missed.
         count = min(company[1], len(rest)) + max(company[1] - len(members), 0)
         for obj in rest:
-            settings_of(obj).last_bake.inputs_json = json.dumps(_stored(obj) | {"company": (company[0], count)})
+            _put(obj, _stored(obj) | {"company": (company[0], count)})
 
 
 def _members(company: list[int], scene: Scene) -> list[Object]:
@@ -146,7 +146,7 @@ class Inputs:
         for obj in filter(_comparable, bodies):
             now, noted = self._fingerprints_of(obj, _baked_paths(obj)), _comparable(obj)
             noted |= {part: now[part] for part in _BY_BLENDER_VERSION} | {"blender": bpy.app.version[:2]}
-            settings_of(obj).last_bake.inputs_json = json.dumps(noted)
+            _put(obj, noted)
         bodies = [obj for obj in bodies if not _comparable(obj)]
         companies: dict[tuple[int, ...], list[Object]] = {}
         for obj in bodies:
@@ -164,9 +164,8 @@ class Inputs:
         company = {obj: mark for members, mark in zip(companies, marks, strict=True) for obj in members}
         for obj, own in inputs.items():
             own |= {"version": _VERSION, "blender": bpy.app.version[:2]} | ({"timing": True} if obj in timed else {})
-            # The company comes last, where `_members` looks for it.
             own |= {"company": company[obj]} if obj in company else {}
-            settings_of(obj).last_bake.inputs_json = json.dumps(own)
+            _put(obj, own)
 
     def changes(self, obj: Object) -> list[str]:
         """Returns the parts of a body's inputs that have changed since its last bake, as keys of `PARTS`."""
@@ -289,6 +288,12 @@ def _stored(obj: Object) -> dict[str, Any]:
     return stored
 
 
+def _put(obj: Object, fingerprints: dict[str, Any]) -> None:
+    """Stores a body's fingerprints. The company comes last, where `_members` looks for it."""
+    ordered = sorted(fingerprints.items(), key=lambda item: item[0] == "company")
+    settings_of(obj).last_bake.inputs_json = json.dumps(dict(ordered))
+
+
 def _comparable(obj: Object) -> dict[str, Any]:
     """Returns the body's stored fingerprints, or an empty dictionary if they are of another version."""
     return stored if (stored := _stored(obj)).get("version") == _VERSION else {}
@@ -314,4 +319,4 @@ def _of_flash(obj: Object) -> int:
 def note_flash(obj: Object) -> None:
     """Renews the stored fingerprint of the body's flash, after that has been made without a bake."""
     if noted := _comparable(obj):
-        settings_of(obj).last_bake.inputs_json = json.dumps(noted | {"flash": _of_flash(obj)})
+        _put(obj, noted | {"flash": _of_flash(obj)})

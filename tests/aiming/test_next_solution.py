@@ -15,7 +15,7 @@ def launches(monkeypatch):
     """Gets an item for each launch that is simulated. The search is short, and nothing is known beforehand."""
     trials, tried = internal("physics.goals.trials").Trials, []
     run = trials.run
-    monkeypatch.setattr(trials, "run", lambda self, *given: tried.append(given) or run(self, *given))
+    monkeypatch.setattr(trials, "run", lambda self, *given, **more: tried.append(given) or run(self, *given, **more))
     monkeypatch.setattr(internal("scene.aim.search_cache"), "_findings", {})
     for name, work in (("_PATIENCE", 1000), ("_WORK", 15_000), ("_MOST_WORK", 15_000)):
         monkeypatch.setattr(internal("physics.aim.search"), name, work)

@@ -16,12 +16,13 @@ def all_settings():
 def test_every_setting_has_a_tooltip_and_a_line_in_the_manual():
     manual = (checkout.ROOT / "docs/reference/settings.md").read_text(encoding="utf-8")
     for prop in all_settings():
-        if prop.identifier not in {"rna_type", "name", "last_bake", "emission"}:
+        if prop.identifier not in {"rna_type", "name", "last_bake", "emission", "active_pin", "nudges_json"}:
             assert prop.description and f"`{prop.identifier}`" in manual, prop.identifier
 
 
 def test_enums_keep_the_numbers_that_files_store():
     properties = [*all_settings(), internal("scene.properties.record").BakeRecord.bl_rna.properties["outcome"]]
+    properties.append(internal("scene.properties.pin_settings").Pin.bl_rna.properties["kind"])
     assert {p.identifier: {i.identifier: i.value for i in p.enum_items} for p in properties if p.type == "ENUM"} == {
         "mode": {"REFLECT": 0, "SLIDE": 1, "ROLL": 2, "FOLLOW": 3},
         "detail": {"RENDER": 0, "VIEWPORT": 1},
@@ -34,4 +35,5 @@ def test_enums_keep_the_numbers_that_files_store():
         "key_mode": {"EXACT": 0, "FRAMES": 1},
         "forward_axis": {"X": 0, "Y": 1, "Z": 2, "NEGATIVE_X": 3, "NEGATIVE_Y": 4, "NEGATIVE_Z": 5},
         "up_axis": {"X": 0, "Y": 1, "Z": 2},
+        "kind": {"PASS": 0, "IMPACT": 1, "STRIKE": 2, "REST": 3, "HOLD": 4},
     }

@@ -123,5 +123,5 @@ def test_a_loop_that_cannot_be_is_refused_with_the_remedy(settings, words):
 def test_a_loop_cannot_be_kept():
     bake(ball(velocity=(1, 0, 0), use_loop=True), ground(-1))
     scene().frame_set(20)
-    with pytest.raises(RuntimeError, match="Untick Loop"):
+    with pytest.raises(RuntimeError, match="Untick Make a Loop"):
         bpy.ops.carom.keep_and_continue()

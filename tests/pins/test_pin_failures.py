@@ -43,7 +43,7 @@ def test_a_pin_behind_a_surface_is_named_with_that_surface_and_the_miss():
     ("shift", "later", "setting", "advice"),
     [
         ((0, 2, 0), 0, "nudge_angle", r"Nudge Angle to (\d+)°"),
-        ((0.5, 0, 0), 6, "nudge_bounce", r"Nudge Bounce to ([\d.]+)"),
+        ((0.5, 0, 0), 6, "nudge_bounce", r"Nudge Bounciness to ([\d.]+)"),
     ],
 )
 def test_the_limit_that_is_advised_does_help(shift, later, setting, advice):

@@ -51,7 +51,7 @@ def test_every_link_leads_somewhere_and_every_page_and_picture_is_linked():
 def test_every_operator_for_scripts_is_in_the_manual():
     manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     missing = {name for name in dir(bpy.ops.carom) if not re.search(rf"carom\.{name}\b", manual)}
-    assert missing == {"aim", "drag_aim", "auto_bake", "cure", "explain", "go_to_frame"}
+    assert missing == {"aim", "drag_aim", "drag_pin", "auto_bake", "cure", "explain", "go_to_frame"}
 
 
 def test_the_settings_page_is_what_the_tooltips_say():

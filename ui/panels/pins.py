@@ -133,7 +133,7 @@ class CAROM_PT_nudges(_DirectedPanel):
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
         nudges = _results(context.active_object).nudges
         largest = sorted(nudges, key=lambda nudge: -math.hypot(nudge.angle, nudge.bounce))[:_MOST_NUDGES]
-        rows = [(caption("Frame"), caption("Tilt"), caption("Bounce"))]
+        rows = [(caption("Frame"), caption("Tilt"), caption("Bounciness"))]
         rows += [
             (f"{frame:.1f}", f"{math.degrees(angle):.1f}°", f"{bounce:+.1%}")
             for frame, angle, bounce in sorted(largest)

@@ -123,8 +123,8 @@ class Body:
     nudges: Nudges = ()
 
     def nudge_at(self, impact: int) -> Nudge | None:
-        """Returns the nudge of the impact with this number, counted from 0."""
-        return self.nudges[impact] if impact < len(self.nudges) else None
+        """Returns the nudge of the impact with this number, counted from 0. A driven body takes none."""
+        return self.nudges[impact] if impact < len(self.nudges) and not self.mode.is_driven else None
 
 
 class Impact(NamedTuple):

@@ -241,3 +241,14 @@ def test_random_pins_on_a_nudged_shot_are_met_within_the_limits(seed):
     assert meets_its_pins(body) and keeps_the_promise(body, 0.1, room)
     nudges = body.carom.last_bake.pin_results().nudges
     assert all(nudge.angle <= math.radians(5.0001) and abs(nudge.bounce) <= 0.10001 for nudge in nudges)
+
+
+def test_a_body_that_has_become_a_slider_is_not_nudged():
+    wall, paths = wall_at(1), []
+    for nudges in ("", "[[0, 0, 0.05, 0.05, 0.1]]"):
+        body = ball(velocity=(3, 1, 0), mode="SLIDE", nudges_json=nudges)
+        pin(body, "STRIKE", wall)
+        bake(body, wall)
+        body.carom.locked, body.carom.collide_bodies = True, False
+        paths.append(key_dump(body))
+    assert paths[0] == paths[1] and not body.carom.last_bake.pin_results().nudges

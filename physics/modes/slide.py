@@ -12,6 +12,13 @@ from ..response.sliding import Clipped, clip_velocity
 from .constrained_arc import guided_arc, tangential
 from .state import Mode, State, hardest
 
+# A count: after so many arcs in a row that turn back, it keeps to the crease between them.
+_MOST_REVERSALS = 8
+
+
+def _turns_back(last: Arc, clipped: Clipped) -> bool:
+    return dot(last.velocity, clipped.velocity) < 0.0
+
 
 def new_walls(state: State, speed: float) -> list[Contact]:
     """Returns the surfaces that a body of this speed runs into, other than those that it is following."""
@@ -29,6 +36,7 @@ class Sliding(Mode):
     def __init__(self, sphere: Sphere, settings: Slide, desired: Vec) -> None:
         self._sphere, self._keep_speed = sphere, settings.keep_speed
         self._desired, self._speed = desired, length(desired)
+        self._reversals = 0
 
     def respond(self, state: State) -> tuple[Contact, float] | None:
         # A body that starts against a wall has not struck it.
@@ -39,6 +47,11 @@ class Sliding(Mode):
 
     def plan(self, state: State, duration: float) -> Arc | None:
         clipped = self._clip(state.contacts)
+        self._reversals = self._reversals + 1 if state.arc and _turns_back(state.arc, clipped) else 0
+        if state.arc and self._reversals > _MOST_REVERSALS:
+            # A hollow crease is too slight for both sides to be touched at once, and each sends it back to the other.
+            clipped = self._clip([*state.contacts, *state.supports])
+            clipped = clipped._replace(is_blocked=clipped.is_blocked or _turns_back(state.arc, clipped))
         if clipped.is_blocked:
             return None
         state.velocity, state.supports = clipped.velocity, clipped.guides

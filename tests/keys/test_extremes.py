@@ -149,6 +149,7 @@ PINNED = {
     "a Follow body rocks in a hollow": (1, 654),
     "a collider is sampled too coarsely late in the timeline": (1, 144),
     "a slide stalls where the skin is thick": (1, 1211),
+    "a slide shuttles across a slight hollow crease": (11, 1373),
     "a walker that is wedged on the level is called stuck": (1, 2444),
     "a falling walker creeps along a doubled wall": (3, 1925),
     "keys over facets float along a locked axis": (3, 1402),

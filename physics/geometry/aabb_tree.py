@@ -1,13 +1,16 @@
-"""A broad phase for many arcs at once: an AABB tree that numpy descends a level at a time.
+"""A broad phase for many arcs or spheres at once: an AABB tree that numpy descends a level at a time.
 
 In arrays of vectors, the first axis is x, y, z.
 """
 
+from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Flags, Floats, Indices
+from ..core.tolerances import ROUNDING
 
 # A count: the median splits between two levels, so a node has 2 to this power of children. More make for fewer numpy
 # calls, but more box tests.
@@ -118,6 +121,41 @@ class AabbTree:
         return Passes(
             legs.arc[chosen], self._items.ravel()[nodes], start + enters[child, parent], start + leaves[child, parent]
         )
+
+    @cached_property
+    def _is_first_copy(self) -> Flags:
+        """A flag for each leaf, which is set for only one of the leaves that hold the same item."""
+        flags = np.zeros(self._items.size, bool)
+        flags[np.unique(self._items, return_index=True)[1]] = True
+        return flags
+
+    def near_many(self, centres: Floats, reaches: Floats) -> tuple[Indices, Indices]:
+        """Returns (column, item) for each item whose box is within a column's reach of its centre, each pair once."""
+        columns = np.arange(len(reaches))
+        # The boxes' centres and half extents are rounded.
+        nodes, limits = np.zeros_like(columns), (reaches * (1.0 + ROUNDING)) ** 2
+        for level in self._levels:
+            boxes = level if level.shape[2] == 1 else level.take(nodes, axis=2)
+            gaps = boxes[:3] - centres.take(columns, axis=1)[:, None]
+            np.abs(gaps, out=gaps)
+            gaps -= boxes[3:]
+            np.maximum(gaps, 0.0, out=gaps)
+            gaps *= gaps
+            child, parent = np.nonzero(gaps[0] + gaps[1] + gaps[2] <= limits[columns])
+            columns, nodes = columns[parent], nodes[parent] * level.shape[1] + child
+        kept = self._is_first_copy[nodes]
+        return columns[kept], self._items.ravel()[nodes[kept]]
+
+
+def no_pairs() -> tuple[Indices, Indices]:
+    """Returns the answer of a `near_many` that finds nothing."""
+    return np.empty(0, np.intp), np.empty(0, np.intp)
+
+
+def columns_near(box: Sequence[float], centres: Floats, reaches: Floats) -> Indices:
+    """Returns the columns of the spheres whose AABBs meet a box, which is its lowest and then its highest corner."""
+    sides = np.array(box)[:, None]
+    return np.flatnonzero(np.maximum(sides[:3] - centres, centres - sides[3:]).max(axis=0) <= reaches)
 
 
 def _median_split(middles: Floats, items: Indices, depth: int) -> Indices:

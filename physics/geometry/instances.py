@@ -10,6 +10,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Indices
 from ..core.vectors import Vec, as_vec
+from .aabb_tree import columns_near
 from .bvh import measure
 from .patches import Patches
 from .shared_mesh import Instance, SharedMesh
@@ -109,6 +110,14 @@ class Instances:
             own = instance.near(point, reach)
             found += self._culled(own, point, reach) if len(own) > _WORTH_CULLING and instance.is_stretched else own
         return found
+
+    def near_many(self, centres: Floats, reaches: Floats) -> tuple[Indices, Indices]:
+        """Returns (column, index) for what `near` finds for each sphere, each pair once."""
+        chosen = columns_near((*self.bounds[0], *self.bounds[1]), centres, reaches)
+        spheres = zip(chosen.tolist(), centres.T[chosen].tolist(), reaches[chosen].tolist(), strict=True)
+        pairs = {(column, index) for column, centre, reach in spheres for _, index in self.near(as_vec(centre), reach)}
+        columns, indices = np.array(sorted(pairs), np.intp).reshape(-1, 2).T
+        return columns, indices
 
     def _culled(self, found: list[tuple[float, int]], point: Vec, reach: float) -> list[tuple[float, int]]:
         """Returns `found` without the triangles whose corners show that they are out of reach."""

@@ -6,8 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from ..core.arrays import Flags, Floats, Indices
+from ..core.tolerances import ROUNDING, TINY
+from ..core.vector_arrays import cross, size
 from ..core.vectors import Vec
-from .aabb_tree import AabbTree, Legs, Passes
+from .aabb_tree import AabbTree, Legs, Passes, columns_near, no_pairs
 from .bvh import CandidateTree, measure
 
 # A count: the most triangles in a patch. A larger patch builds trees for parts that no body visits. Smaller ones are
@@ -66,6 +68,29 @@ class Patch:
             return None
         passes = self._aabb_tree.passes(legs, chosen, most, given_up)
         return passes._replace(item=self._indices[passes.item] + first)
+
+    @cached_property
+    def _slabs(self) -> Floats:
+        """A column for each triangle: its normal, and the middle and half the range of its corners along that.
+
+        The range is for thin triangles, whose normals are inexact.
+        """
+        a, b, c = self._points[self._triangles[self._indices]].transpose(1, 2, 0)
+        normals = cross(b - a, c - a)
+        normals /= np.maximum(size(normals), TINY)
+        heights = np.array([(normals * corner).sum(axis=0) for corner in (a, b, c)])
+        low, high = heights.min(axis=0), heights.max(axis=0)
+        return np.vstack([normals, 0.5 * (low + high), 0.5 * (high - low)])
+
+    def near_many(self, centres: Floats, reaches: Floats, first: int) -> tuple[Indices, Indices]:
+        """Returns (column, `first` + index) for each triangle whose AABB and plane are both within a sphere's reach."""
+        if not len(chosen := columns_near((*self.low, *self.high), centres, reaches)):
+            return no_pairs()
+        columns, items = self._aabb_tree.near_many(centres.take(chosen, axis=1), reaches[chosen])
+        columns, slabs = chosen[columns], self._slabs.take(items, axis=1)
+        heights = np.abs((slabs[:3] * centres.take(columns, axis=1)).sum(axis=0) - slabs[3]) - slabs[4]
+        kept = heights <= reaches[columns] * (1.0 + ROUNDING)
+        return columns[kept], self._indices[items[kept]].astype(np.intp) + first
 
     @cached_property
     def trees(self) -> list[CandidateTree]:
@@ -131,6 +156,10 @@ class Patches:
                 for tree in patch.trees:
                     found += tree.near(point, reach, first)
         return found
+
+    def near_many(self, centres: Floats, reaches: Floats) -> list[tuple[Indices, Indices]]:
+        """Returns `Patch.near_many` for each patch."""
+        return [patch.near_many(centres, reaches, first) for patch, first in self._patches]
 
     def overlapping(self, low: Floats, high: Floats) -> Indices:
         """Returns the triangles whose AABBs meet this box, in no order."""

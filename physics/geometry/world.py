@@ -12,7 +12,7 @@ from ..core.arrays import Flags, Floats, Indices
 from ..core.model import Material
 from ..core.triangle import Triangle
 from ..core.vectors import Vec, as_vec
-from .aabb_tree import Legs, Passes
+from .aabb_tree import Legs, Passes, no_pairs
 from .areas import Areas
 from .bvh import measure
 from .instances import Instances
@@ -39,11 +39,11 @@ class World:
         instanced = by_mesh([surface for surface in solid if surface.matrices is not None])
         self.surfaces = solid = plain + [surface for group in instanced for surface in group]
         self.names = [surface.name for surface in solid]
-        self._materials = [surface.material for surface in solid]
-        self.has_stops = any(material.stops for material in self._materials)
-        self.has_kicks = any(material.kick for material in self._materials)
+        self.materials = [surface.material for surface in solid]
+        self.has_stops = any(material.stops for material in self.materials)
+        self.has_kicks = any(material.kick for material in self.materials)
         #: Whether its surfaces differ in grip, which is all that matters in lasting contact: friction, and stopping.
-        self.has_several_grips = len(set(map(_grip_of, self._materials))) > 1
+        self.has_several_grips = len(set(map(_grip_of, self.materials))) > 1
         self._firsts = list(accumulate((surface.triangle_count for surface in solid), initial=0))
         self.triangle_count = self._firsts[-1]
         self._cache: dict[int, Triangle] = {}
@@ -85,6 +85,17 @@ class World:
             found += self.instances.near(point, reach)
         found.sort()
         return list({index: None for _, index in found})
+
+    def near_many(self, centres: Floats, reaches: Floats) -> tuple[Indices, Indices]:
+        """Returns (column, triangle) for the triangles within each sphere's reach, and perhaps some beyond.
+
+        `centres` has a column for each sphere. No pair comes twice, and they are in no order.
+        """
+        found = self._patches.near_many(centres, reaches)
+        if self.instances:
+            found.append(self.instances.near_many(centres, reaches))
+        columns, indices = found[0] if len(found) == 1 else map(np.concatenate, zip(no_pairs(), *found, strict=True))
+        return columns, indices
 
     def overlapping(self, low: Floats, high: Floats) -> Indices:
         """Returns the triangles that meet this box, and perhaps some whose AABBs do, in order of index."""
@@ -145,12 +156,16 @@ class World:
             triangle = self._cache[index] = Triangle(self.corners(index).tolist(), index)
         return triangle
 
+    def parts_of(self, triangles: Indices) -> Indices:
+        """Returns each triangle's place in `surfaces`, `names` and `materials`."""
+        return self._grip_table[0].searchsorted(triangles, "right") - 1
+
     def name_of(self, triangle: Triangle) -> str:
         """Returns the name of the triangle's surface."""
         return self.names[bisect_right(self._firsts, triangle.index) - 1]
 
     def material_of(self, triangle: Triangle) -> Material:
-        return self._materials[bisect_right(self._firsts, triangle.index) - 1]
+        return self.materials[bisect_right(self._firsts, triangle.index) - 1]
 
     def areas_of(self, triangle: Triangle) -> Areas:
         """Returns the areas of the triangle's collider. Surfaces with one name and one material share the object."""
@@ -166,16 +181,14 @@ class World:
 
     def with_another_grip(self, indices: Indices, triangle: Triangle) -> Indices:
         """Returns those of `indices` whose material differs from this triangle's in friction or in stopping bodies."""
-        firsts, grips = self._grip_table
-        others: Indices = indices[
-            (grips[firsts.searchsorted(indices, "right") - 1] != _grip_of(self.material_of(triangle))).any(axis=1)
-        ]
+        grips = self._grip_table[1][self.parts_of(indices)]
+        others: Indices = indices[(grips != _grip_of(self.material_of(triangle))).any(axis=1)]
         return others
 
     @cached_property
     def _grip_table(self) -> tuple[Indices, Floats]:
         """Each surface's first triangle, and its grip as a row."""
-        return np.array(self._firsts), np.array([_grip_of(material) for material in self._materials], np.float64)
+        return np.array(self._firsts), np.array([_grip_of(material) for material in self.materials], np.float64)
 
     def shading_of(self, triangle: Triangle) -> list[Vec] | None:
         """Returns the shading normals at the triangle's corners, or None if its surface has none."""

@@ -9,10 +9,11 @@ from typing import cast
 import numpy as np
 
 from ..core.arcs import Arc, Box
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Indices
 from ..core.model import Material
 from ..core.triangle import Triangle
 from ..core.vectors import ONES, Vec, add_scaled, length
+from ..geometry.aabb_tree import columns_near, no_pairs
 from ..queries.contacts import Contact
 from .moving_triangle import MovingTriangle, Snapshot
 
@@ -39,6 +40,8 @@ class KinematicCollider(ABC):
 
     def __init__(self, name: str, material: Material, times: list[float], boxes: Floats, moves: Sequence[bool]) -> None:
         self.name, self.material, self.times = name, material, times
+        #: The name and the material of each of its parts.
+        self.names, self.materials = [name], [material]
         self._box_table, self._boxes = boxes, [tuple(box) for box in boxes.tolist()]
         self.box: Box = (*boxes[:, :3].min(axis=0).tolist(), *boxes[:, 3:].max(axis=0).tolist())
         self._moving_pieces = [number for number, flag in enumerate(moves) if flag]
@@ -47,6 +50,19 @@ class KinematicCollider(ABC):
     @abstractmethod
     def _corner_arcs(self, piece: int, index: int) -> Sequence[Arc]:
         """Returns the arcs of one triangle's corners during a piece."""
+
+    @abstractmethod
+    def corner_motion(self, piece: int, triangles: Indices) -> Floats:
+        """Returns the motion of the triangles' corners at the start of a piece.
+
+        The axes are: position, velocity and acceleration; x, y and z; the corner; the triangle.
+        """
+
+    @abstractmethod
+    def _pairs_near(
+        self, piece: int, centres: Floats, reaches: Floats, start: float, end: float
+    ) -> tuple[Indices, Indices]:
+        """Returns `near_many` for spheres that are near the piece's AABB. The reaches include the thickness."""
 
     @abstractmethod
     def _candidates_near(self, piece: int, point: Vec, time: float, reach: float) -> Sequence[int]:
@@ -63,6 +79,10 @@ class KinematicCollider(ABC):
     def shading_of(self, triangle: Triangle) -> list[Vec] | None:
         """Returns the shading normals at the triangle's corners, or None if there are none."""
         return None
+
+    def parts_of(self, triangles: Indices) -> Indices:
+        """Returns each triangle's place in `names` and `materials`."""
+        return np.zeros(len(triangles), np.intp)
 
     def piece_at(self, time: float) -> int:
         """Returns the number of the piece that holds this time, or of the nearest one."""
@@ -123,6 +143,20 @@ class KinematicCollider(ABC):
                 contact.distance -= self.thickness
                 found.append(contact)
         return found
+
+    def near_many(
+        self, piece: int, centres: Floats, reaches: Floats, start: float, end: float
+    ) -> tuple[Indices, Indices]:
+        """Returns (column, triangle) for the triangles that come within each still sphere's reach, and perhaps others.
+
+        `centres` has a column for each sphere. Only the time from `start` to `end` that lies in the piece counts. No
+        pair comes twice, and they are in no order.
+        """
+        start, end, reaches = max(start, self.times[piece]), min(end, self.times[piece + 1]), reaches + self.thickness
+        if start > end or not len(chosen := columns_near(self._boxes[piece], centres, reaches)):
+            return no_pairs()
+        columns, triangles = self._pairs_near(piece, centres.take(chosen, axis=1), reaches[chosen], start, end)
+        return chosen[columns], triangles
 
     def sweep(self, arc: Arc, radius: float, skin: float) -> float | None:
         """Casts a sphere along the arc. Returns the time of the first touch that would go over a skin deep, or None."""

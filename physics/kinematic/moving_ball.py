@@ -6,8 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.arcs import Arc, position_on, travel_time
+from ..core.arrays import Floats, Indices
 from ..core.model import Material
 from ..core.vectors import ZERO, Vec, length
+from ..geometry.aabb_tree import columns_near
 from .collider import KinematicCollider, calm_time
 
 
@@ -25,6 +27,15 @@ class MovingBall(KinematicCollider):
 
     def _corner_arcs(self, piece: int, index: int) -> Sequence[Arc]:
         return [self._arcs[piece]] * 3
+
+    def corner_motion(self, piece: int, triangles: Indices) -> Floats:
+        return np.tile(np.array(self._arcs[piece][:3], np.float64)[:, :, None, None], (1, 1, 3, len(triangles)))
+
+    def _pairs_near(
+        self, piece: int, centres: Floats, reaches: Floats, start: float, end: float
+    ) -> tuple[Indices, Indices]:
+        columns = columns_near(self._arcs[piece].between(start, end).box(0.0), centres, reaches)
+        return columns, np.zeros_like(columns)
 
     def _candidates_near(self, piece: int, point: Vec, time: float, reach: float) -> Sequence[int]:
         return (0,)

@@ -11,7 +11,9 @@ import numpy as np
 from ..core.arcs import Arc, Box, travel_time
 from ..core.arrays import Floats, Indices
 from ..core.triangle import Triangle
+from ..core.vector_arrays import size
 from ..core.vectors import ZERO, Vec, as_vec, cross, dot, length, scale, sub, total
+from ..geometry.aabb_tree import AabbTree
 from ..geometry.bvh import measure
 from ..geometry.surface import Surface
 from ..geometry.world import World
@@ -148,6 +150,23 @@ class RigidMesh(MovingMesh):
         (triangle,) = self._world.triangles([index])
         return [self._arc_of(piece, triangle.corner(number)) for number in range(3)]
 
+    def corner_motion(self, piece: int, triangles: Indices) -> Floats:
+        maps, corners = self._maps[piece], self._world.corners(triangles).T
+        motion: Floats = maps[..., :3] @ corners.reshape(3, -1) + maps[..., 3:]
+        return motion.reshape(3, 3, 3, len(triangles))
+
+    def _pairs_near(
+        self, piece: int, centres: Floats, reaches: Floats, start: float, end: float
+    ) -> tuple[Indices, Indices]:
+        half, time = 0.5 * (end - start), 0.5 * (start + end) - self.times[piece]
+        place, rate, accel = self._maps[piece]
+        place, rate = place + (rate + accel * (0.5 * time)) * time, rate + accel * time
+        reference = np.linalg.inv(place[:, :3]) @ (centres - place[:, 3:])
+        # The point of the mesh's space that is at a centre halfway through strays from it by no more than this.
+        speeds, accels = (size(part[:, :3] @ reference + part[:, 3:]) for part in (rate, accel))
+        strays = (speeds + accels * (0.5 * half)) * half
+        return self._world.near_many(reference, (reaches + strays) / self._stretch)
+
     def _candidates_near(self, piece: int, point: Vec, time: float, reach: float) -> Sequence[int]:
         return self._world.near(self._to_reference(piece, point, time), reach / self._stretch)
 
@@ -194,6 +213,7 @@ class DeformingMesh(MovingMesh):
     def __init__(self, surface: Surface, pieces: Sequence[Piece]) -> None:
         self._pieces, self._surface = pieces, surface
         self._swept = lru_cache(maxsize=1 + 2**20 // len(surface.triangles))(self._sweep_boxes)
+        self._tree = lru_cache(maxsize=2)(self._build_tree)
         ends = (hull(piece.motion(), piece.times[2] - piece.times[0]) for piece in pieces)
         super().__init__(surface, pieces, [(low.min(axis=0)[None], high.max(axis=0)[None]) for low, high in ends])
         self._detail = float(np.median(measure(np.asarray(surface.points, np.float64), surface.triangles)[0]))
@@ -232,6 +252,19 @@ class DeformingMesh(MovingMesh):
         start, end = self.times[piece : piece + 2]
         corners = self._swept(piece)[0][self._surface.triangles[index]].tolist()
         return [Arc(as_vec(p), as_vec(v), as_vec(a), end - start, start) for p, v, a in corners]
+
+    def corner_motion(self, piece: int, triangles: Indices) -> Floats:
+        motion: Floats = self._swept(piece)[0][self._surface.triangles[triangles]].transpose(2, 3, 1, 0)
+        return motion
+
+    def _build_tree(self, piece: int) -> AabbTree:
+        boxes = self._swept(piece)[1].T
+        return AabbTree(boxes[:3], -boxes[3:])
+
+    def _pairs_near(
+        self, piece: int, centres: Floats, reaches: Floats, start: float, end: float
+    ) -> tuple[Indices, Indices]:
+        return self._tree(piece).near_many(centres, reaches)
 
     def _candidates_near(self, piece: int, point: Vec, time: float, reach: float) -> Sequence[int]:
         found: list[int] = self._overlapping(piece, Arc(point, ZERO).box(reach), time, 0.0).tolist()

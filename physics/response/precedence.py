@@ -15,7 +15,7 @@ from ..core.triangle import FACE, Triangle
 from ..core.vectors import across, add_scaled, dot, length, sub
 from ..geometry.areas import Areas
 from ..geometry.world import World
-from ..kinematic.collider import mover_of
+from ..kinematic.collider import KinematicCollider, mover_of
 from ..kinematic.moving_meshes import MovingMesh
 from ..kinematic.moving_triangle import Snapshot
 from ..queries.contacts import Contact
@@ -31,12 +31,18 @@ _PLAIN = Material()
 _MOVER_AREAS: WeakKeyDictionary[MovingMesh, Areas] = WeakKeyDictionary()
 
 
-class _Claim(NamedTuple):
-    """A touched triangle, with the sizes of the collider that it belongs to."""
+class _Face(NamedTuple):
+    """A triangle, with the sizes of the collider that it belongs to."""
 
-    touch: Contact
     areas: Areas
     triangle: Triangle  # where `areas` has it
+
+
+class _Claim(NamedTuple):
+    """A touch, and the face that it is on."""
+
+    touch: Contact
+    face: _Face
 
 
 def give_precedence(world: World, contacts: list[Contact], touches: list[Contact], radius: float, skin: float) -> None:
@@ -48,7 +54,8 @@ def give_precedence(world: World, contacts: list[Contact], touches: list[Contact
             continue
         here = [touch for touch in near if touch.triangle.has_area and _coincides(touch, contact, radius, skin)]
         claims = _in_one_plane([claim for touch in here if (claim := _claim_of(world, touch))], contact)
-        if claims and (first := _first(claims)).areas is not _collider_of(world, contact):
+        first = claims[_first([claim.face for claim in claims])] if claims else None
+        if first and first.face.areas is not _collider_of(world, contact):
             contact.overlay, own = first.touch.triangle, first.touch.velocity
             contact.velocity = add_scaled(own, contact.normal, dot(sub(contact.velocity, own), contact.normal))
 
@@ -57,27 +64,45 @@ def has_precedence(world: World, moving: Contact, still: Contact, radius: float,
     """Whether a moving triangle lies in the plane of a still face, and would act where the body is on both."""
     if still.feature != FACE or not _are_parallel(moving, still) or not _is_level(moving, still, radius, skin):
         return False
-    claims = [claim for touch in (moving, still) if (claim := _claim_of(world, touch))]
-    return _first(claims).touch is moving
+    return acts_first((mover_of(moving.triangle) or world, moving.triangle.index), (world, still.triangle.index))
+
+
+def acts_first(a: tuple[World | KinematicCollider, int], b: tuple[World | KinematicCollider, int]) -> bool:
+    """Whether the first of two coplanar triangles acts where a body is on both. Each is (owner, index).
+
+    They must be of different colliders. Another body has no area, and never acts in place of a mesh.
+    """
+    first, second = _face_of(*a), _face_of(*b)
+    return first is not None and (second is None or _first([first, second]) == 0)
 
 
 def _collider_of(world: World, touch: Contact) -> Areas | None:
     """Returns the sizes of the touched collider, which also stand for its identity. None for another body."""
     if not isinstance(touch.triangle, Snapshot):
         return world.areas_of(touch.triangle)
-    if not isinstance(mover := mover_of(touch.triangle), MovingMesh):
-        return None
+    mover = mover_of(touch.triangle)
+    return _areas_of(mover) if isinstance(mover, MovingMesh) else None
+
+
+def _areas_of(mover: MovingMesh) -> Areas:
     if mover not in _MOVER_AREAS:
         _MOVER_AREAS[mover] = Areas([mover.surface])
     return _MOVER_AREAS[mover]
 
 
+def _face_of(owner: World | KinematicCollider, index: int) -> _Face | None:
+    if isinstance(owner, World):
+        triangle = owner.triangle(index)
+        return _Face(owner.areas_of(triangle), triangle)
+    if not isinstance(owner, MovingMesh):
+        return None
+    surface = owner.surface
+    return _Face(_areas_of(owner), Triangle(surface.points[surface.triangles[index]].tolist(), index))
+
+
 def _claim_of(world: World, touch: Contact) -> _Claim | None:
-    triangle, areas = touch.triangle, _collider_of(world, touch)
-    if isinstance(mover := mover_of(triangle), MovingMesh):
-        surface = mover.surface
-        triangle = Triangle(surface.points[surface.triangles[triangle.index]].tolist(), triangle.index)
-    return _Claim(touch, areas, triangle) if areas else None
+    face = _face_of(mover_of(touch.triangle) or world, touch.triangle.index)
+    return _Claim(touch, face) if face else None
 
 
 def _coincides(touch: Contact, contact: Contact, radius: float, skin: float) -> bool:
@@ -104,24 +129,25 @@ def _in_one_plane(claims: list[_Claim], contact: Contact) -> list[_Claim]:
     if contact.feature == FACE:
         claims = [claim for claim in claims if _are_parallel(claim.touch, contact)]
     elif shared := [
-        a for a in claims if any(a.areas is not b.areas and _are_parallel(a.touch, b.touch) for b in claims)
+        a for a in claims if any(a.face.areas is not b.face.areas and _are_parallel(a.touch, b.touch) for b in claims)
     ]:
         claims = [claim for claim in shared if _are_parallel(claim.touch, shared[-1].touch)]
-    return list({claim.areas: claim for claim in claims}.values())
+    return list({claim.face.areas: claim for claim in claims}.values())
 
 
-def _first(claims: list[_Claim]) -> _Claim:
-    """Returns the claim of the smallest collider. Of two that are the same size, one with its own settings wins."""
-    measures: tuple[Callable[[_Claim], float], ...] = (
-        lambda claim: claim.areas.in_plane_of(claim.triangle),
-        lambda claim: claim.areas.total,
+def _first(faces: list[_Face]) -> int:
+    """Returns which face is the smallest collider's. Of two that are the same size, one with its own settings wins."""
+    measures: tuple[Callable[[_Face], float], ...] = (
+        lambda face: face.areas.in_plane_of(face.triangle),
+        lambda face: face.areas.total,
     )
+    left = faces
     for measure in measures:
-        if len(claims) == 1:
-            return claims[0]
-        least = min(map(measure, claims))
-        claims = [claim for claim in claims if measure(claim) <= (1.0 + _SAME_AREA) * least]
-    return min(claims, key=lambda claim: (_rank_of(claim.areas.material), claim.areas.centre, claim.areas.name))
+        if len(left) == 1:
+            return faces.index(left[0])
+        least = min(map(measure, left))
+        left = [face for face in left if measure(face) <= (1.0 + _SAME_AREA) * least]
+    return faces.index(min(left, key=lambda face: (_rank_of(face.areas.material), face.areas.centre, face.areas.name)))
 
 
 def _rank_of(material: Material) -> tuple[float, ...]:

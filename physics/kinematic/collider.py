@@ -32,18 +32,29 @@ class KinematicCollider(ABC):
     """A collider whose motion is prescribed, so that no body can move it. It is called a mover for short.
 
     Its time is cut into pieces, in each of which every vertex is on one parabola. `times` bound the pieces. Each has
-    an AABB in `boxes`, and a flag in `moves` that is set if it moves or starts with a jump.
+    an AABB in `boxes`, a bound on the speed of all its points in `speeds`, and a flag in `moves` that is set if it
+    moves or starts with a jump.
     """
 
     #: How far the surface lies outside the triangles.
     thickness = 0.0
 
-    def __init__(self, name: str, material: Material, times: list[float], boxes: Floats, moves: Sequence[bool]) -> None:
+    def __init__(
+        self,
+        name: str,
+        material: Material,
+        times: list[float],
+        boxes: Floats,
+        speeds: list[float],
+        moves: Sequence[bool],
+    ) -> None:
         self.name, self.material, self.times = name, material, times
         #: The name and the material of each of its parts.
         self.names, self.materials = [name], [material]
         self._box_table, self._boxes = boxes, [tuple(box) for box in boxes.tolist()]
         self.box: Box = (*boxes[:, :3].min(axis=0).tolist(), *boxes[:, 3:].max(axis=0).tolist())
+        #: No point of it is ever faster than this.
+        self.top_speed, self._speeds = max(speeds), speeds
         self._moving_pieces = [number for number, flag in enumerate(moves) if flag]
         self._triangles: dict[tuple[int, int], MovingTriangle] = {}
 
@@ -103,6 +114,12 @@ class KinematicCollider(ABC):
         return (
             max(self.times[self._moving_pieces[number]], time) if number < len(self._moving_pieces) else self.times[-1]
         )
+
+    def may_exceed(self, speed: float, start: float, end: float) -> bool:
+        """Whether any point of it may be faster than `speed` from `start` to `end`, or just before."""
+        if self.top_speed <= speed:
+            return False
+        return max(self._speeds[self.piece_at(math.nextafter(start, -math.inf)) : self.piece_at(end) + 1]) > speed
 
     def _parts(self, arc: Arc, reach: float) -> Iterator[tuple[int, Arc]]:
         """Yields the pieces in which the arc may come within reach, each with its part of the arc."""

@@ -20,7 +20,8 @@ class MovingBall(KinematicCollider):
         self._arcs, self.thickness = arcs, radius
         times = [arc.start for arc in arcs] + [arcs[-1].start + arcs[-1].duration]
         moves = [not arc.velocity == arc.acceleration == ZERO for arc in arcs]
-        super().__init__(name, Material(), times, np.array([arc.box(0.0) for arc in arcs]), moves)
+        speeds = [max(length(arc.velocity), length(arc.velocity_at(arc.duration))) for arc in arcs]
+        super().__init__(name, Material(), times, np.array([arc.box(0.0) for arc in arcs]), speeds, moves)
 
     def centre_at(self, time: float) -> Vec:
         return position_on(self._arcs, time)

@@ -1,7 +1,7 @@
 """Meshes that move. A rigid one has one BVH for all time. One that deforms has AABBs for each piece of time."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -58,18 +58,26 @@ def still_mesh(surface: Surface, start: float, end: float) -> "MovingMesh":
 class MovingMesh(KinematicCollider):
     """A triangle mesh as a kinematic collider.
 
-    For each piece, `hulls` has the lowest and highest coordinates reached by some points that enclose the mesh.
+    For each piece, `outlines` has the motion of some points that enclose the mesh: see `Piece.motion`.
     """
 
-    def __init__(self, surface: Surface, pieces: Sequence[Piece], hulls: Sequence[tuple[Floats, Floats]]) -> None:
+    def __init__(
+        self, surface: Surface, pieces: Sequence[Piece], outlines: Iterable[tuple[Floats, Floats, Floats]]
+    ) -> None:
         jumps = [False] + [not a.placements[2].equals(b.placements[0]) for a, b in pairwise(pieces)]
-        boxes = np.array([(*low.min(axis=0), *high.max(axis=0)) for low, high in hulls])
+        boxes, speeds = np.empty((len(pieces), 6)), []
+        for box, piece, motion in zip(boxes, pieces, outlines, strict=True):
+            duration = piece.times[2] - piece.times[0]
+            low, high = hull(motion, duration)
+            box[:3], box[3:] = low.min(axis=0), high.max(axis=0)
+            speeds.append(max(float(size((motion[1] + motion[2] * time).T).max()) for time in (0.0, duration)))
         boxes[[not piece.placements[0].is_solid for piece in pieces]] = _EMPTY_BOX
         super().__init__(
             surface.name,
             surface.material,
             [piece.times[0] for piece in pieces] + [pieces[-1].times[2]],
             boxes,
+            speeds,
             [jump or not piece.is_still() for jump, piece in zip(jumps, pieces, strict=True)],
         )
         self._surface, self._pieces = surface, pieces
@@ -114,11 +122,7 @@ class RigidMesh(MovingMesh):
         #: For each piece: the matrix from the reference pose to the world, and its first two derivatives in time.
         self._maps = np.array([piece.parabola(*(p.matrix @ inverse for p in piece.placements)) for piece in pieces])
         corners = np.column_stack([box_corners(self._reference_points), np.ones(8)])
-        hulls = [
-            hull((corners @ place.T, corners @ rate.T, corners @ accel.T), piece.times[2] - piece.times[0])
-            for piece, (place, rate, accel) in zip(pieces, self._maps, strict=True)
-        ]
-        super().__init__(surface, pieces, hulls)
+        super().__init__(surface, pieces, [(corners @ p.T, corners @ v.T, corners @ a.T) for p, v, a in self._maps])
         self._rows: list[list[list[float]]] = self._maps.reshape(-1, 9, 4).tolist()
         # How fast velocity and acceleration can differ from one point to another, over their distance.
         _, velocity_gradient, accel_gradient = np.linalg.norm(self._maps[..., :3], axis=(2, 3)).T / stretch
@@ -214,8 +218,7 @@ class DeformingMesh(MovingMesh):
         self._pieces, self._surface = pieces, surface
         self._swept = lru_cache(maxsize=1 + 2**20 // len(surface.triangles))(self._sweep_boxes)
         self._tree = lru_cache(maxsize=2)(self._build_tree)
-        ends = (hull(piece.motion(), piece.times[2] - piece.times[0]) for piece in pieces)
-        super().__init__(surface, pieces, [(low.min(axis=0)[None], high.max(axis=0)[None]) for low, high in ends])
+        super().__init__(surface, pieces, (piece.motion() for piece in pieces))
         self._detail = float(np.median(measure(np.asarray(surface.points, np.float64), surface.triangles)[0]))
 
     def _sweep_boxes(self, piece: int) -> tuple[Floats, Floats, Floats]:

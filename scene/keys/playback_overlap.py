@@ -10,6 +10,7 @@ from ...physics.core.arrays import Floats
 from ...physics.core.tolerances import FIT, PROMISED_DEPTH, PROMISED_OVERLAP, SAMPLING, SHORT_CUT
 from ...physics.core.vectors import Vec, as_vec, length
 from ...physics.fit.spans import Shape, Span, Spline
+from ...physics.kinematic.collider import KinematicCollider
 from ..animation.key_times import held_for, played
 from ..base import float32
 from ..base.language import say
@@ -52,10 +53,19 @@ def others_at(shot: Shot, time: float) -> Iterator[Traveller]:
             yield other
 
 
+def _fast_movers(shot: Shot, start: float, end: float, time_error: float) -> list[KinematicCollider]:
+    """Returns the movers that may be fast enough between two frames for an error of `time_error` frames to matter."""
+    if not time_error:
+        return []
+    harmless = FIT * shot.body.radius * shot.clock.fps / time_error
+    first, last = (shot.launched + shot.clock.time(frame) for frame in (start - time_error, end + time_error))
+    return [mover for mover in shot.movers if mover.may_exceed(harmless, first, last)]
+
+
 def _overlapping_movers(shot: Shot, place: Vec, frame: float, time_error: float) -> Iterator[str]:
     """Yields the names of movers that are too deep in the body because it is `time_error` frames early or late."""
     radius, time = shot.body.radius, shot.launched + shot.clock.time(frame)
-    for mover in shot.movers:
+    for mover in _fast_movers(shot, frame, frame, time_error):
         touches = mover.touches(place, time, (1.0 - PROMISED_DEPTH + SAMPLING) * radius)
         # It may have stopped by now, or be about to set off.
         for then in (time - time_error / shot.clock.fps, time + time_error / shot.clock.fps) if touches else ():
@@ -74,6 +84,11 @@ def overtaken_by_movers(shot: Shot, trajectory: Trajectory, wanted: list[Span], 
     for true, span in zip(wanted, stored, strict=True) if shot.movers else ():
         step = float32.step(span.end)
         shift = max(abs(true.start - span.start), abs(true.end - span.end), step * (span.shape is Shape.CURVED))
+        # The frames that are checked reach up to a step or a hold beyond a very short span.
+        longest_hold = max(held_for(span.start), held_for(span.end))
+        beyond = max(step, longest_hold)
+        if not _fast_movers(shot, span.start - beyond, span.end + beyond, shift + longest_hold):
+            continue
         inner = [float32.rounded(span.start + share * (span.end - span.start)) for share in _CHECKED_SHARES]
         checks = {
             frame: (played(span, frame), shift) for frame in (span.start, span.start + step, *inner, span.end - step)

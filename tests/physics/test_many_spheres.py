@@ -96,6 +96,17 @@ def test_the_corners_move_as_those_of_single_triangles_do(kind):
     assert [moving.names[part] for part in moving.parts_of(indices)] == [moving.name] * len(indices)
 
 
+@pytest.mark.parametrize("kind", ["rigid", "deforming", "ball"])
+def test_no_corner_is_faster_than_the_bound_on_its_piece(kind):
+    moving = mover(kind)
+    for piece, start in enumerate((0.0, 0.2)):
+        triangles = [moving.triangle(piece, index) for index in range(1 if kind == "ball" else COUNT)]
+        velocities = [each.at(start + time).velocities for each in triangles for time in (0.0, 0.1, 0.2)]
+        fastest = np.linalg.norm(velocities, axis=-1).max()
+        assert moving.may_exceed(0.999 * fastest, start + 0.1, start + 0.1)
+        assert not moving.may_exceed(1.5 * fastest, start + 0.1, start + 0.1)
+
+
 def test_a_world_finds_all_that_is_near_and_names_its_surface():
     ice = physics.Material(friction=0.0)
     copies = physics.Surface("Copies", soup(3), TRIANGLES, matrices=np.array([turned(0.1), turned(0.6)]))

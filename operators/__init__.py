@@ -18,6 +18,8 @@ from .emit import (
 from .export import CAROM_OT_export_events, CAROM_OT_export_motion
 from .flash import CAROM_OT_flash
 from .guidance import CAROM_OT_add_example, CAROM_OT_cure, CAROM_OT_quick_start
+from .heaps.colour import CAROM_OT_colour_by_ending, CAROM_OT_remove_colours
+from .heaps.fill import CAROM_OT_fill
 from .keep import CAROM_OT_keep_and_continue, CAROM_OT_previous_shot
 from .leftovers import CAROM_OT_remove_leftovers
 from .presets import CAROM_OT_add_preset, CAROM_OT_add_surface_preset, offer_presets, withdraw_presets
@@ -50,6 +52,9 @@ CLASSES = (
     CAROM_OT_select_emission,
     CAROM_OT_select_source,
     CAROM_OT_remove_emission,
+    CAROM_OT_fill,
+    CAROM_OT_colour_by_ending,
+    CAROM_OT_remove_colours,
     CAROM_OT_flash,
     CAROM_OT_export_events,
     CAROM_OT_export_motion,

@@ -9,7 +9,7 @@ from bpy.types import Object
 from ..scene.baking.bake import Summary
 from ..scene.base.language import CONTEXT, phrase, say
 from ..scene.base.messages import RefusalError, counted
-from ..scene.emit.emission import Emission, select_only, source_of
+from ..scene.emit.emission import Emission, select_only, source_for
 from ..scene.emit.emit import Emitted, bake_emission, emit
 from ..scene.properties.emit_settings import EmitSettings
 from ..scene.properties.settings import settings_of
@@ -22,17 +22,21 @@ _PREFIX = "emit_"
 _OBJECTS = {"surface", "striker"}
 
 
-def _argument(name: str) -> Any:
-    """Returns an operator property like the Emit setting of this name.
+def argument_like(group: type, name: str) -> Any:
+    """Returns an operator property like the setting of this name in a group of settings.
 
     It is never remembered, since the source does that.
     """
-    setting = EmitSettings.__annotations__[_PREFIX + name]
+    setting = group.__annotations__[name]
     keywords = {key: value for key, value in setting.keywords.items() if key != "override"} | {"options": {"SKIP_SAVE"}}
-    if name == "count":
+    if name == "emit_count":
         # Blender would turn a 0 into 1, and say nothing.
         keywords["soft_min"] = keywords.pop("min")
     return setting.function(**keywords)
+
+
+def _argument(name: str) -> Any:
+    return argument_like(EmitSettings, _PREFIX + name)
 
 
 class CAROM_OT_emit(Job):
@@ -111,9 +115,7 @@ class CAROM_OT_emit(Job):
 
 
 def active_source(context: Any) -> Object:
-    """Returns what emitted the active object, or that object itself if it is a source or was not emitted."""
-    obj: Object = context.active_object
-    return obj if settings_of(obj).emission.has_emitted else source_of(obj) or obj
+    return source_for(context.active_object)
 
 
 def _is_ready(operator: Any, context: Any) -> bool:
@@ -136,7 +138,7 @@ class CAROM_OT_bake_emission(Baking):
         return bake_emission(context.scene, context.view_layer, context.selected_objects, active_source(context))
 
 
-class _OnEmission(CaromOperator):
+class OnEmission(CaromOperator):
     """The base of the operators that act on the active source's emission at once, without progress."""
 
     bl_options = {"REGISTER", "UNDO"}
@@ -158,7 +160,7 @@ class _OnEmission(CaromOperator):
         return undoable()
 
 
-class CAROM_OT_select_emission(_OnEmission):
+class CAROM_OT_select_emission(OnEmission):
     """Select the emitted objects. Those that are hidden at this frame show until the frame changes"""
 
     bl_idname = "carom.select_emission"
@@ -172,7 +174,7 @@ class CAROM_OT_select_emission(_OnEmission):
         )
 
 
-class CAROM_OT_select_source(_OnEmission):
+class CAROM_OT_select_source(OnEmission):
     """Select the object that emitted this one"""
 
     bl_idname = "carom.select_source"
@@ -187,7 +189,7 @@ class CAROM_OT_select_source(_OnEmission):
         return f'Selected "{source.name}"'
 
 
-class CAROM_OT_remove_emission(_OnEmission):
+class CAROM_OT_remove_emission(OnEmission):
     """Delete the emitted objects, with all that their bakes made. The source and its settings stay"""
 
     bl_idname = "carom.remove_emission"

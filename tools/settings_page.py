@@ -38,6 +38,8 @@ SECTIONS = [
         "use_points use_markers use_sound sound* min_impact_speed",
     ),
     ("Emit", "obj.carom", "emit_*"),
+    ("Fill", "obj.carom", "fill_*"),
+    ("Colour by Ending", "obj.carom", "picture_*"),
     ("Advanced, Sphere", "obj.carom", "use_auto_radius radius margin"),
     ("Advanced, Range", "obj.carom", "use_scene_range frame_* subframe use_hide"),
     ("Advanced, Keys", "obj.carom", "key_* face_path forward_axis up_axis"),

@@ -5,6 +5,7 @@ from .panels.advanced import CAROM_PT_advanced, CAROM_PT_bodies, CAROM_PT_keys, 
 from .panels.colliders import CAROM_PT_collider_list, CAROM_PT_colliders
 from .panels.effects import CAROM_PT_effects
 from .panels.emit import CAROM_PT_emit, CAROM_PT_emit_more
+from .panels.heaps import CAROM_PT_colour, CAROM_PT_fill
 from .panels.impact_list import CAROM_UL_impacts, ImpactRow, attach_impact_list, detach_impact_list
 from .panels.main import CAROM_PT_main
 from .panels.motion import CAROM_PT_motion, CAROM_PT_motion_more
@@ -34,6 +35,8 @@ CLASSES = (
     CAROM_PT_effects,
     CAROM_PT_emit,
     CAROM_PT_emit_more,
+    CAROM_PT_fill,
+    CAROM_PT_colour,
     CAROM_PT_advanced,
     CAROM_PT_sphere,
     CAROM_PT_range,

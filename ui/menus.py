@@ -11,7 +11,7 @@ _GROUPS = (
     ("bake", "clear"),
     ("aim", "solve_aim", "next_solution"),
     ("keep_and_continue", "previous_shot"),
-    ("emit", "flash"),
+    ("emit", "fill", "colour_by_ending", "remove_colours", "flash"),
     ("export_motion", "export_events"),
     ("copy_settings", "copy_surface", "remove_leftovers"),
     ("add_example",),

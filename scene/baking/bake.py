@@ -12,6 +12,7 @@ from ..base.language import say
 from ..base.messages import quoted
 from ..base.notices import Notice, warnings_among
 from ..base.progress import Stopwatch, collecting_seldom, measured
+from ..colouring.bodies import renew_colours
 from ..inputs.collider_cache import ColliderCache
 from ..inputs.rigid_bodies import make_rigid, make_shape_safe, take_back_rigid
 from ..inputs.shot import LaunchedShot, Shot
@@ -127,6 +128,8 @@ def _write(keyed: list[BodyKeys], selection: Selection, timeline: Timeline, is_i
     for shot in shots:
         shot.notices.extend(make_shape_safe(shot.obj))
     timeline.restore()
+    colour_warnings = renew_colours([shot.obj for shot in shots], timeline)
+    timeline.restore()
     if is_island:
         leave_companies(selection.bodies, timeline.scene)
     timed = {result.shot.obj for result in keyed if result.is_timed}
@@ -138,7 +141,7 @@ def _write(keyed: list[BodyKeys], selection: Selection, timeline: Timeline, is_i
         summary.impacts += record.impact_count
         summary.keys += record.key_count
     notices = [notice for shot in shots for notice in shot.notices]
-    summary.warnings = warnings_among(notices)
+    summary.warnings = warnings_among(notices) + colour_warnings
     summary.notes = list(dict.fromkeys(notice.text for notice in notices if not notice.is_warning))
     return summary
 

@@ -15,6 +15,7 @@ from ..base.deleting import delete_objects
 from ..base.language import say
 from ..base.messages import RefusalError, quoted
 from ..base.visibility import set_hidden
+from ..colouring.materials import drop_added_slots
 from ..inputs.rigid_bodies import take_back_rigid
 from ..outputs.collider_flash import has_collider_flashes, renew_collider_flashes
 from ..outputs.ownership import TRACES
@@ -35,6 +36,11 @@ def source_of(obj: Object) -> Any:
     if not (obj.is_property_set("carom") and settings_of(obj).is_property_set("emission")):
         return None
     return settings_of(obj).emission.source
+
+
+def source_for(obj: Object) -> Object:
+    """Returns what emitted the object, or that object itself if it is a source or was not emitted."""
+    return obj if settings_of(obj).emission.has_emitted else source_of(obj) or obj
 
 
 def mark(obj: Object, source: Object) -> None:
@@ -201,7 +207,7 @@ class Emission:
         elif collection:
             del collection[_SOURCE]
             collection.pop(_GIVEN_NAME, None)
-        settings_of(self.source).emission.has_emitted = False
+        settings_of(self.source).emission.has_emitted = settings_of(self.source).colouring.is_for_emission = False
         return warnings
 
     def select(self, view_layer: ViewLayer) -> int:
@@ -288,3 +294,4 @@ def delete(objects: Sequence[Any]) -> None:
     for mesh in [mesh for mesh in meshes if not mesh.users]:
         bpy.data.meshes.remove(mesh)
     drop_unused()
+    drop_added_slots()

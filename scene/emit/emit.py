@@ -23,6 +23,7 @@ from ..probe.conflicts import check_editable
 from ..probe.selection import INSTANCER, Selection
 from ..properties.record import FORMAT_VERSION
 from ..properties.settings import settings_of
+from .colours import colour_emission
 from .emission import SHAPE, Emission, delete, mark, new_collection, source_of, take_back_outputs
 from .impacts import Strikes
 from .instances import EmittedInstances, solve_instances
@@ -31,10 +32,8 @@ from .objects import make_bodies, make_template
 from .playback_nodes import play, span_mesh
 from .source import Source
 
-# The share of the progress bar that is done once the launches are known.
-_PLANNED = 0.05
-# The share of the progress bar that is done once the objects are there. Baking them takes the rest.
-_MADE = 0.15
+# The share of the progress after the launches that goes to making the objects. Baking them takes the rest.
+_MADE = 0.1
 
 
 @dataclass
@@ -57,17 +56,14 @@ def emit(
     """
     if source is None:
         raise RefusalError(say("Nothing is active. Select the colliders, and then the object to emit"))
-    _check_source(source, given.get("emit_count", 1))
-    with collecting_seldom(), ExitStack() as undo:
-        settings = settings_of(source)
-        for name, value in {**given, "enabled": True}.items():
-            undo.callback(setattr, settings, name, getattr(settings, name))
-            setattr(settings, name, value)
-        emitter = _Emitter(scene, view_layer, selected, source, undo)
-        emitted = yield from emitter.run()
-        undo.pop_all()
-    emitter.finish()
-    return emitted
+    return (yield from Emitter(scene, view_layer, selected, source).replace_emission(given))
+
+
+def set_until_undone(settings: Any, values: Mapping[str, Any], undo: ExitStack) -> None:
+    """Sets settings by name, and has `undo` put back the values that they had."""
+    for name, value in values.items():
+        undo.callback(setattr, settings, name, getattr(settings, name))
+        setattr(settings, name, value)
 
 
 def bake_emission(
@@ -113,7 +109,8 @@ def _check_source(source: Object, count: int) -> None:
         )
 
 
-def _check_settings(source: Object, clock: Clock) -> None:
+def check_count(source: Object) -> None:
+    """Refuses a Count that is over the limit for objects, or for instances."""
     settings, name = settings_of(source), source.name
     limit, things = (MOST_INSTANCES, say("instances")) if settings.emit_instances else (MOST_BODIES, say("objects"))
     if settings.emit_count > limit:
@@ -128,6 +125,10 @@ def _check_settings(source: Object, clock: Clock) -> None:
                 other_way=other_way,
             )
         )
+
+
+def _check_launch_settings(source: Object, clock: Clock) -> None:
+    settings, name = settings_of(source), source.name
     variations = settings.emit_spread + settings.emit_speed_variation + settings.emit_size_variation
     variations += settings.emit_lifetime_variation + settings.emit_shrink
     if not math.isfinite(variations + settings.emit_size + sum(settings.direction) + settings.margin):
@@ -144,57 +145,85 @@ def _check_settings(source: Object, clock: Clock) -> None:
         )
 
 
-class _Emitter:
-    """Makes one emission: first `run`, which can be cancelled, and then `finish`.
+class Emitter:
+    """Makes one emission: first `_run`, which can be cancelled, and then `_finish`.
 
-    Whatever it changes before `finish`, it tells `undo` how to take back.
+    Whatever it changes before `_finish`, it tells `_undo` how to take back. A subclass may place the bodies in another
+    way, by overriding `_check_settings`, `_plan` and `_make_template`.
     """
 
-    def __init__(
-        self, scene: Scene, view_layer: ViewLayer, selected: Sequence[Object], source: Object, undo: ExitStack
-    ) -> None:
-        self._scene, self._view_layer, self._source, self._undo = scene, view_layer, source, undo
-        self._settings, self._clock = settings_of(source), clock_of(source, scene)
-        _check_settings(source, self._clock)
-        self._last = Emission(source)
-        self._warnings = self._last.spare_keyed()
-        self._last.check_can_go()
-        selection = Selection(view_layer, selected, source)
-        # This refuses remembered colliders that have been deleted.
-        selection.colliders_of(source)
-        self._chosen = selection.joining(source)
-        self._remembered = selection.to_remember(source) if self._chosen else []
+    #: The share of the progress bar that is done once the launches are known.
+    planned_share = 0.05
+    #: Whether Shrink applies.
+    shrinks = True
+
+    def __init__(self, scene: Scene, view_layer: ViewLayer, selected: Sequence[Object], source: Object) -> None:
+        self._scene, self._view_layer, self._source, self._undo = scene, view_layer, source, ExitStack()
+        self._settings, self._selection = settings_of(source), Selection(view_layer, selected, source)
         self._template: Any = None
         self._taken_in: list[str] = []
         self._instances: EmittedInstances | None = None
 
-    def run(self) -> Generator[float, None, Emitted]:
+    def replace_emission(self, given: Mapping[str, Any]) -> Generator[float, None, Emitted]:
+        """Stores the `given` settings on the source and makes the emission, yielding its progress."""
+        _check_source(self._source, given.get("emit_count", 1))
+        with collecting_seldom(), self._undo:
+            set_until_undone(self._settings, {**given, "enabled": True}, self._undo)
+            self._prepare()
+            emitted = yield from self._run()
+            self._undo.pop_all()
+        self._finish()
+        emitted.warnings += self._colour()
+        return emitted
+
+    def _prepare(self) -> None:
+        """Finds the range, the last emission and the colliders, and refuses what cannot work."""
+        source, selection = self._source, self._selection
+        self._clock = clock_of(source, self._scene)
+        self._check_settings()
+        self._last = Emission(source)
+        self._warnings = self._last.spare_keyed()
+        self._last.check_can_go()
+        # This refuses remembered colliders that have been deleted.
+        selection.colliders_of(source)
+        self._chosen = selection.joining(source)
+        self._remembered = selection.to_remember(source) if self._chosen else []
+
+    def _check_settings(self) -> None:
+        check_count(self._source)
+        _check_launch_settings(self._source, self._clock)
+
+    def _run(self) -> Generator[float, None, Emitted]:
         """Makes the new bodies or simulates the instances, while the last emission still exists."""
         self._last.set_aside(self._undo)
         with closing(Timeline(self._scene, self._view_layer)) as timeline:
-            launches, planner = yield from self._plan(timeline)
+            launches, planner = yield from rescaled(self._plan(timeline), 0.0, self.planned_share)
+            # Whatever is animated, the bodies get it as it is at the first frame.
+            planner.source.show(self._clock.start)
+            self._template = self._make_template(timeline)
+            self._undo.callback(delete, [self._template])
             timeline.restore()
             if self._settings.emit_instances:
-                impacts, warnings = yield from self._solve_instances(launches, planner, timeline)
+                work = self._solve_instances(launches, planner, timeline)
+                impacts, warnings = yield from rescaled(work, self.planned_share, 1.0)
         if not self._settings.emit_instances:
-            impacts, warnings = yield from self._bake_objects(launches)
+            impacts, warnings = yield from rescaled(self._bake_objects(launches), self.planned_share, 1.0)
         warnings = self._warnings + planner.warnings + _condensed(warnings)
         return Emitted(self._source.name, len(launches), impacts, warnings, self._taken_in)
 
     def _plan(self, timeline: Timeline) -> Generator[float, None, tuple[list[Launch], Planner]]:
-        """Works out the launches, and makes the template that the bodies are copied from."""
+        """Works out the launches, yielding its progress."""
         obj, settings, first = self._source, self._settings, self._clock.start
         strikes = Strikes(obj, self._clock, timeline) if settings.emit_striker else None
         surface = (settings.emit_surface or obj) if settings.emit_from_faces and not strikes else None
         source = Source(obj, surface, first, timeline)
         source.check_known(first + settings.emit_launch_frames - 1)
         planner = Planner(obj, source, self._clock, strikes)
-        launches = yield from rescaled(planner.launches(), 0.0, _PLANNED)
-        # Whatever is animated, the bodies get it as it is at the first frame.
-        source.show(first)
-        self._template = make_template(obj, self._remembered, timeline)
-        self._undo.callback(delete, [self._template])
-        return launches, planner
+        return (yield from planner.launches()), planner
+
+    def _make_template(self, timeline: Timeline) -> Any:
+        """Returns the object that the bodies are copied from."""
+        return make_template(self._source, self._remembered, timeline)
 
     def _bake_objects(self, launches: list[Launch]) -> Generator[float, None, tuple[int | None, list[str]]]:
         """Makes an object for each launch and bakes them.
@@ -206,7 +235,7 @@ class _Emitter:
         self._undo.callback(delete, bodies)
         for body in make_bodies(self._template, launches, self._source, collection):
             bodies.append(body)
-            yield _PLANNED + (_MADE - _PLANNED) * len(bodies) / len(launches)
+            yield _MADE * len(bodies) / len(launches)
         if not self._settings.emit_bake:
             return None, []
         selection = Selection(self._view_layer, [*bodies, *self._chosen], None)
@@ -223,7 +252,7 @@ class _Emitter:
     def _solve_instances(
         self, launches: list[Launch], planner: Planner, timeline: Timeline
     ) -> Generator[float, None, tuple[int | None, list[str]]]:
-        """Simulates the instances and keeps them for `finish`. Returns the number of impacts, and warnings."""
+        """Simulates the instances and keeps them for `_finish`. Returns the number of impacts, and warnings."""
         template, name = self._template, self._source.name
         check_node_groups(name)
         settings, warnings = settings_of(template), []
@@ -239,8 +268,9 @@ class _Emitter:
         settings.use_hide, settings.use_rigid_body = is_hidden, False
         selection = Selection(self._view_layer, [template, *self._chosen], None)
         with self._naming_the_source():
-            work = solve_instances(template, launches, planner.extent, self._settings.emit_shrink, selection, timeline)
-            self._instances = instances = yield from rescaled(work, _PLANNED, 1.0)
+            shrink = self._settings.emit_shrink if self.shrinks else 0.0
+            work = solve_instances(template, launches, planner.extent, shrink, selection, timeline)
+            self._instances = instances = yield from work
         return instances.impacts, warnings + [self._with_source_name(warning) for warning in instances.warnings]
 
     def _with_source_name(self, text: str) -> str:
@@ -278,7 +308,7 @@ class _Emitter:
             self._undo.callback(root.children.unlink, collection)
         return collection
 
-    def finish(self) -> None:
+    def _finish(self) -> None:
         """Deletes the last emission, and completes the new one. This cannot be taken back."""
         settings, instancer = self._settings, self._last.instancer if self._instances else None
         self._last.delete_members(self._scene, self._view_layer, but=instancer)
@@ -290,6 +320,16 @@ class _Emitter:
         if self._chosen:
             settings.remember(self._remembered)
         self._view_layer.update()
+
+    def _colour(self) -> list[str]:
+        """Colours the new emission by its ending if the last one was, and returns warnings."""
+        if not (record := self._settings.colouring).is_for_emission:
+            return []
+        with closing(Timeline(self._scene, self._view_layer)) as timeline:
+            try:
+                return colour_emission(Emission(self._source), record, timeline)
+            except RefusalError as refusal:
+                return [say("The new bodies are not coloured. {refusal}", refusal=refusal)]
 
     def _show_instances(self, instances: EmittedInstances, instancer: Any) -> None:
         """Puts the instances on the last emission's `instancer`, which keeps the user's modifiers, or on a new one."""
@@ -306,9 +346,10 @@ class _Emitter:
                 mesh.name = name
         if instancer not in set(self._scene.objects) and instancer not in set((home := self._collection()).objects):
             home.objects.link(instancer)
-        instancer.color = source.color
+        instancer.color = self._template.color
         mark(instancer, source)
-        settings_of(instancer).emission.instance_count = self._settings.emit_count
+        record = settings_of(instancer).emission
+        record.instance_count, record.instance_radius = len(instances.lives), instances.radius
         # Instances of the source itself would flash when it does, and lose parts when it is hidden.
         shape = self._template
         shape.name, shape[MADE_FOR] = f"{stem_of(source)} Shape", SHAPE

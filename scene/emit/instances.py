@@ -52,6 +52,7 @@ class EmittedInstances(NamedTuple):
     #: For each body, the frames of its launch and its end.
     lives: Floats
     middle: Floats
+    radius: float  # the largest
     impacts: int
     warnings: list[str]
 
@@ -94,9 +95,8 @@ def solve_instances(
         yield shown
     warnings = [notice.text for shot in (model, *shots) for notice in shot.notices if notice.is_warning]
     lives = np.array([(shot.clock.start + shot.clock.subframe, shot.clock.end) for shot in shots])
-    return EmittedInstances(
-        [channel for shot in shots for channel in found[shot.name]], lives, model.middle, impacts, warnings
-    )
+    channels = [channel for shot in shots for channel in found[shot.name]]
+    return EmittedInstances(channels, lives, model.middle, max(shot.radius for shot in shots), impacts, warnings)
 
 
 def _shot_for(launch: Launch, model: Shot, extent: Floats | None, clock: Clock) -> Shot:

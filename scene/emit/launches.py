@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Generator
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,7 +59,12 @@ def stem_of(obj: Any) -> str:
     return str(obj.name.encode()[:_LONGEST_STEM].decode(errors="ignore"))
 
 
-class _SourcePose(NamedTuple):
+def numbered(obj: Any, number: int, count: int) -> str:
+    """Returns the name of one of `count` bodies. Its number is padded, so that the names sort as the numbers do."""
+    return f"{stem_of(obj)} {number:0{max(3, len(str(count)))}}"
+
+
+class SourcePose(NamedTuple):
     """The source at one frame, without any shear."""
 
     centre: Floats
@@ -76,7 +80,7 @@ class Planner:
 
     def __init__(self, obj: Any, source: Source, clock: Clock, strikes: Strikes | None) -> None:
         self._strikes = strikes
-        self._obj, self._source, self._clock, self._settings = obj, source, clock, settings_of(obj)
+        self._obj, self.source, self._clock, self._settings = obj, source, clock, settings_of(obj)
         self._free = as_vec(tuple(0.0 if locked else 1.0 for locked in self._settings.lock_axes))
         bounds = source.bounds() if self._settings.use_auto_radius else None
         #: The size of the source's bounds, if its radius goes by them.
@@ -92,16 +96,19 @@ class Planner:
         settings = self._settings
         by_frame: dict[float, list[tuple[int, Draw]]] = {}
         for number, draw in enumerate(draws(settings.emit_seed, settings.emit_count), 1):
-            frame = self._frame_of(draw) if self._source.moves else self._clock.start
+            frame = self._frame_of(draw) if self.source.moves else self._clock.start
             by_frame.setdefault(frame, []).append((number, draw))
         found: list[Launch] = []
         for frame in sorted(by_frame):
-            self._source.forget_before(frame - 1)
-            view = self._source.view(frame)
-            pose = self._source_pose(view, frame)
+            self.source.forget_before(frame - 1)
+            view = self.source.view(frame)
+            pose = self.source_pose(view, frame)
+            self._check_aim(pose.direction, view)
             inherited = None if view.faces or self._strikes else self._inherited(frame, None)
             for number, draw in by_frame[frame]:
-                found.append(self._launch(self._name.format(number), draw, pose, view.faces, inherited))
+                found.append(
+                    self._launch(numbered(self._obj, number, settings.emit_count), draw, pose, view.faces, inherited)
+                )
                 yield len(found) / settings.emit_count
         if settings.inherit_velocity and not (self._has_inherited or self._strikes):
             self.warnings.append(say('"{name}" has no velocity to pass on at the launch frames', name=self._obj.name))
@@ -115,7 +122,7 @@ class Planner:
         delay, first = draw.delay * frames, self._clock.start + self._clock.subframe
         if frames == 1 or not self._settings.emit_subframes:
             return first + int(delay)
-        return float(first + (int(delay * _TIMES_A_FRAME) / _TIMES_A_FRAME if self._source.moves else delay))
+        return float(first + (int(delay * _TIMES_A_FRAME) / _TIMES_A_FRAME if self.source.moves else delay))
 
     def _clock_of(self, draw: Draw) -> Clock:
         """Returns a body's range of frames, from its launch to the end of its lifetime."""
@@ -126,14 +133,8 @@ class Planner:
         end = max(int(start) + life, math.ceil(launch + _SHORTEST_LIFE)) if settings.emit_lifetime else clock.end
         return Clock(int(start), min(end, clock.end), clock.fps, float32.rounded(subframe))
 
-    @cached_property
-    def _name(self) -> str:
-        """The format of a body's name. Its number is padded, so that the order of the names is that of the numbers."""
-        stem = stem_of(self._obj).replace("{", "{{").replace("}", "}}")
-        return f"{stem} {{:0{max(3, len(str(self._settings.emit_count)))}}}"
-
-    def _source_pose(self, view: View, frame: float) -> _SourcePose:
-        """Returns the source's pose in a view. Refuses if it has no size, or no direction that it can launch in."""
+    def source_pose(self, view: View, frame: float) -> SourcePose:
+        """Returns the source's pose in a view. Refuses if it has no size."""
         obj, settings, axes = self._obj, self._settings, view.matrix[:3, :3]
         _, turn, sizes = Matrix(view.matrix.tolist()).decompose()
         if not all(sizes[:]):
@@ -151,7 +152,11 @@ class Planner:
         direction = np.array(settings.direction[:])
         if settings.direction_space == "LOCAL":
             direction = axes / np.abs(scales) @ direction
-        aim = unit(as_vec(direction.tolist()))
+        return SourcePose(self._centre(view), rotation, scales, arm, radius, unit(as_vec(direction.tolist())))
+
+    def _check_aim(self, aim: Vec, view: View) -> None:
+        """Refuses if the source has no direction that it can launch in."""
+        obj, settings = self._obj, self._settings
         is_aimed = settings.speed and not (self._strikes or (view.faces and settings.emit_along_normals))
         if is_aimed and length(multiply(aim, self._free)) <= SKIN:
             raise RefusalError(
@@ -161,13 +166,12 @@ class Planner:
                     name=obj.name,
                 )
             )
-        return _SourcePose(self._centre(view), rotation, scales, arm, radius, aim)
 
     def _centre(self, view: View) -> Floats:
         centre: Floats = view.matrix[:3, :3] @ self._middle + view.matrix[:3, 3]
         return centre
 
-    def _launch(self, name: str, draw: Draw, pose: _SourcePose, faces: Faces | None, inherited: Vec | None) -> Launch:
+    def _launch(self, name: str, draw: Draw, pose: SourcePose, faces: Faces | None, inherited: Vec | None) -> Launch:
         """Returns one body's launch: from an impact, from a spot on the faces, or else from the source's centre."""
         settings, centre, axis = self._settings, pose.centre, pose.direction
         size = varied(settings.emit_size, settings.emit_size_variation, draw.size)
@@ -209,10 +213,10 @@ class Planner:
         """
         if not self._settings.inherit_velocity:
             return None
-        own = self._source.view(frame).faces
+        own = self.source.view(frame).faces
 
         def place_at(time: float) -> Floats:
-            view = self._source.view(time)
+            view = self.source.view(time)
             if not (spot and own and view.faces):
                 return self._centre(view)
             if len(view.faces.corners) != len(own.corners):

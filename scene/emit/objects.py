@@ -10,7 +10,9 @@ from ..animation.own_modifiers import MADE_FOR, PULSE, effect_of
 from ..animation.timeline import Timeline
 from ..base.deleting import note_made
 from ..base.rotations import rotation_path
+from ..colouring.bodies import uncolour
 from ..properties.emit_settings import EmitSettings
+from ..properties.heap_settings import FillSettings, PictureSettings
 from ..properties.settings import settings_of
 from .emission import mark, unmark
 from .launches import Launch
@@ -28,7 +30,7 @@ _DELTAS = {
 def make_template(source: Any, colliders: Sequence[tuple[str, Object]], timeline: Timeline) -> Any:
     """Returns the copy of the source that the bodies are copied from.
 
-    It looks like the source and has its settings, but nothing that moves it and nothing of its bake.
+    It looks like the source and has its settings, but nothing that moves it and nothing of its bake or its colours.
     """
     obj = source.copy()
     if obj.override_library:
@@ -49,6 +51,8 @@ def make_template(source: Any, colliders: Sequence[tuple[str, Object]], timeline
     settings.last_bake.points_object = settings.last_bake.path_object = None
     settings.last_bake.forget()
     unmark(obj)
+    uncolour(obj)
+    settings.colouring.forget()
     settings.enabled, settings.direction_space = True, "WORLD"
     settings.inherit_velocity = settings.use_scene_range = settings.locked = False
     settings.collide_bodies, settings.use_hide = settings.emit_collide, settings.emit_hide
@@ -56,9 +60,10 @@ def make_template(source: Any, colliders: Sequence[tuple[str, Object]], timeline
     settings.use_loop, settings.nudges_json = False, ""
     if colliders:
         settings.remember(colliders)
-    settings.emit_surface = settings.emit_striker = None
-    for name in EmitSettings.__annotations__:
-        settings.property_unset(name)
+    settings.emit_surface = settings.emit_striker = settings.picture_image = None
+    for group in (EmitSettings, FillSettings, PictureSettings):
+        for name in group.__annotations__:
+            settings.property_unset(name)
     return obj
 
 

@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...physics.core.arrays import Floats
+from ...physics.core.arrays import Floats, Indices
 from ...physics.core.vectors import ZERO
 from ..animation.own_modifiers import MADE_FOR, ensure_effect, set_input
 from ..base.node_builder import Nodes
@@ -28,7 +28,7 @@ FROM_LATE = "carom_from_late"
 UNTIL_LATE = "carom_until_late"
 # The frames of the body's launch and end, which give its age.
 _BORN = "carom_born"
-_ENDS = "carom_ends"
+ENDS = "carom_ends"
 # The number of channels that a body has: its centre, its rotation and its scale.
 CHANNELS = 3
 
@@ -52,7 +52,7 @@ def span_mesh(name: str, instances: EmittedInstances) -> Any:
         set_attribute(mesh, attribute, "FLOAT_VECTOR", controls[played, index])
     times = {FROM: first, UNTIL: after, FROM_LATE: first - starts, UNTIL_LATE: after - ends}
     lives = instances.lives.repeat(CHANNELS, axis=0).repeat(counts, axis=0)
-    times |= {_BORN: lives[:, 0], _ENDS: lives[:, 1]}
+    times |= {_BORN: lives[:, 0], ENDS: lives[:, 1]}
     for attribute, values in times.items():
         set_attribute(mesh, attribute, "FLOAT", values[played])
     # By this, motion blur and shaders know an instance again while others come and go.
@@ -66,6 +66,30 @@ def _next_float32(frames: Floats) -> Any:
     """Returns the frames rounded up to float32."""
     nearest = frames.astype(np.float32)
     return np.where(nearest < frames, np.nextafter(nearest, np.float32(np.inf)), nearest)
+
+
+def read_attribute(mesh: Any, name: str) -> Floats:
+    """Returns an attribute of the spans, with a number or a row for each."""
+    attribute = mesh.attributes[name]
+    is_vector = attribute.data_type == "FLOAT_VECTOR"
+    shape = (len(mesh.vertices), 3) if is_vector else len(mesh.vertices)
+    values = np.empty(shape, np.int32 if attribute.data_type == "INT" else np.float32)
+    attribute.data.foreach_get("vector" if is_vector else "value", values.ravel())
+    return values.astype(np.float64)
+
+
+def channel_starts(mesh: Any) -> Indices:
+    """Returns the rows of the spans at which a channel begins, without the first."""
+    first, after, numbers = (read_attribute(mesh, name) for name in (FROM, UNTIL, "id"))
+    # Each channel starts again at its body's launch.
+    return np.flatnonzero((first[1:] < after[:-1]) | (numbers[1:] != numbers[:-1])) + 1
+
+
+def last_centres(mesh: Any) -> Floats:
+    """Returns where each instance's centre ends, in order of number."""
+    lasts = np.append(channel_starts(mesh), len(mesh.vertices)) - 1
+    centres: Floats = read_attribute(mesh, CONTROLS[-1])[lasts[::CHANNELS]]
+    return centres
 
 
 def play(instancer: Object, shape: Object, middle: Floats) -> None:
@@ -87,7 +111,7 @@ def _node_group(name: str) -> Any:
     left = number("SUBTRACT", number("SUBTRACT", after, frame), nodes.attribute(UNTIL_LATE, "FLOAT"))
     value = _bezier(nodes, past, number("MAXIMUM", left, 0.0))
     points = nodes.add("GeometryNodeSetPosition", {0: spans, "Position": value})[0]
-    born, ends = (nodes.attribute(name, "FLOAT") for name in (_BORN, _ENDS))
+    born, ends = (nodes.attribute(name, "FLOAT") for name in (_BORN, ENDS))
     age = nodes.add("ShaderNodeMapRange", {0: frame, 1: born, 2: ends})[0]
     points = nodes.store(points, "age", "FLOAT", age)
     index, position = nodes.add("GeometryNodeInputIndex")[0], nodes.add("GeometryNodeInputPosition")[0]

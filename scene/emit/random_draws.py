@@ -68,3 +68,10 @@ def within_cone(axis: Vec, spread: float, free: Vec, draw: Draw) -> Vec:
     turn = math.tau * draw.bearing
     side = add(scale(first, math.cos(turn)), scale(cross(axis, first), math.sin(turn)))
     return add(scale(axis, 1.0 - drop), scale(side, math.sqrt(drop * (2.0 - drop))))
+
+
+def any_turn(draw: Draw) -> tuple[float, float, float, float]:
+    """Returns a unit quaternion, uniform over all rotations."""
+    first, second = math.tau * draw.bearing, math.tau * draw.across
+    a, b = math.sqrt(draw.tilt), math.sqrt(1.0 - draw.tilt)
+    return a * math.cos(first), a * math.sin(first), b * math.cos(second), b * math.sin(second)

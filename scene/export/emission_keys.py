@@ -8,7 +8,7 @@ import numpy as np
 from ...physics.core.arrays import Floats
 from ..animation.key_times import safe_gap
 from ..animation.own_modifiers import effect_of, input_path
-from ..emit.playback_nodes import CHANNELS, CONTROLS, FROM, FROM_LATE, UNTIL, UNTIL_LATE
+from ..emit.playback_nodes import CHANNELS, CONTROLS, FROM, FROM_LATE, UNTIL, UNTIL_LATE, channel_starts, read_attribute
 from ..probe.selection import INSTANCER
 from .linear_keys import LOCATION, LinearTrack, Visibility, corners_in, fitted, matrices_of, quaternions
 
@@ -43,13 +43,11 @@ class _Spans:
 def instance_tracks(modifier: Any, frames: Floats, stretch: float) -> Iterator[tuple[int, LinearTrack]]:
     """Yields the number and the keys of each instance that shows in these frames, in the instancer's space."""
     mesh, middle = modifier.id_data.data, np.array(modifier.id_data.path_resolve(input_path(modifier, "Centre")))
-    first, after = _attribute(mesh, FROM), _attribute(mesh, UNTIL)
-    starts, ends = first - _attribute(mesh, FROM_LATE), after - _attribute(mesh, UNTIL_LATE)
-    controls = np.stack([_attribute(mesh, name) for name in CONTROLS], axis=1)
-    numbers = _attribute(mesh, "id")
-    # Each channel starts again at its body's launch.
-    breaks = np.flatnonzero((first[1:] < after[:-1]) | (numbers[1:] != numbers[:-1])) + 1
-    channels = np.split(np.arange(len(first)), breaks)
+    first, after = read_attribute(mesh, FROM), read_attribute(mesh, UNTIL)
+    starts, ends = first - read_attribute(mesh, FROM_LATE), after - read_attribute(mesh, UNTIL_LATE)
+    controls = np.stack([read_attribute(mesh, name) for name in CONTROLS], axis=1)
+    numbers = read_attribute(mesh, "id")
+    channels = np.split(np.arange(len(first)), channel_starts(mesh))
     for index in range(0, len(channels), CHANNELS):
         own = channels[index : index + CHANNELS]
         spans = [_Spans(np.append(starts[rows], ends[rows[-1]]) / stretch, controls[rows]) for rows in own]
@@ -70,12 +68,3 @@ def _track(spans: list[_Spans], middle: Floats, frames: Floats) -> LinearTrack:
     switches = np.array((born, last + safe_gap(frames[0], frames[-1])))
     visibility = Visibility(bool(born <= frames[0]), switches[(switches > frames[0]) & (switches <= frames[-1])])
     return fitted(poses, corners_in(frames, centre.knots, euler.knots)).hidden_by(visibility)
-
-
-def _attribute(mesh: Any, name: str) -> Floats:
-    attribute = mesh.attributes[name]
-    is_vector = attribute.data_type == "FLOAT_VECTOR"
-    shape = (len(mesh.vertices), 3) if is_vector else len(mesh.vertices)
-    values = np.empty(shape, np.int32 if attribute.data_type == "INT" else np.float32)
-    attribute.data.foreach_get("vector" if is_vector else "value", values.ravel())
-    return values.astype(np.float64)

@@ -18,7 +18,7 @@ class EmitSettings:
     """The settings of Emit, mixed into `BodySettings`."""
 
     emit_count: IntProperty(
-        name="Count", description="How many bodies to emit", default=50, min=1, soft_max=1000, **STORED
+        name="Count", description="How many bodies to emit, or to fill with", default=50, min=1, soft_max=1000, **STORED
     )
     emit_spread: FloatProperty(
         name="Spread",
@@ -30,7 +30,9 @@ class EmitSettings:
         subtype="ANGLE",
         **STORED,
     )
-    emit_seed: IntProperty(name="Seed", description="Another seed gives other launches", min=0, **STORED)
+    emit_seed: IntProperty(
+        name="Seed", description="Another seed gives other launches, or another heap", min=0, **STORED
+    )
     emit_speed_variation: FloatProperty(
         name="Vary Speed",
         description="The greatest share by which a body is faster or slower than Speed",
@@ -153,6 +155,7 @@ class EmissionRecord(PropertyGroup):
     source: PointerProperty(name="Source", description="The object that emitted it", type=Object, **STORED)
     given_name: StringProperty(description="Its name when it was emitted, which tells it from duplicates", **STORED)
     instance_count: IntProperty(description="How many bodies it shows, if it is the object of instances", **STORED)
+    instance_radius: FloatProperty(description="The radius of the largest of those bodies", **STORED)
 
 
 class Emitting:

@@ -26,6 +26,7 @@ from ..base.limits import LAST_FRAME
 from .aim_settings import AimSettings
 from .emit_settings import EmitSettings, Emitting
 from .events import Event
+from .heap_settings import Colouring, FillSettings, PictureSettings
 from .output_settings import FlashSettings, OutputSettings
 from .pin_settings import SOLVE_SETTINGS, PinSettings
 from .record import STORED, BakeRecord
@@ -43,7 +44,18 @@ class RememberedCollider(PropertyGroup):
     is_forgotten: BoolProperty(description="A library override cannot remove this entry of its library", **STORED)
 
 
-class BodySettings(AimSettings, PinSettings, OutputSettings, FlashSettings, EmitSettings, Emitting, PropertyGroup):
+class BodySettings(
+    AimSettings,
+    PinSettings,
+    OutputSettings,
+    FlashSettings,
+    EmitSettings,
+    Emitting,
+    FillSettings,
+    PictureSettings,
+    Colouring,
+    PropertyGroup,
+):
     enabled: BoolProperty(
         name="Body",
         description="Make this object a body, which Bake moves. A body and its children are never colliders",
@@ -441,8 +453,8 @@ class BodySettings(AimSettings, PinSettings, OutputSettings, FlashSettings, Emit
         return bool(self.mode == "ROLL" and self.key_spin and not self.face_path)
 
     def copy_from(self, other: "BodySettings") -> None:
-        """Copies every setting but Lock from another body, and not its pins, bake or emission."""
-        groups = AimSettings, OutputSettings, FlashSettings, EmitSettings
+        """Copies every setting but Lock from another body, and not its pins, bake, emission or colours."""
+        groups = AimSettings, OutputSettings, FlashSettings, EmitSettings, FillSettings, PictureSettings
         others = (name for group in groups for name in group.__annotations__ if name != "sound_path")
         for name in (*PATH_SETTINGS, *SOLVE_SETTINGS, *others):
             setattr(self, name, getattr(other, name))

@@ -20,9 +20,8 @@ MODULE = "bl_ext.user_default.carom"
 # In pixels below the sidebar's top: the row with Bake and Clear, that with Preview, and the lines of the status box.
 BUTTON_ROW, PREVIEW_ROW, STATUS_ROWS = 103, 134, (165, 186, 207)
 # The header of each sub-panel, while all those above it are closed.
-HEADERS = dict(
-    zip(("Motion", "Colliders", "Target", "Result", "Effects", "Emit", "Advanced"), range(244, 401, 26), strict=True)
-)
+PANELS = "Motion", "Colliders", "Target", "Result", "Effects", "Emit", "Fill", "Colour by Ending", "Advanced"
+HEADERS = dict(zip(PANELS, range(244, 453, 26), strict=True))
 
 
 def window():

@@ -13,13 +13,22 @@ _PHYSICS = (
 )
 _SCENE = (
     "base properties animation probe inputs simulate keys outputs "
-    "staleness revision baking aim preview guidance emit export headless"
+    "colouring staleness revision baking aim preview guidance emit fill export headless"
 )
 #: Each may import only those before it.
 PACKAGES = [
     *(f"physics/{name}" for name in _PHYSICS.split()),
     *(f"scene/{name}" for name in _SCENE.split()),
-    *("scene", "operators", "operators/aiming", "operators/headless", "ui/viewport", "ui/panels", "ui"),
+    *(
+        "scene",
+        "operators",
+        "operators/aiming",
+        "operators/headless",
+        "operators/heaps",
+        "ui/viewport",
+        "ui/panels",
+        "ui",
+    ),
 ]
 SOURCES = sorted(path for layer in LAYERS for path in (checkout.ROOT / layer).rglob("*.py"))
 MANIFEST = tomllib.loads((checkout.ROOT / "blender_manifest.toml").read_text())

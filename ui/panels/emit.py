@@ -26,7 +26,7 @@ class CAROM_PT_emit(LaunchedPanel):
 
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
         source = active_source(context)
-        if not _is_source(context):
+        if not is_source(context):
             paragraph(context, layout, caption('Emitted by "{source}"', source=source.name), "PARTICLES")
             layout.operator("carom.select_source", icon="RESTRICT_SELECT_OFF")
         else:
@@ -35,12 +35,12 @@ class CAROM_PT_emit(LaunchedPanel):
             if not shows_progress(row):
                 row.operator("carom.emit", icon="PARTICLES")
         if settings_of(source).emission.has_emitted and not Job.running:
-            _draw_emission(layout, source)
-        if _is_source(context):
+            draw_emission(layout, source)
+        if is_source(context):
             _draw_options(layout, settings)
 
 
-def _draw_emission(layout: Any, source: Any) -> None:
+def draw_emission(layout: Any, source: Any) -> None:
     """Draws the size of a source's emission, and the buttons that act on it."""
     # Finding the members takes a walk over every object, which is too slow for each redraw.
     collection = collection_of(source)
@@ -70,7 +70,7 @@ def _draw_options(layout: Any, settings: BodySettings) -> None:
         label(layout, caption("Instances would play far faster"), "INFO")
 
 
-def _is_source(context: Any) -> bool:
+def is_source(context: Any) -> bool:
     """Whether the active object can emit: it is not itself one of the objects of an emission."""
     obj = context.active_object
     return bool(active_source(context) == obj or settings_of(obj).emission.given_name != obj.name)
@@ -83,7 +83,7 @@ class CAROM_PT_emit_more(LaunchedPanel):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return super().poll(context) and _is_source(context)
+        return super().poll(context) and is_source(context)
 
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
         is_thrown, is_instanced = settings.emit_striker is not None, settings.emit_instances

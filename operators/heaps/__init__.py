@@ -1,0 +1,1 @@
+"""The operators for heaps: Fill, and Colour by Ending."""

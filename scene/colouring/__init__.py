@@ -1,0 +1,1 @@
+"""Gives bodies the colours of an image, by where they end."""

@@ -40,8 +40,16 @@ def stepped(monkeypatch):
     monkeypatch.setattr(internal("physics.kinematic.glide"), "_SHORTEST", math.inf)
 
 
-@pytest.fixture(params=["gliding frame", "stepped"])
+@pytest.fixture
+def heap(stepped, monkeypatch):
+    """Every island goes into the heap and stays there, even one of a single body."""
+    monkeypatch.setattr(internal("physics.islands.island"), "_FEW", 0)
+    for name in ("_LONELY_STEPS", "_UNLOADED_STEPS"):
+        monkeypatch.setattr(internal("physics.heap.heap"), name, math.inf)
+
+
+@pytest.fixture(params=["gliding frame", "stepped", "heap"])
 def either_engine(request):
-    if request.param == "stepped":
-        request.getfixturevalue("stepped")
+    if request.param != "gliding frame":
+        request.getfixturevalue(request.param)
     return request.param

@@ -85,6 +85,11 @@ def parts_between(arcs: Sequence[Arc], start: float, end: float) -> Iterator[Arc
             yield arc.between(max(arc.start, start), min(stop, end))
 
 
+def way_along(arcs: Sequence[Arc]) -> float:
+    """Returns an upper bound on the length of these arcs."""
+    return sum([(math.hypot(*arc[1]) + 0.5 * math.hypot(*arc[2]) * arc[3]) * arc[3] for arc in arcs])
+
+
 def cuts_in(arcs: Sequence[Arc], least: float) -> list[int]:
     """Returns the indices of the arcs that end further than `least` from where the next begins."""
     return [i for i, (a, b) in enumerate(pairwise(arcs)) if math.dist(a.position_at(a.duration), b.position) > least]

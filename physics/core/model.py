@@ -199,6 +199,7 @@ class Outcome(Enum):
     CAUGHT = "stuck to a surface that stops bodies"
     STUCK = "found no way to move on"
     CRUSHED = "left without room by something that moves"
+    NO_ROOM = "started among other bodies, with no room to get clear of them"
     TOO_FAST = "driven over the limit of speed by bumpers"
     TOO_MANY_IMPACTS = "over the limit of impacts"
     TOO_MANY_STEPS = "over the limit of steps"
@@ -221,7 +222,9 @@ class Trajectory:
     stepped: list[tuple[float, float]] = field(default_factory=list)
     crowded: list[tuple[float, float]] = field(default_factory=list)
     glides: list[GlidingStretch] = field(default_factory=list)
-    #: What crushed it, and what it started inside and so passed through.
+    #: The times in which it was crushed, and after which it went on.
+    squeezed: list[tuple[float, float]] = field(default_factory=list)
+    #: What crushed it first, and what it started inside and so passed through.
     crushed_by: list[str] = field(default_factory=list)
     started_in: str = ""
     #: Where something jumped into it, or another body could not be kept out of it: the time and the name.
@@ -229,6 +232,13 @@ class Trajectory:
     #: For Follow: the times in which it was off its path, and the starts of the arcs that end in a jump.
     held: list[tuple[float, float]] = field(default_factory=list)
     jumps: list[float] = field(default_factory=list)
+    #: The arcs that a heap has recorded up to `packed_until`, which are not among the others yet. See `unpacked`.
+    packed: list[Any] = field(default_factory=list)
+    packed_until: float = -math.inf
+
+    def first_crushed(self) -> float:
+        """Returns when it was first left without room, or infinity."""
+        return self.squeezed[0][0] if self.squeezed else self.outcome_time if self.crushed_by else math.inf
 
     def note_breach(self, time: float, other: str) -> None:
         """Notes that the body could not be kept out of something. Only the earliest time is kept."""
@@ -261,6 +271,7 @@ class Trajectory:
             crowded=[(start + by, end + by) for start, end in self.crowded],
             glides=[glide.shifted(by) for glide in self.glides],
             breach=self.breach and (self.breach[0] + by, self.breach[1]),
+            squeezed=[(start + by, end + by) for start, end in self.squeezed],
             held=[(start + by, end + by) for start, end in self.held],
             jumps=[time + by for time in self.jumps],
         )

@@ -124,6 +124,10 @@ EASED_OVERLAP = 1e-3
 MOST_OVERLAP = 4e-3
 # Bodies that stay within this, for a few times as long as they would take to fall a radius, sleep.
 SLEEPING = 5e-3
+# A ball that sleeps must not have turned further than this in that time.
+SLEEPING_TURN = 4.0 * SLEEPING
+# That time, in longest steps. With fewer, a body at the top of a slow swing would sleep.
+CALM_STEPS = 30
 # Closing surfaces may squeeze a body out at up to this many times their own speed.
 SQUEEZE = 100.0
 # How far keys may stray from steps.

@@ -15,6 +15,11 @@ def size(vectors: Floats) -> Floats:
     return sizes
 
 
+def dot(a: Floats, b: NDArray[Any], axis: int = 0) -> Floats:
+    products: Floats = np.add.reduce(a * b, axis)
+    return products
+
+
 def merged(a: _Array, b: _Array) -> _Array:
     """Returns the union of two arrays, in order. It is quick for those that are mostly in order already."""
     both = np.concatenate([a, b])

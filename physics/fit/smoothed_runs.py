@@ -55,15 +55,16 @@ def rough_spans(balls: Sequence[Rolled]) -> list[Stretches]:
     return _fit_stretches(table, firsts[rough], stops[rough], probes, [ball.radius for ball in balls])
 
 
-def stepped_spans(table: ArcTable, radius: float) -> Stretches:
-    """Returns the stretches in which a body was stepped, cut at impacts, with smooth spans fitted to them.
+def stepped_spans(tables: Sequence[ArcTable], radii: list[float]) -> list[Stretches]:
+    """Returns the stretches in which each body was stepped, cut at impacts, with smooth spans fitted to them.
 
     Other things may be anywhere round a stepped body, so these float only a little, and only over facets.
     """
-    joined = table.stepped[1:] & table.stepped[:-1] & ~table.struck[1:]
+    table = ArcTable.joined(tables)
+    joined = table.stepped[1:] & table.stepped[:-1] & ~table.struck[1:] & ~table.final[:-1]
     firsts = np.flatnonzero(np.append(True, ~joined))
     stops, stepped = np.append(firsts[1:], len(table.start)), table.stepped[firsts]
-    return _fit_stretches(table, firsts[stepped], stops[stepped], None, [radius])[0]
+    return _fit_stretches(table, firsts[stepped], stops[stepped], None, radii)
 
 
 def _fit_stretches(

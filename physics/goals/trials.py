@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import NamedTuple
 
 from ..core.arcs import Arc
+from ..core.packed_arcs import unpacked
 from ..core.model import Impact, Trajectory
 from ..event_loop.simulator import Simulation
 from ..multibody.scheduler import Crowd
@@ -145,17 +146,20 @@ class _CrowdTrial(Trial):
     def __init__(self, trials: Trials, plan: Plan, entries: Sequence[Entry]) -> None:
         travellers = [Traveller(place, entry) for place, entry in enumerate(entries)]
         self._trials, self._ends, self._time = trials, [entry.end for entry in entries], -math.inf
-        self._run = Crowd(travellers).run()
+        self._bodies, self._crowd = travellers, Crowd(travellers)
+        self._run = self._crowd.run()
         super().__init__(plan, [body.trajectory for body in travellers])
 
     def extend(self, reaches: Reaches) -> Iterator[None]:
         while not all(
-            self._time > self._ends[number] or reach.is_within(self.paths[number].impacts, self._time)
+            self._time > self._ends[number] or reach.is_within(self._bodies[number].trajectory.impacts, self._time)
             for number, reach in reaches
         ):
             self._time = next(self._run, math.inf)
             self._trials.work += _PAUSE_COST
             yield
+        self._crowd.flush()
+        self.paths = [unpacked(body.trajectory, body.has_strides) for body in self._bodies]
 
 
 def path_without(entries: Sequence[Entry], absent: int, number: int) -> Generator[None, None, list[Arc]]:

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 from mathutils.kdtree import KDTree
 
-from ..core.arcs import velocity_on
 from ..core.model import Impact, Material, Outcome
-from ..core.tolerances import GLANCE, MAX_STEP_DISTANCE, NEAR
+from ..core.tolerances import CALM_STEPS, GLANCE, MAX_STEP_DISTANCE, NEAR
 from ..core.vectors import length, scale, sub
 from ..response.nudges import Motion
 from ..stepped.constraints import ContactConstraint, measure_pairs
@@ -22,14 +21,10 @@ _LISTED = 0.7
 _TOGETHER = 0.15
 # Those few steps. With fewer, bodies would part and be gathered again all the time.
 _STEPS_AHEAD = 3.0
-# An island of more stepped bodies than this is large: its impacts wait for the end of a step.
+# An island of more bodies than this is stepped as a heap.
 _FEW = 8
-# In radii. Any meeting with a large island costs a step of all its bodies, so it takes in those that are this near.
-_NEAR_A_LARGE_ONE = 0.5
-# In radii: it lets go of a body that moves further than this in a longest step, which would shorten every step.
-_HASTY = 0.6
-# Bodies must be calm for this many longest steps before they sleep, or one at the top of a slow swing would.
-_CALM_STEPS = 30
+# So is one in which a body leans on another that is this many times lighter, since sequential impulses would not settle.
+_MASS_RATIO = 8.0
 # An island that has been woken need only show for this many steps that it stays calm.
 _FEWEST_STEPS = 3
 
@@ -48,14 +43,10 @@ class Island:
         self._drift, self._steps = 0.0, 0
         self._list_pairs()
 
-    def is_large(self) -> bool:
-        return len(self.members) > _FEW and sum(body.was_stepped for body in self.members) > _FEW
-
-    def takes_in(self, body: Traveller, gap: float, time: float) -> bool:
-        """Whether a large island takes in a body that is this far from one of its members."""
-        if gap > _NEAR_A_LARGE_ONE * min(body.radius, self.least_radius) or body.is_fixed(time):
-            return False
-        return length(velocity_on(body.trajectory.arcs, time)) * self.longest_step <= _HASTY * body.radius
+    def is_a_heap(self) -> bool:
+        """Whether its steps are beyond sequential impulses."""
+        leaning = ([body.mass for body in pair.bodies] for pair in self.pairs if pair.is_active)
+        return len(self.members) > _FEW or any(max(masses) > _MASS_RATIO * min(masses) for masses in leaning)
 
     def expect(self, drift: float) -> None:
         """Makes sure that every pair that may touch within so much more relative motion is listed."""
@@ -97,15 +88,12 @@ class Island:
     def resolve_impacts(self) -> None:
         """Answers the impacts at this instant, records them, and stops the bodies that end here."""
         time, members = self.time, self.members
-        closed, is_large = (
-            [constraint for constraint in self.constraints() if constraint.is_closed],
-            len(members) > _FEW,
-        )
+        closed = [constraint for constraint in self.constraints() if constraint.is_closed]
         for body in members:
             impacts = body.trajectory.impacts
-            body.controller.before_impacts(Surroundings(closed, is_large, impacts[-1] if impacts else None), time)
+            body.controller.before_impacts(Surroundings(closed, impacts[-1] if impacts else None), time)
         arriving = [Motion(body.velocity, body.spin) for body in members]
-        caught = {c.body: c.contact for c in closed if c.material.stops and _is_caught(c)}
+        caught = {c.body: c.contact for c in closed if c.material.stops and not c.body.has_stopped and _is_caught(c)}
         hardest: dict[DynamicBody, tuple[float, ContactConstraint]] = {}
         struck = solve_impacts(members, closed, time)
         for constraint, speed in struck.items():
@@ -113,7 +101,7 @@ class Island:
                 if side not in hardest or speed > hardest[side][0]:
                     hardest[side] = speed, constraint
         for body, motion in zip(members, arriving, strict=True) if hardest or caught else ():
-            if body in hardest and body.trajectory.impacts and not is_large:
+            if body in hardest and body.trajectory.impacts:
                 body.controller.after_impacts(struck, body.trajectory.impacts[-1])
             count = len(body.trajectory.impacts)
             ending = _note_impact(body, *hardest[body], motion, time) if body in hardest else None
@@ -141,7 +129,7 @@ class Island:
         self, able: dict[DynamicBody, Traveller], pairs: list[ContactConstraint], bound: set[DynamicBody]
     ) -> list[list[Traveller]]:
         """Joins the bodies that may soon touch. A fast one that need not be stepped stays by itself."""
-        way, ahead = _HASTY if self.is_large() else MAX_STEP_DISTANCE, _STEPS_AHEAD * self.longest_step
+        way, ahead = MAX_STEP_DISTANCE, _STEPS_AHEAD * self.longest_step
         hasty = {b for b in able if b not in bound and length(b.velocity) * self.longest_step > way * b.radius}
         group_of = {side: [body] for side, body in able.items()}
         for pair in pairs:
@@ -156,7 +144,7 @@ class Island:
 
     def sleep(self) -> float | None:
         """Puts the island to sleep if it is calm, and then returns when it must wake at the latest."""
-        time, calm = self.time, _CALM_STEPS * self.longest_step
+        time, calm = self.time, CALM_STEPS * self.longest_step
         if self._steps < _FEWEST_STEPS or any(time - body.sleep.calm_since < calm for body in self.members):
             return None
         movers = {c.mover for body in self.members for c in body.contacts.surfaces if c.mover}
@@ -181,7 +169,8 @@ def _needs_steps(body: Traveller, time: float) -> bool:
 def _note_impact(body: Traveller, speed: float, on: ContactConstraint, arriving: Motion, time: float) -> Outcome | None:
     body.sleep.disturb(time)
     normal = on.normal if body is on.body else scale(on.normal, -1.0)
-    return body.note_impact(Impact(time, on.point(), normal, speed, on.name_for(body)), sum(map(length, arriving)))
+    impact = Impact(time, on.point(), normal, speed, on.name_for(body))
+    return body.note_impact(impact, sum(map(length, arriving)), length(body.velocity))
 
 
 def _is_caught(constraint: ContactConstraint) -> bool:

@@ -15,7 +15,7 @@ from ..core.tolerances import (
     MOST_OVERLAP,
     STEP_BEND,
 )
-from ..core.vectors import ZERO, Vec, add_scaled, length, scale, sub, total
+from ..core.vectors import ZERO, Vec, add_scaled, dot, length, scale, sub, total
 from ..event_loop.simulator import MOST_STEPS
 from ..kinematic.step_limits import safe_end, safe_way
 from ..stepped.constraints import ContactConstraint, measure_pairs
@@ -23,6 +23,7 @@ from ..stepped.contact_set import ContactSet
 from ..stepped.dynamic_body import DynamicBody
 from ..stepped.position_solver import project_onto, solve_positions
 from ..stepped.smooth_facets import cross_creases, end_crossing, facets_under
+from ..stepped.traveller import Traveller
 from .energy_clamp import clamp_energy
 from .island import Island
 from .velocity_solver import solve_velocities
@@ -180,10 +181,10 @@ class _Step:
         return [c for c in self._island.constraints() if not c.is_active and c.strikes()]
 
     def _cut_at_first_impact(self) -> list[ContactConstraint]:
-        """Ends the step at the next impact, unless the island is large. Returns the impacts that wait for its end."""
+        """Ends the step at the next impact. Returns the impacts that wait for its end."""
         island, incoming = self._island, self._predict()
         overruns = [-c.gap / c.closing() for c in incoming if c.gap < -CLOSED * c.radius]
-        if overruns and not island.is_large():
+        if overruns:
             cut = max(self._end - max(overruns), self._start + _BRIEFEST_CUT * island.longest_step)
             if cut < self._end:
                 self._back_to(cut)
@@ -225,16 +226,21 @@ class _Step:
             self._contacts[body].measure(place)
 
     def _crush(self) -> None:
-        """Stops the bodies that have no room at the step's start. Of a squeezed pair, that is the lighter."""
-        lighter = [min(self._deepest.bodies, key=lambda body: body.mass)] if self._deepest else []
-        crushed = [body for body in self._members if body in (self._trapped or lighter)]
-        for body in crushed:
-            closed = [c for c in self._island.constraints() if c.is_closed and body in c.bodies]
-            closed.sort(key=lambda constraint: constraint.mover is None)
-            body.trajectory.crushed_by = list(dict.fromkeys(constraint.name_for(body) for constraint in closed))
+        """Stops the bodies that have no room at the step's start.
+
+        Of a squeezed row, that is the one which a mover drives into the others. So all stay clear of each other.
+        """
+        crushed = [body for body in self._members if body in self._trapped] or [max(self._members, key=_driven_at)]
+        closed = [constraint for constraint in self._island.constraints() if constraint.is_closed]
+        closed.sort(key=lambda constraint: constraint.mover is None)
         self._back_to(self._end)
         for body in crushed:
-            body.stop(Outcome.CRUSHED, self._start)
+            body.crush([constraint.name_for(body) for constraint in closed if body in constraint.bodies], self._start)
+
+
+def _driven_at(body: Traveller) -> float:
+    """Returns the greatest speed at which a surface that the body touches comes towards it."""
+    return max((dot(c.normal, c.contact.velocity) for c in body.contacts.surfaces if c.is_closed), default=-math.inf)
 
 
 def _spread(vectors: list[Vec]) -> float:

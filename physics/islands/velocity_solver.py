@@ -16,9 +16,9 @@ from .sequential_impulses import RollingResistanceRow, Row, apply, gauss_seidel,
 
 # Rows times rounds in one step. So a few constraints are solved to the end, and many lean on their warm start.
 _WORK = 400
-# Even a large island gets this many rounds, or its loads would take too many steps to spread.
+# Even an island with many gets this many rounds, or its loads would take too many steps to spread.
 _FEWEST_ROUNDS = 5
-# A small one gets at most this many.
+# One with few gets at most this many.
 _MOST_ROUNDS = 50
 # The solve ends when a round changes no speed by more than this share of what gravity adds in a step.
 _SETTLED = 1e-5

@@ -37,9 +37,9 @@ def entries(trajectory: Trajectory, radius: float, trigger: MovingMesh) -> Itera
 def holds_sphere(trigger: MovingMesh, centre: Vec, radius: float, time: float) -> bool:
     """Whether the trigger encloses the centre at this time. One that encloses nothing need only be touched."""
     corners = trigger.corners_at(time)
-    if not len(corners) or _encloses(corners - centre):
+    if not len(corners) or encloses(corners - centre):
         return bool(len(corners))
-    return bool(trigger.touches(centre, time, radius)) and not _encloses(corners - corners.mean(axis=(0, 1)))
+    return bool(trigger.touches(centre, time, radius)) and not encloses(corners - corners.mean(axis=(0, 1)))
 
 
 class _CrossingFinder:
@@ -78,7 +78,7 @@ class _CrossingFinder:
         centre, box = self._arc_at(time).position, self._trigger.box
         if not all(box[axis] <= centre[axis] <= box[axis + 3] for axis in range(3)):
             return False
-        return _encloses(self._trigger.corners_at(time) - centre)
+        return encloses(self._trigger.corners_at(time) - centre)
 
     def _next_touch(self, start: float, end: float) -> float | None:
         """Returns when the sphere first touches the trigger between these times, or None."""
@@ -124,7 +124,7 @@ class _CrossingFinder:
         return Crossing(time, arc.position, backwards, length(arc.velocity), trigger.name, enters)
 
 
-def _encloses(corners: Floats) -> bool:
+def encloses(corners: Floats) -> bool:
     """Whether these triangles enclose the origin, by either of two tests.
 
     The winding number is right for shells that overlap. The parity of ray crossings is right for faces that are

@@ -101,9 +101,10 @@ def _note_catch(whole: Trajectory, entry: Entry, hold: Hold, leaving: Vec) -> No
 
 
 def _append(whole: Trajectory, part: Trajectory) -> None:
-    for name in ("arcs", "impacts", "strides", "stepped", "crowded", "glides", "jumps"):
+    for name in ("arcs", "impacts", "strides", "stepped", "crowded", "glides", "jumps", "squeezed"):
         getattr(whole, name).extend(getattr(part, name))
-    whole.outcome, whole.outcome_time, whole.crushed_by = part.outcome, part.outcome_time, part.crushed_by
+    whole.outcome, whole.outcome_time = part.outcome, part.outcome_time
+    whole.crushed_by = whole.crushed_by or part.crushed_by
     whole.pushed_out, whole.started_in = max(whole.pushed_out, part.pushed_out), whole.started_in or part.started_in
     if part.breach:
         whole.note_breach(*part.breach)

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from ..core.arcs import Arc
-from ..core.model import note_times
+from ..core.arcs import Arc, way_along
+from ..core.model import Outcome, note_times
 from ..core.tolerances import CLEAR_SKINS, CLOSED, DEEPEST_START, FLOATING_FIT, GLANCE, NEAR, PRESSED_IN
 from ..core.vectors import ZERO, add, length
 from ..kinematic.collider import KinematicCollider
@@ -47,8 +47,7 @@ def first_look_ahead(body: Traveller, since_last: float) -> float:
 
 def next_look_ahead(schedule: Schedule, arcs: list[Arc], near: int) -> float:
     """Returns how many seconds ahead a body looks next, having found so many others near these arcs."""
-    way = sum(length(arc.velocity) * arc.duration + 0.5 * length(arc.acceleration) * arc.duration**2 for arc in arcs)
-    radius = schedule.body.radius
+    way, radius = way_along(arcs), schedule.body.radius
     if len(arcs) > _MOST_ARCS or (near > _MANY_NEAR and way > _FIRST_LOOK * radius):
         return 0.5 * schedule.look_ahead
     if near <= _FEW_NEAR or way < _NEAR_LOOK * radius:
@@ -61,12 +60,13 @@ def first_mover_met(body: Traveller, arcs: list[Arc], is_asleep: bool) -> tuple[
     trajectory, radius, movers = body.trajectory, body.radius, body.contacts.movers
     for arc in arcs if movers else ():
         is_fixed = body.is_fixed(arc.start)
-        if is_fixed and trajectory.breach and trajectory.breach[0] <= arc.start:
+        is_reported = body.is_carried and trajectory.breach and trajectory.breach[0] <= arc.start
+        if is_fixed and (is_reported or trajectory.outcome is Outcome.CRUSHED):
             break
         if not is_fixed and body.sag == ZERO and _may_touch_both(body, arc):
             times = [_met_or_flush(body, mover, arc, is_asleep) for mover in movers]
         else:
-            reach = radius * (1.0 - PRESSED_IN) if is_fixed else radius
+            reach = radius * (1.0 - (PRESSED_IN if body.is_carried else _FLUSH)) if is_fixed else radius
             pressed = arc if is_fixed else arc._replace(position=add(arc.position, body.sag))
             times = [mover.sweep(pressed, reach, body.skin) for mover in movers]
         hits = [(time, number) for number, time in enumerate(times) if time is not None]

@@ -20,7 +20,7 @@ class Schedule:
     version: int = 0
     #: When it last began a path of its own.
     set_off: float = -math.inf
-    #: None while the event engine moves it.
+    #: None while the event engine or the heap moves it.
     island: Island | None = None
     #: The numbers of the fixed bodies that it has among its movers.
     fixed_neighbours: set[int] = field(default_factory=set)

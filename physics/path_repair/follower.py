@@ -40,7 +40,7 @@ class Follower:
         """Starts at the body's position, or as near as there is room. Raises `NoRoomError` if there is none."""
         self._body = body = Traveller(0, entry._replace(body=replace(entry.body, mode=Slide(), velocity=ZERO)))
         self._catch_up, self.trajectory = mode.catch_up, body.trajectory
-        resolve_spawn_overlap(body, (), entry.start)
+        resolve_spawn_overlap(body, lambda _reach: (), entry.start)
         self.position, self._time = body.simulation.position, entry.start
         # The speed of what has held it back, and the time from which its reference path has been beyond a surface.
         self._pace, self._cut_off = 0.0, math.inf

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..core.model import Body
+from ..core.model import Body, Outcome
 from ..core.tolerances import CLEAR_SKINS, DEEPEST_START, MAX_STEP_DISTANCE, SAME_WALL, SMOOTH_SLACK, STEP_BEND
 from ..core.vectors import ZERO, Vec, length, multiply, scale, with_length
 from ..geometry.world import World
@@ -27,7 +27,7 @@ class Entry(NamedTuple):
 
 
 class BodyDef:
-    """The constants of a body. They are worked out once, and nothing writes them afterwards."""
+    """The constants of a body. They are worked out once, and again only if it has stopped and must give way."""
 
     def __init__(self, number: int, entry: Entry, skin: float) -> None:
         body, mode = entry.body, entry.body.mode
@@ -40,6 +40,8 @@ class BodyDef:
         )
         self.mode, self.radius, self.mass, self.free, self.skin = mode, body.radius, body.mass, body.free, skin
         self.nudge_at = body.nudge_at
+        #: The bits of the collision layers.
+        self.layers = body.layers
         #: What a Slide body always tries to move at.
         self.desired_velocity = multiply(body.velocity, body.free)
         self.gravity = multiply(mode.gravity, body.free)
@@ -73,8 +75,8 @@ class DynamicBody(BodyDef):
         self.resistance = ZERO
         #: Whether it came here by a step, and not by an exact arc.
         self.was_stepped = False
-        #: The bits of the collision layers. It has none while it passes through a body that it started inside.
-        self.layers = entry.body.layers
+        #: How it has ended, if something has pushed it since. It then moves only as far as it is pushed.
+        self.has_stopped: Outcome | None = None
 
     @property
     def velocity(self) -> Vec:

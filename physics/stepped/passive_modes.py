@@ -49,8 +49,7 @@ class SteppedRoll(SteppedMode):
     """The solvers give it all its impulses. It only has to tell a curve from a wall."""
 
     def before_impacts(self, island: Surroundings, time: float) -> None:
-        if not island.is_large:
-            join_curves(self.contacts, island.last_impact, time)
+        join_curves(self.contacts, island.last_impact, time)
 
     def after_impacts(self, struck: Mapping[ContactConstraint, float], last: Impact) -> None:
         land_on_curves(self.contacts, struck, last)

@@ -2,18 +2,15 @@
 
 import math
 
-from ..core.tolerances import SLEEPING
+from ..core.tolerances import SLEEPING, SLEEPING_TURN
 from ..core.vectors import Vec
-
-# A sleeping ball's skin may turn this many times as far as the ball may move.
-_TURNING = 4.0
 
 
 class SleepTimer:
     """It starts again whenever the body strays too far from where it last started."""
 
     def __init__(self, radius: float, position: Vec, time: float) -> None:
-        self._reach = SLEEPING * radius
+        self._reach, self._most_turn = SLEEPING * radius, SLEEPING_TURN * radius
         self.restart(position, time)
 
     def restart(self, position: Vec, time: float) -> None:
@@ -26,5 +23,5 @@ class SleepTimer:
     def note_step(self, position: Vec, turned: float, time: float) -> None:
         """Takes the end of a step, and how far the ball's skin has turned in it."""
         self._turned += turned
-        if math.dist(position, self._anchor) > self._reach or self._turned > _TURNING * self._reach:
+        if math.dist(position, self._anchor) > self._reach or self._turned > self._most_turn:
             self.restart(position, time)

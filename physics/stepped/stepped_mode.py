@@ -13,7 +13,6 @@ class Surroundings(NamedTuple):
     """What a mode may look at before the impacts of one instant are answered."""
 
     closed: Sequence[ContactConstraint]  # of the whole island
-    is_large: bool  # the island has many members
     last_impact: Impact | None  # the body's own
 
 

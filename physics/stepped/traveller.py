@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from ..core.arcs import Arc, position_on
+from ..core.arcs import Arc
 from ..core.model import Impact, Outcome, Reflect, Roll, Slide, Stride, note_times, within_locks
+from ..core.packed_arcs import position_in
 from ..core.tolerances import NEAR, STEP_BEND
-from ..core.vectors import ZERO, Vec, add, add_scaled, at_most, length, scale, sub
+from ..core.vectors import ZERO, Vec, add, add_scaled, at_most, scale, sub
 from ..event_loop.glide_run import GlideRun, is_alike_in
 from ..event_loop.simulator import Simulation
 from ..kinematic.glide import Glide, glide_velocity, glide_with
@@ -20,7 +21,7 @@ from ..modes.state import State
 from ..queries.contacts import Contact
 from ..queries.depenetration import NoRoomError
 from .contact_set import ContactSet
-from .dynamic_body import DynamicBody, Entry
+from .dynamic_body import BodyDef, DynamicBody, Entry
 from .passive_modes import SteppedReflect, SteppedRoll
 from .sleep import SleepTimer
 from .slide_controller import SlideController
@@ -29,6 +30,7 @@ from .sticking import record_carried
 from .walk_controller import WalkController
 
 _MAY_GO_ON = {Outcome.FINISHED, Outcome.AT_REST}
+_MAY_BE_PUSHED = {Outcome.STOPPED, Outcome.CAUGHT, Outcome.STUCK}
 # A glide is left this many longest steps before its end, so that the change of motion falls among steps.
 _STEPS_BEFORE_A_CHANGE = 2.0
 
@@ -68,19 +70,24 @@ class Traveller(DynamicBody):
         self.glide_run: GlideRun | None = None
         #: Whether it has stuck to something that moves.
         self.is_carried = False
+        #: Whether its trajectory has strides.
+        self.has_strides = body.mode.has_spin
         self._as_mover: MovingBall | None = None
 
     def position_at(self, time: float) -> Vec:
-        return position_on(self.trajectory.arcs, time)
+        return position_in(self.trajectory, time)
 
     def is_there(self, time: float) -> bool:
-        """Whether other bodies can meet it at this time. A crushed body is gone."""
-        is_crushed = self.trajectory.outcome is Outcome.CRUSHED and time > self.trajectory.outcome_time
-        return self.start <= time <= self.end and not is_crushed
+        """Whether other bodies can meet it at this time."""
+        return self.start <= time <= self.end
 
     def is_fixed(self, time: float) -> bool:
         """Whether it has ended in a way that no other body can change."""
         return self.trajectory.outcome not in _MAY_GO_ON and self.trajectory.outcome_time <= time
+
+    def may_be_pushed(self, time: float) -> bool:
+        """Whether it is fixed, but would give way to a mover."""
+        return self.is_fixed(time) and self.trajectory.outcome in _MAY_BE_PUSHED and not self.is_carried
 
     def as_mover(self) -> MovingBall:
         """Returns a fixed body as a kinematic collider for the others."""
@@ -89,6 +96,11 @@ class Traveller(DynamicBody):
             arcs = [arc for arc in self.trajectory.arcs if arc.start >= since]
             self._as_mover = MovingBall(self.name, arcs, self.radius)
         return self._as_mover
+
+    def move_start(self, place: Vec) -> None:
+        """Pushes it out to this place, before it has been run."""
+        self.trajectory.pushed_out += math.dist(self.simulation.position, place)
+        self.simulation.move_start(place)
 
     def take_up_ground(self) -> None:
         """Adds to a driven body's launch the velocity of the moving ground that it starts on, if its mode does so."""
@@ -144,7 +156,10 @@ class Traveller(DynamicBody):
         return self.end if glide.end >= self.end else glide.end - _STEPS_BEFORE_A_CHANGE * self.longest_step
 
     def go_alone(self, time: float) -> None:
-        """Hands it to the event engine, with the motion that it has now."""
+        """Hands it to the event engine, with the motion that it has now. One that only gave way stops again."""
+        if self.has_stopped:
+            self.stop(self.has_stopped, time)
+            return
         impacts = self.trajectory.impacts
         struck = bool(impacts) and impacts[-1].time == time
         if glide := self.glide_at(time):
@@ -177,7 +192,7 @@ class Traveller(DynamicBody):
         bend = at_most(((ux - vx) * rate, (uy - vy) * rate, (uz - vz) * rate), 8.0 * STEP_BEND * radius * rate * rate)
         velocity = add_scaled(scale(sub(target, here), rate), bend, -0.5 * duration)
         trajectory.arcs.append(Arc(here, velocity, bend, duration, start))
-        if self.mode.has_spin:
+        if self.has_strides:
             rate, normals = rate / radius, within_locks(normals, self.free)
             spin_rate = (tx - sx) * rate, (ty - sy) * rate, (tz - sz) * rate
             trajectory.strides.append(Stride((sx / radius, sy / radius, sz / radius), spin_rate, normals, lean))
@@ -189,20 +204,44 @@ class Traveller(DynamicBody):
         """Notes a breach for each mover that has jumped into it. Returns whether any has."""
         names = self.contacts.jumped_into_by()
         for name in names:
-            self.trajectory.note_breach(time, name)
+            self.note_breach(name, time)
         return bool(names)
 
-    def note_impact(self, impact: Impact, arriving: float) -> Outcome | None:
-        """Records an impact, given the speed before it. Returns the outcome, if the body ends here."""
+    def note_breach(self, name: str, time: float) -> None:
+        """Notes that something is deep inside it, unless it has been crushed until now, which is reported anyway."""
+        if not (self.trajectory.squeezed and self.trajectory.squeezed[-1][1] == time):
+            self.trajectory.note_breach(time, name)
+
+    def note_impact(self, impact: Impact, arriving: float, leaving: float) -> Outcome | None:
+        """Records an impact, given the speeds before and after it. Returns the outcome, if the body ends here."""
         impacts = self.trajectory.impacts
-        if impacts and impacts[-1].time == impact.time:
+        if self.has_stopped or (impacts and impacts[-1].time == impact.time):
             return None
-        return self.simulation.note_impact(impact, arriving, length(self.velocity))
+        return self.simulation.note_impact(impact, arriving, leaving)
 
     def stop(self, outcome: Outcome, time: float) -> None:
         """Makes it stand where it is for the rest of its time."""
         self.motion[:] = [0.0] * 6
         self.simulation.end(outcome, self.position, time)
+
+    def crush(self, names: list[str], time: float) -> None:
+        """Makes it stand where these have left it no room, until `resume` is called."""
+        self.trajectory.crushed_by = self.trajectory.crushed_by or list(dict.fromkeys(names))
+        self.stop(Outcome.CRUSHED, time)
+
+    def resume(self, time: float) -> None:
+        """Lets a fixed body go on from rest. One that was not crushed but has stopped only gives way from now on."""
+        trajectory = self.trajectory
+        if trajectory.outcome is not Outcome.CRUSHED:
+            self.has_stopped, still = trajectory.outcome, replace(self._body, mode=Slide(), velocity=ZERO)
+            BodyDef.__init__(self, self.number, Entry(self.name, still, self.world, (), self.start, self.end), self.skin)
+            self.controller = SlideController(self.contacts, Slide())
+        elif time > trajectory.outcome_time:
+            note_times(trajectory.squeezed, trajectory.outcome_time, time)
+        elif not trajectory.squeezed:
+            trajectory.crushed_by = []
+        self._as_mover = None
+        self.halt_alone(time)
 
     def stick_to(self, contact: Contact, time: float) -> None:
         """Makes it go with a Stop surface from now on."""

@@ -40,9 +40,12 @@ def table_of(trajectory: Trajectory) -> ArcTable | None:
 
 
 def rough_stretches(bodies: Sequence[tuple[Trajectory, ArcTable | None, Shot]]) -> list[Stretches]:
-    """Returns each body's smoothed stretches over facets, all fitted at once. Only a Roll body has any."""
+    """Returns each body's smoothed stretches, over facets and in steps, all fitted at once."""
     rolled = {shot: Rolled(table, shot.world, shot.body.radius) for t, table, shot in bodies if table and t.strides}
     found = dict(zip(rolled, rough_spans([*rolled.values()]), strict=True)) if rolled else {}
+    if stepped := {shot: table for trajectory, table, shot in bodies if table and trajectory.stepped}:
+        fitted = stepped_spans([*stepped.values()], [shot.body.radius for shot in stepped])
+        found |= {shot: found.get(shot, {}) | stretches for shot, stretches in zip(stepped, fitted, strict=True)}
     return [found.get(shot, {}) for _, _, shot in bodies]
 
 
@@ -55,8 +58,6 @@ def exact_spans(
     """
     clock, radius = shot.clock, shot.body.radius
     stretches = rough_stretches([(trajectory, table, shot)])[0] if rough is None else rough
-    if table and trajectory.stepped:
-        stretches |= stepped_spans(table, radius)
     stretches |= gliding_spans(trajectory, radius)
     fitted = fitted_spans(trajectory, radius, stretches)
     spans = [span.retimed(clock.frame(span.start), clock.frame(span.end)) for span in fitted]

@@ -107,8 +107,7 @@ def _already_warned_from(shot: Shot, trajectory: Trajectory) -> float:
     if trajectory.started_in:
         return -math.inf
     times = [trajectory.breach[0]] if trajectory.breach else []
-    times += [trajectory.outcome_time] if trajectory.crushed_by else []
-    return shot.clock.frame(min(times, default=math.inf))
+    return shot.clock.frame(min([*times, trajectory.first_crushed()]))
 
 
 class PlaybackOverlapCheck:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from bpy.types import Object, Scene, ViewLayer
 
 from ...physics import Entry
+from ...physics.core.packed_arcs import unpacked
 from ...physics.core.vectors import as_vec
 from ...physics.multibody.holds import flights_of
 from ..aim.hand_aim import Site
@@ -135,6 +136,7 @@ class Preview:
     def _show_unfinished(self) -> None:
         """Makes pictures of the paths as far as they have been simulated."""
         for shot, trajectory in self._under_way.items():
+            trajectory = unpacked(trajectory, shot.body.mode.has_spin)
             if trajectory.arcs and self._read:
                 self.pictures[shot.obj.session_uid] = picture_of(shot, trajectory, len(self._read.shots), False)
 

@@ -20,6 +20,16 @@ _INTERVALS_SHOWN = 5
 def diagnose(shot: Shot, trajectory: Trajectory) -> None:
     """Refuses a trajectory that is over a limit, and warns about one that the user would not expect."""
     frame = shot.clock.frame(trajectory.outcome_time)
+    if trajectory.outcome is Outcome.NO_ROOM:
+        raise RefusalError(
+            say(
+                '"{name}" has no room at frame {frame:.6g}, where it overlaps "{other}" and cannot be eased clear. '
+                "Use fewer or smaller bodies there, give them more space, or switch off Collide with Bodies",
+                name=shot.name,
+                frame=frame,
+                other=trajectory.started_in,
+            )
+        )
     if trajectory.outcome is Outcome.TOO_MANY_IMPACTS:
         raise RefusalError(
             say(
@@ -68,8 +78,8 @@ def _about_the_start(shot: Shot, trajectory: Trajectory) -> Iterator[Notice]:
         yield Notice(say("Pushed out at the start"), text, start)
     if other := trajectory.started_in:
         text = say(
-            '"{name}" starts inside "{other}" at frame {start}, and passes through other bodies until it '
-            "is clear of them. Move it, or switch off Collide with Bodies",
+            '"{name}" starts inside "{other}" at frame {start}, and passes through that until it '
+            "is clear. Move it, or switch off Collide with Bodies",
             name=name,
             other=other,
             start=start,
@@ -87,23 +97,33 @@ def _about_the_path(shot: Shot, trajectory: Trajectory, frame: float) -> Iterato
         remedy = say("Lead its path round the obstacle") if shot.follows else say("Give it more room there")
         text = say('"{name}" is stuck from frame {frame:.2f}. {remedy}', name=name, frame=frame, remedy=remedy)
         yield Notice(say("Stuck"), text, frame)
-    if trajectory.outcome is Outcome.CRUSHED:
-        text = say(
-            '"{name}" is crushed by {names} at frame {frame:.2f}, and stands still from then. Give it more room there',
-            name=name,
-            names=quoted(trajectory.crushed_by),
-            frame=frame,
-        )
-        yield Notice(say("Crushed"), text, frame)
+    if trajectory.crushed_by:
+        yield _crushed(shot, trajectory)
     if trajectory.breach:
         time, other = trajectory.breach
         remedy, frame = say("Give it more room, and animate without jumps"), shot.clock.frame(time)
-        if trajectory.outcome in (Outcome.STOPPED, Outcome.CAUGHT) and time >= trajectory.outcome_time:
-            remedy = say("It has stopped, and cannot give way to this or to anything later")
+        if trajectory.outcome is Outcome.CAUGHT and time >= trajectory.outcome_time:
+            remedy = say("It has stuck, and cannot give way to this or to anything later")
         text = phrase('"{name}" cannot be kept out of "{other}" at frame {frame:.2f}. {remedy}')
         yield Notice(
             say("Enters {other}", other=other), say(text, name=name, other=other, frame=frame, remedy=remedy), frame
         )
+
+
+def _crushed(shot: Shot, trajectory: Trajectory) -> Notice:
+    """Returns the warning for a body that has been left without room, for a time or for good."""
+    frame, last = shot.clock.frame(trajectory.first_crushed()), shot.clock.frame(trajectory.outcome_time)
+    squeezes = [(shot.clock.frame(start), shot.clock.frame(end)) for start, end in trajectory.squeezed]
+    squeezes += [(last, shot.clock.end)] * (trajectory.outcome is Outcome.CRUSHED)
+    text = say(
+        '"{name}" is crushed by {names} at frame {frame:.2f}, and stands still in frames {frames}. '
+        "Give it more room there",
+        name=shot.name,
+        names=quoted(trajectory.crushed_by),
+        frame=frame,
+        frames=_listed(squeezes),
+    )
+    return Notice(say("Crushed"), text, frame)
 
 
 def held_frames(shot: Shot, trajectory: Trajectory) -> list[tuple[float, float]]:

@@ -9,6 +9,7 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 from ...physics import Crossing, Crowd, Entry, NoRoomError, Simulation, Trajectory, Traveller, World, crossings, follow
+from ...physics.core.packed_arcs import unpacked
 from ...physics.core.vectors import ONES, ZERO
 from ...physics.event_loop.batch import run_in_step
 from ...physics.kinematic.moving_ball import MovingBall
@@ -150,29 +151,34 @@ def _solve_together(shots: list[Shot], clock: Clock, under_way: UnderWay) -> Ite
         if entries:
             under_way[shot] = of_shot[shot][0].trajectory
         yield 0.0
-    crowd = Crowd(travellers)
+    crowd = Crowd(travellers, keeps_packed=True)
     if travellers:
-        estimate = WorkEstimate(travellers, may_settle=len(shots) > 1 and all(map(_slows_down, shots)))
+        estimate = WorkEstimate(crowd, travellers, may_settle=len(shots) > 1 and all(map(_slows_down, shots)))
         yield from measured(crowd.run(), lambda time: len(shots) * estimate.share(time))
     company = travellers if len(shots) > 1 else ()
     for shot, own in of_shot.items():
         under_way.pop(shot, None)
         # A run that passed a limit was broken off, and its one finished body gets the refusal.
         if crowd.over_a_limit and crowd.over_a_limit in own:
-            yield _solved(shot, crowd.over_a_limit.trajectory, shot.launched)
+            yield _solved(shot, _path_of(crowd.over_a_limit), shot.launched)
             return
     directed = [(shot, entries) for shot, entries in flights if shot.settings.is_directed()]
-    paths = {shot: [body.trajectory for body in own] for shot, own in of_shot.items()}
+    paths = {shot: [*map(_path_of, of_shot[shot])] for shot, _ in directed}
     checks = {shot: PinCheck(shot, clock, entries, paths[shot]) for shot, entries in directed}
     met = [checks[shot].holds_met() if shot.holds else 0 for shot in of_shot]
     if met != [len(shot.holds) for shot in shots]:
         fewer = [replace(shot, holds=shot.holds[:count]) for shot, count in zip(shots, met, strict=True)]
         yield from _solve_together(fewer, clock, under_way)
         return
-    for shot, own_paths in paths.items():
+    for shot, own in of_shot.items():
+        own_paths = paths.get(shot) or [*map(_path_of, own)]
         whole = joined(shot.entry(clock), shot.holds, own_paths) if shot.holds else own_paths[0]
         finished = checks[shot].finished(whole) if shot in checks else shot
         yield _solved(replace(finished, company=company), whole, shot.launched)
+
+
+def _path_of(body: Traveller) -> Trajectory:
+    return unpacked(body.trajectory, body.has_strides)
 
 
 def _slows_down(shot: Shot) -> bool:

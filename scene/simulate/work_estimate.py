@@ -6,7 +6,8 @@ counted in arcs. What is left is the latest rate of arcs, for as long as the bod
 
 from collections.abc import Sequence
 
-from ...physics import Traveller
+from ...physics import Crowd, Traveller
+from ...physics.core.vector_arrays import size
 from ...physics.core.vectors import length
 
 # In simulated seconds: how often the estimate is renewed. Each time looks at every body.
@@ -22,9 +23,9 @@ _ARCS_TO_SETTLE = 250
 class WorkEstimate:
     """The estimate for one `Crowd`."""
 
-    def __init__(self, bodies: Sequence[Traveller], may_settle: bool) -> None:
+    def __init__(self, crowd: Crowd, bodies: Sequence[Traveller], may_settle: bool) -> None:
         """`may_settle` tells that the bodies lose energy, and that nothing keeps them moving."""
-        self._bodies, self._may_settle = bodies, may_settle
+        self._crowd, self._bodies, self._may_settle = crowd, bodies, may_settle
         self._start, self._end = min(body.start for body in bodies), max(body.end for body in bodies)
         self._last_launch = max(body.start for body in bodies)
         self._time, self._arcs, self._top_speed, self._share = self._start, 0, 0.0, 0.0
@@ -32,7 +33,8 @@ class WorkEstimate:
     def share(self, time: float) -> float:
         """Returns the share of the work that is done when the simulation has reached this time. It never goes back."""
         if time - self._time >= min(_INTERVAL, _INTERVAL * (self._end - self._start)):
-            arcs = sum(len(body.trajectory.arcs) for body in self._bodies)
+            arcs, heap = sum(len(body.trajectory.arcs) for body in self._bodies), self._crowd.heap
+            arcs += heap.work if heap else 0
             left = (arcs - self._arcs) / (time - self._time) * self._time_left(time)
             left = max(left, _ARCS_TO_SETTLE * len(self._bodies) - arcs) if self._may_settle else left
             self._share = max(self._share, arcs / (arcs + left) if left > 0.0 else 0.0)
@@ -44,7 +46,10 @@ class WorkEstimate:
         """Returns for how long the bodies are likely to go on moving."""
         if not self._may_settle:
             return self._end - time
-        speed = sum(length(body.trajectory.arcs[-1].velocity) for body in self._bodies if body.trajectory.arcs)
+        heap = self._crowd.heap
+        outside = (body for body in self._bodies if not (heap and heap.balls.is_member[body.number]))
+        speed = sum(length(body.trajectory.arcs[-1].velocity) for body in outside if body.trajectory.arcs)
+        speed += float(size(heap.balls.motion[:3]).sum()) if heap else 0.0
         self._top_speed = max(self._top_speed, speed)
         liveliness = speed / self._top_speed if self._top_speed else 1.0
         moving = max(self._last_launch - time, 0.0) + _SETTLING + _LASTING * liveliness * (time - self._start)

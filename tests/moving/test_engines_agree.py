@@ -80,8 +80,8 @@ def played(make, velocity=(0, 0, 0)):
 def test_a_scene_that_moves_steadily_is_as_a_still_one(name, velocity, either_engine):
     path, impacts, _ = played(SHOTS[name])
     moved, struck, _ = played(SHOTS[name], velocity)
-    assert moved == about(path, 0.02 if either_engine == "stepped" else 0.003)
-    assert struck == about(impacts, 0.3 if either_engine == "stepped" else 0.01)
+    assert moved == about(path, 0.003 if either_engine == "gliding frame" else 0.02)
+    assert struck == about(impacts, 0.01 if either_engine == "gliding frame" else 0.3)
 
 
 @pytest.mark.parametrize("name", TRACKS)

@@ -1,0 +1,1 @@
+"""The heap: a large island that is stepped in numpy arrays."""

@@ -1,0 +1,152 @@
+"""The heap's broad phase against colliders: the triangles that each ball may touch in a step."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Flags, Floats, Indices
+from ..core.model import Material
+from ..core.tolerances import STEP_BEND, TINY
+from ..core.vector_arrays import size
+from ..geometry.world import World
+from ..kinematic.collider import KinematicCollider, boxes_meet
+from ..kinematic.moving_meshes import MovingMesh
+from ..queries.triangle_arrays import Triangles
+from .balls import Balls
+from .neighbours import Neighbours
+
+Collider = World | KinematicCollider
+
+
+class Part(NamedTuple):
+    """One named surface of a collider."""
+
+    owner: Collider
+    name: str
+    material: Material
+
+
+class Candidates(NamedTuple):
+    """Triangles, each with a ball that it is near."""
+
+    #: Three rows: the ball's number, the place in `Colliders.parts`, and the triangle's index in its collider.
+    labels: Indices
+    triangles: Triangles
+
+    def take(self, chosen: Indices) -> "Candidates":
+        return Candidates(self.labels.take(chosen, axis=1), self.triangles.take(chosen))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Candidates"]) -> "Candidates":
+        if len(parts) == 1:
+            return parts[0]
+        labels, tables = zip(*((part.labels, part.triangles.table) for part in parts), strict=True)
+        return cls(np.concatenate(labels, axis=1), Triangles(np.concatenate(tables, axis=1)))
+
+
+class MovingCandidates(NamedTuple):
+    """The same for movers. `motion` is as from `corner_motion`, at the start of the step."""
+
+    labels: Indices
+    motion: Floats
+
+    def of_awake(self, balls: Balls) -> "MovingCandidates | None":
+        """Returns those that are near a ball which is awake, if there are any."""
+        chosen = np.flatnonzero(balls.is_awake[self.labels[0]])
+        if len(chosen) == self.labels.shape[1]:
+            return self
+        return MovingCandidates(self.labels.take(chosen, axis=1), self.motion.take(chosen, axis=3)) if len(chosen) else None
+
+    def stirred(self) -> Indices:
+        """Returns the balls that are near a triangle which really moves."""
+        numbers: Indices = self.labels[0, self.motion[1:].any(axis=(0, 1, 2))]
+        return numbers
+
+    def longest_step(self, balls: Balls, most_travel: float) -> float:
+        """Returns how long the triangles may count as shifting without a turn, and by up to `most_travel` radii."""
+        numbers, (corners, velocities, accelerations) = self.labels[0], self.motion
+        radius = balls.radius[numbers]
+        speed = size(velocities - balls.motion[:3].take(numbers, axis=1)[:, None]).max(axis=0)
+        edges, stretching = (size(each - np.roll(each, 1, axis=1)) for each in (corners, velocities))
+        turning = (stretching / np.maximum(edges, TINY)).max(axis=0)
+        bending = size(accelerations).max(axis=0) + 2.0 * turning * speed
+        return 1.0 / max(
+            float((speed / radius).max()) / most_travel, math.sqrt((bending / radius).max() / (8.0 * STEP_BEND)), TINY
+        )
+
+
+class Colliders:
+    """All that the members can meet besides each other. Still triangles are listed for as long as a ball's margin."""
+
+    def __init__(self, balls: Balls, neighbours: Neighbours) -> None:
+        self._balls, self._neighbours = balls, neighbours
+        self.parts: list[Part] = []
+        #: For each of those: how far its surface lies outside its triangles, and whether it stops bodies.
+        self.thickness, self.stops = np.zeros(0), np.zeros(0, bool)
+        self.still = Candidates(np.zeros((3, 0), np.intp), Triangles.of(np.zeros((3, 3, 0))))
+        # For each collider: the place of its first part, and which balls meet it.
+        self._worlds: dict[World, tuple[int, Flags]] = {}
+        self._movers: dict[KinematicCollider, tuple[int, Flags]] = {}
+
+    def add(self, collider: Collider, numbers: Indices | int) -> None:
+        """Makes these balls meet a collider."""
+        known: dict[Collider, tuple[int, Flags]] = self._worlds if isinstance(collider, World) else self._movers  # type: ignore[assignment]
+        if collider not in known:
+            known[collider] = len(self.parts), np.zeros_like(self._balls.is_member)
+            self.parts += [Part(collider, *part) for part in zip(collider.names, collider.materials, strict=True)]
+            thickness = 0.0 if isinstance(collider, World) else collider.thickness
+            self.thickness = np.append(self.thickness, [thickness] * len(collider.names))
+            self.stops = np.append(self.stops, np.array([material.stops for material in collider.materials], bool))
+        known[collider][1][numbers] = True
+
+    def relist(self, numbers: Indices) -> None:
+        """Finds the still triangles within the new margins of these balls."""
+        balls, is_kept = self._balls, self._balls.is_member.copy()
+        is_kept[numbers] = False
+        found = [self.still.take(np.flatnonzero(is_kept[self.still.labels[0]]))]
+        for world, (first, meets) in self._worlds.items():
+            own = numbers[meets[numbers]]
+            centres, reaches = self._neighbours.anchors.take(own, axis=1), balls.radius[own] + self._neighbours.margins[own]
+            columns, indices = world.near_many(centres, reaches)
+            if len(columns):
+                labels = np.array((own[columns], first + world.parts_of(indices), indices))
+                near = Candidates(labels, Triangles.of(np.ascontiguousarray(world.corners(indices).T)))
+                distances = near.triangles.closest(centres.take(columns, axis=1)).distance
+                found.append(near.take(np.flatnonzero(distances <= reaches[columns])))
+        self.still = Candidates.joined(found)
+
+    def moving(self, start: float, end: float) -> MovingCandidates | None:
+        """Returns the movers' triangles that come within the members' margins, in a time that no piece ends in."""
+        balls, neighbours, found = self._balls, self._neighbours, []
+        for mover in self._movers_at(start):
+            (first, meets), piece = self._movers[mover], mover.piece_at(start)
+            own = np.flatnonzero(meets & balls.is_member)
+            reaches = balls.radius[own] + neighbours.margins[own]
+            columns, indices = mover.near_many(piece, neighbours.anchors.take(own, axis=1), reaches, start, end)
+            if len(columns):
+                (position, velocity, acceleration), time = mover.corner_motion(piece, indices), start - mover.times[piece]
+                position = position + (velocity + acceleration * (0.5 * time)) * time
+                labels = np.array((own[columns], first + mover.parts_of(indices), indices))
+                found.append((labels, np.array((position, velocity + acceleration * time, acceleration))))
+        if not found:
+            return None
+        return MovingCandidates(*(np.concatenate(each, axis=-1) for each in zip(*found, strict=True)))
+
+    def next_change(self, time: float) -> float:
+        """Returns when a piece next ends or begins, of any mover that ever comes near the heap."""
+        later = (mover for mover in self._movers if time < mover.times[-1] and boxes_meet(self._neighbours.box, mover.box))
+        return min((mover.times[bisect_right(mover.times, time)] for mover in later), default=math.inf)
+
+    def jumps_at(self, time: float) -> bool:
+        """Whether a mover that ever comes near the heap jumps, appears or vanishes at this time."""
+        return any(
+            time == mover.times[-1] or (isinstance(mover, MovingMesh) and time in mover.jumps)
+            for mover in self._movers
+            if boxes_meet(self._neighbours.box, mover.box)
+        )
+
+    def _movers_at(self, time: float) -> Iterator[KinematicCollider]:
+        return (each for each in self._movers if each.times[0] <= time < each.times[-1] and boxes_meet(self._neighbours.box, each.box))

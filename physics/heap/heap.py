@@ -1,0 +1,271 @@
+"""A heap from step to step: who joins it, how long a step may be, and who leaves it."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..core.arrays import Flags, Floats, Indices
+from ..core.model import Outcome
+from ..core.tolerances import JUMPED_INTO, MAX_STEP_DISTANCE, PROMISED_OVERLAP, TINY
+from ..core.vector_arrays import dot, size
+from ..stepped.traveller import Traveller
+from .balls import Balls
+from .candidates import MovingCandidates
+from .events import caught, note_impacts
+from .recorder import Recorder
+from .rows import STATS
+from .sleep import Sleep
+from .step import Parts, Step
+
+#: In radii: the furthest that a ball goes in a step. An impact waits for the step's end, so this is how late it can be.
+MOST_TRAVEL = float(__import__("os").environ.get("MT", 1.0))
+# The share of its length at which a step is tried again, if it left a ball no room.
+_AFTER_SQUEEZE = 0.25
+# A count: the most tries at one step. After the last, the balls without room are crushed.
+_MOST_TRIES = 4
+# In longest steps: a ball leaves once it has had no neighbour for so long.
+_LONELY_STEPS = 3.0
+# In longest steps: all leave once no ball has leant on another for so long.
+_UNLOADED_STEPS = 20.0
+
+
+class Heap:
+    """All the large islands of a crowd, stepped on one clock.
+
+    Each round is `arrive`, then `add` and `plan` for as long as others are found near, and then `take`.
+    """
+
+    def __init__(self, bodies: Sequence[Traveller]) -> None:
+        """Takes all of the crowd's bodies. None is a member yet."""
+        self.balls = balls = Balls(bodies)
+        self._parts = Parts(balls)
+        self.neighbours, self.colliders = self._parts.neighbours, self._parts.colliders
+        self._sleep, self.recorder = Sleep(balls, self.neighbours), Recorder(balls)
+        #: The balls stand at `time`. Their paths are known up to `until`, by `step` or because all sleep.
+        self.time = self.until = -math.inf
+        self.step: Step | None = None
+        #: The sum over all steps of the balls that were awake.
+        self.work = 0
+        self._moving: MovingCandidates | None = None
+        # When each ball last had a neighbour, and when one last leant on another.
+        self._in_company, self._last_load = np.zeros_like(balls.radius), -math.inf
+        # The members that are passing through a mover which they started inside.
+        self._passing: list[Traveller] = []
+        self._carried: set[Traveller] = set()
+
+    def add(self, bodies: Sequence[Traveller]) -> None:
+        """Makes members of bodies that stand at the heap's time."""
+        balls, numbers = self.balls, self.balls.load(bodies)
+        if not balls.is_member.any():
+            self._last_load = self.time
+        balls.is_member[numbers], self._in_company[numbers] = True, self.time
+        for body in bodies:
+            for collider in (body.world, *body.contacts.movers):
+                self.colliders.add(collider, body.number)
+            self._passing += [body] * bool(body.contacts.ignored)
+        self._parts.surfaces.forget(numbers)
+        self._sleep.restart(numbers, self.time)
+        self.recorder.begin(numbers)
+        self._parts.relist(numbers, balls.motion[:3].take(numbers, axis=1) * self._longest_step())
+
+    def add_obstacles(self, bodies: Sequence[Traveller]) -> None:
+        """Makes the members keep out of fixed bodies that stand still."""
+        self._parts.relist(self.balls.load(bodies), np.zeros((3, len(bodies))))
+
+    def add_mover(self, body: Traveller) -> None:
+        """Makes the members keep out of a fixed body that is carried along."""
+        self._carried.add(body)
+        self.colliders.add(body.as_mover(), np.flatnonzero([other.layers & body.layers for other in self.balls.bodies]))
+
+    def meets(self, body: Traveller) -> bool:
+        """Whether the members keep out of this body already."""
+        return bool(self.balls.is_present[body.number]) or body in self._carried
+
+    def remove_obstacles(self, numbers: Sequence[int] | Indices) -> None:
+        """Forgets these bodies, and wakes the balls round them."""
+        gone = np.zeros_like(self.balls.is_present)
+        gone[numbers] = True
+        around = np.flatnonzero(self.neighbours.grown(gone) & self.balls.is_member)
+        self._sleep.restart(around, self.time)
+        self.balls.is_present[numbers] = False
+        self.neighbours.drop_absent()
+
+    def arrive(self, time: float) -> list[Traveller]:
+        """Moves on to this time, which cuts a step short if it comes before its end. Returns the bodies that have ended."""
+        step, self.step, self.time, self.until = self.step, None, time, time
+        if step is None:
+            return []
+        step.move_to(time)
+        self._sleep.note_step(step.awake.numbers, time - step.start, time)
+        if step.contacts.force[:, : step.contacts.pair_count].any():
+            self._last_load = time
+        if time < step.end:
+            return []
+        struck, speeds = step.answer_impacts()
+        endings = note_impacts(self._parts, step, struck, speeds) if len(struck) else {}
+        stuck = caught(self._parts, step, struck)
+        ended = self._release(sorted({*endings, *stuck}))
+        for body in ended:
+            body.contacts.update(body.position, time, arriving=True)
+            stops = [each for each in body.contacts.surfaces if each.material.stops]
+            if body.number in stuck and stops:
+                body.stick_to(min(stops, key=lambda each: each.gap).contact, time)
+            else:
+                body.stop(endings.get(body.number, Outcome.CAUGHT), time)
+        return ended
+
+    def let_go(self) -> list[list[Traveller]]:
+        """Ends the bodies whose time is over. Returns the groups that no longer need the heap, and leave it."""
+        balls, time, recorder = self.balls, self.time, self.recorder
+        over = np.flatnonzero(balls.is_present & (balls.end <= time))
+        finished = self._release(over[balls.is_member[over]].tolist())
+        for body in finished:
+            if (since := recorder.resting_since[body.number]) < time:
+                body.trajectory.outcome, body.trajectory.outcome_time = Outcome.AT_REST, float(since)
+            else:
+                body.trajectory.outcome, body.trajectory.outcome_time = Outcome.FINISHED, time
+        if len(over):
+            self.remove_obstacles(over)
+        members = np.flatnonzero(balls.is_member)
+        if not len(members):
+            return []
+        self._in_company[self.neighbours.pairs.ravel()] = time
+        if self._moving:
+            self._in_company[self._moving.labels[0]] = time
+        is_unloaded = time - self._last_load > _UNLOADED_STEPS * balls.longest_step[members].max()
+        if is_unloaded and not self.neighbours.table[:3].any():
+            groups = [self._release(members.tolist())]
+        else:
+            is_lonely = time - self._in_company[members] > _LONELY_STEPS * balls.longest_step[members]
+            groups = [[body] for body in self._release(members[is_lonely].tolist())]
+        if groups:
+            self.remove_obstacles([body.number for group in groups for body in group])
+        return groups
+
+    def _release(self, numbers: list[int]) -> list[Traveller]:
+        """Gives these members back their own state. They are still present."""
+        bodies = []
+        for number in numbers:
+            self.recorder.end_rest(number)
+            body = self.balls.store(number)
+            body.trajectory.packed_until, body.was_stepped = self.time, True
+            body.contacts.clear()
+            body.sleep.restart(body.position, self.time)
+            bodies.append(body)
+        self.balls.is_member[numbers] = self.balls.is_awake[numbers] = False
+        self.balls.motion[:, numbers] = 0.0
+        return bodies
+
+    def plan(self) -> float:
+        """Wakes and lists the balls for the next step, and returns its end. If all sleep, that is the next change."""
+        balls, time, colliders = self.balls, self.time, self.colliders
+        self._restore_ignored()
+        latest = min(colliders.next_change(time), float(balls.end[balls.is_present].min()))
+        if colliders.jumps_at(time):
+            self._sleep.rouse(balls.is_member, time)
+        duration, awake = min(self._longest_step(), latest - time), np.flatnonzero(balls.is_awake)
+        moves = balls.motion[:3].take(awake, axis=1) * duration
+        outgrown = self.neighbours.outgrown(awake, balls.position.take(awake, axis=1), moves)
+        self._parts.relist(awake[outgrown], moves.compress(outgrown, axis=1))
+        moving = colliders.moving(time, time + duration)
+        self.recorder.add_rest(self._sleep.update(moving.stirred() if moving else None, time), time)
+        self._moving = moving = moving and moving.of_awake(balls)
+        if not balls.is_awake.any():
+            ahead = colliders.moving(time, latest)
+            if not (ahead and len(ahead.stirred())):
+                return latest
+        if moving:
+            duration = min(duration, moving.longest_step(balls, MOST_TRAVEL))
+        # Even steps up to the next change, so that the last is no sliver.
+        count = math.ceil((latest - time) / duration)
+        return latest if count <= 1 else max(time + (latest - time) / count, math.nextafter(time, math.inf))
+
+    def _longest_step(self) -> float:
+        balls = self.balls
+        numbers = np.flatnonzero(balls.is_awake if balls.is_awake.any() else balls.is_member)
+        travel = np.where(balls.driven[numbers], MAX_STEP_DISTANCE, MOST_TRAVEL) * balls.radius[numbers]
+        speeds = np.maximum(size(balls.motion[:3].take(numbers, axis=1)), travel / balls.longest_step[numbers])
+        return float((travel / speeds).min())
+
+    def _restore_ignored(self) -> None:
+        for body in self._passing:
+            if self.balls.is_member[body.number]:
+                body.contacts.restore_ignored(self.balls.store(body.number).position, self.time)
+                for mover in body.contacts.movers:
+                    self.colliders.add(mover, body.number)
+        self._passing = [body for body in self._passing if body.contacts.ignored and self.balls.is_member[body.number]]
+
+    def take(self, end: float) -> list[Traveller]:
+        """Takes a step up to `end`, or a shorter one. If balls have no room for any, it crushes and returns them instead."""
+        if not self.balls.is_awake.any():
+            self.until = end
+            return []
+        for tries in range(1, _MOST_TRIES + 1):
+            STATS["steps"] += 1
+            STATS["awake"] += self.balls.is_awake.sum()
+            step = Step(self._parts, self.time, end)
+            if step.solve(self._moving):
+                break
+            STATS["failed"] += 1
+            if self._rouse_pressed(step):
+                self._moving = (moving := self.colliders.moving(self.time, end)) and moving.of_awake(self.balls)
+            elif tries == _MOST_TRIES and (crushed := self._crush(step)):
+                return crushed
+            end = max(self.time + _AFTER_SQUEEZE * (end - self.time), math.nextafter(self.time, math.inf))
+        self._note_breaches(step)
+        self.step, self.until, self.work = step, step.end, self.work + step.awake.count
+        self.recorder.add_step(step.awake.numbers, step.start, step.end, *step.arcs())
+        return []
+
+    def _rouse_pressed(self, step: Step) -> bool:
+        """Wakes the sleepers that a failed step has pushed against, and all beyond them. Returns whether there are any."""
+        pressed = step.contacts.numbers.compress(step.pushes != 0.0, axis=1).ravel()
+        pressed = pressed[self.balls.is_member[pressed] & ~self.balls.is_awake[pressed]]
+        if len(pressed):
+            self.recorder.add_rest(self._sleep.update(pressed, self.time), self.time)
+        return bool(len(pressed))
+
+    def _crush(self, step: Step) -> list[Traveller]:
+        """Stops the balls that a mover drives hardest into the others. Without any such, the step was only slow to converge."""
+        contacts, first, pushes = step.contacts, step.contacts.pair_count, np.abs(step.pushes)
+        driving = pushes * ((contacts.advance > 0.0) | (contacts.gap < -JUMPED_INTO * contacts.radius))
+        if not driving[first:].any():
+            return []
+        crushed = self._release(np.unique(contacts.numbers[0, first:][driving[first:] >= 0.5 * driving[first:].max()]).tolist())
+        for body in crushed:
+            rows = np.flatnonzero((contacts.numbers == body.number).any(axis=0) & (pushes > 0.0))
+            body.crush([self._name_at(step, row, body) for row in rows[np.argsort(-driving[rows])].tolist()], self.time)
+        return crushed
+
+    def _note_breaches(self, step: Step) -> None:
+        """Notes what has jumped into a ball, and what a step that would not converge has left too deep."""
+        contacts = step.contacts
+        is_deep = step.gaps < -0.5 * PROMISED_OVERLAP * contacts.radius
+        is_deep[contacts.pair_count :] |= (contacts.gap < -JUMPED_INTO * contacts.radius)[contacts.pair_count :]
+        for row in np.flatnonzero(is_deep).tolist():
+            body = self.balls.bodies[contacts.numbers[0, row]]
+            body.note_breach(self._name_at(step, row, body), self.time)
+
+    def _name_at(self, step: Step, row: int, body: Traveller) -> str:
+        """Returns the name of what is on the other side of a contact from this body."""
+        contacts = step.contacts
+        if row < contacts.pair_count:
+            return self.balls.bodies[int(contacts.numbers[:, row].sum()) - body.number].name
+        return self.colliders.parts[contacts.planes.parts[row - contacts.pair_count]].name
+
+    def near(self, centre: Floats, reach: float, layers: int) -> Indices:
+        """Returns the members on these layers whose margins come within reach of a point."""
+        balls, offsets = self.balls, self.neighbours.anchors - centre[:, None]
+        is_near: Flags = dot(offsets, offsets) < np.square(balls.radius + self.neighbours.margins + reach)
+        numbers = np.flatnonzero(is_near & balls.is_member)
+        return numbers[balls.layers[numbers] & layers != 0]
+
+    def places(self, numbers: Indices, time: float) -> tuple[Floats, Floats]:
+        """Returns where these members are at a time up to `until`, and a bound on the speed of each until then."""
+        places, speeds = self.balls.position.take(numbers, axis=1), np.full(len(numbers), TINY)
+        if step := self.step:
+            slots = step.awake.slots[numbers]
+            moves = slots < step.awake.count
+            places[:, moves], speeds[moves] = step.positions_at(time, slots[moves]), step.speed_bounds(slots[moves]) + TINY
+        return places, speeds

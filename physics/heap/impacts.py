@@ -1,0 +1,54 @@
+"""The impacts at the end of a heap's step.
+
+As in a small island, all contacts that are closing answer together, and then those that are closing after that. Where
+several share a ball, each gets a part of its mass by its closing speed. So no round can add energy.
+"""
+
+import numpy as np
+
+from ..core.arrays import Floats, Indices
+from ..core.tolerances import TINY
+from .contacts import Awake, Contacts
+from .rows import STATS, Rows
+
+# A count: the most rounds. The next step absorbs what is still closing after them.
+_MOST_ROUNDS = 20
+# They also end once no contact closes by more than this share of the fastest at first.
+_FAINT = float(__import__("os").environ.get("FAINT", 0.1))
+
+
+def solve_impacts(awake: Awake, contacts: Contacts, touched: Indices, motion: Floats, residual: Floats) -> Floats:
+    """Changes `motion`. Returns for each of the `touched` contacts its closing speed if it was struck, or else 0.
+
+    `residual` is the closing speed that the step has left in each, which is no impact.
+    """
+    struck, least = np.zeros(len(touched)), residual + contacts.unseen_speed[touched]
+    if not (contacts.closing(motion)[touched] > least).any():
+        return struck
+    sides, (_, jacobian, own) = contacts.sides.take(touched, axis=1), contacts.jacobian(touched)
+    every, coefficients = Rows(sides, jacobian, awake.inertia), contacts.coefficients.take(touched, axis=1)
+    inverse, faint = every.inverse_masses(), 0.0
+    least[inverse[:, 0].sum(axis=0) == 0.0] = np.inf
+    for _ in range(_MOST_ROUNDS):
+        speeds = every.speeds(motion) - own
+        chosen = np.flatnonzero(-speeds[0] > least)
+        closing, slip = -speeds[0, chosen], speeds[1:].take(chosen, axis=1)
+        if not len(chosen) or closing.max() < (faint := faint or _FAINT * closing.max()):
+            break
+        STATS["i"] += 1
+        restitution, friction, slip_share, _, kick = coefficients.take(chosen, axis=1)
+        is_repeated, own_sides = struck[chosen] > 0.0, sides.take(chosen, axis=1)
+        struck[chosen] = np.where(is_repeated, struck[chosen], closing)
+        # A surface adds speed only once, as in `repeated_restitution`.
+        leaving = np.where(is_repeated, closing * np.minimum(restitution, 1.0), np.maximum(closing * restitution, kick))
+        splits = np.bincount(own_sides.ravel(), np.tile(closing, 2))[own_sides] / closing
+        along, across = np.einsum("sim,sm->im", inverse.take(chosen, axis=2), splits)
+        push, wanted = (closing + leaving) / along, slip * (slip_share / np.maximum(across, TINY))
+        impulses = np.zeros((3, len(touched)), np.float32)
+        impulses[0, chosen] = push
+        impulses[1:, chosen] = -wanted * np.minimum(friction * push / np.maximum(np.hypot(*wanted), _LEAST_IMPULSE), 1.0)
+        motion += every.response(impulses)
+    return struck
+
+
+_LEAST_IMPULSE = 1e-30

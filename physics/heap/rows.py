@@ -1,0 +1,137 @@
+"""Constraint rows between rigid bodies, and the solver that finds their impulses.
+
+A row acts along a normal and two tangents. It has a lever arm on either side, and each body has a full inverse
+inertia, so nothing here is particular to spheres. A motion is a column of six: a velocity and an angular velocity.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.arrays import Floats, Indices
+from ..core.tolerances import LEAST_LEVERAGE
+from ..core.vector_arrays import cross
+
+Singles = NDArray[np.float32]
+
+# A count: the rounds between two tests for convergence.
+_ROUNDS_BETWEEN_TESTS = 4
+# Stands in for a divisor of zero in float32.
+_TINY = 1e-30
+_SIX = np.arange(6)[:, None]
+
+
+class Inertia(NamedTuple):
+    """What an impulse does to each body. The last body stands for all that is fixed, and has zeros."""
+
+    inverse_mass: Singles  # (3, n): along each axis, since one may be locked
+    inverse_inertia: Singles  # (3, 3, n), in the world's axes
+
+
+class Limits(NamedTuple):
+    """The impulses that rows may have. Across the normal, that is up to `friction` times the normal's, plus `grip`."""
+
+    least: Singles
+    most: Singles
+    friction: Singles
+    grip: Singles
+
+
+def axes_of(normals: Floats) -> Singles:
+    """Returns orthonormal axes as (xyz, 3, n). The first of each three is the normal."""
+    x, y, z = normal = normals.astype(np.float32)
+    sign, axes = np.copysign(np.float32(1.0), z), np.empty((3, 3, len(z)), np.float32)
+    lean = normal[:2] / (-sign - z)
+    axes[:, 0], axes[:2, 1], axes[:2, 2], axes[2, 1:] = normal, lean * x, lean * y, -normal[:2]
+    axes[0, 1] += sign
+    axes[1, 2] += sign
+    return axes
+
+
+def contact_jacobian(axes: Singles, arms: Floats) -> Singles:
+    """Returns the Jacobian, as (12, 3, n), of contacts with these lever arms from the two bodies' centres."""
+    own, other = arms.astype(np.float32)[:, :, None]
+    return np.concatenate([axes, cross(own, axes), -axes, cross(axes, other)])  # type: ignore[arg-type]
+
+
+def turning_jacobian(axes: Singles) -> Singles:
+    """Returns the Jacobian of rows that act on the first body's angular velocity alone."""
+    jacobian = np.zeros((12, *axes.shape[1:]), np.float32)
+    jacobian[3:6] = axes
+    return jacobian
+
+
+class Rows:
+    """Rows between the bodies `sides[0]` and `sides[1]`. Speeds and impulses are (3, n), with the normal's first."""
+
+    def __init__(self, sides: Indices, jacobian: Singles, inertia: Inertia) -> None:
+        self.sides, self._jacobian, self._inertia = sides, jacobian, inertia
+        self._count = count = inertia.inverse_mass.shape[1]
+        self._places = (sides[:, None] + count * _SIX).reshape(12, -1)
+        self._inverse = np.zeros((6, 6, count), np.float32)
+        self._inverse[(0, 1, 2), (0, 1, 2)], self._inverse[3:, 3:] = inertia
+
+    def speeds(self, motion: Floats | Singles) -> Singles:
+        """Returns how fast the first side moves in relation to the second."""
+        gathered = motion.astype(np.float32, copy=False).take(self._places, mode="wrap")
+        speeds: Singles = np.einsum("jim,jm->im", self._jacobian, gathered)
+        return speeds
+
+    def response(self, impulses: Singles) -> Singles:
+        """Returns the change that these impulses make to the bodies' motions."""
+        parts = np.einsum("jim,im->jm", self._jacobian, impulses)
+        sums = np.bincount(self._places.ravel(), parts.ravel(), 6 * self._count).astype(np.float32)
+        changes: Singles = np.einsum("ijn,jn->in", self._inverse, sums.reshape(6, -1))
+        return changes
+
+    def inverse_masses(self) -> Singles:
+        """Returns the speed that a unit of impulse gives, as (side, along or across the normal, n).
+
+        Across it, that is the greater of the two tangents', so that friction opposes the slip. It is 0 where locks
+        allow no motion.
+        """
+        inverse_mass = self._inertia.inverse_mass.take(self.sides, axis=1)
+        inverse_inertia = self._inertia.inverse_inertia.take(self.sides, axis=2)
+        linear, angular = self._jacobian.reshape(2, 2, 3, 3, -1).swapaxes(0, 1)
+        turning = np.einsum("jksm,skim->sjim", inverse_inertia, angular)
+        inverse: Singles = np.einsum("sjim,sjim->sim", turning, angular)
+        inverse += np.einsum("sjim,jsm->sim", linear * linear, inverse_mass)
+        np.maximum(inverse[:, 1], inverse[:, 2], out=inverse[:, 1])
+        inverse[:, 0] *= inverse[:, 0] > LEAST_LEVERAGE**2 * inverse[:, 1]
+        return inverse[:, :2]
+
+    def solve(self, errors: Singles, impulses: Singles, limits: Limits, settled: Singles, rounds: int) -> Singles:
+        """Returns the impulses that remove these errors of speed, as far as the limits allow, from a first guess.
+
+        This is projected Jacobi with full momentum, which is dropped whenever it has carried the impulses uphill: the
+        greedy FISTA of Liang, Luo and Schönlieb (2022). It ends early once no round changes a speed by `settled`.
+        """
+        # With each body's mass split over all its rows, they can be solved at once without overshooting.
+        splits = np.bincount(self.sides.ravel()).astype(np.float32)[self.sides]
+        inverse = np.einsum("sim,sm->im", self.inverse_masses(), splits).take((0, 1, 1), axis=0)
+        masses = (inverse > 0.0) / np.maximum(inverse, _TINY)
+        jacobian, errors, tolerance, ahead = self._jacobian * masses, errors * masses, settled * masses, impulses
+        for number in range(1, rounds + 1):
+            found = np.einsum("jim,jm->im", jacobian, self.response(ahead).take(self._places, mode="wrap"))
+            found += errors
+            np.subtract(ahead, found, out=found)
+            project(found, limits)
+            change, impulses = found - impulses, found
+            if not number % _ROUNDS_BETWEEN_TESTS and (np.abs(change) <= tolerance).all():
+                break
+            has_overshot = np.einsum("im,im,im->", ahead - found, change, inverse) > 0.0
+            ahead = found if has_overshot else found + change
+        STATS["v"] += number
+        return impulses
+
+
+STATS = __import__("collections").Counter()
+
+
+def project(impulses: Singles, limits: Limits) -> None:
+    """Cuts the impulses down to their limits, in place."""
+    along, across = impulses[0], impulses[1:]
+    np.minimum(np.maximum(along, limits.least, out=along), limits.most, out=along)
+    most, squares = along * limits.friction + limits.grip, across * across
+    across *= most / np.maximum(np.sqrt(squares[0] + squares[1]), most + _TINY)

@@ -1,0 +1,63 @@
+"""The border between a heap and the bodies outside it: which are near enough to join, and when one would touch it."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..core.arcs import Arc, parts_between, way_along
+from ..core.tolerances import NEAR
+from ..core.vector_arrays import size
+from ..core.vectors import as_vec, length
+from ..heap.heap import MOST_TRAVEL, Heap
+from ..kinematic.collider import boxes_meet
+from ..stepped.spawn_overlap import Neighbour
+from ..stepped.traveller import Traveller
+
+# A body that would go this many times as far in a step as members may is not taken in before it has to be.
+_HASTY = 3.0
+
+
+def sort_outsiders(heap: Heap, bodies: Sequence[Traveller], end: float) -> tuple[list[Traveller], list[Traveller]]:
+    """Returns the bodies that may come into a member's margin by `end`: those to take in, and those that are hasty."""
+    if not bodies:
+        return [], []
+    time, spheres = heap.time, []
+    for body in bodies:
+        arcs = list(parts_between(body.trajectory.arcs, time, end))
+        spheres.append((*(arcs[0].position if arcs else body.position_at(time)), body.radius, way_along(arcs), body.layers))
+    table = np.array(spheres).T
+    columns, numbers = heap.neighbours.within(table[:3], table[3] + table[4])
+    meets = heap.balls.is_member[numbers] & (heap.balls.layers[numbers] & table[5, columns].astype(np.int64) != 0)
+    near, is_hasty = np.unique(columns[meets]), table[4] > _HASTY * MOST_TRAVEL * table[3]
+    return [bodies[i] for i in near[~is_hasty[near]]], [bodies[i] for i in near[is_hasty[near]]]
+
+
+def first_touch(heap: Heap, body: Traveller, start: float, end: float) -> float | None:
+    """Returns when a body outside first comes within `NEAR` of a member, by conservative advancement."""
+    for arc in parts_between(body.trajectory.arcs, start, min(end, heap.until)) if start < heap.until else ():
+        if boxes_meet(arc.box((1.0 + NEAR) * body.radius), heap.neighbours.box):
+            if (time := _touch_on(heap, body, arc)) is not None:
+                return time
+    return None
+
+
+def _touch_on(heap: Heap, body: Traveller, arc: Arc) -> float | None:
+    speed, near = max(length(arc.velocity), length(arc.velocity_at(arc.duration))), NEAR * body.radius
+    middle = np.array(arc.position_at(0.5 * arc.duration))
+    numbers, elapsed = heap.near(middle, body.radius + near + 0.5 * speed * arc.duration, body.layers), 0.0
+    reaches = heap.balls.radius[numbers] + body.radius
+    while len(numbers) and elapsed < arc.duration:
+        places, speeds = heap.places(numbers, arc.start + elapsed)
+        gaps = size(places - np.array(arc.position_at(elapsed))[:, None]) - reaches
+        if gaps.min() <= near:
+            return arc.start + elapsed
+        elapsed = max(elapsed + float((gaps / (speeds + speed)).min()), math.nextafter(elapsed, math.inf))
+    return None
+
+
+def members_near(heap: Heap, body: Traveller, reach: float, time: float) -> list[Neighbour]:
+    """Returns the members within reach of the body's `position`, and perhaps some more."""
+    numbers, bodies = heap.near(np.array(body.position), reach, body.layers), heap.balls.bodies
+    places = heap.places(numbers, time)[0].T.tolist()
+    return [Neighbour(bodies[i].name, as_vec(place), bodies[i].radius) for i, place in zip(numbers, places, strict=True)]

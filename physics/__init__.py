@@ -20,7 +20,7 @@ from .event_loop.simulator import MOST_IMPACTS, MOST_SPEED, MOST_STEPS, Simulati
 from .geometry.surface import Surface
 from .geometry.world import FARTHEST, World
 from .goals.trick_shot import Aim
-from .kinematic.moving_meshes import moving_mesh, still_mesh
+from .kinematic.mesh_movers import compound_mesh, moving_mesh, still_mesh
 from .kinematic.sampled_motion import Piece, Placement
 from .kinematic.triggers import crossings
 from .multibody.scheduler import Crowd
@@ -65,6 +65,7 @@ __all__ = [
     "Trajectory",
     "Traveller",
     "World",
+    "compound_mesh",
     "crossings",
     "follow",
     "moving_mesh",

@@ -82,13 +82,9 @@ class Passes(NamedTuple):
 class AabbTree:
     """A balanced tree over boxes, which are given as their lowest and highest corners in columns."""
 
-    def __init__(self, lows: Floats, highs: Floats) -> None:
-        count = lows.shape[1]
-        depth = max((count - 1).bit_length() - _SPLITS - 1, 0)
-        # Every node is full, so a few items are there twice.
-        self._items = _median_split(lows + highs, np.arange(-(-count >> depth) << depth) % count, depth).reshape(
-            2**depth, -1
-        )
+    def __init__(self, lows: Floats, highs: Floats, like: "AabbTree | None" = None) -> None:
+        """Builds the tree. `like` is one of the same items at another time, whose order is quicker to keep."""
+        self._items: Indices = like._items if like else compact_groups(lows + highs, 2 ** (_SPLITS + 1))
         lows, highs = (np.ascontiguousarray(corners[:, self._items.T]) for corners in (lows, highs))
         #: From the root down, the children of each node as (6, children, nodes).
         self._levels: list[Floats] = []
@@ -123,10 +119,12 @@ class AabbTree:
         )
 
     @cached_property
-    def _is_first_copy(self) -> Flags:
+    def _is_counted(self) -> Flags:
         """A flag for each leaf, which is set for only one of the leaves that hold the same item."""
         flags = np.zeros(self._items.size, bool)
-        flags[np.unique(self._items, return_index=True)[1]] = True
+        leaves = np.empty(self._items.max() + 1, np.intp)
+        leaves[self._items.ravel()] = np.arange(self._items.size)
+        flags[leaves] = True
         return flags
 
     def near_many(self, centres: Floats, reaches: Floats) -> tuple[Indices, Indices]:
@@ -143,7 +141,7 @@ class AabbTree:
             gaps *= gaps
             child, parent = np.nonzero(gaps[0] + gaps[1] + gaps[2] <= limits[columns])
             columns, nodes = columns[parent], nodes[parent] * level.shape[1] + child
-        kept = self._is_first_copy[nodes]
+        kept = self._is_counted[nodes]
         return columns[kept], self._items.ravel()[nodes[kept]]
 
 
@@ -156,6 +154,16 @@ def columns_near(box: Sequence[float], centres: Floats, reaches: Floats) -> Indi
     """Returns the columns of the spheres whose AABBs meet a box, which is its lowest and then its highest corner."""
     sides = np.array(box)[:, None]
     return np.flatnonzero(np.maximum(sides[:3] - centres, centres - sides[3:]).max(axis=0) <= reaches)
+
+
+def compact_groups(middles: Floats, most: int) -> Indices:
+    """Sorts items into groups of neighbours, and returns a row of at most `most`, a power of two, for each group.
+
+    `middles` has a column for each item. Every row is full, so a few items are there twice.
+    """
+    count = middles.shape[1]
+    depth = max((count - 1).bit_length() - (most - 1).bit_length(), 0)
+    return _median_split(middles, np.arange(-(-count >> depth) << depth) % count, depth).reshape(2**depth, -1)
 
 
 def _median_split(middles: Floats, items: Indices, depth: int) -> Indices:

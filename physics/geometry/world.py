@@ -160,16 +160,20 @@ class World:
         """Returns each triangle's place in `surfaces`, `names` and `materials`."""
         return self._grip_table[0].searchsorted(triangles, "right") - 1
 
+    def part_of(self, triangle: Triangle) -> int:
+        """Returns `parts_of` for one triangle."""
+        return bisect_right(self._firsts, triangle.index) - 1
+
     def name_of(self, triangle: Triangle) -> str:
         """Returns the name of the triangle's surface."""
-        return self.names[bisect_right(self._firsts, triangle.index) - 1]
+        return self.names[self.part_of(triangle)]
 
     def material_of(self, triangle: Triangle) -> Material:
-        return self.materials[bisect_right(self._firsts, triangle.index) - 1]
+        return self.materials[self.part_of(triangle)]
 
     def areas_of(self, triangle: Triangle) -> Areas:
         """Returns the areas of the triangle's collider. Surfaces with one name and one material share the object."""
-        return self._areas[bisect_right(self._firsts, triangle.index) - 1]
+        return self._areas[self.part_of(triangle)]
 
     @cached_property
     def _areas(self) -> list[Areas]:
@@ -192,7 +196,7 @@ class World:
 
     def shading_of(self, triangle: Triangle) -> list[Vec] | None:
         """Returns the shading normals at the triangle's corners, or None if its surface has none."""
-        surface = bisect_right(self._firsts, triangle.index) - 1
+        surface = self.part_of(triangle)
         return self.surfaces[surface].shading_of(triangle.index - self._firsts[surface])
 
 

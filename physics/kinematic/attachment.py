@@ -3,7 +3,7 @@
 from ..core.arcs import Arc, parabola_through
 from ..core.vectors import Vec, add, dot, scale, sub, total
 from .collider import mover_of
-from .moving_triangle import Snapshot
+from .moving_triangle import Snapshot, axes_of
 
 
 def carried_arcs(caught: Snapshot, point: Vec, centre: Vec, start: float, end: float) -> tuple[list[Arc], list[Vec]]:
@@ -13,11 +13,11 @@ def carried_arcs(caught: Snapshot, point: Vec, centre: Vec, start: float, end: f
     """
     mover, (u, v) = mover_of(caught), caught.shares(point)
     assert mover is not None
-    local_offset = [dot(sub(centre, point), axis) for axis in caught.axes()]
+    local_offset = [dot(sub(centre, point), axis) for axis in axes_of(caught)]
 
     def centre_on(now: Snapshot) -> Vec:
         foot = total(scale(now.corner(number), share) for number, share in enumerate((1.0 - u - v, u, v)))
-        return add(foot, total(scale(axis, part) for axis, part in zip(now.axes(), local_offset, strict=True)))
+        return add(foot, total(scale(axis, part) for axis, part in zip(axes_of(now), local_offset, strict=True)))
 
     arcs, spins = [], []
     while start < end:

@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -28,33 +28,32 @@ def boxes_meet(a: Box, b: Box) -> bool:
     return a[0] <= b[3] and a[3] >= b[0] and a[1] <= b[4] and a[4] >= b[1] and a[2] <= b[5] and a[5] >= b[2]
 
 
+class PieceBounds(NamedTuple):
+    """What bounds a mover in each piece of its time."""
+
+    boxes: Floats  # a row for each piece: the lowest and then the highest corner of its AABB
+    speeds: list[float]  # that none of its points exceeds
+    moves: Sequence[bool]  # whether it moves, or starts with a jump
+
+
 class KinematicCollider(ABC):
     """A collider whose motion is prescribed, so that no body can move it. It is called a mover for short.
 
-    Its time is cut into pieces, in each of which every vertex is on one parabola. `times` bound the pieces. Each has
-    an AABB in `boxes`, a bound on the speed of all its points in `speeds`, and a flag in `moves` that is set if it
-    moves or starts with a jump.
+    Its time is cut into pieces, in each of which every vertex is on one parabola. `times` bound the pieces.
+    It may consist of several parts, each with its entry in `names` and in `materials`.
     """
 
     #: How far the surface lies outside the triangles.
     thickness = 0.0
 
-    def __init__(
-        self,
-        name: str,
-        material: Material,
-        times: list[float],
-        boxes: Floats,
-        speeds: list[float],
-        moves: Sequence[bool],
-    ) -> None:
-        self.name, self.material, self.times = name, material, times
-        #: The name and the material of each of its parts.
-        self.names, self.materials = [name], [material]
+    def __init__(self, names: list[str], materials: list[Material], times: list[float], bounds: PieceBounds) -> None:
+        (boxes, self._speeds, moves), self.names, self.materials, self.times = bounds, names, materials, times
+        #: Those of its first part. Either all its parts stop bodies or none does, and a trigger's have one name.
+        self.name, self.material = names[0], materials[0]
         self._box_table, self._boxes = boxes, [tuple(box) for box in boxes.tolist()]
         self.box: Box = (*boxes[:, :3].min(axis=0).tolist(), *boxes[:, 3:].max(axis=0).tolist())
         #: No point of it is ever faster than this.
-        self.top_speed, self._speeds = max(speeds), speeds
+        self.top_speed = max(self._speeds)
         self._moving_pieces = [number for number, flag in enumerate(moves) if flag]
         self._triangles: dict[tuple[int, int], MovingTriangle] = {}
 
@@ -94,6 +93,16 @@ class KinematicCollider(ABC):
     def parts_of(self, triangles: Indices) -> Indices:
         """Returns each triangle's place in `names` and `materials`."""
         return np.zeros(len(triangles), np.intp)
+
+    def part_of(self, triangle: Triangle) -> int:
+        """Returns `parts_of` for one triangle."""
+        return 0
+
+    def name_of(self, triangle: Triangle) -> str:
+        return self.names[self.part_of(triangle)]
+
+    def material_of(self, triangle: Triangle) -> Material:
+        return self.materials[self.part_of(triangle)]
 
     def piece_at(self, time: float) -> int:
         """Returns the number of the piece that holds this time, or of the nearest one."""
@@ -160,6 +169,11 @@ class KinematicCollider(ABC):
                 contact.distance -= self.thickness
                 found.append(contact)
         return found
+
+    def name_near(self, centre: Vec, time: float, reach: float) -> str:
+        """Returns the name of the part that is nearest at this time, or `name` if none is within `reach`."""
+        nearest = min(self.touches(centre, time, reach), key=lambda touch: touch.distance, default=None)
+        return self.name_of(nearest.triangle) if nearest else self.name
 
     def near_many(
         self, piece: int, centres: Floats, reaches: Floats, start: float, end: float

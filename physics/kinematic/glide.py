@@ -7,7 +7,6 @@ their frame, where they are a still world, by the event engine.
 import math
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -16,7 +15,7 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.tolerances import GLANCE, LEVEL, SAMPLING
 from ..core.vectors import ZERO, Vec, add_scaled, as_vec
-from ..geometry.surface import Surface
+from ..geometry.surface import Surface, joined
 from ..geometry.world import World
 from .collider import KinematicCollider
 from .moving_meshes import MovingMesh
@@ -61,13 +60,13 @@ def glide_velocity(mover: KinematicCollider, time: float) -> Vec | None:
     if number not in known:
         # What sticks to a Stop surface is carried by the stepped engine.
         if isinstance(mover, MovingMesh) and not mover.material.stops:
-            known[number] = _velocity_in(mover.pieces[number], mover.surface)
+            known[number] = _velocity_in(mover.pieces[number], mover.surfaces)
         else:
             known[number] = None
     return known[number]
 
 
-def _velocity_in(piece: Piece, surface: Surface) -> Vec | None:
+def _velocity_in(piece: Piece, surfaces: Sequence[Surface]) -> Vec | None:
     first, middle, last = piece.placements
     duration = piece.times[2] - piece.times[0]
     is_rigid = all(p.points is first.points and (p.matrix[:, :3] == first.matrix[:, :3]).all() for p in (middle, last))
@@ -77,9 +76,9 @@ def _velocity_in(piece: Piece, surface: Surface) -> Vec | None:
     if np.abs(acceleration).max() * duration > LEVEL * np.abs(velocity).max():
         return None
     # Shading normals are known only for the way in which the surface itself is turned.
-    if surface.shading is not None:
-        points = first.in_world()
-        if np.ptp(points - surface.points, axis=0).max() > GLANCE * np.ptp(points, axis=0).max():
+    if any(surface.shading is not None for surface in surfaces):
+        points, own = first.in_world(), joined(surfaces)[0]
+        if np.ptp(points - own, axis=0).max() > GLANCE * np.ptp(points, axis=0).max():
             return None
     return as_vec(((last.matrix[:, 3] - first.matrix[:, 3]) / duration).tolist())
 
@@ -113,7 +112,7 @@ def _world_of(members: dict[MovingMesh, int], time: float, slack: float) -> tupl
         change = matrices - built.matrices
         if not change[..., :3].any() and np.ptp(change[..., 3], axis=0).max() <= slack:
             return built, as_vec(change[0, :, 3].tolist())
-    surfaces = (replace(mesh.surface, points=p.in_world()) for mesh, p in zip(members, placements, strict=True))
+    surfaces = (each for mesh, p in zip(members, placements, strict=True) for each in mesh.surfaces_at(p))
     known.append(_Built(ids, matrices, World(surfaces)))
     return known[-1], ZERO
 

@@ -29,8 +29,9 @@ def freed_start(world: World, movers: Sequence[KinematicCollider], body: Body, t
     surfaces = []
     for mesh in meshes:
         corners = mesh.corners_at(time)
-        near = ((corners.min(axis=1) <= high) & (corners.max(axis=1) >= low)).all(axis=1)
-        surfaces.append(_triangle_soup(mesh.name, corners[near]))
+        near = np.flatnonzero(((corners.min(axis=1) <= high) & (corners.max(axis=1) >= low)).all(axis=1))
+        names = np.array(mesh.names, object)[mesh.parts_of(near)]
+        surfaces += [_triangle_soup(name, corners[near[names == name]]) for name in dict.fromkeys(names)]
     by_name: dict[str, list[int]] = {}
     for triangle in world.triangles(world.near(centre, _SURROUNDINGS * radius)):
         by_name.setdefault(world.name_of(triangle), []).append(triangle.index)

@@ -10,7 +10,7 @@ from ..core.arrays import Floats, Indices
 from ..core.model import Material
 from ..core.vectors import ZERO, Vec, length
 from ..geometry.aabb_tree import columns_near
-from .collider import KinematicCollider, calm_time
+from .collider import KinematicCollider, PieceBounds, calm_time
 
 
 class MovingBall(KinematicCollider):
@@ -21,7 +21,8 @@ class MovingBall(KinematicCollider):
         times = [arc.start for arc in arcs] + [arcs[-1].start + arcs[-1].duration]
         moves = [not arc.velocity == arc.acceleration == ZERO for arc in arcs]
         speeds = [max(length(arc.velocity), length(arc.velocity_at(arc.duration))) for arc in arcs]
-        super().__init__(name, Material(), times, np.array([arc.box(0.0) for arc in arcs]), speeds, moves)
+        boxes = np.array([arc.box(0.0) for arc in arcs])
+        super().__init__([name], [Material()], times, PieceBounds(boxes, speeds, moves))
 
     def centre_at(self, time: float) -> Vec:
         return position_on(self._arcs, time)

@@ -16,48 +16,56 @@ _NEWTON_STEPS = 6
 class Snapshot(Triangle):
     """A moving triangle at one instant, with the velocities of its corners."""
 
-    __slots__ = ("_duals", "_edge_velocities", "_origin", "owner", "velocities")
+    __slots__ = ("_basis", "owner", "velocities")
 
     def __init__(self, corners: Sequence[Vec], velocities: Sequence[Vec], index: int, owner: object) -> None:
         super().__init__(corners, index)
-        self.velocities, self.owner, self._origin = velocities, owner, corners[0]
-        self._edge_velocities = sub(velocities[1], velocities[0]), sub(velocities[2], velocities[0])
-        u, v = sub(corners[1], corners[0]), sub(corners[2], corners[0])
-        # The dual basis of the two edges from the first corner: dot products with it are barycentric coordinates.
-        self._duals = ZERO, ZERO
-        if self.has_area:
-            normal = scale(self.normal, 1.0 / dot(self.normal, cross(u, v)))
-            self._duals = cross(v, normal), cross(normal, u)
-        elif dot(u, u) > dot(v, v):
-            self._duals = scale(u, 1.0 / dot(u, u)), ZERO
-        elif dot(v, v):
-            self._duals = ZERO, scale(v, 1.0 / dot(v, v))
+        self.velocities, self.owner = velocities, owner
+        self._basis: tuple[Vec, Vec, Vec, Vec] | None = None
+
+    def _edge_basis(self) -> tuple[Vec, Vec, Vec, Vec]:
+        """Returns the dual basis of the two edges from the first corner, and then the rates at which those change.
+
+        Dot products with the dual basis are barycentric coordinates. Most snapshots are not touched and never need it.
+        """
+        if self._basis is None:
+            origin, (own, second, third) = self.corner(0), self.velocities
+            u, v, duals = sub(self.corner(1), origin), sub(self.corner(2), origin), (ZERO, ZERO)
+            if self.has_area:
+                normal = scale(self.normal, 1.0 / dot(self.normal, cross(u, v)))
+                duals = cross(v, normal), cross(normal, u)
+            elif dot(u, u) > dot(v, v):
+                duals = scale(u, 1.0 / dot(u, u)), ZERO
+            elif dot(v, v):
+                duals = ZERO, scale(v, 1.0 / dot(v, v))
+            self._basis = *duals, sub(second, own), sub(third, own)
+        return self._basis
 
     def shares(self, point: Vec) -> tuple[float, float]:
         """Returns a point's barycentric coordinates for the second and the third corner."""
-        offset = sub(point, self._origin)
-        return dot(self._duals[0], offset), dot(self._duals[1], offset)
+        (a, b, _, _), offset = self._edge_basis(), sub(point, self.corner(0))
+        return dot(a, offset), dot(b, offset)
 
     def velocity_of(self, point: Vec) -> Vec:
         """Returns the velocity of a point of the triangle."""
-        u, v = self.shares(point)
-        return add_scaled(add_scaled(self.velocities[0], self._edge_velocities[0], u), self._edge_velocities[1], v)
+        (u, v), (_, _, p, q) = self.shares(point), self._edge_basis()
+        return add_scaled(add_scaled(self.velocities[0], p, u), q, v)
 
     def spin(self) -> Vec:
         """Returns its angular velocity, in radians a second."""
-        curl = add(cross(self._duals[0], self._edge_velocities[0]), cross(self._duals[1], self._edge_velocities[1]))
+        a, b, p, q = self._edge_basis()
+        curl = add(cross(a, p), cross(b, q))
         return add_scaled(curl, self.normal, -0.5 * dot(curl, self.normal))
 
     def swing_of(self, normal: Vec) -> Vec:
         """Returns the rate at which a plane's normal must change for the plane to turn with the triangle."""
-        (a, b), (p, q) = self._duals, self._edge_velocities
+        a, b, p, q = self._edge_basis()
         return add_scaled(scale(a, -dot(normal, p)), b, -dot(normal, q))
 
-    def axes(self) -> tuple[Vec, Vec, Vec]:
-        """Returns orthonormal axes that turn with it. One without area has the world's."""
-        if not self.has_area:
-            return AXES
-        return self.direction(0), self.inward(0), self.normal
+
+def axes_of(triangle: Triangle) -> tuple[Vec, Vec, Vec]:
+    """Returns orthonormal axes that turn with a triangle. One without area has the world's."""
+    return (triangle.direction(0), triangle.inward(0), triangle.normal) if triangle.has_area else AXES
 
 
 class MovingTriangle(NamedTuple):

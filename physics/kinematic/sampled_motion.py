@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ..core.arcs import Arc
 from ..core.arrays import Floats, Indices
 from ..core.tolerances import FLOAT32_EPSILON
+from ..core.vector_arrays import size
 from ..core.vectors import as_vec
 
 # A share of their coordinates: how far rounding may change the distance between two float32 samples.
@@ -23,9 +24,11 @@ class Placement(NamedTuple):
     is_solid: bool = True  # or the shape is not there at this time
 
     def in_world(self, chosen: Indices | slice = slice(None)) -> Floats:
-        """Returns the chosen points in world space."""
-        points: Floats = self.points[chosen] @ self.matrix[:, :3].T + self.matrix[:, 3]
-        return points
+        """Returns the chosen points in world space, as (n, 3)."""
+        # Each coordinate is contiguous in memory, which makes this and all arithmetic on it several times quicker.
+        columns: Floats = self.matrix[:, :3] @ self.points[chosen].T.astype(np.float64, order="C")
+        columns += self.matrix[:, 3:]
+        return columns.T
 
     def equals(self, other: "Placement") -> bool:
         """Whether both have the very same array of points, equal matrices, and are equally solid."""
@@ -66,6 +69,18 @@ class Piece(NamedTuple):
         """Returns the arc of the first point."""
         position, velocity, acceleration = (as_vec(part[0].tolist()) for part in self.motion(slice(1)))
         return Arc(position, velocity, acceleration, self.times[2] - self.times[0], self.times[0])
+
+
+def with_points(pieces: Sequence[Piece], rows: Indices) -> list[Piece]:
+    """Returns the motion of some of the points. Placements that shared their points still do."""
+    taken: dict[int, NDArray[np.floating[Any]]] = {}
+
+    def reduced(placement: Placement) -> Placement:
+        if id(placement.points) not in taken:
+            taken[id(placement.points)] = placement.points[rows]
+        return Placement(placement.matrix, taken[id(placement.points)], placement.is_solid)
+
+    return [Piece(times, (reduced(first), reduced(middle), reduced(last))) for times, (first, middle, last) in pieces]
 
 
 def steadied(pieces: Sequence[Piece]) -> list[Piece]:
@@ -110,12 +125,17 @@ def _steady_count(pieces: Sequence[Piece], first: int) -> int:
     return len(pieces) - first
 
 
-def hull(motion: tuple[Floats, Floats, Floats], duration: float) -> tuple[Floats, Floats]:
+def hull(motion: tuple[Floats, Floats, Floats], duration: float | Floats) -> tuple[Floats, Floats]:
     """Returns lower and upper bounds on each coordinate of these parabolas, from their Bezier control points."""
     first, rate, acceleration = motion
     control = first + rate * (0.5 * duration)
     last = control + (rate + acceleration * duration) * (0.5 * duration)
     return np.minimum(np.minimum(first, control), last), np.maximum(np.maximum(first, control), last)
+
+
+def top_speed(velocity: Floats, acceleration: Floats, duration: float | Floats) -> Floats:
+    """Returns the greatest speed on each parabola, which is at one of its ends. The first axis is x, y, z."""
+    return np.maximum(size(velocity), size(velocity + acceleration * duration))
 
 
 def box_corners(points: NDArray[np.floating[Any]]) -> Floats:

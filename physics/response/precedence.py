@@ -7,7 +7,6 @@ that the body sinks into neither. Only whose name, material and motion count is 
 import math
 from collections.abc import Callable
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from ..core.model import Material
 from ..core.tolerances import CLEAR_SKINS, CLOSED, FLAT, SAME_POINT
@@ -27,8 +26,6 @@ _PASSING = 0.01
 # The cosine between two normals that differ only by rounded vertices.
 _PARALLEL = math.cos(FLAT)
 _PLAIN = Material()
-
-_MOVER_AREAS: WeakKeyDictionary[MovingMesh, Areas] = WeakKeyDictionary()
 
 
 class _Face(NamedTuple):
@@ -76,28 +73,22 @@ def acts_first(a: tuple[World | KinematicCollider, int], b: tuple[World | Kinema
     return first is not None and (second is None or _first([first, second]) == 0)
 
 
+def _at_rest(owner: World | KinematicCollider) -> World | None:
+    """Returns the static geometry in which an owner's triangles are measured. Another body has none."""
+    return owner if isinstance(owner, World) else owner.at_rest if isinstance(owner, MovingMesh) else None
+
+
 def _collider_of(world: World, touch: Contact) -> Areas | None:
     """Returns the sizes of the touched collider, which also stand for its identity. None for another body."""
-    if not isinstance(touch.triangle, Snapshot):
-        return world.areas_of(touch.triangle)
-    mover = mover_of(touch.triangle)
-    return _areas_of(mover) if isinstance(mover, MovingMesh) else None
-
-
-def _areas_of(mover: MovingMesh) -> Areas:
-    if mover not in _MOVER_AREAS:
-        _MOVER_AREAS[mover] = Areas([mover.surface])
-    return _MOVER_AREAS[mover]
+    still = _at_rest(mover_of(touch.triangle) or world)
+    return still.areas_of(touch.triangle) if still else None
 
 
 def _face_of(owner: World | KinematicCollider, index: int) -> _Face | None:
-    if isinstance(owner, World):
-        triangle = owner.triangle(index)
-        return _Face(owner.areas_of(triangle), triangle)
-    if not isinstance(owner, MovingMesh):
+    if (still := _at_rest(owner)) is None:
         return None
-    surface = owner.surface
-    return _Face(_areas_of(owner), Triangle(surface.points[surface.triangles[index]].tolist(), index))
+    triangle = still.triangle(index)
+    return _Face(still.areas_of(triangle), triangle)
 
 
 def _claim_of(world: World, touch: Contact) -> _Claim | None:

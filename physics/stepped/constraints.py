@@ -69,7 +69,7 @@ class ContactConstraint:
     def to_surface(cls, body: DynamicBody, contact: Contact, centre: Vec) -> "ContactConstraint":
         """Makes the constraint for a contact that was found from this centre."""
         mover = mover_of(contact.acting)
-        made = cls(body, None, mover.material if mover else body.world.material_of(contact.acting))
+        made = cls(body, None, (mover or body.world).material_of(contact.acting))
         made.contact, made.mover, made.normal, made.gap = contact, mover, contact.normal, contact.distance - body.radius
         made.offset, made.motion[:3] = dot(contact.normal, centre) - made.gap, contact.velocity
         return made
@@ -107,7 +107,7 @@ class ContactConstraint:
         """Returns the name of what is on the other side from this body."""
         if self.other:
             return self.other.name if body is self.body else self.body.name
-        return self.mover.name if self.mover else body.world.name_of(self.contact.acting)
+        return (self.mover or body.world).name_of(self.contact.acting)
 
     def point(self) -> Vec:
         return add_scaled(self.body.position, self.normal, -self.body.radius - min(self.gap, 0.0))

@@ -87,7 +87,7 @@ class ContactSet:
 
     def jumped_into_by(self) -> list[str]:
         """Returns the names of the movers that are deeper in the body than any step could have left them."""
-        return [c.mover.name for c in self.surfaces if c.mover and c.gap < -JUMPED_INTO * c.radius]
+        return [c.name_for(self.body) for c in self.surfaces if c.mover and c.gap < -JUMPED_INTO * c.radius]
 
     def lies_beside_a_flush_mover(self) -> bool:
         """Whether it is on a still face, and near to a moving one that acts in place of that."""

@@ -43,6 +43,6 @@ def note_first_breach(
             trajectory.note_breach(arc.start + hit.time, world.name_of(hit.contact.triangle))
         for mover in movers:
             if (time := mover.sweep(arc, radius * (1.0 - PRESSED_IN), probe.skin)) is not None:
-                trajectory.note_breach(time, mover.name)
+                trajectory.note_breach(time, mover.name_near(arc.position_at(time - arc.start), time, radius))
         if trajectory.breach and trajectory.breach[0] <= arc.start + arc.duration:
             return

@@ -28,7 +28,7 @@ def check_pins(shot: Shot, group: Sequence[Shot], clock: Clock) -> None:
     if all(shot.settings.lock_axes):
         raise RefusalError(say('"{name}" cannot move, since all its axes are locked. Unlock one', name=shot.name))
     bodies = (other.name for other in group if other.body.layers & shot.body.layers and other is not shot)
-    solid = {*shot.world.names, *(each.name for each in (*shot.movers, *shot.triggers)), *bodies}
+    solid = {*shot.world.names, *(n for each in (*shot.movers, *shot.triggers) for n in each.names), *bodies}
     for pin in shot.pins:
         flaw = pin.flaw
         if pin.kind == "STRIKE" and not flaw and solid.isdisjoint(pin.names):

@@ -92,7 +92,7 @@ def _check_arrival(obj: Object, target: Object, scene: Scene) -> None:
 
 
 def _solid_names(shot: Shot) -> set[str]:
-    return {*shot.world.names, *(mover.name for mover in shot.movers)}
+    return {*shot.world.names, *(name for mover in shot.movers for name in mover.names)}
 
 
 def struck_names(shot: Shot, target: Object, group: list[Shot]) -> frozenset[str]:

@@ -9,7 +9,7 @@ from ...physics import Surface, World
 from ..probe.animation_probe import Scripted
 from .moving_colliders import ColliderTrack
 
-#: An object's `session_uid`, which outlives the object, and then all else that the value depends on.
+#: The `session_uid`s of some objects, which outlive them, and then all else that the value depends on.
 Key = tuple[Any, ...]
 
 
@@ -25,9 +25,9 @@ class ColliderCache:
         self._worlds: dict[Key, tuple[World, Sequence[Surface]]] = {}
         self._used: set[Key] = set()
 
-    def key(self, obj: Object, *conditions: Hashable) -> Key:
-        """Returns the key for an object under these conditions, and marks it as used, so that `prune` keeps it."""
-        key = (obj.session_uid, obj.name, *conditions)
+    def key(self, objects: Sequence[Object], *conditions: Hashable) -> Key:
+        """Returns the key for some objects under these conditions, and marks it as used, so that `prune` keeps it."""
+        key = (tuple(obj.session_uid for obj in objects), *(obj.name for obj in objects), *conditions)
         self._used.add(key)
         return key
 
@@ -42,7 +42,7 @@ class ColliderCache:
     def forget(self, objects: set[int]) -> None:
         """Drops the surfaces and the motion of some objects, given by `session_uid`."""
         for store in (self.surfaces, self.tracks):
-            for key in [key for key in store if key[0] in objects]:
+            for key in [key for key in store if not objects.isdisjoint(key[0])]:
                 del store[key]
 
     def prune(self) -> None:

@@ -15,6 +15,7 @@ from ..base.language import say
 from ..base.messages import RefusalError, quoted
 from ..base.notices import Notice
 from ..probe.animation_probe import AnimationProbe
+from ..probe.assemblies import assemblies
 from ..probe.dependencies import influences, key_frames
 from ..probe.detail import hiding_path
 from ..probe.selection import Selection
@@ -64,7 +65,7 @@ class ColliderSets:
         self._shots: dict[Object, LaunchedShot] = {}
         self._influences = cache(influences)
         # It does not refer to `self`: a cycle would keep every shot until the collector has searched them all.
-        self._key = cache(lambda obj: collider_cache.key(obj, with_shading, as_rendered, material_of(obj)))
+        self._key = cache(lambda obj: collider_cache.key([obj], with_shading, as_rendered, material_of(obj)))
 
     def _changes(self, obj: Object) -> bool:
         """Whether a collider may move, deform, appear or vanish."""
@@ -94,19 +95,15 @@ class ColliderSets:
         It changes the frame, and yields the share that is done.
         """
         self._shots = {shot.obj: shot for shot in shots}
-        users: dict[Object, list[LaunchedShot]] = {}
-        for group in self._groups.values():
-            for obj in filter(self._changes, group.colliders):
-                users.setdefault(obj, []).extend(self._shots_of(group))
-        fresh = {obj: self._track(obj, meeting) for obj, meeting in users.items()}
+        fresh = [self._track(objects, meeting) for objects, meeting in self._sampled_together()]
         reference_paths = {shot: self._reference_path(shot) for shot in shots if shot.follows}
         # All are sampled at each one's keys, also those that are known already.
-        knots = frozenset(
-            knot for track in (*fresh.values(), *reference_paths.values()) for knot in track.knots if knot % 1.0
-        )
-        keys = {obj: self._cache.key(obj, self._key(obj), clock, t.frames, t.radius, knots) for obj, t in fresh.items()}
+        knots = frozenset(knot for track in (*fresh, *reference_paths.values()) for knot in track.knots if knot % 1.0)
+        keys = {
+            t: self._cache.key(t.objects, *map(self._key, t.objects), clock, t.frames, t.radius, knots) for t in fresh
+        }
         tracks: list[MotionTrack] = [
-            *(t for obj, t in fresh.items() if keys[obj] not in self._cache.tracks),
+            *(track for track in fresh if keys[track] not in self._cache.tracks),
             *reference_paths.values(),
         ]
         obstacles = read_obstacles(self._selection.obstacles, shots, self._timeline, self._probe, clock)
@@ -114,11 +111,25 @@ class ColliderSets:
         if tracks:
             knocking = [shot.obj for shot in shots if shot.settings.use_rigid_body]
             yield from sample(tracks, self._timeline, clock, knots, knocking)
-        self._tracks = {obj: self._cache.tracks.setdefault(keys[obj], track) for obj, track in fresh.items()}
+        self._tracks = {obj: self._cache.tracks.setdefault(keys[t], t) for t in fresh for obj in t.objects}
         self._balls = [(obstacle.layers, obstacle.ball()) for obstacle in obstacles]
         for shot, reference_path in reference_paths.items():
             self._paths[shot.obj] = reference_path.arcs()
             shot.notices.extend(reference_path.notices)
+
+    def _sampled_together(self) -> Iterator[tuple[list[Object], list[LaunchedShot]]]:
+        """Yields the colliders of each track, and the shots that may meet them. Those are the same for all of them."""
+        homes: dict[Object, list[int]] = {}
+        groups = list(self._groups.values())
+        for number, group in enumerate(groups):
+            for obj in filter(self._changes, group.colliders):
+                homes.setdefault(obj, []).append(number)
+        alike: dict[tuple[int, ...], list[Object]] = {}
+        for obj, numbers in homes.items():
+            alike.setdefault(tuple(numbers), []).append(obj)
+        for home, colliders in alike.items():
+            shots = [shot for number in home for shot in self._shots_of(groups[number])]
+            yield from ((objects, shots) for objects in assemblies(colliders, self._probe))
 
     def _shots_of(self, group: _ColliderSet) -> list[LaunchedShot]:
         return [self._shots[obj] for obj in group.bodies]
@@ -128,32 +139,33 @@ class ColliderSets:
         knots = key_frames(self._influences(shot.obj) - {shot.obj}) | set(shot.chain.own.key_frames("location"))
         return ReferencePathTrack(shot.obj, shot.clock, FittedSphere(shot.middle, shot.radius), shot.chain.own, knots)
 
-    def _track(self, obj: Object, shots: list[LaunchedShot]) -> ColliderTrack:
-        """Makes a track for a collider that is still to be sampled, over the ranges of the shots that may meet it."""
-        if edited := self._probe.frozen_by(obj, self._influences(obj)):
-            raise RefusalError(
-                say(
-                    '"{name}" may deform, which does not show while "{edited}" is in Edit Mode. Leave Edit Mode',
-                    name=obj.name,
-                    edited=edited.name,
+    def _track(self, objects: list[Object], shots: list[LaunchedShot]) -> ColliderTrack:
+        """Makes a track for colliders that are still to be sampled, over the ranges of the shots that may meet them."""
+        for obj in objects:
+            if edited := self._probe.frozen_by(obj, self._influences(obj)):
+                raise RefusalError(
+                    say(
+                        '"{name}" may deform, which does not show while "{edited}" is in Edit Mode. Leave Edit Mode',
+                        name=obj.name,
+                        edited=edited.name,
+                    )
                 )
-            )
         frames = min(shot.clock.start for shot in shots), max(shot.clock.end for shot in shots)
-        radius, knots = min(shot.radius for shot in shots), key_frames(self._influences(obj))
+        radius, knots = min(shot.radius for shot in shots), key_frames(set().union(*map(self._influences, objects)))
         is_body = self._selection.is_part_of_a_body
-        return ColliderTrack(obj, frames, radius, knots, self._probe, self._with_shading, is_body)
+        return ColliderTrack(objects, frames, radius, knots, self._probe, self._with_shading, is_body)
 
     def hand_out(self, clock: Clock) -> Generator[None, None, list[Shot]]:
         """Builds each set's world, and returns the shots with their colliders, in the order that `sample` got them."""
         finished: dict[Object, Shot] = {}
         for group in self._groups.values():
-            still, meshes, notices = [], [], self._notices(group)
+            still, notices = [], self._notices(group)
+            meshes = [mesh for track in self._tracks_of(group) if not track.stands_still() for mesh in track.meshes]
             for obj in group.colliders:
                 track = self._tracks.get(obj)
                 if track and not track.stands_still():
-                    meshes += track.meshes
                     continue
-                surfaces = track.surfaces if track else group.still.get(obj, [])
+                surfaces = [s for s in track.surfaces if s.name == obj.name] if track else group.still.get(obj, [])
                 still += [surface for surface in surfaces if not surface.material.passes]
                 if passed := [surface.copied() for surface in surfaces if surface.material.passes]:
                     points, triangles = joined(passed)
@@ -175,8 +187,11 @@ class ColliderSets:
             yield
         return [finished[obj] for obj in self._shots]
 
+    def _tracks_of(self, group: _ColliderSet) -> list[ColliderTrack]:
+        return list({self._tracks[obj]: None for obj in group.colliders if obj in self._tracks})
+
     def _notices(self, group: _ColliderSet) -> list[Notice]:
-        notices = [text for obj in group.colliders if obj in self._tracks for text in self._tracks[obj].notices]
+        notices = [text for track in self._tracks_of(group) for text in track.notices]
         chosen, bodies = set(self._selection.selected_colliders), self._shots.keys()
         if faceless := [obj.name for obj in group.colliders if obj not in group.still and obj in chosen]:
             notices.append(

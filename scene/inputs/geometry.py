@@ -45,9 +45,9 @@ class _Mesh:
     def add_triangles(self, triangles: NDArray[np.uint32]) -> None:
         """Adds the triangles that are new in another triangulation of the same faces."""
         first = self.triangles[: len(triangles)]
-        changed = (triangles != first).any(axis=1)
-        if not changed.any():
+        if np.array_equal(triangles, first):
             return
+        changed = (triangles != first).any(axis=1)
         known = {frozenset(row) for row in np.concatenate([first[changed], self.triangles[len(first) :]]).tolist()}
         fresh = triangles[changed][[frozenset(row) not in known for row in triangles[changed].tolist()]]
         if self.shading is not None:
@@ -240,11 +240,11 @@ def _read_mesh(mesh: Any, with_shading: bool | None) -> _Mesh:
     if len(corners):
         mesh.attributes[".corner_vert"].data.foreach_get("value", corners)
     if with_shading is not None:
-        triangles = _read_triples(mesh.loop_triangles, "vertices", np.uint32)
-    if with_shading and len(mesh.polygons):
-        shading = _read_triples(mesh.corner_normals, "vector", np.float32)[
-            _read_triples(mesh.loop_triangles, "loops", np.uint32)
-        ]
+        # Blender copies the triangles' corners in one block, but looks up their vertices one by one.
+        loops = _read_triples(mesh.loop_triangles, "loops", np.uint32)
+        triangles = corners.view(np.uint32).take(loops)
+        if with_shading and len(mesh.polygons):
+            shading = _read_triples(mesh.corner_normals, "vector", np.float32)[loops]
     return _Mesh(_points(mesh), corners, triangles, shading)
 
 

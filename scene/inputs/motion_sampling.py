@@ -47,6 +47,9 @@ _MANY_POINTS = 2000
 # More pieces than this in one frame only follow the rounding in an animation, so the tolerance is then doubled.
 _MOST_PIECES_A_FRAME = 256
 
+# A row of weights for each of the five samples, which gives just that one.
+_EACH_SAMPLE = np.eye(5)
+
 _Samples = dict["MotionTrack", Placement]
 
 
@@ -68,12 +71,18 @@ class MotionTrack:
         `tolerance` is a share of the radius. `knots` are frames at which the motion may change suddenly.
         """
         self.obj, self.frames, self.knots = obj, frames, knots
+        #: All the objects that it reads, of which `obj` is the first.
+        self.objects: Sequence[Object] = (obj,)
         self.pieces: list[Piece] = []
         self.notices: list[Notice] = []
         self.radius, self._tolerance = radius, tolerance * radius
         self._in_this_frame = 0, 0
         self._corners: tuple[object, Placement] | None = None
         self._hidden: Placement | None = None
+
+    def fastest_name(self) -> str:
+        """Returns the name that messages give: that of the object which is fastest in the latest piece."""
+        return self.obj.name
 
     def shown_values(self, frame: float) -> dict[str, list[float]]:
         """Returns the properties to set on the object before it is read. It may change the scene's frame."""
@@ -104,15 +113,17 @@ class MotionTrack:
             return False
         whole = Piece((times[0], times[2], times[4]), (first, samples[2], samples[4]))
         points = self._test_points(samples)
-        place, rate, bend = whole.parabola(*points[::2])
-        inner = (np.array(times[1::2]) - times[0])[:, None, None]
-        error = float(np.abs(place + (rate + 0.5 * bend * inner) * inner - points[1::2]).max()) * math.sqrt(2.0)
-        steps = sorted(np.abs(points[1:] - points[:-1]).max(axis=(1, 2)).tolist())
+        # The parabola is linear in the samples, so its errors are weighted sums of them.
+        place, rate, bend = whole.parabola(*_EACH_SAMPLE[::2])
+        inner = (np.array(times[1::2]) - times[0])[:, None]
+        weights = place + (rate + 0.5 * bend * inner) * inner - _EACH_SAMPLE[1::2]
+        error = _largest(np.einsum("ws,sij->wij", weights, points)) * math.sqrt(2.0)
+        error -= _SAMPLE_ROUNDING * _largest(points[0])
+        steps = sorted(_largest(after - before) for before, after in pairwise(points))
         time_rounding = float32.step(max(-frames[0], frames[4], 1.0)) / (frames[4] - frames[0])
-        error -= _SAMPLE_ROUNDING * float(np.abs(points[0]).max())
         # Late in the timeline Blender plays curves off their time, which finer samples would not mend.
         reducible = error - time_rounding * 4.0 * steps[-2]
-        share = 1.0 if points.shape[1] > _MANY_POINTS else _FINE_SHARE
+        share = 1.0 if points.shape[2] > _MANY_POINTS else _FINE_SHARE
         halves_tolerance = min(self._tolerance, _SHARE_OF_DISTANCE * sum(steps))
         if error <= self._tolerance and reducible <= share * self._tolerance:
             self._add(frames[0], whole)
@@ -166,17 +177,17 @@ class MotionTrack:
         self.pieces.append(Piece.held(self.pieces.pop().times[0] if goes_on else start, end, placement))
 
     def _test_points(self, samples: Sequence[Placement]) -> Floats:
-        """Returns the world points of each sample that a fit is tested at.
+        """Returns the world points of each sample that a fit is tested at, as (samples, 3, n).
 
         For a rigid shape, the corners of its box will do, since their errors bound all others.
         """
         points = samples[0].points
         if any(sample.points is not points for sample in samples):
-            return np.array([sample.in_world() for sample in samples])
+            return np.array([sample.in_world().T for sample in samples])
         if self._corners is None or self._corners[0] is not points:
             self._corners = points, Placement(samples[0].matrix, box_corners(points))
         matrices = np.array([sample.matrix for sample in samples])
-        corners: Floats = self._corners[1].points @ matrices[:, :, :3].transpose(0, 2, 1) + matrices[:, None, :, 3]
+        corners: Floats = matrices[:, :, :3] @ self._corners[1].points.T + matrices[:, :, 3:]
         return corners
 
     def _add(self, frame: float, piece: Piece) -> None:
@@ -191,18 +202,26 @@ class MotionTrack:
         self._in_this_frame = math.floor(frame), count
 
     def _warn(self, frame: float) -> None:
-        self.notices = self.notices or [
+        if self.notices:
+            return
+        name = self.fastest_name()
+        self.notices = [
             Notice(
-                say("{name} moves too fast", name=self.obj.name),
+                say("{name} moves too fast", name=name),
                 say(
                     '"{name}" moves too fast or too jerkily to be followed closely from frame {frame:.2f}, so bodies '
                     "may sink into it or stray. Slow it down, or use a larger radius",
-                    name=self.obj.name,
+                    name=name,
                     frame=frame,
                 ),
                 frame,
             )
         ]
+
+
+def _largest(values: Floats) -> float:
+    """Returns the largest absolute value."""
+    return float(max(values.max(), -values.min()))
 
 
 def _halfway(first: Placement, last: Placement) -> Placement:
@@ -225,10 +244,11 @@ def sample(
 
     They are sampled at `knots` as well as at their own. Rigid body simulations run without the bodies in `knocking`.
     """
-    scene, sources = timeline.scene, {source for track in tracks for source in influences(track.obj)}
+    objects = [obj for track in tracks for obj in track.objects]
+    scene, sources = timeline.scene, {source for obj in objects for source in influences(obj)}
     starts = [frame for source in sources for frame in simulation_starts(source, scene)]
-    detail = RenderDetail([track.obj for track in tracks if track.has_shape], timeline)
-    showing = partial(revealed, scene, timeline.view_layer, [track.obj for track in tracks])
+    detail = RenderDetail([obj for track in tracks if track.has_shape for obj in track.objects], timeline)
+    showing = partial(revealed, scene, timeline.view_layer, objects)
     # Taking them out again after each pause would empty the simulation's cache.
     with timeline.holding(showing), unfelt(knocking if starts and not timeline.may_pause else ()):
         detail.show()
@@ -325,7 +345,7 @@ class _Sampler:
             if track.obj.hide_viewport:
                 self._timeline.show(track.obj, {"hide_viewport": False})
         depsgraph: Depsgraph = self._timeline.depsgraph()
-        reading = Reading(depsgraph, {track.obj for track in tracks})
+        reading = Reading(depsgraph, {obj for track in tracks for obj in track.objects})
         return {
             track: track.read_hidden(reading, frame) if track in hidden else track.read(reading, frame)
             for track in tracks
@@ -351,7 +371,7 @@ class _Sampler:
                 )
             )
         if pieces > MOST_PIECES:
-            name = max(tracks, key=lambda track: len(track.pieces)).obj.name
+            name = max(tracks, key=lambda track: len(track.pieces)).fastest_name()
             raise RefusalError(
                 say(
                     'The motion of "{name}" passes the limit of {limit:,} pieces at frame {frame:.6g}. '

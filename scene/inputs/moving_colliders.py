@@ -1,20 +1,20 @@
-"""A collider that may move or deform, from its samples to what the simulator meets."""
+"""Colliders that may move or deform, from their samples to what the simulator meets."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
 from bpy.types import Object
 
-from ...physics import FARTHEST, Material, Placement, Surface, moving_mesh
+from ...physics import FARTHEST, Placement, Surface, compound_mesh
 from ...physics.core.arrays import Floats
 from ...physics.core.tolerances import FLOAT32_EPSILON, SAMPLING
-from ...physics.geometry.surface import joined
+from ...physics.geometry.surface import moved
 from ...physics.kinematic.moving_meshes import MovingMesh
 from ..base.language import say
 from ..base.messages import RefusalError
 from ..probe.animation_probe import AnimationProbe
+from ..probe.assemblies import Assembly
 from ..probe.detail import hiding_path
 from .geometry import Part, Reading, placed
 from .motion_sampling import MotionTrack
@@ -24,13 +24,16 @@ _INSTANCE_ROUNDING = 8.0 * FLOAT32_EPSILON
 
 
 class ColliderTrack(MotionTrack):
-    """The sampled motion of a collider: its matrix, and its vertices too if it may deform."""
+    """The sampled motion of a collider: its matrix, and its vertices too if it may deform.
+
+    It also serves for an assembly of colliders, which have one matrix between them: see `assemblies`.
+    """
 
     has_shape = True
 
     def __init__(
         self,
-        obj: Object,
+        objects: Sequence[Object],
         frames: tuple[int, int],
         radius: float,
         knots: set[float],
@@ -38,11 +41,21 @@ class ColliderTrack(MotionTrack):
         with_shading: bool,
         is_body: Callable[[Object], bool],
     ) -> None:
-        super().__init__(obj, frames, radius, SAMPLING, knots)
+        super().__init__(obj := objects[0], frames, radius, SAMPLING, knots)
+        self.objects, self._assembly = objects, Assembly(objects, probe) if len(objects) > 1 else None
         self._may_deform, self._with_shading, self._is_body = probe.may_deform(obj), with_shading, is_body
         self.is_stepped, self.hiding_path = probe.is_stepped(obj), hiding_path(obj)
         self._initial_parts: list[Part] = []
+        #: The name of the object that each of those belongs to.
+        self._names: list[str] = []
         self._latest: Placement | None = None
+
+    def fastest_name(self) -> str:
+        if self._assembly is None or not self._names or not self.pieces:
+            return super().fastest_name()
+        point = int(np.linalg.norm(self.pieces[-1].motion()[1], axis=1).argmax())
+        ends = np.cumsum([len(part.mesh.points) * len(part.matrices) for part in self._initial_parts])
+        return self._names[ends.searchsorted(point, "right")]
 
     def stands_still(self) -> bool:
         """Whether sampling has found that it does not change after all."""
@@ -50,7 +63,8 @@ class ColliderTrack(MotionTrack):
 
     def read(self, reading: Reading, frame: float) -> Placement:
         """Returns its matrix and its points at this frame. The first call also reads its faces."""
-        matrix, latest = np.array(self.obj.evaluated_get(reading.depsgraph).matrix_world, np.float64), self._latest
+        anchor, latest = self._assembly.anchor if self._assembly else self.obj, self._latest
+        matrix = _world_matrix(anchor, reading)
         if not np.abs(matrix).max() <= FARTHEST:
             raise RefusalError(
                 say(
@@ -61,9 +75,8 @@ class ColliderTrack(MotionTrack):
                 )
             )
         if latest is None:
-            self._initial_parts = reading.parts(self.obj, self._is_body, self._with_shading)
-            self._may_deform |= np.linalg.matrix_rank(matrix) < 4
-            points = _own_points(self._initial_parts, matrix)
+            points = self._read_faces(reading)
+            self._may_deform |= self._assembly is None and np.linalg.matrix_rank(matrix) < 4
         elif self._may_deform:
             points = self._deformed(reading, matrix, latest.points, frame)
         else:
@@ -72,32 +85,36 @@ class ColliderTrack(MotionTrack):
         self._latest = latest if latest is not None and latest.equals(placement) else placement
         return self._latest
 
+    def _read_faces(self, reading: Reading) -> Floats:
+        """Reads the parts of all its objects, and returns their points in the space of the matrix that is sampled."""
+        found = []
+        for obj in self.objects:
+            if parts := reading.parts(obj, self._is_body, self._with_shading):
+                self._initial_parts += parts
+                self._names += [obj.name] * len(parts)
+                points = _own_points(parts, _world_matrix(obj, reading))
+                found.append(moved(points, self._assembly.offset(obj, reading.depsgraph)) if self._assembly else points)
+        return np.concatenate(found) if found else np.zeros((1, 3))
+
     @cached_property
     def surfaces(self) -> list[Surface]:
-        """Its faces at its first frame, as one surface for each material, once it has been sampled.
-
-        The surfaces share all the points.
-        """
+        """The faces of each part at its first frame, once it has been sampled."""
         if not any(piece.placements[0].is_solid for piece in self.pieces):
             return []
-        found = []
-        surfaces = [placed(self.obj.name, part) for part in self._initial_parts]
-        points, triangles = joined(surfaces)
-        materials = np.repeat(np.arange(len(surfaces)), [len(surface.triangles) for surface in surfaces])
-        by_material: dict[Material, list[int]] = {}
-        for number, surface in enumerate(surfaces):
-            by_material.setdefault(surface.material, []).append(number)
-        for numbers in by_material.values():
-            shades = [shading for number in numbers if (shading := surfaces[number].shading) is not None]
-            own = triangles[np.isin(materials, numbers)]
-            shading = np.concatenate(shades) if shades else None
-            found.append(replace(surfaces[numbers[0]], points=points, triangles=own, shading=shading))
-        return found
+        return [placed(name, part) for name, part in zip(self._names, self._initial_parts, strict=True)]
 
     @cached_property
     def meshes(self) -> list[MovingMesh]:
-        """Its surfaces with their motion, as the simulator takes them."""
-        return [moving_mesh(surface, self.pieces) for surface in self.surfaces]
+        """Its surfaces with their motion, as the simulator takes them.
+
+        Each trigger is a mesh of its own, since it has an inside. Stop surfaces make one, since they never glide, and
+        all the others one more.
+        """
+        kinds: dict[tuple[str | None, bool], list[int]] = {}
+        for number, surface in enumerate(self.surfaces):
+            material = surface.material
+            kinds.setdefault((surface.name if material.passes else None, material.stops), []).append(number)
+        return [compound_mesh(self.surfaces, self.pieces, chosen) for chosen in kinds.values()]
 
     def _deformed(self, reading: Reading, matrix: Floats, latest: Floats, frame: float) -> Floats:
         """Returns its points at this frame, which are the array `latest` itself unless they have moved.
@@ -135,6 +152,10 @@ class ColliderTrack(MotionTrack):
             for first, now in zip(self._initial_parts, reading.parts(self.obj, self._is_body, False), strict=True):
                 first.mesh.add_triangles(now.mesh.triangles)
         return points
+
+
+def _world_matrix(obj: Object, reading: Reading) -> Floats:
+    return np.array(obj.evaluated_get(reading.depsgraph).matrix_world, np.float64)
 
 
 def _own_points(parts: list[Part], matrix: Floats) -> Floats:

@@ -63,15 +63,16 @@ def _fast_movers(shot: Shot, start: float, end: float, time_error: float) -> lis
 
 
 def _overlapping_movers(shot: Shot, place: Vec, frame: float, time_error: float) -> Iterator[str]:
-    """Yields the names of movers that are too deep in the body because it is `time_error` frames early or late."""
+    """Yields the names of colliders that are too deep in the body because it is `time_error` frames early or late."""
     radius, time = shot.body.radius, shot.launched + shot.clock.time(frame)
     for mover in _fast_movers(shot, frame, frame, time_error):
         touches = mover.touches(place, time, (1.0 - PROMISED_DEPTH + SAMPLING) * radius)
+        too_deep = dict.fromkeys(mover.name_of(touch.triangle) for touch in touches)
         # It may have stopped by now, or be about to set off.
         for then in (time - time_error / shot.clock.fps, time + time_error / shot.clock.fps) if touches else ():
             touches += mover.touches(place, then, 2.0 * radius)
-        if any(length(touch.velocity) * time_error > FIT * radius * shot.clock.fps for touch in touches):
-            yield mover.name
+        fast = [touch for touch in touches if length(touch.velocity) * time_error > FIT * radius * shot.clock.fps]
+        yield from (name for name in too_deep if any(mover.name_of(touch.triangle) == name for touch in fast))
 
 
 def overtaken_by_movers(shot: Shot, trajectory: Trajectory, wanted: list[Span], stored: list[Span]) -> list[Notice]:

@@ -17,6 +17,7 @@ DELTA_ROTATION_PATHS = ("delta_rotation_euler", "delta_rotation_quaternion")
 SCALE_PATHS = ("scale", "delta_scale")
 TRANSFORM_PATHS = ("location", "delta_location", *ROTATION_PATHS, *DELTA_ROTATION_PATHS, *SCALE_PATHS)
 _SHAPE_PATHS = (*TRANSFORM_PATHS, "modifiers", "pose")
+_PARENTING_PATHS = ("parent", "matrix_", "rotation_mode")
 
 _TIME_DEPENDENT_MODIFIERS = {
     *("BUILD", "CLOTH", "DYNAMIC_PAINT", "EXPLODE", "MESH_CACHE", "MESH_SEQUENCE_CACHE", "OCEAN", "SOFT_BODY", "WAVE"),
@@ -106,8 +107,13 @@ class AnimationProbe:
 
         All objects that are attached in the same way share it.
         """
-        attachment = obj.parent, obj.parent_type, obj.parent_bone, *obj.parent_vertices
-        return self._parents.setdefault(attachment, ParentMotion())
+        return self._parents.setdefault(attachment_of(obj), ParentMotion())
+
+    def is_fixed_to_parent(self, obj: Any) -> bool:
+        """Whether it has a parent, and nothing else moves it. Even a constant limit may, as the parent moves."""
+        if not obj.parent or self._moves_by_itself(obj):
+            return False
+        return not is_animated(obj, _PARENTING_PATHS) and not any(live_constraints(obj))
 
     def changes(self, obj: Any) -> bool:
         """Whether its place or its shape may differ between frames."""
@@ -230,6 +236,11 @@ def comes_and_goes(particles: Any, scene: Any) -> bool:
     first_death = particles.frame_start + particles.lifetime * (1.0 - particles.lifetime_random)
     appears = particles.frame_end > scene.frame_start and not particles.show_unborn
     return bool(appears or (first_death <= scene.frame_end and not particles.use_dead))
+
+
+def attachment_of(obj: Any) -> tuple[Any, ...]:
+    """Returns a value that is equal for all objects which have the same parent, in the same way."""
+    return obj.parent, obj.parent_type, obj.parent_bone, *obj.parent_vertices
 
 
 def ancestors(obj: Object) -> Iterator[Object]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..animation.timeline import Clock, Timeline
 from ..base.visibility import revealed
-from .animation_probe import AnimationProbe, Scripted
+from .animation_probe import AnimationProbe, Scripted, ancestors, attachment_of
 
 _ADD_ON = __name__.rsplit(".", 3)[0]
 # How many numbers an object's `matrix_world` has.
@@ -36,12 +36,18 @@ def scripted_objects(
     probe, objects, found = AnimationProbe(), list(bpy.data.objects), dict[int, Scripted]()
     with timeline.holding(partial(revealed, timeline.scene, timeline.view_layer, colliders)):
         before = _states(timeline, clock.start)
+        carriers = {each for obj in colliders for each in (obj, *ancestors(obj))}
+        seats = {each.session_uid: _seat(each) for each in carriers if probe.is_fixed_to_parent(each)}
+        unseated = set[int]()
         for frame in range(clock.start + 1, clock.end + 1):
             yield 0.0
             if len(bpy.data.objects) != len(objects):
                 # A handler or the user has added or deleted one, so the rows no longer match.
                 objects, before = list(bpy.data.objects), _states(timeline, frame - 1)
             now, halfway = _states(timeline, frame), None
+            unseated.update(
+                o.session_uid for o in objects if o.session_uid in seats and _seat(o) != seats[o.session_uid]
+            )
             for row in np.flatnonzero((now != before).any(axis=1)).tolist() if now.shape == before.shape else ():
                 obj, deforms = objects[row], bool((now[row, _MATRIX_SIZE:] != before[row, _MATRIX_SIZE:]).any())
                 known = found.get(obj.session_uid)
@@ -51,7 +57,13 @@ def scripted_objects(
                     is_stepped = halfway.shape == now.shape and bool((halfway[row] == before[row]).all())
                     found[obj.session_uid] = Scripted(deforms, is_stepped)
             before = now
-    return found
+    # The motion of a parent hides what a handler does to its child.
+    return dict.fromkeys(unseated, Scripted(deforms=False, is_stepped=False)) | found
+
+
+def _seat(obj: Object) -> tuple[Any, ...]:
+    """Returns a comparable value of what an object is parented to, and of where it is on that."""
+    return attachment_of(obj), obj.matrix_parent_inverse.copy(), obj.matrix_basis.copy()
 
 
 def _states(timeline: Timeline, frame: float) -> NDArray[np.uint32]:

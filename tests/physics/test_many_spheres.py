@@ -1,4 +1,4 @@
-"""The queries for many spheres at once, against a search of every triangle."""
+"""The queries of movers, and those for many spheres at once, against a search of every triangle."""
 
 import math
 
@@ -105,6 +105,23 @@ def test_no_corner_is_faster_than_the_bound_on_its_piece(kind):
         fastest = np.linalg.norm(velocities, axis=-1).max()
         assert moving.may_exceed(0.999 * fastest, start + 0.1, start + 0.1)
         assert not moving.may_exceed(1.5 * fastest, start + 0.1, start + 0.1)
+
+
+def test_a_deforming_mesh_of_many_clusters_answers_as_its_triangles_do_one_by_one(monkeypatch):
+    monkeypatch.setattr(internal("physics.kinematic.deforming_mesh"), "_CLUSTER_TRIANGLES", 4)
+    monkeypatch.setattr(internal("physics.kinematic.deforming_mesh"), "_CACHED_CLUSTERS", 5)
+    moving, (centres, reaches), hits = mover("deforming"), spheres(), 0
+    touching = within(moving.corners_at(0.33), centres, 2 * reaches)
+    triangles = [moving.triangle(1, index) for index in range(COUNT)]
+    for column, (centre, radius) in enumerate(zip(map(tuple, centres.T.tolist()), reaches.tolist(), strict=True)):
+        found = [touch.triangle.index for touch in moving.touches(centre, 0.33, 2 * radius)]
+        assert found == sorted(index for each, index in touching if each == column)
+        if not moving.touches(centre, 0.21, radius):
+            arc = physics.Arc(centre, tuple(-8 * x for x in centre), (0, 0, -9), 0.18, 0.21)
+            times = [time for each in triangles if (time := each.time_of_impact(arc, 0.21, 0.39, radius, 1e-6))]
+            assert moving.sweep(arc, radius, 1e-6) == (pytest.approx(min(times), abs=1e-6) if times else None)
+            hits += bool(times)
+    assert len(touching) > 50 and hits > 20
 
 
 def test_a_world_finds_all_that_is_near_and_names_its_surface():

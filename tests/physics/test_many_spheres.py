@@ -73,6 +73,7 @@ def test_a_mover_finds_all_that_comes_near_and_little_else(kind, start, end):
     indices = range(1 if kind == "ball" else COUNT)
     poses = [corners_of(moving, 1, indices, time) for time in set(np.linspace(start, end, 7))]
     wanted = set().union(*(within(corners, centres, reaches + moving.thickness) for corners in poses))
+    assert as_set(moving.near_many(0, centres, reaches, 0.0, 0.2))
     found = as_set(moving.near_many(1, centres, reaches, start, end))
     assert wanted and wanted <= found
     assert len(found) < (60 if kind == "ball" else 0.1 * 60 * COUNT)

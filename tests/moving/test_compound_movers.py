@@ -223,10 +223,16 @@ def test_a_ball_among_frets_keeps_the_promise_and_goes_as_if_they_were_joined():
 
 
 def test_warnings_name_the_part_that_they_are_about():
-    plates = bats(Idle={}, Press={})
-    assert '"Ball" is crushed by "Press", "Wall"' in bake(ball((0, 2, 0)), *plates, wall_at(1))
+    plates, body = bats(Idle={}, Press={}), ball((0, 2, 0))
+    assert '"Ball" is crushed by "Press", "Wall"' in bake(body, *plates, wall_at(1))
     key(plates[0].parent, "delta_location", {1: (0, 0, 0), 20: (1.1, 0, 0)}, "CONSTANT")
-    assert 'cannot be kept out of "Press" at frame 20.00' in bake(ball((0, 2, 0)), *plates)
+    assert 'cannot be kept out of "Press" at frame 20.00' in bake(body, *plates)
+
+
+def test_the_part_that_outruns_a_keys_hold_is_named():
+    carrier = gliding(add("Carrier"), (0, 0, 60))
+    plates = [child(sheet((x, 0, 0), (1, 0, 0), (0, 1, 0)), carrier, name) for name, x in (("Idle", 5), ("Lift", 0))]
+    assert 'cannot be kept out of "Lift" at frame 1.00' in bake(ball((0, 0, 0.01), radius=0.01), *plates)
 
 
 def test_only_the_fastest_part_is_said_to_move_too_fast():

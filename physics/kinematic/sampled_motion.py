@@ -14,6 +14,8 @@ from ..core.vectors import as_vec
 
 # A share of their coordinates: how far rounding may change the distance between two float32 samples.
 _SAMPLE_ROUNDING = 2.0 * FLOAT32_EPSILON
+# A count. Sums of so many points stay in the processor's cache, and are too small for numpy to share among threads.
+_POINTS_AT_ONCE = 800
 
 
 class Placement(NamedTuple):
@@ -136,6 +138,21 @@ def hull(motion: tuple[Floats, Floats, Floats], duration: float | Floats) -> tup
 def top_speed(velocity: Floats, acceleration: Floats, duration: float | Floats) -> Floats:
     """Returns the greatest speed on each parabola, which is at one of its ends. The first axis is x, y, z."""
     return np.maximum(size(velocity), size(velocity + acceleration * duration))
+
+
+def largest_sums(weights: Floats, placements: Sequence[Placement]) -> list[float]:
+    """Returns for each row of weights the largest absolute coordinate in that weighted sum of the points in the world.
+
+    `weights` has a column for each placement.
+    """
+    matrices = np.array([placement.matrix for placement in placements])
+    linear = np.einsum("wp,pij->wipj", weights, matrices[..., :3]).reshape(3 * len(weights), -1)
+    shifts, largest = (weights @ matrices[..., 3]).ravel(), np.zeros(3 * len(weights))
+    for first in range(0, len(placements[0].points), _POINTS_AT_ONCE):
+        sums = linear @ np.concatenate([each.points[first : first + _POINTS_AT_ONCE].T for each in placements])
+        largest = np.maximum(largest, np.maximum(sums.max(axis=1) + shifts, -sums.min(axis=1) - shifts))
+    found: list[float] = largest.reshape(-1, 3).max(axis=1).tolist()
+    return found
 
 
 def box_corners(points: NDArray[np.floating[Any]]) -> Floats:

@@ -16,7 +16,7 @@ from mathutils import Matrix
 from ...physics import Piece, Placement
 from ...physics.core.arrays import Floats
 from ...physics.core.tolerances import FLOAT32_EPSILON, SHORT_CUT
-from ...physics.kinematic.sampled_motion import box_corners
+from ...physics.kinematic.sampled_motion import box_corners, largest_sums
 from ..animation.timeline import Clock, Timeline
 from ..base import float32
 from ..base.language import say
@@ -49,6 +49,8 @@ _MOST_PIECES_A_FRAME = 256
 
 # A row of weights for each of the five samples, which gives just that one.
 _EACH_SAMPLE = np.eye(5)
+# Rows of weights that give the first sample, and then each step from one to the next.
+_FIRST_AND_STEPS = _EACH_SAMPLE - np.eye(5, k=-1)
 
 _Samples = dict["MotionTrack", Placement]
 
@@ -77,7 +79,7 @@ class MotionTrack:
         self.notices: list[Notice] = []
         self.radius, self._tolerance = radius, tolerance * radius
         self._in_this_frame = 0, 0
-        self._corners: tuple[object, Placement] | None = None
+        self._corners: tuple[object, Floats] | None = None
         self._hidden: Placement | None = None
 
     def fastest_name(self) -> str:
@@ -112,18 +114,17 @@ class MotionTrack:
         if any(sample.is_solid != first.is_solid for sample in samples):
             return False
         whole = Piece((times[0], times[2], times[4]), (first, samples[2], samples[4]))
-        points = self._test_points(samples)
+        tested = self._tested(samples)
         # The parabola is linear in the samples, so its errors are weighted sums of them.
         place, rate, bend = whole.parabola(*_EACH_SAMPLE[::2])
         inner = (np.array(times[1::2]) - times[0])[:, None]
-        weights = place + (rate + 0.5 * bend * inner) * inner - _EACH_SAMPLE[1::2]
-        error = _largest(np.einsum("ws,sij->wij", weights, points)) * math.sqrt(2.0)
-        error -= _SAMPLE_ROUNDING * _largest(points[0])
-        steps = sorted(_largest(after - before) for before, after in pairwise(points))
+        errors = place + (rate + 0.5 * bend * inner) * inner - _EACH_SAMPLE[1::2]
+        magnitude, *steps, early, late = largest_sums(np.concatenate([_FIRST_AND_STEPS, errors]), tested)
+        error, steps = max(early, late) * math.sqrt(2.0) - _SAMPLE_ROUNDING * magnitude, sorted(steps)
         time_rounding = float32.step(max(-frames[0], frames[4], 1.0)) / (frames[4] - frames[0])
         # Late in the timeline Blender plays curves off their time, which finer samples would not mend.
         reducible = error - time_rounding * 4.0 * steps[-2]
-        share = 1.0 if points.shape[2] > _MANY_POINTS else _FINE_SHARE
+        share = 1.0 if len(tested[0].points) > _MANY_POINTS else _FINE_SHARE
         halves_tolerance = min(self._tolerance, _SHARE_OF_DISTANCE * sum(steps))
         if error <= self._tolerance and reducible <= share * self._tolerance:
             self._add(frames[0], whole)
@@ -152,10 +153,10 @@ class MotionTrack:
 
     def take_held(self, frames: Sequence[float], samples: Sequence[Placement], clock: Clock, is_shortest: bool) -> bool:
         """Adds a piece that holds the first of two samples. Returns False instead if they differ too much."""
-        first, last = self._test_points(samples)
+        magnitude, step = largest_sums(_FIRST_AND_STEPS[:2, :2], self._tested(samples))
         if not is_shortest and samples[0].is_solid != samples[1].is_solid:
             return False
-        if not is_shortest and np.abs(last - first).max() > self._tolerance + _SAMPLE_ROUNDING * np.abs(first).max():
+        if not is_shortest and step > self._tolerance + _SAMPLE_ROUNDING * magnitude:
             return False
         self._hold(clock.time(frames[0]), clock.time(frames[1]), samples[0])
         return True
@@ -176,19 +177,17 @@ class MotionTrack:
         goes_on = self.pieces and self.pieces[-1].is_still() and self.pieces[-1].placements[0].equals(placement)
         self.pieces.append(Piece.held(self.pieces.pop().times[0] if goes_on else start, end, placement))
 
-    def _test_points(self, samples: Sequence[Placement]) -> Floats:
-        """Returns the world points of each sample that a fit is tested at, as (samples, 3, n).
+    def _tested(self, samples: Sequence[Placement]) -> Sequence[Placement]:
+        """Returns the samples with only the points that a fit is tested at.
 
         For a rigid shape, the corners of its box will do, since their errors bound all others.
         """
         points = samples[0].points
         if any(sample.points is not points for sample in samples):
-            return np.array([sample.in_world().T for sample in samples])
+            return samples
         if self._corners is None or self._corners[0] is not points:
-            self._corners = points, Placement(samples[0].matrix, box_corners(points))
-        matrices = np.array([sample.matrix for sample in samples])
-        corners: Floats = matrices[:, :, :3] @ self._corners[1].points.T + matrices[:, :, 3:]
-        return corners
+            self._corners = points, box_corners(points)
+        return [Placement(sample.matrix, self._corners[1]) for sample in samples]
 
     def _add(self, frame: float, piece: Piece) -> None:
         """Adds a piece, and doubles the tolerance whenever one frame has got too many."""
@@ -217,11 +216,6 @@ class MotionTrack:
                 frame,
             )
         ]
-
-
-def _largest(values: Floats) -> float:
-    """Returns the largest absolute value."""
-    return float(max(values.max(), -values.min()))
 
 
 def _halfway(first: Placement, last: Placement) -> Placement:

@@ -125,6 +125,14 @@ def test_a_deforming_mesh_of_many_clusters_answers_as_its_triangles_do_one_by_on
     assert len(touching) > 50 and hits > 20
 
 
+def test_the_largest_sums_of_placements_are_those_of_their_points_in_the_world():
+    random, sampled = np.random.default_rng(4), internal("physics.kinematic.sampled_motion")
+    placements = [physics.Placement(turned(t), random.normal(size=(2000, 3)).astype(np.float32)) for t in (0, 0.4, 3)]
+    weights = random.normal(size=(6, 3))
+    sums = np.tensordot(weights, [placement.in_world() for placement in placements], 1)
+    assert sampled.largest_sums(weights, placements) == pytest.approx(np.abs(sums).max(axis=(1, 2)), rel=1e-12)
+
+
 def test_a_world_finds_all_that_is_near_and_names_its_surface():
     ice = physics.Material(friction=0.0)
     copies = physics.Surface("Copies", soup(3), TRIANGLES, matrices=np.array([turned(0.1), turned(0.6)]))

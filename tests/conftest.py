@@ -43,7 +43,7 @@ def stepped(monkeypatch):
 @pytest.fixture
 def heap(stepped, monkeypatch):
     """Every island goes into the heap and stays there, even one of a single body."""
-    monkeypatch.setattr(internal("physics.islands.island"), "_FEW", 0)
+    monkeypatch.setattr(internal("physics.islands.island"), "_FEW", -1)
     for name in ("_LONELY_STEPS", "_UNLOADED_STEPS"):
         monkeypatch.setattr(internal("physics.heap.heap"), name, math.inf)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Generator
+from contextlib import suppress
 from copy import copy
 from typing import Any, NamedTuple
 
@@ -152,8 +153,10 @@ class Simulation:
         self._begin(self._state, may_overlap=False)
 
     def move_start(self, position: Vec) -> None:
-        """Puts the body elsewhere, before it has been run."""
+        """Puts the body elsewhere, before it has been run. It is pushed out of any surface that it is in there."""
         self._state.position = position
+        with suppress(NoRoomError):
+            self._begin(self._state)
 
     def resume(self, state: State, may_overlap: bool) -> None:
         """Goes on from another state, at the time where the trajectory now ends."""

@@ -19,10 +19,11 @@ class Balls:
         count, self.bodies = len(bodies), bodies
         #: Masses are multiples of this, so that float32 holds any scene's impulses.
         self._unit_mass = float(np.median([body.mass for body in bodies]))
-        self._constants = table = np.ones((21, count))
+        self._constants = table = np.ones((24, count))
         self.free, self.gravity, self.wind = table[0:3], table[3:6], table[6:9]
         self.radius, self.mass, self.inverse_inertia, self.weight, self.drag, self.resisting_arm = table[9:15]
         self.longest_step, self.least_hop, self.smooth_cosine, self.end, self.kind, self.driven = table[15:21]
+        self.unlocked_gravity = table[21:]
         self.layers = np.zeros(count, np.int64)
         #: One mode for each set of contact coefficients. A ball's `kind` is its place in this list.
         self.modes: list[ModeSettings] = []
@@ -76,6 +77,7 @@ class Balls:
             body.end,
             self._kinds[key],
             mode.is_driven,
+            *mode.gravity,
         )
 
 

@@ -25,6 +25,7 @@ class Awake:
         self.slots[numbers] = np.arange(count)
         self.radius, self.mass, self.weight = balls.radius[numbers], balls.mass[numbers], balls.weight[numbers]
         self.free, self.gravity = balls.free.take(numbers, axis=1), balls.gravity.take(numbers, axis=1)
+        self.is_driven: Flags = balls.driven[numbers] > 0.0
         self.inertia = Inertia(np.zeros((3, count + 1), np.float32), np.zeros((3, 3, count + 1), np.float32))
         self.inertia.inverse_mass[:, :count] = self.free / self.mass
         self.inertia.inverse_inertia[(0, 1, 2), (0, 1, 2), :count] = balls.inverse_inertia[numbers]
@@ -64,11 +65,14 @@ class Contacts:
         self.advance, self._own_speed = np.zeros((2, len(self.gap)))
         self.advance[count:], self._own_speed[count:] = dot(planes.motion[:6].reshape(2, 3, -1), planes.normal, 1)
         self.may_bear: Flags = self.gap <= BEARING * self.radius
+        #: Whether it is a driven body's with a surface, whose impacts its controller answers.
+        self.is_steered: Flags = np.concatenate([np.zeros(count, bool), balls.driven[planes.numbers] > 0.0])
         #: For the surfaces: see `Surfaces.carried_over`.
         self.cosine, force = surfaces.carried_over(planes, self.may_bear[count:])
         #: Whether it was touched at the end of the last step, and with what force on the first ball.
         self.goes_on: Flags = np.concatenate([table[3] > 0.0, self.cosine > 0.0])
         self.force = np.concatenate([table[:3], force], axis=1)
+        self._bore: Flags = force.any(axis=0)
         #: The restitution. An impact's friction, and the share of the slip that it takes. Lasting friction. The kick.
         self.coefficients = np.concatenate([table[4:], surfaces.coefficients(planes)], axis=1)
         hops, weights = balls.least_hop[self.numbers], balls.weight[self.numbers]
@@ -100,7 +104,8 @@ class Contacts:
         """Stores which contacts are touched at the end of the step, with their forces, for the next."""
         count, planes = self.pair_count, self.planes
         self._neighbours.table[:4, self._listed] = np.vstack([self.force[:, :count], touches[:count]])
-        on = np.flatnonzero(touches[count:])
+        # A ball may take two steps to cross a crease, so the facet that it has just left still counts.
+        on = np.flatnonzero(touches[count:] | self._bore)
         normal, force = planes.normal.take(on, axis=1), self.force.take(count + on, axis=1)
         self._surfaces.remember(self._awake.numbers, planes.numbers[on], normal, force)
 

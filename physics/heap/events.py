@@ -48,6 +48,7 @@ def caught(parts: Parts, step: Step, struck: Indices) -> list[int]:
     if not parts.colliders.stops.any():
         return []
     is_pressed = contacts.force.any(axis=0) & contacts.is_closed(step.gaps)
+    is_pressed |= contacts.is_steered & (step.pushes > 0.0)
     is_pressed[struck] = True
     numbers = np.unique(contacts.planes.numbers[is_pressed[first:] & parts.colliders.stops[contacts.planes.parts]])
     return [number for number in numbers.tolist() if not parts.balls.bodies[number].has_stopped]

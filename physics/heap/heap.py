@@ -12,6 +12,7 @@ from ..core.vector_arrays import dot, size
 from ..stepped.traveller import Traveller
 from .balls import Balls
 from .candidates import MovingCandidates
+from .drivers import answer_surfaces, steer, until_impact
 from .events import caught, note_impacts
 from .recorder import Recorder
 from .rows import STATS
@@ -100,11 +101,13 @@ class Heap:
         self._sleep.note_step(step.awake.numbers, time - step.start, time)
         if step.contacts.force[:, : step.contacts.pair_count].any():
             self._last_load = time
-        if time < step.end:
-            return []
-        struck, speeds = step.answer_impacts()
-        endings = note_impacts(self._parts, step, struck, speeds) if len(struck) else {}
-        stuck = caught(self._parts, step, struck)
+        endings, stuck = {}, []
+        if time == step.end:
+            struck, speeds = step.answer_impacts()
+            endings = note_impacts(self._parts, step, struck, speeds) if len(struck) else {}
+            stuck = caught(self._parts, step, struck)
+        if step.awake.is_driven.any():
+            endings |= answer_surfaces(self.balls, time)
         ended = self._release(sorted({*endings, *stuck}))
         for body in ended:
             body.contacts.update(body.position, time, arriving=True)
@@ -113,6 +116,9 @@ class Heap:
                 body.stick_to(min(stops, key=lambda each: each.gap).contact, time)
             else:
                 body.stop(endings.get(body.number, Outcome.CAUGHT), time)
+            if body.is_carried:
+                self.remove_obstacles([body.number])
+                self.add_mover(body)
         return ended
 
     def let_go(self) -> list[list[Traveller]]:
@@ -161,6 +167,7 @@ class Heap:
         """Wakes and lists the balls for the next step, and returns its end. If all sleep, that is the next change."""
         balls, time, colliders = self.balls, self.time, self.colliders
         self._restore_ignored()
+        steer(balls, self.neighbours, time)
         latest = min(colliders.next_change(time), float(balls.end[balls.is_present].min()))
         if colliders.jumps_at(time):
             self._sleep.rouse(balls.is_member, time)
@@ -177,6 +184,8 @@ class Heap:
                 return latest
         if moving:
             duration = min(duration, moving.longest_step(balls, MOST_TRAVEL))
+        if (sooner := until_impact(balls, time, duration)) < duration:
+            return time + sooner
         # Even steps up to the next change, so that the last is no sliver.
         count = math.ceil((latest - time) / duration)
         return latest if count <= 1 else max(time + (latest - time) / count, math.nextafter(time, math.inf))

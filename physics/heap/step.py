@@ -8,13 +8,13 @@ from ..core.vector_arrays import dot, size
 from .balls import Balls
 from .candidates import Colliders, MovingCandidates
 from .contacts import Awake, Contacts
-from .drivers import Drivers
+from .drivers import drive
 from .impacts import solve_impacts
 from .neighbours import Neighbours
 from .positions import solve_positions
 from .rows import STATS
 from .surfaces import Surfaces
-from .velocities import solve_velocities
+from .velocities import free_motion, solve_velocities
 
 # A count: the most rounds in which balls are pushed apart. A tall heap needs many, and a squeeze would never end.
 _MOST_ROUNDS = 600
@@ -56,17 +56,20 @@ class Step:
     def solve(self, moving: MovingCandidates | None) -> bool:
         """Finds the motions and the moves. Returns False if some ball is left without room."""
         parts, balls, awake, duration = self._parts, self._balls, self.awake, self._duration
-        drivers = Drivers(balls, parts.neighbours, awake.numbers)
-        drivers.steer(self.start)
         self._before = before = awake.padded(balls.motion.take(awake.numbers, axis=1))
-        contacts = self._find_contacts(before[:3] * duration, moving)
-        pushing = awake.padded(drivers.pushing(self.start)) if drivers else before
-        self._after, solved = solve_velocities(balls, awake, contacts, pushing, duration)
+        foreseen, driven = before[:3] * duration, np.flatnonzero(awake.is_driven)
+        steered, foreseen[:, driven] = drive(balls, awake.numbers[driven], self.start, self.end)
+        contacts = self._find_contacts(foreseen, moving)
+        unhindered = free_motion(balls, awake, contacts, before, duration)
+        unhindered[:3, driven] = steered
+        self._after, solved = solve_velocities(balls, awake, contacts, before, unhindered, duration)
         # A sudden change of velocity counts from the start. A steady one bends the path.
         change = (self._after[:3] - before[:3])[:, :-1] / duration
         most = np.maximum(8.0 * STEP_BEND * awake.radius / duration**2, awake.weight)
         self._bend = change * (most / np.maximum(size(change), most))
         self._moves = moves = self._after[:3] * duration - awake.padded(self._bend * (0.5 * duration**2))
+        if len(driven):
+            moves[:, driven] = (foreseen + (self._after - unhindered)[:3] * duration)[:, driven]
         expected = moves.copy()
         travel = size(moves[:, :-1]) / awake.radius
         mobility = awake.padded(awake.free * (awake.mass**-_BY_MASS * (1.0 + travel / _BY_TRAVEL)))
@@ -109,7 +112,7 @@ class Step:
         velocity = self._moves[:, :-1] / duration - self._bend * (0.5 * duration)
         is_touched = np.zeros(self.awake.count + 1, bool)
         is_touched[self.contacts.sides.compress(self.touches | self._has_lasted, axis=1)] = True
-        is_free = ~is_touched[:-1] & (self._balls.drag[self.awake.numbers] + self._balls.driven[self.awake.numbers] == 0.0)
+        is_free = ~is_touched[:-1] & ~self.awake.is_driven & (self._balls.drag[self.awake.numbers] == 0.0)
         return self._from + self._moves[:, :-1], np.concatenate([velocity, self._bend, before[3:], (after[3:] - before[3:]) / duration]), is_free
 
     def positions_at(self, time: float, slots: Indices | slice = slice(None)) -> Floats:
@@ -130,7 +133,8 @@ class Step:
 
     def answer_impacts(self) -> tuple[Indices, Floats]:
         """Gives the balls their motions after the impacts at the end. Returns the contacts struck, and their speeds."""
-        contacts, touched, motion = self.contacts, np.flatnonzero(self.touches), self._after.copy()
+        contacts, motion = self.contacts, self._after.copy()
+        touched = np.flatnonzero(self.touches & ~contacts.is_steered)
         residual = (np.maximum(contacts.closing(motion), 0.0) * self._has_lasted)[touched]
         speeds = solve_impacts(self.awake, contacts, touched, motion, residual)
         self._balls.motion[:, self.awake.numbers] = motion[:, :-1]

@@ -121,19 +121,19 @@ class Surfaces:
         return restitution, friction, 1.0 + spin_bounce, friction, kick
 
     def carried_over(self, planes: Planes, may_bear: Flags) -> tuple[Floats, Floats]:
-        """Returns each plane's cosine with the nearest that its ball touched last, and its share of that one's force.
+        """Returns a cosine for each plane, and its share of the force on the most alike that its ball touched last.
 
-        The cosine is 0 unless the two are one smooth surface.
+        The cosine is that of the sharpest crease to any of those which is on one smooth surface with it, or else 0.
         """
         numbers, columns = planes.numbers, np.arange(len(planes.numbers))
         touched = self._touched.take(numbers, axis=2)
         cosines = dot(touched[:3], planes.normal[:, None])
-        best = cosines.argmax(axis=0)
-        cosine = cosines[best, columns]
-        cosine *= cosine >= self._balls.smooth_cosine[numbers]
-        places = (np.diff(numbers, prepend=numbers[:1]) > 0).cumsum() * _MOST_SURFACES + best
-        inherits = (cosine > 0.0) & may_bear
-        return cosine, touched[3:, best, columns] * (inherits / np.maximum(np.bincount(places, inherits)[places], 1.0))
+        best, is_smooth = cosines.argmax(axis=0), cosines >= self._balls.smooth_cosine[numbers]
+        goes_on = is_smooth.any(axis=0)
+        places = numbers.searchsorted(numbers) * _MOST_SURFACES + best
+        inherits = goes_on & may_bear
+        shares = inherits / np.maximum(np.bincount(places, inherits)[places], 1.0)
+        return np.where(is_smooth, cosines, 1.0).min(axis=0) * goes_on, touched[3:, best, columns] * shares
 
     def remember(self, awake: Indices, numbers: Indices, normal: Floats, force: Floats) -> None:
         """Takes the surfaces that the balls `awake` touch at the end of a step, in the order of `Planes`."""

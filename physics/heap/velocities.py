@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.arrays import Floats, Indices
-from ..core.tolerances import FLAT, TINY
+from ..core.tolerances import FLAT, LEAST_LEVERAGE, TINY
 from ..core.vector_arrays import dot, size
 from .balls import Balls
 from .contacts import Awake, Contacts
@@ -15,20 +15,39 @@ _ROUNDS = int(__import__("os").environ.get("VR", 32))
 _SETTLED = float(__import__("os").environ.get("VS", 1e-4))
 
 
-def solve_velocities(balls: Balls, awake: Awake, contacts: Contacts, start: Floats, duration: float) -> tuple[Floats, Indices]:
-    """Returns the motions at the end of a step, from those at its start, and the contacts that it has solved for.
+def free_motion(balls: Balls, awake: Awake, contacts: Contacts, start: Floats, duration: float) -> Floats:
+    """Returns the motions after a step in which only the air, as in `after_drag`, and gravity act."""
+    motion = start.copy()
+    _cross_creases(awake, contacts, motion, duration)
+    velocity = motion[:3, :-1]
+    if (drag := balls.drag[awake.numbers]).any():
+        through = velocity - balls.wind.take(awake.numbers, axis=1)
+        lost = drag * size(through) * duration
+        velocity -= through * (lost / (1.0 + lost))
+    velocity += awake.gravity * duration
+    return motion
+
+
+def solve_velocities(
+    balls: Balls, awake: Awake, contacts: Contacts, start: Floats, unhindered: Floats, duration: float
+) -> tuple[Floats, Indices]:
+    """Returns the motions at the end of a step, and the contacts that it has solved for.
 
     It leaves their forces in `contacts`. An impact takes no part, but waits for the end of the step.
     """
-    motion, closing = start.copy(), contacts.closing(start)
-    _cross_creases(awake, contacts, motion, closing, duration)
-    _accelerate(balls, awake, motion, duration)
-    chosen = np.flatnonzero(contacts.may_bear & (contacts.goes_on | (closing <= contacts.unseen_speed)))
+    motion = unhindered.copy()
+    is_solved = contacts.may_bear & (contacts.goes_on | (contacts.closing(start) <= contacts.unseen_speed))
+    if awake.is_driven.any():
+        # These only hold a driven body against the balls that push it. The rest is its controller's.
+        is_solved &= ~contacts.is_steered | (contacts.closing(motion) <= contacts.unseen_speed)
+    chosen = np.flatnonzero(is_solved)
     force, contacts.force = contacts.force.take(chosen, axis=1), np.zeros_like(contacts.force)
     if not (count := len(chosen)):
         return motion, chosen
     sides, (axes, jacobian, own) = contacts.sides.take(chosen, axis=1), contacts.jacobian(chosen)
     guess = dot(axes, force.astype(np.float32)[:, None])  # type: ignore[arg-type]
+    if not awake.free.all():
+        _add_locked_loads(balls, contacts, chosen, guess[0])
     loads = np.maximum(guess[0], 0.0)
     resisted, up, grip, resting_spin = _resistance(balls, awake, contacts, chosen, loads)
     turning_axes = axes_of(up)
@@ -64,31 +83,35 @@ def solve_velocities(balls: Balls, awake: Awake, contacts: Contacts, start: Floa
 JOLT = float(__import__("os").environ.get("JOLT", 0.5))
 
 
+def _add_locked_loads(balls: Balls, contacts: Contacts, chosen: Indices, loads: Floats) -> None:
+    """Sets the loads on the surfaces that locks keep a ball from. One that is locked in height still lies on its floor."""
+    numbers, normal = contacts.numbers[0, chosen], contacts.normal.take(chosen, axis=1)
+    is_locked = size(normal * balls.free.take(numbers, axis=1)) <= LEAST_LEVERAGE
+    weight = np.maximum(-dot(normal, balls.unlocked_gravity.take(numbers, axis=1)), 0.0) * balls.mass[numbers]
+    is_locked &= chosen >= contacts.pair_count
+    loads[is_locked] = (weight * contacts.is_closed(contacts.gap)[chosen])[is_locked]
+
+
 def _contrast(awake: Awake) -> float:
     """Returns how many times as many rounds the solver needs, for a heavy ball that lies on light ones."""
     return float(np.sqrt(awake.mass.max() / awake.mass.min()))
 
 
-def _accelerate(balls: Balls, awake: Awake, motion: Floats, duration: float) -> None:
-    """Adds the air's drag as `after_drag` does, and then gravity."""
-    velocity = motion[:3, :-1]
-    if (drag := balls.drag[awake.numbers]).any():
-        through = velocity - balls.wind.take(awake.numbers, axis=1)
-        lost = drag * size(through) * duration
-        velocity -= through * (lost / (1.0 + lost))
-    velocity += awake.gravity * duration
-
-
-def _cross_creases(awake: Awake, contacts: Contacts, motion: Floats, closing: Floats, duration: float) -> None:
+def _cross_creases(awake: Awake, contacts: Contacts, motion: Floats, duration: float) -> None:
     """Turns the balls that come to the next facet of a smooth hollow, without loss of speed."""
     first, cosine = contacts.pair_count, contacts.cosine
-    excess = closing[first:] - np.maximum(contacts.gap[first:], 0.0) / duration
+    if not len(cosine):
+        return
+    excess = contacts.closing(motion)[first:] - np.maximum(contacts.gap[first:], 0.0) / duration
     if len(rows := np.flatnonzero((cosine > 0.0) & (cosine < np.cos(FLAT)) & (excess > 0.0) & contacts.may_bear[first:])):
         rows = rows[excess[rows].argsort(kind="stable")]
         slots, carrier = contacts.sides[0, first + rows], contacts.planes.motion[3:6].take(rows, axis=1)
         velocity = motion[:3].take(slots, axis=1) - carrier
         speed, normal = size(velocity), contacts.planes.normal.take(rows, axis=1) * awake.free.take(slots, axis=1)
         turned = velocity + normal * np.minimum(excess[rows], speed * np.sqrt(1.0 - cosine[rows] ** 2))
+        # The new facet bears the ball's weight while the gap still closes, which would cost it that much height.
+        fall = -dot(awake.gravity.take(slots, axis=1), normal) * np.maximum(contacts.gap[first + rows], 0.0)
+        speed = np.sqrt(speed * speed + 2.0 * np.clip(fall, 0.0, np.square(excess[rows] + contacts.gap[first + rows] / duration)))
         motion[:3, slots] = carrier + turned * (speed / np.maximum(size(turned), TINY))
 
 

@@ -21,7 +21,7 @@ _LISTED = 0.7
 _TOGETHER = 0.15
 # Those few steps. With fewer, bodies would part and be gathered again all the time.
 _STEPS_AHEAD = 3.0
-# An island of more bodies than this is stepped as a heap.
+# An island of more bodies than this is stepped as a heap. Driven ones do not count: each is steered by itself anyway.
 _FEW = 8
 # So is one in which a body leans on another that is this many times lighter, since sequential impulses would not settle.
 _MASS_RATIO = 8.0
@@ -46,7 +46,8 @@ class Island:
     def is_a_heap(self) -> bool:
         """Whether its steps are beyond sequential impulses."""
         leaning = ([body.mass for body in pair.bodies] for pair in self.pairs if pair.is_active)
-        return len(self.members) > _FEW or any(max(masses) > _MASS_RATIO * min(masses) for masses in leaning)
+        is_large = sum(not body.mode.is_driven for body in self.members) > _FEW
+        return is_large or any(max(masses) > _MASS_RATIO * min(masses) for masses in leaning)
 
     def expect(self, drift: float) -> None:
         """Makes sure that every pair that may touch within so much more relative motion is listed."""

@@ -183,9 +183,8 @@ class _Step:
     def _cut_at_first_impact(self) -> list[ContactConstraint]:
         """Ends the step at the next impact. Returns the impacts that wait for its end."""
         island, incoming = self._island, self._predict()
-        overruns = [-c.gap / c.closing() for c in incoming if c.gap < -CLOSED * c.radius]
-        if overruns:
-            cut = max(self._end - max(overruns), self._start + _BRIEFEST_CUT * island.longest_step)
+        if late := max(map(overrun, incoming), default=0.0):
+            cut = max(self._end - late, self._start + _BRIEFEST_CUT * island.longest_step)
             if cut < self._end:
                 self._back_to(cut)
                 return self._predict()
@@ -236,6 +235,11 @@ class _Step:
         self._back_to(self._end)
         for body in crushed:
             body.crush([constraint.name_for(body) for constraint in closed if body in constraint.bodies], self._start)
+
+
+def overrun(constraint: ContactConstraint) -> float:
+    """Returns for how long a constraint that is closing has been too deep."""
+    return -constraint.gap / constraint.closing() if constraint.gap < -CLOSED * constraint.radius else 0.0
 
 
 def _driven_at(body: Traveller) -> float:

@@ -46,14 +46,14 @@ def _repaired(entry: Entry, wish: Sequence[Arc], start: Vec) -> Generator[float,
     follower = Follower(entry, mode)
     yield from follower.run(wish)
     plain = follower.trajectory
-    if not (mode.smoothing and plain.held) or plain.outcome not in (Outcome.FINISHED, Outcome.STUCK):
+    if not (mode.smoothing and plain.held) or plain.squeezed or plain.outcome not in (Outcome.FINISHED, Outcome.STUCK):
         return plain
     # The smoothed path is only another reference, so it cannot bring clipping back.
     smoothed, changed = yield from smoothed_path(wish, plain, mode.smoothing, entry.body.radius, follower.slid)
     follower = Follower(entry._replace(body=replace(entry.body, position=plain.arcs[0].position)), mode)
     yield from follower.run(smoothed)
     smooth = follower.trajectory
-    if smooth.outcome is not Outcome.FINISHED:
+    if smooth.outcome is not Outcome.FINISHED or smooth.squeezed:
         return plain
     stepped: list[tuple[float, float]] = []
     for interval in sorted(changed + smooth.stepped):
@@ -72,6 +72,8 @@ def _joined(earlier: Trajectory, later: Trajectory) -> Trajectory:
         impacts=earlier.impacts + later.impacts,
         stepped=earlier.stepped + later.stepped,
         held=earlier.held + later.held,
+        squeezed=earlier.squeezed + later.squeezed,
+        crushed_by=earlier.crushed_by or later.crushed_by,
         breach=earlier.breach or later.breach,
         jumps=[*earlier.jumps, earlier.arcs[-1].start, *later.jumps],
     )

@@ -15,6 +15,7 @@ from ..modes.constrained_arc import exit_time
 from ..stepped.dynamic_body import Entry
 from ..stepped.position_solver import out_of_surfaces
 from ..stepped.spawn_overlap import resolve_spawn_overlap
+from ..stepped.squeeze import has_room
 from ..stepped.traveller import Traveller
 
 # In radii: surfaces this near turn its heading.
@@ -55,7 +56,7 @@ class Follower:
                 ahead = arc.between(self._time, end)
                 if math.dist(self.position, ahead.position) <= skin and self._keep_to(ahead, end):
                     break
-                if len(trajectory.arcs) >= MOST_STEPS or not self._step(arc.between(self._time, end), end):
+                if len(trajectory.arcs) >= MOST_STEPS or not (self._step(ahead, end) or self._wait_for_room()):
                     outcome = Outcome.CRUSHED if len(trajectory.arcs) < MOST_STEPS else Outcome.TOO_MANY_STEPS
                     self._body.simulation.end(outcome, self.position, self._time)
                     return
@@ -63,6 +64,19 @@ class Follower:
         if self._cut_off < math.inf:
             trajectory.outcome = Outcome.STUCK
         trajectory.outcome_time = min(self._cut_off, self._time)
+
+    def _wait_for_room(self) -> bool:
+        """Stands still until it has room again. Returns False if it never has."""
+        body, since = self._body, self._time
+        body.position, time = self.position, since + body.longest_step
+        while time < body.end and not has_room(body, since, time):
+            time += body.longest_step
+        if time < body.end:
+            self.trajectory.arcs.append(Arc(self.position, ZERO, ZERO, time - since, since))
+            for intervals in (self.trajectory.squeezed, self.trajectory.stepped):
+                note_times(intervals, since, time)
+            self._time = time
+        return time < body.end
 
     def _keep_to(self, reference: Arc, end: float) -> bool:
         """Goes along an arc of the reference path. Returns False if something stops it before the end."""
@@ -126,7 +140,7 @@ class Follower:
             end = sooner if share == 1.0 else start + share * (min(sooner, end) - start)
             end = max(end, start + 0.5 * briefest)
         if place is None:
-            self.trajectory.crushed_by = list(
+            self.trajectory.crushed_by = self.trajectory.crushed_by or list(
                 dict.fromkeys(k.name_for(body) for k in body.contacts.surfaces if k.is_closed)
             )
             return False

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ...physics import Trajectory
+from ...physics import Outcome, Trajectory
 from ...physics.core.model import note_times
 from ...physics.core.tolerances import ON_PATH
 from ...physics.fit.spans import Span, Values
@@ -17,7 +17,7 @@ from .adaptive_fit import sampled_spans
 def repaired_frames(trajectory: Trajectory, shot: Shot) -> list[tuple[float, float]]:
     """Returns the intervals in which a Follow body was stepped or crushed, widened to whole frames and merged."""
     clock, intervals = shot.clock, list(trajectory.stepped)
-    if trajectory.crushed_by:
+    if trajectory.outcome is Outcome.CRUSHED:
         intervals.append((trajectory.outcome_time, clock.duration))
     frames: list[tuple[float, float]] = []
     for start, end in sorted(intervals):

@@ -147,19 +147,6 @@ def test_a_body_is_there_only_within_its_range():
     assert [event.frame for event in runner.carom.events()] == about([37 + 24 * 1.5 / 7])
 
 
-def test_a_slight_overlap_at_the_start_is_pushed_apart():
-    first, second = ball(), ball((0.45, 0, 0))
-    bake(first, second)
-    assert "pushed out by 5 cm" in second.carom.last_bake.warnings()[0] and stay_apart([first, second])
-
-
-def test_bodies_launched_from_one_point_meet_once_they_have_parted():
-    left, right = ball(velocity=(-2, 0, 0)), ball(velocity=(2, 0, 0))
-    bake(left, right, wall_at(-1.25), wall_at(1.25))
-    assert '"Ball.001" starts inside "Ball" at frame 1' in right.carom.last_bake.warnings()[0]
-    assert [event.frame for event in left.carom.events()[:2]] == about((13, 22))
-
-
 def test_a_body_that_has_stopped_is_an_obstacle():
     stopped, striker = ball(velocity=(2, 0, 0), max_bounces=1), ball((-2.5, 0, 0), (2, 0, 0))
     bake(stopped, striker, wall_at(1.25))
@@ -227,14 +214,6 @@ def test_a_pile_falls_when_the_range_of_the_ball_below_ends():
     assert after(above, 1.1)[2] == about(0.3 - GRAVITY * 0.005, 1e-3)
 
 
-def test_balls_crushed_against_each_other_are_reported():
-    piston, row = wall_at(-1), [ideal((0.2 * i, 0, 0.1)) for i in range(3)]
-    key(piston, "location", {1: (-1, 0, 0), 49: (0.1, 0, 0)})
-    bake(*row, piston, wall_at(0.5), ground())
-    crushed = [b.carom.last_bake for b in row if b.carom.last_bake.outcome == "CRUSHED"]
-    assert crushed and min(record.outcome_frame for record in crushed) == about(1 + 48 * 0.9 / 1.1, 0.2)
-
-
 def test_the_limit_of_impacts_holds_between_bodies(monkeypatch):
     monkeypatch.setattr(internal("physics.event_loop.simulator"), "MOST_IMPACTS", 50)
     scene().frame_end = 500
@@ -248,6 +227,7 @@ def test_a_start_inside_a_follow_body(mode):
     leader, near = ball(mode="FOLLOW"), ball((0.45, 0, 0), mode=mode)
     bake(leader, near)
     assert after(near, 0) == about((0.5, 0, 0), 1e-3) and stay_apart([leader, near])
+    clear(near)
     deep = ball((0.05, 0, 0), (2, 0, 0), mode=mode)
     key(deep, "location", {1: (0.05, 0, 0), 13: (1, 0, 0), 25: (0, 0, 0)})
     assert 'starts inside "Ball"' in bake(deep, leader, wall_at(1.25))

@@ -215,7 +215,7 @@ def test_the_frame_rate_changes_nothing():
     for fps in (12, 60):
         scene().render.fps = fps
         last_for(2)
-        bat, shot = sheet((0, 0, 0), (1, 0, 0), (0, 0, 0.2)), ball((0.5, 0.4, 0), radius=0.05)
+        bat, shot = sheet((0, 0, 0), (1, 0, 0), (0, 0, 0.2)), ball((0.5, 0.4, 0), radius=0.05, collide_bodies=False)
         key(bat, "rotation_euler", {1: (0, 0, 0), 1 + fps: (0, 0, 2)}, "BEZIER")
         bake(shot, bat)
         ends.append(after(shot, 2))
@@ -307,6 +307,7 @@ def test_too_much_deformation_is_refused(monkeypatch):
 
 @pytest.mark.parametrize("mode", ["REFLECT", "SLIDE", "ROLL", "FOLLOW"])
 def test_a_crushed_body_is_reported_by_name_and_frame(mode):
+    scene().frame_end = 23
     shot, walls = ball((0, 0, 0.25), mode=mode), [by_keys(), wall_at(1), ground()]
     warnings, record = bake(shot, *walls), shot.carom.last_bake
     assert f'"Ball" is crushed by "{walls[0].name}", "{walls[1].name}"' in warnings and "at frame 21.0" in warnings

@@ -137,10 +137,11 @@ def test_a_body_sticks_to_a_stop_surface_and_goes_with_it():
     assert after(dart, 2) == about((0.75, 0.5 * math.cos(3.5), 0.5 * math.sin(3.5)), 1e-3)
 
 
-def test_a_body_that_has_stopped_and_is_run_over_is_reported():
-    shot = ball(velocity=(2, 0, 0), max_bounces=1)
-    warnings = bake(shot, wall_at(0.75), gliding(block((0.5, -2.75, 0), 1), (0, 2, 0)))
-    assert '"Ball" cannot be kept out of "Cube" at frame 25.0' in warnings
+def test_a_body_that_has_stopped_is_pushed_out_of_the_way():
+    shot, pusher = ball(velocity=(2, 0, 0), max_bounces=1), gliding(block((0.5, -2.75, 0), 1), (0, 2, 0))
+    assert not bake(shot, wall_at(0.75), pusher)
+    assert (after(shot, 0.99), after(shot, 2)) == about([(0.5, 0, 0), (0.5, 2, 0)], 2e-3)
+    assert len(shot.carom.events()) == 1 and stays_clear([shot], 0.25, [pusher])
 
 
 def test_a_moving_bumper_kicks():

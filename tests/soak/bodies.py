@@ -22,6 +22,7 @@ class Ball(NamedTuple):
 
 def draw_ball(chance, plan, arena, triangles, others):
     mode = chance.one_of(plan.mode, plan.mode, "Reflect, falling", "Slide", "Walk", "Roll") if others else plan.mode
+    mode = plan.mode if plan.is_crowd and chance.happens(0.8) else mode
     radius = float(np.clip(plan.radius * chance.one_of(1, chance.scaled(0.5, 1.5)), 0.0005, 5))
     radius = radius if others else plan.radius
     margin = radius * chance.scaled(0.01, 0.5) if chance.happens(0.15) else 0.0
@@ -36,6 +37,10 @@ def draw_ball(chance, plan, arena, triangles, others):
     launch(obj, heading / np.linalg.norm(heading), speed=speed, radius=radius, margin=margin)
     _set_mode(chance, plan, obj.carom, mode)
     _set_options(chance, plan, obj.carom)
+    if plan.is_crowd and chance.happens(0.8):
+        obj.carom.restitution = obj.carom.bounciness = chance.between(0, 0.5)
+        obj.carom.speed, obj.carom.max_bounces = speed * chance.between(0, 0.2), 0
+        obj.carom.mass = chance.scaled(0.01, 100) if chance.happens(0.05) else 1
     to_location = _place(chance, plan, obj, middle)
     obj.location = to_location(start)
     if mode == "Follow":
@@ -49,9 +54,14 @@ def draw_ball(chance, plan, arena, triangles, others):
 def _start(chance, plan, arena, triangles, radius, others, likes_ground):
     for _ in range(30):
         spot = arena.in_world(chance.between(-0.9, 0.9, 3))
+        if plan.is_crowd and others:
+            beside = chance.one_of(*others)
+            spot = beside.start + chance.direction() * (radius + beside.radius) * chance.between(1, 1.1)
         apart = all(np.linalg.norm(spot - other.start) > radius + other.radius for other in others)
         if apart and clearance(spot, triangles) > radius:
             break
+    if plan.is_crowd and others:
+        return spot
     overlaps = chance.happens(0.08)
     if overlaps or chance.happens(0.6 if likes_ground else 0.1):
         way, reach = np.array((0, 0, -1.0)), radius * (chance.between(0.05, 1) if overlaps else 1)

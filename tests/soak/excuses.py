@@ -19,6 +19,12 @@ def kind_of(message):
     return next(known, re.sub(r'"[^"]*"|-?[\d,.]*\d', "_", message.split(". ")[0]))
 
 
+def _stands_still(warning, frame):
+    """Whether a crushed body is waiting for room at this frame. Only the first few such times are listed."""
+    times = re.findall(r"(-?\d+) to (-?\d+)", warning)
+    return "more times" in warning or any(int(first) - 1 <= frame <= int(last) + 1 for first, last in times)
+
+
 def excuse_for(breach, warnings, bodies, still):
     """The kind of the warning that names this breach's object, and a frame by which it had not begun."""
     for warning in warnings:
@@ -32,8 +38,8 @@ def excuse_for(breach, warnings, bodies, still):
         if (
             kind in (*_ABOUT_A_BODY, "too jerkily")
             or (kind == "cannot be kept out of" and (other in named or "anything later" in warning))
-            or (kind == "is crushed" and other not in still)  # it stands still, and meets nothing more
-            or (kind == "starts inside" and other in bodies)
+            or (kind == "is crushed" and other not in still and _stands_still(warning, breach.frame))
+            or (kind == "starts inside" and other in bodies and other in named)
         ):
             return kind
     return None

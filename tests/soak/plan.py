@@ -15,6 +15,12 @@ class Plan:
         self.tags = set()
         self.mode, self.radius = chance.weighted(_MODES), chance.scaled(0.0005, 5)
         self.moves, self.body_count = chance.happens(0.15), chance.whole(2, 5) if chance.happens(0.1) else 1
+        #: Whether its bodies are so many, and start so close together, that they make a heap.
+        self.is_crowd = chance.aside(2).happens(0.04)
+        if self.is_crowd:
+            self.body_count, self.moves = chance.whole(10, 20), chance.happens(0.4)
+            self.mode = chance.one_of("Roll", "Roll", "Roll", "Reflect, falling")
+            self.tags.add("a crowd")
         self.is_busy = self.moves or self.body_count > 1
         self._draw_time(chance)
         self._draw_pace(chance)
@@ -47,6 +53,7 @@ class Plan:
     def _draw_pace(self, chance):
         """`size` is half the arena's width. The way that a body covers is kept to some dozen of those."""
         self.size = self.radius * (chance.scaled(3.5, 12) if self.is_busy else chance.scaled(3, 60))
+        self.size = max(self.size, 4.5 * self.radius * self.is_crowd)
         self.speed = min(self.size * chance.scaled(0.7, 8 if self.is_busy else 25) / self.seconds, _TOP_SPEED)
         self.most_impacts = chance.whole(1, 40) if chance.happens(0.2) else 0
         if not chance.happens(0.1 if self.is_busy else 0.3):

@@ -358,10 +358,10 @@ class Emitter:
 
 
 def _condensed(warnings: Sequence[str]) -> list[str]:
-    """Returns the warnings, with one standing for all that differ only in their numbers."""
+    """Returns the warnings, with one standing for all that differ only in their numbers and lengths."""
     alike: dict[str, list[str]] = {}
     for warning in warnings:
-        alike.setdefault(re.sub(r"-?\d[\d.,]*(e-?\d+)?", "", warning), []).append(warning)
+        alike.setdefault(re.sub(r"-?\d[\d.,]*(e-?\d+)?( [µmck]?m\b)?", "", warning), []).append(warning)
     return [
         first + (say(" ({count:,} more like it)", count=len(rest)) if rest else "") for first, *rest in alike.values()
     ]

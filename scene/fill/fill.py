@@ -27,7 +27,7 @@ from ..properties.settings import settings_of
 from .container import Container, container_objects, other_bodies, read_container
 from .interior import Interior, find_interior
 from .packing import Ball, BallSizes, Packer
-from .settling import settle
+from .settling import UnsettledError, settle
 from .voxels import upright_axes
 
 # What makes a body a ball that is simply let go.
@@ -120,7 +120,16 @@ class _Filler(Emitter):
         if (interior := (yield from rescaled(search, 0.0, _SEARCHING))) is None:
             raise self._holds_nothing(sizes)
         others = [ball for ball in others if interior.cell_near(ball.centre)]
-        balls = yield from self._heap(container, interior, others, sizes, mode)
+        try:
+            balls = yield from self._heap(container, interior, others, sizes, mode)
+        except UnsettledError:
+            raise RefusalError(
+                say(
+                    'The balls of "{name}" jam in {container}. Try another Seed, or lower Size',
+                    name=obj.name,
+                    container=quoted(self.container_names),
+                )
+            ) from None
         names = (numbered(obj, number + 1, len(balls)) for number in range(len(balls)))
         return [self._launch(name, ball, pose, sizes) for name, ball in zip(names, balls, strict=True)], planner
 

@@ -52,11 +52,11 @@ class Interior:
         found = np.argwhere(~np.isnan(block))
         return tuple(found[0] + low.clip(0)) if len(found) else None
 
-    def cells_up_to(self, level: float, beyond: float = 0.0) -> Flags:
-        """Flags the cells up to this share of their region's depth, and by the length `beyond` further."""
+    def cells_up_to(self, level: float, least: float = 0.0) -> Flags:
+        """Flags the cells up to this share of their region's depth, and at `least` up to that height in it."""
         grid = self.grid
         heights = grid.origin[2] + grid.step * np.arange(grid.shape[2])
-        cells: Flags = heights <= self.bottoms + level * (self.brims - self.bottoms) + beyond
+        cells: Flags = heights <= self.bottoms + np.maximum(level * (self.brims - self.bottoms), least)
         return cells
 
 

@@ -18,7 +18,7 @@ from ..emit.random_draws import Draw, draws, varied
 from .interior import Interior
 
 # In radii: how far apart the places are that are tried.
-_SPACING = 0.6
+_SPACING = 0.35
 # A count: no more places are tried in one layer of cells, to bound memory in a vast container.
 _MOST_PLACES = 200_000
 # In radii: the longest move. A place is given up if it takes more to get clear there.
@@ -94,10 +94,11 @@ class Packer:
     def _places(self) -> Iterator[tuple[float, Vec]]:
         """Yields random places in the interior from the bottom up, each after the share that lies below its layer."""
         grid, counts = self._interior.grid, self._cells.sum(axis=(0, 1))
-        in_a_cell = math.ceil((grid.step / (_SPACING * self._usual)) ** 3)
+        in_a_cell = (grid.step / (_SPACING * self._usual)) ** 3
         for layer in np.flatnonzero(counts):
             cells = np.insert(np.argwhere(self._cells[..., layer]), 2, layer, axis=1)
-            cells = cells.repeat(max(min(in_a_cell, _MOST_PLACES // len(cells)), 1), axis=0)
+            count = min(math.ceil(in_a_cell * len(cells)), _MOST_PLACES)
+            cells = cells[np.resize(self._random.permutation(len(cells)), count)]
             offsets = self._random.random_sample(cells.shape) - 0.5
             # Within half a cell of a free one there is no face, so no place lies behind one.
             offsets /= np.maximum(2.0 * np.linalg.norm(offsets, axis=1, keepdims=True), 1.0)

@@ -8,8 +8,7 @@ import pytest
 
 from support import internal
 from support.build import choose
-from support.emitting import emitted_by
-from support.filling import BLUE, GREEN, RED, WHITE, fill, lie_settled, spheres
+from support.emitting import BLUE, GREEN, RED, WHITE, emitted_by, fill, lie_settled, spheres
 from support.playback import about
 
 

@@ -6,8 +6,7 @@ import pytest
 
 from support import internal
 from support.build import add, bake, choose, key, launch, primitive, scene
-from support.emitting import emit, pellet
-from support.filling import BLUE, GREEN, RED, WHITE, picture, quarters, spheres
+from support.emitting import BLUE, GREEN, RED, WHITE, emit, pellet, picture, quarters, spheres
 from support.playback import about, show
 from support.processes import run_in_blender
 from support.snapshot import differences, snapshot

@@ -8,8 +8,7 @@ import pytest
 
 from support import internal
 from support.build import bake, block, choose, duplicate, ground, key, launch, primitive, scene
-from support.emitting import emit, everything
-from support.filling import fill, jar, lie_settled, marble, opened, spheres
+from support.emitting import emit, everything, fill, jar, lie_settled, marble, opened, spheres
 from support.outputs import inventory
 from support.playback import about, on_frame, show
 
@@ -86,11 +85,11 @@ def test_the_balls_lie_settled_inside(kind):
 
 @pytest.mark.parametrize("level", [0.6, 1])
 def test_they_reach_the_level(level):
-    container = jar(radius=0.35, location=(1, 2, 3))
+    container = jar(radius=0.55, location=(1, 2, 3))
     balls = fill(marble(), container, level=level)
     assert lie_settled(balls, container) and spheres(balls)[0][:, 2].max() + 0.1 == about(3 + 0.8 * level, 0.1)
     # Loose heaps of spheres take up over half of a wide container, and less of a narrow one.
-    assert len(balls) * 4 / 3 * 0.1**3 > 0.4 * 0.35**2 * 0.8 * level
+    assert len(balls) * 4 / 3 * 0.1**3 > 0.4 * 0.55**2 * 0.8 * level
 
 
 def test_a_seed_gives_the_same_heap_as_objects_and_as_instances_and_sizes_vary():
@@ -147,6 +146,16 @@ def test_a_second_kind_of_ball_lies_on_the_first():
     first = fill(source, container, count=6)
     second = fill(duplicate(source), container, count=6, seed=1)
     assert lie_settled(first + second, container)
+
+
+def test_it_leaves_room_for_locked_bodies_that_stick_through_the_wall_and_each_other():
+    stone = launch(primitive("uv_sphere", radius=0.2, location=(0.25, 0, 0.15)), (0, 0, 0))
+    bake(stone)
+    stone.carom.locked = True
+    duplicate(stone)
+    balls = fill(marble(), jar(), count=8)
+    assert np.linalg.norm(spheres(balls)[0] - stone.location, axis=1).min() == about(0.3, 0.002)
+    assert spheres(balls, 49)[0] == about(spheres(balls)[0], 0.005)
 
 
 def test_it_replaces_an_emission_is_one_undo_step_and_can_be_removed():

@@ -3,8 +3,8 @@
 PYTHON ?= $(shell sh tools/find_python.sh 3.11)
 PYTHON_5_2 ?= $(shell sh tools/find_python.sh 3.13)
 BLENDER ?= blender
-UI_TESTS ?= first_minute press_bake direct_shot drag_pins emit_sparks interrupt_bake
-SHOTS ?= bullet marble_machine pool pinball camera_walk grinder note rally loop
+UI_TESTS ?= first_minute press_bake direct_shot drag_pins emit_sparks fill_jar interrupt_bake
+SHOTS ?= bullet marble_machine pool pinball camera_walk grinder note rally loop pour
 JOBS ?= auto
 PYTEST = -m pytest -n $(JOBS) --maxprocesses 8 --dist worksteal
 PIP_INSTALL = -m pip install --quiet --disable-pip-version-check

@@ -1,4 +1,4 @@
-"""The six shots in examples/, made with the zip, and judged by what their saved files play."""
+"""The shots in examples/, made with the zip, and judged by what their saved files play."""
 
 import bpy
 import numpy as np
@@ -102,3 +102,14 @@ def test_the_grinder_throws_5000_sparks_that_stay_in_the_workshop():
     places = shown_instances(sparks, 48.3)[:, :3, 3]
     assert len(places) > 1000 and (places[:, 2] > 0).all() and (places[:, :2] < (1.2, 0.9)).all()
     assert min(distance_to(place, triangles) for place in places) > 0.99 * 0.0014
+
+
+@pytest.mark.one_version
+def test_the_beads_stay_in_the_case_and_show_the_sun_over_the_sea():
+    (beads,) = emitted_by(open_example("pour")["Bead"])
+    x, y, z = shown_instances(beads, scene().frame_end)[:, :3, 3].T
+    assert len(x) == 90 and np.abs(x).max() < 0.24 and np.abs(y).max() < 0.005 and 0 < z.min() < z.max() < 0.36
+    rows = np.unique([item.value for item in beads.data.attributes["id"].data], return_index=True)[1]
+    red, green, blue = np.array([beads.data.attributes["carom_colour"].data[row].color[:3] for row in rows.tolist()]).T
+    is_sun, is_sea = np.hypot(x, z - z.max() / 2) < 0.04, z < 0.04
+    assert is_sun.any() and (green > 0.8)[is_sun].all() and is_sea.any() and (blue > red)[is_sea].all()

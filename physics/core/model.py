@@ -203,6 +203,7 @@ class Outcome(Enum):
     TOO_FAST = "driven over the limit of speed by bumpers"
     TOO_MANY_IMPACTS = "over the limit of impacts"
     TOO_MANY_STEPS = "over the limit of steps"
+    TOO_MANY_HEAP_STEPS = "in a heap that is over the limit of steps"
 
 
 @dataclass

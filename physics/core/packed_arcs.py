@@ -36,7 +36,9 @@ def unpacked(trajectory: Trajectory, has_spin: bool) -> Trajectory:
     if not trajectory.packed:
         return trajectory
     rows, own = np.concatenate(trajectory.packed), [arc for arc in trajectory.arcs if arc.duration > 0.0]
-    own_strides = [stride for stride, arc in zip(trajectory.strides, trajectory.arcs, strict=False) if arc.duration > 0.0]
+    own_strides = [
+        stride for stride, arc in zip(trajectory.strides, trajectory.arcs, strict=False) if arc.duration > 0.0
+    ]
     own_starts = [arc.start for arc in own]
     starts = rows["start"]
     next_own = np.append(own_starts, np.inf)[np.searchsorted(own_starts, starts)]

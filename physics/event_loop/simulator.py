@@ -177,6 +177,15 @@ class Simulation:
             if self._steps % _STEPS_BETWEEN_YIELDS == 0 and not self.has_ended:
                 yield state.time
 
+    def fly(self, time: float, most: float) -> None:
+        """Fills `trajectory` to just past this time, with an arc that may last until `most`."""
+        state = self._state
+        if self._was_interrupted:
+            self._plan_time = max(_AHEAD * (most - time), _LEAST_PLAN)
+        while not self.has_ended and (state.time <= time or self._mode.settled(state) <= time):
+            if arc := self.plan():
+                self.travel(arc, self.sphere.sweep(arc))
+
     def plan(self) -> Arc | None:
         """Begins a round, and returns its arc if it has one. That must be swept, and then go to `travel`."""
         self._steps += 1

@@ -5,8 +5,8 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import NamedTuple
 
 from ..core.arcs import Arc
-from ..core.packed_arcs import unpacked
 from ..core.model import Impact, Trajectory
+from ..core.packed_arcs import unpacked
 from ..event_loop.simulator import Simulation
 from ..multibody.scheduler import Crowd
 from ..queries.sphere import Hit

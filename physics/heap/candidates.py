@@ -15,13 +15,14 @@ from ..geometry.world import World
 from ..kinematic.collider import KinematicCollider, boxes_meet
 from ..kinematic.moving_meshes import MovingMesh
 from ..queries.triangle_arrays import Triangles
+from ..stepped.traveller import Traveller
 from .balls import Balls
 from .neighbours import Neighbours
 
 Collider = World | KinematicCollider
 
 
-class Part(NamedTuple):
+class ColliderPart(NamedTuple):
     """One named surface of a collider."""
 
     owner: Collider
@@ -58,7 +59,11 @@ class MovingCandidates(NamedTuple):
         chosen = np.flatnonzero(balls.is_awake[self.labels[0]])
         if len(chosen) == self.labels.shape[1]:
             return self
-        return MovingCandidates(self.labels.take(chosen, axis=1), self.motion.take(chosen, axis=3)) if len(chosen) else None
+        return (
+            MovingCandidates(self.labels.take(chosen, axis=1), self.motion.take(chosen, axis=3))
+            if len(chosen)
+            else None
+        )
 
     def stirred(self) -> Indices:
         """Returns the balls that are near a triangle which really moves."""
@@ -83,7 +88,7 @@ class Colliders:
 
     def __init__(self, balls: Balls, neighbours: Neighbours) -> None:
         self._balls, self._neighbours = balls, neighbours
-        self.parts: list[Part] = []
+        self.parts: list[ColliderPart] = []
         #: For each of those: how far its surface lies outside its triangles, and whether it stops bodies.
         self.thickness, self.stops = np.zeros(0), np.zeros(0, bool)
         self.still = Candidates(np.zeros((3, 0), np.intp), Triangles.of(np.zeros((3, 3, 0))))
@@ -96,11 +101,19 @@ class Colliders:
         known: dict[Collider, tuple[int, Flags]] = self._worlds if isinstance(collider, World) else self._movers  # type: ignore[assignment]
         if collider not in known:
             known[collider] = len(self.parts), np.zeros_like(self._balls.is_member)
-            self.parts += [Part(collider, *part) for part in zip(collider.names, collider.materials, strict=True)]
+            self.parts += [
+                ColliderPart(collider, *part) for part in zip(collider.names, collider.materials, strict=True)
+            ]
             thickness = 0.0 if isinstance(collider, World) else collider.thickness
             self.thickness = np.append(self.thickness, [thickness] * len(collider.names))
             self.stops = np.append(self.stops, np.array([material.stops for material in collider.materials], bool))
         known[collider][1][numbers] = True
+
+    def add_those_of(self, body: Traveller, number: int) -> None:
+        """Makes the ball `number` meet this body's world and its movers."""
+        self.add(body.world, number)
+        for mover in body.contacts.movers:
+            self.add(mover, number)
 
     def relist(self, numbers: Indices) -> None:
         """Finds the still triangles within the new margins of these balls."""
@@ -109,7 +122,10 @@ class Colliders:
         found = [self.still.take(np.flatnonzero(is_kept[self.still.labels[0]]))]
         for world, (first, meets) in self._worlds.items():
             own = numbers[meets[numbers]]
-            centres, reaches = self._neighbours.anchors.take(own, axis=1), balls.radius[own] + self._neighbours.margins[own]
+            centres, reaches = (
+                self._neighbours.anchors.take(own, axis=1),
+                balls.radius[own] + self._neighbours.margins[own],
+            )
             columns, indices = world.near_many(centres, reaches)
             if len(columns):
                 labels = np.array((own[columns], first + world.parts_of(indices), indices))
@@ -127,7 +143,10 @@ class Colliders:
             reaches = balls.radius[own] + neighbours.margins[own]
             columns, indices = mover.near_many(piece, neighbours.anchors.take(own, axis=1), reaches, start, end)
             if len(columns):
-                (position, velocity, acceleration), time = mover.corner_motion(piece, indices), start - mover.times[piece]
+                (position, velocity, acceleration), time = (
+                    mover.corner_motion(piece, indices),
+                    start - mover.times[piece],
+                )
                 position = position + (velocity + acceleration * (0.5 * time)) * time
                 labels = np.array((own[columns], first + mover.parts_of(indices), indices))
                 found.append((labels, np.array((position, velocity + acceleration * time, acceleration))))
@@ -137,7 +156,9 @@ class Colliders:
 
     def next_change(self, time: float) -> float:
         """Returns when a piece next ends or begins, of any mover that ever comes near the heap."""
-        later = (mover for mover in self._movers if time < mover.times[-1] and boxes_meet(self._neighbours.box, mover.box))
+        later = (
+            mover for mover in self._movers if time < mover.times[-1] and boxes_meet(self._neighbours.box, mover.box)
+        )
         return min((mover.times[bisect_right(mover.times, time)] for mover in later), default=math.inf)
 
     def jumps_at(self, time: float) -> bool:
@@ -149,4 +170,8 @@ class Colliders:
         )
 
     def _movers_at(self, time: float) -> Iterator[KinematicCollider]:
-        return (each for each in self._movers if each.times[0] <= time < each.times[-1] and boxes_meet(self._neighbours.box, each.box))
+        return (
+            each
+            for each in self._movers
+            if each.times[0] <= time < each.times[-1] and boxes_meet(self._neighbours.box, each.box)
+        )

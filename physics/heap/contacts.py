@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.arrays import Flags, Floats, Indices
-from ..core.tolerances import CLOSED, GLANCE, HOP, TINY
+from ..core.tolerances import CLOSED, GLANCE, HOP, JUMPED_INTO, TINY
 from ..core.vector_arrays import dot, size
 from .balls import Balls
 from .neighbours import Neighbours
@@ -45,7 +45,13 @@ class Contacts:
     def __init__(
         self, balls: Balls, neighbours: Neighbours, surfaces: Surfaces, awake: Awake, planes: Planes, moves: Floats
     ) -> None:
-        self._balls, self._neighbours, self._surfaces, self._awake, self.planes = balls, neighbours, surfaces, awake, planes
+        self._balls, self._neighbours, self._surfaces, self._awake, self.planes = (
+            balls,
+            neighbours,
+            surfaces,
+            awake,
+            planes,
+        )
         is_awake = balls.is_awake[neighbours.pairs]
         self._listed = listed = np.flatnonzero(is_awake[0] | is_awake[1])
         pairs, table = neighbours.pairs.take(listed, axis=1), neighbours.table.take(listed, axis=1)
@@ -82,13 +88,19 @@ class Contacts:
 
     def closing(self, motion: Floats) -> Floats:
         """Returns the speeds at which the gaps shrink. `motion` has a column for each slot."""
-        return self._own_speed - dot(_difference(motion[:3], self.sides), self.normal)
+        speeds: Floats = self._own_speed - dot(_difference(motion[:3], self.sides), self.normal)
+        return speeds
 
     def gaps_after(self, moves: Floats) -> Floats:
-        return self.gap - self.advance + dot(_difference(moves, self.sides), self.normal)
+        gaps: Floats = self.gap - self.advance + dot(_difference(moves, self.sides), self.normal)
+        return gaps
 
     def is_closed(self, gaps: Floats) -> Flags:
         return gaps <= CLOSED * self.radius
+
+    def is_jumped_into(self) -> Flags:
+        """Whether each is with a surface that starts deeper in the ball than any step could have left it."""
+        return (self.gap < -JUMPED_INTO * self.radius) & (np.arange(len(self.gap)) >= self.pair_count)
 
     def jacobian(self, chosen: Indices) -> tuple[Singles, Singles, Singles]:
         """Returns the axes and the Jacobian of these contacts, and the surfaces' velocities along those axes."""

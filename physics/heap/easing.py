@@ -5,6 +5,7 @@ from collections.abc import Generator, Sequence
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.model import Outcome
 from ..core.tolerances import MOST_OVERLAP, SKIN
 from ..core.vector_arrays import size
 from ..core.vectors import as_vec
@@ -13,7 +14,7 @@ from ..stepped.traveller import Traveller
 from .balls import Balls
 from .contacts import Awake, Contacts
 from .positions import solve_positions
-from .step import Parts
+from .step import HeapState
 
 # In radii: the furthest that a ball is moved in one round, along the planes that it has then.
 _LONGEST_MOVE = 0.5
@@ -31,8 +32,24 @@ _PATIENCE = 40
 _INSTANT = 1e-9
 
 
-def ease_apart(bodies: Sequence[Traveller], time: float) -> Generator[None, None, tuple[Traveller, Traveller] | None]:
-    """Moves the starts of bodies that all begin at this time. Returns the deepest pair if there is no room.
+def ease_starts(bodies: Sequence[Traveller]) -> Generator[float, None, Traveller | None]:
+    """Eases apart all that start at one time, yielding the first start. Returns a body that has no room, if any."""
+    together: dict[float, list[Traveller]] = {}
+    for body in bodies:
+        if body.layers:
+            together.setdefault(body.start, []).append(body)
+    for time, group in together.items():
+        if len(group) > 1 and (pair := (yield from _ease_apart(group, min(together)))):
+            pair[0].trajectory.started_in = pair[1].name
+            pair[0].stop(Outcome.NO_ROOM, time)
+            return pair[0]
+    return None
+
+
+def _ease_apart(
+    bodies: Sequence[Traveller], shown: float
+) -> Generator[float, None, tuple[Traveller, Traveller] | None]:
+    """Moves the starts of bodies that begin together, yielding `shown`. Returns the deepest pair if there is no room.
 
     It does nothing unless some two overlap by more than a step may leave them, as they may where a heap is continued.
     """
@@ -44,9 +61,9 @@ def ease_apart(bodies: Sequence[Traveller], time: float) -> Generator[None, None
     is_deep &= (ours != theirs) & (layers[ours] & layers[theirs] != 0)
     if not is_deep.any():
         return None
-    easing = _Easing(bodies, time)
+    easing = _Easing(bodies, bodies[0].start)
     coincides = np.isin(np.arange(len(bodies)), ours[is_deep & (distances < SKIN * radii[ours])])
-    deepest = yield from easing.run(easing.parting_moves() * coincides)
+    deepest = yield from easing.run(easing.parting_moves() * coincides, shown)
     for body, start, place in zip(bodies, places.T.tolist(), easing.balls.position.T.tolist(), strict=True):
         if place != start and not deepest:
             body.move_start(as_vec(place))
@@ -58,11 +75,10 @@ class _Easing:
 
     def __init__(self, bodies: Sequence[Traveller], time: float) -> None:
         self.balls = balls = Balls(bodies)
-        self._parts, self._time, self._numbers = Parts(balls), time, np.arange(len(bodies))
+        self._state, self._time, self._numbers = HeapState(balls), time, np.arange(len(bodies))
         for number, body in enumerate(bodies):
             body.position = body.simulation.position
-            for collider in (body.world, *body.contacts.movers):
-                self._parts.colliders.add(collider, number)
+            self._state.colliders.add_those_of(body, number)
         balls.load(bodies, self._numbers)
         balls.is_member[:] = balls.is_awake[:] = True
         self._awake, self._random = Awake(balls), np.random.default_rng(0)
@@ -73,12 +89,14 @@ class _Easing:
         velocities -= velocities.mean(axis=1, keepdims=True)
         apart = velocities / (size(velocities).max() or 1.0)
         is_alike = len(np.unique(velocities, axis=1).T) < len(self._numbers)
-        return (apart * self.balls.radius + self._shake() * is_alike) * _PARTING
+        moves: Floats = (apart * self.balls.radius + self._shake() * is_alike) * _PARTING
+        return moves
 
     def _shake(self) -> Floats:
-        return self._random.uniform(-1.0, 1.0, self.balls.position.shape) * self.balls.radius * self.balls.free
+        moves: Floats = self._random.uniform(-1.0, 1.0, self.balls.position.shape) * self.balls.radius * self.balls.free
+        return moves
 
-    def run(self, moves: Floats) -> Generator[None, None, tuple[Traveller, Traveller] | None]:
+    def run(self, moves: Floats, shown: float) -> Generator[float, None, tuple[Traveller, Traveller] | None]:
         """Makes these moves, and then pushes the balls apart round after round."""
         balls, awake, least, stalls = self.balls, self._awake, np.inf, 0
         mobility, moves = awake.padded(balls.free), awake.padded(moves)
@@ -97,11 +115,11 @@ class _Easing:
             moves[:, :-1] += self._shake() * (_SHAKE * min(depths.max(), 1.0) * (stalls > 0))
             longest = _LONGEST_MOVE * balls.radius
             moves[:, :-1] *= longest / np.maximum(size(moves[:, :-1]), longest)
-            yield
+            yield shown
 
     def _move(self, moves: Floats, mobility: Floats) -> None:
         """Makes as much of these moves as the surfaces allow."""
-        self._parts.relist(self._numbers, moves[:, :-1])
+        self._state.relist(self._numbers, moves[:, :-1])
         contacts = self._contacts(moves)
         contacts.gap[: contacts.pair_count] = np.inf
         _, pushes = solve_positions(contacts, moves, mobility, 10 * _SOLVER_ROUNDS)
@@ -109,7 +127,7 @@ class _Easing:
         self.balls.position += moves[:, :-1]
 
     def _contacts(self, moves: Floats) -> Contacts:
-        parts = self._parts
-        moving = parts.colliders.moving(self._time, self._time)
-        planes = parts.surfaces.planes(self._awake.slots, moves, moving, _INSTANT)
-        return Contacts(self.balls, parts.neighbours, parts.surfaces, self._awake, planes, moves)
+        state = self._state
+        moving = state.colliders.moving(self._time, self._time)
+        planes = state.surfaces.planes(self._awake.slots, moves, moving, _INSTANT)
+        return Contacts(self.balls, state.neighbours, state.surfaces, self._awake, planes, moves)

@@ -5,22 +5,25 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..core.arrays import Flags, Floats, Indices
+from ..core.arrays import Indices
 from ..core.model import Outcome
-from ..core.tolerances import JUMPED_INTO, MAX_STEP_DISTANCE, PROMISED_OVERLAP, TINY
-from ..core.vector_arrays import dot, size
+from ..core.tolerances import MAX_STEP_DISTANCE
+from ..core.vector_arrays import size
 from ..stepped.traveller import Traveller
 from .balls import Balls
 from .candidates import MovingCandidates
 from .drivers import answer_surfaces, steer, until_impact
-from .events import caught, note_impacts
+from .events import caught, crushed_by, note_breaches, note_impacts
 from .recorder import Recorder
-from .rows import STATS
 from .sleep import Sleep
-from .step import Parts, Step
+from .step import HeapState, Step
 
+#: The steps of all the balls in a heap together. The limit bounds a bake's memory and its time.
+MOST_HEAP_STEPS = 60_000_000
+# A step counts as that of at least so many balls, since it takes about as long.
+_LEAST_WORK = 60
 #: In radii: the furthest that a ball goes in a step. An impact waits for the step's end, so this is how late it can be.
-MOST_TRAVEL = float(__import__("os").environ.get("MT", 1.0))
+MOST_TRAVEL = 1.0
 # The share of its length at which a step is tried again, if it left a ball no room.
 _AFTER_SQUEEZE = 0.25
 # A count: the most tries at one step. After the last, the balls without room are crushed.
@@ -40,14 +43,16 @@ class Heap:
     def __init__(self, bodies: Sequence[Traveller]) -> None:
         """Takes all of the crowd's bodies. None is a member yet."""
         self.balls = balls = Balls(bodies)
-        self._parts = Parts(balls)
-        self.neighbours, self.colliders = self._parts.neighbours, self._parts.colliders
+        self._state = HeapState(balls)
+        self.neighbours, self.colliders = self._state.neighbours, self._state.colliders
         self._sleep, self.recorder = Sleep(balls, self.neighbours), Recorder(balls)
         #: The balls stand at `time`. Their paths are known up to `until`, by `step` or because all sleep.
         self.time = self.until = -math.inf
         self.step: Step | None = None
         #: The sum over all steps of the balls that were awake.
         self.work = 0
+        # Whether even the shortest try has just failed among still surfaces, so that shorter steps are no help.
+        self._is_jammed = False
         self._moving: MovingCandidates | None = None
         # When each ball last had a neighbour, and when one last leant on another.
         self._in_company, self._last_load = np.zeros_like(balls.radius), -math.inf
@@ -62,17 +67,16 @@ class Heap:
             self._last_load = self.time
         balls.is_member[numbers], self._in_company[numbers] = True, self.time
         for body in bodies:
-            for collider in (body.world, *body.contacts.movers):
-                self.colliders.add(collider, body.number)
+            self.colliders.add_those_of(body, body.number)
             self._passing += [body] * bool(body.contacts.ignored)
-        self._parts.surfaces.forget(numbers)
+        self._state.surfaces.forget(numbers)
         self._sleep.restart(numbers, self.time)
         self.recorder.begin(numbers)
-        self._parts.relist(numbers, balls.motion[:3].take(numbers, axis=1) * self._longest_step())
+        self._state.relist(numbers, balls.motion[:3].take(numbers, axis=1) * self._longest_step())
 
     def add_obstacles(self, bodies: Sequence[Traveller]) -> None:
         """Makes the members keep out of fixed bodies that stand still."""
-        self._parts.relist(self.balls.load(bodies), np.zeros((3, len(bodies))))
+        self._state.relist(self.balls.load(bodies), np.zeros((3, len(bodies))))
 
     def add_mover(self, body: Traveller) -> None:
         """Makes the members keep out of a fixed body that is carried along."""
@@ -93,7 +97,7 @@ class Heap:
         self.neighbours.drop_absent()
 
     def arrive(self, time: float) -> list[Traveller]:
-        """Moves on to this time, which cuts a step short if it comes before its end. Returns the bodies that have ended."""
+        """Moves on to this time, which may cut a step short. Returns the bodies that have ended there."""
         step, self.step, self.time, self.until = self.step, None, time, time
         if step is None:
             return []
@@ -104,8 +108,8 @@ class Heap:
         endings, stuck = {}, []
         if time == step.end:
             struck, speeds = step.answer_impacts()
-            endings = note_impacts(self._parts, step, struck, speeds) if len(struck) else {}
-            stuck = caught(self._parts, step, struck)
+            endings = note_impacts(self._state, step, struck, speeds) if len(struck) else {}
+            stuck = caught(self._state, step, struck)
         if step.awake.is_driven.any():
             endings |= answer_surfaces(self.balls, time)
         ended = self._release(sorted({*endings, *stuck}))
@@ -174,7 +178,7 @@ class Heap:
         duration, awake = min(self._longest_step(), latest - time), np.flatnonzero(balls.is_awake)
         moves = balls.motion[:3].take(awake, axis=1) * duration
         outgrown = self.neighbours.outgrown(awake, balls.position.take(awake, axis=1), moves)
-        self._parts.relist(awake[outgrown], moves.compress(outgrown, axis=1))
+        self._state.relist(awake[outgrown], moves.compress(outgrown, axis=1))
         moving = colliders.moving(time, time + duration)
         self.recorder.add_rest(self._sleep.update(moving.stirred() if moving else None, time), time)
         self._moving = moving = moving and moving.of_awake(balls)
@@ -201,80 +205,45 @@ class Heap:
         for body in self._passing:
             if self.balls.is_member[body.number]:
                 body.contacts.restore_ignored(self.balls.store(body.number).position, self.time)
-                for mover in body.contacts.movers:
-                    self.colliders.add(mover, body.number)
+                self.colliders.add_those_of(body, body.number)
         self._passing = [body for body in self._passing if body.contacts.ignored and self.balls.is_member[body.number]]
 
     def take(self, end: float) -> list[Traveller]:
-        """Takes a step up to `end`, or a shorter one. If balls have no room for any, it crushes and returns them instead."""
+        """Takes a step up to `end`, or a shorter one. If some have no room for any, it crushes and returns those."""
         if not self.balls.is_awake.any():
             self.until = end
             return []
-        for tries in range(1, _MOST_TRIES + 1):
-            STATS["steps"] += 1
-            STATS["awake"] += self.balls.is_awake.sum()
-            step = Step(self._parts, self.time, end)
-            if step.solve(self._moving):
+        if self.work > MOST_HEAP_STEPS:
+            (body,) = self._release([int(self.balls.is_awake.argmax())])
+            body.stop(Outcome.TOO_MANY_HEAP_STEPS, self.time)
+            return [body]
+        for tries_left in range(_MOST_TRIES - 1, -1, -1):
+            step = Step(self._state, self.time, end)
+            if is_solved := step.solve(self._moving):
                 break
-            STATS["failed"] += 1
             if self._rouse_pressed(step):
                 self._moving = (moving := self.colliders.moving(self.time, end)) and moving.of_awake(self.balls)
-            elif tries == _MOST_TRIES and (crushed := self._crush(step)):
-                return crushed
+            elif not (causes := crushed_by(self._state, step)) and self._is_jammed:
+                break
+            elif causes and not tries_left:
+                return self._crush(causes)
             end = max(self.time + _AFTER_SQUEEZE * (end - self.time), math.nextafter(self.time, math.inf))
-        self._note_breaches(step)
-        self.step, self.until, self.work = step, step.end, self.work + step.awake.count
+        self._is_jammed = not is_solved
+        note_breaches(self._state, step)
+        self.step, self.until, self.work = step, step.end, self.work + max(step.awake.count, _LEAST_WORK)
         self.recorder.add_step(step.awake.numbers, step.start, step.end, *step.arcs())
         return []
 
     def _rouse_pressed(self, step: Step) -> bool:
-        """Wakes the sleepers that a failed step has pushed against, and all beyond them. Returns whether there are any."""
+        """Wakes the sleepers that a failed step has pushed against, and all beyond. Returns whether there are any."""
         pressed = step.contacts.numbers.compress(step.pushes != 0.0, axis=1).ravel()
         pressed = pressed[self.balls.is_member[pressed] & ~self.balls.is_awake[pressed]]
         if len(pressed):
             self.recorder.add_rest(self._sleep.update(pressed, self.time), self.time)
         return bool(len(pressed))
 
-    def _crush(self, step: Step) -> list[Traveller]:
-        """Stops the balls that a mover drives hardest into the others. Without any such, the step was only slow to converge."""
-        contacts, first, pushes = step.contacts, step.contacts.pair_count, np.abs(step.pushes)
-        driving = pushes * ((contacts.advance > 0.0) | (contacts.gap < -JUMPED_INTO * contacts.radius))
-        if not driving[first:].any():
-            return []
-        crushed = self._release(np.unique(contacts.numbers[0, first:][driving[first:] >= 0.5 * driving[first:].max()]).tolist())
+    def _crush(self, causes: dict[int, list[str]]) -> list[Traveller]:
+        crushed = self._release(list(causes))
         for body in crushed:
-            rows = np.flatnonzero((contacts.numbers == body.number).any(axis=0) & (pushes > 0.0))
-            body.crush([self._name_at(step, row, body) for row in rows[np.argsort(-driving[rows])].tolist()], self.time)
+            body.crush(causes[body.number], self.time)
         return crushed
-
-    def _note_breaches(self, step: Step) -> None:
-        """Notes what has jumped into a ball, and what a step that would not converge has left too deep."""
-        contacts = step.contacts
-        is_deep = step.gaps < -0.5 * PROMISED_OVERLAP * contacts.radius
-        is_deep[contacts.pair_count :] |= (contacts.gap < -JUMPED_INTO * contacts.radius)[contacts.pair_count :]
-        for row in np.flatnonzero(is_deep).tolist():
-            body = self.balls.bodies[contacts.numbers[0, row]]
-            body.note_breach(self._name_at(step, row, body), self.time)
-
-    def _name_at(self, step: Step, row: int, body: Traveller) -> str:
-        """Returns the name of what is on the other side of a contact from this body."""
-        contacts = step.contacts
-        if row < contacts.pair_count:
-            return self.balls.bodies[int(contacts.numbers[:, row].sum()) - body.number].name
-        return self.colliders.parts[contacts.planes.parts[row - contacts.pair_count]].name
-
-    def near(self, centre: Floats, reach: float, layers: int) -> Indices:
-        """Returns the members on these layers whose margins come within reach of a point."""
-        balls, offsets = self.balls, self.neighbours.anchors - centre[:, None]
-        is_near: Flags = dot(offsets, offsets) < np.square(balls.radius + self.neighbours.margins + reach)
-        numbers = np.flatnonzero(is_near & balls.is_member)
-        return numbers[balls.layers[numbers] & layers != 0]
-
-    def places(self, numbers: Indices, time: float) -> tuple[Floats, Floats]:
-        """Returns where these members are at a time up to `until`, and a bound on the speed of each until then."""
-        places, speeds = self.balls.position.take(numbers, axis=1), np.full(len(numbers), TINY)
-        if step := self.step:
-            slots = step.awake.slots[numbers]
-            moves = slots < step.awake.count
-            places[:, moves], speeds[moves] = step.positions_at(time, slots[moves]), step.speed_bounds(slots[moves]) + TINY
-        return places, speeds

@@ -9,12 +9,12 @@ import numpy as np
 from ..core.arrays import Floats, Indices
 from ..core.tolerances import TINY
 from .contacts import Awake, Contacts
-from .rows import STATS, Rows
+from .rows import TINY_SINGLE, ConstraintRows
 
 # A count: the most rounds. The next step absorbs what is still closing after them.
 _MOST_ROUNDS = 20
 # They also end once no contact closes by more than this share of the fastest at first.
-_FAINT = float(__import__("os").environ.get("FAINT", 0.1))
+_FAINT = 0.1
 
 
 def solve_impacts(awake: Awake, contacts: Contacts, touched: Indices, motion: Floats, residual: Floats) -> Floats:
@@ -26,7 +26,7 @@ def solve_impacts(awake: Awake, contacts: Contacts, touched: Indices, motion: Fl
     if not (contacts.closing(motion)[touched] > least).any():
         return struck
     sides, (_, jacobian, own) = contacts.sides.take(touched, axis=1), contacts.jacobian(touched)
-    every, coefficients = Rows(sides, jacobian, awake.inertia), contacts.coefficients.take(touched, axis=1)
+    every, coefficients = ConstraintRows(sides, jacobian, awake.inertia), contacts.coefficients.take(touched, axis=1)
     inverse, faint = every.inverse_masses(), 0.0
     least[inverse[:, 0].sum(axis=0) == 0.0] = np.inf
     for _ in range(_MOST_ROUNDS):
@@ -35,7 +35,6 @@ def solve_impacts(awake: Awake, contacts: Contacts, touched: Indices, motion: Fl
         closing, slip = -speeds[0, chosen], speeds[1:].take(chosen, axis=1)
         if not len(chosen) or closing.max() < (faint := faint or _FAINT * closing.max()):
             break
-        STATS["i"] += 1
         restitution, friction, slip_share, _, kick = coefficients.take(chosen, axis=1)
         is_repeated, own_sides = struck[chosen] > 0.0, sides.take(chosen, axis=1)
         struck[chosen] = np.where(is_repeated, struck[chosen], closing)
@@ -46,9 +45,6 @@ def solve_impacts(awake: Awake, contacts: Contacts, touched: Indices, motion: Fl
         push, wanted = (closing + leaving) / along, slip * (slip_share / np.maximum(across, TINY))
         impulses = np.zeros((3, len(touched)), np.float32)
         impulses[0, chosen] = push
-        impulses[1:, chosen] = -wanted * np.minimum(friction * push / np.maximum(np.hypot(*wanted), _LEAST_IMPULSE), 1.0)
+        impulses[1:, chosen] = -wanted * np.minimum(friction * push / np.maximum(np.hypot(*wanted), TINY_SINGLE), 1.0)
         motion += every.response(impulses)
     return struck
-
-
-_LEAST_IMPULSE = 1e-30

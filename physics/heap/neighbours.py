@@ -41,7 +41,8 @@ class Neighbours:
         """Whether these balls are outside their margins at these places, or come near to that on these moves."""
         offsets, margins = places - self.anchors.take(numbers, axis=1), self.margins[numbers]
         if moves is None:
-            return size(offsets) > margins
+            is_outside: Flags = size(offsets) > margins
+            return is_outside
         spare = _SPARE * self._balls.radius[numbers]
         has_slowed = margins > 4.0 * (_STEPS_AHEAD * size(moves) + 2.0 * spare)
         flags: Flags = (np.maximum(size(offsets), size(offsets + moves)) > margins - spare) | has_slowed
@@ -53,7 +54,10 @@ class Neighbours:
         ahead = 0.5 * _STEPS_AHEAD * moves
         self.anchors[:, numbers] = balls.position.take(numbers, axis=1) + ahead
         self.margins[numbers] = _MARGIN * balls.radius[numbers] + size(ahead)
-        anchors, reaches = self.anchors.compress(balls.is_present, axis=1), (balls.radius + self.margins)[balls.is_present]
+        anchors, reaches = (
+            self.anchors.compress(balls.is_present, axis=1),
+            (balls.radius + self.margins)[balls.is_present],
+        )
         self.box = (*(anchors - reaches).min(axis=1).tolist(), *(anchors + reaches).max(axis=1).tolist())
         is_renewed = np.zeros_like(balls.is_present)
         is_renewed[numbers] = True

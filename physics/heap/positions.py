@@ -1,4 +1,4 @@
-"""Changes the moves of a heap's step until no ball ends in a surface or in another ball. Velocities stay as they are."""
+"""Changes the moves of a heap's step until no ball ends in a surface or in another. Velocities stay as they are."""
 
 import numpy as np
 
@@ -6,7 +6,6 @@ from ..core.arrays import Floats, Indices
 from ..core.tolerances import EASED_OVERLAP, LEAST_LEVERAGE, MOST_OVERLAP, TINY
 from ..core.vector_arrays import dot
 from .contacts import Contacts
-from .rows import STATS
 
 # In radii: the most by which a step may end in a surface. The rest of the promise is for sampling and for keys.
 _MOST_DEPTH = 2.5e-3
@@ -29,10 +28,10 @@ def solve_positions(contacts: Contacts, moves: Floats, mobility: Floats, rounds:
     while rounds > 0 and (gaps < allowed).any():
         is_chosen |= gaps < _IN_REACH * contacts.radius
         chosen = np.flatnonzero(is_chosen)
-        pushes[chosen], shifts, used = _iterate(contacts, chosen, expected[chosen], allowed[chosen], pushes[chosen], mobility, rounds)
+        pushes[chosen], shifts, used = _iterate(
+            contacts, chosen, expected[chosen], allowed[chosen], pushes[chosen], mobility, rounds
+        )
         gaps, rounds = contacts.gaps_after(moves + shifts), rounds - used
-        STATS["p"] += used
-        STATS["ploops"] += 1
     moves += shifts
     return gaps, np.where(gaps < allowed, -pushes - TINY, pushes)
 
@@ -40,14 +39,16 @@ def solve_positions(contacts: Contacts, moves: Floats, mobility: Floats, rounds:
 def _iterate(
     contacts: Contacts, chosen: Indices, gaps: Floats, allowed: Floats, guess: Floats, mobility: Floats, rounds: int
 ) -> tuple[Floats, Floats, int]:
-    """Iterates as `Rows.solve` does. Returns the pushes, the slots' shifts and the rounds used."""
+    """Iterates as `ConstraintRows.solve` does. Returns the pushes, the slots' shifts and the rounds used."""
     sides, normal, count = contacts.sides.take(chosen, axis=1), contacts.normal.take(chosen, axis=1), mobility.shape[1]
     places = (sides[:, None] + count * _AXES).reshape(6, -1)
     jacobian = np.concatenate([normal, -normal])
     response = jacobian * mobility.take(places)
     # A ball's mobility is multiplied by a bound on how many of its contacts push the same way.
     products = normal[(0, 1, 2, 0, 1, 2), :] * normal[(0, 1, 2, 1, 2, 0), :]
-    sums = np.bincount((sides[:, None] + count * np.arange(6)[:, None]).ravel(), np.tile(products.ravel(), 2), 6 * count)
+    sums = np.bincount(
+        (sides[:, None] + count * np.arange(6)[:, None]).ravel(), np.tile(products.ravel(), 2), 6 * count
+    )
     squares = np.square(sums.reshape(6, -1))
     splits = np.sqrt(squares[:3].sum(axis=0) + 2.0 * squares[3:].sum(axis=0))
     inverse = dot(dot(jacobian.reshape(2, 3, -1), response.reshape(2, 3, -1), 1), splits[sides])
@@ -67,4 +68,4 @@ def _iterate(
         found = np.maximum(ahead - left, 0.0)
         change, pushes = found - pushes, found
         ahead = found if np.einsum("m,m,m->", ahead - found, change, inverse) > 0.0 else found + change
-    return pushes, shifts.reshape(3, -1), number
+    return pushes, np.asarray(shifts, np.float64).reshape(3, -1), number

@@ -31,7 +31,9 @@ class Recorder:
         """Makes these balls start a new arc with their next step."""
         self._flies[numbers], self.resting_since[numbers] = False, np.nan
 
-    def add_step(self, numbers: Indices, start: float, end: float, ends: Floats, motion: Floats, is_free: Flags) -> None:
+    def add_step(
+        self, numbers: Indices, start: float, end: float, ends: Floats, motion: Floats, is_free: Flags
+    ) -> None:
         """Takes a step that begins where the balls are. `motion` has 12 rows, in the order of a packed arc's."""
         balls, is_resting = self._balls, self.resting_since[numbers] <= start
         positions, is_new = balls.position.take(numbers, axis=1), ~(is_free & self._flies[numbers])

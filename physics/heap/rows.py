@@ -17,8 +17,8 @@ Singles = NDArray[np.float32]
 
 # A count: the rounds between two tests for convergence.
 _ROUNDS_BETWEEN_TESTS = 4
-# Stands in for a divisor of zero in float32.
-_TINY = 1e-30
+#: Stands in for a divisor of zero in float32.
+TINY_SINGLE = 1e-30
 _SIX = np.arange(6)[:, None]
 
 
@@ -62,7 +62,7 @@ def turning_jacobian(axes: Singles) -> Singles:
     return jacobian
 
 
-class Rows:
+class ConstraintRows:
     """Rows between the bodies `sides[0]` and `sides[1]`. Speeds and impulses are (3, n), with the normal's first."""
 
     def __init__(self, sides: Indices, jacobian: Singles, inertia: Inertia) -> None:
@@ -110,7 +110,7 @@ class Rows:
         # With each body's mass split over all its rows, they can be solved at once without overshooting.
         splits = np.bincount(self.sides.ravel()).astype(np.float32)[self.sides]
         inverse = np.einsum("sim,sm->im", self.inverse_masses(), splits).take((0, 1, 1), axis=0)
-        masses = (inverse > 0.0) / np.maximum(inverse, _TINY)
+        masses = (inverse > 0.0) / np.maximum(inverse, TINY_SINGLE)
         jacobian, errors, tolerance, ahead = self._jacobian * masses, errors * masses, settled * masses, impulses
         for number in range(1, rounds + 1):
             found = np.einsum("jim,jm->im", jacobian, self.response(ahead).take(self._places, mode="wrap"))
@@ -122,11 +122,7 @@ class Rows:
                 break
             has_overshot = np.einsum("im,im,im->", ahead - found, change, inverse) > 0.0
             ahead = found if has_overshot else found + change
-        STATS["v"] += number
         return impulses
-
-
-STATS = __import__("collections").Counter()
 
 
 def project(impulses: Singles, limits: Limits) -> None:
@@ -134,4 +130,4 @@ def project(impulses: Singles, limits: Limits) -> None:
     along, across = impulses[0], impulses[1:]
     np.minimum(np.maximum(along, limits.least, out=along), limits.most, out=along)
     most, squares = along * limits.friction + limits.grip, across * across
-    across *= most / np.maximum(np.sqrt(squares[0] + squares[1]), most + _TINY)
+    across *= most / np.maximum(np.sqrt(squares[0] + squares[1]), most + TINY_SINGLE)

@@ -37,7 +37,7 @@ class Sleep:
         """Takes the balls that a step has moved, and its end."""
         balls = self._balls
         self._turned[numbers] += size(balls.motion[3:].take(numbers, axis=1)) * duration
-        strays = size((balls.position.take(numbers, axis=1) - self._anchors.take(numbers, axis=1)))
+        strays = size(balls.position.take(numbers, axis=1) - self._anchors.take(numbers, axis=1))
         has_moved = (strays > SLEEPING * balls.radius[numbers]) | (self._turned[numbers] > SLEEPING_TURN)
         self.restart(numbers[has_moved], time)
 
@@ -71,7 +71,7 @@ class Sleep:
 
     def _layers_stirred(self, time: float) -> Floats:
         """Returns for each ball how many layers of neighbours it must keep awake."""
-        balls, layers = self._balls, np.zeros_like(self._turned)
+        balls, layers = self._balls, np.zeros(len(self._turned))
         numbers = np.flatnonzero(balls.is_awake & (time - self._moved_at <= _RESTLESS_STEPS * balls.longest_step))
         if len(numbers):
             velocity, radius = balls.motion[:3].take(numbers, axis=1), balls.radius[numbers]

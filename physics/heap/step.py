@@ -12,7 +12,6 @@ from .drivers import drive
 from .impacts import solve_impacts
 from .neighbours import Neighbours
 from .positions import solve_positions
-from .rows import STATS
 from .surfaces import Surfaces
 from .velocities import free_motion, solve_velocities
 
@@ -23,10 +22,10 @@ _MOST_ROUNDS = 600
 _BY_MASS = 0.5
 # In radii. A ball that moves by this in a step gives way twice as readily as one at rest, so that it is the ball
 # which arrives that waits for its impact, and not the heap that yields.
-_BY_TRAVEL = float(__import__("os").environ.get("BT", 0.2))
+_BY_TRAVEL = 0.2
 
 
-class Parts:
+class HeapState:
     """The records of a heap that last from step to step."""
 
     def __init__(self, balls: Balls) -> None:
@@ -37,7 +36,6 @@ class Parts:
     def relist(self, numbers: Indices, moves: Floats) -> None:
         """Renews both broad phases for these balls, which are expected to make these moves."""
         if len(numbers):
-            STATS["relist"] += 1
             self.neighbours.relist(numbers, moves)
             self.colliders.relist(numbers[self.balls.is_member[numbers]])
 
@@ -45,17 +43,17 @@ class Parts:
 class Step:
     """One try at a step. The balls stay at its start until `move_to` is called."""
 
-    def __init__(self, parts: Parts, start: float, end: float) -> None:
-        self._parts, self._balls, self.start, self.end = parts, parts.balls, start, end
-        self.awake = awake = Awake(parts.balls)
+    def __init__(self, state: HeapState, start: float, end: float) -> None:
+        self._state, self._balls, self.start, self.end = state, state.balls, start, end
+        self.awake = awake = Awake(state.balls)
         self._duration = end - start
-        self._from = parts.balls.position.take(awake.numbers, axis=1)
+        self._from = state.balls.position.take(awake.numbers, axis=1)
         #: Whether a ball has been pushed out of its margin, so that it has been given another.
         self.has_strayed = False
 
     def solve(self, moving: MovingCandidates | None) -> bool:
         """Finds the motions and the moves. Returns False if some ball is left without room."""
-        parts, balls, awake, duration = self._parts, self._balls, self.awake, self._duration
+        state, balls, awake, duration = self._state, self._balls, self.awake, self._duration
         self._before = before = awake.padded(balls.motion.take(awake.numbers, axis=1))
         foreseen, driven = before[:3] * duration, np.flatnonzero(awake.is_driven)
         steered, foreseen[:, driven] = drive(balls, awake.numbers[driven], self.start, self.end)
@@ -78,14 +76,13 @@ class Step:
         has_lasted[solved] = True
         for looks_left in range(MOST_LOOKS, -1, -1):
             self.gaps, self.pushes = solve_positions(contacts, moves, mobility, _MOST_ROUNDS)
-            strayed = np.flatnonzero(parts.neighbours.outgrown(awake.numbers, self._from + moves[:, :-1]))
+            strayed = np.flatnonzero(state.neighbours.outgrown(awake.numbers, self._from + moves[:, :-1]))
             is_squeezed = self.pushes.min(initial=0.0) < 0.0
             if is_squeezed or not (len(strayed) and looks_left):
                 break
-            STATS["strayed"] += 1
             contacts.remember(has_lasted)
-            parts.relist(awake.numbers[strayed], 2.0 * moves.take(strayed, axis=1))
-            moving = parts.colliders.moving(self.start, self.end)
+            state.relist(awake.numbers[strayed], 2.0 * moves.take(strayed, axis=1))
+            moving = state.colliders.moving(self.start, self.end)
             contacts, self.has_strayed = self._find_contacts(moves, moving and moving.of_awake(balls)), True
             has_lasted = contacts.goes_on
         self.contacts, self._has_lasted = contacts, has_lasted
@@ -95,9 +92,9 @@ class Step:
         return not (is_squeezed or len(strayed))
 
     def _find_contacts(self, moves: Floats, moving: MovingCandidates | None) -> Contacts:
-        parts = self._parts
-        planes = parts.surfaces.planes(self.awake.slots, moves, moving, self._duration)
-        return Contacts(self._balls, parts.neighbours, parts.surfaces, self.awake, planes, moves)
+        state = self._state
+        planes = state.surfaces.planes(self.awake.slots, moves, moving, self._duration)
+        return Contacts(self._balls, state.neighbours, state.surfaces, self.awake, planes, moves)
 
     def _pay_for_lift(self, shifts: Floats) -> None:
         """Takes from a falling ball the energy of the height by which it has been held back, or it would gain that."""
@@ -113,7 +110,11 @@ class Step:
         is_touched = np.zeros(self.awake.count + 1, bool)
         is_touched[self.contacts.sides.compress(self.touches | self._has_lasted, axis=1)] = True
         is_free = ~is_touched[:-1] & ~self.awake.is_driven & (self._balls.drag[self.awake.numbers] == 0.0)
-        return self._from + self._moves[:, :-1], np.concatenate([velocity, self._bend, before[3:], (after[3:] - before[3:]) / duration]), is_free
+        return (
+            self._from + self._moves[:, :-1],
+            np.concatenate([velocity, self._bend, before[3:], (after[3:] - before[3:]) / duration]),
+            is_free,
+        )
 
     def positions_at(self, time: float, slots: Indices | slice = slice(None)) -> Floats:
         elapsed = time - self.start

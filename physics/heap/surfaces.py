@@ -50,10 +50,15 @@ class Surfaces:
         motion = np.zeros((9, near.labels.shape[1]))
         if moving:
             position, velocity, acceleration = moving.motion
-            shift, velocity = (velocity + acceleration * (0.5 * duration)) * duration, velocity + acceleration * duration
+            shift, velocity = (
+                (velocity + acceleration * (0.5 * duration)) * duration,
+                velocity + acceleration * duration,
+            )
             # Each triangle counts as standing where the step leaves it, and the ball as moving in relation to that.
             triangles, numbers = Triangles.of(position + shift), moving.labels[0]
-            weights = triangles.closest(balls.position.take(numbers, axis=1) + moves.take(slots[numbers], axis=1)).weights
+            weights = triangles.closest(
+                balls.position.take(numbers, axis=1) + moves.take(slots[numbers], axis=1)
+            ).weights
             own = np.concatenate([dot(shift, weights, 1), dot(velocity, weights, 1), triangles.spins(velocity)])
             near, motion = Candidates.joined([near, Candidates(moving.labels, triangles)]), np.hstack([motion, own])
         numbers, parts, _ = near.labels
@@ -64,7 +69,7 @@ class Surfaces:
         )
         planes = Planes(numbers, parts.copy(), normal, gap, motion)
         kept = self._without_seams(planes, near, starts, is_face) if len(gap) else numbers
-        return Planes._make(column.take(kept, axis=-1) for column in planes)  # type: ignore[attr-defined]
+        return Planes._make(column.take(kept, axis=-1) for column in planes)
 
     def _without_seams(self, planes: Planes, near: Candidates, starts: Floats, is_face: Flags) -> Indices:
         """Returns the planes that count. A triangle that lies wholly behind a nearer one's plane cannot be touched."""

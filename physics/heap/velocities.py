@@ -7,12 +7,14 @@ from ..core.tolerances import FLAT, LEAST_LEVERAGE, TINY
 from ..core.vector_arrays import dot, size
 from .balls import Balls
 from .contacts import Awake, Contacts
-from .rows import Limits, Rows, Singles, axes_of, turning_jacobian
+from .rows import ConstraintRows, Limits, Singles, axes_of, turning_jacobian
 
 # A count: the most rounds of the solver among balls of one mass. What it leaves is mended in the following steps.
-_ROUNDS = int(__import__("os").environ.get("VR", 32))
+_ROUNDS = 32
 # In radii over a longest step: the solve ends when a round changes no speed by more.
-_SETTLED = float(__import__("os").environ.get("VS", 1e-4))
+_SETTLED = 1e-4
+# The share of a sudden rise in load that the next step starts from. With all of it, a heap would bounce after a blow.
+_JOLT_KEPT = 0.5
 
 
 def free_motion(balls: Balls, awake: Awake, contacts: Contacts, start: Floats, duration: float) -> Floats:
@@ -51,7 +53,7 @@ def solve_velocities(
     loads = np.maximum(guess[0], 0.0)
     resisted, up, grip, resting_spin = _resistance(balls, awake, contacts, chosen, loads)
     turning_axes = axes_of(up)
-    rows = Rows(
+    rows = ConstraintRows(
         np.concatenate([sides, np.array((resisted, np.full_like(resisted, awake.count)))], axis=1),
         np.concatenate([jacobian, turning_jacobian(turning_axes)], axis=2),
         awake.inertia,
@@ -73,18 +75,15 @@ def solve_velocities(
 
     # A jolt is no guide to the next step's load.
     pushes = impulses[0, :count]
-    shares = np.minimum(1.0 / duration, loads / np.maximum(pushes, TINY, dtype=np.float64) + JOLT / usual)
+    shares = np.minimum(1.0 / duration, loads / np.maximum(pushes, TINY, dtype=np.float64) + _JOLT_KEPT / usual)
     contacts.force[:, chosen] = dot(axes, impulses[:, :count], 1) * shares  # type: ignore[arg-type]
     balls.resistance[:, awake.numbers] = 0.0
     balls.resistance[:, numbers] = dot(turning_axes, impulses[:, count:], 1) / duration  # type: ignore[arg-type]
     return motion, chosen
 
 
-JOLT = float(__import__("os").environ.get("JOLT", 0.5))
-
-
 def _add_locked_loads(balls: Balls, contacts: Contacts, chosen: Indices, loads: Floats) -> None:
-    """Sets the loads on the surfaces that locks keep a ball from. One that is locked in height still lies on its floor."""
+    """Sets the loads on surfaces that locks keep a ball from. One that is locked in height still lies on its floor."""
     numbers, normal = contacts.numbers[0, chosen], contacts.normal.take(chosen, axis=1)
     is_locked = size(normal * balls.free.take(numbers, axis=1)) <= LEAST_LEVERAGE
     weight = np.maximum(-dot(normal, balls.unlocked_gravity.take(numbers, axis=1)), 0.0) * balls.mass[numbers]
@@ -103,7 +102,9 @@ def _cross_creases(awake: Awake, contacts: Contacts, motion: Floats, duration: f
     if not len(cosine):
         return
     excess = contacts.closing(motion)[first:] - np.maximum(contacts.gap[first:], 0.0) / duration
-    if len(rows := np.flatnonzero((cosine > 0.0) & (cosine < np.cos(FLAT)) & (excess > 0.0) & contacts.may_bear[first:])):
+    if len(
+        rows := np.flatnonzero((cosine > 0.0) & (cosine < np.cos(FLAT)) & (excess > 0.0) & contacts.may_bear[first:])
+    ):
         rows = rows[excess[rows].argsort(kind="stable")]
         slots, carrier = contacts.sides[0, first + rows], contacts.planes.motion[3:6].take(rows, axis=1)
         velocity = motion[:3].take(slots, axis=1) - carrier
@@ -111,7 +112,9 @@ def _cross_creases(awake: Awake, contacts: Contacts, motion: Floats, duration: f
         turned = velocity + normal * np.minimum(excess[rows], speed * np.sqrt(1.0 - cosine[rows] ** 2))
         # The new facet bears the ball's weight while the gap still closes, which would cost it that much height.
         fall = -dot(awake.gravity.take(slots, axis=1), normal) * np.maximum(contacts.gap[first + rows], 0.0)
-        speed = np.sqrt(speed * speed + 2.0 * np.clip(fall, 0.0, np.square(excess[rows] + contacts.gap[first + rows] / duration)))
+        speed = np.sqrt(
+            speed * speed + 2.0 * np.clip(fall, 0.0, np.square(excess[rows] + contacts.gap[first + rows] / duration))
+        )
         motion[:3, slots] = carrier + turned * (speed / np.maximum(size(turned), TINY))
 
 

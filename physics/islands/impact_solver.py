@@ -49,6 +49,11 @@ def solve_impacts(
     struck = {constraint: constraint.closing() for constraint in closed if constraint.strikes()}
     if not struck:
         return struck
+    if len(closed) == 1 and (only := closed[0]).other:
+        # The commonest meeting, without the bookkeeping for several.
+        _apply_round([only], [only.restitution], _EXACT.sweeps, _EXACT.settled * struck[only])
+        _end_impact(only)
+        return struck
     closed = [constraint for constraint in closed if constraint.inverse_mass()]
     of_body = by_body(closed)
     for body in members:
@@ -62,12 +67,17 @@ def solve_impacts(
     if not is_rough and any(constraint.closing() > effort.settled * fastest for constraint in closed):
         gauss_seidel(_stopping_rows(closed), (), effort.sweeps, effort.settled * fastest)
     for constraint in answered.union(struck):
-        constraint.residual_speed = 0.0
-        if any(body.mode.is_driven for body in constraint.bodies):
-            constraint.settle()
-        elif -constraint.closing() > constraint.unseen_speed():
-            constraint.let_go()
+        _end_impact(constraint)
     return struck
+
+
+def _end_impact(constraint: ContactConstraint) -> None:
+    """Makes a constraint that has been answered a resting contact, or lets it go."""
+    constraint.residual_speed = 0.0
+    if constraint.body.mode.is_driven or (constraint.other and constraint.other.mode.is_driven):
+        constraint.settle()
+    elif -constraint.closing() > constraint.unseen_speed():
+        constraint.let_go()
 
 
 def apply_nudge(
@@ -156,9 +166,28 @@ def _apply_bumpers(hit: list[ContactConstraint], of_body: _ByBody) -> None:
 
 def _apply_round(constraints: list[ContactConstraint], bounces: list[float], sweeps: int, settled: float) -> None:
     """Stops the closing, gives back each one's restitution of those impulses, and then applies friction."""
+    rows = _stopping_rows(constraints)
+    if len(rows) == 1:
+        pushes = [max(constraints[0].closing(), 0.0) / constraints[0].inverse_mass()]
+        apply(rows[0], pushes[0] * (1.0 + bounces[0]))
+    else:
+        pushes = _bounce_together(constraints, rows, bounces, sweeps, settled)
+    impulses = zip(constraints, pushes, bounces, strict=True)
+    if rubbing := [(constraint, push * (1.0 + bounce)) for constraint, push, bounce in impulses if constraint.friction]:
+        back = min(constraint.spin_bounce for constraint, _ in rubbing)
+        rows = [row_of(c, 0.0, 0.0, c.friction / (1.0 + back), [push, 0.0, 0.0, 0.0]) for c, push in rubbing]
+        gauss_seidel(rows, (), sweeps, settled)
+        for row in rows if back else ():
+            apply(row, 0.0, *(back * part for part in row[0][1:]))
+
+
+def _bounce_together(
+    constraints: list[ContactConstraint], rows: list[Row], bounces: list[float], sweeps: int, settled: float
+) -> list[float]:
+    """Stops the closing of several constraints, and gives back their restitution. Returns the impulses that stop it."""
     bodies = list(dict.fromkeys(body for constraint in constraints for body in constraint.bodies))
-    arriving, rows = [body.velocity for body in bodies], _stopping_rows(constraints)
-    gauss_seidel(rows, (), sweeps if len(rows) > 1 else 1, settled)
+    arriving = [body.velocity for body in bodies]
+    gauss_seidel(rows, (), sweeps, settled)
     stopped, pushes = [body.velocity for body in bodies], [row[0][0] for row in rows]
     for row, push, bounce in zip(rows, pushes, bounces, strict=True):
         apply(row, push * bounce)
@@ -168,10 +197,4 @@ def _apply_round(constraints: list[ContactConstraint], bounces: list[float], swe
     if given > (1.0 + ROUNDING) * (most := taken * max(bounces) ** 2):
         for body, velocity in zip(bodies, stopped, strict=True):
             body.velocity = add_scaled(velocity, sub(body.velocity, velocity), math.sqrt(most / given))
-    impulses = zip(constraints, pushes, bounces, strict=True)
-    if rubbing := [(constraint, push * (1.0 + bounce)) for constraint, push, bounce in impulses if constraint.friction]:
-        back = min(constraint.spin_bounce for constraint, _ in rubbing)
-        rows = [row_of(c, 0.0, 0.0, c.friction / (1.0 + back), [push, 0.0, 0.0, 0.0]) for c, push in rubbing]
-        gauss_seidel(rows, (), sweeps, settled)
-        for row in rows if back else ():
-            apply(row, 0.0, *(back * part for part in row[0][1:]))
+    return pushes

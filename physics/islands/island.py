@@ -1,7 +1,8 @@
 """An island: bodies in lasting contact with each other or with something that moves. Who belongs, impacts and sleep."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
 
 from mathutils.kdtree import KDTree
 
@@ -23,10 +24,11 @@ _TOGETHER = 0.15
 _STEPS_AHEAD = 3.0
 # An island of more bodies than this is stepped as a heap. Driven ones do not count: each is steered by itself anyway.
 _FEW = 8
-# So is one in which a body leans on another that is this many times lighter, since sequential impulses would not settle.
+# So is one in which a body leans on another this many times lighter, which sequential impulses would not settle.
 _MASS_RATIO = 8.0
 # An island that has been woken need only show for this many steps that it stays calm.
 _FEWEST_STEPS = 3
+_NUMBER = attrgetter("number")
 
 
 class Island:
@@ -34,20 +36,22 @@ class Island:
 
     def __init__(self, members: Sequence[Traveller], time: float) -> None:
         """Takes members that stand at this time, and whose contacts are up to date."""
-        self.members = sorted(members, key=lambda body: body.number)
+        self.members = sorted(members, key=_NUMBER)
         self.time, self.is_asleep = time, False
         self.pairs: list[ContactConstraint] = []
-        self.least_radius = min(body.radius for body in members)
-        self.longest_step = min(body.longest_step for body in members)
+        self.least_radius = min([body.radius for body in members])
+        self.longest_step = min([body.longest_step for body in members])
         # How far any two have moved in relation to each other since the pairs were listed.
         self._drift, self._steps = 0.0, 0
         self._list_pairs()
 
+    def is_large(self) -> bool:
+        return len(self.members) > _FEW and sum(not body.mode.is_driven for body in self.members) > _FEW
+
     def is_a_heap(self) -> bool:
         """Whether its steps are beyond sequential impulses."""
         leaning = ([body.mass for body in pair.bodies] for pair in self.pairs if pair.is_active)
-        is_large = sum(not body.mode.is_driven for body in self.members) > _FEW
-        return is_large or any(max(masses) > _MASS_RATIO * min(masses) for masses in leaning)
+        return self.is_large() or any(max(masses) > _MASS_RATIO * min(masses) for masses in leaning)
 
     def expect(self, drift: float) -> None:
         """Makes sure that every pair that may touch within so much more relative motion is listed."""
@@ -61,21 +65,11 @@ class Island:
     def _list_pairs(self) -> None:
         """Finds the pairs that are near each other. Those that were listed before keep their constraints."""
         members, self.pairs, self._drift = self.members, [], 0.0
-        if len(members) == 1:
-            members[0].contacts.pairs = {}
-            return
-        tree, origin, spare = KDTree(len(members)), members[0].position, _LISTED * self.least_radius
-        for row, body in enumerate(members):
-            tree.insert(sub(body.position, origin), row)
-        tree.balance()
-        widest = max(body.radius for body in members)
-        for row, body in enumerate(members):
-            found = tree.find_range(sub(body.position, origin), body.radius + widest + spare)
-            rows = sorted(i for _, i, gap in found if i > row and gap <= members[i].radius + body.radius + spare)
+        for body, near in zip(members, _near_later_ones(members, _LISTED * self.least_radius), strict=True):
             known = body.contacts.pairs
             body.contacts.pairs = {
                 other.number: known.get(other.number) or ContactConstraint(body, other, Material())
-                for other in (members[i] for i in rows)
+                for other in near
                 if body.layers & other.layers
             }
             self.pairs += body.contacts.pairs.values()
@@ -90,7 +84,7 @@ class Island:
         """Answers the impacts at this instant, records them, and stops the bodies that end here."""
         time, members = self.time, self.members
         closed = [constraint for constraint in self.constraints() if constraint.is_closed]
-        for body in members:
+        for body in filter(_has_surfaces_or_steers, members):
             impacts = body.trajectory.impacts
             body.controller.before_impacts(Surroundings(closed, impacts[-1] if impacts else None), time)
         arriving = [Motion(body.velocity, body.spin) for body in members]
@@ -116,6 +110,8 @@ class Island:
     def split(self) -> tuple[list["Island"], list[Traveller]]:
         """Returns the islands that go on, and the bodies that go on alone or have ended."""
         time = self.time
+        if not any([pair.is_active for pair in self.pairs] + [_has_surfaces_or_steers(body) for body in self.members]):
+            return [], self.members
         able: dict[DynamicBody, Traveller] = {b: b for b in self.members if not b.is_fixed(time) and time < b.end}
         pairs = [pair for pair in self.pairs if pair.body in able and pair.other in able]
         bound = {side for pair in pairs if pair.is_active for side in pair.bodies}
@@ -156,6 +152,27 @@ class Island:
         for body in self.members:
             body.stop(Outcome.AT_REST, time)
         return until
+
+
+def _near_later_ones(members: Sequence[Traveller], spare: float) -> Iterator[list[Traveller]]:
+    """Yields for each member those after it that are within this gap of it."""
+    if len(members) <= _FEW:
+        for row, body in enumerate(members, 1):
+            place, reach = body.position, body.radius + spare
+            yield [other for other in members[row:] if math.dist(place, other.position) <= other.radius + reach]
+        return
+    tree, origin, widest = KDTree(len(members)), members[0].position, max(body.radius for body in members)
+    for row, body in enumerate(members):
+        tree.insert(sub(body.position, origin), row)
+    tree.balance()
+    for row, body in enumerate(members):
+        found = tree.find_range(sub(body.position, origin), body.radius + widest + spare)
+        rows = sorted(i for _, i, gap in found if i > row and gap <= members[i].radius + body.radius + spare)
+        yield [members[i] for i in rows]
+
+
+def _has_surfaces_or_steers(body: Traveller) -> bool:
+    return bool(body.contacts.surfaces) or body.mode.is_driven
 
 
 def _needs_steps(body: Traveller, time: float) -> bool:

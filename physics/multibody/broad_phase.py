@@ -1,4 +1,9 @@
-"""The broad phase between bodies: a swept bounding box round each one's path, from now to its horizon."""
+"""The broad phase between bodies: a swept bounding box round each one's path, from now to its horizon.
+
+The box of a long flight meets many others that pass at other times. But two bodies in free flight have one
+acceleration, so each moves on a straight line as the other sees it. With p and v their relative position and velocity,
+that line passes within a distance r only if |p x v| <= r |v|. This rules out nearly all of those.
+"""
 
 import math
 from collections.abc import Sequence
@@ -6,34 +11,78 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.arcs import Arc, Box
-from ..core.arrays import Flags, Floats
+from ..core.arrays import Flags, Floats, Indices
 from ..stepped.traveller import Traveller
 from .schedule import Schedule
 
+# A count: with more boxes met than this, the test of the lines saves time.
+_FEW = 4
+# A share of r that is added to it. It is far more than rounding can take from the products.
+_SLACK = 1.01
+# For a box's six limits: the places of those that they are compared with.
+_OPPOSITE = (3, 4, 5, 0, 1, 2)
+# The signs of the squares in |p x v|² - |r v|², and then one that lets a path that is no free flight pass.
+_SIGNS = np.array((1.0, 1.0, 1.0, -1.0, -1.0, -1.0, -1.0))
+# The matrix that gives those seven terms from a body's line. Each 2 stands for an entry that depends on the flight.
+_TERMS = np.array(
+    [
+        [0, 2, 2, 0, 2, 2, 1, 0, 0, 2, 0],
+        [2, 0, 2, 2, 0, 2, 0, 1, 0, 2, 0],
+        [2, 2, 0, 2, 2, 0, 0, 0, 1, 2, 0],
+        [0, 0, 0, 2, 0, 0, 0, 0, 0, 2, 0],
+        [0, 0, 0, 0, 2, 0, 0, 0, 0, 2, 0],
+        [0, 0, 0, 0, 0, 2, 0, 0, 0, 2, 0],
+        [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1],
+    ],
+    np.float64,
+)
+_VARYING = np.flatnonzero(_TERMS == 2)
+_NO_FLIGHT = (*[0.0] * 10, 1e150)
+
 
 class BroadPhase:
-    """It compares one box with all the others at once, in numpy."""
+    """It compares one path with all the others at once, in numpy."""
 
     def __init__(self, schedules: Sequence[Schedule]) -> None:
         self._schedules, self._bodies = schedules, [schedule.body for schedule in schedules]
         # In columns: the lowest coordinates, and the highest negated, so that one comparison serves for all six.
         self._boxes = np.full((6, len(schedules)), math.inf)
+        # In rows, for a free flight: p and v as they would have been at time 0, p x v, 1 and 0.
+        self._lines = np.zeros((len(schedules), 11))
+        # For each body: the limits that another's box must not pass, or None without a box. And its line and reach.
+        self._limits: list[Box | None] = [None] * len(schedules)
+        self._flights: list[tuple[float, ...] | None] = [None] * len(schedules)
+        #: A path is a free flight if it is one arc with this acceleration.
+        self.gravity = self._bodies[0].gravity if schedules else None
+        self._widest, self._terms = 0.0, _TERMS.copy()
 
     def update(self, body: Traveller, arcs: Sequence[Arc], reach: float) -> None:
-        """Gives a body the box of all that is within `reach` of these arcs."""
-        box = arcs[0].box(reach)
+        """Gives a body the bounds of all that is within `reach` of these arcs."""
+        number, box, flight = body.number, arcs[0].box(reach), None
         if len(arcs) > 1:
             sides = list(zip(*(arc.box(reach) for arc in arcs), strict=True))
             box = (*map(min, sides[:3]), *map(max, sides[3:]))
-        self._boxes[:, body.number] = box[0], box[1], box[2], -box[3], -box[4], -box[5]
+        elif (arc := arcs[0]).acceleration == self.gravity:
+            (x, y, z), (u, v, w) = arc.position_at(-arc.start), arc.velocity_at(-arc.start)
+            flight = x, y, z, u, v, w, y * w - z * v, z * u - x * w, x * v - y * u
+        if flight or self._flights[number] or not self._limits[number]:
+            self._lines[number] = (*flight, 1.0, 0.0) if flight else _NO_FLIGHT
+        x, y, z, a, b, c = box
+        self._boxes[:, number], self._limits[number] = (x, y, z, -a, -b, -c), (a, b, c, -x, -y, -z)
+        self._flights[number], self._widest = flight and (*flight, reach), max(self._widest, reach)
 
     def remove(self, bodies: Sequence[Traveller]) -> None:
         """Gives these bodies a box that meets no other."""
-        self._boxes[0, [body.number for body in bodies]] = math.inf
+        for body in bodies:
+            if self._limits[body.number]:
+                self._boxes[0, body.number], self._limits[body.number] = math.inf, None
+
+    def holds(self, body: Traveller) -> bool:
+        return self._limits[body.number] is not None
 
     def within(self, box: Box) -> list[Traveller]:
         """Returns the bodies whose boxes meet this one."""
-        limits = np.array((*box[3:], -box[0], -box[1], -box[2]))
+        limits = np.array((box[3], box[4], box[5], -box[0], -box[1], -box[2]))
         return [self._bodies[number] for number in self._meeting(limits).nonzero()[0].tolist()]
 
     def _meeting(self, limits: Floats) -> Flags:
@@ -41,13 +90,16 @@ class BroadPhase:
         return meeting
 
     def pairs(self, bodies: Sequence[Traveller]) -> list[tuple[Traveller, Traveller]]:
-        """Pairs each of `bodies` with each body outside them that it may meet, and whose box meets its own."""
+        """Pairs each of `bodies` with each body outside them that it may meet, and whose path may come near its own."""
         if len(bodies) == 1:
-            x, y, z, a, b, c = self._boxes[:, bodies[0].number].tolist()
-            found = [(bodies[0], other) for other in self.within((x, y, z, -a, -b, -c)) if other is not bodies[0]]
+            (body,) = bodies
+            numbers = self._meeting(np.array(self._limits[body.number])).nonzero()[0]
+            if (flight := self._flights[body.number]) and len(numbers) > _FEW:
+                numbers = numbers[self._passing(numbers, flight)]
+            found = [(body, self._bodies[number]) for number in numbers.tolist() if number != body.number]
         else:
             ours = [body.number for body in bodies]
-            limits = -self._boxes.take(ours, axis=1)[(3, 4, 5, 0, 1, 2), :]
+            limits = -self._boxes.take(ours, axis=1)[_OPPOSITE, :]
             near = self._meeting(limits.max(axis=1))
             near[ours] = False
             theirs = near.nonzero()[0]
@@ -62,3 +114,13 @@ class BroadPhase:
             and b.number not in schedules[a.number].fixed_neighbours
             and a.number not in schedules[b.number].fixed_neighbours
         ]
+
+    def _passing(self, numbers: Indices, flight: tuple[float, ...]) -> Flags:
+        """Whether each of these bodies' lines passes near this flight's. Both p x v and r v are linear in its row."""
+        x, y, z, u, v, w, a, b, c, reach = flight
+        r = _SLACK * (reach + self._widest)
+        self._terms.put(_VARYING, (-w, v, z, -y, a, w, -u, -z, x, b, -v, u, y, -x, c, r, -r * u, r, -r * v, r, -r * w))
+        terms = self._terms.dot(self._lines.take(numbers, axis=0).T)
+        terms *= terms
+        passing: Flags = _SIGNS.dot(terms) <= 0.0
+        return passing

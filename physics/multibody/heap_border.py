@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.arcs import Arc, parts_between, way_along
-from ..core.tolerances import NEAR
-from ..core.vector_arrays import size
+from ..core.arrays import Floats, Indices
+from ..core.tolerances import NEAR, TINY
+from ..core.vector_arrays import dot, size
 from ..core.vectors import as_vec, length
 from ..heap.heap import MOST_TRAVEL, Heap
 from ..kinematic.collider import boxes_meet
@@ -25,7 +26,9 @@ def sort_outsiders(heap: Heap, bodies: Sequence[Traveller], end: float) -> tuple
     time, spheres = heap.time, []
     for body in bodies:
         arcs = list(parts_between(body.trajectory.arcs, time, end))
-        spheres.append((*(arcs[0].position if arcs else body.position_at(time)), body.radius, way_along(arcs), body.layers))
+        spheres.append(
+            (*(arcs[0].position if arcs else body.position_at(time)), body.radius, way_along(arcs), body.layers)
+        )
     table = np.array(spheres).T
     columns, numbers = heap.neighbours.within(table[:3], table[3] + table[4])
     meets = heap.balls.is_member[numbers] & (heap.balls.layers[numbers] & table[5, columns].astype(np.int64) != 0)
@@ -36,19 +39,19 @@ def sort_outsiders(heap: Heap, bodies: Sequence[Traveller], end: float) -> tuple
 def first_touch(heap: Heap, body: Traveller, start: float, end: float) -> float | None:
     """Returns when a body outside first comes within `NEAR` of a member, by conservative advancement."""
     for arc in parts_between(body.trajectory.arcs, start, min(end, heap.until)) if start < heap.until else ():
-        if boxes_meet(arc.box((1.0 + NEAR) * body.radius), heap.neighbours.box):
-            if (time := _touch_on(heap, body, arc)) is not None:
-                return time
+        is_near = boxes_meet(arc.box((1.0 + NEAR) * body.radius), heap.neighbours.box)
+        if is_near and (time := _touch_on(heap, body, arc)) is not None:
+            return time
     return None
 
 
 def _touch_on(heap: Heap, body: Traveller, arc: Arc) -> float | None:
     speed, near = max(length(arc.velocity), length(arc.velocity_at(arc.duration))), NEAR * body.radius
     middle = np.array(arc.position_at(0.5 * arc.duration))
-    numbers, elapsed = heap.near(middle, body.radius + near + 0.5 * speed * arc.duration, body.layers), 0.0
+    numbers, elapsed = _members_within(heap, middle, body.radius + near + 0.5 * speed * arc.duration, body.layers), 0.0
     reaches = heap.balls.radius[numbers] + body.radius
     while len(numbers) and elapsed < arc.duration:
-        places, speeds = heap.places(numbers, arc.start + elapsed)
+        places, speeds = _places(heap, numbers, arc.start + elapsed)
         gaps = size(places - np.array(arc.position_at(elapsed))[:, None]) - reaches
         if gaps.min() <= near:
             return arc.start + elapsed
@@ -58,6 +61,28 @@ def _touch_on(heap: Heap, body: Traveller, arc: Arc) -> float | None:
 
 def members_near(heap: Heap, body: Traveller, reach: float, time: float) -> list[Neighbour]:
     """Returns the members within reach of the body's `position`, and perhaps some more."""
-    numbers, bodies = heap.near(np.array(body.position), reach, body.layers), heap.balls.bodies
-    places = heap.places(numbers, time)[0].T.tolist()
-    return [Neighbour(bodies[i].name, as_vec(place), bodies[i].radius) for i, place in zip(numbers, places, strict=True)]
+    numbers, bodies = _members_within(heap, np.array(body.position), reach, body.layers), heap.balls.bodies
+    places = _places(heap, numbers, time)[0].T.tolist()
+    return [
+        Neighbour(bodies[i].name, as_vec(place), bodies[i].radius) for i, place in zip(numbers, places, strict=True)
+    ]
+
+
+def _members_within(heap: Heap, centre: Floats, reach: float, layers: int) -> Indices:
+    """Returns the members on these layers whose margins come within reach of a point."""
+    balls, offsets = heap.balls, heap.neighbours.anchors - centre[:, None]
+    is_near = dot(offsets, offsets) < np.square(balls.radius + heap.neighbours.margins + reach)
+    numbers = np.flatnonzero(is_near & balls.is_member)
+    found: Indices = numbers[balls.layers[numbers] & layers != 0]
+    return found
+
+
+def _places(heap: Heap, numbers: Indices, time: float) -> tuple[Floats, Floats]:
+    """Returns where these members are at a time within the heap's step, and a bound on their speeds in it."""
+    places, speeds = heap.balls.position.take(numbers, axis=1), np.full(len(numbers), TINY)
+    if step := heap.step:
+        slots = step.awake.slots[numbers]
+        moves = slots < step.awake.count
+        places[:, moves] = step.positions_at(time, slots[moves])
+        speeds[moves] += step.speed_bounds(slots[moves])
+    return places, speeds

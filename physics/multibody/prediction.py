@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from ..core.arcs import Arc, way_along
+from ..core.arcs import Arc, parts_between, way_along
 from ..core.model import Outcome, note_times
 from ..core.tolerances import CLEAR_SKINS, CLOSED, DEEPEST_START, FLOATING_FIT, GLANCE, NEAR, PRESSED_IN
 from ..core.vectors import ZERO, add, length
@@ -19,6 +19,14 @@ from .schedule import Schedule
 _BERTH = 2.5 * FLOATING_FIT
 # In radii: a body that sets off looks this far ahead at first.
 _FIRST_LOOK = 2.0
+# In radii: one that touches nothing and has no movers looks this far, since its flight is cheap to check.
+_FLIGHT_LOOK = 64.0
+# It looks at most this many times as long ahead as it is since it last set off.
+_LOOK_AHEAD = 4.0
+# In radii: a flight that covers less is short.
+_SHORT_FLIGHT = 2.0
+# A count: so many short flights in a row are still checked one at a time, as in a corner.
+_MOST_SHORT_FLIGHTS = 3
 # In radii: however many others are near, it soon looks this far, or it would do little but look.
 _NEAR_LOOK = 0.5
 # It starts with at least this share of the first look, however soon its last meeting came.
@@ -42,7 +50,24 @@ def first_look_ahead(body: Traveller, since_last: float) -> float:
     )
     usual = _FIRST_LOOK * body.radius / speed if speed else body.longest_step
     # Work beyond the next meeting is wasted, and that may come as soon as the last did.
-    return min(usual, max(2.0 * since_last, usual * _LEAST_SHARE))
+    longest = usual if body.contacts.surfaces or body.contacts.movers else usual * _FLIGHT_LOOK / _FIRST_LOOK
+    return min(longest, max(_LOOK_AHEAD * since_last, usual * _LEAST_SHARE))
+
+
+def run_ahead(schedule: Schedule, start: float, latest: float) -> tuple[list[Arc], float]:
+    """Lets the event engine move a body on. Returns the arcs to check next, and their end.
+
+    A flight goes by itself, since the broad phase can then rule out most others. A run of short hops goes together.
+    """
+    body = schedule.body
+    if not body.glide_run and (arc := body.next_flight(start, latest)):
+        end = min(start + arc.duration, latest)
+        is_short = end < latest and way_along((arc,)) < _SHORT_FLIGHT * body.radius
+        schedule.short_flights = (schedule.short_flights + 1) * is_short
+        if end > start and schedule.short_flights <= _MOST_SHORT_FLIGHTS:
+            return [arc], end
+    latest = body.run_ahead(latest)
+    return list(parts_between(body.trajectory.arcs, start, latest)), latest
 
 
 def next_look_ahead(schedule: Schedule, arcs: list[Arc], near: int) -> float:

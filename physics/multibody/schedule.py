@@ -22,5 +22,11 @@ class Schedule:
     set_off: float = -math.inf
     #: None while the event engine or the heap moves it.
     island: Island | None = None
+    #: How many of its latest flights in a row were short.
+    short_flights: int = 0
+    #: How many impacts it has had in large islands.
+    large_impacts: int = 0
+    #: The others that the broad phase has found near its path, in the order found.
+    close_by: dict[Traveller, None] = field(default_factory=dict)
     #: The numbers of the fixed bodies that it has among its movers.
     fixed_neighbours: set[int] = field(default_factory=set)

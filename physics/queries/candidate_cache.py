@@ -46,9 +46,13 @@ class CandidateCache:
         It is refilled unless more than `share` of its valid radius is left.
         """
         room = self._room - math.dist(point, self._centre)
-        if room > share * self._room or room == math.inf:
+        if room == math.inf or room > share * self._room:
             return room
         world, reach = self._world, self._reach
+        if world.triangle_count <= _MANY:
+            self.indices, self._room = list(range(world.triangle_count)), math.inf
+            self._triangles = world.triangles(self.indices)
+            return self._room
         clear = world.clearance(point, reach + 3.0 * max(self._room, self._padding)) - reach
         self._centre = point
         if clear >= 0.5 * self._padding:

@@ -45,6 +45,10 @@ def pair_time_of_impact(
         closing = -(x * velocity[0] + y * velocity[1] + z * velocity[2]) / distance
         # A lower bound on the distance between the centres, which saves most sweeps.
         nearest = distance - (max(closing, 0.0) + 0.5 * math.hypot(*acceleration) * duration) * duration
+        if acceleration == ZERO and closing > 0.0:
+            speed = math.hypot(*velocity)
+            short = max(distance * closing / speed - speed * duration, 0.0)
+            nearest = math.sqrt(max(distance * distance * (1.0 - (closing / speed) ** 2), 0.0) + short * short)
         is_close = is_close or nearest < reach + berth
         if nearest < reach and duration > 0.0:
             times = time_of_impact(_POINT, Arc((x, y, z), velocity, acceleration, duration), 0.0, duration, reach, skin)

@@ -21,8 +21,8 @@ def overlapping_spheres(centres: Floats, radii: Floats, others: Floats, other_ra
     """Returns the columns in the first set and in the second of all the pairs that overlap."""
     if len(radii) * len(other_radii) <= _FEW_PAIRS:
         offsets = centres[:, :, None] - others[:, None]
-        ours, theirs = (dot(offsets, offsets) < np.square(radii[:, None] + other_radii)).nonzero()
-        return ours, theirs
+        rows, columns = (dot(offsets, offsets) < np.square(radii[:, None] + other_radii)).nonzero()
+        return rows, columns
     found, other_classes = [], list(_size_classes(other_radii))
     for own in _size_classes(radii):
         for other in other_classes:

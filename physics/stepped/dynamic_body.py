@@ -30,6 +30,9 @@ class BodyDef:
     """The constants of a body. They are worked out once, and again only if it has stopped and must give way."""
 
     def __init__(self, number: int, entry: Entry, skin: float) -> None:
+        self.define(number, entry, skin)
+
+    def define(self, number: int, entry: Entry, skin: float) -> None:
         body, mode = entry.body, entry.body.mode
         self.number, self.name, self.world, self.start, self.end = (
             number,

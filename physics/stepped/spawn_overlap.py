@@ -43,7 +43,10 @@ def resolve_spawn_overlap(body: Traveller, near: Neighbours, time: float) -> boo
     """
     home, movers = body.simulation.position, body.contacts.movers
     balls = [mover for mover in movers if isinstance(mover, MovingBall) and mover.touches(home, time, 2 * body.radius)]
-    kinematic, others = [Neighbour(ball.name, ball.centre_at(time), ball.thickness) for ball in balls], near(2 * body.radius)
+    kinematic, others = (
+        [Neighbour(ball.name, ball.centre_at(time), ball.thickness) for ball in balls],
+        near(2 * body.radius),
+    )
     inside = [ball for ball, each in zip(balls, kinematic, strict=True) if _is_inside(body, home, each, DEEPEST_START)]
     entered = [other for other in others if _is_inside(body, home, other, 1.5 * MOST_OVERLAP)]
     if not (inside or entered):
@@ -68,8 +71,10 @@ def _is_inside(body: Traveller, place: Vec, other: Neighbour, share: float) -> b
     return _depth(body, place, other) > share * min(body.radius, other.radius)
 
 
-def clear_place(body: Traveller, home: Vec, others: Sequence[Neighbour], time: float, overlap: float = 0.0) -> Vec | None:
-    """Returns a place near `home` that is clear of all surfaces, and within `overlap` of clear of the others, or None."""
+def clear_place(
+    body: Traveller, home: Vec, others: Sequence[Neighbour], time: float, overlap: float = 0.0
+) -> Vec | None:
+    """Returns a place near `home` that is clear of all surfaces, and no deeper than `overlap` in any of the others."""
     place = home
     if any(_depth(body, home, other) > _LONGEST_PUSH * body.radius for other in others):
         return None

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from ..core.arcs import Arc
+from ..core.arcs import Arc, number_at
 from ..core.model import Impact, Outcome, Reflect, Roll, Slide, Stride, note_times, within_locks
 from ..core.packed_arcs import position_in
 from ..core.tolerances import NEAR, STEP_BEND
@@ -21,7 +21,7 @@ from ..modes.state import State
 from ..queries.contacts import Contact
 from ..queries.depenetration import NoRoomError
 from .contact_set import ContactSet
-from .dynamic_body import BodyDef, DynamicBody, Entry
+from .dynamic_body import DynamicBody, Entry
 from .passive_modes import SteppedReflect, SteppedRoll
 from .sleep import SleepTimer
 from .slide_controller import SlideController
@@ -183,6 +183,16 @@ class Traveller(DynamicBody):
             pass
         return until
 
+    def next_flight(self, time: float, until: float) -> Arc | None:
+        """Returns its arc from this time on, up to `until` at most, if it is in free flight. It runs no further."""
+        simulation, arcs = self.simulation, self.trajectory.arcs
+        simulation.fly(time, until)
+        arc = arcs[-1] if arcs[-1].start <= time else arcs[number_at(arcs, time)]
+        end = min(arc.start + arc.duration, until, math.inf if simulation.has_ended else simulation.settled)
+        if end <= time or arc.acceleration != self.gravity:
+            return None
+        return arc if arc.start == time and end == arc.start + arc.duration else arc.between(time, end)
+
     def step_to(
         self, target: Vec, start: float, end: float, normals: tuple[Vec, ...] = (), lean: float | None = None
     ) -> None:
@@ -234,7 +244,7 @@ class Traveller(DynamicBody):
         trajectory = self.trajectory
         if trajectory.outcome is not Outcome.CRUSHED:
             self.has_stopped, still = trajectory.outcome, replace(self._body, mode=Slide(), velocity=ZERO)
-            BodyDef.__init__(self, self.number, Entry(self.name, still, self.world, (), self.start, self.end), self.skin)
+            self.define(self.number, Entry(self.name, still, self.world, (), self.start, self.end), self.skin)
             self.controller = SlideController(self.contacts, Slide())
         elif time > trajectory.outcome_time:
             note_times(trajectory.squeezed, trajectory.outcome_time, time)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ...physics import MOST_IMPACTS, MOST_SPEED, MOST_STEPS, Outcome, Trajectory
 from ...physics.core.model import note_times
 from ...physics.core.vectors import magnitude
+from ...physics.heap.heap import MOST_HEAP_STEPS
 from ..base.language import phrase, say
 from ..base.messages import RefusalError, quoted
 from ..base.notices import Notice
@@ -48,6 +49,16 @@ def diagnose(shot: Shot, trajectory: Trajectory) -> None:
                 "Collide with a simpler proxy, or shorten its range",
                 name=shot.name,
                 limit=MOST_STEPS,
+                frame=frame,
+            )
+        )
+    if trajectory.outcome is Outcome.TOO_MANY_HEAP_STEPS:
+        raise RefusalError(
+            say(
+                'The heap that "{name}" is in passes the limit of {limit:,} steps of all its bodies at frame '
+                "{frame:.2f}. Use fewer or larger bodies, or shorten the range",
+                name=shot.name,
+                limit=MOST_HEAP_STEPS,
                 frame=frame,
             )
         )

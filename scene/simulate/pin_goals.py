@@ -8,7 +8,7 @@ from ...physics.core.tolerances import FLOAT32_EPSILON
 from ...physics.goals.outlines import Outline
 from ...physics.goals.points import Goal, ImpactGoal
 from ...physics.goals.regions import RestGoal, StrikeGoal
-from ...physics.kinematic.moving_meshes import MovingMesh
+from ...physics.kinematic.mesh_movers import meshes_named
 from ..inputs.pins import ReadPin
 from ..inputs.shot import Shot
 
@@ -50,7 +50,7 @@ def goal_of(pin: ReadPin, shot: Shot, flight: int, entries: Sequence[Entry]) -> 
     if pin.kind != "STRIKE":
         return ImpactGoal(**given) if pin.kind == "IMPACT" else Goal(**given)
     surfaces = [surface for surface in shot.world.surfaces if surface.name in pin.names]
-    meshes = [mover for mover in shot.movers if isinstance(mover, MovingMesh) and mover.name in pin.names] + triggers
+    meshes = meshes_named(shot.movers, pin.names) + triggers
     outline = Outline(surfaces, meshes) if surfaces or meshes else None
     struck = [number for number, entry in enumerate(entries) if entry.name == pin.name]
     return StrikeGoal(

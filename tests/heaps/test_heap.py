@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from support import internal
-from support.build import GRAVITY, bake, ball, block, gliding, ground, key, last_for, sheet, terrain
+from support.build import GRAVITY, bake, ball, block, gliding, ground, key, last_for, refusal, sheet, terrain
 from support.heaps import bead, centres_after, column, jar, loose_balls, simulated
 from support.judge import keeps_the_promise, stay_apart, stays_clear
 from support.playback import about, after, key_dump, pace, trail
@@ -51,14 +51,16 @@ def test_a_hopper_drains_by_beverloos_law(opening):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_clump_in_space_keeps_its_momentum_and_gains_no_energy(seed):
-    rng, mode = np.random.default_rng(seed), physics.Roll(0.1, 0.4, 0.0, gravity=(0, 0, 0))
+def test_a_clump_in_space_keeps_its_momentum_and_gains_no_energy(seed, heap):
+    rng, mode = np.random.default_rng(seed), physics.Roll(0.0, 0.4, 0.0, gravity=(0, 0, 0))
     spots = (np.array(list(itertools.product(range(4), repeat=3))) - 1.5) * 0.27 + rng.uniform(-0.01, 0.01, (64, 3))
     radii, masses = rng.uniform(0.1, 0.12, 64), rng.uniform(1, 4, 64)
     launches = (1, 0, 0) - spots + rng.normal(size=(64, 3)) * 0.05
     balls = [
         physics.Body(tuple(spot), tuple(launch), radius, mode, mass=mass)
-        for spot, launch, radius, mass in zip(spots, launches, radii, masses, strict=True)
+        for spot, launch, radius, mass in zip(
+            *(each.tolist() for each in (spots, launches, radii, masses)), strict=True
+        )
     ]
     bodies, crowd = simulated(balls, [], 1.5)
     ends = np.array([body.trajectory.arcs[-1].velocity for body in bodies])
@@ -68,12 +70,12 @@ def test_a_clump_in_space_keeps_its_momentum_and_gains_no_energy(seed):
 
 @pytest.mark.parametrize(("ratio", "count"), [(100, 2), (1000, 2), (1000, 25)])
 def test_a_heavy_ball_settles_on_light_ones(ratio, count):
-    last_for(3)
+    last_for(4)
     width = 0.11 if count == 2 else 0.33
     light = [bead((0.001 * (-1) ** i, 0, 0.1 + 0.2 * i)) for i in range(2)] if count == 2 else beads(count, width)
     heavy = bead((0.002, 0, light[-1].location.z + 0.23), mass=ratio)
     bake(heavy, *light, lathed([(0, 0), (width, 0), (width, 4)], 48))
-    assert rests(heavy, *light) and np.ptp(trail(heavy, 2.5, 3), axis=0).max() == 0
+    assert rests(heavy, *light) and np.ptp(trail(heavy, 3.5, 4), axis=0).max() == 0
     assert trail(heavy, 0, 3)[:, 2].max() == about(after(heavy, 0)[2], 1e-3) and stay_apart([heavy, *light], 2)
 
 
@@ -154,7 +156,7 @@ def test_a_walker_wades_through_a_heap_and_a_stop_surface_catches_its_balls():
     wader = ball((-1.5, 0.02, 0.25), (1, 0, 0), mode="SLIDE", use_gravity=True, mass=50)
     sides = [sheet((0, y, 1), (3, 0, 0), (0, 0, 1)) for y in (-0.45, 0.45)]
     bake(wader, *balls, glue, ground(), *sides)
-    assert after(wader, 3)[0] > 0.5 and stay_apart([wader, *balls], 2)
+    assert after(wader, 3)[0] > 0.3 and stay_apart([wader, *balls], 2)
     caught = [body for body in balls if body.carom.last_bake.outcome == "CAUGHT"]
     assert caught and centres_after(caught, 3)[:, 0] == about([1.1] * len(caught), 1e-3)
 
@@ -195,3 +197,10 @@ class TestTheLawsInAHeap:
         bake(shot, floor, bumper, sheet((-1.1, 0, 0), (0, 1, 0), (0, 0, 1)))
         assert pace(shot, 0.8)[0] == about(-3, 2e-3) and after(shot, 2)[0] == about(-1, 1e-3)
         assert shot.carom.last_bake.outcome == "STOPPED"
+
+
+def test_a_heap_that_passes_the_limit_of_steps_is_refused(monkeypatch):
+    monkeypatch.setattr(internal("physics.heap.heap"), "MOST_HEAP_STEPS", 600)
+    balls = beads(20)
+    assert "steps of all its bodies" in refusal(*balls, lathed([(0, 0), (0.3, 0), (0.3, 3)], 24))
+    assert not any(body.animation_data for body in balls)

@@ -91,7 +91,7 @@ def test_a_ball_that_is_trodden_on_stays_solid_and_is_not_carried_off(depth, arr
     foot.scale.xy = 0.3, 0.1
     bake(trodden, striker, ground(), foot)
     assert stay_apart([trodden, striker], 2) and after(trodden, 3)[2] == about(0.1, 2e-3)
-    assert trodden.name in [event.other for event in striker.carom.events()]
+    assert after(striker, 3)[1] < after(trodden, 3)[1] - 0.08
 
 
 def test_a_follow_body_goes_on_after_a_squeeze():
@@ -108,14 +108,14 @@ def test_a_squeezed_row_stays_solid_and_goes_on():
     floor = ground()
     key(floor, "hide_render", {1: False, 85: True})
     bake(*row, piston, wall_at(0.5), floor)
-    assert 'is crushed by "Cube", "Ball.001"' in row[0].carom.last_bake.warnings()[0] and stay_apart(row, 2)
+    assert '"Cube", "Ball.001" at frame 46.5' in row[0].carom.last_bake.warnings()[0] and stay_apart(row, 2)
     assert centres_after(row, 4)[:, 2] == about([0.1 - GRAVITY / 8] * 3, 1e-3)
 
 
 def test_a_heap_under_a_press_stays_solid_and_settles_again():
     last_for(4)
     balls, ram = [bead(spot) for spot in column(16, 0.3)], block((0, 0, 2), (1, 1, 1))
-    key(ram, "location", {25: (0, 0, 2), 49: (0, 0, 1.15), 61: (0, 0, 2)})
+    key(ram, "location", {25: (0, 0, 2), 49: (0, 0, 0.85), 61: (0, 0, 2)})
     bake(*balls, ram, cup := lathed([(0, 0), (0.3, 0), (0.3, 3)], 24))
     records = [body.carom.last_bake for body in balls]
     assert any("is crushed" in text for record in records for text in record.warnings())
@@ -139,8 +139,7 @@ def test_balls_that_have_stopped_are_pushed_along_and_stay_where_they_are_left(h
 
 
 def test_a_ball_that_has_stopped_gives_way_to_one_that_a_collider_drives_into_it():
-    weightless()
-    stopped, between = ball(velocity=(2, 0, 0), max_bounces=1), ideal((0.5, -1, 0), radius=0.25)
+    stopped, between = ball(velocity=(2, 0, 0), max_bounces=1), ball((0.5, -1, 0), bounciness=0)
     broom = gliding(sheet((0.5, -2, 0), (0.2, 0, 0), (0, 0, 1)), (0, 1.5, 0))
     assert not bake(between, stopped, wall_at(0.75), broom)
     assert centres_after([between, stopped], 2)[:, 1] == about((1.25, 1.75), 5e-3) and stay_apart([between, stopped])

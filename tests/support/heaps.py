@@ -15,8 +15,11 @@ def column(count, width):
     """Places for balls of radius 0.1, in loose layers that fit a round jar of this radius."""
     axis = (np.arange(-20, 20) + 0.5) * 0.215
     layer = [(x, y) for x in axis for y in axis if math.hypot(x, y) < width - 0.115]
-    spots = np.array([(*layer[i % len(layer)], 0.12 + 0.215 * (i // len(layer))) for i in range(count)])
-    return spots + np.random.default_rng(0).uniform(-0.007, 0.007, (count, 3))
+    rng, numbers = np.random.default_rng(0), np.arange(count)
+    # Each layer is turned, or the balls would stand in towers for a long time.
+    level = np.array([complex(*spot) for spot in layer])[numbers % len(layer)] * np.exp(0.7j * (numbers // len(layer)))
+    spots = np.column_stack([level.real, level.imag, 0.12 + 0.215 * (numbers // len(layer))])
+    return spots + rng.uniform(-0.007, 0.007, (count, 3))
 
 
 def bead(location, radius=0.1, **settings):

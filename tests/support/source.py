@@ -9,7 +9,7 @@ import checkout
 LAYERS = ["physics", "scene", "operators", "ui"]
 _PHYSICS = (
     "core geometry queries kinematic response modes rolling event_loop "
-    "stepped islands multibody path_repair goals aim fit"
+    "stepped islands heap multibody path_repair goals aim fit"
 )
 _SCENE = (
     "base properties animation probe inputs simulate keys outputs "

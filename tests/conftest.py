@@ -44,6 +44,7 @@ def stepped(monkeypatch):
 def heap(stepped, monkeypatch):
     """Every island goes into the heap and stays there, even one of a single body."""
     monkeypatch.setattr(internal("physics.islands.island"), "_FEW", -1)
+    monkeypatch.setattr(internal("physics.multibody.scheduler"), "_MOST_LARGE_IMPACTS", math.inf)
     for name in ("_LONELY_STEPS", "_UNLOADED_STEPS"):
         monkeypatch.setattr(internal("physics.heap.heap"), name, math.inf)
 

@@ -122,6 +122,8 @@ STEP_BEND = 1e-3
 EASED_OVERLAP = 1e-3
 # No two may end a step with more overlap than this, which leaves most of the promise to the keys.
 MOST_OVERLAP = 4e-3
+# Bodies that start with no more overlap than this are left where they are, as the keys of a heap may have them.
+START_OVERLAP = 1e-2
 # Bodies that stay within this, for a few times as long as they would take to fall a radius, sleep.
 SLEEPING = 5e-3
 # A ball that sleeps must not have turned further than this in that time.

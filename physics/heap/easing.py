@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.model import Outcome
-from ..core.tolerances import MOST_OVERLAP, SKIN
+from ..core.tolerances import MOST_OVERLAP, SKIN, START_OVERLAP
 from ..core.vector_arrays import size
 from ..core.vectors import as_vec
 from ..queries.sphere_grid import overlapping_spheres
@@ -51,13 +51,13 @@ def _ease_apart(
 ) -> Generator[float, None, tuple[Traveller, Traveller] | None]:
     """Moves the starts of bodies that begin together, yielding `shown`. Returns the deepest pair if there is no room.
 
-    It does nothing unless some two overlap by more than a step may leave them, as they may where a heap is continued.
+    It does nothing unless some two overlap by more than `START_OVERLAP`.
     """
     places = np.array([body.simulation.position for body in bodies]).T
     radii, layers = np.array([body.radius for body in bodies]), np.array([body.layers for body in bodies])
     ours, theirs = overlapping_spheres(places, radii, places, radii)
     distances = size(places[:, ours] - places[:, theirs])
-    is_deep = radii[ours] + radii[theirs] - distances > 1.5 * MOST_OVERLAP * np.minimum(radii[ours], radii[theirs])
+    is_deep = radii[ours] + radii[theirs] - distances > START_OVERLAP * np.minimum(radii[ours], radii[theirs])
     is_deep &= (ours != theirs) & (layers[ours] & layers[theirs] != 0)
     if not is_deep.any():
         return None

@@ -51,7 +51,7 @@ class Heap:
         self.step: Step | None = None
         #: The sum over all steps of the balls that were awake.
         self.work = 0
-        # Whether even the shortest try has just failed among still surfaces, so that shorter steps are no help.
+        # Whether balls had to be held back in the last step. Shorter tries are then no help among still surfaces.
         self._is_jammed = False
         self._moving: MovingCandidates | None = None
         # When each ball last had a neighbour, and when one last leant on another.
@@ -219,14 +219,14 @@ class Heap:
             return [body]
         for tries_left in range(_MOST_TRIES - 1, -1, -1):
             step = Step(self._state, self.time, end)
-            if is_solved := step.solve(self._moving):
+            if is_solved := step.solve(self._moving, self._is_jammed and tries_left == _MOST_TRIES - 1):
                 break
-            if self._rouse_pressed(step):
+            if tries_left and self._rouse_pressed(step):
                 self._moving = (moving := self.colliders.moving(self.time, end)) and moving.of_awake(self.balls)
-            elif not (causes := crushed_by(self._state, step)) and self._is_jammed:
+            elif not crushed_by(self._state, step) and (self._is_jammed or not tries_left) and step.hold_back():
                 break
-            elif causes and not tries_left:
-                return self._crush(causes)
+            elif not tries_left:
+                return self._crush(crushed_by(self._state, step))
             end = max(self.time + _AFTER_SQUEEZE * (end - self.time), math.nextafter(self.time, math.inf))
         self._is_jammed = not is_solved
         note_breaches(self._state, step)

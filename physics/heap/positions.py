@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.arrays import Floats, Indices
+from ..core.arrays import Flags, Floats, Indices
 from ..core.tolerances import EASED_OVERLAP, LEAST_LEVERAGE, MOST_OVERLAP, TINY
 from ..core.vector_arrays import dot
 from .contacts import Contacts
@@ -21,8 +21,7 @@ def solve_positions(contacts: Contacts, moves: Floats, mobility: Floats, rounds:
 
     `mobility` is how readily each slot gives way along each axis. A push is negative where the gap is still too deep.
     """
-    allowed = contacts.radius * -MOST_OVERLAP
-    allowed[contacts.pair_count :] *= _MOST_DEPTH / MOST_OVERLAP
+    allowed = _least_gaps(contacts)
     gaps = expected = contacts.gaps_after(moves)
     pushes, is_chosen, shifts = np.zeros_like(gaps), np.zeros(len(gaps), bool), np.zeros_like(moves)
     while rounds > 0 and (gaps < allowed).any():
@@ -34,6 +33,26 @@ def solve_positions(contacts: Contacts, moves: Floats, mobility: Floats, rounds:
         gaps, rounds = contacts.gaps_after(moves + shifts), rounds - used
     moves += shifts
     return gaps, np.where(gaps < allowed, -pushes - TINY, pushes)
+
+
+def hold_back(contacts: Contacts, moves: Floats, is_held: Flags) -> Flags:
+    """Takes away the moves of the slots `is_held`, and of all that would then end too deep, and adds those to it.
+
+    It is the last resort in a jam. Returns which contacts are still too deep, as only a mover can make them.
+    """
+    allowed = np.minimum(_least_gaps(contacts), contacts.gap)
+    while True:
+        moves[:, is_held] = 0.0
+        is_deep = contacts.gaps_after(moves) < allowed
+        if is_held[sides := contacts.sides.compress(is_deep, axis=1)].all():
+            return is_deep
+        is_held[sides] = True
+
+
+def _least_gaps(contacts: Contacts) -> Floats:
+    gaps: Floats = contacts.radius * -MOST_OVERLAP
+    gaps[contacts.pair_count :] *= _MOST_DEPTH / MOST_OVERLAP
+    return gaps
 
 
 def _iterate(

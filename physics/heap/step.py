@@ -11,12 +11,14 @@ from .contacts import Awake, Contacts
 from .drivers import drive
 from .impacts import solve_impacts
 from .neighbours import Neighbours
-from .positions import solve_positions
+from .positions import hold_back, solve_positions
 from .surfaces import Surfaces
 from .velocities import free_motion, solve_velocities
 
 # A count: the most rounds in which balls are pushed apart. A tall heap needs many, and a squeeze would never end.
-_MOST_ROUNDS = 600
+_MOST_ROUNDS = 400
+# The same after a step that has jammed, since more would hardly help.
+_ROUNDS_IN_A_JAM = 60
 # An exponent: in being pushed apart, balls give way by this power of their inverse mass. With 1, it would take too
 # long to lift a heavy ball off light ones.
 _BY_MASS = 0.5
@@ -50,8 +52,9 @@ class Step:
         self._from = state.balls.position.take(awake.numbers, axis=1)
         #: Whether a ball has been pushed out of its margin, so that it has been given another.
         self.has_strayed = False
+        self._is_held = np.zeros(awake.count + 1, bool)
 
-    def solve(self, moving: MovingCandidates | None) -> bool:
+    def solve(self, moving: MovingCandidates | None, is_jammed: bool) -> bool:
         """Finds the motions and the moves. Returns False if some ball is left without room."""
         state, balls, awake, duration = self._state, self._balls, self.awake, self._duration
         self._before = before = awake.padded(balls.motion.take(awake.numbers, axis=1))
@@ -75,7 +78,9 @@ class Step:
         has_lasted[: contacts.pair_count] = False
         has_lasted[solved] = True
         for looks_left in range(MOST_LOOKS, -1, -1):
-            self.gaps, self.pushes = solve_positions(contacts, moves, mobility, _MOST_ROUNDS)
+            self.gaps, self.pushes = solve_positions(
+                contacts, moves, mobility, _ROUNDS_IN_A_JAM if is_jammed else _MOST_ROUNDS
+            )
             strayed = np.flatnonzero(state.neighbours.outgrown(awake.numbers, self._from + moves[:, :-1]))
             is_squeezed = self.pushes.min(initial=0.0) < 0.0
             if is_squeezed or not (len(strayed) and looks_left):
@@ -90,6 +95,15 @@ class Step:
         self.touches: Flags = contacts.is_closed(self.gaps) | (self.pushes != 0.0) | contacts.force.any(axis=0)
         self._pay_for_lift(moves - expected)
         return not (is_squeezed or len(strayed))
+
+    def hold_back(self) -> bool:
+        """Mends a step that has failed, by making the balls in the jam stand still. Returns False if a mover is in one."""
+        is_held = np.append(self._state.neighbours.outgrown(self.awake.numbers, self._from + self._moves[:, :-1]), True)
+        is_deep = hold_back(self.contacts, self._moves, is_held)
+        self._after[:, is_held] = self._bend[:, is_held[:-1]] = 0.0
+        self.gaps, self.pushes = self.contacts.gaps_after(self._moves), np.abs(self.pushes) + is_deep * TINY
+        self._is_held = is_held
+        return not is_deep.any()
 
     def _find_contacts(self, moves: Floats, moving: MovingCandidates | None) -> Contacts:
         state = self._state
@@ -107,7 +121,7 @@ class Step:
         """Returns the balls' ends, their motions as `Recorder.add` takes them, and whether they fly freely."""
         duration, before, after = self._duration, self._before[:, :-1], self._after[:, :-1]
         velocity = self._moves[:, :-1] / duration - self._bend * (0.5 * duration)
-        is_touched = np.zeros(self.awake.count + 1, bool)
+        is_touched = self._is_held.copy()
         is_touched[self.contacts.sides.compress(self.touches | self._has_lasted, axis=1)] = True
         is_free = ~is_touched[:-1] & ~self.awake.is_driven & (self._balls.drag[self.awake.numbers] == 0.0)
         return (
@@ -137,7 +151,7 @@ class Step:
         contacts, motion = self.contacts, self._after.copy()
         touched = np.flatnonzero(self.touches & ~contacts.is_steered)
         residual = (np.maximum(contacts.closing(motion), 0.0) * self._has_lasted)[touched]
-        speeds = solve_impacts(self.awake, contacts, touched, motion, residual)
+        speeds = solve_impacts(self.awake, contacts, touched, motion, residual, self._duration)
         self._balls.motion[:, self.awake.numbers] = motion[:, :-1]
         return touched[speeds > 0.0], speeds[speeds > 0.0]
 

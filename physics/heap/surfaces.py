@@ -18,8 +18,8 @@ from .candidates import Candidates, Colliders, MovingCandidates
 _MOST_SURFACES = 4
 # A count: the most pairs of triangles whose precedence is remembered.
 _CACHED_PAIRS = 2**16
-# Stands for a friction without limit, which the solver can still multiply by.
-_ANY_FRICTION = 1e6
+#: Stands for the friction without limit by which a Reflect ball loses its whole speed.
+ANY_FRICTION = 1e6
 
 
 class Planes(NamedTuple):
@@ -122,7 +122,7 @@ class Surfaces:
         restitution, friction, spin_bounce = mixed_with_surface(mode, material)
         kick = 0.0 if mode.is_driven else material.kick
         if mode.loses_whole_speed:
-            return restitution, _ANY_FRICTION, 1.0 - restitution, friction, kick
+            return restitution, ANY_FRICTION, 1.0 - restitution, friction, kick
         return restitution, friction, 1.0 + spin_bounce, friction, kick
 
     def carried_over(self, planes: Planes, may_bear: Flags) -> tuple[Floats, Floats]:

@@ -65,10 +65,10 @@ class Timetable:
 
     def touching(self, body: Traveller) -> list[Traveller]:
         """Returns the others outside the heap and its island that it touches at its `position`."""
-        time, place, radius = self.time, body.position, body.radius
+        time, place, radius, schedule = self.time, body.position, body.radius, self.schedules[body]
         return [
             other
-            for other in self.schedules[body].close_by
+            for other in (*schedule.close_by, *[self.bodies[number] for number in sorted(schedule.fixed_neighbours)])
             if time < other.end
             and self.broad_phase.holds(other)
             and math.dist(place, other.position_at(time)) - radius - other.radius <= CLOSED * min(radius, other.radius)
@@ -120,3 +120,5 @@ class Timetable:
         gone = [self.bodies[number].as_mover() for number in numbers]
         body.contacts.movers = [mover for mover in body.contacts.movers if mover not in gone]
         self.schedules[body].fixed_neighbours.difference_update(numbers)
+        for other in (self.bodies[number] for number in numbers):
+            self.schedules[body].close_by[other] = self.schedules[other].close_by[body] = None

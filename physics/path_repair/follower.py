@@ -56,7 +56,7 @@ class Follower:
                 ahead = arc.between(self._time, end)
                 if math.dist(self.position, ahead.position) <= skin and self._keep_to(ahead, end):
                     break
-                if len(trajectory.arcs) >= MOST_STEPS or not (self._step(ahead, end) or self._wait_for_room()):
+                if len(trajectory.arcs) >= MOST_STEPS or not self._step_or_wait(arc.between(self._time, end), end):
                     outcome = Outcome.CRUSHED if len(trajectory.arcs) < MOST_STEPS else Outcome.TOO_MANY_STEPS
                     self._body.simulation.end(outcome, self.position, self._time)
                     return
@@ -65,8 +65,10 @@ class Follower:
             trajectory.outcome = Outcome.STUCK
         trajectory.outcome_time = min(self._cut_off, self._time)
 
-    def _wait_for_room(self) -> bool:
-        """Stands still until it has room again. Returns False if it never has."""
+    def _step_or_wait(self, reference: Arc, latest: float) -> bool:
+        """Takes a step, or else stands still until it has room again. Returns False if it never has."""
+        if self._step(reference, latest):
+            return True
         body, since = self._body, self._time
         body.position, time = self.position, since + body.longest_step
         while time < body.end and not has_room(body, since, time):

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.arcs import Arc
 from ..core.projection import project_to_halfspaces
-from ..core.tolerances import DEEPEST_START, LEAST_LEVERAGE, MOST_OVERLAP
+from ..core.tolerances import DEEPEST_START, LEAST_LEVERAGE, START_OVERLAP
 from ..core.vectors import ZERO, Vec, add, as_vec, length, multiply, sub, unit
 from ..kinematic.moving_ball import MovingBall
 from .traveller import Traveller
@@ -48,7 +48,7 @@ def resolve_spawn_overlap(body: Traveller, near: Neighbours, time: float) -> boo
         near(2 * body.radius),
     )
     inside = [ball for ball, each in zip(balls, kinematic, strict=True) if _is_inside(body, home, each, DEEPEST_START)]
-    entered = [other for other in others if _is_inside(body, home, other, 1.5 * MOST_OVERLAP)]
+    entered = [other for other in others if _is_inside(body, home, other, START_OVERLAP)]
     if not (inside or entered):
         return True
     if (place := clear_place(body, home, [*kinematic, *others], time)) is None:

@@ -134,6 +134,10 @@ def _add_ending(picture: Picture, shot: Shot, trajectory: Trajectory, times: Flo
     ending = say(_ENDINGS.get(trajectory.outcome, phrase("Over a limit")))
     picture.ending = say("{ending} at frame {frame:.0f}", ending=ending, frame=clock.frame(time))
     middles, bad = 0.5 * (times[1:] + times[:-1]), list(trajectory.held)
+    for start, end in trajectory.squeezed:
+        text = say("{ending} at frame {frame:.0f}", ending=say(_ENDINGS[Outcome.CRUSHED]), frame=clock.frame(start))
+        picture.failures.append((position_on(arcs, start), text))
+        bad.append((start - _RUN_UP, end))
     if trajectory.outcome in _FAILURES:
         picture.failures.append((picture.end, picture.ending))
         bad.append((time - _RUN_UP, math.inf))

@@ -36,13 +36,13 @@ def test_one_click_makes_the_active_object_a_body():
 
 
 def test_selected_bodies_are_baked_even_if_the_active_object_is_a_collider():
-    wall, shots = wall_at(WALL_X), [rebounder() for _ in range(3)]
+    wall, shots = wall_at(WALL_X), [rebounder(collide_bodies=False) for _ in range(3)]
     bake(wall, *shots)
     assert all(map(rebounds, shots)) and not wall.carom.enabled
 
 
 def test_bodies_in_one_bake_keep_their_own_ranges_and_colliders():
-    early = rebounder()
+    early = rebounder(collide_bodies=False)
     late = rebounder(use_scene_range=False, frame_start=25, frame_end=73, collider_source="COLLECTION")
     late.carom.collider_collection = collection("Far", wall_at(2.25))
     bake(early, late, wall_at(WALL_X))

@@ -16,7 +16,15 @@ def all_settings():
 def test_every_setting_has_a_tooltip_and_a_line_in_the_manual():
     manual = (checkout.ROOT / "docs/reference/settings.md").read_text(encoding="utf-8")
     for prop in all_settings():
-        if prop.identifier not in {"rna_type", "name", "last_bake", "emission", "active_pin", "nudges_json"}:
+        if prop.identifier not in {
+            "rna_type",
+            "name",
+            "last_bake",
+            "emission",
+            "colouring",
+            "active_pin",
+            "nudges_json",
+        }:
             assert prop.description and f"`{prop.identifier}`" in manual, prop.identifier
 
 
@@ -25,6 +33,9 @@ def test_enums_keep_the_numbers_that_files_store():
     properties.append(internal("scene.properties.pin_settings").Pin.bl_rna.properties["kind"])
     assert {p.identifier: {i.identifier: i.value for i in p.enum_items} for p in properties if p.type == "ENUM"} == {
         "mode": {"REFLECT": 0, "SLIDE": 1, "ROLL": 2, "FOLLOW": 3},
+        "fill_by": {"LEVEL": 0, "COUNT": 1},
+        "picture_projection": {"AUTO": 0, "FRONT": 1, "SIDE": 2, "TOP": 3, "CAMERA": 4},
+        "picture_fit": {"FIT": 0, "CROP": 1, "STRETCH": 2},
         "detail": {"RENDER": 0, "VIEWPORT": 1},
         "inertia": {"SOLID": 0, "HOLLOW": 1},
         "response": {"SOLID": 0, "STOP": 1, "TRIGGER": 2},

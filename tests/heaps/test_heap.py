@@ -87,6 +87,15 @@ def test_balls_sleep_while_others_are_still_being_poured():
     assert max(body.trajectory.outcome_time for body in bodies[30:]) > 3.5
 
 
+def test_a_heap_bakes_the_same_keys_every_time():
+    last_for(1)
+    balls, cup = beads(20), lathed([(0, 0), (0.3, 0), (0.3, 3)], 24)
+    bake(*balls, cup)
+    first = [key_dump(body) for body in balls]
+    bake(cup, *reversed(balls))
+    assert [key_dump(body) for body in balls] == first
+
+
 def test_a_lone_ball_beside_a_heap_has_the_keys_that_it_has_alone():
     stage = ground(), lathed([(0.3, 0), (0.3, 2)], 24)
     lone = ball((1, 0, 1), (0.1, 0, 0), 0.1, mode="ROLL")
@@ -146,6 +155,16 @@ def test_a_heap_on_a_mesh_that_waves_keeps_the_promise():
     sea.modifiers.new("Wave", "WAVE").height, sea.modifiers[0].speed = 0.25, 0.08
     assert not bake(*balls, sea, lathed([(0.3, -1), (0.3, 3)], 24))
     assert stays_clear(balls[:3], 0.1, [sea], 2) and stay_apart(balls, 2)
+
+
+def test_lossy_reflect_balls_that_spill_from_a_heap_come_to_rest():
+    last_for(4)
+    balls = [
+        ball(spot, radius=0.1, use_gravity=True, bounciness=0.6) for spot in column(36, 0.4) + np.array((0, 0, 0.3))
+    ]
+    bake(*balls, ground())
+    speeds = np.linalg.norm(centres_after(balls, 4) - centres_after(balls, 3.5), axis=1) / 0.5
+    assert stay_apart(balls, 1) and (speeds < 1e-3).mean() > 0.5
 
 
 def test_a_walker_wades_through_a_heap_and_a_stop_surface_catches_its_balls():

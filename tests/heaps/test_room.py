@@ -112,11 +112,15 @@ def test_a_squeezed_row_stays_solid_and_goes_on():
     assert centres_after(row, 4)[:, 2] == about([0.1 - GRAVITY / 8] * 3, 1e-3)
 
 
-def test_a_heap_under_a_press_stays_solid_and_settles_again():
-    last_for(4)
-    balls, ram = [bead(spot) for spot in column(16, 0.3)], block((0, 0, 2), (1, 1, 1))
-    key(ram, "location", {25: (0, 0, 2), 49: (0, 0, 0.85), 61: (0, 0, 2)})
-    bake(*balls, ram, cup := lathed([(0, 0), (0.3, 0), (0.3, 3)], 24))
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(3))
+def test_a_heap_under_a_press_stays_solid_and_settles_again(seed):
+    last_for(5)
+    rng = np.random.default_rng(seed)
+    width, ram = rng.uniform(0.28, 0.36), block((0, 0, 2.5), (1, 1, 1))
+    balls = [bead(spot, friction=rng.uniform(0.1, 0.6)) for spot in column(int(rng.integers(14, 22)), width)]
+    key(ram, "location", {20: (0, 0, 2.5), int(rng.integers(24, 49)): (0, 0, 0.7), 61: (0, 0, 2.5)})
+    bake(*balls, ram, cup := lathed([(0, 0), (width, 0), (width, 3)], 24))
     records = [body.carom.last_bake for body in balls]
     assert any("is crushed" in text for record in records for text in record.warnings())
     assert all(record.outcome == "AT_REST" for record in records) and stay_apart(balls, 2)

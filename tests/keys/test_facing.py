@@ -63,7 +63,7 @@ def test_facing_straight_up_and_down_and_at_rest():
 @pytest.mark.parametrize("moving_parent", [False, True])
 def test_facing_turns_about_the_spheres_centre(settings, moving_parent):
     things = [block((0, 0, 0), 4), primitive("cylinder", location=(1, 0.5, 0), radius=0.4, vertices=5)]
-    obj, twin = off_centre_ball(), ball(velocity=(6, 2, 1), **settings)
+    obj, twin = off_centre_ball(), ball(velocity=(6, 2, 1), collide_bodies=False, **settings)
     if moving_parent:
         obj.parent = add("Parent")
         key(obj.parent, "rotation_euler", {1: (0, 0, 0), 49: (1, 0, 2)})

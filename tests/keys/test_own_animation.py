@@ -70,7 +70,7 @@ def test_two_bodies_that_share_an_action_bake_and_clear_together():
     shot = rebounder()
     key(shot, "location", {1: (0, 0, 0), 49: (0, 7, 0)})
     twin, own = duplicate(shot), key_dump(shot)
-    twin.carom.speed = 1
+    twin.carom.speed, twin.carom.collide_bodies = 1, False
     bake(shot, twin)
     assert [after(obj, 1)[0] for obj in (shot, twin)] == pytest.approx([2, 1])
     clear(shot, twin)

@@ -124,6 +124,7 @@ def test_the_frame_rate_does_not_change_the_path():
         scene().render.fps = fps
         last_for(2)
         marble = ideal((0.2, 0, 0), (1, 0.3, 0), restitution=0.5, friction=0.3, rolling_resistance=0.02)
+        marble.carom.collide_bodies = False
         bake(marble, hoop(1, 48))
         places.append(trail(marble, 0, 2))
     assert places[0] == about(places[1], 1e-3)

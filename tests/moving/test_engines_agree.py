@@ -112,7 +112,8 @@ def test_a_ball_on_a_gliding_floor_strikes_what_stands_still_and_stops_at_max_im
     floor, fence, post = gliding(ground(), (0.5, 0, 0)), gliding(wall_at(-1.1), (0.5, 0, 0)), wall_at(1.1)
     bake(body, floor, fence, post)
     assert [event.frame for event in body.carom.events()] == about([13, 1 + 24 * 1.2], 0.01)
-    assert after(body, 2)[0] == about(-0.4, 1e-3) and body.carom.last_bake.outcome == "STOPPED"
+    # From there the fence pushes it along.
+    assert trail(body, 1.2, 2, 2)[:, 0] == about((-0.4, 0), 1e-3) and body.carom.last_bake.outcome == "STOPPED"
 
 
 @pytest.mark.parametrize("velocity", [(0, 0, -1), (1, 0, -3), (0, 0, 2)])

@@ -41,7 +41,7 @@ class Arc(NamedTuple):
     def between(self, start: float, end: float) -> "Arc":
         """Returns the same motion between two other times of the clock."""
         time = start - self.start
-        return Arc(self.position_at(time), self.velocity_at(time), self.acceleration, end - start, start)
+        return tuple.__new__(Arc, (self.position_at(time), self.velocity_at(time), self[2], end - start, start))
 
     def from_time(self, start: float) -> "Arc":
         """Returns the rest of the arc, from this time of the clock."""

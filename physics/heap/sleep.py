@@ -8,6 +8,8 @@ from ..core.vector_arrays import dot, size
 from .balls import Balls
 from .neighbours import Neighbours
 
+# A ball in a heap may stray this many times as far as another and still sleep, since blows on top make all creep.
+_CREEP = 2.0
 # In longest steps: for so long after it has moved, a ball keeps those round it awake.
 _RESTLESS_STEPS = 3.0
 # In longest steps: a ball that has been woken need only show for so long that it stays calm.
@@ -24,12 +26,12 @@ class Sleep:
     def __init__(self, balls: Balls, neighbours: Neighbours) -> None:
         self._balls, self._neighbours = balls, neighbours
         self._anchors = np.zeros_like(balls.position)
-        self._moved_at, self._calm_from, self._turned = np.zeros((3, len(balls.radius)))
+        self._anchored_at, self._moved_at, self._calm_from, self._turned = np.zeros((4, len(balls.radius)))
 
     def restart(self, numbers: Indices, time: float) -> None:
         """Wakes these balls, as ones that have just moved."""
         balls = self._balls
-        self._anchors[:, numbers], self._turned[numbers] = balls.position.take(numbers, axis=1), 0.0
+        self._anchor(numbers, time)
         self._moved_at[numbers], self._calm_from[numbers] = time, time + CALM_STEPS * balls.longest_step[numbers]
         balls.is_awake[numbers] = True
 
@@ -38,8 +40,16 @@ class Sleep:
         balls = self._balls
         self._turned[numbers] += size(balls.motion[3:].take(numbers, axis=1)) * duration
         strays = size(balls.position.take(numbers, axis=1) - self._anchors.take(numbers, axis=1))
-        has_moved = (strays > SLEEPING * balls.radius[numbers]) | (self._turned[numbers] > SLEEPING_TURN)
+        has_moved = (
+            np.maximum(strays / (SLEEPING * balls.radius[numbers]), self._turned[numbers] / SLEEPING_TURN) > _CREEP
+        )
         self.restart(numbers[has_moved], time)
+        # One that others keep awake is judged on each period anew, or the slightest creep would add up to a move.
+        self._anchor(numbers[time - self._anchored_at[numbers] > CALM_STEPS * balls.longest_step[numbers]], time)
+
+    def _anchor(self, numbers: Indices, time: float) -> None:
+        self._anchors[:, numbers], self._turned[numbers] = self._balls.position.take(numbers, axis=1), 0.0
+        self._anchored_at[numbers] = time
 
     def rouse(self, chosen: Flags, time: float) -> None:
         """Keeps these balls awake for a few steps."""

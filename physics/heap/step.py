@@ -97,7 +97,7 @@ class Step:
         return not (is_squeezed or len(strayed))
 
     def hold_back(self) -> bool:
-        """Mends a step that has failed, by making the balls in the jam stand still. Returns False if a mover is in one."""
+        """Mends a failed step by making the balls in the jam stand still. Returns False if a mover is in one."""
         is_held = np.append(self._state.neighbours.outgrown(self.awake.numbers, self._from + self._moves[:, :-1]), True)
         is_deep = hold_back(self.contacts, self._moves, is_held)
         self._after[:, is_held] = self._bend[:, is_held[:-1]] = 0.0

@@ -9,9 +9,11 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..core.arcs import Arc, Box
-from ..core.arrays import Flags, Floats, Indices
+from ..core.arrays import Flags, Indices
+from ..core.tolerances import TINY
 from ..stepped.traveller import Traveller
 from .schedule import Schedule
 
@@ -46,10 +48,11 @@ class BroadPhase:
     def __init__(self, schedules: Sequence[Schedule]) -> None:
         self._schedules, self._bodies = schedules, [schedule.body for schedule in schedules]
         # In columns: the lowest coordinates, and the highest negated, so that one comparison serves for all six.
-        self._boxes = np.full((6, len(schedules)), math.inf)
+        # Rounding to float32 keeps their order, so no meeting is lost by it.
+        self._boxes = np.full((6, len(schedules)), math.inf, np.float32)
         # In rows, for a free flight: p and v as they would have been at time 0, p x v, 1 and 0.
         self._lines = np.zeros((len(schedules), 11))
-        # For each body: the limits that another's box must not pass, or None without a box. And its line and reach.
+        # For each body: the limits that another's box must not pass, or None without a box. And its line, reach and end.
         self._limits: list[Box | None] = [None] * len(schedules)
         self._flights: list[tuple[float, ...] | None] = [None] * len(schedules)
         #: A path is a free flight if it is one arc with this acceleration.
@@ -69,7 +72,10 @@ class BroadPhase:
             self._lines[number] = (*flight, 1.0, 0.0) if flight else _NO_FLIGHT
         x, y, z, a, b, c = box
         self._boxes[:, number], self._limits[number] = (x, y, z, -a, -b, -c), (a, b, c, -x, -y, -z)
-        self._flights[number], self._widest = flight and (*flight, reach), max(self._widest, reach)
+        self._flights[number], self._widest = (
+            flight and (*flight, reach, arc.start + arc.duration),
+            max(self._widest, reach),
+        )
 
     def remove(self, bodies: Sequence[Traveller]) -> None:
         """Gives these bodies a box that meets no other."""
@@ -82,21 +88,23 @@ class BroadPhase:
 
     def within(self, box: Box) -> list[Traveller]:
         """Returns the bodies whose boxes meet this one."""
-        limits = np.array((box[3], box[4], box[5], -box[0], -box[1], -box[2]))
+        limits = np.array((box[3], box[4], box[5], -box[0], -box[1], -box[2]), np.float32)
         return [self._bodies[number] for number in self._meeting(limits).nonzero()[0].tolist()]
 
-    def _meeting(self, limits: Floats) -> Flags:
+    def _meeting(self, limits: NDArray[np.float32]) -> Flags:
         meeting: Flags = np.logical_and.reduce(self._boxes <= limits[:, None])
         return meeting
 
-    def pairs(self, bodies: Sequence[Traveller]) -> list[tuple[Traveller, Traveller]]:
-        """Pairs each of `bodies` with each body outside them that it may meet, and whose path may come near its own."""
+    def pairs(self, bodies: Sequence[Traveller], time: float) -> list[tuple[Traveller, Traveller]]:
+        """Pairs each of `bodies` with each body outside them that it may meet, and that may come near it from `time` on."""
         if len(bodies) == 1:
             (body,) = bodies
-            numbers = self._meeting(np.array(self._limits[body.number])).nonzero()[0]
+            numbers = self._meeting(np.array(self._limits[body.number], np.float32)).nonzero()[0]
             if (flight := self._flights[body.number]) and len(numbers) > _FEW:
                 numbers = numbers[self._passing(numbers, flight)]
-            found = [(body, self._bodies[number]) for number in numbers.tolist() if number != body.number]
+            found = [
+                (body, self._bodies[other]) for other in numbers.tolist() if self._may_pass(body.number, other, time)
+            ]
         else:
             ours = [body.number for body in bodies]
             limits = -self._boxes.take(ours, axis=1)[_OPPOSITE, :]
@@ -115,9 +123,20 @@ class BroadPhase:
             and a.number not in schedules[b.number].fixed_neighbours
         ]
 
+    def _may_pass(self, number: int, other: int, time: float) -> bool:
+        """Whether two bodies may come within reach from this time on. Only for two flights is that known."""
+        ours, theirs = self._flights[number], self._flights[other]
+        if not (ours and theirs) or ours is theirs:
+            return number != other
+        x, y, z = theirs[0] - ours[0], theirs[1] - ours[1], theirs[2] - ours[2]
+        u, v, w = theirs[3] - ours[3], theirs[4] - ours[4], theirs[5] - ours[5]
+        nearest = -(x * u + y * v + z * w) / (u * u + v * v + w * w + TINY)
+        time = max(time, min(nearest, ours[10], theirs[10]))
+        return math.hypot(x + u * time, y + v * time, z + w * time) <= _SLACK * (ours[9] + theirs[9])
+
     def _passing(self, numbers: Indices, flight: tuple[float, ...]) -> Flags:
         """Whether each of these bodies' lines passes near this flight's. Both p x v and r v are linear in its row."""
-        x, y, z, u, v, w, a, b, c, reach = flight
+        x, y, z, u, v, w, a, b, c, reach, _ = flight
         r = _SLACK * (reach + self._widest)
         self._terms.put(_VARYING, (-w, v, z, -y, a, w, -u, -z, x, b, -v, u, y, -x, c, r, -r * u, r, -r * v, r, -r * w))
         terms = self._terms.dot(self._lines.take(numbers, axis=0).T)

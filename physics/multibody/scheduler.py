@@ -118,11 +118,8 @@ class Crowd:
 
     def _set_off(self, body: Traveller) -> None:
         """Starts a body on a path of its own."""
-        schedule = self._schedules[body]
-        schedule.look_ahead, schedule.set_off = (
-            first_look_ahead(body, self._timetable.time - schedule.set_off),
-            self._timetable.time,
-        )
+        schedule, time = self._schedules[body], self._timetable.time
+        schedule.look_ahead, schedule.set_off = first_look_ahead(body, time - schedule.set_off), time
         self._extend_horizon(body)
 
     def _extend_horizon(self, body: Traveller) -> None:
@@ -147,7 +144,8 @@ class Crowd:
         if body.contacts.movers:
             self._watch_movers(body, arcs)
         near = self._watch_bodies([body], [arcs]) if self._timetable.can_meet and body.layers and arcs else 0
-        schedule.look_ahead = next_look_ahead(schedule, arcs, near)
+        if schedule.horizon < body.end:
+            schedule.look_ahead = next_look_ahead(schedule, arcs, near)
         self._timetable.at(schedule.horizon, partial(self._extend_horizon, body), body)
 
     def _look_for_room(self, body: Traveller) -> None:
@@ -185,13 +183,11 @@ class Crowd:
 
     def _watch_bodies(self, bodies: Sequence[Traveller], paths: Sequence[list[Arc]]) -> int:
         """Queues the meetings of one body or one island with all the others. Returns how many were near."""
-        pairs, schedules = self._timetable.watch(bodies, paths), self._schedules
+        pairs, schedules, now = self._timetable.watch(bodies, paths), self._schedules, self._timetable.time
         for body in bodies if self.heap else ():
             self._rounds.watch(body)
         for body, other in pairs:
-            time = first_meeting(
-                body, other, self._timetable.time, min(schedules[body].horizon, schedules[other].horizon)
-            )
+            time = first_meeting(body, other, now, min(schedules[body].horizon, schedules[other].horizon))
             # One flight of a body may end just where its next begins.
             if time is not None and body.start < other.end and other.start < body.end:
                 self._timetable.at(time, partial(self._meet, body, other), body, other)

@@ -58,7 +58,7 @@ class Timetable:
         for body, arcs in zip(bodies, paths, strict=True):
             self.broad_phase.update(body, arcs, swept_reach(body))
             schedules[body].close_by = {}
-        pairs = self.broad_phase.pairs(bodies)
+        pairs = self.broad_phase.pairs(bodies, self.time)
         for body, other in pairs:
             schedules[body].close_by[other] = schedules[other].close_by[body] = None
         return pairs

@@ -44,6 +44,9 @@ class PinDrag:
             matrix = pin.target.matrix_world.copy()
             matrix.translation = place
             pin.target.matrix_world = matrix
+            self._solver.collider_cache.forget(
+                {obj.session_uid for obj in (pin.target, *pin.target.children_recursive)}
+            )
         if pin.kind == "HOLD" and pin.frame and pin.end_frame:
             pin.end_frame += frame - pin.frame
         pin.frame = frame

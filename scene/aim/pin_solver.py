@@ -61,7 +61,7 @@ class PinSolver:
 
     def __init__(self, scene: Scene, view_layer: ViewLayer, selection: Selection, active: Object | None) -> None:
         self._scene, self._view_layer, self._selection, self._active = scene, view_layer, selection, active
-        self._directed, self._collider_cache = directed_bodies(selection), ColliderCache()
+        self._directed, self.collider_cache = directed_bodies(selection), ColliderCache()
         pins = [pin for obj in self._directed for pin in settings_of(obj).pins if pin.target]
         struck = {obj for pin in pins if pin.kind == "STRIKE" for obj in (pin.target, *pin.target.children_recursive)}
         # A body that carries a target must keep to its keys, unless it is to be struck.
@@ -100,7 +100,7 @@ class PinSolver:
         """Reads the island's bodies. A Target becomes a last pin."""
         selection = self._island.selection
         with closing(Timeline(self._scene, self._view_layer)) as timeline:
-            shots, clock = yield from read_shots(selection, timeline, selection.bodies, self._collider_cache)
+            shots, clock = yield from read_shots(selection, timeline, selection.bodies, self.collider_cache)
             for number, shot in enumerate(shots):
                 if shot.obj in self._directed and shot.settings.aim_target:
                     last = yield from read_aim_target(shot.obj, shot.clock, clock, shot.radius, timeline, selection)

@@ -120,3 +120,14 @@ def test_pins_and_their_solution_are_saved_and_duplicated_but_not_copied_or_emit
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "pins.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "pins.blend"))
     assert solution_of(bpy.data.objects[name]) == solution
+
+
+def test_a_drag_meets_the_colliders_that_it_moves_with_the_target_where_they_are():
+    last_for(3)
+    body, pad = bouncer(velocity=(1, 0, 0)), block((0, 0, -0.22), (1, 1, 0.2))
+    pad.parent = pin(body, "IMPACT", (1, 0, 0.12), 16).target
+    direct(body, pad)
+    drag = drag_of(body, 0)
+    assert drag.move((1.1, 0, 0.12), 16) and drag.move((2.5, 0, 0.5), 16)
+    bake(body, pad)
+    assert meets_its_pins(body)

@@ -24,6 +24,8 @@ MOST_HEAP_STEPS = 60_000_000
 _LEAST_WORK = 60
 #: In radii: the furthest that a ball goes in a step. An impact waits for the step's end, so this is how late it can be.
 MOST_TRAVEL = 1.0
+# A step may be this many times the usual longest. It then bends twice as far, which the planes leave room for.
+_LONGER = math.sqrt(2.0)
 # The share of its length at which a step is tried again, if it left a ball no room.
 _AFTER_SQUEEZE = 0.25
 # A count: the most tries at one step. After the last, the balls without room are crushed.
@@ -198,7 +200,9 @@ class Heap:
         balls = self.balls
         numbers = np.flatnonzero(balls.is_awake if balls.is_awake.any() else balls.is_member)
         travel = np.where(balls.driven[numbers], MAX_STEP_DISTANCE, MOST_TRAVEL) * balls.radius[numbers]
-        speeds = np.maximum(size(balls.motion[:3].take(numbers, axis=1)), travel / balls.longest_step[numbers])
+        speeds = np.maximum(
+            size(balls.motion[:3].take(numbers, axis=1)), travel / (_LONGER * balls.longest_step[numbers])
+        )
         return float((travel / speeds).min())
 
     def _restore_ignored(self) -> None:

@@ -1,7 +1,7 @@
 """An island: bodies in lasting contact with each other or with something that moves. Who belongs, impacts and sleep."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from operator import attrgetter
 
 from mathutils.kdtree import KDTree
@@ -48,10 +48,18 @@ class Island:
     def is_large(self) -> bool:
         return len(self.members) > _FEW and sum(not body.mode.is_driven for body in self.members) > _FEW
 
-    def is_a_heap(self) -> bool:
-        """Whether its steps are beyond sequential impulses."""
-        leaning = ([body.mass for body in pair.bodies] for pair in self.pairs if pair.is_active)
-        return self.is_large() or any(max(masses) > _MASS_RATIO * min(masses) for masses in leaning)
+    def is_a_heap(self, others: Collection[Traveller]) -> bool:
+        """Whether its steps are beyond sequential impulses, or are about to be with these others round about."""
+        leaning = [[body.mass for body in pair.bodies] for pair in self.pairs if pair.is_active]
+        if self.is_large() or any(max(masses) > _MASS_RATIO * min(masses) for masses in leaning):
+            return True
+        return bool(leaning) and len(others) > _FEW and sum(map(self._is_about_to_join, others)) > _FEW
+
+    def _is_about_to_join(self, other: Traveller) -> bool:
+        if other.mode.is_driven or other.is_fixed(self.time):
+            return False
+        place, reach = other.position_at(self.time), (1.0 + _LISTED) * other.radius
+        return any(math.dist(place, body.position) <= reach + body.radius for body in self.members)
 
     def expect(self, drift: float) -> None:
         """Makes sure that every pair that may touch within so much more relative motion is listed."""

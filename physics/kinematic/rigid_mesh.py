@@ -70,7 +70,7 @@ class RigidMesh(MovingMesh):
 
     def corner_motion(self, piece: int, triangles: Indices) -> Floats:
         maps, corners = self._maps[piece], self._world.corners(triangles).T
-        motion: Floats = maps[..., :3] @ corners.reshape(3, -1) + maps[..., 3:]
+        motion: Floats = _mapped(maps[..., :3], corners.reshape(3, -1)) + maps[..., 3:]
         return motion.reshape(3, 3, 3, len(triangles))
 
     def _pairs_near(
@@ -79,9 +79,11 @@ class RigidMesh(MovingMesh):
         half, time = 0.5 * (end - start), 0.5 * (start + end) - self.times[piece]
         place, rate, accel = self._maps[piece]
         place, rate = place + (rate + accel * (0.5 * time)) * time, rate + accel * time
-        reference = np.linalg.inv(place[:, :3]) @ (centres - place[:, 3:])
+        x, y, z, _ = place.T.tolist()
+        inverse = np.array((cross(y, z), cross(z, x), cross(x, y))) / dot(x, cross(y, z))
+        reference = _mapped(inverse, centres - place[:, 3:])
         # The point of the mesh's space that is at a centre halfway through strays from it by no more than this.
-        speeds, accels = (size(part[:, :3] @ reference + part[:, 3:]) for part in (rate, accel))
+        speeds, accels = (size(_mapped(part[:, :3], reference) + part[:, 3:]) for part in (rate, accel))
         strays = (speeds + accels * (0.5 * half)) * half
         return self._world.near_many(reference, (reaches + strays) / self._stretch)
 
@@ -123,3 +125,9 @@ class RigidMesh(MovingMesh):
         reference = self._to_reference(piece, arc.position, arc.start)
         calm = calm_time(*self._motion_bounds(piece, arc, reference, radius + travel), travel, bend)
         return calm if calm >= arc.duration else max(calm, self._clear_for(piece, arc, reference, radius)[1])
+
+
+def _mapped(matrices: Floats, columns: Floats) -> Floats:
+    """Returns the matrix product. BLAS would wake its threads for this, and they would then spin between steps."""
+    product: Floats = np.einsum("...ij,jk->...ik", matrices, columns)
+    return product

@@ -257,7 +257,7 @@ class Crowd:
             self._schedules[body].island = None
         is_able = all(not body.is_fixed(time) and time < body.end for body in island.members)
         pending, alone = ([island], []) if must_step and is_able else island.split()
-        large = [part for part in pending if part.is_a_heap()]
+        large = [part for part in pending if part.is_a_heap(self._timetable.close_by(part))]
         going, ended = _stepped([part for part in pending if part not in large], must_step)
         # Their old boxes would lead the first to be checked against paths that are not there yet.
         self._timetable.broad_phase.remove(island.members)

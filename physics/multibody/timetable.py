@@ -63,6 +63,12 @@ class Timetable:
             schedules[body].close_by[other] = schedules[other].close_by[body] = None
         return pairs
 
+    def close_by(self, island: Island) -> set[Traveller]:
+        """Returns the bodies outside the heap that were near the last paths of an island's members."""
+        return {
+            other for body in island.members for other in self.schedules[body].close_by if self.broad_phase.holds(other)
+        }
+
     def touching(self, body: Traveller) -> list[Traveller]:
         """Returns the others outside the heap and its island that it touches at its `position`."""
         time, place, radius, schedule = self.time, body.position, body.radius, self.schedules[body]

@@ -11,6 +11,8 @@ from .contacts import Contacts
 _MOST_DEPTH = 2.5e-3
 # In radii: contacts with a wider gap are left out, until the others have been solved and they turn out too deep.
 _IN_REACH = 0.08
+# In radii: the most by which a contact may be pushed too far, or an impact would show a gap.
+_MOST_SLACK = 0.01
 # A count: the rounds between two tests for convergence.
 _ROUNDS_BETWEEN_TESTS = 3
 _AXES = np.arange(3)[:, None]
@@ -77,14 +79,16 @@ def _iterate(
     eased[chosen.searchsorted(contacts.pair_count) :] = 0.0
     # The errors are aimed a little past what is allowed, so that rounding cannot leave them just short.
     errors, enough = (gaps + eased) * masses, (0.9 * allowed + eased) * masses
+    loose = _MOST_SLACK * contacts.radius[chosen] * masses
     jacobian *= masses
     flat, pushes, ahead = places.ravel(), guess, guess
     for number in range(1, rounds + 1):
         shifts = np.bincount(flat, (response * ahead).ravel(), 3 * count)
         left = np.einsum("jm,jm->m", jacobian, shifts.take(places, mode="wrap")) + errors
-        if not number % _ROUNDS_BETWEEN_TESTS and (left >= enough).all():
+        if not number % _ROUNDS_BETWEEN_TESTS and (left >= enough).all() and ((left <= loose) | (ahead <= 0.0)).all():
             break
         found = np.maximum(ahead - left, 0.0)
         change, pushes = found - pushes, found
-        ahead = found if np.einsum("m,m,m->", ahead - found, change, inverse) > 0.0 else found + change
+        has_overshot = np.einsum("m,m,m->", ahead - found, change, inverse) > 0.0
+        ahead = found if has_overshot or number == 1 else found + change
     return pushes, np.asarray(shifts, np.float64).reshape(3, -1), number

@@ -52,7 +52,7 @@ class BroadPhase:
         self._boxes = np.full((6, len(schedules)), math.inf, np.float32)
         # In rows, for a free flight: p and v as they would have been at time 0, p x v, 1 and 0.
         self._lines = np.zeros((len(schedules), 11))
-        # For each body: the limits that another's box must not pass, or None without a box. And its line, reach and end.
+        # For each body that is listed: the limits that another's box must not pass. And any line, reach and end.
         self._limits: list[Box | None] = [None] * len(schedules)
         self._flights: list[tuple[float, ...] | None] = [None] * len(schedules)
         #: A path is a free flight if it is one arc with this acceleration.
@@ -96,7 +96,7 @@ class BroadPhase:
         return meeting
 
     def pairs(self, bodies: Sequence[Traveller], time: float) -> list[tuple[Traveller, Traveller]]:
-        """Pairs each of `bodies` with each body outside them that it may meet, and that may come near it from `time` on."""
+        """Pairs each of `bodies` with each body outside them that it may meet, and may come near from `time` on."""
         if len(bodies) == 1:
             (body,) = bodies
             numbers = self._meeting(np.array(self._limits[body.number], np.float32)).nonzero()[0]

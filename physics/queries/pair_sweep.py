@@ -11,6 +11,8 @@ from .time_of_impact import time_of_impact
 
 # One body seen from the other is a sphere of both radii, and the other a point.
 _POINT = Triangle((ZERO, ZERO, ZERO))
+# In sums of the radii. From further off, rounding in the squares would spoil a closed form.
+_WELL_CONDITIONED = 100.0
 
 
 def pair_time_of_impact(
@@ -45,10 +47,14 @@ def pair_time_of_impact(
         closing = -(x * velocity[0] + y * velocity[1] + z * velocity[2]) / distance
         # A lower bound on the distance between the centres, which saves most sweeps.
         nearest = distance - (max(closing, 0.0) + 0.5 * math.hypot(*acceleration) * duration) * duration
-        if acceleration == ZERO and closing > 0.0:
+        if acceleration == ZERO and closing > 0.0 and reach < distance < _WELL_CONDITIONED * reach:
+            # On a straight line the bound can be exact, and the touch is the root of a quadratic.
             speed = math.hypot(*velocity)
-            short = max(distance * closing / speed - speed * duration, 0.0)
-            nearest = math.sqrt(max(distance * distance * (1.0 - (closing / speed) ** 2), 0.0) + short * short)
+            along = distance * closing / speed
+            aside = max((distance - along) * (distance + along), 0.0)
+            nearest = math.sqrt(aside + max(along - speed * duration, 0.0) ** 2)
+            if nearest < reach - 2.0 * skin:
+                return start + (along - math.sqrt(reach * reach - aside)) / speed, True
         is_close = is_close or nearest < reach + berth
         if nearest < reach and duration > 0.0:
             times = time_of_impact(_POINT, Arc((x, y, z), velocity, acceleration, duration), 0.0, duration, reach, skin)

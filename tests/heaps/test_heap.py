@@ -27,10 +27,11 @@ def rests(*bodies):
 
 @pytest.mark.slow
 def test_a_poured_packing_is_as_dense_as_real_beads():
-    """Random packings of frictional spheres fill 0.55 to 0.64 of their space."""
-    bodies, _ = simulated(loose_balls(column(900, 1.0), BEAD), [jar(1.0, 8)], 2.5)
+    """Random packings of spheres fill from 0.55 of their space when rough to 0.64 when smooth. These are like glass."""
+    glass = physics.Roll(restitution=0.3, friction=0.2, rolling_resistance=0.005)
+    bodies, _ = simulated(loose_balls(column(900, 1.0), glass), [jar(1.0, 8)], 2.5)
     ends = np.array([body.position_at(2.5) for body in bodies])
-    points = np.random.default_rng(0).uniform((-0.45, -0.45, 0.4), (0.45, 0.45, 1.5), (8000, 3))
+    points = np.random.default_rng(0).uniform((-0.45, -0.45, 0.4), (0.45, 0.45, 1.5), (20_000, 3))
     filled = (np.linalg.norm(points[:, None] - ends, axis=2).min(axis=1) < 0.1).mean()
     assert filled == pytest.approx(0.6, abs=0.03)
 
@@ -51,7 +52,7 @@ def test_a_hopper_drains_by_beverloos_law(opening):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_clump_in_space_keeps_its_momentum_and_gains_no_energy(seed, heap):
+def test_a_clump_in_space_keeps_its_momentum_and_gains_no_energy(seed):
     rng, mode = np.random.default_rng(seed), physics.Roll(0.0, 0.4, 0.0, gravity=(0, 0, 0))
     spots = (np.array(list(itertools.product(range(4), repeat=3))) - 1.5) * 0.27 + rng.uniform(-0.01, 0.01, (64, 3))
     radii, masses = rng.uniform(0.1, 0.12, 64), rng.uniform(1, 4, 64)

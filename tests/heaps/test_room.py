@@ -123,7 +123,7 @@ def test_a_heap_under_a_press_stays_solid_and_settles_again(seed):
     bake(*balls, ram, cup := lathed([(0, 0), (width, 0), (width, 3)], 24))
     records = [body.carom.last_bake for body in balls]
     assert any("is crushed" in text for record in records for text in record.warnings())
-    assert all(record.outcome == "AT_REST" for record in records) and stay_apart(balls, 2)
+    assert {record.outcome for record in records} == {"AT_REST"} and stay_apart(balls, 2)
     assert all(keeps_the_promise(body, 0.1, [cup], between=1) for body in balls[:4])
 
 

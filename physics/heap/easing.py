@@ -1,10 +1,10 @@
 """Eases apart the bodies that start in each other. Only their positions change, so they do not burst."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Indices
 from ..core.model import Outcome
 from ..core.tolerances import MOST_OVERLAP, SKIN, START_OVERLAP
 from ..core.vector_arrays import size
@@ -22,6 +22,11 @@ _LONGEST_MOVE = 0.5
 _SOLVER_ROUNDS = 30
 # In radii: balls with one centre are first moved by this, to have a direction to part in.
 _PARTING = 0.01
+# A count: more balls than this in one place are spread out before they are pushed apart, since each has a contact
+# with every other.
+_THRONG = 24
+# The share of their space that they then fill.
+_SPREAD_DENSITY = 0.4
 # In radii: balls that make no headway are shaken by this, or a straight row between two walls could never buckle.
 _SHAKE = 0.05
 # Headway is a fall in the sum of all overlaps to this share of the least so far.
@@ -55,19 +60,28 @@ def _ease_apart(
     """
     places = np.array([body.simulation.position for body in bodies]).T
     radii, layers = np.array([body.radius for body in bodies]), np.array([body.layers for body in bodies])
-    ours, theirs = overlapping_spheres(places, radii, places, radii)
-    distances = size(places[:, ours] - places[:, theirs])
-    is_deep = radii[ours] + radii[theirs] - distances > START_OVERLAP * np.minimum(radii[ours], radii[theirs])
-    is_deep &= (ours != theirs) & (layers[ours] & layers[theirs] != 0)
-    if not is_deep.any():
+    has_a_throng = len(bodies) > _THRONG and _cells_of(places, radii)[1].max() > _THRONG
+    if not (has_a_throng or _any_overlap(places, radii, layers)):
         return None
     easing = _Easing(bodies, bodies[0].start)
-    coincides = np.isin(np.arange(len(bodies)), ours[is_deep & (distances < SKIN * radii[ours])])
-    deepest = yield from easing.run(easing.parting_moves() * coincides, shown)
+    deepest = yield from easing.run(shown)
     for body, start, place in zip(bodies, places.T.tolist(), easing.balls.position.T.tolist(), strict=True):
         if place != start and not deepest:
             body.move_start(as_vec(place))
     return deepest
+
+
+def _cells_of(places: Floats, radii: Floats) -> tuple[Indices, Indices]:
+    """Returns each ball's cell in a grid as fine as the smallest radius, and the number of balls in each cell."""
+    _, cells, counts = np.unique(np.rint(places / radii.min()), axis=1, return_inverse=True, return_counts=True)
+    return cells.ravel(), counts
+
+
+def _any_overlap(places: Floats, radii: Floats, layers: Indices) -> bool:
+    ours, theirs = overlapping_spheres(places, radii, places, radii)
+    depths = radii[ours] + radii[theirs] - size(places[:, ours] - places[:, theirs])
+    is_deep = depths > START_OVERLAP * np.minimum(radii[ours], radii[theirs])
+    return bool((is_deep & (ours != theirs) & (layers[ours] & layers[theirs] != 0)).any())
 
 
 class _Easing:
@@ -82,26 +96,49 @@ class _Easing:
         balls.load(bodies, self._numbers)
         balls.is_member[:] = balls.is_awake[:] = True
         self._awake, self._random = Awake(balls), np.random.default_rng(0)
+        self._mobility = self._awake.padded(balls.free)
+        self._launches = np.array([body.simulation.velocity for body in bodies]).T
 
-    def parting_moves(self) -> Floats:
-        """Returns small moves that set each ball on the side towards which it is launched."""
-        velocities = np.array([body.simulation.velocity for body in self.balls.bodies]).T
-        velocities -= velocities.mean(axis=1, keepdims=True)
-        apart = velocities / (size(velocities).max() or 1.0)
+    def _parting_moves(self) -> Floats:
+        """Returns small moves for the balls that share a centre, to the side towards which each is launched."""
+        balls, velocities = self.balls, self._launches - self._launches.mean(axis=1, keepdims=True)
+        cells, counts = _cells_of(balls.position, SKIN * balls.radius)
         is_alike = len(np.unique(velocities, axis=1).T) < len(self._numbers)
-        moves: Floats = (apart * self.balls.radius + self._shake() * is_alike) * _PARTING
+        apart = velocities / (size(velocities).max() or 1.0) * balls.radius + self._shake() * is_alike
+        moves: Floats = apart * (_PARTING * (counts[cells] > 1))
         return moves
+
+    def _spread(self, shown: float) -> Iterator[float]:
+        """Spreads each throng over a cube, in the order of its launches, as far as the surfaces allow."""
+        balls, (cells, counts) = self.balls, _cells_of(self.balls.position, self.balls.radius)
+        left, layers = np.zeros_like(balls.position), balls.layers.copy()
+        for cell in np.flatnonzero(counts > _THRONG):
+            for layer in np.unique(layers[cells == cell]):
+                own = np.flatnonzero((cells == cell) & (layers == layer))
+                ties = self._random.random((3, len(own)))
+                ranks = np.array(
+                    [np.lexsort(keys).argsort() for keys in zip(ties, self._launches[:, own], strict=True)]
+                )
+                side = np.cbrt((4.0 / 3.0 * np.pi * balls.radius[own] ** 3).sum() / _SPREAD_DENSITY)
+                left[:, own] = ((ranks + 0.5) / len(own) - 0.5) * side * balls.free[:, own]
+        rounds = int(np.ceil((size(left) / balls.radius).max() / _LONGEST_MOVE))
+        self._state.neighbours.lists_pairs = False
+        for _ in range(rounds):
+            self._move(self._awake.padded(left / rounds))
+            yield shown
+        self._state.neighbours.lists_pairs = True
 
     def _shake(self) -> Floats:
         moves: Floats = self._random.uniform(-1.0, 1.0, self.balls.position.shape) * self.balls.radius * self.balls.free
         return moves
 
-    def run(self, moves: Floats, shown: float) -> Generator[float, None, tuple[Traveller, Traveller] | None]:
-        """Makes these moves, and then pushes the balls apart round after round."""
+    def run(self, shown: float) -> Generator[float, None, tuple[Traveller, Traveller] | None]:
+        """Pushes the balls apart round after round, yielding `shown`. Returns the deepest pair if there is no room."""
         balls, awake, least, stalls = self.balls, self._awake, np.inf, 0
-        mobility, moves = awake.padded(balls.free), awake.padded(moves)
+        yield from self._spread(shown)
+        moves = awake.padded(self._parting_moves())
         while True:
-            self._move(moves, mobility)
+            self._move(moves)
             contacts = self._contacts(moves := np.zeros_like(moves))
             depths = -(contacts.gap / contacts.radius)[: contacts.pair_count]
             if depths.max(initial=0.0) <= MOST_OVERLAP:
@@ -111,18 +148,18 @@ class _Easing:
             if stalls > _PATIENCE:
                 first, second = contacts.numbers[:, depths.argmax()]
                 return balls.bodies[second], balls.bodies[first]
-            solve_positions(contacts, moves, mobility, _SOLVER_ROUNDS)
+            solve_positions(contacts, moves, self._mobility, _SOLVER_ROUNDS)
             moves[:, :-1] += self._shake() * (_SHAKE * min(depths.max(), 1.0) * (stalls > 0))
             longest = _LONGEST_MOVE * balls.radius
             moves[:, :-1] *= longest / np.maximum(size(moves[:, :-1]), longest)
             yield shown
 
-    def _move(self, moves: Floats, mobility: Floats) -> None:
+    def _move(self, moves: Floats) -> None:
         """Makes as much of these moves as the surfaces allow."""
         self._state.relist(self._numbers, moves[:, :-1])
         contacts = self._contacts(moves)
         contacts.gap[: contacts.pair_count] = np.inf
-        _, pushes = solve_positions(contacts, moves, mobility, 10 * _SOLVER_ROUNDS)
+        _, pushes = solve_positions(contacts, moves, self._mobility, 10 * _SOLVER_ROUNDS)
         moves[:, contacts.sides[0, pushes < 0.0]] = 0.0
         self.balls.position += moves[:, :-1]
 

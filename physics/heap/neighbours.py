@@ -33,6 +33,8 @@ class Neighbours:
         self.pairs = np.zeros((2, 0), np.intp)
         #: For each pair: the last step's force on the first ball, whether they touched at its end, and `Coefficients`.
         self.table = np.zeros((9, 0))
+        #: Without this, balls get margins but no pairs.
+        self.lists_pairs = True
         #: It holds all the margins.
         self.box: Box = (0.0,) * 6
         self._coefficients = cache(self._coefficients_of)
@@ -59,6 +61,8 @@ class Neighbours:
             (balls.radius + self.margins)[balls.is_present],
         )
         self.box = (*(anchors - reaches).min(axis=1).tolist(), *(anchors + reaches).max(axis=1).tolist())
+        if not self.lists_pairs:
+            return
         is_renewed = np.zeros_like(balls.is_present)
         is_renewed[numbers] = True
         ours, theirs = self.within(self.anchors.take(numbers, axis=1), balls.radius[numbers] + self.margins[numbers])

@@ -40,6 +40,16 @@ def test_an_array_that_is_too_tight_is_eased_apart_without_a_burst(step):
     assert (np.abs(starts[:, :2]) < 0.151).all() and starts[:, 2].min() > 0.099 and starts[:, 2].max() < 1.5
 
 
+def test_a_throng_from_one_point_is_spread_out_on_its_own_side_of_a_wall():
+    last_for(0.25)
+    launches = np.random.default_rng(0).normal(size=(120, 3))
+    balls = [ball((0, 0, 0.3), launch, 0.1) for launch in launches]
+    bake(*balls, ground())
+    starts = centres_after(balls, 0)
+    assert stay_apart(balls, 1) and starts[:, 2].min() > 0.099 and np.abs(starts).max() < 1.5
+    assert np.corrcoef(starts[:, 0], launches[:, 0])[0, 1] > 0.8
+
+
 def test_a_row_that_is_too_long_for_its_box_buckles():
     balls = lattice(0.12, (6, 1, 1))
     bake(*balls, block((0, 0, 1), (0.8, 1, 2)))

@@ -106,9 +106,11 @@ def _cross_creases(awake: Awake, contacts: Contacts, motion: Floats, duration: f
         rows := np.flatnonzero((cosine > 0.0) & (cosine < np.cos(FLAT)) & (excess > 0.0) & contacts.may_bear[first:])
     ):
         rows = rows[excess[rows].argsort(kind="stable")]
-        slots, carrier = contacts.sides[0, first + rows], contacts.planes.motion[3:6].take(rows, axis=1)
+        slots = contacts.sides[0, first + rows]
+        free = awake.free.take(slots, axis=1)
+        carrier = contacts.planes.motion[3:6].take(rows, axis=1) * free
         velocity = motion[:3].take(slots, axis=1) - carrier
-        speed, normal = size(velocity), contacts.planes.normal.take(rows, axis=1) * awake.free.take(slots, axis=1)
+        speed, normal = size(velocity), contacts.planes.normal.take(rows, axis=1) * free
         turned = velocity + normal * np.minimum(excess[rows], speed * np.sqrt(1.0 - cosine[rows] ** 2))
         # The new facet bears the ball's weight while the gap still closes, which would cost it that much height.
         fall = -dot(awake.gravity.take(slots, axis=1), normal) * np.maximum(contacts.gap[first + rows], 0.0)

@@ -154,6 +154,7 @@ PINNED = {
     "a falling walker creeps along a doubled wall": (3, 1925),
     "keys over facets float along a locked axis": (3, 1402),
     "facets that move hand on speed along a locked axis": (0, 1941),
+    "facets that move hand on speed along a locked axis in a heap": (12, 163),
     "only the first collider to overtake its keys is named": (3, 6610),
     "a Follow body zigzags down a crease in steps that are too long": (3, 9781),
     "friction chatters in the last instant of a skid": (3, 9758),

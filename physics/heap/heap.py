@@ -199,10 +199,11 @@ class Heap:
     def _longest_step(self) -> float:
         balls = self.balls
         numbers = np.flatnonzero(balls.is_awake if balls.is_awake.any() else balls.is_member)
-        travel = np.where(balls.driven[numbers], MAX_STEP_DISTANCE, MOST_TRAVEL) * balls.radius[numbers]
-        speeds = np.maximum(
-            size(balls.motion[:3].take(numbers, axis=1)), travel / (_LONGER * balls.longest_step[numbers])
-        )
+        # A driven body's controller counts on the steps that it has in an island.
+        is_driven = balls.driven[numbers] > 0.0
+        travel = np.where(is_driven, MAX_STEP_DISTANCE, MOST_TRAVEL) * balls.radius[numbers]
+        longest = np.where(is_driven, 1.0, _LONGER) * balls.longest_step[numbers]
+        speeds = np.maximum(size(balls.motion[:3].take(numbers, axis=1)), travel / longest)
         return float((travel / speeds).min())
 
     def _restore_ignored(self) -> None:

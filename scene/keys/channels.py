@@ -26,7 +26,7 @@ from .drift_warnings import check_swing, warn_too_fast
 from .follow_keys import own_spans, repaired_frames
 from .key_hold import check_carried
 from .path_keys import keyable_spans
-from .playback_overlap import is_run_into
+from .playback_overlap import is_run_into, overtaken_in_pauses
 from .rotation_keys import RotationKeys, key_gap
 
 # A count. Whenever so many sampled keys fall within one frame, the tolerance doubles, so that the fit comes to an end.
@@ -129,6 +129,7 @@ class ChannelFitter:
         if turning and self._off_centre:
             yield from self._collect(self._off_centre_spans(Track(path), turning.spans()))
             check_swing(shot, turning, self.splines["location"])
+            shot.notices.extend(overtaken_in_pauses(shot, self._trajectory, self._pauses, Track(path)))
         elif self.is_steady:
             self.splines["location"] = self._mapped(centres, None)
         else:

@@ -9,7 +9,7 @@ from ...physics import Trajectory, Traveller
 from ...physics.core.arrays import Floats
 from ...physics.core.tolerances import FIT, PROMISED_DEPTH, PROMISED_OVERLAP, SAMPLING, SHORT_CUT
 from ...physics.core.vectors import Vec, as_vec, length
-from ...physics.fit.spans import Shape, Span, Spline
+from ...physics.fit.spans import Shape, Span, Spline, Track
 from ...physics.kinematic.collider import KinematicCollider
 from ..animation.key_times import held_for, played
 from ..base import float32
@@ -103,6 +103,18 @@ def overtaken_by_movers(shot: Shot, trajectory: Trajectory, wanted: list[Span], 
     return [_warning(shot.name, name, frame) for name, frame in firsts.items()]
 
 
+def overtaken_in_pauses(
+    shot: Shot, trajectory: Trajectory, pauses: Sequence[tuple[float, float]], path: Track
+) -> list[Notice]:
+    """Returns a warning for each mover that gets into the body while its location is held over these frames."""
+    until = _already_warned_from(shot, trajectory)
+    firsts: dict[str, float] = {}
+    for start, end in pauses if shot.movers else ():
+        for name in _overlapping_movers(shot, as_vec(path.at(start)), end, end - start) if start < until else ():
+            firsts.setdefault(name, start)
+    return [_warning(shot.name, name, frame) for name, frame in firsts.items()]
+
+
 def _already_warned_from(shot: Shot, trajectory: Trajectory) -> float:
     """Returns the frame from which the simulation's own warnings cover any overlap, or infinity."""
     if trajectory.started_in:
@@ -119,10 +131,12 @@ class PlaybackOverlapCheck:
         self._is_coarse = self._snap_matters = False
 
     def add(self, shot: Shot, trajectory: Trajectory, centres: list[Span]) -> None:
-        """Takes in a body and its centre's path as it will be played, if it has exact keys and can meet others."""
-        if not (shot.company or shot.leads) or not shot.body.layers or shot.settings.key_mode != "EXACT":
+        """Takes in a body and its centre's path as it will be played, if it can meet others."""
+        if not (shot.company or shot.leads) or not shot.body.layers:
             return
         self._bodies.append((shot, centres, _already_warned_from(shot, trajectory)))
+        if shot.settings.key_mode == "FRAMES":
+            return
         step = float32.step(max(abs(shot.clock.start), abs(shot.clock.end)))
         fastest = max(length(arc.velocity) for arc in trajectory.arcs) / shot.clock.fps
         # Keys that had to be parted are off by more than a step.
@@ -139,9 +153,14 @@ class PlaybackOverlapCheck:
         firsts = np.array([shot.clock.start + shot.clock.subframe for shot in shots])
         lasts = np.array([min(shot.clock.end, until) for shot, _, until in self._bodies])
         frames, warned = _frames_to_check(splines, self._snap_matters), set[tuple[int, int]]()
+        # A body with a key on every frame is on its path only on whole frames.
+        on_frames = np.array([shot.settings.key_mode == "FRAMES" for shot in shots])
+        if on_frames.any():
+            frames = np.union1d(frames, np.arange(math.ceil(frames[0]), frames[-1]))
         for part in np.array_split(frames, math.ceil(len(frames) * len(shots) / _BATCH_POSITIONS)):
             places = np.stack([_played_positions(spline, part) for spline in splines], axis=1)
-            places[(part[:, None] < firsts) | (part[:, None] > lasts)] = np.nan
+            times = part[:, None]
+            places[(times < firsts) | (times > lasts) | (on_frames & (times % 1.0 != 0.0))] = np.nan
             for row, a, b in sorted(_overlaps(places, shots)):
                 if (a, b) not in warned and shots[a].body.layers & shots[b].body.layers:
                     warned.add((a, b))

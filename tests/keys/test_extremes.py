@@ -167,6 +167,8 @@ PINNED = {
     "a fast collider stops dead in a late key that is rounded": (5, 5625),
     "another body's rounded keys reach one that waits to turn": (6, 5695),
     "a fast walker that falls slowly down a corner is called stuck": (7, 2463),
+    "a fast collider reaches an off-centre body that waits to turn": (1, 2248),
+    "a rounded key reaches a body with a key on every frame": (1, 3015),
     "a collider's late key falls between its samples with no warning": (7, 6738),
     "a walker that is squeezed by a ball is flung through the wall": (7, 7864),
 }

@@ -122,11 +122,9 @@ class _Easing:
                 side = np.cbrt((4.0 / 3.0 * np.pi * balls.radius[own] ** 3).sum() / _SPREAD_DENSITY)
                 left[:, own] = ((ranks + 0.5) / len(own) - 0.5) * side * balls.free[:, own]
         rounds = int(np.ceil((size(left) / balls.radius).max() / _LONGEST_MOVE))
-        self._state.neighbours.lists_pairs = False
         for _ in range(rounds):
-            self._move(self._awake.padded(left / rounds))
+            self._move(self._awake.padded(left / rounds), with_pairs=False)
             yield shown
-        self._state.neighbours.lists_pairs = True
 
     def _shake(self) -> Floats:
         moves: Floats = self._random.uniform(-1.0, 1.0, self.balls.position.shape) * self.balls.radius * self.balls.free
@@ -154,9 +152,9 @@ class _Easing:
             moves[:, :-1] *= longest / np.maximum(size(moves[:, :-1]), longest)
             yield shown
 
-    def _move(self, moves: Floats) -> None:
-        """Makes as much of these moves as the surfaces allow."""
-        self._state.relist(self._numbers, moves[:, :-1])
+    def _move(self, moves: Floats, with_pairs: bool = True) -> None:
+        """Makes as much of these moves as the surfaces allow. In a throng, the pairs are too many to list."""
+        self._state.relist(self._numbers, moves[:, :-1], with_pairs)
         contacts = self._contacts(moves)
         contacts.gap[: contacts.pair_count] = np.inf
         _, pushes = solve_positions(contacts, moves, self._mobility, 10 * _SOLVER_ROUNDS)

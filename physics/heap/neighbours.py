@@ -33,8 +33,6 @@ class Neighbours:
         self.pairs = np.zeros((2, 0), np.intp)
         #: For each pair: the last step's force on the first ball, whether they touched at its end, and `Coefficients`.
         self.table = np.zeros((9, 0))
-        #: Without this, balls get margins but no pairs.
-        self.lists_pairs = True
         #: It holds all the margins.
         self.box: Box = (0.0,) * 6
         self._coefficients = cache(self._coefficients_of)
@@ -50,8 +48,8 @@ class Neighbours:
         flags: Flags = (np.maximum(size(offsets), size(offsets + moves)) > margins - spare) | has_slowed
         return flags
 
-    def relist(self, numbers: Indices, moves: Floats) -> None:
-        """Gives these balls new anchors and margins for moves like these, and finds their pairs again."""
+    def anchor(self, numbers: Indices, moves: Floats) -> None:
+        """Gives these balls new anchors, and margins for moves like these."""
         balls = self._balls
         ahead = 0.5 * _STEPS_AHEAD * moves
         self.anchors[:, numbers] = balls.position.take(numbers, axis=1) + ahead
@@ -61,8 +59,10 @@ class Neighbours:
             (balls.radius + self.margins)[balls.is_present],
         )
         self.box = (*(anchors - reaches).min(axis=1).tolist(), *(anchors + reaches).max(axis=1).tolist())
-        if not self.lists_pairs:
-            return
+
+    def find_pairs(self, numbers: Indices) -> None:
+        """Finds the pairs of these balls again, after they have been given new anchors."""
+        balls = self._balls
         is_renewed = np.zeros_like(balls.is_present)
         is_renewed[numbers] = True
         ours, theirs = self.within(self.anchors.take(numbers, axis=1), balls.radius[numbers] + self.margins[numbers])

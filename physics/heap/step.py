@@ -35,10 +35,12 @@ class HeapState:
         self.colliders = Colliders(balls, self.neighbours)
         self.surfaces = Surfaces(balls, self.colliders)
 
-    def relist(self, numbers: Indices, moves: Floats) -> None:
+    def relist(self, numbers: Indices, moves: Floats, with_pairs: bool = True) -> None:
         """Renews both broad phases for these balls, which are expected to make these moves."""
         if len(numbers):
-            self.neighbours.relist(numbers, moves)
+            self.neighbours.anchor(numbers, moves)
+            if with_pairs:
+                self.neighbours.find_pairs(numbers)
             self.colliders.relist(numbers[self.balls.is_member[numbers]])
 
 

@@ -233,6 +233,8 @@ class Trajectory:
     #: For Follow: the times in which it was off its path, and the starts of the arcs that end in a jump.
     held: list[tuple[float, float]] = field(default_factory=list)
     jumps: list[float] = field(default_factory=list)
+    #: The part of `pushed_out` that made room among other bodies.
+    eased: float = 0.0
     #: The arcs that a heap has recorded up to `packed_until`, which are not among the others yet. See `unpacked`.
     packed: list[Any] = field(default_factory=list)
     packed_until: float = -math.inf

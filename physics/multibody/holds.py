@@ -105,6 +105,7 @@ def _append(whole: Trajectory, part: Trajectory) -> None:
         getattr(whole, name).extend(getattr(part, name))
     whole.outcome, whole.outcome_time = part.outcome, part.outcome_time
     whole.crushed_by = whole.crushed_by or part.crushed_by
+    whole.eased = max(whole.eased, part.eased)
     whole.pushed_out, whole.started_in = max(whole.pushed_out, part.pushed_out), whole.started_in or part.started_in
     if part.breach:
         whole.note_breach(*part.breach)

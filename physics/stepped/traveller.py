@@ -98,8 +98,10 @@ class Traveller(DynamicBody):
         return self._as_mover
 
     def move_start(self, place: Vec) -> None:
-        """Pushes it out to this place, before it has been run."""
-        self.trajectory.pushed_out += math.dist(self.simulation.position, place)
+        """Pushes it out of other bodies to this place, before it has been run."""
+        distance = math.dist(self.simulation.position, place)
+        self.trajectory.pushed_out += distance
+        self.trajectory.eased += distance
         self.simulation.move_start(place)
 
     def take_up_ground(self) -> None:

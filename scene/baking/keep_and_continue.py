@@ -205,7 +205,7 @@ def _continue_motion(obj: Object, before: Matrix, now: Matrix, seconds: float) -
     if settings.mode == "SLIDE":
         settings.inherit_velocity = False
         return
-    settings.speed, settings.spin, settings.inherit_velocity = 0.0, ZERO, before != now
+    settings.speed, settings.spin, settings.inherit_velocity = 0.0, ZERO, before.translation != now.translation
     if settings.spins() and before != now:
         turn = now.to_quaternion() @ before.to_quaternion().conjugated()
         axis = np.array(turn[1:]) * np.copysign(1.0, turn.w)

@@ -33,9 +33,7 @@ _GIVEN_NAME = "carom_given_name"
 
 def source_of(obj: Object) -> Any:
     """Returns the source that emitted this object, or that emitted its original if it is a duplicate, or None."""
-    if not (obj.is_property_set("carom") and settings_of(obj).is_property_set("emission")):
-        return None
-    return settings_of(obj).emission.source
+    return settings_of(obj).emitted_by() if obj.is_property_set("carom") else None
 
 
 def source_for(obj: Object) -> Object:

@@ -122,6 +122,7 @@ def _shot_for(launch: Launch, model: Shot, extent: Floats | None, clock: Clock) 
         radius=radius,
         body=replace(model.body, position=centre, velocity=velocity, radius=radius + model.settings.margin),
         launched=clock.time(launch.clock.start),
+        is_instance=True,
     )
     check_precision(shot, centre, launch.clock.start)
     return shot

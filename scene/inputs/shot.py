@@ -116,6 +116,8 @@ class Shot(LaunchedShot):
     company: Sequence[Traveller] = ()
     #: In a result of `solve`: it is a Follow body whose path the others have to keep out of.
     leads: bool = False
+    #: It is one of an emission's instances, and `obj` is the object that they are all copies of.
+    is_instance: bool = False
 
     @property
     def is_timed(self) -> bool:

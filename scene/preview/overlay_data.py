@@ -16,6 +16,7 @@ from ..base.language import phrase, say
 from ..base.tolerances import ON_A_FRAME
 from ..inputs.shot import Shot
 from ..properties.record import PinResults
+from ..simulate.diagnostics import is_misplaced
 
 # In radii: how far the drawn line may be from the path. A smaller value needs more points.
 _TOLERANCE = 0.02
@@ -151,7 +152,7 @@ def _add_ending(picture: Picture, shot: Shot, trajectory: Trajectory, times: Flo
             )
         )
         bad.append((start, math.inf))
-    if trajectory.pushed_out or trajectory.started_in:
+    if is_misplaced(shot, trajectory) or trajectory.started_in:
         picture.failures.append((shot.body.position, say("Starts inside")))
     for start, end in bad:
         picture.fails |= (times[1:] > start) & (middles < end)

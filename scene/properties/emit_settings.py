@@ -164,3 +164,7 @@ class Emitting:
     emission: PointerProperty(
         type=EmissionRecord, description="What it has emitted, or was emitted by. It is not for editing", **STORED
     )
+
+    def emitted_by(self: Any) -> Any:
+        """Returns the source that emitted the body, or that emitted its original if it is a duplicate, or None."""
+        return self.emission.source if self.is_property_set("emission") else None

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ...physics import MOST_IMPACTS, MOST_SPEED, MOST_STEPS, Outcome, Trajectory
 from ...physics.core.model import note_times
+from ...physics.core.tolerances import PROMISED_OVERLAP
 from ...physics.core.vectors import magnitude
 from ...physics.heap.heap import MOST_HEAP_STEPS
 from ..base.language import phrase, say
@@ -78,10 +79,20 @@ def diagnose(shot: Shot, trajectory: Trajectory) -> None:
     shot.notices.extend((*_about_the_start(shot, trajectory), *_about_the_path(shot, trajectory, frame)))
 
 
+def is_misplaced(shot: Shot, trajectory: Trajectory) -> bool:
+    """Whether the artist has put the body so far into something that pushing it out is worth a word.
+
+    A body that goes on from a kept shot may overlap by as much as the promise allows. Emitted bodies are placed at
+    random, so they are expected to start in each other.
+    """
+    is_emitted = shot.is_instance or shot.settings.emitted_by() is not None
+    return trajectory.pushed_out - is_emitted * trajectory.eased > PROMISED_OVERLAP * shot.body.radius
+
+
 def _about_the_start(shot: Shot, trajectory: Trajectory) -> Iterator[Notice]:
     """Yields the warnings for a body that starts inside something."""
     name, start = shot.name, shot.clock.start
-    if trajectory.pushed_out:
+    if is_misplaced(shot, trajectory):
         length = length_text(trajectory.pushed_out, shot.obj)
         text = say(
             '"{name}" started inside a collider or a body, and was pushed out by {length}', name=name, length=length

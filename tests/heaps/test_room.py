@@ -2,10 +2,12 @@
 
 import itertools
 
+import bpy
 import numpy as np
 import pytest
 
 from support.build import GRAVITY, bake, ball, block, gliding, ground, key, last_for, refusal, sheet, wall_at
+from support.emitting import emit
 from support.heaps import bead, centres_after, column
 from support.judge import keeps_the_promise, stay_apart, stays_clear
 from support.playback import about, after, scene_dump
@@ -22,6 +24,27 @@ def test_two_that_overlap_at_the_start_are_both_pushed_out():
     bake(first, second)
     assert centres_after([first, second], 2) == about([(-0.025, 0, 0), (0.475, 0, 0)], 5e-4)
     assert "pushed out by 2.4" in second.carom.last_bake.warnings()[0]
+
+
+@pytest.mark.parametrize("frame", [12, 30, 47])
+def test_a_kept_heap_goes_on_without_a_warning(frame):
+    balls, walls = [bead(spot) for spot in column(80, 0.45)], block((0, 0, 3), (0.95, 0.95, 6))
+    bake(*balls, walls)
+    kept = centres_after(balls, (frame - 1) / 24)
+    bpy.context.scene.frame_set(frame)
+    bpy.ops.carom.keep_and_continue()
+    assert bake(*balls, walls) == ""
+    assert centres_after(balls, (frame - 1) / 24) == about(kept, 2e-3)
+
+
+@pytest.mark.parametrize("as_instances", [False, True])
+@pytest.mark.parametrize("height", [3, 0.05])
+def test_an_emission_warns_of_starting_in_a_collider_and_not_in_itself(as_instances, height, capfd):
+    last_for(0.5)
+    floor, source = ground(), bead((0, 0, height))
+    source.carom.emit_collide, source.carom.emit_instances, source.carom.emit_launch_frames = True, as_instances, 5
+    emit(source, floor, count=20)
+    assert ("pushed out" in capfd.readouterr().out) == (height < 0.1)
 
 
 def test_bodies_launched_from_one_point_start_on_the_sides_that_they_fly_to():

@@ -7,7 +7,7 @@ from ..scene.baking.bake import Summary
 from ..scene.baking.flash_now import flash
 from ..scene.base.language import say
 from ..scene.base.messages import quoted
-from .bake import Baking
+from .bake import Baking, report_warnings
 from .common import selection_in
 
 
@@ -25,3 +25,4 @@ class CAROM_OT_flash(Baking):
             super().report_result(result)
         else:
             self.report({"INFO"}, say("{names} will flash at each impact", names=quoted(result.bodies)))
+            report_warnings(self, result.warnings)

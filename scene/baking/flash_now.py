@@ -10,6 +10,7 @@ from ..animation.own_modifiers import can_show_effects, check_node_groups
 from ..animation.timeline import Timeline
 from ..base.language import say
 from ..base.messages import RefusalError, quoted
+from ..inputs.rigid_bodies import make_shape_safe
 from ..outputs.flash import write_flash
 from ..outputs.pulse import pulse_keys
 from ..outputs.writer import check_numbers, hard_enough
@@ -51,15 +52,16 @@ def flash(scene: Scene, view_layer: ViewLayer, selection: Selection) -> Generato
                 with suppress(ReferenceError):  # it was deleted meanwhile
                     settings_of(obj).use_flash = False
             raise
-    timeline = Timeline(scene, view_layer)
+    timeline, summary = Timeline(scene, view_layer), Summary([obj.name for obj in bodies])
     for obj in bodies:
         settings, record = settings_of(obj), settings_of(obj).last_bake
         frames = [impact.frame for impact in hard_enough(settings, settings.events())]
         write_flash(obj, pulse_keys(frames, starts[obj], settings.pulse_length), record.radius, timeline)
         record.keep_made(record.made())
+        summary.warnings += [notice.text for notice in make_shape_safe(obj)]
         note_flash(obj)
     timeline.close()
-    return Summary([obj.name for obj in bodies])
+    return summary
 
 
 def _first_frame(obj: Object) -> float:

@@ -83,6 +83,13 @@ def test_a_ball_whose_mesh_changes_gets_the_shape_that_blender_waits_for(effect)
     assert shift_of(crates[1]) > 1
 
 
+def test_flash_now_gives_a_baked_ball_that_shape_too():
+    bake(shot := bullet(), wall_at(2.2))
+    assert shot.rigid_body.collision_shape == "SPHERE"
+    assert bpy.ops.carom.flash() == {"FINISHED"}
+    assert shot.rigid_body.collision_shape == "CONVEX_HULL"
+
+
 def test_a_shape_of_the_users_that_could_crash_stays_with_a_warning():
     shot, wall = bullet(use_flash=True), wall_at(2.2)
     bpy.ops.rigidbody.object_add(type="PASSIVE")

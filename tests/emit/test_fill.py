@@ -194,6 +194,11 @@ def test_too_many_are_refused_with_the_number_that_fits():
     assert "over the limit of 20,000 balls" in refused(source, container, level=1, size=0.02)
 
 
+def test_a_heap_that_passes_the_limit_of_steps_is_refused(monkeypatch):
+    monkeypatch.setattr(internal("physics.heap.heap"), "MOST_HEAP_STEPS", 100)
+    assert 'jam in "Jar". Try another Seed' in refused(marble(), jar(), count=40)
+
+
 @pytest.mark.parametrize("case", ["floor", "upside down", "glass on its side", "too narrow", "trigger"])
 def test_what_holds_nothing_is_refused(case):
     container = ground() if case == "floor" else jar(wall=0.3 * (case == "glass on its side"))

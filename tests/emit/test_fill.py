@@ -196,7 +196,7 @@ def test_too_many_are_refused_with_the_number_that_fits():
 
 def test_a_heap_that_passes_the_limit_of_steps_is_refused(monkeypatch):
     monkeypatch.setattr(internal("physics.heap.heap"), "MOST_HEAP_STEPS", 100)
-    assert 'jam in "Jar". Try another Seed' in refused(marble(), jar(), count=40)
+    assert 'jam in "Jar". Try another Seed' in refused(marble(), jar(), count=15)
 
 
 @pytest.mark.parametrize("case", ["floor", "upside down", "glass on its side", "too narrow", "trigger"])

@@ -63,6 +63,12 @@ def shown_frame(scene: Scene) -> float:
     return (scene.frame_current + scene.frame_subframe) * time_stretch(scene)
 
 
+def set_frame(scene: Scene, frame: float) -> None:
+    """Evaluates the scene at one of the frames that keys are on."""
+    frame /= time_stretch(scene)
+    scene.frame_set(math.floor(frame), subframe=frame % 1.0)
+
+
 class Timeline:
     """Visits other frames and sets properties for a while, and then puts the scene back as the user had it.
 
@@ -122,8 +128,7 @@ class Timeline:
         if frame == self.now and not self._values and not self._frame_is_dirty:
             return
         self._frame_is_dirty = True
-        frame /= self._stretch
-        self.scene.frame_set(math.floor(frame), subframe=frame % 1.0)
+        set_frame(self.scene, frame)
 
     def play_through(self, first: int, frame: float) -> Iterator[None]:
         """Visits each of the scene's frames from `first` until past `frame`, so that simulations fill their caches."""

@@ -6,6 +6,7 @@ against the other two samples, and an interval that does not fit is halved. The 
 
 import math
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from itertools import pairwise
 
@@ -27,8 +28,10 @@ from ..base.tolerances import FINEST_GAP, JUMP
 from ..base.visibility import revealed
 from ..probe.dependencies import influences, simulation_starts
 from ..probe.detail import RenderDetail
+from ..probe.frame_handlers import foreign_handlers
 from .geometry import Reading
 from .rigid_bodies import unfelt
+from .side_scene import Player, plays_anywhere, side_scene
 
 # A piece is checked at this share of each of its halves. No whole number of turns looks still from there.
 _CHECKED_SHARE = 2.0 * (math.sqrt(5.0) - 2.0)
@@ -64,6 +67,8 @@ class MotionTrack:
     has_shape = False
     #: The property whose keys take it away, if any do.
     hiding_path = ""
+    #: The object whose matrix is all that changes, if there is one.
+    anchor: Object | None = None
 
     def __init__(
         self, obj: Object, frames: tuple[int, int], radius: float, tolerance: float, knots: set[float]
@@ -85,6 +90,10 @@ class MotionTrack:
     def fastest_name(self) -> str:
         """Returns the name that messages give: that of the object which is fastest in the latest piece."""
         return self.obj.name
+
+    def needs_only_matrix(self) -> bool:
+        """Whether the next `read` looks at nothing but the matrix of its `anchor`."""
+        return False
 
     def shown_values(self, frame: float) -> dict[str, list[float]]:
         """Returns the properties to set on the object before it is read. It may change the scene's frame."""
@@ -244,21 +253,41 @@ def sample(
     detail = RenderDetail([obj for track in tracks if track.has_shape for obj in track.objects], timeline)
     showing = partial(revealed, scene, timeline.view_layer, objects)
     # Taking them out again after each pause would empty the simulation's cache.
-    with timeline.holding(showing), unfelt(knocking if starts and not timeline.may_pause else ()):
+    with (
+        timeline.holding(showing),
+        unfelt(knocking if starts and not timeline.may_pause else ()),
+        _played_aside(tracks, timeline) as player,
+    ):
         detail.show()
         if starts:
             yield from (0.0 for _ in timeline.play_through(min(starts), max(track.frames[1] for track in tracks)))
-        sampler = _Sampler(tracks, timeline, clock, detail)
+        sampler = _Sampler(tracks, timeline, clock, detail, player)
         yield from sampler.run_steps()
         yield from sampler.run(knots)
+
+
+def _played_aside(tracks: Sequence[MotionTrack], timeline: Timeline) -> AbstractContextManager[Player | None]:
+    """Gives a player for the tracks' anchors, or None if the scene itself has to visit the frames."""
+    anchors = [track.anchor for track in tracks if track.anchor and plays_anywhere(track.anchor)]
+    # The user would see a side scene during a pause, and another script's handler would take it for the real one.
+    if len(anchors) < len(tracks) or timeline.may_pause or foreign_handlers():
+        return nullcontext()
+    return side_scene(dict.fromkeys(anchors), timeline.scene)
 
 
 class _Sampler:
     """Visits the frames for all the tracks together, since changing the frame is the slow part."""
 
-    def __init__(self, tracks: Sequence[MotionTrack], timeline: Timeline, clock: Clock, detail: RenderDetail) -> None:
+    def __init__(
+        self,
+        tracks: Sequence[MotionTrack],
+        timeline: Timeline,
+        clock: Clock,
+        detail: RenderDetail,
+        player: Player | None,
+    ) -> None:
         self._tracks, self._timeline, self._clock, self._detail = tracks, timeline, clock, detail
-        self._points_kept = 0
+        self._player, self._points_kept = player, 0
 
     def run_steps(self) -> Iterator[float]:
         """Samples the tracks that change only on whole frames."""
@@ -330,6 +359,9 @@ class _Sampler:
         """Goes to a frame, and returns the placement of each of these tracks."""
         if not tracks:
             return {}
+        if self._player and all(track.needs_only_matrix() for track in tracks):
+            reading = Reading(self._player(frame), set())
+            return {track: track.read(reading, frame) for track in tracks}
         values = [track.shown_values(frame) for track in tracks]
         self._timeline.go_to(frame)
         self._detail.show()

@@ -45,6 +45,8 @@ class ColliderTrack(MotionTrack):
         self.objects, self._assembly = objects, Assembly(objects, probe) if len(objects) > 1 else None
         self._may_deform, self._with_shading, self._is_body = probe.may_deform(obj), with_shading, is_body
         self.is_stepped, self.hiding_path = probe.is_stepped(obj), hiding_path(obj)
+        if not (self._may_deform or self.hiding_path):
+            self.anchor = self._assembly.anchor if self._assembly else obj
         self._initial_parts: list[Part] = []
         #: The name of the object that each of those belongs to.
         self._names: list[str] = []
@@ -57,14 +59,16 @@ class ColliderTrack(MotionTrack):
         ends = np.cumsum([len(part.mesh.points) * len(part.matrices) for part in self._initial_parts])
         return self._names[ends.searchsorted(point, "right")]
 
+    def needs_only_matrix(self) -> bool:
+        return self._latest is not None and not self._may_deform
+
     def stands_still(self) -> bool:
         """Whether sampling has found that it does not change after all."""
         return len(self.pieces) == 1 and self.pieces[0].is_still()
 
     def read(self, reading: Reading, frame: float) -> Placement:
         """Returns its matrix and its points at this frame. The first call also reads its faces."""
-        anchor, latest = self._assembly.anchor if self._assembly else self.obj, self._latest
-        matrix = _world_matrix(anchor, reading)
+        matrix, latest = _world_matrix(self.anchor or self.obj, reading), self._latest
         if not np.abs(matrix).max() <= FARTHEST:
             raise RefusalError(
                 say(

@@ -49,8 +49,13 @@ class Arc(NamedTuple):
 
     def box(self, reach: float) -> Box:
         """Returns a bounding box of all that is within `reach` of the arc."""
-        (x, y, z), (vx, vy, vz), _, duration, _ = self
+        (x, y, z), (vx, vy, vz), acceleration, duration, _ = self
         (x1, y1, z1), half = self.position_at(duration), 0.5 * duration
+        if acceleration == ZERO:
+            x, x1 = (x, x1) if x < x1 else (x1, x)
+            y, y1 = (y, y1) if y < y1 else (y1, y)
+            z, z1 = (z, z1) if z < z1 else (z1, z)
+            return (x - reach, y - reach, z - reach, x1 + reach, y1 + reach, z1 + reach)
         xs, ys, zs = (x, x + vx * half, x1), (y, y + vy * half, y1), (z, z + vz * half, z1)
         return (min(xs) - reach, min(ys) - reach, min(zs) - reach, max(xs) + reach, max(ys) + reach, max(zs) + reach)
 
@@ -87,7 +92,10 @@ def parts_between(arcs: Sequence[Arc], start: float, end: float) -> Iterator[Arc
 
 def way_along(arcs: Sequence[Arc]) -> float:
     """Returns an upper bound on the length of these arcs."""
-    return sum([(math.hypot(*arc[1]) + 0.5 * math.hypot(*arc[2]) * arc[3]) * arc[3] for arc in arcs])
+    way = 0.0
+    for _, velocity, acceleration, duration, _ in arcs:
+        way += (math.hypot(*velocity) + 0.5 * math.hypot(*acceleration) * duration) * duration
+    return way
 
 
 def cuts_in(arcs: Sequence[Arc], least: float) -> list[int]:

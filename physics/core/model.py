@@ -193,6 +193,9 @@ class GlidingStretch(NamedTuple):
 class Outcome(Enum):
     """How a body's simulation has ended."""
 
+    # The engines look outcomes up in sets all the time, and an `Enum` works its hash out in Python.
+    __hash__ = object.__hash__
+
     FINISHED = "still moving at the end"
     AT_REST = "came to rest"
     STOPPED = "stopped at its last allowed impact"
@@ -290,6 +293,6 @@ class Trajectory:
 def note_times(intervals: list[tuple[float, float]], start: float, end: float) -> None:
     """Adds an interval to a sorted list of them. Intervals that meet become one."""
     while intervals and intervals[-1][1] >= start:
-        earlier = intervals.pop()
-        start, end = min(start, earlier[0]), max(end, earlier[1])
+        first, last = intervals.pop()
+        start, end = first if first < start else start, last if last > end else end
     intervals.append((start, end))

@@ -96,12 +96,14 @@ class Simulation:
         self._creep_pull = length(body.mode.gravity) if body.mode.has_spin else 0.0
         spin = scale(body.mode.spin, body.radius)
         self.trajectory.pushed_out = self._begin(
-            State(body.position, multiply(body.velocity, body.free), start, spin=spin)
+            State(body.position, multiply(body.velocity, body.free), start, spin=spin), is_first=True
         )
 
-    def _begin(self, state: State, may_overlap: bool = True) -> float:
+    def _begin(self, state: State, may_overlap: bool = True, is_first: bool = False) -> float:
         """Starts from this state. Returns how far the body had to be pushed out."""
-        self._state, self._mode = state, _mode_of(self._body, self.sphere, state.drift)
+        self._state = state
+        if is_first or self._mode.has_memory:
+            self._mode: Mode = _mode_of(self._body, self.sphere, state.drift)
         # Triangles that stopped the body here although they had passed for seams.
         self._blockers: list[Triangle] = []
         self._stalls = 0
@@ -276,6 +278,9 @@ class Simulation:
         """Fills the state's touches and contacts. Returns how deep the body is in the deepest triangle."""
         state, sphere = self._state, self.sphere
         state.touches = touches = sphere.touches(state.position)
+        if not (touches or self._blockers):
+            state.contacts = []
+            return 0.0
         only = touches[0] if len(touches) == 1 and not self._blockers else None
         if only and only.free_scale >= LEAST_LEVERAGE and (only.feature == FACE or not state.supports):
             state.contacts = [only]

@@ -16,6 +16,8 @@ from .state import Mode, State, hardest, shown_normals
 class Reflecting(Mode):
     """The event engine's side of a Reflect body."""
 
+    has_memory = False
+
     def __init__(self, sphere: Sphere, settings: Reflect) -> None:
         self._sphere, self._settings = sphere, settings
         self._gravity = multiply(settings.gravity, sphere.free)
@@ -25,6 +27,8 @@ class Reflecting(Mode):
 
     def respond(self, state: State) -> tuple[Contact, float] | None:
         velocity, contacts, world = state.velocity, state.contacts, self._sphere.world
+        if not contacts:
+            return None
         is_plain = len(contacts) == 1 and not self._settings.smooth_normals and not state.just_struck
         if is_plain and self._threshold.strikes(only := contacts[0], state):
             # The commonest impact, without the bookkeeping for several.

@@ -45,6 +45,9 @@ class State:
 class Mode(ABC):
     """What the event engine asks of a mode in each round: `respond`, then `plan`, and after the sweep `arrive`."""
 
+    #: Whether it keeps anything from one round to the next, so that a body which begins afresh needs a new one.
+    has_memory = True
+
     @abstractmethod
     def respond(self, state: State) -> tuple[Contact, float] | None:
         """Answers the contacts. For an impact, returns the surface struck hardest and the closing speed."""

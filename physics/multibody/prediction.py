@@ -20,9 +20,11 @@ _BERTH = 2.5 * FLOATING_FIT
 # In radii: a body that sets off looks this far ahead at first.
 _FIRST_LOOK = 2.0
 # In radii: one that touches nothing and has no movers looks this far, since its flight is cheap to check.
-_FLIGHT_LOOK = 64.0
+_FLIGHT_LOOK = 128.0
 # It looks at most this many times as long ahead as it is since it last set off.
 _LOOK_AHEAD = 4.0
+# The same for a flight. To check a long one costs less than to check two short ones.
+_FLIGHT_LOOK_AHEAD = 64.0
 # In radii: a flight that covers less is short.
 _SHORT_FLIGHT = 2.0
 # A count: so many short flights in a row are still checked one at a time, as in a corner.
@@ -50,8 +52,9 @@ def first_look_ahead(body: Traveller, since_last: float) -> float:
     )
     usual = _FIRST_LOOK * body.radius / speed if speed else body.longest_step
     # Work beyond the next meeting is wasted, and that may come as soon as the last did.
-    longest = usual if body.contacts.surfaces or body.contacts.movers else usual * _FLIGHT_LOOK / _FIRST_LOOK
-    return min(longest, max(_LOOK_AHEAD * since_last, usual * _LEAST_SHARE))
+    if body.contacts.surfaces or body.contacts.movers:
+        return min(usual, max(_LOOK_AHEAD * since_last, usual * _LEAST_SHARE))
+    return min(usual * _FLIGHT_LOOK / _FIRST_LOOK, max(_FLIGHT_LOOK_AHEAD * since_last, usual * _LEAST_SHARE))
 
 
 def run_ahead(schedule: Schedule, start: float, latest: float) -> tuple[list[Arc], float]:
@@ -172,7 +175,9 @@ def first_meeting(body: Traveller, other: Traveller, start: float, end: float) -
     """Returns the time of impact of two bodies, if it comes by `end`. It notes where they pass close by each other."""
     radii, skin = (body.radius, other.radius), max(body.skin, other.skin)
     ours, theirs = body.trajectory.arcs, other.trajectory.arcs
-    time, is_close = pair_time_of_impact(ours, theirs, start, end, radii, skin, _BERTH * sum(radii))
-    for side in (body, other) if is_close else ():
-        note_times(side.trajectory.crowded, start, end if time is None else time)
+    time, is_close = pair_time_of_impact(ours, theirs, start, end, radii, skin, _BERTH * (body.radius + other.radius))
+    if is_close:
+        until = end if time is None else time
+        note_times(body.trajectory.crowded, start, until)
+        note_times(other.trajectory.crowded, start, until)
     return time

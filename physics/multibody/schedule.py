@@ -16,8 +16,8 @@ class Schedule:
     horizon: float
     #: In seconds: how far the horizon is moved next.
     look_ahead: float = 0.0
-    #: It counts up whenever the path changes, which cancels the events that were planned on the old path.
-    version: int = 0
+    #: Events are numbered as they are queued. Those before this one were planned on a path that it has left.
+    first_ticket: int = 0
     #: When it last began a path of its own.
     set_off: float = -math.inf
     #: None while the event engine or the heap moves it.

@@ -7,6 +7,7 @@ near it.
 """
 
 import math
+import weakref
 from collections.abc import Generator, Sequence
 from functools import partial
 
@@ -65,7 +66,9 @@ class Crowd:
         """
         self._timetable = timetable = Timetable(travellers)
         self._schedules, self._keeps_packed = timetable.schedules, keeps_packed
-        self._rounds = HeapRounds(timetable, self._set_off, self._go_on)
+        # Weakly, since a cycle would keep every body until the garbage collector has searched them all.
+        itself = weakref.proxy(self)
+        self._rounds = HeapRounds(timetable, partial(Crowd._set_off, itself), partial(Crowd._go_on, itself))
         self._last_met: dict[tuple[Traveller, Traveller | KinematicCollider], float] = {}
         for body in travellers:
             timetable.at(body.start, partial(self._admit, body), body)
@@ -93,6 +96,8 @@ class Crowd:
                 body.trajectory.outcome = body.has_stopped
             if not self._keeps_packed:
                 vars(body.trajectory).update(vars(unpacked(body.trajectory, body.has_strides)))
+            # These refer back to the body, and would make such cycles too.
+            del body.contacts, body.controller
 
     def flush(self) -> None:
         """Hands all that the heap has recorded so far to the trajectories, as packed arcs."""
@@ -255,8 +260,8 @@ class Crowd:
         island.resolve_impacts()
         for body in island.members:
             self._schedules[body].island = None
-        is_able = all(not body.is_fixed(time) and time < body.end for body in island.members)
-        pending, alone = ([island], []) if must_step and is_able else island.split()
+        stays_whole = must_step and all(not body.is_fixed(time) and time < body.end for body in island.members)
+        pending, alone = ([island], []) if stays_whole else island.split()
         large = [part for part in pending if part.is_a_heap(self._timetable.close_by(part))]
         going, ended = _stepped([part for part in pending if part not in large], must_step)
         # Their old boxes would lead the first to be checked against paths that are not there yet.
@@ -299,7 +304,7 @@ class Crowd:
     def _next_step(self, island: Island) -> None:
         time = self._timetable.time
         for body in island.members:
-            self._schedules[body].version += 1
+            self._timetable.cancel_events(body)
             contacts = body.contacts
             if contacts.ignored:
                 contacts.restore_ignored(body.position, time)

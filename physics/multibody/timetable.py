@@ -28,20 +28,23 @@ class Timetable:
         self.can_meet = sum(bool(body.layers) for body in bodies) > 1
         #: The body that passed a limit, which ends the run.
         self.over_a_limit: Traveller | None = None
-        self._queue: list[tuple[float, int, Action, list[tuple[Schedule, int]]]] = []
+        self._queue: list[tuple[float, int, Action, tuple[Traveller, ...]]] = []
         self._tickets = count()
 
     def at(self, time: float, action: Action, *bodies: Traveller) -> None:
         """Queues an event. It is dropped if the path of any of these bodies changes first."""
-        versions = [((schedule := self.schedules[body]), schedule.version) for body in bodies]
-        heappush(self._queue, (time, next(self._tickets), action, versions))
+        heappush(self._queue, (time, next(self._tickets), action, bodies))
+
+    def cancel_events(self, body: Traveller) -> None:
+        """Drops the events that have been queued for a body, whose path changes."""
+        self.schedules[body].first_ticket = next(self._tickets)
 
     def events(self) -> Iterator[Action]:
         """Yields the events in order, each with the clock at its time."""
         while self._queue and not self.over_a_limit:
-            time, _, action, versions = heappop(self._queue)
-            for schedule, version in versions:
-                if schedule.version != version:
+            time, ticket, action, bodies = heappop(self._queue)
+            for body in bodies:
+                if ticket < self.schedules[body].first_ticket:
                     break
             else:
                 self.time = time
@@ -49,7 +52,8 @@ class Timetable:
 
     def near(self, body: Traveller, reach: float) -> list[Traveller]:
         """Returns the others outside the heap that may be within reach of its `position`."""
-        found = self.broad_phase.within(Arc(body.position, ZERO).box(reach)) if self.can_meet else ()
+        found = self.broad_phase.within(Arc(body.position, ZERO).box(reach)) if self.can_meet else []
+        found = self.broad_phase.around(body.position, reach, self.time, found)
         return [other for other in found if other is not body and other.layers & body.layers and self.time < other.end]
 
     def watch(self, bodies: Sequence[Traveller], paths: Sequence[list[Arc]]) -> list[tuple[Traveller, Traveller]]:
@@ -72,11 +76,11 @@ class Timetable:
     def touching(self, body: Traveller) -> list[Traveller]:
         """Returns the others outside the heap and its island that it touches at its `position`."""
         time, place, radius, schedule = self.time, body.position, body.radius, self.schedules[body]
+        others = [*schedule.close_by, *map(self.bodies.__getitem__, sorted(schedule.fixed_neighbours))]
         return [
             other
-            for other in (*schedule.close_by, *[self.bodies[number] for number in sorted(schedule.fixed_neighbours)])
+            for other in self.broad_phase.around(place, radius, time, others)
             if time < other.end
-            and self.broad_phase.holds(other)
             and math.dist(place, other.position_at(time)) - radius - other.radius <= CLOSED * min(radius, other.radius)
         ]
 
@@ -100,8 +104,10 @@ class Timetable:
 
     def with_islands(self, bodies: Iterable[Traveller]) -> list[Traveller]:
         """Returns these bodies and the other members of their islands, each once."""
-        groups = (island.members if (island := self.schedules[body].island) else [body] for body in bodies)
-        return list({body: None for group in groups for body in group})
+        found: list[Traveller] = []
+        for body in bodies:
+            found += island.members if (island := self.schedules[body].island) else (body,)
+        return list(dict.fromkeys(found))
 
     def halt(self, body: Traveller) -> None:
         """Drops a body's path after now."""
@@ -112,7 +118,8 @@ class Timetable:
             body.wake(time)
         else:
             body.halt_in_step(time)
-        schedule.island, schedule.version = None, schedule.version + 1
+        schedule.island = None
+        self.cancel_events(body)
 
     def add_as_mover(self, body: Traveller, fixed: Traveller) -> KinematicCollider:
         """Makes a fixed body one of this one's movers, until `forget_fixed` is called."""

@@ -40,13 +40,19 @@ class CandidateCache:
         self._most_padding = max(2.0 * reach, 4.0 * world.detail)
         self._padding = min(0.5 * reach, max(self._least_padding, world.detail))
 
+    @property
+    def is_dense(self) -> bool:
+        """Whether it has so many triangles that `ahead` gives rougher times than `plane_time`."""
+        return self._dense is not None
+
     def cover(self, point: Vec, share: float = 0.0) -> float:
         """Makes the cache valid at `point`, and returns how far from there it stays valid.
 
         It is refilled unless more than `share` of its valid radius is left.
         """
-        room = self._room - math.dist(point, self._centre)
-        if room == math.inf or room > share * self._room:
+        if self._room == math.inf:
+            return math.inf
+        if (room := self._room - math.dist(point, self._centre)) > share * self._room:
             return room
         world, reach = self._world, self._reach
         if world.triangle_count <= _MANY:
@@ -84,6 +90,13 @@ class CandidateCache:
 
     def ahead(self, arc: Arc, radius: float, skin: float, start: float, end: float) -> list[tuple[float, int]]:
         """Returns the cached triangles that the arc may touch between these times, as (soonest time, index)."""
-        if self._dense is None:
-            return [(time, t.index) for t in self._triangles if (time := plane_time(t, arc, radius, skin)) <= end]
-        return self._dense.ahead(arc, self._reach + skin, start, end)
+        if self._dense is not None:
+            return self._dense.ahead(arc, self._reach + skin, start, end)
+        found, normal, offset, time = [], ZERO, math.nan, math.inf
+        for triangle in self._triangles:
+            # The triangles of one face mostly follow each other, and share a plane.
+            if triangle.offset != offset or triangle.normal != normal:
+                normal, offset, time = triangle.normal, triangle.offset, plane_time(triangle, arc, radius, skin)
+            if time <= end:
+                found.append((time, triangle.index))
+        return found

@@ -29,6 +29,7 @@ def pair_time_of_impact(
     Only a touch that would go deeper than the skin counts. They come close if the gap may be under `berth` by then.
     """
     reach, is_close = radii[0] + radii[1], False
+    inside = reach - 2.0 * DEEPEST_START * (radii[0] if radii[0] < radii[1] else radii[1])
     i, j = number_at(ours, start), number_at(theirs, start)
     while start < end:
         (x, y, z), (vx, vy, vz), (ax, ay, az), _, since = ours[i]
@@ -42,12 +43,13 @@ def pair_time_of_impact(
         z += (vz + 0.5 * az * s) * s - pz - (uz + 0.5 * bz * t) * t
         velocity = vx + ax * s - ux - bx * t, vy + ay * s - uy - by * t, vz + az * s - uz - bz * t
         acceleration, duration, distance = (ax - bx, ay - by, az - bz), stop - start, math.hypot(x, y, z)
-        if distance < reach - 2.0 * DEEPEST_START * min(radii):
+        if distance < inside:
             return start, True
         closing = -(x * velocity[0] + y * velocity[1] + z * velocity[2]) / distance
-        # A lower bound on the distance between the centres, which saves most sweeps.
-        nearest = distance - (max(closing, 0.0) + 0.5 * math.hypot(*acceleration) * duration) * duration
-        if acceleration == ZERO and closing > 0.0 and reach < distance < _WELL_CONDITIONED * reach:
+        # `nearest` is a lower bound on the distance between the centres, which saves most sweeps.
+        if is_parting := acceleration == ZERO and closing < 0.0:
+            nearest = distance
+        elif acceleration == ZERO and closing > 0.0 and reach < distance < _WELL_CONDITIONED * reach:
             # On a straight line the bound can be exact, and the touch is the root of a quadratic.
             speed = math.hypot(*velocity)
             along = distance * closing / speed
@@ -55,10 +57,14 @@ def pair_time_of_impact(
             nearest = math.sqrt(aside + max(along - speed * duration, 0.0) ** 2)
             if nearest < reach - 2.0 * skin:
                 return start + (along - math.sqrt(reach * reach - aside)) / speed, True
+        else:
+            nearest = distance - (max(closing, 0.0) + 0.5 * math.hypot(*acceleration) * duration) * duration
         is_close = is_close or nearest < reach + berth
-        if nearest < reach and duration > 0.0:
+        if nearest < reach and duration > 0.0 and not is_parting:
             times = time_of_impact(_POINT, Arc((x, y, z), velocity, acceleration, duration), 0.0, duration, reach, skin)
             if times is not None:
                 return start + times[0], True
-        i, j, start = i + (our_end <= stop < end), j + (their_end <= stop < end), max(stop, start)
+        if stop == end:
+            break
+        i, j, start = i + (our_end <= stop), j + (their_end <= stop), max(stop, start)
     return None, is_close

@@ -107,7 +107,7 @@ class Sphere:
         It goes along the arc in steps, each as long as the candidate cache stays valid.
         """
         cache, radius, skin = self._cache, self.radius, self.skin
-        time, acceleration, first = 0.0, math.hypot(*arc.acceleration), _FirstHit(arc, radius, skin)
+        time, first = 0.0, _FirstHit(arc, radius, skin)
         position, velocity, seen = arc.position, arc.velocity, None
         tried: set[int] = set()
         waiting: list[tuple[float, int]] = []
@@ -116,15 +116,18 @@ class Sphere:
             if cache.indices is not seen:
                 seen, waiting = cache.indices, cache.ahead(arc, radius, skin, time, first.latest)
                 waiting.sort(reverse=True)
-            # Far along a fast arc, the room can be less than one float64 step of time.
-            step = room if room == math.inf else travel_time(room, math.hypot(*velocity), acceleration)
-            time = max(time + step, math.nextafter(time, math.inf))
+            if room == math.inf:
+                time = room
+            else:
+                step = travel_time(room, math.hypot(*velocity), math.hypot(*arc.acceleration))
+                # Far along a fast arc, the room can be less than one float64 step of time.
+                time = max(time + step, math.nextafter(time, math.inf))
             # Most planes are reached only once their triangles have been left behind.
-            while waiting and waiting[-1][0] <= min(time, first.latest):
+            while waiting and (soonest := waiting[-1][0]) <= time and soonest <= first.latest:
                 if (index := waiting.pop()[1]) not in tried:
                     tried.add(index)
                     triangle = self.world.triangle(index)
-                    first.consider(triangle, plane_time(triangle, arc, radius, skin))
+                    first.consider(triangle, plane_time(triangle, arc, radius, skin) if cache.is_dense else soonest)
             if time >= first.latest:
                 return self._hit(first, arc.position_at(first.time), [])
             position, velocity = arc.position_at(time), arc.velocity_at(time)

@@ -162,8 +162,8 @@ class TransformChain:
             np.multiply(obj.scale[:], obj.delta_scale[:]),
             mode,
         )
-        total = pose.parent.sum() + (pose.location + pose.delta_location + pose.scale).sum() + sum(pose.rotation)
-        if not np.isfinite(total):
+        numbers = np.concatenate((pose.parent, pose.location, pose.delta_location, pose.scale), axis=None).tolist()
+        if not math.isfinite(sum(numbers) + sum(pose.rotation)):
             raise RefusalError(
                 say('"{name}" has a transform that is infinite or not a number. Reset it', name=obj.name)
             )

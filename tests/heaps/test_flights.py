@@ -1,9 +1,13 @@
 """The short cuts for bodies in free flight find what the general paths find."""
 
+import gc
+import weakref
+
 import numpy as np
 import pytest
 
 from support import internal
+from support.build import ball, refusal
 from support.heaps import jar, physics, simulated
 
 sweep = internal("physics.queries.pair_sweep")
@@ -39,3 +43,30 @@ def test_an_elastic_swarm_keeps_its_energy_and_misses_no_meeting(gravity):
     arcs = [body.trajectory.arcs[-1] for body in bodies]
     energy = sum(0.5 * np.dot(arc.velocity, arc.velocity) - gravity * arc.position[2] for arc in arcs)
     assert energy == pytest.approx(0.5 * (launches**2).sum() - gravity * spots[:, 2].sum(), rel=1e-6)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_an_absurd_speed_among_bodies_that_may_meet_is_refused_without_a_warning():
+    bodies = [ball((0, number, 0), (3e38, 0, 0)) for number in range(7)]
+    assert "flies further than a key can hold" in refusal(*bodies)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("speed", [1e39, 1e150])
+def test_bodies_still_meet_beside_one_whose_box_is_beyond_float32(speed):
+    launches = [((-1.0, 0.0, 0.0), (1.0, 0.0, 0.0)), ((1.0, 0.0, 0.0), (-1.0, 0.0, 0.0))]
+    launches += [((0.0, 0.0, float(height)), (speed, speed, 0.0)) for height in range(1, 7)]
+    bodies, _ = simulated([physics.Body(*launch, 0.1, physics.Reflect()) for launch in launches], [], 2.0)
+    assert [impact.time for body in bodies for impact in body.trajectory.impacts] == pytest.approx([0.9, 0.9])
+
+
+def test_a_swarm_is_freed_without_the_garbage_collector():
+    balls = [physics.Body((x, 0.0, 1.0), (-x, 0.0, 0.0), 0.1, physics.Reflect()) for x in (-0.5, 0.5)]
+    gc.disable()
+    try:
+        bodies, crowd = simulated(balls, [jar(1.2, 2)], 2.0)
+        watched = [weakref.ref(body) for body in bodies]
+        del bodies, crowd
+        assert [each() for each in watched] == [None, None]
+    finally:
+        gc.enable()

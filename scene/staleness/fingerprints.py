@@ -72,16 +72,19 @@ class _Reader:
         is_animated = bool(getattr(owner, "animation_data", None))
         self._owner = owner
         self._curves = [*played_curves(owner), *live_drivers(owner)] if is_animated else []
-        self._animated = {(curve.data_path, curve.array_index) for curve in self._curves}
+        # The components that are animated, by data path.
+        self._animated: dict[str, set[int]] = {}
+        for curve in self._curves:
+            self._animated.setdefault(curve.data_path, set()).add(curve.array_index)
 
     def value(self, path: str, value: Any) -> Any:
         """Returns a property's value as a plain one, with None for each component that is animated."""
         value = plain(value)
-        if not self._animated:
+        if not (animated := self._animated.get(path)):
             return value
         if isinstance(value, tuple):
-            return tuple([None if (path, index) in self._animated else part for index, part in enumerate(value)])
-        return None if (path, 0) in self._animated else value
+            return tuple([None if index in animated else part for index, part in enumerate(value)])
+        return None if 0 in animated else value
 
     def values(self, struct: Any, names: Any = None) -> list[Any]:
         """Returns `value` for the named settings of the block or of a struct in it, by default for all of them."""

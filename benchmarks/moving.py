@@ -70,18 +70,25 @@ SCENES = {
     "joined": lambda: in_roulette(is_joined=True),
 }
 PAIRS = {"wave": ("wave", "still wave"), "frets": ("parented", "joined")}
+ROUNDS = {"wave": 1, "frets": 7}
 
 
 def measured(name):
     SCENES[name]()
+    bpy.context.view_layer.update()
     started = time.process_time()
     stages = timed_bake()
     return stages | {"processor": time.process_time() - started, "peak": peak_megabytes()}
 
 
+def median_run(runs):
+    return sorted(runs, key=lambda run: run["processor"])[len(runs) // 2]
+
+
 if __name__ == "__main__":
     for pair in sys.argv[1:] or PAIRS:
-        runs = {name: apart(measured, name) for name in PAIRS[pair]}
+        rounds = [[apart(measured, name) for name in PAIRS[pair]] for _ in range(ROUNDS[pair])]
+        runs = dict(zip(PAIRS[pair], map(median_run, zip(*rounds, strict=True)), strict=True))
         for name, run in runs.items():
             stages = ", ".join(f"{stage} {run[stage]:.2f}" for stage in ("read", "solve", "key", "write"))
             print(f"{name}: {run['processor']:.2f} s of processor time. Stages: {stages}. Peak {run['peak']:.0f} MB")

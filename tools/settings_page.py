@@ -25,9 +25,11 @@ SECTIONS = [
     (
         "Motion, More",
         "obj.carom",
-        "rolling_resistance drag spin_bounce smooth_angle inertia keep_speed normals max_bounces direction_space "
-        "lock_axes inherit_velocity spin",
+        "rolling_resistance spin_bounce smooth_angle inertia inertia_factor keep_speed normals max_bounces "
+        "direction_space lock_axes inherit_velocity spin",
     ),
+    ("Motion, More, Air and Fields", "obj.carom", "drag lift half_lift_spin spin_drag spin_fade field_weight"),
+    ("Motion, More, At Speed", "obj.carom", "restitution_falloff slow_friction fast_friction slip_speed"),
     ("Colliders", "obj.carom", "collider_* remembered_colliders"),
     ("Target and Pins", "obj.carom", "aim_* pins use_loop solve_* nudge_*"),
     ("A pin", "obj.carom.pins[0]", "kind target bone frame end_frame launch spin"),
@@ -44,7 +46,7 @@ SECTIONS = [
     ("Advanced, Range", "obj.carom", "use_scene_range frame_* subframe use_hide"),
     ("Advanced, Keys", "obj.carom", "key_* face_path forward_axis up_axis"),
     ("Advanced, Other Bodies", "obj.carom", "collide_bodies mass collision_layers use_rigid_body"),
-    ("Surface", "obj.carom_collider", "response bounce friction kick use_flash flash_*"),
+    ("Surface", "obj.carom_collider", "response bounce friction rolling_resistance kick use_flash flash_*"),
     ("Scene", "scene.carom", "time_scale detail"),
 ]
 UNITS = {"LENGTH": " m", "VELOCITY": " m/s", "MASS": " kg", "TIME_ABSOLUTE": " s"}

@@ -8,7 +8,7 @@ from .panels.emit import CAROM_PT_emit, CAROM_PT_emit_more
 from .panels.heaps import CAROM_PT_colour, CAROM_PT_fill
 from .panels.impact_list import CAROM_UL_impacts, ImpactRow, attach_impact_list, detach_impact_list
 from .panels.main import CAROM_PT_main
-from .panels.motion import CAROM_PT_motion, CAROM_PT_motion_more
+from .panels.motion import CAROM_PT_air, CAROM_PT_at_speed, CAROM_PT_motion, CAROM_PT_motion_more
 from .panels.pins import CAROM_MT_add_pin, CAROM_PT_nudges, CAROM_PT_pins, CAROM_PT_solve_limits, CAROM_UL_pins
 from .panels.presets import CAROM_PT_presets, CAROM_PT_surface_presets
 from .panels.result import CAROM_PT_result
@@ -25,6 +25,8 @@ CLASSES = (
     CAROM_PT_surface,
     CAROM_PT_motion,
     CAROM_PT_motion_more,
+    CAROM_PT_air,
+    CAROM_PT_at_speed,
     CAROM_PT_colliders,
     CAROM_PT_target,
     CAROM_PT_target_more,

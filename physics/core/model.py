@@ -7,6 +7,7 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from .arcs import Arc, number_at
+from .environment import Exposure
 from .vectors import ONES, ZERO, Vec, add, add_scaled, multiply, sub, unit
 
 
@@ -14,6 +15,8 @@ class ModeSettings:
     """What the laws read of any mode. Each mode has fields for the values that it uses, and these for the rest."""
 
     restitution = friction = rolling_resistance = spin_bounce = drag = inertia = smooth_angle = 0.0
+    lift = spin_drag = spin_fade = restitution_falloff = 0.0
+    half_lift_spin = slow_friction = fast_friction = slip_speed = 1.0
     gravity = spin = wind = ZERO
     smooth_normals = False
     #: Whether friction turns the body, so that its trajectory has strides.
@@ -70,6 +73,16 @@ class Roll(ModeSettings):
     gravity: Vec = (0.0, 0.0, -9.81)
     smooth_normals: bool = False
     wind: Vec = ZERO  # the air's velocity. In the frame of a gliding collider, still air is a slight wind
+    #: See `response/air.py` for these.
+    lift: float = 0.0
+    half_lift_spin: float = 0.2
+    spin_drag: float = 0.0
+    spin_fade: float = 0.0
+    #: See `response/materials.py` for these.
+    restitution_falloff: float = 0.0
+    slow_friction: float = 1.0
+    fast_friction: float = 1.0
+    slip_speed: float = 1.0
 
     has_spin = True
 
@@ -88,13 +101,14 @@ class Follow(ModeSettings):
 
 
 class Material(NamedTuple):
-    """What a surface does to a body. `bounce` and `friction` multiply the body's own."""
+    """What a surface does to a body. `bounce`, `friction` and `rolling_resistance` multiply the body's own."""
 
     bounce: float = 1.0
     friction: float = 1.0
     stops: bool = False
     passes: bool = False  # a trigger, which does not belong in a world
     kick: float = 0.0  # the least speed at which a body leaves after an impact
+    rolling_resistance: float = 1.0
 
 
 class Nudge(NamedTuple):
@@ -121,6 +135,7 @@ class Body:
     mass: float = 1.0
     layers: int = 1  # bits. Bodies that share one meet
     nudges: Nudges = ()
+    exposure: Exposure | None = None
 
     def nudge_at(self, impact: int) -> Nudge | None:
         """Returns the nudge of the impact with this number, counted from 0. A driven body takes none."""

@@ -35,11 +35,19 @@ def read_mode(obj: Object, scene: Scene, frame: int, notices: list[Notice]) -> R
         rolling_resistance=settings.rolling_resistance,
         drag=settings.drag,
         spin=settings.spin[:],
-        inertia=_INERTIA[settings.inertia],
+        inertia=_INERTIA.get(settings.inertia, settings.inertia_factor),
         smooth_angle=settings.smooth_angle,
         spin_bounce=settings.spin_bounce,
         gravity=gravity,
         smooth_normals=smooth,
+        lift=settings.lift,
+        half_lift_spin=settings.half_lift_spin,
+        spin_drag=settings.spin_drag,
+        spin_fade=settings.spin_fade,
+        restitution_falloff=settings.restitution_falloff,
+        slow_friction=settings.slow_friction,
+        fast_friction=settings.fast_friction,
+        slip_speed=settings.slip_speed,
     )
 
 

@@ -17,6 +17,7 @@ from ..base.tolerances import FINEST_GAP
 from ..probe.animation_probe import AnimationProbe, live_drivers
 from ..probe.conflicts import check_keys_will_play, parenting_constraints, reshaping_constraints
 from ..probe.dependencies import switch_frames
+from ..properties.ball_settings import BallSettings
 from ..properties.scene_settings import time_scale
 from ..properties.settings import settings_of
 from .rigid_bodies import check_can_be_rigid
@@ -98,12 +99,14 @@ def check_settings(obj: Object) -> None:
     """Refuses settings that are not finite, or that contradict each other."""
     settings = settings_of(obj)
     numbers = (*settings.direction, settings.speed, settings.radius, settings.margin, settings.bounciness)
+    numbers += (settings.field_weight,)
     numbers += (settings.mass, settings.catch_up, settings.smoothing, settings.nudge_angle, settings.nudge_bounce)
     if settings.mode == "SLIDE":
         numbers += (settings.max_slope, settings.step_height)
     if settings.mode == "ROLL":
         numbers += (settings.restitution, settings.friction, settings.rolling_resistance, settings.drag)
         numbers += (*settings.spin, settings.spin_bounce, settings.smooth_angle)
+        numbers += tuple(getattr(settings, name) for name in BallSettings.__annotations__)
     if not all(map(math.isfinite, numbers)):
         raise RefusalError(
             say('"{name}" has a setting that is infinite or not a number. Type it in again', name=obj.name)

@@ -41,6 +41,14 @@ class ColliderSettings(PropertyGroup):
         soft_max=4.0,
         **STORED,
     )
+    rolling_resistance: FloatProperty(
+        name="Rolling Resistance (×)",
+        description="Multiplies the Rolling Resistance of a Roll body. Grass has more than a path",
+        default=1.0,
+        min=0.0,
+        soft_max=20.0,
+        **STORED,
+    )
     kick: FloatProperty(
         name="Kick",
         description="A Reflect or Roll body leaves at least this fast, however softly it strikes, as from a pinball "
@@ -116,7 +124,7 @@ def material_of(*objects: Any) -> Material:
 
     An instance has those of its instancer and of the object that it shows.
     """
-    bounce, friction, stops, passes, kick = Material()
+    bounce, friction, stops, passes, kick, resistance = Material()
     for obj in dict.fromkeys(objects):
         if obj.is_property_set("carom_collider"):
             settings = collider_settings_of(obj)
@@ -124,12 +132,17 @@ def material_of(*objects: Any) -> Material:
                 raise RefusalError(
                     say('"{name}" has a Bounciness or Friction that is not a number. Type it in again', name=obj.name)
                 )
+            if not math.isfinite(settings.rolling_resistance):
+                raise RefusalError(
+                    say('"{name}" has a Rolling Resistance that is not a number. Type it in again', name=obj.name)
+                )
             if not math.isfinite(settings.kick + sum(settings.glow())):
                 raise RefusalError(
                     say('"{name}" has a Kick or Flash that is not a number. Type it in again', name=obj.name)
                 )
             kick = max(kick, settings.kick)
             bounce, friction = bounce * settings.bounce, friction * settings.friction
+            resistance *= settings.rolling_resistance
             stops |= settings.response == "STOP"
             passes |= settings.response == "TRIGGER"
-    return Material(passes=True) if passes else Material(bounce, friction, stops, kick=kick)
+    return Material(passes=True) if passes else Material(bounce, friction, stops, False, kick, resistance)

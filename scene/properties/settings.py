@@ -24,6 +24,7 @@ from bpy.types import Collection, Object, PropertyGroup
 from ..base.language import CONTEXT
 from ..base.limits import LAST_FRAME
 from .aim_settings import AimSettings
+from .ball_settings import BallSettings
 from .emit_settings import EmitSettings, Emitting
 from .events import Event
 from .heap_settings import Colouring, FillSettings, PictureSettings
@@ -46,6 +47,7 @@ class RememberedCollider(PropertyGroup):
 
 class BodySettings(
     AimSettings,
+    BallSettings,
     PinSettings,
     OutputSettings,
     FlashSettings,
@@ -146,6 +148,15 @@ class BodySettings(
     use_gravity: BoolProperty(
         name="Use Gravity",
         description="Fall under the scene's gravity. A Slide body then walks. A Roll body always falls",
+        **STORED,
+    )
+    field_weight: FloatProperty(
+        name="Force Fields (×)",
+        description="How strongly the scene's force fields act on a Reflect or Roll body. "
+        "At 1 they act as on a rigid body of the same Mass",
+        default=1.0,
+        soft_min=0.0,
+        soft_max=10.0,
         **STORED,
     )
     lock_axes: BoolVectorProperty(
@@ -252,6 +263,7 @@ class BodySettings(
         items=[
             ("SOLID", "Solid", "All through it, like a marble", 0),
             ("HOLLOW", "Hollow", "In its skin, like a ping-pong ball. It gathers speed more slowly", 1),
+            ("CUSTOM", "Custom", "As Inertia Factor says", 2),
         ],
         default="SOLID",
         **STORED,
@@ -358,7 +370,7 @@ class BodySettings(
     )
     mass: FloatProperty(
         name="Mass",
-        description="Decides which of two bodies gives way more when they meet. Only the ratio of their masses matters",
+        description="Decides which of two bodies gives way more when they meet, and how much a force field moves it",
         default=1.0,
         min=1e-6,
         soft_min=0.001,
@@ -487,7 +499,9 @@ class BodySettings(
 
 #: The plain settings that decide a body's keys.
 PATH_SETTINGS = tuple(
-    name for name in BodySettings.__annotations__ if name not in {"locked", "last_bake", "remembered_colliders"}
+    name
+    for name in (*BodySettings.__annotations__, *BallSettings.__annotations__)
+    if name not in {"locked", "last_bake", "remembered_colliders"}
 )
 
 

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 from ..base.plain_values import plain
+from .ball_settings import BallSettings
 from .settings import BodySettings
 
 
@@ -22,10 +23,11 @@ _CONDITIONS: list[tuple[tuple[str, ...], Callable[[BodySettings], bool]]] = [
     ((*_LAUNCH, "lock_axes", "max_bounces", "face_path"), _in_mode("REFLECT", "SLIDE", "ROLL")),
     (("bounciness",), _in_mode("REFLECT")),
     (("keep_speed",), _in_mode("SLIDE")),
-    ((*_BALL, "key_spin"), _in_mode("ROLL")),
+    ((*_BALL, *BallSettings.__annotations__, "key_spin"), _in_mode("ROLL")),
+    (("inertia_factor",), lambda settings: settings.mode == "ROLL" and settings.inertia == "CUSTOM"),
     (("catch_up", "smoothing"), _in_mode("FOLLOW")),
     (("use_gravity",), _in_mode("REFLECT", "SLIDE")),
-    (("normals",), _in_mode("REFLECT", "ROLL")),
+    (("normals", "field_weight"), _in_mode("REFLECT", "ROLL")),
     (("max_slope", "step_height"), lambda settings: settings.mode == "SLIDE" and settings.falls()),
     (("forward_axis", "up_axis"), BodySettings.faces),
     (("frame_start", "frame_end"), lambda settings: not settings.use_scene_range),

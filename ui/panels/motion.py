@@ -5,7 +5,7 @@ from typing import Any
 from ...scene.base.language import caption
 from ...scene.properties.settings import BodySettings
 from .advanced import draw_radius
-from .common import BodyPanel, LaunchedPanel, fields, under_its_name
+from .common import BodyPanel, LaunchedPanel, fields, label, under_its_name
 from .presets import CAROM_PT_presets, draw_preset
 
 
@@ -37,8 +37,9 @@ class CAROM_PT_motion_more(LaunchedPanel):
 
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
         if settings.mode == "ROLL":
-            fields(layout, settings, "rolling_resistance", "drag", "spin_bounce", "smooth_angle")
-            layout.row().prop(settings, "inertia", expand=True)
+            fields(layout, settings, "rolling_resistance", "spin_bounce", "smooth_angle", "inertia")
+            if settings.inertia == "CUSTOM":
+                fields(layout, settings, "inertia_factor")
         if settings.mode == "SLIDE":
             fields(layout, settings, "keep_speed")
         else:
@@ -52,3 +53,32 @@ class CAROM_PT_motion_more(LaunchedPanel):
         fields(layout, settings, "inherit_velocity")
         if settings.mode == "ROLL":
             under_its_name(layout, settings, "spin")
+
+
+class CAROM_PT_air(BodyPanel):
+    bl_label = "Air and Fields"
+    bl_parent_id = "CAROM_PT_motion_more"
+    bl_options = {"DEFAULT_CLOSED"}
+    modes = ("REFLECT", "ROLL")
+
+    def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
+        if settings.mode == "ROLL":
+            fields(layout, settings, "drag", "lift", "spin_drag")
+            fields(layout, settings, "half_lift_spin", active=bool(settings.lift or settings.spin_drag))
+            fields(layout, settings, "spin_fade")
+            layout.separator()
+        fields(layout, settings, "field_weight")
+        fields(layout, settings, "mass", active=bool(settings.field_weight))
+
+
+class CAROM_PT_at_speed(BodyPanel):
+    bl_label = "At Speed"
+    bl_parent_id = "CAROM_PT_motion_more"
+    bl_options = {"DEFAULT_CLOSED"}
+    modes = ("ROLL",)
+
+    def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
+        fields(layout, settings, "restitution_falloff")
+        label(layout, caption("Friction on Other Balls"))
+        fields(layout, settings, "slow_friction", "fast_friction")
+        fields(layout, settings, "slip_speed", active=settings.slow_friction != settings.fast_friction)

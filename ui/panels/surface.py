@@ -16,7 +16,7 @@ def draw_surface(layout: Any, obj: Any) -> None:
     solid = column.column()
     solid.active = settings.response == "SOLID"
     draw_preset(solid, CAROM_PT_surface_presets, settings)
-    fields(solid, settings, "bounce", "friction", "kick")
+    fields(solid, settings, "bounce", "friction", "rolling_resistance", "kick")
     fields(column, settings, "use_flash", *(("flash_color", "flash_strength", "flash_length") * settings.use_flash))
     column.operator("carom.copy_surface", icon="COPYDOWN")
 

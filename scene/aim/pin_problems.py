@@ -16,7 +16,7 @@ from ...physics.goals.flights import Controls, Flight
 from ...physics.goals.points import Goal
 from ...physics.goals.seams import SeamGoal
 from ...physics.goals.trials import Reach, Trials
-from ..animation.timeline import Clock
+from ..animation.clock import Clock
 from ..inputs.pins import ReadPin
 from ..inputs.shot import Shot
 from ..properties.pin_settings import pack_nudges

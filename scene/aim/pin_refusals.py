@@ -10,7 +10,7 @@ from ...physics.core.tolerances import ARRIVAL
 from ...physics.core.vectors import ZERO
 from ...physics.goals.points import Goal
 from ...physics.multibody.holds import is_held_at_first
-from ..animation.timeline import Clock
+from ..animation.clock import Clock
 from ..base.language import phrase, say
 from ..base.messages import RefusalError, quoted
 from ..base.units import length_text

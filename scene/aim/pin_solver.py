@@ -12,7 +12,8 @@ from bpy.types import Object, Scene, ViewLayer
 from ...physics.aim.director import Failure, Problem, direct, direct_otherwise, remedy_for
 from ...physics.core.vectors import length
 from ...physics.goals.progress import Progress
-from ..animation.timeline import Clock, Timeline
+from ..animation.clock import Clock
+from ..animation.timeline import Timeline
 from ..base.messages import RefusalError
 from ..base.progress import measured, rescaled
 from ..inputs.collider_cache import ColliderCache

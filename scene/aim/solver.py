@@ -12,7 +12,8 @@ from ...physics.aim.search import is_same
 from ...physics.core.tolerances import FLOAT32_EPSILON
 from ...physics.core.vectors import ZERO, Vec, with_length
 from ...physics.goals.trials import path_without
-from ..animation.timeline import Clock, Timeline, time_stretch
+from ..animation.clock import Clock
+from ..animation.timeline import Timeline, time_stretch
 from ..base.language import say
 from ..base.messages import RefusalError
 from ..base.plain_values import plain

@@ -1,52 +1,17 @@
-"""Frames and seconds, and visiting other frames without disturbing the scene."""
+"""The scene's frames, and visiting other frames without disturbing the scene."""
 
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from dataclasses import dataclass
 from typing import Any, cast
 
 import bpy
 from bpy.types import ID, Depsgraph, Object, Scene, ViewLayer
 
-from ..base import float32
 from .actions import Scratch, played_curves
 
 _CUSTOM_PROPERTY = re.compile(r'\["((?:[^"\\]|\\.)*)"\]$')
-
-
-@dataclass(frozen=True)
-class Clock:
-    """A body's range, in the frames that keys are on. Time 0 is its start."""
-
-    start: int
-    end: int
-    fps: float  # frames in a simulated second
-    subframe: float = 0.0  # how far into its first frame the body is launched
-
-    @property
-    def launch(self) -> float:
-        """The frame of the launch, as a key holds it."""
-        return float32.rounded(self.start + self.subframe)
-
-    @property
-    def wait(self) -> float:
-        """The time of the launch, in simulated seconds."""
-        return self.subframe / self.fps
-
-    @property
-    def duration(self) -> float:
-        """The length of the range, in simulated seconds."""
-        return (self.end - self.start) / self.fps
-
-    def frame(self, time: float) -> float:
-        """Converts a time in simulated seconds to a frame."""
-        return self.start + time * self.fps
-
-    def time(self, frame: float) -> float:
-        """Converts a frame to a time in simulated seconds."""
-        return (frame - self.start) / self.fps
 
 
 def time_stretch(scene: Scene) -> float:

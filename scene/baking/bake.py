@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 from bpy.types import Scene, ViewLayer
 
-from ..animation.timeline import Clock, Timeline
+from ..animation.clock import Clock
+from ..animation.timeline import Timeline
 from ..base.language import say
 from ..base.messages import quoted
 from ..base.notices import Notice, warnings_among

@@ -10,8 +10,9 @@ from typing import Any
 import bpy
 from bpy.types import Object, Scene, ViewLayer
 
+from ..animation.clock import Clock
 from ..animation.own_modifiers import MADE_FOR, check_node_groups
-from ..animation.timeline import Clock, Timeline
+from ..animation.timeline import Timeline
 from ..baking.bake import Summary, bake
 from ..base.language import say
 from ..base.limits import MOST_BODIES, MOST_INSTANCES

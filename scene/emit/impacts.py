@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...physics.core.arrays import Floats
+from ..animation.clock import Clock
 from ..animation.key_times import safe_gap
-from ..animation.timeline import Clock, Timeline
+from ..animation.timeline import Timeline
 from ..base.language import say
 from ..base.messages import RefusalError
 from ..base.visibility import revealed

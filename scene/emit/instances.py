@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from ...physics.core.arrays import Floats
 from ...physics.core.vectors import as_vec
 from ...physics.fit.spans import Shape, Span, Spline, Values
-from ..animation.timeline import Clock, Timeline
+from ..animation.clock import Clock
+from ..animation.timeline import Timeline
 from ..base.language import say
 from ..base.limits import LAST_FRAME, MOST_INSTANCE_SPANS
 from ..base.messages import RefusalError
@@ -74,7 +75,7 @@ def solve_instances(
     if extent is not None:
         smallest = min(launches, key=lambda launch: float((extent * np.abs(launch.scale)).max()))
     frames = min(launch.clock.start for launch in launches), max(launch.clock.end for launch in launches)
-    set_launch(template, smallest._replace(clock=Clock(*frames, smallest.clock.fps)))
+    set_launch(template, smallest._replace(clock=smallest.clock.over(*frames)))
     (model,), clock = yield from rescaled(read_shots(selection, timeline), 0.0, _READING_SHARE)
     timeline.restore()
     shots = []

@@ -11,7 +11,7 @@ from ...physics.core.arrays import Floats
 from ...physics.core.tolerances import FIT, SKIN
 from ...physics.core.vectors import Vec, add, as_vec, length, multiply, scale, unit
 from ...physics.fit.spans import Values
-from ..animation.timeline import Clock
+from ..animation.clock import Clock
 from ..base import float32
 from ..base.language import say
 from ..base.messages import RefusalError
@@ -131,7 +131,7 @@ class Planner:
         start, subframe = divmod(launch, 1.0)
         life = max(round(varied(settings.emit_lifetime, settings.emit_lifetime_variation, draw.life)), 1)
         end = max(int(start) + life, math.ceil(launch + _SHORTEST_LIFE)) if settings.emit_lifetime else clock.end
-        return Clock(int(start), min(end, clock.end), clock.fps, float32.rounded(subframe))
+        return clock.over(int(start), min(end, clock.end), float32.rounded(subframe))
 
     def source_pose(self, view: View, frame: float) -> SourcePose:
         """Returns the source's pose in a view. Refuses if it has no size."""

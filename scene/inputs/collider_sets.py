@@ -10,7 +10,8 @@ from ...physics import Surface, still_mesh
 from ...physics.core.arcs import Arc
 from ...physics.geometry.surface import joined
 from ...physics.kinematic.moving_ball import MovingBall
-from ..animation.timeline import Clock, Timeline
+from ..animation.clock import Clock
+from ..animation.timeline import Timeline
 from ..base.language import say
 from ..base.messages import RefusalError, quoted
 from ..base.notices import Notice

@@ -9,7 +9,8 @@ from ...physics import Body
 from ...physics.core.arrays import Floats
 from ...physics.core.tolerances import SKIN
 from ...physics.core.vectors import ONES, ZERO, Vec, as_vec, magnitude, multiply
-from ..animation.timeline import Clock, Timeline
+from ..animation.clock import Clock
+from ..animation.timeline import Timeline
 from ..base import float32
 from ..base.language import say
 from ..base.limits import COARSEST_ROUNDING

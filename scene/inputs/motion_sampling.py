@@ -18,7 +18,8 @@ from ...physics import Piece, Placement
 from ...physics.core.arrays import Floats
 from ...physics.core.tolerances import FLOAT32_EPSILON, SHORT_CUT
 from ...physics.kinematic.sampled_motion import box_corners, largest_sums
-from ..animation.timeline import Clock, Timeline
+from ..animation.clock import Clock
+from ..animation.timeline import Timeline
 from ..base import float32
 from ..base.language import say
 from ..base.limits import MOST_PIECES, MOST_POINT_SAMPLES

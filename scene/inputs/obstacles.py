@@ -8,8 +8,9 @@ from bpy.types import Object
 
 from ...physics import Piece, Placement
 from ...physics.kinematic.moving_ball import MovingBall
+from ..animation.clock import Clock
 from ..animation.own_modifiers import switching_off_effects
-from ..animation.timeline import Clock, Timeline
+from ..animation.timeline import Timeline
 from ..base.visibility import revealed
 from ..probe.animation_probe import AnimationProbe
 from ..probe.dependencies import influences, key_frames

@@ -10,7 +10,8 @@ from ...physics.core.tolerances import ARRIVAL, ARRIVAL_SHARE
 from ...physics.core.vectors import Vec, as_vec
 from ...physics.multibody.holds import Hold
 from ...physics.response.nudges import limited
-from ..animation.timeline import Clock, Timeline
+from ..animation.clock import Clock
+from ..animation.timeline import Timeline
 from ..base import float32
 from ..base.language import say
 from ..base.limits import MOST_PINS

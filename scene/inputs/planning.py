@@ -5,9 +5,10 @@ import math
 from bpy.types import Object, Scene
 
 from ..animation.actions import strips_animate
+from ..animation.clock import Clock
 from ..animation.lead_in import bends_lead_in
 from ..animation.own_animation import OwnAnimation
-from ..animation.timeline import Clock, Timeline, frame_rate, time_stretch
+from ..animation.timeline import Timeline, frame_rate, time_stretch
 from ..base.language import say
 from ..base.limits import MOST_FRAMES
 from ..base.messages import RefusalError

@@ -9,8 +9,8 @@ from ...physics import FARTHEST, Arc, Piece, Placement
 from ...physics.core.arrays import Floats
 from ...physics.core.tolerances import ON_PATH
 from ...physics.core.vectors import Vec, as_vec
+from ..animation.clock import Clock
 from ..animation.own_animation import OwnAnimation
-from ..animation.timeline import Clock
 from ..base.language import say
 from ..base.messages import RefusalError
 from .geometry import Reading

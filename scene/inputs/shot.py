@@ -15,7 +15,7 @@ from ...physics.core.vectors import Vec
 from ...physics.kinematic.collider import KinematicCollider
 from ...physics.kinematic.moving_meshes import MovingMesh
 from ...physics.multibody.holds import Hold
-from ..animation.timeline import Clock
+from ..animation.clock import Clock
 from ..base.language import say
 from ..base.notices import Notice
 from ..properties.record import PinResults

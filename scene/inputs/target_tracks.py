@@ -12,7 +12,8 @@ from ...physics import Arc, Piece
 from ...physics.core.arcs import position_on
 from ...physics.core.arrays import Floats
 from ...physics.core.vectors import ZERO, Vec, as_vec, with_length
-from ..animation.timeline import Clock, Timeline
+from ..animation.clock import Clock
+from ..animation.timeline import Timeline
 from ..base.visibility import revealed
 from ..probe.animation_probe import AnimationProbe
 from ..probe.dependencies import influences, key_frames

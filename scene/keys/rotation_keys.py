@@ -6,8 +6,8 @@ from dataclasses import replace
 from ...physics.core.arrays import Floats
 from ...physics.fit.arc_table import ArcTable
 from ...physics.fit.spans import Span, Spline, Track, Values
+from ..animation.clock import Clock
 from ..animation.key_times import safe_gap
-from ..animation.timeline import Clock
 from ..base import float32
 from ..inputs.shot import Shot
 from ..inputs.transform_chain import Pose

@@ -171,7 +171,7 @@ class Spinning:
         if self._space_frames is not None:
             space_turn = np.array([np.interp(frames, self._space_frames, part) for part in space_turn.T])
             space_turn = (space_turn / size(space_turn)).T
-        times = (frames - clock.start) / clock.fps
+        times = clock.times(frames)
         orientation, shot = self._orientation, self._shot
         turns = orientation.looping_at(times, shot.held_times()) if shot.is_closed else orientation.at(times)
         return turns if space_turn.size == 4 and space_turn[0] == 1.0 else product(inverse(space_turn), turns)
@@ -217,7 +217,7 @@ class Spinning:
         times = np.interp(np.arange(counts[-1]), counts, np.append(table.start, clock.duration))
         quarters = knots[:-1] + (knots[1:] - knots[:-1]) * np.array((0.25, 0.5, 0.75))[:, None]
         parent_frames = self._space_frames if self._space_frames is not None else ()
-        return np.concatenate([clock.start + times * clock.fps, quarters.ravel(), parent_frames])
+        return np.concatenate([clock.frames(times), quarters.ravel(), parent_frames])
 
     def _on_lattice(self, knots: Floats, wanted: Floats) -> Floats:
         """Returns the wanted frames rounded to a lattice of the least gap, without those within a gap of a knot.

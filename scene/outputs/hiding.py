@@ -7,10 +7,11 @@ from bpy.types import Object
 
 from ...physics.fit.spans import Span, Spline
 from ..animation.actions import played_curves
+from ..animation.clock import Clock
 from ..animation.effect_keys import is_generated, remove_keys, set_keys
 from ..animation.key_tables import CONSTANT, INTERPOLATION, tables_of
 from ..animation.key_times import safe_gap
-from ..animation.timeline import Clock, Timeline
+from ..animation.timeline import Timeline
 from ..base import float32
 from ..base.language import say
 from ..base.messages import RefusalError

@@ -34,7 +34,7 @@ def path_of(shot: Shot, trajectory: Trajectory) -> Path:
     """Returns the path of a body's centre from its launch on."""
     line = Polyline(trajectory.arcs[bool(shot.clock.subframe) :])
     times = line.times(5.0 * FIT * shot.radius)
-    return Path(line.at(times), shot.clock.start + times * shot.clock.fps)
+    return Path(line.at(times), shot.clock.frames(times))
 
 
 def points_data(name: str, impacts: Sequence[Event], scene: Any) -> Any:

@@ -100,7 +100,7 @@ def picture_of(shot: Shot, trajectory: Trajectory, among: int, is_finished: bool
     last = math.floor(clock.frame(moving) + ON_A_FRAME)
     stride = 10 ** math.ceil(math.log10(max((last - clock.start) / max(_MOST_TICKS // among, _LEAST_PER_BODY), 1.0)))
     picture.tick_frames = np.arange(math.ceil(clock.start / stride) * stride, last + 1, stride, np.float64)
-    picture.ticks = line.at(line.start + (picture.tick_frames - clock.start) / clock.fps)
+    picture.ticks = line.at(line.start + clock.times(picture.tick_frames))
     most_impacts = max(_MOST_IMPACTS // among, _LEAST_PER_BODY)
     if impacts := [i for i in trajectory.impacts[:most_impacts] if i.time <= line.end]:
         picture.centres = line.at(np.array([impact.time for impact in impacts]))

@@ -12,7 +12,8 @@ from ...physics.core.packed_arcs import unpacked
 from ...physics.core.vectors import as_vec
 from ...physics.multibody.holds import flights_of
 from ..aim.hand_aim import Site
-from ..animation.timeline import Clock, Timeline
+from ..animation.clock import Clock
+from ..animation.timeline import Timeline
 from ..base.language import say
 from ..base.limits import MOST_PREVIEWED_BODIES
 from ..base.messages import RefusalError

@@ -9,7 +9,8 @@ import numpy as np
 from bpy.types import Object
 from numpy.typing import NDArray
 
-from ..animation.timeline import Clock, Timeline
+from ..animation.clock import Clock
+from ..animation.timeline import Timeline
 from ..base.visibility import revealed
 from .animation_probe import AnimationProbe, Scripted, ancestors, attachment_of
 

@@ -11,7 +11,7 @@ from ...physics.goals.points import LAUNCH
 from ...physics.goals.seams import loop_mismatch
 from ...physics.goals.trials import Trial
 from ...physics.response.nudges import tilt_angle
-from ..animation.timeline import Clock
+from ..animation.clock import Clock
 from ..base.language import say
 from ..base.notices import Notice
 from ..base.units import length_text, speed_text

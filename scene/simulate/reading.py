@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from bpy.types import Object
 
-from ..animation.timeline import Clock, Timeline
+from ..animation.clock import Clock
+from ..animation.timeline import Timeline
 from ..base.language import say
 from ..base.limits import MOST_BODIES, MOST_FRAME_KEYS
 from ..base.messages import RefusalError, concerning, quoted

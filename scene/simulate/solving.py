@@ -14,7 +14,7 @@ from ...physics.core.vectors import ONES, ZERO
 from ...physics.event_loop.batch import run_in_step
 from ...physics.kinematic.moving_ball import MovingBall
 from ...physics.multibody.holds import flights_of, held_balls, joined
-from ..animation.timeline import Clock
+from ..animation.clock import Clock
 from ..base.language import say
 from ..base.messages import RefusalError, concerning, quoted
 from ..base.progress import measured

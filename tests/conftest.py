@@ -54,3 +54,22 @@ def either_engine(request):
     if request.param != "gliding frame":
         request.getfixturevalue(request.param)
     return request.param
+
+
+@pytest.fixture(params=["event engine", "stepped", "heap"])
+def any_engine(request, monkeypatch):
+    """Keeps every body in one engine from its start, whatever it touches. The scene needs two bodies or a mover."""
+    if request.param == "event engine":
+        return request.param
+    request.getfixturevalue(request.param)
+    crowd, island = internal("physics.multibody.scheduler").Crowd, internal("physics.islands.island")
+    admit = crowd._admit
+
+    def admit_to_steps(self, body):
+        admit(self, body)
+        self._go_on(self._timetable.gather([body]))
+
+    monkeypatch.setattr(crowd, "_admit", admit_to_steps)
+    monkeypatch.setattr(island, "_needs_steps", lambda *_: True)
+    monkeypatch.setattr(island, "_has_surfaces_or_steers", lambda _: True)
+    return request.param

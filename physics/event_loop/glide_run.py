@@ -8,7 +8,7 @@ from ..core.model import Body, GlidingStretch, Outcome
 from ..core.vectors import Vec, add, length, multiply, sub
 from ..kinematic.glide import Glide
 from ..modes.state import State
-from ..response.drag import air_acceleration
+from ..response.air import air_acceleration, feels_spin
 from .simulator import Simulation
 
 # The still air is a wind in that frame. Its drag may be this share of gravity, since a ball at rest does not feel it.
@@ -16,7 +16,9 @@ _SLIGHT_WIND = 1e-3
 
 
 def is_alike_in(body: Body, velocity: Vec) -> bool:
-    """Whether a body's locks and its drag let it be simulated in a frame that moves at this velocity."""
+    """Whether a body's locks, the air and the fields let it be simulated in a frame that moves at this velocity."""
+    if body.exposure or feels_spin(body.mode):
+        return False
     wind = length(air_acceleration(body.mode, velocity))
     return multiply(velocity, body.free) == velocity and wind <= _SLIGHT_WIND * length(body.mode.gravity)
 

@@ -371,12 +371,16 @@ class Simulation:
             if state.supports:
                 state.supports = [support.seen_from(state.position) for support in state.supports]
                 self._mode.arrive(state, arc)
+            elif state.stride and state.stride.spin_rate != ZERO:
+                state.spin = add_scaled(state.spin, state.stride.spin_rate, time * self.sphere.radius)
             state.just_struck = False
 
     def _is_same_flight(self, arc: Arc) -> bool:
         """Whether the last arc ended only because the body planned no further."""
         last = self._state.arc
         if last is None or self._state.contacts or last.acceleration != arc.acceleration:
+            return False
+        if self._body.mode.spin_fade:
             return False
         return last.velocity_at(last.duration) == arc.velocity and not self._was_supported
 

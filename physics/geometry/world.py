@@ -200,6 +200,6 @@ class World:
         return self.surfaces[surface].shading_of(triangle.index - self._firsts[surface])
 
 
-def _grip_of(material: Material) -> tuple[float, bool]:
+def _grip_of(material: Material) -> tuple[float, float, bool]:
     """Returns the parts of a material that matter in lasting contact."""
-    return material.friction, material.stops
+    return material.friction, material.rolling_resistance, material.stops

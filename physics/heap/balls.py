@@ -2,14 +2,27 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Floats, Indices
 from ..core.model import ModeSettings
-from ..core.vectors import ZERO, as_vec, scale
+from ..core.vectors import as_vec, scale
+from ..response.air import feels_spin
+from ..response.materials import mixed_between
 from ..response.rolling_resistance import resisting_torque
 from ..stepped.traveller import Traveller
+
+
+class Air(NamedTuple):
+    """A mode's coefficients for the air, with a value for each of some balls."""
+
+    drag: Floats
+    lift: Floats
+    half_lift_spin: Floats
+    spin_drag: Floats
+    spin_fade: Floats
 
 
 class Balls:
@@ -19,11 +32,13 @@ class Balls:
         count, self.bodies = len(bodies), bodies
         #: Masses are multiples of this, so that float32 holds any scene's impulses.
         self._unit_mass = float(np.median([body.mass for body in bodies]))
-        self._constants = table = np.ones((24, count))
-        self.free, self.gravity, self.wind = table[0:3], table[3:6], table[6:9]
-        self.radius, self.mass, self.inverse_inertia, self.weight, self.drag, self.resisting_arm = table[9:15]
-        self.longest_step, self.least_hop, self.smooth_cosine, self.end, self.kind, self.driven = table[15:21]
-        self.unlocked_gravity = table[21:]
+        self._constants = table = np.ones((25, count))
+        self.free, self.gravity, self.unlocked_gravity = table[0:3], table[3:6], table[6:9]
+        self.radius, self.mass, self.inverse_inertia, self.weight, self.resisting_arm = table[9:14]
+        self.longest_step, self.least_hop, self.smooth_cosine, self.end, self.kind, self.driven = table[14:20]
+        self._air = table[20:]
+        #: Whether each flies on an exact parabola when it touches nothing.
+        self.is_ballistic = np.zeros(count, bool)
         self.layers = np.zeros(count, np.int64)
         #: One mode for each set of contact coefficients. A ball's `kind` is its place in this list.
         self.modes: list[ModeSettings] = []
@@ -42,11 +57,17 @@ class Balls:
         numbers = np.array([body.number for body in bodies]) if numbers is None else numbers
         self._constants[:, numbers] = np.array([self._constants_of(body) for body in bodies]).T
         self.layers[numbers], self.is_present[numbers] = [body.layers for body in bodies], True
+        self.is_ballistic[numbers] = [
+            not (body.mode.is_driven or body.mode.drag or feels_spin(body.mode) or body.exposure) for body in bodies
+        ]
         self.position[:, numbers] = np.array([body.position for body in bodies]).T
         self.motion[:, numbers] = np.array([body.motion for body in bodies]).T
         self.motion[3:, numbers] /= self.radius[numbers]
         self.resistance[:, numbers] = 0.0
         return numbers
+
+    def air_of(self, numbers: Indices) -> Air:
+        return Air(*self._air.take(numbers, axis=1))
 
     def store(self, number: int) -> Traveller:
         """Gives a body the position and the motion that it has in the arrays, and returns it."""
@@ -57,19 +78,18 @@ class Balls:
 
     def _constants_of(self, body: Traveller) -> tuple[float, ...]:
         mode, radius = body.mode, body.radius
-        key = type(mode), mode.restitution, mode.friction, mode.spin_bounce
+        key = type(mode), mixed_between(mode, mode), mode.friction
         if key not in self._kinds:
             self._kinds[key] = len(self.modes)
             self.modes.append(mode)
         return (
             *body.free,
             *body.gravity,
-            *(mode.wind if mode.drag else ZERO),
+            *body.unlocked_gravity,
             radius,
             body.mass / self._unit_mass,
             body.inverse_inertia * self._unit_mass / radius**2,
             body.weight,
-            mode.drag,
             resisting_torque(mode) * radius,
             body.longest_step,
             body.least_hop,
@@ -77,7 +97,7 @@ class Balls:
             body.end,
             self._kinds[key],
             mode.is_driven,
-            *mode.gravity,
+            *(getattr(mode, name) for name in Air._fields),
         )
 
 

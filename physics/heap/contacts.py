@@ -79,7 +79,7 @@ class Contacts:
         self.goes_on: Flags = np.concatenate([table[3] > 0.0, self.cosine > 0.0])
         self.force = np.concatenate([table[:3], force], axis=1)
         self._bore: Flags = force.any(axis=0)
-        #: The restitution. An impact's friction, and the share of the slip that it takes. Lasting friction. The kick.
+        #: A column of `Coefficients` for each contact.
         self.coefficients = np.concatenate([table[4:], surfaces.coefficients(planes)], axis=1)
         hops, weights = balls.least_hop[self.numbers], balls.weight[self.numbers]
         pull = np.maximum(np.maximum(weights[0], weights[1]), HOP * self.radius)

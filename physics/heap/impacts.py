@@ -9,9 +9,10 @@ import numpy as np
 from ..core.arrays import Floats, Indices
 from ..core.tolerances import REST_CLIMB, TINY
 from ..core.vector_arrays import dot
+from ..response.materials import friction_at, restitution_at
+from .coefficients import ANY_FRICTION, LASTING_FRICTION
 from .contacts import Awake, Contacts
 from .rows import TINY_SINGLE, ConstraintRows
-from .surfaces import ANY_FRICTION
 
 # A count: the most rounds. The next step absorbs what is still closing after them.
 _MOST_ROUNDS = 20
@@ -32,7 +33,9 @@ def solve_impacts(
     if not (contacts.closing(motion)[touched] > least).any():
         return struck
     sides, (_, jacobian, own) = contacts.sides.take(touched, axis=1), contacts.jacobian(touched)
-    every, coefficients = ConstraintRows(sides, jacobian, awake.inertia), contacts.coefficients.take(touched, axis=1)
+    every = ConstraintRows(sides, jacobian, awake.inertia)
+    coefficients = contacts.coefficients[:LASTING_FRICTION].take(touched, axis=1)
+    changes_with_speed = coefficients[4:6].any()
     inverse, faint = every.inverse_masses(), 0.0
     least[inverse[:, 0].sum(axis=0) == 0.0] = np.inf
     for _ in range(_MOST_ROUNDS):
@@ -41,7 +44,10 @@ def solve_impacts(
         closing, slip = -speeds[0, chosen], speeds[1:].take(chosen, axis=1)
         if not len(chosen) or closing.max() < (faint := faint or _FAINT * closing.max()):
             break
-        restitution, friction, slip_share, _, kick = coefficients.take(chosen, axis=1)
+        restitution, friction, slip_share, kick, falloff, drop, slip_speed = coefficients.take(chosen, axis=1)
+        if changes_with_speed:
+            restitution = restitution_at(restitution, falloff, closing)
+            friction = friction_at(friction, drop, slip_speed, np.hypot(*slip))
         is_repeated, own_sides = struck[chosen] > 0.0, sides.take(chosen, axis=1)
         struck[chosen] = np.where(is_repeated, struck[chosen], closing)
         # A surface adds speed only once, as in `repeated_restitution`.

@@ -12,8 +12,8 @@ from ..core.arcs import Box
 from ..core.arrays import Flags, Floats, Indices
 from ..core.vector_arrays import size
 from ..queries.sphere_grid import overlapping_spheres
-from ..response.materials import mixed_between, resting_friction
 from .balls import Balls, looked_up
+from .coefficients import ROWS, between_balls
 
 # In radii: the margin of a ball at rest. A wider one lasts longer, but lists more pairs for each step to measure.
 _MARGIN = 0.3
@@ -32,7 +32,7 @@ class Neighbours:
         #: The two numbers of each pair, the lower first.
         self.pairs = np.zeros((2, 0), np.intp)
         #: For each pair: the last step's force on the first ball, whether they touched at its end, and `Coefficients`.
-        self.table = np.zeros((9, 0))
+        self.table = np.zeros((4 + ROWS, 0))
         #: It holds all the margins.
         self.box: Box = (0.0,) * 6
         self._coefficients = cache(self._coefficients_of)
@@ -70,7 +70,7 @@ class Neighbours:
         kept = (~is_renewed[theirs] | (ours < theirs)) & (balls.layers[ours] & balls.layers[theirs] != 0)
         ours, theirs = ours[kept], theirs[kept]
         pairs = np.array((np.minimum(ours, theirs), np.maximum(ours, theirs)))
-        table, is_old = np.zeros((9, len(ours))), is_renewed[self.pairs].any(axis=0)
+        table, is_old = np.zeros((4 + ROWS, len(ours))), is_renewed[self.pairs].any(axis=0)
         if len(ours):
             keys = self._keys(pairs)
             order = keys.argsort()
@@ -108,6 +108,4 @@ class Neighbours:
         return keys
 
     def _coefficients_of(self, kind: int, other_kind: int) -> tuple[float, ...]:
-        a, b = self._balls.modes[kind], self._balls.modes[other_kind]
-        restitution, friction, spin_bounce = mixed_between(a, b)
-        return restitution, friction, 1.0 + spin_bounce, resting_friction(a, b), 0.0
+        return between_balls(self._balls.modes[kind], self._balls.modes[other_kind])

@@ -125,7 +125,7 @@ class Step:
         velocity = self._moves[:, :-1] / duration - self._bend * (0.5 * duration)
         is_touched = self._is_held.copy()
         is_touched[self.contacts.sides.compress(self.touches | self._has_lasted, axis=1)] = True
-        is_free = ~is_touched[:-1] & ~self.awake.is_driven & (self._balls.drag[self.awake.numbers] == 0.0)
+        is_free = ~is_touched[:-1] & self._balls.is_ballistic[self.awake.numbers]
         return (
             self._from + self._moves[:, :-1],
             np.concatenate([velocity, self._bend, before[3:], (after[3:] - before[3:]) / duration]),

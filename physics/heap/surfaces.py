@@ -9,17 +9,15 @@ from ..core.arrays import Flags, Floats, Indices
 from ..core.tolerances import CLOSED, FLAT, THICKEST_SKIN
 from ..core.vector_arrays import dot
 from ..queries.triangle_arrays import Triangles
-from ..response.materials import mixed_with_surface
 from ..response.precedence import acts_first
 from .balls import Balls, looked_up
 from .candidates import Candidates, Colliders, MovingCandidates
+from .coefficients import ROWS, on_surface
 
 # A count: so many of a ball's nearest planes hide the triangles behind them, and keep their loads for the next step.
 _MOST_SURFACES = 4
 # A count: the most pairs of triangles whose precedence is remembered.
 _CACHED_PAIRS = 2**16
-#: Stands for the friction without limit by which a Reflect ball loses its whole speed.
-ANY_FRICTION = 1e6
 
 
 class Planes(NamedTuple):
@@ -114,16 +112,11 @@ class Surfaces:
     def coefficients(self, planes: Planes) -> Floats:
         """Returns the rows that `Contacts.coefficients` has."""
         if not len(planes.gap):
-            return np.zeros((5, 0))
+            return np.zeros((ROWS, 0))
         return looked_up(self._coefficients, self._balls.kind[planes.numbers].astype(np.intp), planes.parts)
 
     def _coefficients_of(self, kind: int, part: int) -> tuple[float, ...]:
-        mode, material = self._balls.modes[kind], self._colliders.parts[part].material
-        restitution, friction, spin_bounce = mixed_with_surface(mode, material)
-        kick = 0.0 if mode.is_driven else material.kick
-        if mode.loses_whole_speed:
-            return restitution, ANY_FRICTION, 1.0 - restitution, friction, kick
-        return restitution, friction, 1.0 + spin_bounce, friction, kick
+        return on_surface(self._balls.modes[kind], self._colliders.parts[part].material)
 
     def carried_over(self, planes: Planes, may_bear: Flags) -> tuple[Floats, Floats]:
         """Returns a cosine for each plane, and its share of the force on the most alike that its ball touched last.

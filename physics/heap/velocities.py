@@ -1,11 +1,13 @@
-"""One step's velocities in a heap: gravity and drag, and the loads, friction and resistance of lasting contact."""
+"""One step's velocities in a heap: gravity and air, and the loads, friction and resistance of lasting contact."""
 
 import numpy as np
 
 from ..core.arrays import Floats, Indices
 from ..core.tolerances import FLAT, LEAST_LEVERAGE, TINY
 from ..core.vector_arrays import dot, size
+from ..response.air import after_air
 from .balls import Balls
+from .coefficients import LASTING_FRICTION, RESISTANCE
 from .contacts import Awake, Contacts
 from .rows import ConstraintRows, Limits, Singles, axes_of, turning_jacobian
 
@@ -18,16 +20,22 @@ _JOLT_KEPT = 0.5
 
 
 def free_motion(balls: Balls, awake: Awake, contacts: Contacts, start: Floats, duration: float) -> Floats:
-    """Returns the motions after a step in which only the air, as in `after_drag`, and gravity act."""
+    """Returns the motions after a step in which only the air and gravity act."""
     motion = start.copy()
     _cross_creases(awake, contacts, motion, duration)
-    velocity = motion[:3, :-1]
-    if (drag := balls.drag[awake.numbers]).any():
-        through = velocity - balls.wind.take(awake.numbers, axis=1)
-        lost = drag * size(through) * duration
-        velocity -= through * (lost / (1.0 + lost))
-    velocity += awake.gravity * duration
+    if not balls.is_ballistic[awake.numbers].all():
+        _apply_air(balls, awake, contacts, motion[:, :-1], duration)
+    motion[:3, :-1] += awake.gravity * duration
     return motion
+
+
+def _apply_air(balls: Balls, awake: Awake, contacts: Contacts, motion: Floats, duration: float) -> None:
+    is_in_flight = np.ones(awake.count + 1, bool)
+    is_in_flight[contacts.sides.compress(contacts.goes_on, axis=1)] = False
+    spin = motion[3:] * (awake.radius * is_in_flight[:-1])
+    velocity, faded = after_air(balls.air_of(awake.numbers), motion[:3], spin, duration)
+    motion[:3] = np.array(velocity) * awake.free
+    motion[3:] += (np.array(faded) - spin) / awake.radius
 
 
 def solve_velocities(
@@ -63,7 +71,7 @@ def solve_velocities(
     errors[0, :count] += np.maximum(contacts.gap[chosen], 0.0) / duration
     errors[:, count:] -= dot(turning_axes, resting_spin[:, None])  # type: ignore[arg-type]
     limits, impulses, settled = Limits(*table[:4]), table[4:7], table[7]
-    limits.most[:count], limits.friction[:count] = np.inf, contacts.coefficients[3, chosen]
+    limits.most[:count], limits.friction[:count] = np.inf, contacts.coefficients[LASTING_FRICTION, chosen]
     limits.most[count:] = limits.grip[count:] = grip * duration
     limits.least[count:] = -limits.most[count:]
     numbers, usual = awake.numbers[resisted], max(duration, balls.longest_step[awake.numbers].min())
@@ -128,7 +136,8 @@ def _resistance(
     Up is towards the ball from its heaviest loads. The spin is that of the surfaces under it.
     """
     sides, size_of = contacts.sides.take(chosen, axis=1).ravel(), awake.count + 1
-    torque = np.bincount(sides, np.tile(loads, 2), size_of)[:-1] * balls.resisting_arm[awake.numbers]
+    resisting = loads * contacts.coefficients[RESISTANCE, chosen]
+    torque = np.bincount(sides, np.tile(resisting, 2), size_of)[:-1] * balls.resisting_arm[awake.numbers]
     resisted = np.flatnonzero(torque > 0.0)
     weights = np.square(loads, dtype=np.float64)
     pushes = contacts.normal.take(chosen, axis=1) * weights

@@ -51,7 +51,7 @@ def solve_impacts(
         return struck
     if len(closed) == 1 and (only := closed[0]).other:
         # The commonest meeting, without the bookkeeping for several.
-        _apply_round([only], [only.restitution], _EXACT.sweeps, _EXACT.settled * struck[only])
+        _apply_round([only], [only.at_impact()], _EXACT.sweeps, _EXACT.settled * struck[only])
         _end_impact(only)
         return struck
     closed = [constraint for constraint in closed if constraint.inverse_mass()]
@@ -93,9 +93,9 @@ def apply_nudge(
     if struck.other:
         a, b = struck.bodies
         carrier = add_scaled(a.velocity, sub(b.velocity, a.velocity), b.mass / (a.mass + b.mass))
-    mixed, leaving = Mixed(struck.restitution, struck.friction, struck.spin_bounce), Motion(body.velocity, body.spin)
+    leaving = Motion(body.velocity, body.spin)
     is_mirrored = body.mode.loses_whole_speed and not struck.other
-    blow = Blow(arriving, leaving, normal, carrier, mixed, struck.material.kick, is_mirrored, planes)
+    blow = Blow(arriving, leaving, normal, carrier, struck.mixed, struck.material.kick, is_mirrored, planes)
     velocity, spin = nudged(blow, nudge, body.mode, body.free)
     body.motion[:] = *velocity, *spin
 
@@ -128,13 +128,17 @@ def _bounce(
         if len(closing) == 1 and first not in answered and not first.other and first.body in smooth:
             _apply_smoothly(smooth[first.body], first, sweeps, settled)
         else:
-            bounces = [repeated_restitution(c.restitution) if c in answered else c.restitution for c in closing]
-            _apply_round(closing, bounces, sweeps, settled)
+            mixes = [_repeated(c.at_impact()) if c in answered else c.at_impact() for c in closing]
+            _apply_round(closing, mixes, sweeps, settled)
         _apply_bumpers([c for c in closing if c not in answered], of_body)
         answered.update(closing)
         moved = dict.fromkeys(body for constraint in closing for body in constraint.bodies)
         doubtful = list(dict.fromkeys(constraint for body in moved for constraint in of_body[body]))
     return answered
+
+
+def _repeated(mixed: Mixed) -> Mixed:
+    return Mixed(repeated_restitution(mixed.restitution), mixed.friction, mixed.spin_bounce)
 
 
 def _stopping_rows(constraints: Sequence[ContactConstraint]) -> list[Row]:
@@ -149,7 +153,7 @@ def _apply_smoothly(contacts: ContactSet, constraint: ContactConstraint, sweeps:
     def respond(normals: list[Vec]) -> tuple[Vec, None]:
         body.motion[:], constraint.normal = arriving, normals[0]
         if constraint.inverse_mass():
-            _apply_round([constraint], [constraint.restitution], sweeps, settled)
+            _apply_round([constraint], [constraint.at_impact()], sweeps, settled)
         constraint.normal = true
         return body.velocity, None
 
@@ -164,18 +168,20 @@ def _apply_bumpers(hit: list[ContactConstraint], of_body: _ByBody) -> None:
             body.velocity = apply_bumper(body.velocity, kicks, surfaces)
 
 
-def _apply_round(constraints: list[ContactConstraint], bounces: list[float], sweeps: int, settled: float) -> None:
+def _apply_round(constraints: list[ContactConstraint], mixes: list[Mixed], sweeps: int, settled: float) -> None:
     """Stops the closing, gives back each one's restitution of those impulses, and then applies friction."""
-    rows = _stopping_rows(constraints)
+    rows, bounces = _stopping_rows(constraints), [mixed.restitution for mixed in mixes]
     if len(rows) == 1:
         pushes = [max(constraints[0].closing(), 0.0) / constraints[0].inverse_mass()]
         apply(rows[0], pushes[0] * (1.0 + bounces[0]))
     else:
         pushes = _bounce_together(constraints, rows, bounces, sweeps, settled)
-    impulses = zip(constraints, pushes, bounces, strict=True)
-    if rubbing := [(constraint, push * (1.0 + bounce)) for constraint, push, bounce in impulses if constraint.friction]:
-        back = min(constraint.spin_bounce for constraint, _ in rubbing)
-        rows = [row_of(c, 0.0, 0.0, c.friction / (1.0 + back), [push, 0.0, 0.0, 0.0]) for c, push in rubbing]
+    if rubbing := [each for each in zip(constraints, pushes, mixes, strict=True) if each[2].friction]:
+        back = min(mixed.spin_bounce for _, _, mixed in rubbing)
+        rows = [
+            row_of(c, 0.0, 0.0, mixed.friction / (1.0 + back), [push * (1.0 + mixed.restitution), 0.0, 0.0, 0.0])
+            for c, push, mixed in rubbing
+        ]
         gauss_seidel(rows, (), sweeps, settled)
         for row in rows if back else ():
             apply(row, 0.0, *(back * part for part in row[0][1:]))

@@ -1,11 +1,11 @@
-"""One step's velocities in an island: gravity and drag, and the loads, friction and resistance of lasting contact."""
+"""One step's velocities in an island: gravity and air, and the loads, friction and resistance of lasting contact."""
 
 import math
 from collections.abc import Sequence
 
 from ..core.tolerances import CLOSED, ROUNDING
-from ..core.vectors import ZERO, across, add, add_scaled, as_vec, at_most, dot, scale
-from ..response.drag import after_drag
+from ..core.vectors import ZERO, across, add, add_scaled, as_vec, at_most, dot, multiply, scale
+from ..response.air import after_air, feels_spin
 from ..response.rolling_resistance import resisting_torque
 from ..stepped.constraints import ContactConstraint, ImpulseBudget
 from ..stepped.dynamic_body import DynamicBody
@@ -48,8 +48,9 @@ def solve_velocities(
             curves[budget] = facet
             hold_on(body.contacts, facet, budget, duration)
     for body in members:
-        velocity = after_drag(body.mode, body.velocity, duration) if body.mode.drag else body.velocity
-        body.velocity = add_scaled(velocity, body.gravity, duration)
+        if body.mode.drag or feels_spin(body.mode):
+            _apply_air(body, not any(c.is_active for c in constraints if body in c.bodies), duration)
+        body.velocity = add_scaled(body.velocity, body.gravity, duration)
     steered = _steer(driven, [constraint for constraint in guides if constraint.other is None], end)
     if len(members) > 1 or not driven:
         _solve_contacts(members, gaps, curves, duration)
@@ -57,6 +58,11 @@ def solve_velocities(
     for constraint in constraints:
         constraint.residual_speed = max(constraint.closing(), 0.0) if constraint.is_active else 0.0
     return steered
+
+
+def _apply_air(body: DynamicBody, is_in_flight: bool, duration: float) -> None:
+    velocity, spin = after_air(body.mode, body.velocity, body.spin if is_in_flight else ZERO, duration)
+    body.motion[:] = *multiply(velocity, body.free), *(spin if is_in_flight else body.spin)
 
 
 def _steer(driven: list[Traveller], guides: list[ContactConstraint], time: float) -> dict[Traveller, SteppedMode]:
@@ -113,7 +119,7 @@ def _warm_start(
         if force:
             apply(row, impulse[0] if inverse_mass else 0.0, *impulse[1:])
             for side in constraint.bodies:
-                loads[side] += force
+                loads[side] += force * constraint.material.rolling_resistance
                 if side not in heaviest or force > heaviest[side].force:
                     heaviest[side] = constraint
     resisted = ((body, on) for body, on in heaviest.items() if body.mode.rolling_resistance)

@@ -12,6 +12,7 @@ from ..core.projection import Plane, project_to_planes
 from ..core.tolerances import GLANCE
 from ..core.vectors import ONES, ZERO, Vec, across, add, add_scaled, at_most, dot, length, multiply, scale, sub, unit
 from .ball_impact import Wall, rebound, rebound_off_one
+from .friction import slip
 from .materials import Mixed
 from .reflection import allowed, reflected
 
@@ -51,8 +52,9 @@ def nudged(blow: Blow, nudge: Nudge, mode: ModeSettings, free: Vec) -> Motion:
 def _off_one(blow: Blow, normal: Vec, liveliness: float, mode: ModeSettings, free: Vec) -> Motion:
     """Returns the motion after an impact with a lone surface that has this normal, in that surface's frame."""
     velocity, spin = sub(blow.arriving.velocity, multiply(blow.carrier, free)), blow.arriving.spin
-    restitution, push = liveliness * blow.mixed.restitution, unit(multiply(normal, free))
-    wall = Wall(normal, restitution, blow.mixed.friction)
+    mixed = blow.mixed.at(max(-dot(normal, velocity), 0.0), length(slip(velocity, spin, normal)))
+    restitution, push = liveliness * mixed.restitution, unit(multiply(normal, free))
+    wall = Wall(normal, restitution, mixed.friction)
     if blow.loses_whole_speed:
         velocity = scale(reflected(velocity, [(push, 0.0)]), restitution)
     elif free == ONES and mode.has_spin and dot(normal, velocity) < 0.0:

@@ -142,4 +142,11 @@ def _first(faces: list[_Face]) -> int:
 
 
 def _rank_of(material: Material) -> tuple[float, ...]:
-    return material == _PLAIN, not material.stops, -material.kick, material.friction, material.bounce
+    return (
+        material == _PLAIN,
+        not material.stops,
+        -material.kick,
+        material.friction,
+        material.bounce,
+        material.rolling_resistance,
+    )

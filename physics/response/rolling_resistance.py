@@ -10,7 +10,7 @@ from .friction import energy
 
 
 def resisting_torque(mode: ModeSettings) -> float:
-    """Returns the torque for a unit of load."""
+    """Returns the torque for a unit of load. Each load counts times its surface's own `rolling_resistance`."""
     return (1.0 + mode.inertia) * mode.rolling_resistance
 
 
@@ -21,7 +21,7 @@ def kept_after_jolt(torque: float, jolt: float, speed: float, kinetic: float) ->
 
 
 def apply_rolling_resistance(mode: ModeSettings, velocity: Vec, spin: Vec, jolt: float) -> tuple[Vec, Vec]:
-    """Returns the velocity and the spin after a jolt of load."""
+    """Returns the velocity and the spin after a jolt of load, which has its surface's factor already."""
     speed = min(length(velocity), length(spin))
     kept = kept_after_jolt(resisting_torque(mode), jolt, speed, energy(velocity, spin, mode.inertia))
     return scale(velocity, kept), scale(spin, kept)

@@ -11,7 +11,7 @@ from ..modes.constrained_arc import after_work, tangential
 from ..modes.state import State
 from ..queries.contacts import Contact
 from ..queries.sphere import Sphere
-from ..response.drag import air_acceleration
+from ..response.air import air_acceleration
 from ..response.friction import RollingConstraint, apply_friction, energy, slip, transport_spin, with_energy
 from ..response.materials import friction_on
 from ..response.rolling_resistance import apply_rolling_resistance
@@ -38,6 +38,9 @@ class ActiveSet:
     def _friction(self, contact: Contact) -> float:
         return friction_on(self._ball, self._sphere.world.material_of(contact.acting))
 
+    def _resistance(self, contact: Contact) -> float:
+        return self._sphere.world.material_of(contact.acting).rolling_resistance
+
     def _is_spent(self, state: State) -> bool:
         """Whether it is too slow for a visible hop.
 
@@ -45,10 +48,10 @@ class ActiveSet:
         """
         return not self._threshold.is_visible(length(state.velocity), length(self._gravity))
 
-    def _is_dying(self, state: State) -> bool:
+    def _is_dying(self, state: State, touched: list[FrictionContact]) -> bool:
         """Whether it slows or veers, at a speed that resistance would end unseen. A slope may start it afresh."""
-        speed = length(state.velocity)
-        if state.arc is None or max(speed, length(state.spin)) > self._contact_forces.creep:
+        speed, creep = length(state.velocity), self._contact_forces.creep(max([each.resistance for each in touched]))
+        if state.arc is None or max(speed, length(state.spin)) > creep:
             return False
         return dot(state.velocity, state.arc.acceleration) < KEPT_BY_A_GLANCE * speed * length(state.arc.acceleration)
 
@@ -72,9 +75,9 @@ class ActiveSet:
         limits, load, least = [], 0.0, ROUNDING * length(state.velocity) + self._still
         for point, jolt in zip(manifold.points, jolts, strict=True):
             if abs(jolt) > least and (borne := point.bear(jolt, state.time, 0.0, unit(state.velocity))):
-                load += borne
+                load += borne * self._resistance(point.contact)
                 limits.append((point.contact.normal, point.spare(self._friction(point.contact) * borne)))
-        if not load:
+        if not limits:
             return True
         if not all(point.grips for point in manifold.points):
             state.velocity, state.spin = apply_friction(
@@ -145,17 +148,21 @@ class ActiveSet:
     def _forces_on(self, state: State, points: list[PersistentContact]) -> Forces:
         """Returns the forces on a ball that lies on these points, rolling if it can and otherwise skidding."""
         ball, manifold = self._ball, self._manifold
-        if self._is_dying(state):
+        touched = [
+            FrictionContact(
+                f.contact,
+                manifold.curve_normal(f.contact, points),
+                self._friction(f.contact),
+                not f.tensile_impulse,
+                self._resistance(f.contact),
+            )
+            for f in points
+        ]
+        if self._is_dying(state, touched):
             state.velocity = state.spin = ZERO
         if length(state.velocity) <= self._still:
             state.velocity = ZERO
             state.spin = ZERO if length(state.spin) <= 2.0 * self._still else state.spin
-        touched = [
-            FrictionContact(
-                f.contact, manifold.curve_normal(f.contact, points), self._friction(f.contact), not f.tensile_impulse
-            )
-            for f in points
-        ]
         forces = self._rolling(state, points, touched)
         for point in points:
             point.grips = forces is not None

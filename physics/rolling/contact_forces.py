@@ -26,7 +26,7 @@ from ..core.vectors import (
 )
 from ..modes.constrained_arc import tangential
 from ..queries.contacts import Contact
-from ..response.drag import air_acceleration, steady_for
+from ..response.air import air_acceleration, steady_for
 from ..response.friction import RollingConstraint, slip
 from ..response.rolling_resistance import resisting_torque
 
@@ -57,6 +57,7 @@ class FrictionContact(NamedTuple):
     normal: Vec  # the same for all facets of one curve
     friction: float
     is_loaded: bool  # False while the ball is weightless on it, just past a crest
+    resistance: float = 1.0  # the surface's factor on the rolling resistance
 
 
 class Forces(NamedTuple):
@@ -105,11 +106,15 @@ class ContactForces:
         self._level = LEVEL * length(ball.gravity)
         # Without gravity only drag acts between creases, and any short time will do.
         self._instant = math.sqrt(self._unseen / (length(ball.gravity) or 1.0))
-        #: The speed that resistance ends within an unseen way.
-        self.creep = math.sqrt(2.0 * self._unseen * min(ball.rolling_resistance, ball.friction) * length(ball.gravity))
         self._torque = resisting_torque(ball)
         #: In seconds: the longest that the next arc can be.
         self.longest = math.inf
+
+    def creep(self, resistance: float) -> float:
+        """Returns the speed that resistance ends within an unseen way, on a surface with this factor."""
+        ball = self._ball
+        braking = min(ball.rolling_resistance * resistance, ball.friction)
+        return math.sqrt(2.0 * self._unseen * braking * length(ball.gravity))
 
     def rolling(
         self, touched: Sequence[FrictionContact], rolling: RollingConstraint, velocity: Vec, spin: Vec
@@ -118,8 +123,8 @@ class ContactForces:
         ball, supports = self._ball, [each.contact for each in touched]
         mass, gravity, normal_forces = rolling.mass(ball.inertia), ball.gravity, _NormalForces(touched, velocity)
         loads = normal_forces.loads(gravity)
-        weight = _borne(touched, loads)
-        braking = self._torque * weight / rolling.height
+        weight, torque = _borne(touched, loads), self._torque * _resisting(touched, loads)
+        braking = torque / rolling.height
         slope = tangential(supports, multiply(gravity, self._free))
         if length(slope) < self._level:
             slope = ZERO
@@ -142,7 +147,7 @@ class ContactForces:
             driven = opposed(middle)
 
         spin_rate = rolling.spin_for(driven)
-        pivot, fading = dot(spin, rolling.up), self._torque * weight / ball.inertia
+        pivot, fading = dot(spin, rolling.up), torque / ball.inertia
         if rolling.pivots and fading and abs(pivot) > NO_SLIP * length(spin):
             fades_in = max(abs(pivot) / fading, _SETTLING * self._instant)
             spin_rate, duration = add_scaled(spin_rate, rolling.up, -pivot / fades_in), min(duration, fades_in)
@@ -171,7 +176,7 @@ class ContactForces:
             for each, load in zip(touched, now.loads, strict=True)
             if each.friction and each.is_loaded and load > self._level
         ]
-        if self._torque and _borne(touched, now.loads):
+        if self._torque and _resisting(touched, now.loads):
             opposed += zip(_split(spin, up), _split(now.spin_rate, up), strict=True)
         pace, horizons = length(velocity) + length(spin), []
         for motion, rate in opposed:
@@ -209,7 +214,7 @@ class ContactForces:
         settled = (_SETTLED if velocity != ZERO else ROUNDING) * (length(outer) + sum(map(abs, loads)))
         for count in range(_MOST_ROUNDS):
             change = 0.0
-            for number, (_, normal, friction, is_loaded) in enumerate(touched):
+            for number, (_, normal, friction, is_loaded, _) in enumerate(touched):
                 limit = friction * loads[number] if is_loaded and loads[number] > 0.0 else 0.0
                 if limit or rubs[number] != ZERO:
                     coming = slip(add(velocity, acceleration), add(spin, spin_rate), normal)
@@ -220,7 +225,7 @@ class ContactForces:
                     spin_rate = add_scaled(spin_rate, cross(step, normal), 1.0 / inertia)
                     change += length(step)
             if self._torque:
-                unbraked, limit = sub(spin_rate, brake), self._torque * _borne(touched, loads) / inertia
+                unbraked, limit = sub(spin_rate, brake), self._torque * _resisting(touched, loads) / inertia
                 rolling, pivot = _split(add(unbraked, spin), up)
                 brake = scale(add(at_most(rolling, limit), at_most(pivot, limit)), -1.0)
                 change += math.dist(spin_rate, add(unbraked, brake))
@@ -253,6 +258,12 @@ class ContactForces:
 def _borne(touched: Sequence[FrictionContact], loads: Sequence[float]) -> float:
     """Returns the sum of the loads that press the ball on."""
     return sum(load for each, load in zip(touched, loads, strict=True) if each.is_loaded and load > 0.0)
+
+
+def _resisting(touched: Sequence[FrictionContact], loads: Sequence[float]) -> float:
+    """Returns that sum with each load times its surface's factor on the rolling resistance."""
+    pairs = zip(touched, loads, strict=True)
+    return sum(load * each.resistance for each, load in pairs if each.is_loaded and load > 0.0)
 
 
 def _mean_normal(touched: Sequence[FrictionContact]) -> Vec:

@@ -12,7 +12,7 @@ from ..core.tolerances import ALIKE, FLAT, GRIP_RESERVE, OPPOSED_TURN, SMOOTH_SL
 from ..core.vectors import Vec, as_vec, dot
 from ..modes.state import State
 from ..queries.sphere import Sphere
-from ..response.drag import drag_rate
+from ..response.air import drag_rate
 from ..response.hops import hop_height
 from ..response.materials import friction_on
 from ..response.rolling_resistance import kept_after_jolt, resisting_torque
@@ -43,8 +43,9 @@ class FacetRun:
 
     def __init__(self, ball: Roll, sphere: Sphere, hop: float, state: State, point: PersistentContact) -> None:
         self._ball, self._radius, self._hop, self._point = ball, sphere.radius, hop, point
-        self._friction = friction_on(ball, sphere.world.material_of(point.contact.acting))
-        self._mass, self._torque = 1.0 + ball.inertia, resisting_torque(ball)
+        material = sphere.world.material_of(point.contact.acting)
+        self._friction = friction_on(ball, material)
+        self._mass, self._torque = 1.0 + ball.inertia, resisting_torque(ball) * material.rolling_resistance
         self._position, self._velocity, self.time = state.position, state.velocity, state.time
         self._normal, self._pivot = point.contact.normal, dot(state.spin, point.contact.normal)
         # These are `PersistentContact`'s. They go back into `point` wherever the ball is under no tension.

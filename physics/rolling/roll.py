@@ -12,9 +12,9 @@ from ..modes.constrained_arc import guided_arc, unsteered
 from ..modes.state import Mode, State, hardest, shown_normals
 from ..queries.contacts import Contact, without_seams
 from ..queries.sphere import Sphere
+from ..response.air import flight
 from ..response.ball_impact import Wall, rebound, rebound_off_one
 from ..response.bumpers import apply_still_bumpers
-from ..response.drag import flight
 from ..response.materials import friction_on, restitution_on
 from ..response.precedence import give_precedence
 from ..response.smooth_normals import off_smooth_normals
@@ -60,15 +60,17 @@ class Rolling(Mode):
             return False
         if not self._threshold.strikes(contacts[0], state):
             return False
-        wall = self._wall(contacts[0], True)
+        wall = self._wall(contacts[0], state.velocity, True)
         velocity, state.spin = rebound_off_one(state.velocity, state.spin, wall, ball)
         state.velocity = apply_still_bumpers(self._sphere.world, velocity, contacts, contacts)
         self._manifold.after_impact(state, contacts, [])
         return True
 
-    def _wall(self, contact: Contact, bounces: bool) -> Wall:
+    def _wall(self, contact: Contact, velocity: Vec, bounces: bool) -> Wall:
         ball, material = self._ball, self._sphere.world.material_of(contact.acting)
-        return Wall(contact.normal, restitution_on(ball, material) if bounces else 0.0, friction_on(ball, material))
+        closing = contact.closing_speed(velocity) if ball.restitution_falloff else 0.0
+        restitution = restitution_on(ball, material, closing) if bounces else 0.0
+        return Wall(contact.normal, restitution, friction_on(ball, material))
 
     def _find_floor(self, state: State) -> None:
         """Adds the floor under a ball that is locked in height to its contacts."""
@@ -90,7 +92,7 @@ class Rolling(Mode):
         """Answers an impact with all the contacts at once. With nothing struck, it is a touch too slight to bounce."""
         sphere, ball = self._sphere, self._ball
         contacts = [contact for contact in state.contacts if contact is not self._floor]
-        walls = [self._wall(contact, bool(struck)) for contact in contacts]
+        walls = [self._wall(contact, state.velocity, bool(struck)) for contact in contacts]
 
         def respond(normals: list[Vec]) -> tuple[Vec, Vec]:
             turned = [wall._replace(normal=normal) for wall, normal in zip(walls, normals, strict=True)]
@@ -110,8 +112,10 @@ class Rolling(Mode):
         if forces is None:
             if state.velocity == state.spin == self._gravity == ZERO:
                 return None
-            acceleration, duration = flight(self._ball, state.velocity, self._gravity, duration)
-            state.stride = Stride(scale(state.spin, 1.0 / radius))
+            acceleration, spin_rate, duration = flight(
+                self._ball, state.velocity, state.spin, self._gravity, self._sphere.free, duration
+            )
+            state.stride = Stride(scale(state.spin, 1.0 / radius), scale(spin_rate, 1.0 / radius))
             return Arc(state.position, state.velocity, acceleration, duration, state.time)
         if self._active_set.is_at_rest(state, forces):
             return None

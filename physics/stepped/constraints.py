@@ -8,12 +8,13 @@ from typing import Any
 from ..core.model import Material
 from ..core.projection import Plane
 from ..core.tolerances import CLOSED, GLANCE, HOP, LEAST_LEVERAGE, ROUNDING
-from ..core.vectors import ZERO, Vec, add_scaled, dot, scale, sub
+from ..core.vectors import ZERO, Vec, add, add_scaled, as_vec, dot, length, scale, sub
 from ..kinematic.collider import KinematicCollider, mover_of
 from ..kinematic.moving_triangle import Snapshot
 from ..queries.contacts import Contact
+from ..response.friction import slip
 from ..response.hops import hop_speed
-from ..response.materials import mixed_between, mixed_with_surface, resting_friction
+from ..response.materials import Mixed, mixed_between, mixed_with_surface, resting_friction
 from .dynamic_body import DynamicBody
 
 # A constraint stays active for this many steps after its last load, so that it survives a step's tremor.
@@ -36,8 +37,8 @@ class ContactConstraint:
 
     __slots__ = (
         "bodies", "body", "budget", "contact", "force", "friction", "friction_force", "gap", "idle", "least_hop",
-        "material", "motion", "mover", "normal", "offset", "other", "radius", "residual_speed", "resting_friction",
-        "restitution", "spin_bounce",
+        "material", "mixed", "motion", "mover", "normal", "offset", "other", "radius", "residual_speed",
+        "resting_friction",
     )  # fmt: skip
 
     contact: Contact  # a surface's
@@ -50,13 +51,13 @@ class ContactConstraint:
         self.bodies: tuple[DynamicBody, ...]
         if other is None:
             self.bodies, self.radius, self.least_hop = (body,), body.radius, body.least_hop
-            self.restitution, self.friction, self.spin_bounce = mixed_with_surface(body.mode, material)
-            self.resting_friction = self.friction
+            self.mixed = mixed_with_surface(body.mode, material)
+            self.friction = self.resting_friction = self.mixed.friction
         else:
             self.bodies, self.radius = (body, other), min(body.radius, other.radius)
             self.least_hop = min(body.least_hop, other.least_hop)
-            self.restitution, self.friction, self.spin_bounce = mixed_between(body.mode, other.mode)
-            self.resting_friction = resting_friction(body.mode, other.mode)
+            self.mixed = mixed = mixed_between(body.mode, other.mode)
+            self.friction, self.resting_friction = mixed.friction, resting_friction(body.mode, other.mode, mixed)
         #: The other side's velocity and spin.
         self.motion = other.motion if other else [0.0] * 6
         #: The last step's load and friction, for a warm start.
@@ -116,6 +117,14 @@ class ContactConstraint:
         """Returns the speed at which the gap shrinks."""
         a, b, (x, y, z) = self.body.motion, self.motion, self.normal
         return (b[0] - a[0]) * x + (b[1] - a[1]) * y + (b[2] - a[2]) * z
+
+    def at_impact(self) -> Mixed:
+        """Returns the coefficients for an impact at the present speeds."""
+        mixed = self.mixed
+        if not (mixed.restitution_falloff or mixed.friction_drop):
+            return mixed
+        velocity, spin = sub(self.body.velocity, as_vec(self.motion)), add(self.body.spin, as_vec(self.motion[3:]))
+        return mixed.at(max(self.closing(), 0.0), length(slip(velocity, spin, self.normal)))
 
     def inverse_mass(self) -> float:
         """Returns the speed with which a unit of impulse parts the two. It is 0 if locked axes prevent that."""

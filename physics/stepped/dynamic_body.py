@@ -47,6 +47,7 @@ class BodyDef:
         self.layers = body.layers
         #: What a Slide body always tries to move at.
         self.desired_velocity = multiply(body.velocity, body.free)
+        self.exposure, self.unlocked_gravity = body.exposure, mode.gravity
         self.gravity = multiply(mode.gravity, body.free)
         self.weight = length(self.gravity)
         #: What a unit of impulse does to its velocity along each axis, and to its spin.

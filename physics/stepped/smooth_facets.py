@@ -227,7 +227,7 @@ def _store_jolt(contacts: ContactSet, on: ContactConstraint, jolt: float, veloci
     budget = budget_of(contacts, on)
     budget.jolt = usual = max(jolt, _LEFT_OVER * abs(budget.jolt))
     budget.hold, budget.grip = min(budget.hold, usual) + jolt, min(budget.grip, usual) + jolt
-    return apply_rolling_resistance(on.body.mode, velocity, spin, jolt)
+    return apply_rolling_resistance(on.body.mode, velocity, spin, jolt * on.material.rolling_resistance)
 
 
 def _pays_for_ridge(contacts: ContactSet, behind: Vec, onto: ContactConstraint, velocity: Vec) -> bool:

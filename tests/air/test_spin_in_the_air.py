@@ -1,0 +1,111 @@
+"""Lift, drag that grows with spin, and spin that fades."""
+
+import math
+
+import numpy as np
+import pytest
+
+from support.build import bake, ball, block, gliding, ground, last_for, wall_at
+from support.flight import spinning_flight
+from support.judge import keeps_the_promise, stay_apart
+from support.playback import about, after, key_dump, key_times, pace
+from support.rolling import ideal, rolling, spin_of, weightless
+
+AIR = {"drag": 0.012, "lift": 0.017, "half_lift_spin": 0.1, "spin_drag": 0.004, "spin_fade": 0.01}
+
+
+def bystander():
+    return ball((0, 0, 900), radius=0.1)
+
+
+@pytest.mark.parametrize("spin", [(0, 0, 60), (0, -40, 0), (30, 20, -10)])
+def test_a_spinning_flight_follows_the_law(spin, any_engine):
+    bake(shot := ideal((0, 0, 0), (24, 0, 8), spin=spin, **AIR), bystander())
+    states = spinning_flight((0, 0, 0), (24, 0, 8), spin, 0.1, AIR, 2)
+    for seconds in (0.5, 1.3, 2):
+        assert after(shot, seconds) == about(states[round(seconds * 2000), :3], 0.01 if "event" in any_engine else 0.05)
+    assert spin_of(shot, 1.5) == pytest.approx(states[3000, 6:], abs=0.5)
+    assert len(key_times(shot)) < 25
+
+
+def test_lift_alone_turns_a_flight_in_a_circle_at_one_speed(any_engine):
+    weightless()
+    bake(shot := ideal((0, 0, 0), (5, 0, 0), spin=(0, 0, 50), lift=0.6), bystander())
+    radius = 1 / (0.6 / 1.2)
+    for seconds in (0.4, 1.1, 1.9):
+        assert np.linalg.norm(after(shot, seconds) - (0, radius, 0)) == pytest.approx(radius, rel=0.015)
+        assert np.linalg.norm(pace(shot, seconds, 0.02)) == pytest.approx(5, rel=2e-3)
+
+
+def test_spin_about_the_way_of_flight_does_not_curve_it():
+    weightless()
+    bake(shot := ideal((0, 0, 0), (10, 0, 0), spin=(80, 0, 0), **AIR))
+    assert after(shot, 2) == about((math.log(1 + 0.012 * 20) / 0.012, 0, 0), 2e-3)
+
+
+def test_spin_fades_with_the_distance_flown():
+    weightless()
+    bake(shot := ideal((0, 0, 0), (10, 0, 0), spin=(0, 0, 40), spin_fade=0.05))
+    assert spin_of(shot, 1.5)[2] == pytest.approx(40 * math.exp(-0.05 * 15), rel=0.01) and len(key_times(shot)) == 2
+
+
+def test_without_spin_only_the_drag_acts():
+    plain, lifted = (ideal((0, 0, 0), (20, 0, 5), collide_bodies=False, **air) for air in ({"drag": AIR["drag"]}, AIR))
+    bake(plain, lifted)
+    assert key_dump(plain) == key_dump(lifted)
+
+
+def test_lift_keeps_to_locked_axes(any_engine):
+    bake(shot := ideal((0, 0, 0), (20, 0, 5), spin=(0, -30, 60), lock_axes=(False, True, False), **AIR), bystander())
+    assert after(shot, 2)[1] == 0 and after(shot, 1)[2] > 1
+
+
+def test_a_ball_that_rolls_feels_only_the_drag(any_engine):
+    shot = rolling((0, 0, 0.1), (6, 0, 0), spin=(0, 60, 40), **AIR)
+    bake(shot, ground(), bystander())
+    assert after(shot, 2) == about((1.4 * math.log(1 + 0.012 * 12 / 1.4) / 0.012, 0, 0.1), 5e-3)
+
+
+def test_a_curve_is_swept_against_a_thin_wall_that_a_parabola_would_miss():
+    post = block((20, 2.5, 0), (0.002, 3, 40))
+    shot = ideal((0, 0, 0), (24, 0, 8), spin=(0, 0, 60), restitution=0.5, **AIR)
+    bake(shot, post)
+    assert shot.carom.events()[0].location[0] == pytest.approx(19.999, abs=1e-3) and keeps_the_promise(
+        shot, 0.1, [post]
+    )
+
+
+def test_lift_presses_a_ball_against_a_wall_without_getting_it_stuck():
+    weightless()
+    wall = wall_at(0.1)
+    assert not bake(shot := ideal((0, 0, 0), (0, 10, 0), spin=(0, 0, -100), lift=0.1), wall)
+    assert after(shot, 2) == about((0, 20, 0), 0.01) and keeps_the_promise(shot, 0.1, [wall])
+
+
+def test_two_curling_balls_meet():
+    weightless()
+    pair = [ideal((-3 * way, 0, 0), (5 * way, 0, 0), spin=(0, 0, 50 * way), lift=0.1, restitution=1) for way in (1, -1)]
+    bake(*pair)
+    assert pair[0].carom.events()[0].location[0] == pytest.approx(0, abs=1e-3) and stay_apart(pair)
+
+
+def test_the_air_is_still_for_a_ball_that_bounces_on_a_gliding_floor():
+    air = AIR | {"drag": 0.001}
+    shots = [ideal((0, 0, 1), (5, 0, 0), spin=(0, 0, 60), restitution=0.9, **air) for _ in range(2)]
+    bake(shots[0], ground())
+    shots[0].carom.collide_bodies = False
+    bake(shots[1], gliding(ground(), (0, 2, 0)))
+    assert after(shots[1], 1.9) == about(after(shots[0], 1.9), 2e-3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_air_adds_no_energy(seed):
+    rng = np.random.default_rng(seed)
+    last_for(3)
+    air = {"lift": rng.uniform(0, 3), "spin_fade": rng.uniform(0, 0.1), "half_lift_spin": rng.uniform(0.01, 1)}
+    launch = rng.normal(size=3) * 6
+    bake(shot := ideal((0, 0, 0), launch, spin=rng.normal(size=3) * 80, **air))
+    energy = 0.5 * (pace(shot, 2.9, 0.01) ** 2).sum() + 9.81 * after(shot, 2.9)[2]
+    assert energy == pytest.approx(
+        0.5 * launch @ launch, abs=0.02 * (launch @ launch + 9.81 * abs(after(shot, 2.9)[2]))
+    )

@@ -130,6 +130,8 @@ SLEEPING = 5e-3
 SLEEPING_TURN = 4.0 * SLEEPING
 # That time, in longest steps. With fewer, a body at the top of a slow swing would sleep.
 CALM_STEPS = 30
+# A sleeping body wakes once gravity and the force fields have changed by this share. Less would leave it calm.
+WAKING_PULL = 2e-3
 # Closing surfaces may squeeze a body out at up to this many times their own speed.
 SQUEEZE = 100.0
 # How far keys may stray from steps.

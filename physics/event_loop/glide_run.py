@@ -17,7 +17,7 @@ _SLIGHT_WIND = 1e-3
 
 def is_alike_in(body: Body, velocity: Vec) -> bool:
     """Whether a body's locks, the air and the fields let it be simulated in a frame that moves at this velocity."""
-    if body.exposure or feels_spin(body.mode):
+    if body.exposure:
         return False
     wind = length(air_acceleration(body.mode, velocity))
     return multiply(velocity, body.free) == velocity and wind <= _SLIGHT_WIND * length(body.mode.gravity)
@@ -34,7 +34,7 @@ class GlideRun:
         self._stretch = GlidingStretch(state.time, end, glide.velocity, glide.origin, glide.world)
         position = sub(state.position, self._stretch.offset_at(state.time))
         mode: Any = body.mode
-        if mode.drag:
+        if mode.drag or feels_spin(mode):
             mode = replace(mode, wind=sub(mode.wind, glide.velocity))
         nudges = body.nudges[len(own.trajectory.impacts) :]
         inner = replace(body, position=position, mode=mode, max_impacts=0, nudges=nudges)

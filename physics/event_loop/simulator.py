@@ -4,10 +4,11 @@ import math
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from copy import copy
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ..core.arcs import Arc
-from ..core.model import Body, Impact, Outcome, Reflect, Roll, Slide, Stride, Trajectory
+from ..core.model import Body, Impact, ModeSettings, Outcome, Reflect, Roll, Slide, Stride, Trajectory
 from ..core.tolerances import CRUSH_SKINS, GLANCE, LEAST_LEVERAGE, SHALLOW_SKINS, TOUCH_PRECISION, skin_for
 from ..core.triangle import FACE, Triangle
 from ..core.vectors import ZERO, Vec, add_scaled, length, magnitude, multiply, scale
@@ -24,6 +25,7 @@ from ..response.materials import mixed_with_surface
 from ..response.nudges import Blow, Motion, nudged
 from ..response.precedence import give_precedence
 from ..rolling.roll import Rolling
+from .exposed import ArcPulls
 from .runaway import runs_away
 
 #: The impacts of one body. The limit bounds the size of its keys and events.
@@ -63,10 +65,10 @@ _MODES: dict[type, Callable[[Sphere, Any, Vec, Vec], Mode]] = {
 }
 
 
-def _mode_of(body: Body, sphere: Sphere, drift: Vec) -> Mode:
-    if type(body.mode) not in _MODES:
+def _mode_of(body: Body, settings: ModeSettings, sphere: Sphere, drift: Vec) -> Mode:
+    if type(settings) not in _MODES:
         raise ValueError("A Follow body needs a path: see `follow`")
-    return _MODES[type(body.mode)](sphere, body.mode, multiply(body.velocity, body.free), drift)
+    return _MODES[type(settings)](sphere, settings, multiply(body.velocity, body.free), drift)
 
 
 class Departure(NamedTuple):
@@ -82,7 +84,8 @@ class Departure(NamedTuple):
 class Simulation:
     """One body among still surfaces. A `Crowd` runs these ahead, and interrupts them where something else moves."""
 
-    def __init__(self, world: World, body: Body, duration: float, start: float = 0.0) -> None:
+    def __init__(self, world: World, body: Body, duration: float, start: float = 0.0, epoch: float = 0.0) -> None:
+        """Runs from the time `start`. For an exposed body, `epoch` is the environment's time at the time 0."""
         skin = skin_for(body.radius, magnitude(body.position), world.magnitude)
         self.trajectory = Trajectory()
         self.sphere = Sphere(world, body.radius, skin, body.free)
@@ -92,6 +95,9 @@ class Simulation:
         self.departures: list[Departure] | None = None
         # Once it has been interrupted, it plans little further than it is asked to.
         self._was_interrupted, self._plan_time = False, math.inf
+        self._pulls = body.exposure and ArcPulls(body.exposure, body.radius, body.free, epoch)
+        # The pull that the mode has as its gravity, and for how long from the last arc's start that may stand.
+        self._pull, self._pull_lasts = body.mode.gravity, math.inf
         # A ball that gravity could set creeping is not stalled while time passes.
         self._creep_pull = length(body.mode.gravity) if body.mode.has_spin else 0.0
         spin = scale(body.mode.spin, body.radius)
@@ -103,7 +109,10 @@ class Simulation:
         """Starts from this state. Returns how far the body had to be pushed out."""
         self._state = state
         if is_first or self._mode.has_memory:
-            self._mode: Mode = _mode_of(self._body, self.sphere, state.drift)
+            self._mode: Mode = _mode_of(self._body, self._body.mode, self.sphere, state.drift)
+            self._pull = self._body.mode.gravity
+        if self._pulls:
+            self._take_pull(self._pulls.now(state))
         # Triangles that stopped the body here although they had passed for seams.
         self._blockers: list[Triangle] = []
         self._stalls = 0
@@ -113,6 +122,14 @@ class Simulation:
         if penetration:
             state.position = add_scaled(state.position, penetration.direction, penetration.depth)
         return penetration.depth if penetration else 0.0
+
+    def _take_pull(self, pull: Vec) -> None:
+        """Makes this the mode's gravity."""
+        if pull != self._pull:
+            settings: Any = self._body.mode
+            settings, self._pull = replace(settings, gravity=pull), pull
+            if not self._mode.take_gravity(settings):
+                self._mode = _mode_of(self._body, settings, self.sphere, self._state.drift)
 
     @property
     def position(self) -> Vec:
@@ -231,17 +248,43 @@ class Simulation:
         remaining = self._end - state.time
         if remaining <= 0.0:
             return Outcome.FINISHED
-        arc = self._mode.plan(state, min(remaining, self._plan_time))
+        longest, pulls = min(remaining, self._plan_time), self._pulls
+        if pulls:
+            pull, expected = pulls.expected(state, longest)
+            self._take_pull(pull)
+            longest = expected.duration
+        arc = self._mode.plan(state, longest)
         if state.supports and self._stopping(state.supports):
             return Outcome.CAUGHT
         if arc is None:
-            return Outcome.AT_REST
+            return self._rest(pulls.rests_until(expected)) if pulls else Outcome.AT_REST
+        if pulls:
+            checked = pulls.checked(arc, expected)
+            self._pull_lasts = checked.duration if checked.duration < arc.duration else longest
+            arc = checked
         if not (state.supports and self._took_fast_path()):
             return arc
         return Outcome.FINISHED if state.time >= self._end else None
 
+    def _rest(self, until: float) -> Outcome | None:
+        """Lets an exposed body stand still up to this time, when its pull may move it again."""
+        state, arcs, strides = self._state, self.trajectory.arcs, self.trajectory.strides
+        duration = until - state.time
+        if arcs and arcs[-1][:3] == (state.position, ZERO, ZERO) and (not strides or strides[-1] == Stride(ZERO)):
+            state.time = arcs.pop().start
+            del strides[len(arcs) :]
+        if until >= self._end:
+            return Outcome.AT_REST
+        arcs.append(Arc(state.position, ZERO, ZERO, until - state.time, state.time))
+        if self._body.mode.has_spin:
+            strides.append(Stride(ZERO))
+        state.arc = Arc(state.position, ZERO, ZERO, duration, until - duration)
+        state.time, state.just_struck, self._stalls, self._ran_to_its_end = until, False, 0, False
+        return None
+
     def _took_fast_path(self) -> bool:
-        arcs, strides = self._mode.fast_path(self._state, min(self._end, self._state.time + self._plan_time), self._end)
+        until = min(self._end, self._state.time + min(self._plan_time, self._pull_lasts))
+        arcs, strides = self._mode.fast_path(self._state, until, self._end)
         if arcs:
             self.trajectory.arcs += arcs
             self.trajectory.strides += strides
@@ -353,7 +396,8 @@ class Simulation:
         pace = length(arc.velocity) + 0.5 * length(arc.acceleration) * time
         # A ball that spins in place, or that creeps while time passes, is getting somewhere.
         progress = max(pace, length(state.spin), self._creep_pull * time) * time
-        self._stalls = self._stalls + 1 if progress < skin and (hit or state.supports or state.contacts) else 0
+        is_stalled = progress < skin and (hit or state.supports or state.contacts) and time != self._pull_lasts
+        self._stalls = self._stalls + 1 if is_stalled else 0
         if hit is not None and pace * time <= TOUCH_PRECISION * skin:
             blocker = hit.contact.triangle
             if all(triangle.index != blocker.index for triangle in self._blockers):

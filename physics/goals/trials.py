@@ -92,7 +92,7 @@ class _LoneTrial(Trial):
         if isinstance(like, _LoneTrial) and (impact := like._branching_point(plan)) is not None:
             self._simulation: Simulation = like._simulation.branch(impact, entry.body)
         else:
-            self._simulation = Simulation(entry.world, entry.body, entry.end - entry.start)
+            self._simulation = Simulation(entry.world, entry.body, entry.end - entry.start, epoch=entry.start)
             self._simulation.departures = []
         self._counted_arcs = len(self._simulation.trajectory.arcs)
         self._planned: Arc | None = None

@@ -47,6 +47,8 @@ def answer_surfaces(balls: Balls, time: float) -> dict[int, Outcome]:
 def steer(balls: Balls, neighbours: Neighbours, time: float) -> None:
     """Gives each driven member the velocity that its surfaces and the balls round it allow."""
     for body in _drivers(balls):
+        if body.exposure:
+            body.feel_pull(time)
         body.contacts.update(body.position, time)
         closed = [each for each in body.contacts.surfaces if each.is_closed] + _pairs_of(body, balls, neighbours)
         body.controller.steer(closed, time)

@@ -14,6 +14,7 @@ from .balls import Balls
 from .candidates import MovingCandidates
 from .drivers import answer_surfaces, steer, until_impact
 from .events import caught, crushed_by, note_breaches, note_impacts
+from .pulls import Pulls
 from .recorder import Recorder
 from .sleep import Sleep
 from .step import HeapState, Step
@@ -48,6 +49,7 @@ class Heap:
         self._state = HeapState(balls)
         self.neighbours, self.colliders = self._state.neighbours, self._state.colliders
         self._sleep, self.recorder = Sleep(balls, self.neighbours), Recorder(balls)
+        self._pulls = Pulls(balls)
         #: The balls stand at `time`. Their paths are known up to `until`, by `step` or because all sleep.
         self.time = self.until = -math.inf
         self.step: Step | None = None
@@ -71,6 +73,7 @@ class Heap:
         for body in bodies:
             self.colliders.add_those_of(body, body.number)
             self._passing += [body] * bool(body.contacts.ignored)
+        self._pulls.add(bodies)
         self._state.surfaces.forget(numbers)
         self._sleep.restart(numbers, self.time)
         self.recorder.begin(numbers)
@@ -163,6 +166,8 @@ class Heap:
             body = self.balls.store(number)
             body.trajectory.packed_until, body.was_stepped = self.time, True
             body.contacts.clear()
+            if body.exposure:
+                body.feel_pull(self.time)
             body.sleep.restart(body.position, self.time)
             bodies.append(body)
         self.balls.is_member[numbers] = self.balls.is_awake[numbers] = False
@@ -174,7 +179,9 @@ class Heap:
         balls, time, colliders = self.balls, self.time, self.colliders
         self._restore_ignored()
         steer(balls, self.neighbours, time)
-        latest = min(colliders.next_change(time), float(balls.end[balls.is_present].min()))
+        latest = min(colliders.next_change(time), self._pulls.next_look(time), float(balls.end[balls.is_present].min()))
+        if len(woken := self._pulls.woken(time)):
+            self._sleep.restart(woken, time)
         if colliders.jumps_at(time):
             self._sleep.rouse(balls.is_member, time)
         duration, awake = min(self._longest_step(), latest - time), np.flatnonzero(balls.is_awake)
@@ -182,7 +189,7 @@ class Heap:
         outgrown = self.neighbours.outgrown(awake, balls.position.take(awake, axis=1), moves)
         self._state.relist(awake[outgrown], moves.compress(outgrown, axis=1))
         moving = colliders.moving(time, time + duration)
-        self.recorder.add_rest(self._sleep.update(moving.stirred() if moving else None, time), time)
+        self._update_sleep(moving.stirred() if moving else None)
         self._moving = moving = moving and moving.of_awake(balls)
         if not balls.is_awake.any():
             ahead = colliders.moving(time, latest)
@@ -195,6 +202,11 @@ class Heap:
         # Even steps up to the next change, so that the last is no sliver.
         count = math.ceil((latest - time) / duration)
         return latest if count <= 1 else max(time + (latest - time) / count, math.nextafter(time, math.inf))
+
+    def _update_sleep(self, carried: Indices | None) -> None:
+        calm = self._sleep.update(carried, self.time)
+        self.recorder.add_rest(calm, self.time)
+        self._pulls.note_sleepers(calm, self.time)
 
     def _longest_step(self) -> float:
         balls = self.balls
@@ -223,6 +235,7 @@ class Heap:
             body.stop(Outcome.TOO_MANY_HEAP_STEPS, self.time)
             return [body]
         for tries_left in range(_MOST_TRIES - 1, -1, -1):
+            self._pulls.update(self.time, end)
             step = Step(self._state, self.time, end)
             if is_solved := step.solve(self._moving, self._is_jammed and tries_left == _MOST_TRIES - 1):
                 break
@@ -244,7 +257,7 @@ class Heap:
         pressed = step.contacts.numbers.compress(step.pushes != 0.0, axis=1).ravel()
         pressed = pressed[self.balls.is_member[pressed] & ~self.balls.is_awake[pressed]]
         if len(pressed):
-            self.recorder.add_rest(self._sleep.update(pressed, self.time), self.time)
+            self._update_sleep(pressed)
         return bool(len(pressed))
 
     def _crush(self, causes: dict[int, list[str]]) -> list[Traveller]:

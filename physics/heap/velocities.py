@@ -24,14 +24,16 @@ def free_motion(balls: Balls, awake: Awake, contacts: Contacts, start: Floats, d
     motion = start.copy()
     _cross_creases(awake, contacts, motion, duration)
     if not balls.is_ballistic[awake.numbers].all():
-        _apply_air(balls, awake, contacts, motion[:, :-1], duration)
+        _apply_air(balls, awake, contacts, motion, duration)
     motion[:3, :-1] += awake.gravity * duration
     return motion
 
 
 def _apply_air(balls: Balls, awake: Awake, contacts: Contacts, motion: Floats, duration: float) -> None:
     is_in_flight = np.ones(awake.count + 1, bool)
-    is_in_flight[contacts.sides.compress(contacts.goes_on, axis=1)] = False
+    is_resting = contacts.is_closed(contacts.gap) & (np.abs(contacts.closing(motion)) <= contacts.unseen_speed)
+    is_in_flight[contacts.sides.compress(is_resting, axis=1)] = False
+    motion = motion[:, :-1]
     spin = motion[3:] * (awake.radius * is_in_flight[:-1])
     velocity, faded = after_air(balls.air_of(awake.numbers), motion[:3], spin, duration)
     motion[:3] = np.array(velocity) * awake.free

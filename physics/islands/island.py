@@ -10,6 +10,7 @@ from ..core.model import Impact, Material, Outcome
 from ..core.tolerances import CALM_STEPS, GLANCE, MAX_STEP_DISTANCE, NEAR
 from ..core.vectors import length, scale, sub
 from ..response.nudges import Motion
+from ..response.pull import waking_time
 from ..stepped.constraints import ContactConstraint, measure_pairs
 from ..stepped.dynamic_body import DynamicBody
 from ..stepped.stepped_mode import Surroundings
@@ -154,6 +155,9 @@ class Island:
             return None
         movers = {c.mover for body in self.members for c in body.contacts.surfaces if c.mover}
         until = min([body.end for body in self.members] + [mover.still_until(time) for mover in movers])
+        for body in self.members:
+            if body.exposure:
+                until = waking_time(body.exposure, body.position, time, until)
         if until <= time:
             return None
         self.is_asleep = True

@@ -61,6 +61,9 @@ def step(island: Island) -> bool:
         if len(body.trajectory.arcs) >= MOST_STEPS:
             body.stop(Outcome.TOO_MANY_STEPS, island.time)
             return False
+        if body.exposure:
+            body.feel_pull(island.time)
+            island.longest_step = min([each.longest_step for each in island.members])
         if body.mode.is_driven:
             body.controller.steer([c for c in island.constraints() if c.is_closed and body in c.bodies], island.time)
     return _Step(island).take()
@@ -158,6 +161,8 @@ class _Step:
                 duration = min(duration, safe_way(body.world, body.position, radius, speed * duration) / speed)
         end = min(start + duration, *(body.end for body in self._members))
         for body in self._members:
+            if body.exposure:
+                end = min(end, body.exposure.environment.next_knot(start))
             for mover in body.contacts.movers:
                 end = safe_end(mover, Arc(body.position, body.velocity, ZERO, end - start, start), body.radius, end)
         return max(end, math.nextafter(start, math.inf))
@@ -196,6 +201,9 @@ class _Step:
         renewed = ((body, old) for body, (old, _) in self._before.items() if body.contacts.surfaces is not old)
         crossings = {body: crossing for body, old in renewed if (crossing := cross_creases(body.contacts, old))}
         duration = self._end - self._start
+        for body in members:
+            if body.exposure and not body.mode.is_driven:
+                body.feel_pull(self._start, duration)
         resting = [constraint for constraint in self._island.constraints() if constraint not in waiting]
         steered, half = solve_velocities(members, resting, self._end, duration), 0.5 * duration
         for body in members:

@@ -49,7 +49,7 @@ def solve_velocities(
             hold_on(body.contacts, facet, budget, duration)
     for body in members:
         if body.mode.drag or feels_spin(body.mode):
-            _apply_air(body, not any(c.is_active for c in constraints if body in c.bodies), duration)
+            _apply_air(body, not any(c.is_active or c.is_resting for c in constraints if body in c.bodies), duration)
         body.velocity = add_scaled(body.velocity, body.gravity, duration)
     steered = _steer(driven, [constraint for constraint in guides if constraint.other is None], end)
     if len(members) > 1 or not driven:
@@ -130,7 +130,7 @@ def _locked_load(constraint: ContactConstraint) -> float:
     """Returns the load on a surface that locks keep the body from. A ball locked in height still lies on its floor."""
     if constraint.other or not constraint.is_closed:
         return 0.0
-    return -dot(constraint.normal, constraint.body.mode.gravity) * constraint.body.mass
+    return -dot(constraint.normal, constraint.body.unlocked_gravity) * constraint.body.mass
 
 
 def _keep_loads(rows: dict[ContactConstraint, Row], duration: float, usual: float) -> None:

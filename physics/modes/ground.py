@@ -30,6 +30,11 @@ class Walk(NamedTuple):
     is_blocked: bool  # it makes no way of its own
 
 
+def is_same_way(gravity: Vec, other: Vec) -> bool:
+    """Whether a walker's up is the same under both. That is so too if there is none under either."""
+    return length(sub(unit(gravity), unit(other))) <= GLANCE
+
+
 class Ground:
     """One walker's relation to the ground: what it stands on, and the step that it is taking."""
 
@@ -48,6 +53,13 @@ class Ground:
         self.contact: Contact | None = None
         self._foothold, self._top = 0.0, -math.inf
         self._may_rise, self._steps_down = True, False
+
+    def take_gravity(self, sphere: Sphere, gravity: Vec) -> bool:
+        """Goes on under a gravity of another strength. Returns False if it has another direction too."""
+        if not is_same_way(gravity, self.gravity):
+            return False
+        self.gravity, self.threshold = gravity, BounceThreshold(sphere, gravity)
+        return True
 
     @property
     def is_dropping(self) -> bool:

@@ -53,7 +53,7 @@ class Reflecting(Mode):
 
     def plan(self, state: State, duration: float) -> Arc | None:
         if self._gravity == ZERO:
-            moving = state.velocity != ZERO
+            state.supports, moving = [], state.velocity != ZERO
             return Arc(state.position, state.velocity, ZERO, duration, state.time) if moving else None
         return self._gliding.plan(state, duration)
 

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass, field, fields
+from typing import Any
 
 from ..core.arcs import Arc
 from ..core.model import Stride
@@ -59,6 +60,10 @@ class Mode(ABC):
     @abstractmethod
     def arrive(self, state: State, arc: Arc) -> None:
         """Corrects the velocity at the end of an arc that had supports."""
+
+    def take_gravity(self, settings: Any) -> bool:
+        """Goes on with settings that differ only in their gravity. Returns False if that takes a new mode."""
+        return False
 
     def fast_path(self, state: State, until: float, end: float) -> tuple[list[Arc], list[Stride]]:
         """Returns arcs that need no sweep, in place of the one just planned, and moves `state` to where they stop.

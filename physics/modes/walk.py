@@ -3,7 +3,7 @@
 from ..core.arcs import Arc
 from ..core.model import Slide
 from ..core.tolerances import GLANCE
-from ..core.vectors import ZERO, Vec, add, dot, length
+from ..core.vectors import ZERO, Vec, add, dot, length, multiply
 from ..queries.contacts import Contact
 from ..queries.sphere import Sphere
 from .constrained_arc import continues, guided_arc, tangential
@@ -19,9 +19,17 @@ class Walking(Mode):
     def __init__(self, sphere: Sphere, settings: Slide, desired: Vec, drift: Vec) -> None:
         """Takes the `drift`: the level velocity of ground that it has left, which it keeps until it lands."""
         self._sphere = sphere
-        self._ground = ground = Ground(sphere, settings, desired)
-        self._falling = Falling(sphere, ground.gravity, ground.desired)
-        self._drifting = None if drift == ZERO else Falling(sphere, ground.gravity, add(ground.desired, drift))
+        self._ground, self._drift = Ground(sphere, settings, desired), drift
+        self._prepare_fall()
+
+    def take_gravity(self, settings: Slide) -> bool:
+        if is_alike := self._ground.take_gravity(self._sphere, multiply(settings.gravity, self._sphere.free)):
+            self._prepare_fall()
+        return is_alike
+
+    def _prepare_fall(self) -> None:
+        ground = self._ground
+        self._falling = Falling(self._sphere, ground.gravity, add(ground.desired, self._drift))
 
     def _following(self, state: State) -> Following:
         return lambda contact: continues(contact, state.supports[:1], self._sphere)
@@ -41,8 +49,11 @@ class Walking(Mode):
         ground = self._ground
         choices = ground.choices(state.contacts, state.velocity, self._following(state))
         if not choices:
-            return (self._drifting or self._falling).plan(state, duration)
-        self._drifting, walk = None, ground.walk(choices, state.contacts)
+            return self._falling.plan(state, duration)
+        if self._drift != ZERO:
+            self._drift = state.drift = ZERO
+            self._prepare_fall()
+        walk = ground.walk(choices, state.contacts)
         if walk is None or walk.is_blocked:
             state.supports = choices
             return None

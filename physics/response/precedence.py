@@ -142,11 +142,5 @@ def _first(faces: list[_Face]) -> int:
 
 
 def _rank_of(material: Material) -> tuple[float, ...]:
-    return (
-        material == _PLAIN,
-        not material.stops,
-        -material.kick,
-        material.friction,
-        material.bounce,
-        material.rolling_resistance,
-    )
+    factors = material.friction, material.bounce, material.rolling_resistance
+    return material == _PLAIN, not material.stops, -material.kick, *factors

@@ -18,17 +18,17 @@ _SAME_FACET = 1.0 - FLAT**4
 class FastRoller:
     """Takes over a ball that rolls without slip on one face of a smooth region."""
 
-    def __init__(self, sphere: Sphere, ball: Roll, hop: float) -> None:
-        self._sphere, self._ball, self._hop = sphere, ball, hop
+    def __init__(self, sphere: Sphere, hop: float) -> None:
+        self._sphere, self._hop = sphere, hop
         self._regions = SmoothRegions(sphere.world, sphere.radius)
         # The general step has to get this far before the fast path is tried again.
         self._resume = 0.0
 
     def run(
-        self, state: State, points: list[PersistentContact], until: float, end: float
+        self, ball: Roll, state: State, points: list[PersistentContact], until: float, end: float
     ) -> tuple[list[Arc], list[Stride]]:
         """Returns the arcs that it could do, and moves `state` and `points` to their end. There may be none."""
-        if len(points) != 1 or state.time < self._resume or self._sphere.free != ONES or self._ball.wind != ZERO:
+        if len(points) != 1 or state.time < self._resume or self._sphere.free != ONES or ball.wind != ZERO:
             return [], []
         point = points[0]
         if not point.grips or point.tensile_impulse or point.contact.feature != FACE:
@@ -36,7 +36,7 @@ class FastRoller:
         found = self._regions.find(point.contact.triangle.index)
         if found is None:
             return [], []
-        run = FacetRun(self._ball, self._sphere, self._hop, state, point)
+        run = FacetRun(ball, self._sphere, self._hop, state, point)
         run.roll(self._regions, *found, until)
         arcs, strides, settled, took_off, self._resume = run.arcs, run.strides, run.settled, run.took_off, run.time
         if took_off is None and arcs and self._resume >= end:

@@ -15,6 +15,7 @@ from ..queries.sphere import Sphere
 from ..response.air import flight
 from ..response.ball_impact import Wall, rebound, rebound_off_one
 from ..response.bumpers import apply_still_bumpers
+from ..response.hops import least_hop
 from ..response.materials import friction_on, restitution_on
 from ..response.precedence import give_precedence
 from ..response.smooth_normals import off_smooth_normals
@@ -27,13 +28,17 @@ class Rolling(Mode):
     """The event engine's side of a Roll body."""
 
     def __init__(self, sphere: Sphere, ball: Roll) -> None:
-        self._sphere, self._ball, self._gravity = sphere, ball, multiply(ball.gravity, sphere.free)
-        self._threshold = BounceThreshold(sphere, self._gravity)
-        self._manifold = Manifold(sphere, ball.smooth_angle, self._threshold.least)
-        self._active_set = ActiveSet(sphere, ball, self._manifold, self._threshold)
-        self._fast_roller = FastRoller(sphere, ball, self._threshold.least)
+        self._sphere, hop = sphere, least_hop(sphere.radius, sphere.skin)
+        self._manifold, self._fast_roller = Manifold(sphere, ball.smooth_angle, hop), FastRoller(sphere, hop)
+        self.take_gravity(ball)
         # Under a ball that is locked in height: the floor, which blocks nothing but still bears it.
         self._floor: Contact | None = None
+
+    def take_gravity(self, settings: Roll) -> bool:
+        self._ball, self._gravity = settings, multiply(settings.gravity, self._sphere.free)
+        self._threshold = BounceThreshold(self._sphere, self._gravity)
+        self._active_set = ActiveSet(self._sphere, settings, self._manifold, self._threshold)
+        return True
 
     def respond(self, state: State) -> tuple[Contact, float] | None:
         manifold, velocity = self._manifold, state.velocity
@@ -75,9 +80,9 @@ class Rolling(Mode):
     def _find_floor(self, state: State) -> None:
         """Adds the floor under a ball that is locked in height to its contacts."""
         sphere = self._sphere
+        self._floor = None
         if self._gravity == self._ball.gravity:
             return
-        self._floor = None
         for contact in without_seams(state.touches, sphere.radius, sphere.skin):
             up = unit(multiply(contact.normal, sub(ONES, sphere.free)))
             if contact.feature == FACE and contact.free_scale < LEAST_LEVERAGE and dot(up, self._ball.gravity) < 0.0:
@@ -110,24 +115,27 @@ class Rolling(Mode):
         forces = self._active_set.update(state, duration)
         state.supports = [point.contact for point in manifold.points] if forces else []
         if forces is None:
-            if state.velocity == state.spin == self._gravity == ZERO:
-                return None
-            acceleration, spin_rate, duration = flight(
-                self._ball, state.velocity, state.spin, self._gravity, self._sphere.free, duration
-            )
-            state.stride = Stride(scale(state.spin, 1.0 / radius), scale(spin_rate, 1.0 / radius))
-            return Arc(state.position, state.velocity, acceleration, duration, state.time)
+            return None if state.velocity == state.spin == self._gravity == ZERO else self._flight(state, duration)
         if self._active_set.is_at_rest(state, forces):
             return None
         normals = within_locks([support.normal for support in state.supports], self._sphere.free)
         state.stride = Stride(scale(state.spin, 1.0 / radius), scale(forces.spin_rate, 1.0 / radius), normals)
         return guided_arc(self._sphere, state, forces.acceleration, min(duration, forces.duration), unsteered)
 
+    def _flight(self, state: State, longest: float) -> Arc:
+        ball, velocity, free, per_radius = self._ball, state.velocity, self._sphere.free, 1.0 / self._sphere.radius
+        acceleration, spin_rate, duration = flight(ball, velocity, state.spin, self._gravity, free, longest)
+        if ball.lift and self._threshold.pressed(state.contacts, [], velocity, acceleration):
+            # Only lift holds it to that surface, and a ball that lies on something feels none.
+            acceleration, spin_rate, duration = flight(ball, velocity, ZERO, self._gravity, free, duration)
+        state.stride = Stride(scale(state.spin, per_radius), scale(spin_rate, per_radius))
+        return Arc(state.position, velocity, acceleration, duration, state.time)
+
     def arrive(self, state: State, arc: Arc) -> None:
         self._active_set.arrive(state, arc)
 
     def fast_path(self, state: State, until: float, end: float) -> tuple[list[Arc], list[Stride]]:
-        return self._fast_roller.run(state, self._manifold.points, until, end)
+        return self._fast_roller.run(self._ball, state, self._manifold.points, until, end)
 
     def roll_back(self, state: State) -> bool:
         return self._manifold.roll_back(state)

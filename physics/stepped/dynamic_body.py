@@ -1,11 +1,12 @@
 """A body as the stepped solvers see it: its constants, and the state that they change."""
 
-import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from ..core.model import Body, Outcome
-from ..core.tolerances import CLEAR_SKINS, DEEPEST_START, MAX_STEP_DISTANCE, SAME_WALL, SMOOTH_SLACK, STEP_BEND
+from ..core.tolerances import CLEAR_SKINS, DEEPEST_START, MAX_STEP_DISTANCE, SAME_WALL, SMOOTH_SLACK, STEP_BEND, TINY
 from ..core.vectors import ZERO, Vec, length, multiply, scale, with_length
 from ..geometry.world import World
 from ..kinematic.collider import KinematicCollider
@@ -13,6 +14,11 @@ from ..response.hops import least_hop
 
 # In seconds: the longest ordinary step. Friction and resistance keep one direction for so long.
 _LONGEST_STEP = 0.01
+
+
+def longest_step_under(weight: Any, radius: Any) -> Any:
+    """Returns a step in seconds that does not bend too far from its chord. It takes numbers or arrays."""
+    return np.minimum(np.sqrt(8.0 * STEP_BEND * radius / (weight + TINY)), _LONGEST_STEP)
 
 
 class Entry(NamedTuple):
@@ -47,23 +53,24 @@ class BodyDef:
         self.layers = body.layers
         #: What a Slide body always tries to move at.
         self.desired_velocity = multiply(body.velocity, body.free)
-        self.exposure, self.unlocked_gravity = body.exposure, mode.gravity
-        self.gravity = multiply(mode.gravity, body.free)
-        self.weight = length(self.gravity)
+        self.exposure = body.exposure
+        self.take_gravity(mode.gravity)
         #: What a unit of impulse does to its velocity along each axis, and to its spin.
         self.inverse_mass = scale(body.free, 1.0 / body.mass)
         self.inverse_inertia = 1.0 / (body.mass * mode.inertia) if mode.has_spin else 0.0
         self.least_hop = least_hop(body.radius, skin)
         #: Up to this crease a surface goes on. A face that moves can turn by a step's distance in one step.
         self.smooth_angle = SAME_WALL if mode.is_driven else max(mode.smooth_angle * SMOOTH_SLACK, MAX_STEP_DISTANCE)
-        #: In seconds. Under gravity, a longer step would bend too far from its chord.
-        self.longest_step = _LONGEST_STEP
-        if self.weight:
-            self.longest_step = min(math.sqrt(8.0 * STEP_BEND * body.radius / self.weight), _LONGEST_STEP)
         #: A ball that is locked in height never sinks into its floor. It is swept this much lower, to find one.
         self.sag = ZERO
         if mode.has_spin and not self.weight:
             self.sag = with_length(mode.gravity, DEEPEST_START * body.radius + CLEAR_SKINS * skin)
+
+    def take_gravity(self, gravity: Vec) -> None:
+        """Sets all that depends on gravity. For an exposed body that is its pull, which changes from step to step."""
+        self.unlocked_gravity, self.gravity = gravity, multiply(gravity, self.free)
+        self.weight = length(self.gravity)
+        self.longest_step = float(longest_step_under(self.weight, self.radius))
 
 
 class DynamicBody(BodyDef):

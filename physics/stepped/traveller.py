@@ -17,9 +17,11 @@ from ..kinematic.glide import Glide, glide_velocity, glide_with
 from ..kinematic.initial_overlap import freed_start
 from ..kinematic.moving_ball import MovingBall
 from ..kinematic.moving_triangle import Snapshot
+from ..modes.ground import is_same_way
 from ..modes.state import State
 from ..queries.contacts import Contact
 from ..queries.depenetration import NoRoomError
+from ..response.pull import pull_in_step
 from .contact_set import ContactSet
 from .dynamic_body import DynamicBody, Entry
 from .passive_modes import SteppedReflect, SteppedRoll
@@ -65,6 +67,8 @@ class Traveller(DynamicBody):
         self.trajectory.pushed_out += math.dist(body.position, entry.body.position)
         self.contacts = ContactSet(self, entry.movers)
         self.controller = _MODES[type(body.mode)](self.contacts, body.mode)
+        # The gravity that a Slide body's controller was made for.
+        self._walks_under = self.gravity
         self.sleep = SleepTimer(body.radius, body.position, entry.start)
         #: While it runs in the frame of colliders that glide, this stands in for `simulation`.
         self.glide_run: GlideRun | None = None
@@ -121,6 +125,16 @@ class Traveller(DynamicBody):
         self.resistance, self.was_stepped, self.glide_run = ZERO, False, None
         self.contacts.clear()
         self.sleep.restart(arc.position, time)
+        if self.exposure:
+            self.feel_pull(time)
+
+    def feel_pull(self, time: float, duration: float = 0.0) -> None:
+        """Gives an exposed body its mean pull for a step from this time, as its gravity."""
+        assert self.exposure
+        self.take_gravity(pull_in_step(self.exposure, self.position, self.velocity, time, duration))
+        if isinstance(self.mode, Slide) and not is_same_way(self.gravity, self._walks_under):
+            self.controller = _sliding(self.contacts, replace(self.mode, gravity=self.unlocked_gravity))
+            self._walks_under = self.gravity
 
     def halt_in_step(self, time: float) -> None:
         """Cuts its last step short at this time."""
@@ -245,7 +259,10 @@ class Traveller(DynamicBody):
         """Lets a fixed body go on from rest. One that was not crushed but has stopped only gives way from now on."""
         trajectory = self.trajectory
         if trajectory.outcome is not Outcome.CRUSHED:
-            self.has_stopped, still = trajectory.outcome, replace(self._body, mode=Slide(), velocity=ZERO)
+            self.has_stopped, still = (
+                trajectory.outcome,
+                replace(self._body, mode=Slide(), velocity=ZERO, exposure=None),
+            )
             self.define(self.number, Entry(self.name, still, self.world, (), self.start, self.end), self.skin)
             self.controller = SlideController(self.contacts, Slide())
         elif time > trajectory.outcome_time:

@@ -165,7 +165,7 @@ def choose_strikers(
 def _lies_still(entry: Entry) -> bool:
     if entry.body.velocity != ZERO:
         return False
-    simulation = Simulation(entry.world, entry.body, _WATCHED)
+    simulation = Simulation(entry.world, entry.body, _WATCHED, epoch=entry.start)
     start = simulation.position
     for _ in simulation.run():
         pass

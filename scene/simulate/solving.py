@@ -66,7 +66,9 @@ def _solve_apart(world: World, shots: list[Shot], clock: Clock, under_way: Under
 
     def begun(shot: Shot) -> Simulation:
         with _refusing_if_no_room(shot):
-            simulation = Simulation(world, shot.body, shot.clock.duration - shot.clock.wait)
+            simulation = Simulation(
+                world, shot.body, shot.clock.duration - shot.clock.wait, epoch=shot.launched + shot.clock.wait
+            )
         running[simulation], under_way[shot] = shot, simulation.trajectory
         return simulation
 

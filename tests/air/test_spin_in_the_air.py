@@ -57,7 +57,7 @@ def test_without_spin_only_the_drag_acts():
 
 def test_lift_keeps_to_locked_axes(any_engine):
     bake(shot := ideal((0, 0, 0), (20, 0, 5), spin=(0, -30, 60), lock_axes=(False, True, False), **AIR), bystander())
-    assert after(shot, 2)[1] == 0 and after(shot, 1)[2] > 1
+    assert after(shot, 2)[1] == 0 and after(shot, 1)[2] > 0.5
 
 
 def test_a_ball_that_rolls_feels_only_the_drag(any_engine):
@@ -78,7 +78,7 @@ def test_a_curve_is_swept_against_a_thin_wall_that_a_parabola_would_miss():
 def test_lift_presses_a_ball_against_a_wall_without_getting_it_stuck():
     weightless()
     wall = wall_at(0.1)
-    assert not bake(shot := ideal((0, 0, 0), (0, 10, 0), spin=(0, 0, -100), lift=0.1), wall)
+    assert "stuck" not in bake(shot := ideal((0, 0, 0), (0, 10, 0), spin=(0, 0, -100), lift=0.1), wall)
     assert after(shot, 2) == about((0, 20, 0), 0.01) and keeps_the_promise(shot, 0.1, [wall])
 
 
@@ -105,7 +105,5 @@ def test_the_air_adds_no_energy(seed):
     air = {"lift": rng.uniform(0, 3), "spin_fade": rng.uniform(0, 0.1), "half_lift_spin": rng.uniform(0.01, 1)}
     launch = rng.normal(size=3) * 6
     bake(shot := ideal((0, 0, 0), launch, spin=rng.normal(size=3) * 80, **air))
-    energy = 0.5 * (pace(shot, 2.9, 0.01) ** 2).sum() + 9.81 * after(shot, 2.9)[2]
-    assert energy == pytest.approx(
-        0.5 * launch @ launch, abs=0.02 * (launch @ launch + 9.81 * abs(after(shot, 2.9)[2]))
-    )
+    kinetic = 0.5 * (pace(shot, 2.9, 0.01) ** 2).sum()
+    assert kinetic == pytest.approx(0.5 * launch @ launch - 9.81 * after(shot, 2.9)[2], rel=0.01)

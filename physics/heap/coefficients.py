@@ -23,9 +23,12 @@ class Coefficients(NamedTuple):
     resistance: float  # the factor on the balls' rolling resistance
 
 
+#: A count: the rows of a table of them.
 ROWS = len(Coefficients._fields)
-#: The rows before `LASTING_FRICTION` are for impacts.
-LASTING_FRICTION, RESISTANCE = ROWS - 2, ROWS - 1
+#: The index of that row. Those before it are for impacts.
+LASTING_FRICTION = Coefficients._fields.index("lasting_friction")
+#: The index of that row.
+RESISTANCE = Coefficients._fields.index("resistance")
 
 
 def between_balls(a: ModeSettings, b: ModeSettings) -> Coefficients:

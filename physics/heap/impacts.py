@@ -35,7 +35,6 @@ def solve_impacts(
     sides, (_, jacobian, own) = contacts.sides.take(touched, axis=1), contacts.jacobian(touched)
     every = ConstraintRows(sides, jacobian, awake.inertia)
     coefficients = contacts.coefficients[:LASTING_FRICTION].take(touched, axis=1)
-    changes_with_speed = coefficients[4:6].any()
     inverse, faint = every.inverse_masses(), 0.0
     least[inverse[:, 0].sum(axis=0) == 0.0] = np.inf
     for _ in range(_MOST_ROUNDS):
@@ -45,7 +44,7 @@ def solve_impacts(
         if not len(chosen) or closing.max() < (faint := faint or _FAINT * closing.max()):
             break
         restitution, friction, slip_share, kick, falloff, drop, slip_speed = coefficients.take(chosen, axis=1)
-        if changes_with_speed:
+        if falloff.any() or drop.any():
             restitution = restitution_at(restitution, falloff, closing)
             friction = friction_at(friction, drop, slip_speed, np.hypot(*slip))
         is_repeated, own_sides = struck[chosen] > 0.0, sides.take(chosen, axis=1)

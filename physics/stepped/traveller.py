@@ -132,8 +132,9 @@ class Traveller(DynamicBody):
         """Gives an exposed body its mean pull for a step from this time, as its gravity."""
         assert self.exposure
         self.take_gravity(pull_in_step(self.exposure, self.position, self.velocity, time, duration))
-        if isinstance(self.mode, Slide) and not is_same_way(self.gravity, self._walks_under):
-            self.controller = _sliding(self.contacts, replace(self.mode, gravity=self.unlocked_gravity))
+        if self.mode.is_driven and not is_same_way(self.gravity, self._walks_under):
+            mode: Any = self.mode
+            self.controller = _MODES[type(mode)](self.contacts, replace(mode, gravity=self.unlocked_gravity))
             self._walks_under = self.gravity
 
     def halt_in_step(self, time: float) -> None:

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 import pytest
+from air.flights import integrated
 
 from support import internal
-from support.flight import integrated
 from support.heaps import column, jar, simulated
 
 physics, Exposure = internal("physics"), internal("physics.core.environment").Exposure

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 import pytest
+from air.flights import spinning_flight
 
 from support.build import bake, ball, block, gliding, ground, last_for, wall_at
-from support.flight import spinning_flight
 from support.judge import keeps_the_promise, stay_apart
 from support.playback import about, after, key_dump, key_times, pace
 from support.rolling import ideal, rolling, spin_of, weightless

@@ -14,12 +14,13 @@ from .film import shown_triangles
 from .geometry import clearance, passes_through
 from .inspection import DEPTH, ROUNDING, Inspection
 from .plan import Plan
+from .weather import add_weather
 from support.build import choose, scene
 from support.playback import key_dump
 
 
 class Shot:
-    def __init__(self, seed, number):
+    def __init__(self, seed, number, with_weather=True):
         """Replaces the open file."""
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
         self._chance = chance = Chance(seed, number)
@@ -36,6 +37,8 @@ class Shot:
         for _ in range(plan.body_count):
             self.balls.append(draw_ball(chance, plan, arena, self._triangles, self.balls))
         choose(*(ball.obj for ball in self.balls), *arena.still, *arena.moving, *arena.triggers)
+        if with_weather:
+            add_weather(chance.aside(3), plan, arena, self.balls)
         self.result = {"number": number, "mode": plan.mode, "tags": sorted(plan.tags), "failures": []}
         self.result |= {"radius": plan.radius, "speed": self.balls[0].obj.carom.speed, "start": plan.start}
 

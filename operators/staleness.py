@@ -27,7 +27,7 @@ def what_has_changed(context: Any, obj: Any) -> list[str]:
     scene, tracker = context.scene, running_tracker()
     body = obj.session_uid, scene.session_uid, record.inputs_json
     if body != _Cache.body or not (context.screen and context.screen.is_animation_playing):
-        question = body, tracker.ask(), own_values(obj, scene)
+        question = body, tracker.ask(), own_values(obj, scene), settings_of(obj).mass
         if question != _Cache.question:
             _Cache.body, _Cache.question = body, question
             _Cache.answer = Inputs(scene, context.view_layer, tracker.fingerprints).changes(obj)

@@ -84,7 +84,7 @@ def hindrance_to(member: Member, pin: ReadPin | None, goal: Goal, is_alone: bool
         return say("It has no colliders to send it back. Choose some under Colliders")
     if pin is None:
         is_hopeless = body.mode.restitution * (1.0 + shot.settings.nudge_bounce) < 1.0
-        return energy_advice(member) if is_hopeless and is_alone else ""
+        return energy_advice(member) if is_hopeless and is_alone and not body.exposure else ""
     is_in_a_trigger = any(trigger.name in pin.names for trigger in shot.triggers)
     earlier = member.pins[: member.pins.index(pin)]
     if (
@@ -95,7 +95,7 @@ def hindrance_to(member: Member, pin: ReadPin | None, goal: Goal, is_alone: bool
     ):
         return say("It stops at impact {count}. Raise Max Impacts", count=body.max_impacts)
     may_stop = body.mode.gravity != ZERO or body.max_impacts or entry.world.has_stops or body.mode.is_driven
-    if pin.kind == "REST" and is_all_still and not (may_stop or body.mode.has_spin):
+    if pin.kind == "REST" and is_all_still and not (may_stop or body.mode.has_spin or body.exposure):
         return say("Nothing ever stops it. Give it gravity and a Bounciness under 1, or a Stop surface")
     if pin.kind == "STRIKE" or is_in_a_trigger or len(pin.path.arcs) > 1:
         return ""
@@ -109,7 +109,7 @@ def hindrance_to(member: Member, pin: ReadPin | None, goal: Goal, is_alone: bool
         names = quoted(sorted({entry.world.name_of(touch.triangle) for touch in inside}))
         return say("The sphere's centre cannot get so near to {names}: move the target a radius away", names=names)
     is_in_the_air = is_all_still and not Sphere(entry.world, body.radius + goal.greatest_miss).touches(place)
-    if pin.kind == "REST" and is_in_the_air and member.unlocked.gravity != ZERO:
+    if pin.kind == "REST" and is_in_the_air and member.unlocked.gravity != ZERO and not body.exposure:
         return say("There is nothing to rest on there. Put the target one radius above a collider")
     if pin.kind == "IMPACT" and is_in_the_air:
         return say(

@@ -137,7 +137,7 @@ class _Filler(Emitter):
         """Returns the source's mode as a ball. Refuses without gravity. The scene must show the first frame."""
         timeline.show(self._source, {"carom.mode": "ROLL"})
         check_settings(self._source)
-        mode: Any = read_mode(self._source, self._scene, self._clock.start, [])
+        mode: Any = read_mode(self._source, self._scene, [])
         if mode.gravity == ZERO:
             raise RefusalError(
                 say(

@@ -1,11 +1,12 @@
-"""What has been read of the colliders. The preview keeps it from one reading to the next."""
+"""What has been read of the colliders and the fields. The preview keeps it from one reading to the next."""
 
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from bpy.types import Object
+from bpy.types import ID
 
 from ...physics import Surface, World
+from ...physics.fields.scene_forces import SceneForces
 from ..probe.animation_probe import Scripted
 from .moving_colliders import ColliderTrack
 
@@ -19,13 +20,15 @@ class ColliderCache:
     def __init__(self) -> None:
         self.surfaces: dict[Key, list[Surface]] = {}
         self.tracks: dict[Key, ColliderTrack] = {}
+        #: The fields and the gravity. Their keys begin with the scene, so `forget` that to drop them.
+        self.forces: dict[Key, SceneForces] = {}
         #: A key made of the handlers, the frames and the colliders, and what those frame handlers change.
         self.scripted: tuple[object, dict[int, Scripted]] = None, {}
         # The surfaces are kept so that their ids stay theirs.
         self._worlds: dict[Key, tuple[World, Sequence[Surface]]] = {}
         self._used: set[Key] = set()
 
-    def key(self, objects: Sequence[Object], *conditions: Hashable) -> Key:
+    def key(self, objects: Sequence[ID], *conditions: Hashable) -> Key:
         """Returns the key for some objects under these conditions, and marks it as used, so that `prune` keeps it."""
         key = (tuple(obj.session_uid for obj in objects), *(obj.name for obj in objects), *conditions)
         self._used.add(key)
@@ -41,13 +44,13 @@ class ColliderCache:
 
     def forget(self, objects: set[int]) -> None:
         """Drops the surfaces and the motion of some objects, given by `session_uid`."""
-        for store in (self.surfaces, self.tracks):
+        for store in (self.surfaces, self.tracks, self.forces):
             for key in [key for key in store if not objects.isdisjoint(key[0])]:
                 del store[key]
 
     def prune(self) -> None:
         """Drops all that has not been asked for since the last call."""
-        for store in (self.surfaces, self.tracks, self._worlds):
+        for store in (self.surfaces, self.tracks, self.forces, self._worlds):
             for key in store.keys() - self._used:
                 del store[key]
         self._used = set()

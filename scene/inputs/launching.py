@@ -39,7 +39,7 @@ def place_shot(
 ) -> PlacedShot:
     """Reads a body's pose and fits its sphere. The scene must show the body at its start."""
     axes = np.array([row[:3] for row in shot.obj.evaluated_get(depsgraph).matrix_world[:3]])
-    mode = read_mode(shot.obj, timeline.scene, shot.clock.start, shot.notices)
+    mode = read_mode(shot.obj, timeline.scene, shot.notices)
     pose = shot.chain.shown_pose(shot.first_frame, depsgraph)
     sizes = np.sqrt((axes * axes).sum(axis=0))
     sphere = fitted_sphere(shot.obj, bounds, sizes, shot.clock.start)

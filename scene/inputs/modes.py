@@ -18,10 +18,10 @@ from ..properties.settings import settings_of
 _INERTIA = {"SOLID": 2 / 5, "HOLLOW": 2 / 3}
 
 
-def read_mode(obj: Object, scene: Scene, frame: int, notices: list[Notice]) -> Reflect | Slide | Roll | Follow:
-    """Returns the simulator's mode for a body, and may add to `notices`. The scene must show `frame`, its first."""
+def read_mode(obj: Object, scene: Scene, notices: list[Notice]) -> Reflect | Slide | Roll | Follow:
+    """Returns the simulator's mode for a body, and may add to `notices`. The scene must show its first frame."""
     settings = settings_of(obj)
-    gravity = _gravity(obj, scene, frame, notices) if settings.falls() else ZERO
+    gravity = _gravity(obj, scene, notices) if settings.falls() else ZERO
     smooth = settings.normals == "SMOOTH"
     if settings.mode == "FOLLOW":
         return Follow(settings.catch_up, settings.smoothing * time_scale(scene))
@@ -51,8 +51,8 @@ def read_mode(obj: Object, scene: Scene, frame: int, notices: list[Notice]) -> R
     )
 
 
-def _gravity(obj: Object, scene: Scene, frame: int, notices: list[Notice]) -> Vec:
-    if not scene.use_gravity:
+def _gravity(obj: Object, scene: Scene, notices: list[Notice]) -> Vec:
+    if not (scene.use_gravity or is_animated(scene, ("use_gravity",))):
         notices.append(
             Notice(
                 say("The scene's gravity is off"),
@@ -64,13 +64,5 @@ def _gravity(obj: Object, scene: Scene, frame: int, notices: list[Notice]) -> Ve
     if not all(map(math.isfinite, gravity)):
         raise RefusalError(
             say('"{name}" uses the scene\'s gravity, which is not a number. Type it in again', name=obj.name)
-        )
-    if is_animated(scene, ("gravity", "use_gravity")):
-        notices.append(
-            Notice(
-                say("Keyed gravity is ignored"),
-                say('"{name}" keeps the animated gravity of frame {frame} throughout', name=obj.name, frame=frame),
-                frame,
-            )
         )
     return as_vec(gravity)

@@ -3,6 +3,7 @@
 `planning.py` makes the first, and `launching.py` the next two. `collider_sets.py` adds the colliders.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, TypeVar
@@ -121,7 +122,9 @@ class Shot(LaunchedShot):
 
     @property
     def is_timed(self) -> bool:
-        """Whether anything that it may meet moves, so that its keys fit only where they are."""
+        """Whether anything that it may meet or feel is animated, so that its keys fit only where they are."""
+        if self.body.exposure and self.body.exposure.environment.still_until(0.0) < math.inf:
+            return True
         if self.movers or any(len(pin.path.arcs) > 1 for pin in self.pins):
             return True
         return any(mesh.still_until(mesh.times[0]) < mesh.times[-1] for mesh in self.triggers)

@@ -19,6 +19,7 @@ from ..properties.used_settings import used_settings
 from ..revision.bake_island import other_baked_bodies
 from ..staleness.bake_inputs import scene_values
 from ..staleness.change_tracker import ChangeTracker
+from ..staleness.force_inputs import ForceInputs
 
 _LAUNCH = ("direction", "speed")
 _BAKED = ("location", "rotation")
@@ -53,6 +54,7 @@ class Watcher:
         self._launch: object = None
         self._places: object = None
         self._colliders: list[Object] = []
+        self._forces = 0
         #: The data blocks that each body and collider depends on.
         self._needs: dict[int, set[int]] = {}
         self._fingerprints: dict[int, int] = {}
@@ -68,7 +70,10 @@ class Watcher:
         self._reset_at = self._frame if is_moved and not self._has_reset else None
 
     def look(self, scene: Scene, view_layer: ViewLayer) -> tuple[Change, Selection, set[int]]:
-        """Returns what has changed since the last look, the bodies to show, and the colliders to read again."""
+        """Returns what has changed since the last look, the bodies to show, and the colliders to read again.
+
+        The scene stands among those for its fields and its gravity.
+        """
         (updated, played), has_updated = self._tracker.since(self._revision), self._revision != self._tracker.revision
         self._revision = self._tracker.ask()
         selection, chosen = self._selection(view_layer)
@@ -77,8 +82,10 @@ class Watcher:
         self._as_rendered = shows_render_detail(scene)
         set_up = [_set_up(obj, scene) for obj in bodies]
         choice = scene.session_uid, view_layer.name, numbers, chosen, set_up
+        forces = self._forces
         if has_updated or choice != self._choice:
             self._colliders = _surroundings(selection, bodies, view_layer)
+            self._forces = ForceInputs(scene, view_layer, self._tracker.fingerprints).of_scene() if bodies else 0
         colliders = [(obj.session_uid, obj.name, surface_values(obj), _body_settings(obj)) for obj in self._colliders]
         watched = {obj.session_uid: obj for obj in (*bodies, *self._colliders)}
         launch = [used_settings(settings_of(obj), _LAUNCH) for obj in bodies]
@@ -91,6 +98,7 @@ class Watcher:
         stale |= {
             n for n in doubtful & watched.keys() if self._fingerprint(watched[n], n in numbers) != self._fingerprints[n]
         }
+        stale |= {scene.session_uid} if forces != self._forces else set()
         self._frame = scene.frame_float
         is_reset = self._reset_at not in (None, self._frame)
         set_up_now = (*choice[:3], set_up, colliders)
@@ -153,7 +161,8 @@ def _set_up(obj: Object, scene: Scene) -> tuple[Any, ...]:
     settings = settings_of(obj)
     blocks = settings.collider_collection, *(collider for _, collider in settings.remembered()), *settings.pin_targets()
     sources = [block and block.session_uid for block in blocks]
-    return obj.name, used_settings(settings, _OTHER_SETTINGS) | settings.pin_values(), scene_values(obj, scene), sources
+    values = used_settings(settings, _OTHER_SETTINGS) | settings.pin_values()
+    return obj.name, values, settings.mass, scene_values(obj, scene), sources
 
 
 def _body_settings(obj: Object) -> object:

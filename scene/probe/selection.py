@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from copy import copy
 from functools import cached_property
+from typing import Any
 
 import bpy
 from bpy.types import Collection, Object, ViewLayer
@@ -26,6 +27,19 @@ _GEOMETRY_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTC
 
 def has_geometry(obj: Object) -> bool:
     return obj.type in _GEOMETRY_TYPES or obj.instance_type != "NONE"
+
+
+def _is_only_a_field(obj: Any) -> bool:
+    """Whether it is a force field in the shape of bare points, edges or a curve, with nothing to give it faces."""
+    if not obj.field or obj.field.type == "NONE" or obj.instance_type != "NONE":
+        return False
+    if any(modifier.type != "SURFACE" for modifier in obj.modifiers):
+        return False
+    if obj.type == "CURVE":
+        data = obj.data
+        is_filled = data.dimensions == "2D" and data.fill_mode != "NONE"
+        return not (data.bevel_depth or data.extrude or data.bevel_object or is_filled)
+    return obj.type == "MESH" and obj.mode != "EDIT" and not obj.data.polygons
 
 
 def _has_render_visibility_keys(obj: Object) -> bool:
@@ -91,7 +105,7 @@ class Selection:
 
     def _colliders_among(self, objects: Sequence[Object]) -> list[Object]:
         """Returns those of the objects that can be colliders, in order of name."""
-        candidates = (o for o in objects if has_geometry(o) and not self._is_trace(o))
+        candidates = (o for o in objects if has_geometry(o) and not self._is_trace(o) and not _is_only_a_field(o))
         return sorted((o for o in candidates if not self.is_part_of_a_body(o)), key=lambda o: o.name_full)
 
     @cached_property

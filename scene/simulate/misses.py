@@ -75,6 +75,13 @@ def _is_touching(shot: Shot, arc: Arc) -> bool:
 def _reason(shot: Shot, trajectory: Trajectory) -> tuple[str, str, str, tuple[float, ...]]:
     """Returns a few words on why the body misses, the reason in full with its remedy, and the cure with its values."""
     body, clock, last = shot.body, shot.clock, trajectory.arcs[-1]
+    if body.exposure:
+        # The reasons below reckon with straight lines and parabolas.
+        if body.exposure.response:
+            reason = say("Force fields act on it. Change those or its launch, or move a collider into its way")
+        else:
+            reason = say("The scene's gravity is animated. Change that or its launch, or move a collider into its way")
+        return say("It touches nothing"), reason, "", ()
     sphere = Sphere(shot.world, body.radius)
     onward = Arc(last.position, last.velocity, last.acceleration, last.duration + _LOOK_AHEAD * clock.duration)
     if hit := sphere.sweep(onward):

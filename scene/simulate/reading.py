@@ -12,6 +12,7 @@ from ..base.limits import MOST_BODIES, MOST_FRAME_KEYS
 from ..base.messages import RefusalError, concerning, quoted
 from ..base.notices import Notice
 from ..base.progress import measured
+from ..fields.exposing import expose
 from ..inputs.collider_cache import ColliderCache
 from ..inputs.collider_sets import ColliderSets
 from ..inputs.launching import check_direction, launch_shot
@@ -59,6 +60,7 @@ def read_shots(
             if shot.obj not in aimed:
                 check_direction(launched[-1])
         yield 0.0
+    launched = yield from measured(expose(launched, clock, timeline, probe, collider_cache), lambda _: 0.0)
     done = 0.0
     for done in collider_sets.sample(launched, clock):
         yield done
@@ -79,6 +81,8 @@ def _warn_of_free_flight(shots: list[Shot]) -> None:
     for shot in shots:
         if not (shot.world.triangle_count or shot.movers or shot.triggers or shot.pins or shot in meeting):
             moves = say("nothing holds it back") if shot.follows else say("it flies freely")
+            if shot.body.exposure and shot.body.exposure.response:
+                moves = say("only forces steer it")
             shot.notices.append(
                 Notice(
                     say("It has no colliders"),

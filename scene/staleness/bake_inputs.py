@@ -16,6 +16,7 @@ from ..animation.timeline import shown_frame, time_stretch
 from ..base.language import phrase
 from ..base.messages import RefusalError
 from ..base.plain_values import digest
+from ..fields.finding import GRAVITY_PATHS
 from ..inputs.shot import LaunchedShot
 from ..inputs.start import Start
 from ..probe.animation_probe import AnimationProbe, is_animated
@@ -26,6 +27,7 @@ from ..properties.scene_settings import shows_render_detail, time_scale
 from ..properties.settings import PATH_SETTINGS, settings_of
 from ..properties.used_settings import used_settings
 from .fingerprints import Fingerprints
+from .force_inputs import ForceInputs
 
 #: The parts of a bake's inputs, as the panel names them.
 PARTS = {
@@ -35,6 +37,7 @@ PARTS = {
     "scene": phrase("the scene's settings"),
     "body": phrase("its place or shape"),
     "colliders": phrase("its colliders"),
+    "forces": phrase("the force fields or gravity"),
     "locked": phrase("the locked bodies"),
     "targets": phrase("its pins"),
     "timing": phrase("the timing of its keys"),
@@ -44,7 +47,7 @@ PARTS = {
 # A new part or a new setting needs no new version.
 _VERSION = 2
 # These are read through Blender's own list of properties, which differs between its versions.
-_BY_BLENDER_VERSION = ("body", "colliders", "locked", "targets")
+_BY_BLENDER_VERSION = ("body", "colliders", "forces", "locked", "targets")
 # A count of bodies. In a larger company only their number is checked, since reading each would slow the panel.
 # More locked bodies than this are not noted at all.
 _MOST_COMPANY = 64
@@ -59,7 +62,7 @@ def scene_values(obj: Object, scene: Scene) -> dict[str, Any]:
         values["simplify"] = render.simplify_subdivision_render if as_rendered else render.simplify_subdivision
     if settings.use_scene_range:
         values["range"] = scene.frame_start, scene.frame_end, time_stretch(scene)
-    if settings.falls() and not is_animated(scene, ("gravity", "use_gravity")):
+    if settings.falls() and not is_animated(scene, GRAVITY_PATHS):
         values["gravity"] = scene.use_gravity, scene.gravity[:]
     return values
 
@@ -123,7 +126,7 @@ class Inputs:
     def __init__(self, scene: Scene, view_layer: ViewLayer, prints: Fingerprints | None = None) -> None:
         self._scene, self._prints = scene, prints or Fingerprints()
         self._selection = Selection(view_layer, [], None)
-        self._as_rendered = shows_render_detail(scene)
+        self._as_rendered, self._forces = shows_render_detail(scene), ForceInputs(scene, view_layer, self._prints)
         self._colliders: dict[object, int | None] = {}
         self._locked: dict[int, list[int] | None] = {}
         self._may_read_edits = False
@@ -145,6 +148,8 @@ class Inputs:
         """Renews the fingerprints that cannot be compared, on the assumption that the bakes fit the scene as it is."""
         for obj in filter(_comparable, bodies):
             now, noted = self._fingerprints_of(obj, _baked_paths(obj)), _comparable(obj)
+            # A bake that felt no forces cannot fit a scene that has some.
+            now["forces"] = noted.get("forces", 0) and now["forces"]
             noted |= {part: now[part] for part in _BY_BLENDER_VERSION} | {"blender": bpy.app.version[:2]}
             _put(obj, noted)
         bodies = [obj for obj in bodies if not _comparable(obj)]
@@ -178,6 +183,8 @@ class Inputs:
         if not (noted := _comparable(obj)) or settings_of(obj).locked:
             return []
         now, own = self._fingerprints_of(obj, _baked_paths(obj)), OwnAnimation(obj)
+        # A bake that has no note of forces was made without any.
+        noted.setdefault("forces", 0)
         if not _is_same_blender(noted):
             now |= dict.fromkeys(_BY_BLENDER_VERSION)
         # To lock one more body changes nothing that has been baked.
@@ -200,7 +207,7 @@ class Inputs:
         if len(members) < company[1]:
             return True
         others = [other for other in members if other != obj] if len(members) <= _MOST_COMPANY else []
-        parts_of_motion = {"settings", "body", "colliders", "locked", "targets", "timing"}
+        parts_of_motion = {"settings", "body", "colliders", "forces", "locked", "targets", "timing"}
         changed = sum(not parts_of_motion.isdisjoint(self._own_changes(other)) for other in others)
         # Any more than were baked are duplicates.
         return changed > len(members) - company[1]
@@ -213,6 +220,7 @@ class Inputs:
         return own_values(obj, self._scene) | {
             "body": self._prints.of_body(obj, baked, has_shape, self._as_rendered, has_keys) if is_known else None,
             "colliders": self._of_colliders(obj),
+            "forces": self._forces.of_body(obj),
             "locked": self._of_locked(settings_of(obj).layers()),
             "targets": self._of_targets(settings_of(obj).pin_targets()),
         }

@@ -8,7 +8,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Node, NodeTree, Texture
+from bpy.types import Node, NodeTree, Object, Texture
 
 from ..animation.actions import active_curves, played_curves, playing_strips
 from ..animation.key_tables import EASING, INTERPOLATION, TIME, read_keys
@@ -166,6 +166,21 @@ class Fingerprints:
             number = digest((sorted(parts), (path := hiding_path(obj)) and _Reader(obj).animation((path,))))
             self._set_ups[key] = number, {n for source in sources for n in session_numbers(source)}
         return digest((self._set_ups[key][0], digest(surface_values(obj))))
+
+    def of_field(self, obj: Any, names: tuple[str, ...]) -> int:
+        """Returns the fingerprint of the named settings of an object's force field, and of all that moves it."""
+        own = _Reader(obj)
+        sources = sorted(self._of_object(source, False) for source in influences(obj))
+        return digest((sources, own.values(obj.field, names), own.animation(("field.", "hide_viewport"))))
+
+    def of_keyed(self, scene: Any, paths: tuple[str, ...], names: tuple[str, ...] = ()) -> int:
+        """Returns the fingerprint of a scene's named settings, and of the keys and drivers on some data paths."""
+        own = _Reader(scene)
+        drivers = [curve.driver for curve in live_drivers(scene) if curve.driver and curve.data_path.startswith(paths)]
+        targets = [target for driver in drivers for variable in driver.variables for target in variable.targets]
+        sources = {source for target in targets if isinstance(target.id, Object) for source in influences(target.id)}
+        driving = [*map(_driving_value, targets)], sorted(self._of_object(source, False) for source in sources)
+        return digest((names and own.values(scene, names), own.animation((*paths, '["')), driving))
 
     def of_body(
         self, obj: Any, baked: tuple[str, ...], has_shape: bool, as_rendered: bool, has_keys: bool = True

@@ -293,11 +293,3 @@ def test_a_body_on_a_bone_may_shrink_to_nothing():
     key(shot, "scale", {40: (1, 1, 1), 49: (0, 0, 0)})
     bake(shot, wall_at(WALL_X))
     assert rebounds(shot) and shot.scale[:] == (0, 0, 0)
-
-
-def test_animated_gravity_is_named_and_taken_at_the_first_frame():
-    key(scene(), "gravity", {1: (0, 0, -2), 49: (0, 0, 9)})
-    scene().frame_set(30)
-    shot = ball(use_gravity=True)
-    assert "animated gravity" in bake(shot)
-    assert after(shot, 2) == about((0, 0, -4))

@@ -1,0 +1,1 @@
+"""Blender's force fields as a rigid body feels them, and a gravity that changes."""

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from support.build import last_for, scene
-from support.fields.cases import CASES, MASS, START, build_case
 from support.fields import breeze, environment, field, rigid_path
+from support.fields.cases import CASES, MASS, START, build_case
 
 SUBSTEPS = 10
 

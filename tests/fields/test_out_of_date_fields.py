@@ -18,7 +18,7 @@ def changed(body):
 
 
 def windy_scene():
-    wind, body = breeze(), ball((0, 0, 3), use_gravity=True)
+    wind, body = breeze(), ball((0, 0, 3), use_gravity=True, collide_bodies=False)
     wind.parent = add("Parent")
     key(wind.field, "flow", {1: 0, 30: 1})
     key(scene(), "gravity", {1: (0, 0, -1), 30: (0, 0, -2)})
@@ -88,7 +88,7 @@ def test_the_preview_does_not_sample_the_fields_again_when_the_body_moves():
 
 
 def test_mass_and_fields_count_only_for_a_body_that_feels_a_field():
-    floor, plain, walker = ground(), ball((0, 0, 1)), ball((3, 0, 1), mode="SLIDE")
+    floor, plain, walker = ground(), ball((0, 0, 1), collide_bodies=False), ball((3, 0, 1), mode="SLIDE")
     bake(plain, floor), bake(walker, floor)
     plain.carom.mass = 5
     assert not changed(plain)

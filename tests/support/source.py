@@ -8,11 +8,11 @@ import checkout
 
 LAYERS = ["physics", "scene", "operators", "ui"]
 _PHYSICS = (
-    "core geometry queries kinematic response modes rolling event_loop "
+    "core fields geometry queries kinematic response modes rolling event_loop "
     "stepped islands heap multibody path_repair goals aim fit"
 )
 _SCENE = (
-    "base properties animation probe inputs simulate keys outputs "
+    "base properties animation probe inputs fields simulate keys outputs "
     "colouring staleness revision baking aim preview guidance emit fill export headless"
 )
 #: Each may import only those before it.

@@ -9,7 +9,7 @@ JOBS ?= auto
 PYTEST = -m pytest -n $(JOBS) --maxprocesses 8 --dist worksteal
 PIP_INSTALL = -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo shots pictures test test-fast test-4.2 test-4.5 test-5.2 test-all test-app test-command test-ui zip settings-page lint bench soak clean
+.PHONY: demo shots pictures test test-fast test-4.2 test-4.5 test-5.2 test-all test-app test-command test-ui zip settings-page measurements-page lint bench soak clean
 
 demo: .venv/4.5/ready
 	@.venv/4.5/bin/python examples/demo.py build/demo
@@ -52,6 +52,9 @@ zip:
 
 settings-page: .venv/4.5/ready
 	.venv/4.5/bin/python tools/settings_page.py
+
+measurements-page: .venv/4.5/ready
+	.venv/4.5/bin/python tools/measurements_page.py
 
 # mypy wants the root folder to have the package's name.
 lint: .venv/lint/ready

@@ -22,7 +22,14 @@ from .heaps.colour import CAROM_OT_colour_by_ending, CAROM_OT_remove_colours
 from .heaps.fill import CAROM_OT_fill
 from .keep import CAROM_OT_keep_and_continue, CAROM_OT_previous_shot
 from .leftovers import CAROM_OT_remove_leftovers
-from .presets import CAROM_OT_add_preset, CAROM_OT_add_surface_preset, offer_presets, withdraw_presets
+from .presets import (
+    CAROM_OT_add_preset,
+    CAROM_OT_add_surface_preset,
+    CAROM_OT_real_gravity,
+    CAROM_OT_real_size,
+    offer_presets,
+    withdraw_presets,
+)
 from .settings import CAROM_OT_copy_settings, CAROM_OT_copy_surface, CAROM_OT_forget_collider
 from .status import CAROM_OT_explain, CAROM_OT_go_to_frame
 
@@ -63,6 +70,8 @@ CLASSES = (
     CAROM_OT_forget_collider,
     CAROM_OT_add_preset,
     CAROM_OT_add_surface_preset,
+    CAROM_OT_real_size,
+    CAROM_OT_real_gravity,
 )
 
 __all__ = ["CLASSES", "offer_presets", "withdraw_presets"]

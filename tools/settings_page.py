@@ -39,9 +39,9 @@ SECTIONS = [
         "use_flash flash_* use_pulse pulse_length use_squash squash stretch squash_length use_tracer tracer_* use_path "
         "use_points use_markers use_sound sound* min_impact_speed",
     ),
-    ("Emit", "obj.carom", "emit_*"),
-    ("Fill", "obj.carom", "fill_*"),
-    ("Colour by Ending", "obj.carom", "picture_*"),
+    ("Many Bodies, Emit", "obj.carom", "emit_*"),
+    ("Many Bodies, Fill", "obj.carom", "fill_*"),
+    ("Many Bodies, Colour by Ending", "obj.carom", "picture_*"),
     ("Advanced, Sphere", "obj.carom", "use_auto_radius radius margin"),
     ("Advanced, Range", "obj.carom", "use_scene_range frame_* subframe use_hide"),
     ("Advanced, Keys", "obj.carom", "key_* face_path forward_axis up_axis"),

@@ -8,6 +8,7 @@ from .panels.emit import CAROM_PT_emit, CAROM_PT_emit_more
 from .panels.heaps import CAROM_PT_colour, CAROM_PT_fill
 from .panels.impact_list import CAROM_UL_impacts, ImpactRow, attach_impact_list, detach_impact_list
 from .panels.main import CAROM_PT_main
+from .panels.many import CAROM_PT_many
 from .panels.motion import CAROM_PT_air, CAROM_PT_at_speed, CAROM_PT_motion, CAROM_PT_motion_more
 from .panels.pins import CAROM_MT_add_pin, CAROM_PT_nudges, CAROM_PT_pins, CAROM_PT_solve_limits, CAROM_UL_pins
 from .panels.presets import CAROM_PT_presets, CAROM_PT_surface_presets
@@ -35,6 +36,7 @@ CLASSES = (
     CAROM_PT_nudges,
     CAROM_PT_result,
     CAROM_PT_effects,
+    CAROM_PT_many,
     CAROM_PT_emit,
     CAROM_PT_emit_more,
     CAROM_PT_fill,

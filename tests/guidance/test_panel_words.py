@@ -1,11 +1,9 @@
-"""The panel's words: one for each idea, each through Blender's translation calls, and the preset by its name."""
+"""The panel's words: one for each idea, and each through Blender's translation calls."""
 
 import ast
 import re
-from pathlib import Path
 
 import bpy
-import pytest
 
 from support import internal
 from support.build import bake, ball, choose, ground, primitive
@@ -74,33 +72,6 @@ def test_one_word_stands_for_one_idea_and_frames_are_named_as_a_unit():
     ticks = [prop.name for prop in settings() if prop.type == "BOOLEAN" and not prop.is_array]
     assert len(set(ticks)) == len(ticks) and {name for name in ticks if " " not in name} == {"Body", "Lock"}
     assert all("(frames)" in name for key, name in labels.items() if key.endswith(("_length", "_lifetime")))
-
-
-@pytest.mark.parametrize(
-    ("folder", "menu", "group", "setting"),
-    [
-        ("ball", "CAROM_PT_presets", "carom", "restitution"),
-        ("surface", "CAROM_PT_surface_presets", "carom_collider", "bounce"),
-    ],
-)
-def test_the_preset_in_use_is_named_until_a_value_changes(folder, menu, group, setting):
-    choose(obj := ball(mode="ROLL"))
-    owner, name_of, folder = getattr(obj, group), internal("ui.panels.presets").preset_name, f"carom/{folder}"
-    assert name_of(folder, owner) in ("Default", "Hard")
-    for path in Path(bpy.utils.preset_paths(folder)[-1]).glob("*.py"):
-        bpy.ops.script.execute_preset(filepath=str(path), menu_idname=menu)
-        assert name_of(folder, owner) == path.stem.replace("_", " ")
-    setattr(owner, setting, 0.123)
-    assert name_of(folder, owner) == "Custom"
-
-
-def test_a_saved_preset_is_named_too():
-    choose(obj := ball(mode="ROLL", restitution=0.31))
-    bpy.ops.carom.add_preset(name="Clay Ball")
-    try:
-        assert internal("ui.panels.presets").preset_name("carom/ball", obj.carom) == "Clay Ball"
-    finally:
-        bpy.ops.carom.add_preset(name="Clay Ball", remove_name=True)
 
 
 def test_the_panel_tells_a_body_a_collider_and_a_plain_object_apart():

@@ -10,7 +10,7 @@ sys.path.insert(0, str(Path(__file__).parent))
 from driving import install, is_running, pause, photograph, press, run, select, toggle, viewport
 
 # In pixels below the sidebar's top, with only Emit open.
-EMIT_ROW, EMISSION_ROW = 409, 473
+EMIT_ROW, EMISSION_ROW = 435, 499
 
 
 def spark():
@@ -45,7 +45,7 @@ def set_up():
     space.region_3d.view_location, space.region_3d.view_distance = (1, 0, 0.8), 13
     space.region_3d.view_rotation = (0.8, 0.56, -0.12, -0.17)
     bpy.ops.ed.undo_push()
-    yield from toggle("Motion", "Colliders", "Target", "Emit")
+    yield from toggle("Motion", "Colliders", "Target", "Many Bodies", "Emit")
     yield from photograph("emit_panel")
 
 

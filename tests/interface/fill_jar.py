@@ -6,11 +6,11 @@ from pathlib import Path
 import bpy
 
 sys.path.insert(0, str(Path(__file__).parent))
-from driving import install, is_running, pause, photograph, press, run, select, toggle, viewport
+from driving import HEADERS, install, is_running, pause, photograph, press, run, select, toggle, viewport
 
 # In pixels below the sidebar's top: for a plain object, and then for a source with only that panel open.
-PLAIN_HEADER, PLAIN_FILL_ROW = 223, 258
-FILL_ROW, COLOUR_ROW = 435, 530
+PLAIN_HEADER, PLAIN_FILL_ROW = 223, 284
+FILL_ROW, COLOUR_ROW = 461, 556
 
 
 def balls():
@@ -41,6 +41,7 @@ def set_up():
 def steps():
     yield from set_up()
     yield from press("LEFTMOUSE", across=0.5, down=PLAIN_HEADER)
+    yield from press("LEFTMOUSE", across=0.5, down=PLAIN_HEADER + HEADERS["Emit"] - HEADERS["Many Bodies"])
     yield from photograph("fill_panel")
     yield from press("LEFTMOUSE", down=PLAIN_FILL_ROW)
     yield from finish()

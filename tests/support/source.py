@@ -13,7 +13,7 @@ _PHYSICS = (
 )
 _SCENE = (
     "base properties animation probe inputs fields simulate keys outputs "
-    "colouring staleness revision baking aim preview guidance emit fill export headless"
+    "colouring staleness revision baking aim preview guidance presets emit fill export headless"
 )
 #: Each may import only those before it.
 PACKAGES = [

@@ -18,6 +18,7 @@ _MANY = 2000
 
 class CAROM_PT_emit(LaunchedPanel):
     bl_label = "Emit"
+    bl_parent_id = "CAROM_PT_many"
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod

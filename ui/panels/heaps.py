@@ -14,6 +14,7 @@ from .roles import Role, role_of
 
 class CAROM_PT_fill(LaunchedPanel):
     bl_label = "Fill"
+    bl_parent_id = "CAROM_PT_many"
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
@@ -35,6 +36,7 @@ class CAROM_PT_fill(LaunchedPanel):
 
 class CAROM_PT_colour(BodyPanel):
     bl_label = "Colour by Ending"
+    bl_parent_id = "CAROM_PT_many"
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod

@@ -33,7 +33,7 @@ class CAROM_PT_main(SidebarPanel):
         else:
             object_label(layout, obj)
             if role is Role.COLLIDER:
-                draw_surface(layout.column(), obj)
+                draw_surface(context, layout.column(), obj)
                 layout.separator()
             if bodies := [body for body in selection_in(context).bodies if settings_of(body).enabled]:
                 named = counted(len(bodies), "Body", "Bodies") if bodies[1:] else bodies[0].name

@@ -18,7 +18,7 @@ class CAROM_PT_motion(BodyPanel):
             under_its_name(layout, settings, "direction")
             layout.separator()
         if settings.mode == "ROLL":
-            draw_preset(layout, CAROM_PT_presets, settings)
+            draw_preset(context, layout, CAROM_PT_presets, context.active_object)
             fields(layout, settings, "restitution", "friction")
         elif settings.mode == "REFLECT":
             fields(layout, settings, "bounciness", "use_gravity")

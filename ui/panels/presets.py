@@ -1,77 +1,61 @@
 """The menus of ball and surface presets, each under the name of the preset that is in use."""
 
-import ast
-import math
-from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
-import bpy
 from bl_ui.utils import PresetPanel
 
-from ...operators.presets import PRESET_FOLDER, SURFACE_FOLDER
-from ...scene.base.language import caption, phrase
+from ...scene.base.language import caption
+from ...scene.presets.files import BALLS, SURFACES, Preset, PresetKind, finish_applying, preset_in_use
+from ...scene.presets.real_size import earths_gravity, is_real, real_ball
 from .common import CaromPanel, label
 
-# How near a setting must be to a preset's value, as a share. Blender stores it in float32.
-_SAME = 1e-6
-# How many presets' values are kept in memory.
-_MOST_KEPT = 256
 # The share of a panel's width that Blender gives to labels.
 _LABEL_SHARE = 0.4
 
 
-class CAROM_PT_presets(PresetPanel, CaromPanel):
-    bl_label = "Ball Presets"
-    preset_subdir = PRESET_FOLDER
+class _PresetMenu(PresetPanel):
+    kind: ClassVar[PresetKind]
     preset_operator = "script.execute_preset"
+
+    @classmethod
+    def post_cb(cls, context: Any, filepath: str) -> None:
+        """Blender calls this after it has run a preset."""
+        if context.object:
+            finish_applying(cls.kind, Path(filepath), context.object, context.scene)
+
+
+class CAROM_PT_presets(_PresetMenu, CaromPanel):
+    bl_label = "Ball Presets"
+    kind = BALLS
+    preset_subdir = BALLS.folder
     preset_add_operator = "carom.add_preset"
 
 
-class CAROM_PT_surface_presets(PresetPanel, CaromPanel):
+class CAROM_PT_surface_presets(_PresetMenu, CaromPanel):
     bl_label = "Surface Presets"
-    preset_subdir = SURFACE_FOLDER
-    preset_operator = "script.execute_preset"
+    kind = SURFACES
+    preset_subdir = SURFACES.folder
     preset_add_operator = "carom.add_surface_preset"
 
 
-def draw_preset(layout: Any, menu: Any, settings: Any) -> None:
-    split = layout.split(factor=_LABEL_SHARE)
+def draw_preset(context: Any, layout: Any, menu: type[_PresetMenu], obj: Any) -> None:
+    """Draws the menu, and under it whatever the preset's real ball would need."""
+    preset, split = preset_in_use(menu.kind, obj, context.scene), layout.split(factor=_LABEL_SHARE)
     left = split.row()
     left.alignment = "RIGHT"
     label(left, caption("Preset"))
-    split.popover(menu.__name__, text=caption(preset_name(menu.preset_subdir, settings)), translate=False)
+    split.popover(menu.__name__, text=caption(preset.name) if preset else caption("Custom"), translate=False)
+    for operator in offers_for(context, obj, preset):
+        layout.operator(operator)
 
 
-def preset_name(folder: str, settings: Any) -> str:
-    """Returns the name of the first preset whose values these settings have, or else Custom."""
-    paths = sorted((path for place in bpy.utils.preset_paths(folder) for path in Path(place).glob("*.py")), key=str)
-    for path in paths:
-        values = _values_in(path)
-        if values and all(_is_same(getattr(settings, name, None), value) for name, value in values.items()):
-            return str(bpy.path.display_name(path.name, title_case=False))
-    return phrase("Custom")
-
-
-def _is_same(value: Any, other: Any) -> bool:
-    if isinstance(value, float) and isinstance(other, int | float):
-        return math.isclose(value, other, rel_tol=_SAME)
-    return bool(value == other)
-
-
-def _values_in(path: Path) -> dict[str, Any]:
-    """Returns the values that a preset's script sets, without running it. It is empty if they are not plain."""
-    try:
-        return _parsed(path, path.stat().st_mtime_ns)
-    except (OSError, SyntaxError, ValueError):
-        return {}
-
-
-@lru_cache(maxsize=_MOST_KEPT)
-def _parsed(path: Path, _changed_at: int) -> dict[str, Any]:
-    statements = (node for node in ast.parse(path.read_bytes()).body if isinstance(node, ast.Assign))
-    return {
-        node.targets[0].attr: ast.literal_eval(node.value)
-        for node in statements
-        if isinstance(node.targets[0], ast.Attribute)
+def offers_for(context: Any, obj: Any, preset: Preset | None) -> list[str]:
+    """Returns the operators that would bring the object nearer to the preset's real ball."""
+    if (ball := real_ball(preset, context.scene)) is None:
+        return []
+    needs = {
+        "carom.real_size": not is_real(obj, ball, context.view_layer),
+        "carom.real_gravity": earths_gravity(context.scene),
     }
+    return [operator for operator, is_needed in needs.items() if is_needed]

@@ -10,12 +10,12 @@ from .presets import CAROM_PT_surface_presets, draw_preset
 from .roles import Role, role_of
 
 
-def draw_surface(layout: Any, obj: Any) -> None:
+def draw_surface(context: Any, layout: Any, obj: Any) -> None:
     settings, column = collider_settings_of(obj), with_labels(layout)
     column.row().prop(settings, "response", expand=True)
     solid = column.column()
     solid.active = settings.response == "SOLID"
-    draw_preset(solid, CAROM_PT_surface_presets, settings)
+    draw_preset(context, solid, CAROM_PT_surface_presets, obj)
     fields(solid, settings, "bounce", "friction", "rolling_resistance", "kick")
     fields(column, settings, "use_flash", *(("flash_color", "flash_strength", "flash_length") * settings.use_flash))
     column.operator("carom.copy_surface", icon="COPYDOWN")
@@ -32,7 +32,7 @@ class CAROM_PT_surface(SidebarPanel):
         return role_of(context) is Role.PLAIN and has_geometry(context.active_object)
 
     def draw(self, context: Any) -> None:
-        draw_surface(self.layout, context.active_object)
+        draw_surface(context, self.layout, context.active_object)
 
 
 class CAROM_PT_surface_physics(CaromPanel):
@@ -47,4 +47,4 @@ class CAROM_PT_surface_physics(CaromPanel):
         return bool(context.object and has_geometry(context.object) and not settings_of(context.object).enabled)
 
     def draw(self, context: Any) -> None:
-        draw_surface(self.layout, context.object)
+        draw_surface(context, self.layout, context.object)

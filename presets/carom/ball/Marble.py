@@ -1,11 +1,24 @@
 import bpy
 
+in_metres = True
+diameter = 0.016
+mass = 0.0054
+
 carom = bpy.context.object.carom
 
 carom.mode = "ROLL"
 carom.restitution = 0.66
+carom.restitution_falloff = 0.0
 carom.friction = 0.3
+carom.slow_friction = 1.0
+carom.fast_friction = 1.0
+carom.slip_speed = 1.0
 carom.rolling_resistance = 0.005
-carom.drag = 0.011
 carom.spin_bounce = 0.0
 carom.inertia = "SOLID"
+carom.inertia_factor = 0.4
+carom.drag = 0.011
+carom.lift = 0.0
+carom.half_lift_spin = 0.2
+carom.spin_drag = 0.0
+carom.spin_fade = 0.0

@@ -1,7 +1,10 @@
 import bpy
 
+in_metres = True
+
 surface = bpy.context.object.carom_collider
 
 surface.bounce = 1.0
 surface.friction = 0.0
+surface.rolling_resistance = 1.0
 surface.kick = 0.0

@@ -1,0 +1,1 @@
+"""What preset files hold, and the real size of a preset's ball."""

@@ -66,7 +66,7 @@ def main(wanted):
     balls = [add_ball(f"Ball {n + 1}", place, COLOURS[n % 8], table) for n, place in enumerate(rack)]
     cue = add_ball("Cue Ball", (-LONG / 2, 0.2), WHITE, table)
 
-    set_all(cue.carom, speed=9, direction=(LONG, -0.19, 0))
+    set_all(cue.carom, speed=9, direction=(LONG, -0.215, 0))
     staging.bake(cue, *balls)
 
     scene.frame_set(SECOND_SHOT)

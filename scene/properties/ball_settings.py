@@ -11,7 +11,7 @@ class BallSettings:
     lift: FloatProperty(
         name="Lift (1/m)",
         description="How strongly spin curves a flight: the sideways acceleration over the square of the speed, "
-        "at a very fast spin. A football has 0.017 per metre",
+        "at a very fast spin. A football has 0.016 per metre",
         min=0.0,
         soft_max=0.5,
         step=0.1,
@@ -47,7 +47,7 @@ class BallSettings:
         **STORED,
     )
     restitution_falloff: FloatProperty(
-        name="Bounce Falloff (s/m)",
+        name="Bounciness Falloff (s/m)",
         description="How much deader a hard impact is. Bounciness is divided by 1 plus this times the closing speed",
         min=0.0,
         soft_max=0.2,

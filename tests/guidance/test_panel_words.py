@@ -12,8 +12,8 @@ from support.source import SOURCES, layer_of, place, tree_of
 TRANSLATING = {"say", "caption", "phrase", "counted"}
 # Outside the interface, a text in title case is the name of a socket or a data block.
 SENTENCE, TITLE = r"[A-Za-z]{2} [a-z]", r"[A-Za-z]{2} [A-Za-z]"
-# Names of data blocks, which scripts look for, and the command's help.
-NO_MESSAGE = re.compile(r"Carom( \w+)*| to |1 at each impact.*")
+# Names of data blocks, which scripts look for, the command's help, and a preset's code.
+NO_MESSAGE = re.compile(r"Carom( \w+)*| to |1 at each impact.*|import bpy")
 
 
 def settings():

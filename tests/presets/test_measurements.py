@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from support.sports import CASES
+from support.balls.sports import CASES
 
 tool = importlib.import_module("measurements_page")
 ALL = [case for cases in CASES.values() for case in cases]
@@ -18,11 +18,14 @@ def shown_values():
     return {case.name: [next(values) for _ in case.figures] for case in ALL}
 
 
-@pytest.mark.parametrize("case", ALL, ids=lambda case: case.name)
+@pytest.mark.parametrize(
+    "case", [pytest.param(case, id=case.name, marks=[pytest.mark.slow] * case.is_chaotic) for case in ALL]
+)
 def test_a_preset_meets_the_published_figures_as_the_page_says(case):
     values = case.measure()
     assert [(each, value) for each, value in zip(case.figures, values, strict=True) if not each.is_met_by(value)] == []
-    assert shown_values()[case.name] == pytest.approx(values, rel=5e-3), "Run make measurements-page"
+    near = pytest.approx(values, rel=0.15 if case.is_chaotic else 5e-3)
+    assert shown_values()[case.name] == near, "Run make measurements-page"
 
 
 def test_the_rest_of_the_page_is_what_the_command_writes():

@@ -8,9 +8,9 @@ import bpy
 import pytest
 
 import checkout
+from support.balls.presets import files, named, with_preset, with_surface
 from support.build import GRAVITY, bake, ball, choose, ground, last_for, scene
 from support.playback import about, after, trail
-from support.presets import files, named, with_preset, with_surface
 from support.processes import run_in_blender
 
 BALLS, SURFACES = files.BALLS, files.SURFACES

@@ -6,9 +6,9 @@ import pytest
 from mathutils import Matrix
 
 from support import internal
+from support.balls.presets import files, with_preset
 from support.build import add, bake, ball, choose, clear, duplicate, ground, key, launch, primitive, scene
 from support.playback import about, on_frame, scene_dump, show
-from support.presets import files, with_preset
 
 SIZE, GRAVITY = "carom.real_size", "carom.real_gravity"
 

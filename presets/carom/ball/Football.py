@@ -7,7 +7,7 @@ mass = 0.43
 carom = bpy.context.object.carom
 
 carom.mode = "ROLL"
-carom.restitution = 0.885
+carom.restitution = 0.876
 carom.restitution_falloff = 0.008
 carom.friction = 0.6
 carom.slow_friction = 1.0

@@ -11,8 +11,9 @@ from typing import NamedTuple
 import bpy
 import numpy as np
 
-from .build import GRAVITY, bake, ball, ground, key, last_for, scene, wall_at
-from .playback import after, frame_of, matrix_on, pace, trail
+from ..build import GRAVITY, bake, ball, ground, key, last_for, scene, wall_at
+from ..heaps import column, jar, loose_balls, physics, simulated
+from ..playback import after, frame_of, matrix_on, pace, trail
 from .presets import files, with_preset, with_surface
 
 YARD, MPH = 0.9144, 0.44704
@@ -36,6 +37,8 @@ class Case(NamedTuple):
     source: str
     measure: Callable[[], list[float]]  # in an empty scene, with a value for each figure
     figures: list[Figure]
+    #: Its last digits change with any change of the engine, so the page need only be near.
+    is_chaotic: bool = False
 
 
 def real(name):
@@ -147,6 +150,15 @@ def turntable():
     return [np.unwrap(np.arctan2(y, x))[-1] / (2 * rate)]
 
 
+def hopper():
+    """The balls a second that fall through a hole of five diameters."""
+    bead, start = physics.Roll(restitution=0.3, friction=0.3, rolling_resistance=0.02), 1.0
+    plug = physics.still_mesh(jar(0.51, 0.001), 0, start)
+    bodies, _ = simulated(loose_balls(column(900, 1.05), bead), [jar(1.05, 9, 0.5)], start + 2.2, movers=[plug])
+    early, late = (sum(body.position_at(start + time)[2] < -0.1 for body in bodies) for time in (0.7, 2.2))
+    return [(late - early) / 1.5]
+
+
 def in_a_new_scene(measure):
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     last_for(2)
@@ -244,6 +256,13 @@ CASES = {
             "Theory",
             turntable,
             [Figure("its orbit over the table's rate", 2 / 7, 0.002)],
+        ),
+        Case(
+            "900 balls of 0.2 m in a hopper, with a hole of 1 m",
+            "Beverloo's law",
+            hopper,
+            [Figure("balls a second", 0.58 * 0.6 / (4 / 3 * math.pi * 0.1**3) * GRAVITY**0.5 * 0.7**2.5, 0.2)],
+            is_chaotic=True,
         ),
     ],
 }

@@ -2,8 +2,8 @@
 
 import bpy
 
-from . import internal
-from .build import choose
+from .. import internal
+from ..build import choose
 
 files = internal("scene.presets.files")
 _MENUS = {files.BALLS: "CAROM_PT_presets", files.SURFACES: "CAROM_PT_surface_presets"}

@@ -1,4 +1,4 @@
-"""Bakes the cases of tests/support/balls/sports.py, and writes docs/reference/measurements.md: `make measurements-page`."""
+"""Bakes the cases of tests/support/balls/sports.py, and writes their page of the manual: `make measurements-page`."""
 
 import os
 import sys

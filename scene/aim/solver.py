@@ -1,7 +1,7 @@
 """Aiming by solver, from end to end: read the scene, search, and only then set the launch."""
 
 from collections.abc import Generator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ from ..inputs.motion_sampling import sample
 from ..inputs.planning import clock_of
 from ..inputs.point_tracks import PointTrack
 from ..inputs.shot import Shot
+from ..inputs.time_scale import paced_at_once
 from ..probe.animation_probe import AnimationProbe
 from ..probe.dependencies import influences, key_frames
 from ..probe.selection import Selection
@@ -80,7 +81,7 @@ def solve_aim(
         first = aimed = yield from _aim_launch(scene, view_layer, island, obj, onwards)
         # Whatever moves is elsewhere at the new time, so the shot is aimed again until it is punctual.
         for _ in range(_MOST_RETIMINGS):
-            if not _retime(obj, scene, aimed):
+            if not _retime(obj, scene, view_layer, aimed):
                 undo.pop_all()
                 settings.frame_end = clock.end
                 return first._replace(frame=aimed.frame)
@@ -96,13 +97,15 @@ def solve_aim(
         )
 
 
-def _retime(obj: Object, scene: Scene, aimed: Aimed) -> bool:
+def _retime(obj: Object, scene: Scene, view_layer: ViewLayer, aimed: Aimed) -> bool:
     """Moves the launch in time by as much as the shot is early or late. Returns False if there is no need."""
     settings, clock = settings_of(obj), clock_of(obj, scene)
-    early = settings.aim_frame - aimed.frame
+    with closing(Timeline(scene, view_layer)) as timeline:
+        clock = paced_at_once(clock, timeline)
+    early = clock.to_normal(settings.aim_frame) - clock.to_normal(aimed.frame)
     if abs(early) <= max(aimed.leeway * clock.fps, FLOAT32_EPSILON):
         return False
-    start, subframe = divmod(clock.start + clock.subframe + early, 1.0)
+    start, subframe = divmod(clock.later(clock.start + clock.subframe, early), 1.0)
     if start < min(scene.frame_start * time_stretch(scene), clock.start):
         raise RefusalError(
             say(

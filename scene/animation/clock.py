@@ -9,6 +9,9 @@ from ...physics.core.arrays import Floats
 from ..base import float32
 from .ramp import FROZEN, Ramp
 
+#: In seconds: how long a range lasts in which time never runs, since the simulator needs some.
+LEAST_TIME = 1e-9
+
 
 @dataclass(frozen=True)
 class Clock:
@@ -23,6 +26,8 @@ class Clock:
     fps: float
     subframe: float = 0.0  # how far into its first frame the body is launched
     ramp: Ramp | None = None
+    #: The Time Scale that goes with `fps`.
+    scale: float = 1.0
 
     @property
     def launch(self) -> float:
@@ -37,7 +42,7 @@ class Clock:
     @property
     def duration(self) -> float:
         """The length of the range, in simulated seconds."""
-        return self.time(self.end)
+        return max(self.time(self.end), self.wait + LEAST_TIME) if self.ramp else self.time(self.end)
 
     @property
     def least_fps(self) -> float:
@@ -56,7 +61,7 @@ class Clock:
         # A freeze may reach beyond the launch or the end.
         if frame < self.start + self.subframe and time >= 0.0:
             return self.start + self.subframe if time >= self.wait else max(frame, self.start)
-        return self.end if frame > self.end and time <= self.duration else frame
+        return self.end if frame > self.end and time <= self.duration + LEAST_TIME else frame
 
     def time(self, frame: float) -> float:
         """Converts a frame to a time in simulated seconds."""
@@ -78,6 +83,21 @@ class Clock:
         """Returns the frames in a simulated second just after a frame, or just before. It is finite in a freeze too."""
         return self.ramp.frame_rate / max(self.ramp.scale(frame, arriving), FROZEN) if self.ramp else self.fps
 
+    def launch_fps(self, frame: float) -> float:
+        """Returns the factor from a velocity per frame to the one that a launch on this frame inherits.
+
+        The body leaves at the speed that was shown. In a freeze that would be infinite, so the normal pace counts.
+        """
+        return self.fps if self.ramp and self.ramp.scale(frame) < FROZEN else self.fps_at(frame)
+
+    def to_normal(self, frame: float) -> float:
+        """Returns the normal frame of a frame: the one that would show the same moment without the ramp."""
+        return self.start + self.time(frame) * self.fps if self.ramp else frame
+
+    def from_normal(self, frame: float) -> float:
+        """Returns the first frame that has this normal frame."""
+        return self.frame((frame - self.start) / self.fps) if self.ramp else frame
+
     def later(self, frame: float, length: float) -> float:
         """Returns the frame on which something ends that begins on `frame` and lasts `length` frames at normal pace."""
         if self.ramp is None or not length:
@@ -91,7 +111,7 @@ class Clock:
 
     def over(self, start: int, end: int, subframe: float = 0.0) -> "Clock":
         """Returns a clock with the same pace for another range."""
-        return Clock(start, end, self.fps, subframe, self.ramp)
+        return Clock(start, end, self.fps, subframe, self.ramp, self.scale)
 
     def without_ramp(self) -> "Clock":
         """Returns the clock that keeps the normal pace throughout."""

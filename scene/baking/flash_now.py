@@ -11,6 +11,7 @@ from ..animation.timeline import Timeline
 from ..base.language import say
 from ..base.messages import RefusalError, quoted
 from ..inputs.rigid_bodies import make_shape_safe
+from ..inputs.time_scale import scene_clock
 from ..outputs.flash import write_flash
 from ..outputs.pulse import pulse_keys
 from ..outputs.writer import check_numbers, hard_enough
@@ -53,10 +54,12 @@ def flash(scene: Scene, view_layer: ViewLayer, selection: Selection) -> Generato
                     settings_of(obj).use_flash = False
             raise
     timeline, summary = Timeline(scene, view_layer), Summary([obj.name for obj in bodies])
+    last = max((event.frame for obj in bodies for event in settings_of(obj).events()), default=scene.frame_end)
+    clock = scene_clock(timeline, min(starts.values()), max(last, *starts.values()))
     for obj in bodies:
         settings, record = settings_of(obj), settings_of(obj).last_bake
         frames = [impact.frame for impact in hard_enough(settings, settings.events())]
-        write_flash(obj, pulse_keys(frames, starts[obj], settings.pulse_length), record.radius, timeline)
+        write_flash(obj, pulse_keys(frames, starts[obj], settings.pulse_length, clock), record.radius, timeline)
         record.keep_made(record.made())
         summary.warnings += [notice.text for notice in make_shape_safe(obj)]
         note_flash(obj)

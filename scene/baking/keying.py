@@ -79,10 +79,10 @@ class KeyBatch:
         for body, rough in zip(bodies, rough_stretches(bodies), strict=True):
             paths.append(exact_spans(*body, rough))
             yield
-        fitters = [ChannelFitter(shot, trajectory, table) for trajectory, table, shot in bodies]
+        fitters = [ChannelFitter(shot, t, table, path) for (t, table, shot), path in zip(bodies, paths, strict=True)]
         steady = []
-        for (_, _, shot), fitter, path in zip(bodies, fitters, paths, strict=True):
-            work = fitter.on_frames(path) if shot.settings.key_mode == "FRAMES" else fitter.exact(path)
+        for (_, _, shot), fitter in zip(bodies, fitters, strict=True):
+            work = fitter.on_frames() if shot.settings.key_mode == "FRAMES" else fitter.exact()
             if fitter.is_steady:
                 steady.append(work)
             else:
@@ -110,7 +110,8 @@ def _body_keys(solved: Solved, fitter: ChannelFitter) -> Generator[None, None, B
     outcome = trajectory.outcome, clock.frame(trajectory.outcome_time)
     outputs = None
     if wants_outputs(shot.settings):
-        outputs = yield from plan_outputs(shot, trajectory, unpack_events(packed), fitter.centres)
+        centres = fitter.normal_path if clock.ramp else fitter.centres
+        outputs = yield from plan_outputs(shot, trajectory, unpack_events(packed), centres)
     return BodyKeys(
         shot.without_colliders(),
         shot.is_timed,

@@ -19,6 +19,7 @@ from ..base.limits import MOST_BODIES, MOST_INSTANCES
 from ..base.messages import RefusalError
 from ..base.progress import collecting_seldom, rescaled
 from ..inputs.planning import clock_of
+from ..inputs.time_scale import paced
 from ..outputs.writer import wants_outputs
 from ..probe.conflicts import check_editable
 from ..probe.selection import INSTANCER, Selection
@@ -198,6 +199,7 @@ class Emitter:
         """Makes the new bodies or simulates the instances, while the last emission still exists."""
         self._last.set_aside(self._undo)
         with closing(Timeline(self._scene, self._view_layer)) as timeline:
+            self._clock = yield from paced(self._clock, timeline)
             launches, planner = yield from rescaled(self._plan(timeline), 0.0, self.planned_share)
             # Whatever is animated, the bodies get it as it is at the first frame.
             planner.source.show(self._clock.start)
@@ -218,7 +220,7 @@ class Emitter:
         strikes = Strikes(obj, self._clock, timeline) if settings.emit_striker else None
         surface = (settings.emit_surface or obj) if settings.emit_from_faces and not strikes else None
         source = Source(obj, surface, first, timeline)
-        source.check_known(first + settings.emit_launch_frames - 1)
+        source.check_known(min(math.ceil(self._clock.later(first, settings.emit_launch_frames - 1)), self._clock.end))
         planner = Planner(obj, source, self._clock, strikes)
         return (yield from planner.launches()), planner
 

@@ -11,6 +11,7 @@ from ...physics.core.arrays import Floats
 from ...physics.core.vectors import as_vec
 from ...physics.fit.spans import Shape, Span, Spline, Values
 from ..animation.clock import Clock
+from ..animation.ramped_spans import along_ramp
 from ..animation.timeline import Timeline
 from ..base.language import say
 from ..base.limits import LAST_FRAME, MOST_INSTANCE_SPANS
@@ -19,7 +20,7 @@ from ..base.progress import measured, rescaled
 from ..base.rotations import nearest_values, turn_matrix
 from ..inputs.launching import check_precision
 from ..inputs.shot import Shot
-from ..keys.path_keys import exact_spans, table_of
+from ..keys.path_keys import exact_spans, on_ramp, table_of
 from ..keys.rotation_keys import RotationKeys
 from ..probe.selection import Selection
 from ..simulate.diagnostics import diagnose
@@ -36,6 +37,8 @@ _READING_SHARE = 0.1
 _BODIES_FOR_ESTIMATE = 200
 # A factor: the estimate must pass the limit by this, or its error could refuse an emission that would fit.
 _ESTIMATE_MARGIN = 1.5
+# A share of its size: how far a shrinking instance may stray along a speed ramp.
+_SIZE_STRAY = 2e-3
 
 
 class InstanceChannel(NamedTuple):
@@ -135,11 +138,13 @@ def _channels(solved: Solved, shrink: float) -> Generator[None, None, list[Insta
     settings, clock, pose = shot.settings, shot.clock, shot.pose
     diagnose(shot, trajectory)
     table = table_of(trajectory)
-    path = exact_spans(trajectory, table, shot)
-    spline = yield from RotationKeys(shot, table).exact([span for span in path if span.end > span.start])
+    path = on_ramp(normal_path := exact_spans(trajectory, table, shot), shot)
+    spline = yield from RotationKeys(shot, table, normal_path).exact([span for span in path if span.end > span.start])
     turning = _of_spline(spline) if spline else _constant(pose.rotation, clock)
     launch = clock.start + clock.subframe
-    sizing = _of_spans([Span.straight(launch, clock.end, tuple(pose.scale), tuple(pose.scale * (1.0 - shrink)))])
+    sizes = tuple(pose.scale), tuple(pose.scale * (1.0 - shrink))
+    shrinking = [Span.straight(clock.to_normal(launch), clock.to_normal(clock.end), *sizes)]
+    sizing = _of_spans(along_ramp(shrinking, clock, _SIZE_STRAY * np.abs(pose.scale).max(), (launch, clock.end)))
     channels = [_starting_at(launch, channel) for channel in (_of_spans(path), turning, sizing)]
     return channels if settings.use_hide else [_held_for_ever(channel) for channel in channels]
 

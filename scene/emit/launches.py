@@ -16,6 +16,7 @@ from ..base import float32
 from ..base.language import say
 from ..base.messages import RefusalError
 from ..base.rotations import in_own_mode, turn_matrix
+from ..base.tolerances import ON_A_FRAME
 from ..inputs.transform_chain import velocity_of
 from ..properties.settings import settings_of
 from .faces import Faces, Spot
@@ -96,8 +97,19 @@ class Planner:
         settings = self._settings
         by_frame: dict[float, list[tuple[int, Draw]]] = {}
         for number, draw in enumerate(draws(settings.emit_seed, settings.emit_count), 1):
+            if self._clock.ramp and self._frame_of(draw) >= self._clock.end:
+                continue  # the ramp has put its launch off until after the range
             frame = self._frame_of(draw) if self.source.moves else self._clock.start
             by_frame.setdefault(frame, []).append((number, draw))
+        if not by_frame:
+            raise RefusalError(
+                say(
+                    '"{name}" launches nothing by frame {end}, since too little time passes. '
+                    "Raise Time Scale, or set a later end",
+                    name=self._obj.name,
+                    end=self._clock.end,
+                )
+            )
         found: list[Launch] = []
         for frame in sorted(by_frame):
             self.source.forget_before(frame - 1)
@@ -115,14 +127,14 @@ class Planner:
         return sorted(found, key=lambda launch: launch.name)
 
     def _frame_of(self, draw: Draw) -> float:
-        """Returns the frame of a body's launch, which may have a fraction."""
-        frames = self._settings.emit_launch_frames
+        """Returns the frame of a body's launch, which may have a fraction. Delays count at the normal pace."""
+        frames, later = self._settings.emit_launch_frames, self._clock.later
         if self._strikes:
-            return float(self._strikes.drawn(draw.face).frame + draw.delay * (frames - 1))
+            return float(later(self._strikes.drawn(draw.face).frame, draw.delay * (frames - 1)))
         delay, first = draw.delay * frames, self._clock.start + self._clock.subframe
         if frames == 1 or not self._settings.emit_subframes:
-            return first + int(delay)
-        return float(first + (int(delay * _TIMES_A_FRAME) / _TIMES_A_FRAME if self.source.moves else delay))
+            return later(first, int(delay))
+        return float(later(first, int(delay * _TIMES_A_FRAME) / _TIMES_A_FRAME if self.source.moves else delay))
 
     def _clock_of(self, draw: Draw) -> Clock:
         """Returns a body's range of frames, from its launch to the end of its lifetime."""
@@ -130,7 +142,8 @@ class Planner:
         launch = min(self._frame_of(draw), clock.end - _SHORTEST_LIFE)
         start, subframe = divmod(launch, 1.0)
         life = max(round(varied(settings.emit_lifetime, settings.emit_lifetime_variation, draw.life)), 1)
-        end = max(int(start) + life, math.ceil(launch + _SHORTEST_LIFE)) if settings.emit_lifetime else clock.end
+        dies = math.floor(clock.later(launch, life) + ON_A_FRAME) if clock.ramp else int(start) + life
+        end = max(dies, math.ceil(launch + _SHORTEST_LIFE)) if settings.emit_lifetime else clock.end
         return clock.over(int(start), min(end, clock.end), float32.rounded(subframe))
 
     def source_pose(self, view: View, frame: float) -> SourcePose:
@@ -230,6 +243,6 @@ class Planner:
                 )
             return view.faces.point(spot)
 
-        velocity = multiply(as_vec((velocity_of(place_at, frame) * self._clock.fps).tolist()), self._free)
+        velocity = multiply(as_vec((velocity_of(place_at, frame) * self._clock.launch_fps(frame)).tolist()), self._free)
         self._has_inherited |= any(velocity)
         return velocity

@@ -76,7 +76,7 @@ def _set_motion(kind: str, obj: Object, site: Survey, scene: Any) -> None:
         settings.use_gravity = False
         _launch(settings, first_launch.for_a_ricochet(site))
     elif kind == "WALKER":
-        seconds = max(scene.frame_end - scene.frame_start, 1) * time_scale(scene) / frame_rate(scene)
+        seconds = max(scene.frame_end - scene.frame_start, 1) * (time_scale(scene) or 1.0) / frame_rate(scene)
         settings.use_gravity, settings.step_height = True, _two_digits(_STEP_HEIGHT * site.radius)
         _launch(settings, first_launch.for_a_walker(site, seconds))
     else:

@@ -3,13 +3,16 @@
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from typing import NamedTuple
 
 from bpy.types import Depsgraph, Object
 
-from ...physics import Surface, still_mesh
+from ...physics import Surface, World, still_mesh
 from ...physics.core.arcs import Arc
 from ...physics.geometry.surface import joined
+from ...physics.kinematic.collider import KinematicCollider
 from ...physics.kinematic.moving_ball import MovingBall
+from ...physics.kinematic.moving_meshes import MovingMesh
 from ..animation.clock import Clock
 from ..animation.timeline import Timeline
 from ..base.language import say
@@ -41,6 +44,20 @@ class _ColliderSet:
     bodies: list[Object] = field(default_factory=list)
 
 
+class _Surroundings(NamedTuple):
+    """What the bodies of one set can meet. `balls` are the locked bodies, each with its layers."""
+
+    world: World
+    movers: list[MovingMesh]
+    triggers: list[MovingMesh]
+    balls: list[tuple[int, MovingBall]]
+
+    def of(self, shot: LaunchedShot) -> tuple[World, Sequence[KinematicCollider], list[MovingMesh]]:
+        """Returns the world, the movers and the triggers of one body."""
+        balls = [ball for layers, ball in self.balls if layers & shot.body.layers]
+        return self.world, [*self.movers, *balls] if balls else self.movers, self.triggers
+
+
 class ColliderSets:
     """Reads the colliders of all the bodies, once for each distinct set.
 
@@ -62,6 +79,7 @@ class ColliderSets:
         self._groups: dict[tuple[Object, ...], _ColliderSet] = {}
         self._tracks: dict[Object, ColliderTrack] = {}
         self._balls: list[tuple[int, MovingBall]] = []
+        self._unramped_balls: list[tuple[int, MovingBall]] = []
         self._paths: dict[Object, list[Arc]] = {}
         self._shots: dict[Object, LaunchedShot] = {}
         self._influences = cache(influences)
@@ -114,6 +132,7 @@ class ColliderSets:
             yield from sample(tracks, self._timeline, clock, knots, knocking)
         self._tracks = {obj: self._cache.tracks.setdefault(keys[t], t) for t in fresh for obj in t.objects}
         self._balls = [(obstacle.layers, obstacle.ball()) for obstacle in obstacles]
+        self._unramped_balls = [(each.layers, each.unramped.ball()) for each in obstacles if each.unramped]
         for shot, reference_path in reference_paths.items():
             self._paths[shot.obj] = reference_path.arcs()
             shot.notices.extend(reference_path.notices)
@@ -160,33 +179,39 @@ class ColliderSets:
         """Builds each set's world, and returns the shots with their colliders, in the order that `sample` got them."""
         finished: dict[Object, Shot] = {}
         for group in self._groups.values():
-            still, notices = [], self._notices(group)
-            meshes = [mesh for track in self._tracks_of(group) if not track.stands_still() for mesh in track.meshes]
-            for obj in group.colliders:
-                track = self._tracks.get(obj)
-                if track and not track.stands_still():
-                    continue
-                surfaces = [s for s in track.surfaces if s.name == obj.name] if track else group.still.get(obj, [])
-                still += [surface for surface in surfaces if not surface.material.passes]
-                if passed := [surface.copied() for surface in surfaces if surface.material.passes]:
-                    points, triangles = joined(passed)
-                    meshes.append(
-                        still_mesh(replace(passed[0], points=points, triangles=triangles), 0.0, clock.duration)
-                    )
-            world = self._cache.world(still)
-            movers, triggers = ([mesh for mesh in meshes if mesh.material.passes == flag] for flag in (False, True))
-            for shot in self._shots_of(group):
-                balls = [ball for layers, ball in self._balls if layers & shot.body.layers]
+            notices, shots = self._notices(group), self._shots_of(group)
+            on_clock = self._surroundings(group, clock)
+            unramped = self._surroundings(group, clock.without_ramp()) if clock.ramp else on_clock
+            for shot in shots:
+                world, movers, triggers = (on_clock if shot.clock.ramp else unramped).of(shot)
                 shot.notices.extend(notices)
                 finished[shot.obj] = shot.extended(
                     Shot,
                     world=world,
-                    movers=[*movers, *balls] if balls else movers,
+                    movers=movers,
                     triggers=triggers,
                     reference_path=self._paths.get(shot.obj, ()),
+                    unramped_movers=unramped.of(shot)[1] if shot.clock.ramp else (),
                 )
             yield
         return [finished[obj] for obj in self._shots]
+
+    def _surroundings(self, group: _ColliderSet, clock: Clock) -> _Surroundings:
+        """Returns all that the bodies of a set can meet, in the times of the shared clock with its ramp or without."""
+        tracks = {track: track if clock.ramp else track.unramped or track for track in self._tracks_of(group)}
+        still, meshes = [], [mesh for track in tracks.values() if not track.stands_still() for mesh in track.meshes]
+        for obj in group.colliders:
+            track = tracks[self._tracks[obj]] if obj in self._tracks else None
+            if track and not track.stands_still():
+                continue
+            surfaces = [s for s in track.surfaces if s.name == obj.name] if track else group.still.get(obj, [])
+            still += [surface for surface in surfaces if not surface.material.passes]
+            if passed := [surface.copied() for surface in surfaces if surface.material.passes]:
+                points, triangles = joined(passed)
+                meshes.append(still_mesh(replace(passed[0], points=points, triangles=triangles), 0.0, clock.duration))
+        movers, triggers = ([mesh for mesh in meshes if mesh.material.passes == flag] for flag in (False, True))
+        balls = self._balls if clock.ramp else self._unramped_balls or self._balls
+        return _Surroundings(self._cache.world(still), movers, triggers, balls)
 
     def _tracks_of(self, group: _ColliderSet) -> list[ColliderTrack]:
         return list({self._tracks[obj]: None for obj in group.colliders if obj in self._tracks})

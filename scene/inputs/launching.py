@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from bpy.types import Depsgraph
 
-from ...physics import Body
+from ...physics import Body, Follow
 from ...physics.core.arrays import Floats
 from ...physics.core.tolerances import SKIN
 from ...physics.core.vectors import ONES, ZERO, Vec, as_vec, magnitude, multiply
@@ -40,6 +40,8 @@ def place_shot(
     """Reads a body's pose and fits its sphere. The scene must show the body at its start."""
     axes = np.array([row[:3] for row in shot.obj.evaluated_get(depsgraph).matrix_world[:3]])
     mode = read_mode(shot.obj, timeline.scene, shot.notices)
+    if isinstance(mode, Follow):
+        mode = replace(mode, smoothing=mode.smoothing * shot.clock.scale)
     pose = shot.chain.shown_pose(shot.first_frame, depsgraph)
     sizes = np.sqrt((axes * axes).sum(axis=0))
     sphere = fitted_sphere(shot.obj, bounds, sizes, shot.clock.start)
@@ -106,7 +108,9 @@ def launch_shot(shot: PlacedShot, shared: Clock) -> LaunchedShot:
     body = Body(
         centre, velocity, radius, shot.mode, free, settings.max_bounces, settings.mass, settings.layers(), nudges
     )
-    return shot.extended(LaunchedShot, launcher=launcher, body=body, launched=shared.time(clock.start), in_hand=in_hand)
+    return shot.extended(
+        LaunchedShot, launcher=launcher, body=body, launched=shared.time(clock.start), shared=shared, in_hand=in_hand
+    )
 
 
 def _let_go(shot: PlacedShot) -> tuple[PlacedShot, Pose | None]:

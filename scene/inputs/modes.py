@@ -11,7 +11,6 @@ from ..base.language import say
 from ..base.messages import RefusalError
 from ..base.notices import Notice
 from ..probe.animation_probe import is_animated
-from ..properties.scene_settings import time_scale
 from ..properties.settings import settings_of
 
 # A ball's moment of inertia, as a share of its mass times its radius squared.
@@ -24,7 +23,7 @@ def read_mode(obj: Object, scene: Scene, notices: list[Notice]) -> Reflect | Sli
     gravity = _gravity(obj, scene, notices) if settings.falls() else ZERO
     smooth = settings.normals == "SMOOTH"
     if settings.mode == "FOLLOW":
-        return Follow(settings.catch_up, settings.smoothing * time_scale(scene))
+        return Follow(settings.catch_up, settings.smoothing)
     if settings.mode == "REFLECT":
         return Reflect(settings.bounciness, gravity, smooth)
     if settings.mode == "SLIDE":

@@ -7,8 +7,10 @@ against the other two samples, and an interval that does not fit is halved. The 
 import math
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from copy import copy
 from functools import partial
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
 from bpy.types import Depsgraph, Object
@@ -31,6 +33,7 @@ from ..probe.dependencies import influences, simulation_starts
 from ..probe.detail import RenderDetail
 from ..probe.frame_handlers import foreign_handlers
 from .geometry import Reading
+from .ramped_motion import ramped_pieces
 from .rigid_bodies import unfelt
 from .side_scene import Player, plays_anywhere, side_scene
 
@@ -70,6 +73,8 @@ class MotionTrack:
     hiding_path = ""
     #: The object whose matrix is all that changes, if there is one.
     anchor: Object | None = None
+    #: The same track, timed without the clock's ramp, if that has one.
+    unramped: Self | None = None
 
     def __init__(
         self, obj: Object, frames: tuple[int, int], radius: float, tolerance: float, knots: set[float]
@@ -87,6 +92,11 @@ class MotionTrack:
         self._in_this_frame = 0, 0
         self._corners: tuple[object, Floats] | None = None
         self._hidden: Placement | None = None
+
+    def follow_ramp(self, clock: Clock) -> None:
+        """Retimes its pieces, which are at the normal pace, to a clock with a ramp."""
+        self.unramped = copy(self)  # type: ignore[assignment]
+        self.pieces = ramped_pieces(self.pieces, clock, _FINE_SHARE * self._tolerance)
 
     def fastest_name(self) -> str:
         """Returns the name that messages give: that of the object which is fastest in the latest piece."""
@@ -262,9 +272,12 @@ def sample(
         detail.show()
         if starts:
             yield from (0.0 for _ in timeline.play_through(min(starts), max(track.frames[1] for track in tracks)))
-        sampler = _Sampler(tracks, timeline, clock, detail, player)
+        sampler = _Sampler(tracks, timeline, clock.without_ramp(), detail, player)
         yield from sampler.run_steps()
         yield from sampler.run(knots)
+    for track in tracks if clock.ramp else ():
+        track.follow_ramp(clock)
+        yield 1.0
 
 
 def _played_aside(tracks: Sequence[MotionTrack], timeline: Timeline) -> AbstractContextManager[Player | None]:

@@ -35,7 +35,10 @@ class Obstacle(PointTrack):
     def hold(self, matrix: object, clock: Clock) -> None:
         """Makes it stand still at this matrix throughout, so that it need not be sampled."""
         placement = Placement(np.array(matrix, np.float64)[:3], self._point)
-        self.pieces = [Piece.held(clock.time(self.frames[0]), clock.time(self.frames[1]), placement)]
+        plain = clock.without_ramp()
+        self.pieces = [Piece.held(plain.time(self.frames[0]), plain.time(self.frames[1]), placement)]
+        if clock.ramp:
+            self.follow_ramp(clock)
 
     def ball(self) -> MovingBall:
         """Returns it as the simulator takes it, once it has its pieces."""

@@ -101,7 +101,7 @@ class PinReader:
             if pin.kind in {"STRIKE", "REST"}
             else frozenset()
         )
-        time, leeway = self._time(frame) if pin.frame else None, float32.step(max(abs(frame), 1.0)) / own.fps
+        time, leeway = self._time(frame) if pin.frame else None, float32.step(max(abs(frame), 1.0)) / own.fps_at(frame)
         read = ReadPin(number, pin.kind, name, path, time, leeway, names)
         if is_hold:
             return self._with_hold(read, pin, release, radius, start)

@@ -28,7 +28,7 @@ from .transform_chain import TransformChain
 
 
 def clock_of(obj: Object, scene: Scene) -> Clock:
-    """Reads a body's range and rate, and refuses a range that cannot be baked."""
+    """Reads a body's range, and refuses one that cannot be baked. If Time Scale is keyed, see `paced` for the rate."""
     settings = settings_of(obj)
     start, end = settings.frame_start, settings.frame_end
     if settings.use_scene_range:
@@ -65,7 +65,8 @@ def clock_of(obj: Object, scene: Scene) -> Clock:
                 end=end,
             )
         )
-    return Clock(start, end, frame_rate(scene) / time_scale(scene), subframe)
+    scale = time_scale(scene) or 1.0
+    return Clock(start, end, frame_rate(scene) / scale, subframe, scale=scale)
 
 
 def plan_shot(obj: Object, timeline: Timeline, probe: AnimationProbe, bodies: set[Object]) -> PlannedShot:

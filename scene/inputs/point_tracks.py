@@ -66,5 +66,8 @@ class ReferencePathTrack(PointTrack):
         super().__init__(obj, (clock.start, clock.end), sphere.radius, knots)
         self._own, self._point = own, sphere.middle[None]
 
+    def follow_ramp(self, clock: Clock) -> None:
+        """Leaves its pieces at the normal pace, at which a Follow body is simulated."""
+
     def shown_values(self, frame: float) -> dict[str, list[float]]:
         return self._own.values(frame)

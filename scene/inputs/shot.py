@@ -16,7 +16,7 @@ from ...physics.core.vectors import Vec
 from ...physics.kinematic.collider import KinematicCollider
 from ...physics.kinematic.moving_meshes import MovingMesh
 from ...physics.multibody.holds import Hold
-from ..animation.clock import Clock
+from ..animation.clock import LEAST_TIME, Clock
 from ..base.language import say
 from ..base.notices import Notice
 from ..properties.record import PinResults
@@ -95,6 +95,7 @@ class LaunchedShot(PlacedShot):
     launcher: Launcher
     body: Body
     launched: float  # its first frame, in seconds on the clock that all the bodies share
+    shared: Clock  # that clock. A Follow body's has no ramp
     #: If a Child Of constraint is switched on its first frame: its pose until then.
     in_hand: Pose | None
 
@@ -107,6 +108,8 @@ class Shot(LaunchedShot):
     movers: Sequence[KinematicCollider]
     triggers: Sequence[MovingMesh]
     reference_path: Sequence[Arc]  # a Follow body's own animation
+    #: If its clock has a ramp: the movers as they are timed without it, which shows what they do in a freeze.
+    unramped_movers: Sequence[KinematicCollider] = ()
     pins: Sequence[ReadPin] = ()
     #: In a result of `solve`, only the holds that the body arrives at.
     holds: Sequence[Hold] = ()
@@ -132,7 +135,7 @@ class Shot(LaunchedShot):
     def entry(self, clock: Clock) -> Entry:
         """Returns the simulator's record of the body and all that it can meet, with times on the shared clock."""
         start, end = clock.time(self.clock.start) + self.clock.wait, clock.time(self.clock.end)
-        return Entry(self.name, self.body, self.world, self.movers, start, end)
+        return Entry(self.name, self.body, self.world, self.movers, start, max(end, start + LEAST_TIME))
 
     def held_times(self) -> list[tuple[float, float]]:
         """Returns the start and the end of each hold that lasts, counted from the body's own first frame."""

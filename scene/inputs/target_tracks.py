@@ -27,6 +27,8 @@ class TargetPath(NamedTuple):
 
     arcs: Sequence[Arc]
     pieces: Sequence[Piece] = ()
+    #: If it moves and the clock has a ramp: its arcs as they are timed without that.
+    unramped: Sequence[Arc] = ()
 
     @classmethod
     def still(cls, place: Vec, clock: Clock) -> "TargetPath":
@@ -84,7 +86,7 @@ def read_target(
     if probe.changes(target):
         track = _TargetTrack(target, bone, whole, radius, knots | key_frames(influences(target)))
         yield from (0.0 for _ in sample([track], timeline, clock))
-        return TargetPath(track.arcs(), track.pieces)
+        return TargetPath(track.arcs(), track.pieces, track.unramped.arcs() if track.unramped else ())
     with revealed(timeline.scene, timeline.view_layer, [target]):
         reading = Reading(timeline.depsgraph(), {target})
         placement = _TargetTrack(target, bone, whole, radius, knots).read(reading, frames[0])

@@ -25,7 +25,7 @@ from .adaptive_fit import sampled_spans
 from .drift_warnings import check_swing, warn_too_fast
 from .follow_keys import own_spans, repaired_frames
 from .key_hold import check_carried
-from .path_keys import keyable_spans
+from .path_keys import keyable_spans, on_ramp
 from .playback_overlap import is_run_into, overtaken_in_pauses
 from .rotation_keys import RotationKeys, key_gap
 
@@ -42,7 +42,9 @@ class ChannelFitter:
     `table`. Call `exact` or `on_frames`, which yield wherever they can be paused, and then read `splines`.
     """
 
-    def __init__(self, shot: Shot, trajectory: Trajectory, table: ArcTable | None) -> None:
+    def __init__(self, shot: Shot, trajectory: Trajectory, table: ArcTable | None, path: list[Span]) -> None:
+        #: The path of the centre in normal frames, from `exact_spans`.
+        self.normal_path = path
         #: The result, for each baked property.
         self.splines: dict[str, Spline] = {}
         #: The path of the centre, at the times of its keys.
@@ -61,7 +63,7 @@ class ChannelFitter:
         self._jumps = [] if self.is_steady else jump_frames(shot.obj)
         # In radii: how far sampled keys may miss the path.
         self._tolerance = FIT
-        self._rotation = RotationKeys(shot, table, None if self.is_steady else self._pose_at)
+        self._rotation = RotationKeys(shot, table, path, None if self.is_steady else self._pose_at)
 
     def _ridden_pose(self, frame: float) -> Pose:
         """Returns the pose at this frame, for a body whose pose changes only by its parent's matrix."""
@@ -78,8 +80,9 @@ class ChannelFitter:
             return locations
         return (centres - pose.parent[:3, 3]) @ pose.to_parent.T - pose.arm(shot.middle, rotation)
 
-    def on_frames(self, path: list[Span]) -> Iterator[None]:
+    def on_frames(self) -> Iterator[None]:
         """Fills `splines` with a key on each whole frame."""
+        path = on_ramp(self.normal_path, self._shot)
         clock, track, self.centres = self._shot.clock, Track(path), path
         frames = range(clock.start, clock.end + 1)
         locations: list[Values] = []
@@ -91,8 +94,9 @@ class ChannelFitter:
         for path_name, values in zip(self._shot.paths, (locations, rotations), strict=False):
             self.splines[path_name] = Spline.straight(np.array(frames, np.float64), np.array(values).T)
 
-    def exact(self, path: list[Span]) -> Iterator[None]:
+    def exact(self) -> Iterator[None]:
         """Fills `splines` with keys where the motion changes, also between frames."""
+        path = on_ramp(self.normal_path, self._shot)
         if self._shot.follows:
             self.centres = []
             yield from self._collect(self._follow_spans(Track(path)))

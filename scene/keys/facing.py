@@ -56,6 +56,21 @@ class Facing:
         self._pose_at, self._mode = pose_at, start.rotation_mode
         self._latest = start.rotation
         self._holds: list[_HeldHeading] = []
+        self._normal_path: Track | None = None
+        self._to_normal: Callable[[float], float] = float
+
+    def steer_by(self, normal_path: Track, to_normal: Callable[[float], float]) -> None:
+        """Takes the headings from the path at its normal pace, since a frozen body's keys have none."""
+        self._normal_path, self._to_normal = normal_path, to_normal
+
+    def _source(self, part: Span) -> Span:
+        """Returns the span that gives the headings for this one of the path."""
+        if (path := self._normal_path) is None:
+            return part
+        return path.spans[path.number_at(0.5 * (self._to_normal(part.start) + self._to_normal(part.end)))]
+
+    def _heading(self, part: Span, frame: float) -> Floats | None:
+        return _heading(self._source(part), self._to_normal(frame))
 
     def turn_in_hand(self, path: list[Span], holds: Sequence[tuple[float, float]]) -> None:
         """Has the body turn smoothly between these pairs of frames, from the way it came to the way it will leave."""
@@ -63,7 +78,8 @@ class Facing:
         for start, end in holds:
             times = [start - _BESIDE_A_HOLD, end + _BESIDE_A_HOLD]
             seen = (
-                _heading(path[track.number_at(t)], t) if track.knots[0] < t < track.knots[-1] else None for t in times
+                self._heading(path[track.number_at(t)], t) if track.knots[0] < t < track.knots[-1] else None
+                for t in times
             )
             if angles := [
                 (math.atan2(h[1], h[0]), math.atan2(h[2], math.hypot(h[0], h[1]))) for h in seen if h is not None
@@ -84,7 +100,7 @@ class Facing:
 
     def face_launch(self, path: list[Span]) -> None:
         """Points a body that waits at first the way that it will go."""
-        if launch := next((span for span in path[:2] if span.first != span.last), None):
+        if launch := next((span for span in path[:2] if self._source(span).first != self._source(span).last), None):
             self.advance(launch, launch.start)
 
     def spans(self, path: list[Span], gap: float, steady: bool) -> list[Span]:
@@ -101,7 +117,7 @@ class Facing:
                 spans[-1:] = _with_jump(spans[-1], first, gap)
             if self._hold_in(part.start + 2.0 * _BESIDE_A_HOLD, part.end - 2.0 * _BESIDE_A_HOLD):
                 spans += self._sampled_spans(part, first, gap, steady)
-            elif steady and part.shape is Shape.STRAIGHT:
+            elif steady and Shape.STRAIGHT in (part.shape, self._source(part).shape):
                 spans.append(Span.held(part.start, part.end, first, first))
             else:
                 spans += (steady and self._pitch_only_spans(part, first, gap)) or self._sampled_spans(
@@ -114,7 +130,9 @@ class Facing:
 
         The usual Euler angles do so in a throw.
         """
-        pitch = pitch_along(part) if len(first) == 3 else None
+        pitch = along = pitch_along(self._source(part)) if len(first) == 3 else None
+        if along and self._normal_path:
+            pitch = lambda frame: along(self._to_normal(frame))  # noqa: E731
         if not (pitch and (angles := pitch_spans(pitch, part.start, part.end, 0.5 * _TOLERANCE, gap))):
             return None
         low, turn = angles[0].first[0], angles[-1].last[0] - angles[0].first[0]
@@ -158,7 +176,7 @@ class Facing:
     def _rotation(self, path: Span, frame: float) -> Values:
         """Returns the channel's values that face along the path, nearest to the latest. At rest they are the latest."""
         hold = self._hold_in(frame, frame)
-        heading = hold.heading_at(frame) if hold else _heading(path, frame)
+        heading = hold.heading_at(frame) if hold else self._heading(path, frame)
         if heading is None:
             return self._latest
         pose = self._pose_at(frame)

@@ -27,13 +27,14 @@ def _shift(shot: Shot, place: Vec, frame: float) -> float:
     hold, needs = held_for(frame) + 0.5 * float32.step(frame), {-1: 0.0, 1: 0.0}
     # `needs[1]` is how much later the key must be, and `needs[-1]` how much earlier.
     # A surface that is slower than this covers less than the least `room` in the hold.
-    harmless = FIT * radius * shot.clock.fps / hold
+    fps = shot.clock.fps_at(frame)
+    harmless = FIT * radius * fps / hold
     for mover in shot.movers:
         if not mover.may_exceed(harmless, time, time):
             continue
         for side in needs:
             for touch in mover.touches(place, time, (1.0 + NEAR) * radius, arriving=side > 0):
-                if (closing := -side * dot(touch.velocity, touch.normal) / shot.clock.fps) > 0.0:
+                if (closing := -side * dot(touch.velocity, touch.normal) / fps) > 0.0:
                     room = max(touch.distance - (1.0 - DEEPEST_FIT) * radius, FIT * radius)
                     needs[side] = max(needs[side], hold - room / closing)
     return needs[1] - needs[-1]

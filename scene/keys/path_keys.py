@@ -6,14 +6,16 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from ...physics import Arc, Sphere, Trajectory
-from ...physics.core.tolerances import FLOAT32_EPSILON, SHORT_CUT
+from ...physics.core.tolerances import FIT, FLOAT32_EPSILON, SHORT_CUT
 from ...physics.core.vectors import ZERO, Vec, add, as_vec, magnitude, scale, sub
 from ...physics.fit.arc_table import ArcTable
 from ...physics.fit.fitting import fitted_spans
 from ...physics.fit.gliding_runs import gliding_spans
 from ...physics.fit.smoothed_runs import Rolled, Stretches, rough_spans, stepped_spans
 from ...physics.fit.spans import Shape, Span, Track
+from ..animation.clock import LEAST_TIME
 from ..animation.key_times import safe_gap, storable, thinned
+from ..animation.ramped_spans import along_ramp
 from ..base import float32
 from ..base.language import say
 from ..base.messages import RefusalError
@@ -52,19 +54,25 @@ def rough_stretches(bodies: Sequence[tuple[Trajectory, ArcTable | None, Shot]]) 
 def exact_spans(
     trajectory: Trajectory, table: ArcTable | None, shot: Shot, rough: Stretches | None = None
 ) -> list[Span]:
-    """Returns the spans of the centre's path, timed in frames. Raises `RefusalError` if it leaves float32's range.
+    """Returns the spans of the centre's path, timed in normal frames: see `on_ramp`.
 
-    A body that rolls or was stepped has a `table`. `rough` is its part of `rough_stretches`, if that is known.
+    Raises `RefusalError` if it leaves float32's range. A body that rolls or was stepped has a `table`.
+    `rough` is its part of `rough_stretches`, if that is known.
     """
-    clock, radius = shot.clock, shot.body.radius
+    clock, radius = shot.clock.without_ramp(), shot.body.radius
     stretches = rough_stretches([(trajectory, table, shot)])[0] if rough is None else rough
     stretches |= gliding_spans(trajectory, radius)
     fitted = fitted_spans(trajectory, radius, stretches)
     spans = [span.retimed(clock.frame(span.start), clock.frame(span.end)) for span in fitted]
-    spans[-1] = spans[-1].retimed(spans[-1].start, clock.end)
+    spans[-1] = spans[-1].retimed(spans[-1].start, clock.frame(shot.clock.duration) if shot.clock.ramp else clock.end)
     if max(map(abs, chain.from_iterable([span.last for span in spans]))) > float32.LARGEST:
         raise RefusalError(say('"{name}" flies further than a key can hold. Lower its speed', name=shot.name))
     return spans
+
+
+def on_ramp(spans: list[Span], shot: Shot) -> list[Span]:
+    """Returns the spans of `exact_spans` in the frames that show them, which differ only with a speed ramp."""
+    return along_ramp(spans, shot.clock, FIT * shot.body.radius)
 
 
 def keyable_spans(spans: list[Span], shot: Shot, trajectory: Trajectory, may_curve: bool) -> list[Span]:
@@ -124,7 +132,7 @@ class _ShortCuts:
     def is_clear(self, cut: Span, path: Track) -> bool:
         """Whether the body can take `cut` instead of `path` without going too deep into a collider or another body."""
         shot, sphere, first = self._shot, self._sphere, as_vec(cut.first)
-        way, duration = sub(as_vec(cut.last), first), (cut.end - cut.start) / shot.clock.fps
+        way, duration = sub(as_vec(cut.last), first), shot.clock.seconds(cut.start, cut.end) or LEAST_TIME
         if sphere.sweep(Arc(first, way, ZERO)) is not None:
             return False
         arc = Arc(first, scale(way, 1.0 / duration), ZERO, duration, shot.launched + shot.clock.time(cut.start))

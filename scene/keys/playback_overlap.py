@@ -57,7 +57,7 @@ def _fast_movers(shot: Shot, start: float, end: float, time_error: float) -> lis
     """Returns the movers that may be fast enough between two frames for an error of `time_error` frames to matter."""
     if not time_error:
         return []
-    harmless = FIT * shot.body.radius * shot.clock.fps / time_error
+    harmless = FIT * shot.body.radius * shot.clock.least_fps / time_error
     first, last = (shot.launched + shot.clock.time(frame) for frame in (start - time_error, end + time_error))
     return [mover for mover in shot.movers if mover.may_exceed(harmless, first, last)]
 
@@ -65,13 +65,14 @@ def _fast_movers(shot: Shot, start: float, end: float, time_error: float) -> lis
 def _overlapping_movers(shot: Shot, place: Vec, frame: float, time_error: float) -> Iterator[str]:
     """Yields the names of colliders that are too deep in the body because it is `time_error` frames early or late."""
     radius, time = shot.body.radius, shot.launched + shot.clock.time(frame)
+    fps = shot.clock.fps_at(frame)
     for mover in _fast_movers(shot, frame, frame, time_error):
         touches = mover.touches(place, time, (1.0 - PROMISED_DEPTH + SAMPLING) * radius)
         too_deep = dict.fromkeys(mover.name_of(touch.triangle) for touch in touches)
         # It may have stopped by now, or be about to set off.
-        for then in (time - time_error / shot.clock.fps, time + time_error / shot.clock.fps) if touches else ():
+        for then in (time - time_error / fps, time + time_error / fps) if touches else ():
             touches += mover.touches(place, then, 2.0 * radius)
-        fast = [touch for touch in touches if length(touch.velocity) * time_error > FIT * radius * shot.clock.fps]
+        fast = [touch for touch in touches if length(touch.velocity) * time_error > FIT * radius * fps]
         yield from (name for name in too_deep if any(mover.name_of(touch.triangle) == name for touch in fast))
 
 
@@ -138,7 +139,7 @@ class PlaybackOverlapCheck:
         if shot.settings.key_mode == "FRAMES":
             return
         step = float32.step(max(abs(shot.clock.start), abs(shot.clock.end)))
-        fastest = max(length(arc.velocity) for arc in trajectory.arcs) / shot.clock.fps
+        fastest = max(length(arc.velocity) for arc in trajectory.arcs) / shot.clock.least_fps
         # Keys that had to be parted are off by more than a step.
         is_parted = any(span.end - span.start <= 3 * max(step, FINEST_GAP) for span in centres)
         self._snap_matters |= step <= SNAP and fastest * SNAP > SHORT_CUT * shot.body.radius

@@ -23,15 +23,24 @@ def key_gap(clock: Clock) -> float:
 class RotationKeys:
     """Fits one body's rotation, by `Facing` or by `Spinning` as its settings say, or only against a pop, or not at all.
 
-    A Roll body has a `table`. Give `pose_at` if a parent or a delta transform turns the body too.
+    A Roll body has a `table`. `normal_path` is from `exact_spans`.
+    Give `pose_at` if a parent or a delta transform turns the body too.
     """
 
-    def __init__(self, shot: Shot, table: ArcTable | None, pose_at: Callable[[float], Pose] | None = None) -> None:
+    def __init__(
+        self,
+        shot: Shot,
+        table: ArcTable | None,
+        normal_path: list[Span],
+        pose_at: Callable[[float], Pose] | None = None,
+    ) -> None:
         settings = shot.settings
         self._shot, self._gap, self._pose_at = shot, key_gap(shot.clock), pose_at
         self._facing = None
         if settings.faces():
             self._facing = Facing(settings.forward_axis, settings.up_axis, pose_at or (lambda _: shot.pose), shot.pose)
+            if shot.clock.ramp:
+                self._facing.steer_by(Track(normal_path), shot.clock.to_normal)
         self._spinning = Spinning(shot, table, self._gap) if table and settings.spins() else None
 
     @property

@@ -52,7 +52,7 @@ class Spinning:
     def __init__(self, shot: Shot, table: ArcTable, gap: float) -> None:
         self._shot, self._gap = shot, gap
         clock, pose = shot.clock, shot.pose
-        self._fastest = _FASTEST_TURN * clock.fps / gap
+        self._fastest = _FASTEST_TURN * clock.least_fps / gap
         self._space_turn, start = _space_turn_of(pose), quaternion_of(pose.rotation, pose.rotation_mode)
         self._orientation = Orientation(
             table, self._fastest, start if self._space_turn[0] == 1.0 else product(self._space_turn, start)
@@ -89,7 +89,7 @@ class Spinning:
     def on_frames(self) -> list[Values]:
         """Returns the channel's values on each whole frame. It warns if the ball spins too fast for those."""
         clock = self._shot.clock
-        if (frame := self._first_faster_than(math.pi * clock.fps)) is not None:
+        if (frame := self._first_too_fast_for_frames()) is not None:
             text = say(
                 '"{name}" spins more than half a turn a frame from frame {frame:.2f}, which keys on frames cannot '
                 "hold. Set Keys to Exact",
@@ -111,7 +111,7 @@ class Spinning:
                 frame=frame,
             )
             self._shot.notices.append(Notice(say("Its spin is shown slower"), text, frame))
-        knots = self._kinks() if shared is None else shared
+        knots = self._with_corners(self._kinks() if shared is None else shared)
         if not self._switches:
             return (yield from self._fitted(knots))
         spans: list[Span] = []
@@ -154,6 +154,17 @@ class Spinning:
         wanted = self._on_lattice(knots, (passes[:, None] + _GRADED_OFFSETS * self._gap)[near])
         fresh: Floats = wanted[frames[frames.searchsorted(wanted)] != wanted]
         return merged(fresh, fresh[:0]) if len(fresh) else fresh
+
+    def _first_too_fast_for_frames(self) -> float | None:
+        """Returns the first frame from which the ball makes over half a turn in a frame, if it ever does."""
+        clock, orientation = self._shot.clock, self._orientation
+        if clock.ramp is None:
+            return self._first_faster_than(math.pi * clock.fps)
+        times = clock.times(np.arange(clock.start, clock.end + 1.0))
+        table = orientation.table
+        turned = np.interp(times, np.append(table.start, clock.duration), np.append(0.0, orientation.angles.cumsum()))
+        over = np.flatnonzero(np.diff(turned) > math.pi)
+        return float(clock.start + over[0]) if len(over) else None
 
     def _first_faster_than(self, fastest: float) -> float | None:
         """Returns the first frame at which the spin exceeds `fastest` radians a second, if it ever does."""
@@ -204,6 +215,15 @@ class Spinning:
             kinks += [rest] if kinks[-1] < rest <= clock.end - self._gap else []
         return np.array([*kinks, clock.end])
 
+    def _with_corners(self, knots: Floats) -> Floats:
+        """Adds the corners of a speed ramp at which the ball spins, where there is room for their keys."""
+        clock, orientation = self._shot.clock, self._orientation
+        for corner in clock.ramp.corners if clock.ramp else ():
+            arc = max(int(orientation.table.start.searchsorted(clock.time(corner), "right")) - 1, 0)
+            if knots[0] < corner < knots[-1] and orientation.peaks[arc] and np.abs(knots - corner).min() >= self._gap:
+                knots = np.insert(knots, knots.searchsorted(corner), corner)
+        return knots
+
     def _sample_frames(self, knots: Floats) -> Floats:
         """Returns the frames to sample: evenly through the turning, or the change of spin where that asks for more.
 
@@ -217,7 +237,14 @@ class Spinning:
         times = np.interp(np.arange(counts[-1]), counts, np.append(table.start, clock.duration))
         quarters = knots[:-1] + (knots[1:] - knots[:-1]) * np.array((0.25, 0.5, 0.75))[:, None]
         parent_frames = self._space_frames if self._space_frames is not None else ()
-        return np.concatenate([clock.frames(times), quarters.ravel(), parent_frames])
+        return np.concatenate([clock.frames(times), quarters.ravel(), parent_frames, self._ramp_frames(knots)])
+
+    def _ramp_frames(self, knots: Floats) -> Floats:
+        """Returns frames to sample wherever Time Scale changes, however little the ball turns there."""
+        if (ramp := self._shot.clock.ramp) is None:
+            return np.zeros(0)
+        ends = np.array([knots[0], *ramp.knots_between(knots[0], knots[-1]), knots[-1]])
+        return np.asarray(ends[:-1] + np.diff(ends) * np.arange(4)[:, None] / 4).ravel()
 
     def _on_lattice(self, knots: Floats, wanted: Floats) -> Floats:
         """Returns the wanted frames rounded to a lattice of the least gap, without those within a gap of a knot.

@@ -5,9 +5,11 @@ from typing import Any
 import bpy
 from bpy.types import Scene
 
+from ..animation.clock import Clock
 from ..animation.own_modifiers import MADE_FOR, drop_unused, ensure_effect, set_input
 from ..animation.timeline import Timeline
 from ..base.node_builder import Nodes
+from ..inputs.time_scale import scene_clock
 from ..probe.selection import GLOW
 from ..properties.collider_settings import collider_settings_of
 from ..properties.settings import settings_of
@@ -24,6 +26,8 @@ def renew_collider_flashes(timeline: Timeline) -> None:
     flashing = {obj.name: obj for obj in scene.objects if _flashes(obj) and not settings_of(obj).enabled}
     frames, radius = _strikes(scene, set(flashing)) if flashing else ({}, 0.0)
     unused: list[Any] = [obj for obj in scene.objects if obj.get(MADE_FOR) == GLOW and not obj.library]
+    every = [frame for times in frames.values() for frame in times]
+    clock = scene_clock(timeline, min(every), max(every)) if every else Clock(0, 1, 1.0)
     for name, times in frames.items():
         collider, settings = flashing[name], collider_settings_of(flashing[name])
         if glow := next((obj for obj in unused if obj.parent == collider), None):
@@ -31,7 +35,7 @@ def renew_collider_flashes(timeline: Timeline) -> None:
         glow = glow or _new_glow(collider, scene)
         modifier = ensure_effect(glow, GLOW, _node_group)
         set_input(modifier, "Collider", collider)
-        keys = pulse_keys(sorted(times), min(times) - 1.0, settings.flash_length)
+        keys = pulse_keys(sorted(times), min(times) - 1.0, settings.flash_length, clock)
         light_skin(modifier, settings, keys, radius, timeline)
     if unused:
         actions = [obj.animation_data.action for obj in unused if obj.animation_data and obj.animation_data.action]

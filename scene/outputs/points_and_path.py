@@ -20,6 +20,8 @@ from ..properties.events import Event
 
 # In the body's radii: the radius of the path's curve.
 _THICKNESS = 0.1
+# A count: the points of a path in each stretch of a speed ramp.
+_RAMP_POINTS = 4
 TUBE = "Tube"
 
 
@@ -32,9 +34,15 @@ class Path(NamedTuple):
 
 def path_of(shot: Shot, trajectory: Trajectory) -> Path:
     """Returns the path of a body's centre from its launch on."""
-    line = Polyline(trajectory.arcs[bool(shot.clock.subframe) :])
+    line = Polyline(trajectory.arcs[bool(shot.clock.wait) :])
     times = line.times(5.0 * FIT * shot.radius)
-    return Path(line.at(times), shot.clock.frames(times))
+    clock, frames = shot.clock, shot.clock.frames(times)
+    if clock.ramp:
+        # A tracer's head goes from point to point at a steady pace.
+        knots = np.array([frames[0], *clock.ramp.knots_between(frames[0], clock.end), clock.end])
+        frames = np.union1d(frames, knots[:-1] + np.diff(knots) * np.linspace(0.0, 1.0, _RAMP_POINTS + 1)[:, None])
+        times = clock.times(frames)
+    return Path(line.at(times), frames)
 
 
 def points_data(name: str, impacts: Sequence[Event], scene: Any) -> Any:

@@ -6,10 +6,12 @@ from typing import Any
 
 from ...physics.fit.spans import Span, Spline
 from ..animation.actions import curves_for, played_curves
+from ..animation.clock import Clock
 from ..animation.effect_keys import is_generated, remove_keys, set_keys
 from ..animation.key_tables import KeyTable, tables_of
-from ..animation.key_times import safe_gap
+from ..animation.key_times import safe_gap, storable
 from ..animation.own_modifiers import PULSE, PULSE_PATH
+from ..animation.ramped_spans import along_ramp
 from ..animation.timeline import Timeline
 from ..base import float32
 from ..base.language import say
@@ -17,9 +19,12 @@ from ..base.messages import RefusalError
 from ..probe.animation_probe import live_drivers
 from ..properties.record import Made
 
+# How far the pulse may stray from its value along a speed ramp.
+_RAMP_STRAY = 5e-3
 
-def pulse_keys(frames: Sequence[float], start: float, fade: float) -> KeyTable:
-    """Returns keys that jump to 1 at each of `frames`, and fall to 0 over `fade` frames.
+
+def pulse_keys(frames: Sequence[float], start: float, fade: float, clock: Clock) -> KeyTable:
+    """Returns keys that jump to 1 at each of `frames`, and fall to 0 over `fade` frames at the normal pace.
 
     They begin at 0, no later than `start`. Impacts that keys could not tell apart share a pulse.
     """
@@ -33,9 +38,12 @@ def pulse_keys(frames: Sequence[float], start: float, fade: float) -> KeyTable:
         return tables_of(Spline.of([Span.held(start, start + 1.0, (0.0,), (0.0,))]))[:, :1]
     spans = [Span.held(min(start, peaks[0] - 1.0), peaks[0], (0.0,), (1.0,))]
     for peak, following in zip(peaks, [*peaks[1:], math.inf], strict=True):
-        end = float32.rounded(min(peak + max(fade, gap), following - gap))
-        left = (1.0 - (end - peak) / fade,) if peak + fade > following - gap else (0.0,)
-        spans.append(Span.straight(peak, end, (1.0,), left))
+        faded = clock.later(peak, fade)
+        end = float32.rounded(min(max(faded, peak + gap), following - gap))
+        first, last = clock.to_normal(peak), clock.to_normal(end)
+        left = (1.0 - (last - first) / fade,) if faded > following - gap else (0.0,)
+        fading = along_ramp([Span.straight(first, last, (1.0,), left)], clock, _RAMP_STRAY, (peak, end))
+        spans += (clock.ramp and storable(fading, True)) or fading
         spans += [Span.held(end, following, left, (1.0,))] if following < math.inf else []
     return tables_of(Spline.of(spans))
 

@@ -14,11 +14,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...physics import Arc, Sphere
-from ...physics.core.tolerances import SHORT_CUT
+from ...physics.core.tolerances import FIT, SHORT_CUT
 from ...physics.core.vectors import ZERO, Vec, add_scaled, as_vec, dot, length, sub
 from ...physics.fit.spans import Shape, Span, Spline, Track, Values
 from ..animation.key_tables import KeyTable, tables_of
 from ..animation.key_times import safe_gap, storable
+from ..animation.ramped_spans import along_ramp
 from ..base import float32
 from ..inputs.shot import Shot
 from ..properties.events import Event
@@ -37,6 +38,8 @@ _MOST_OF_A_FLIGHT = 0.45
 # The sine of an angle: a normal within it is that of the struck surface, and not of another that limits the squash.
 # Rounding leaves the sphere a little off its surface.
 _SAME_SURFACE = 0.05
+# How far a scale may stray along a speed ramp.
+_RAMP_STRAY = 2e-3
 
 
 class _Side(NamedTuple):
@@ -56,8 +59,12 @@ class _Side(NamedTuple):
 def squash_keys(shot: Shot, impacts: Sequence[Event], centres: list[Span]) -> Generator[None, None, KeyTable]:
     """Returns the keys of the squash modifier, and yields after each impact.
 
-    `centres` is the path as it is keyed. Impacts that follow too fast for keys are left out.
+    `centres` is the path as it is keyed, or with a speed ramp in normal frames. Impacts that follow too fast for keys
+    are left out.
     """
+    if shot.clock.ramp:
+        impacts = [impact._replace(frame=shot.clock.to_normal(impact.frame)) for impact in impacts]
+        centres = [span for span in centres if span.start < span.end] or centres
     clock, squashes = shot.clock, _Squashes(shot, Track(centres), max((i.speed for i in impacts), default=0.0))
     frames = [-math.inf, *(impact.frame for impact in impacts), math.inf]
     spans: list[Span] = []
@@ -68,7 +75,10 @@ def squash_keys(shot: Shot, impacts: Sequence[Event], centres: list[Span]) -> Ge
         spans += own
         yield
     rest = (1.0, 1.0, *ZERO, *ZERO)
-    spans = (spans and storable(spans, True)) or [Span.held(clock.start, clock.end, rest, rest)]
+    strays = [_RAMP_STRAY] * 2 + [FIT * shot.radius] * 3 + [_RAMP_STRAY] * 3
+    spans = (spans and storable(along_ramp(spans, clock, strays), True)) or [
+        Span.held(clock.start, clock.end, rest, rest)
+    ]
     if shot.settings.key_mode == "EXACT":
         return tables_of(Spline.of(spans))
     track, whole = Track(spans), np.arange(clock.start, clock.end + 1.0)

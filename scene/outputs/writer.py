@@ -109,7 +109,10 @@ def _check_not_edited(body: Object, trace: Object | None) -> None:
 def plan_outputs(
     shot: Shot, trajectory: Trajectory, events: Sequence[Event], centres: list[Span]
 ) -> Generator[None, None, Outputs]:
-    """Works out one body's outputs, and changes nothing in the scene. `centres` is its path as it is keyed."""
+    """Works out one body's outputs, and changes nothing in the scene.
+
+    `centres` is its path as it is keyed, or with a speed ramp in normal frames.
+    """
     settings = shot.settings
     outputs = Outputs(
         shot.without_colliders(),
@@ -205,7 +208,8 @@ class OutputWriter:
         if outputs.squash is not None:
             aside += write_squash(shot, outputs.squash, timeline)
         if settings.use_pulse or settings.use_flash:
-            keys = pulse_keys([impact.frame for impact in outputs.impacts], shot.first_frame, settings.pulse_length)
+            frames = [impact.frame for impact in outputs.impacts]
+            keys = pulse_keys(frames, shot.first_frame, settings.pulse_length, shot.clock)
             if settings.use_pulse:
                 aside += write_pulse(obj, keys, made, timeline)
             if settings.use_flash and can_show_effects(obj):

@@ -7,19 +7,25 @@ from bpy.types import PropertyGroup
 
 from .record import STORED
 
+#: The data path of Time Scale, from the scene.
+TIME_SCALE_PATH = "carom.time_scale"
+#: The most that Time Scale can be.
+HIGHEST_TIME_SCALE = 100.0
+
 
 class SceneSettings(PropertyGroup):
     time_scale: FloatProperty(
         name="Time Scale (×)",
         description="How fast time runs for all the bodies in the scene. "
-        "Below 1 it is slow motion, and speeds and gravity keep their real values",
+        "Below 1 it is slow motion, and speeds and gravity keep their real values. "
+        "Key it for a speed ramp. At 0 time is frozen",
         default=1.0,
-        min=1e-4,
-        max=100.0,
+        min=0.0,
+        max=HIGHEST_TIME_SCALE,
         soft_max=2.0,
         step=1,
         precision=4,
-        **STORED,
+        **STORED | {"options": {"ANIMATABLE"}},
     )
     detail: EnumProperty(
         name="Collider Detail",
@@ -34,7 +40,7 @@ class SceneSettings(PropertyGroup):
 
 
 def time_scale(scene: Any) -> float:
-    """Returns the simulated seconds in each second of playback. Asking adds nothing to the scene."""
+    """Returns the simulated seconds in each second of playback, on this frame. Asking adds nothing to the scene."""
     return float(scene.carom.time_scale) if scene.is_property_set("carom") else 1.0
 
 

@@ -14,6 +14,7 @@ from ..base.notices import Notice
 from ..base.units import length_text, speed_text
 from ..inputs.launching import check_precision
 from ..inputs.shot import Shot
+from .freezes import about_the_ramp
 
 # How many intervals of frames a warning lists. The rest are only counted, to keep it short.
 _INTERVALS_SHOWN = 5
@@ -77,6 +78,8 @@ def diagnose(shot: Shot, trajectory: Trajectory) -> None:
     if farthest := max(trajectory.impacts, key=lambda impact: magnitude(impact.point), default=None):
         check_precision(shot, farthest.point, shot.clock.frame(farthest.time))
     shot.notices.extend((*_about_the_start(shot, trajectory), *_about_the_path(shot, trajectory, frame)))
+    if shot.clock.ramp:
+        shot.notices.extend(about_the_ramp(shot, trajectory))
 
 
 def is_misplaced(shot: Shot, trajectory: Trajectory) -> bool:

@@ -19,6 +19,7 @@ from ..inputs.launching import check_direction, launch_shot
 from ..inputs.pins import PinReader, holds_among
 from ..inputs.planning import plan_shot
 from ..inputs.shot import PlannedShot, Shot
+from ..inputs.time_scale import paced
 from ..probe.animation_probe import AnimationProbe
 from ..probe.conflicts import check_editable
 from ..probe.frame_handlers import foreign_handlers, scripted_objects
@@ -45,7 +46,9 @@ def read_shots(
         with concerning(obj.name):
             planned.append(plan_shot(obj, timeline, probe, all_bodies))
     _check_key_count(planned)
-    clock = Clock(min(s.clock.start for s in planned), max(s.clock.end for s in planned), planned[0].clock.fps)
+    unpaced = planned[0].clock.over(min(s.clock.start for s in planned), max(s.clock.end for s in planned))
+    if (clock := (yield from paced(unpaced, timeline))) != unpaced:
+        planned = [_on_clock(shot, clock) for shot in planned]
     collider_cache = collider_cache or ColliderCache()
     if handlers := foreign_handlers():
         colliders = selection.colliders_of_any(bodies)
@@ -56,7 +59,7 @@ def read_shots(
     collider_sets, launched = ColliderSets(selection, timeline, probe, planned, collider_cache), []
     for shot in (yield from StartReader(selection, timeline, collider_sets, probe).read(planned)):
         with concerning(shot.name):
-            launched.append(launch_shot(shot, clock))
+            launched.append(launch_shot(shot, clock.without_ramp() if shot.follows else clock))
             if shot.obj not in aimed:
                 check_direction(launched[-1])
         yield 0.0
@@ -73,6 +76,12 @@ def read_shots(
             shots[number] = replace(shot, pins=pins, holds=holds_among(pins))
     _warn_of_free_flight(shots)
     return shots, clock
+
+
+def _on_clock(shot: PlannedShot, shared: Clock) -> PlannedShot:
+    """Returns the shot with the pace of the shared clock. A Follow body keeps to its own frames, so it gets no ramp."""
+    own = shared.over(shot.clock.start, shot.clock.end, shot.clock.subframe)
+    return replace(shot, clock=own.without_ramp() if shot.follows else own)
 
 
 def _warn_of_free_flight(shots: list[Shot]) -> None:

@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from ...physics import Crossing, Crowd, Entry, NoRoomError, Simulation, Trajectory, Traveller, World, crossings, follow
 from ...physics.core.packed_arcs import unpacked
+from ...physics.core.tolerances import SAMPLING
 from ...physics.core.vectors import ONES, ZERO
 from ...physics.event_loop.batch import run_in_step
 from ...physics.kinematic.moving_ball import MovingBall
@@ -19,6 +20,7 @@ from ..base.language import say
 from ..base.messages import RefusalError, concerning, quoted
 from ..base.progress import measured
 from ..base.tolerances import ON_A_FRAME
+from ..inputs.ramped_motion import ramped_arcs
 from ..inputs.shot import LaunchedShot, Shot
 from .pin_check import PinCheck
 from .work_estimate import WorkEstimate
@@ -38,13 +40,14 @@ class Solved(NamedTuple):
 UnderWay = dict[Shot, Trajectory]
 #: The Follow bodies that have been solved, each with its layers. The other bodies cannot move them.
 _KinematicBodies = list[tuple[int, MovingBall]]
+# In radii: how far a Follow body may be from its path as the others meet it along a speed ramp.
+_RETIMING = SAMPLING / 8
 
 
 def solve(shots: Sequence[Shot], clock: Clock, under_way: UnderWay | None = None) -> Iterator[Solved | float]:
     """Yields each body's result, and in between how many bodies' worth of work is under way."""
     under_way = {} if under_way is None else under_way
-    kinematic_bodies = yield from _solve_followers(shots, clock)
-    others = [_with_kinematic_bodies(shot, kinematic_bodies) for shot in shots if not shot.follows]
+    others = yield from _solve_followers(shots, clock)
     meeting = interacting(others)
     apart: dict[World, list[Shot]] = {}
     for shot in others:
@@ -87,24 +90,30 @@ def _solve_apart(world: World, shots: list[Shot], clock: Clock, under_way: Under
             yield result
 
 
-def _solve_followers(shots: Sequence[Shot], clock: Clock) -> Generator[Solved | float, None, _KinematicBodies]:
-    """Repairs the Follow bodies' paths in order, each clear of those before it. Returns those that others meet."""
-    met, kinematic_bodies = interacting(shots), _KinematicBodies()
+def _solve_followers(shots: Sequence[Shot], clock: Clock) -> Generator[Solved | float, None, list[Shot]]:
+    """Repairs the Follow bodies' paths in order, each clear of those before it. They go by no speed ramp.
+
+    Returns the other shots, with the Follow bodies that they meet among their movers.
+    """
+    met, kinematic_bodies, ramped = interacting(shots), _KinematicBodies(), _KinematicBodies()
     for shot in (shot for shot in shots if shot.follows):
         leading = replace(_with_kinematic_bodies(shot, kinematic_bodies), leads=shot in met)
-        entry = leading.entry(clock)
+        entry = leading.entry(shot.shared)
         with _refusing_if_no_room(shot):
             trajectory = yield from measured(follow(entry, shot.reference_path), partial(_share_of, entry))
         if leading.leads:
             kinematic_bodies.append((shot.body.layers, MovingBall(shot.name, trajectory.arcs, shot.body.radius)))
+        if leading.leads and clock.ramp:
+            arcs = ramped_arcs(trajectory.arcs, clock, _RETIMING * min(other.radius for other in met))
+            ramped.append((shot.body.layers, MovingBall(shot.name, arcs, shot.body.radius)))
         yield _solved(leading, trajectory, entry.start)
-    return kinematic_bodies
+    others = [_with_kinematic_bodies(shot, ramped or kinematic_bodies) for shot in shots if not shot.follows]
+    return [_with_unramped(shot, kinematic_bodies) for shot in others] if ramped else others
 
 
 def groups_of(shots: Sequence[Shot], clock: Clock) -> Generator[float, None, list[list[Shot]]]:
     """Returns the groups of bodies that `solve` would simulate together. Follow bodies are among their movers."""
-    kinematic_bodies = yield from measured(_solve_followers(shots, clock), lambda _: 0.0)
-    others = [_with_kinematic_bodies(shot, kinematic_bodies) for shot in shots if not shot.follows]
+    others = yield from measured(_solve_followers(shots, clock), lambda _: 0.0)
     meeting = interacting(others)
     groups = [[shot] for shot in others if shot not in meeting]
     return [*groups, [shot for shot in others if shot in meeting]] if meeting else groups
@@ -138,6 +147,12 @@ def _with_kinematic_bodies(shot: Shot, kinematic_bodies: _KinematicBodies) -> Sh
     """Returns the shot with the Follow bodies on its layers added to its movers."""
     balls = [ball for layers, ball in kinematic_bodies if layers & shot.body.layers]
     return replace(shot, movers=[*shot.movers, *balls]) if balls else shot
+
+
+def _with_unramped(shot: Shot, kinematic_bodies: _KinematicBodies) -> Shot:
+    """Returns the shot with the Follow bodies on its layers added to its `unramped_movers`."""
+    balls = [ball for layers, ball in kinematic_bodies if layers & shot.body.layers]
+    return replace(shot, unramped_movers=[*shot.unramped_movers, *balls])
 
 
 def _solve_together(shots: list[Shot], clock: Clock, under_way: UnderWay) -> Iterator[Solved | float]:

@@ -19,14 +19,15 @@ from ..base.plain_values import digest
 from ..fields.finding import GRAVITY_PATHS
 from ..inputs.shot import LaunchedShot
 from ..inputs.start import Start
+from ..inputs.time_scale import is_keyed
 from ..probe.animation_probe import AnimationProbe, is_animated
 from ..probe.selection import Selection
 from ..properties.output_settings import FlashSettings, OutputSettings
 from ..properties.record import unpack_channels
-from ..properties.scene_settings import shows_render_detail, time_scale
+from ..properties.scene_settings import TIME_SCALE_PATH, shows_render_detail, time_scale
 from ..properties.settings import PATH_SETTINGS, settings_of
 from ..properties.used_settings import used_settings
-from .fingerprints import Fingerprints
+from .fingerprints import Fingerprints, of_scene_animation
 from .force_inputs import ForceInputs
 
 #: The parts of a bake's inputs, as the panel names them.
@@ -56,7 +57,8 @@ _MOST_COMPANY = 64
 def scene_values(obj: Object, scene: Scene) -> dict[str, Any]:
     """Returns the scene's settings that a bake of this body depends on, by name."""
     settings, render = settings_of(obj), scene.render
-    values: dict[str, Any] = {"rate": (render.fps, render.fps_base), "time_scale": time_scale(scene)}
+    scale = of_scene_animation(scene, TIME_SCALE_PATH) if is_keyed(scene) else time_scale(scene)
+    values: dict[str, Any] = {"rate": (render.fps, render.fps_base), "time_scale": scale}
     values["render_detail"] = as_rendered = shows_render_detail(scene)
     if render.use_simplify:
         values["simplify"] = render.simplify_subdivision_render if as_rendered else render.simplify_subdivision

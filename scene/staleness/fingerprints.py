@@ -1,8 +1,10 @@
 """Checksums that change when an object's set-up does, but not with the frame, the selection or a name."""
 
 import math
+import re
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -123,6 +125,39 @@ def _of_curve(curve: Any) -> Any:
     shape = zlib.crc32(np.column_stack([keys[:, : INTERPOLATION + 1], keys[:, EASING]]).tobytes())
     modifiers = [[plain(getattr(m, name)) for name in _setting_names(m)] for m in curve.modifiers]
     return shape, curve.mute, curve.extrapolation, modifiers, curve.driver and curve.driver.expression
+
+
+def of_scene_animation(scene: Any, path: str) -> int:
+    """Returns the fingerprint of all that animates one of a scene's properties: keys, strips, and a driver's inputs."""
+    data = scene.animation_data
+    curves = [curve for curve in (*played_curves(scene), *live_drivers(scene)) if curve.data_path == path]
+    envelopes: Any = (modifier for curve in curves for modifier in curve.modifiers if modifier.type == "ENVELOPE")
+    parts = [_Reader(scene).animation((path,)), data.action_influence, data.action_blend_type]
+    parts.append([(point.frame, point.min, point.max) for each in envelopes for point in each.control_points])
+    for strip, played in playing_strips(scene):
+        if any(curve.data_path == path for curve in played):
+            parts += map(_of_curve, strip.fcurves)
+            parts += [[plain(getattr(m, name)) for name in _setting_names(m)] for m in strip.modifiers]
+    parts += [track.name for track in data.nla_tracks if track.is_solo]
+    for driver in (curve.driver for curve in curves if curve.driver):
+        parts += [driver.type, *((v.name, v.type, *map(_of_driver_target, v.targets)) for v in driver.variables)]
+    return digest(parts)
+
+
+def _of_driver_target(target: Any) -> Any:
+    """Returns a summary of what one target of a driver's variable reads, whatever the frame."""
+    parts = [target.data_path, target.bone_target, target.transform_type, target.transform_space]
+    if target.id and target.data_path and not target.data_path.startswith("frame_"):
+        reader, whole = _Reader(target.id), re.sub(r"(\[\d+\]|\.[xyzw])$", "", target.data_path)
+        with suppress(ValueError):
+            value = reader.value(whole, target.id.path_resolve(whole)) if "matrix" not in whole else None
+            parts += [reader.animation((whole,)), value]
+    for obj in sorted(influences(target.id), key=lambda obj: obj.name) if isinstance(target.id, Object) else ():
+        reader = _Reader(obj)
+        parts += [reader.values(obj, _PLACEMENT), reader.animation(_MOVING_PATHS)] * (
+            not target.data_path.endswith('"]')
+        )
+    return parts
 
 
 class Fingerprints:

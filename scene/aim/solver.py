@@ -22,7 +22,7 @@ from ..inputs.motion_sampling import sample
 from ..inputs.planning import clock_of
 from ..inputs.point_tracks import PointTrack
 from ..inputs.shot import Shot
-from ..inputs.time_scale import paced_at_once
+from ..pace.time_scale import paced_at_once
 from ..probe.animation_probe import AnimationProbe
 from ..probe.dependencies import influences, key_frames
 from ..probe.selection import Selection

@@ -41,7 +41,7 @@ def along_ramp(
     frames = [clock.from_normal(frame) for frame in (*(span.start for span in spans), spans[-1].end)]
     if spans[0].start == clock.start:
         frames[0] = clock.start
-    if math.isclose(spans[-1].end, clock.start + clock.duration * clock.fps, rel_tol=1e-12):
+    if spans[-1].end >= clock.start + clock.duration * clock.fps:
         frames[-1] = clock.end
     frames[0], frames[-1] = ends or (frames[0], frames[-1])
     fit = _Refit(clock, clock.ramp, np.asarray(tolerance, np.float64))

@@ -11,10 +11,10 @@ from ..animation.timeline import Timeline
 from ..base.language import say
 from ..base.messages import RefusalError, quoted
 from ..inputs.rigid_bodies import make_shape_safe
-from ..inputs.time_scale import scene_clock
 from ..outputs.flash import write_flash
 from ..outputs.pulse import pulse_keys
 from ..outputs.writer import check_numbers, hard_enough
+from ..pace.time_scale import scene_clock
 from ..probe.conflicts import check_editable
 from ..probe.selection import Selection
 from ..properties.settings import settings_of

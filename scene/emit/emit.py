@@ -19,8 +19,8 @@ from ..base.limits import MOST_BODIES, MOST_INSTANCES
 from ..base.messages import RefusalError
 from ..base.progress import collecting_seldom, rescaled
 from ..inputs.planning import clock_of
-from ..inputs.time_scale import paced
 from ..outputs.writer import wants_outputs
+from ..pace.time_scale import paced
 from ..probe.conflicts import check_editable
 from ..probe.selection import INSTANCER, Selection
 from ..properties.record import FORMAT_VERSION

@@ -1,6 +1,7 @@
 """The second stage of reading a body: its place and its sphere on its first frame, and then its launch."""
 
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 from bpy.types import Depsgraph
@@ -40,8 +41,8 @@ def place_shot(
     """Reads a body's pose and fits its sphere. The scene must show the body at its start."""
     axes = np.array([row[:3] for row in shot.obj.evaluated_get(depsgraph).matrix_world[:3]])
     mode = read_mode(shot.obj, timeline.scene, shot.notices)
-    if isinstance(mode, Follow):
-        mode = replace(mode, smoothing=mode.smoothing * shot.clock.scale)
+    if shot.follows:
+        mode = replace(cast(Follow, mode), smoothing=shot.settings.smoothing * shot.clock.scale)
     pose = shot.chain.shown_pose(shot.first_frame, depsgraph)
     sizes = np.sqrt((axes * axes).sum(axis=0))
     sphere = fitted_sphere(shot.obj, bounds, sizes, shot.clock.start)

@@ -29,11 +29,11 @@ from ..base.messages import RefusalError
 from ..base.notices import Notice
 from ..base.tolerances import FINEST_GAP, JUMP
 from ..base.visibility import revealed
+from ..pace.ramped_motion import ramped_pieces
 from ..probe.dependencies import influences, simulation_starts
 from ..probe.detail import RenderDetail
 from ..probe.frame_handlers import foreign_handlers
 from .geometry import Reading
-from .ramped_motion import ramped_pieces
 from .rigid_bodies import unfelt
 from .side_scene import Player, plays_anywhere, side_scene
 

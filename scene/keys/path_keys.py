@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from ...physics import Arc, Sphere, Trajectory
-from ...physics.core.tolerances import FIT, FLOAT32_EPSILON, SHORT_CUT
+from ...physics.core.tolerances import ARRIVAL, FIT, FLOAT32_EPSILON, SHORT_CUT
 from ...physics.core.vectors import ZERO, Vec, add, as_vec, magnitude, scale, sub
 from ...physics.fit.arc_table import ArcTable
 from ...physics.fit.fitting import fitted_spans
@@ -31,6 +31,10 @@ _PLAYBACK_ERROR = {Shape.HELD: 0.0, Shape.STRAIGHT: STRAIGHT_PLAYBACK, Shape.CUR
 _MOST_SHIFT = 0.5
 # In radii, from the centre: a span that ends this far from any surface is in no danger from rounding.
 _SAFE_CLEARANCE = 1.5
+# In units: a large body strays no further than this along a speed ramp, so that it still meets its pins.
+_RAMP_STRAY = 0.25 * ARRIVAL
+# A share of `FIT`. A huge one is fitted no finer than this, or it would get too many keys.
+_FINEST_SHARE = 0.1
 
 
 def table_of(trajectory: Trajectory) -> ArcTable | None:
@@ -72,7 +76,8 @@ def exact_spans(
 
 def on_ramp(spans: list[Span], shot: Shot) -> list[Span]:
     """Returns the spans of `exact_spans` in the frames that show them, which differ only with a speed ramp."""
-    return along_ramp(spans, shot.clock, FIT * shot.body.radius)
+    usual = FIT * shot.body.radius
+    return along_ramp(spans, shot.clock, max(min(usual, _RAMP_STRAY), _FINEST_SHARE * usual))
 
 
 def keyable_spans(spans: list[Span], shot: Shot, trajectory: Trajectory, may_curve: bool) -> list[Span]:

@@ -9,7 +9,7 @@ from ..animation.clock import Clock
 from ..animation.own_modifiers import MADE_FOR, drop_unused, ensure_effect, set_input
 from ..animation.timeline import Timeline
 from ..base.node_builder import Nodes
-from ..inputs.time_scale import scene_clock
+from ..pace.time_scale import scene_clock
 from ..probe.selection import GLOW
 from ..properties.collider_settings import collider_settings_of
 from ..properties.settings import settings_of

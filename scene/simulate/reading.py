@@ -19,7 +19,7 @@ from ..inputs.launching import check_direction, launch_shot
 from ..inputs.pins import PinReader, holds_among
 from ..inputs.planning import plan_shot
 from ..inputs.shot import PlannedShot, Shot
-from ..inputs.time_scale import paced
+from ..pace.time_scale import paced
 from ..probe.animation_probe import AnimationProbe
 from ..probe.conflicts import check_editable
 from ..probe.frame_handlers import foreign_handlers, scripted_objects

@@ -20,8 +20,8 @@ from ..base.language import say
 from ..base.messages import RefusalError, concerning, quoted
 from ..base.progress import measured
 from ..base.tolerances import ON_A_FRAME
-from ..inputs.ramped_motion import ramped_arcs
 from ..inputs.shot import LaunchedShot, Shot
+from ..pace.ramped_motion import ramped_arcs
 from .pin_check import PinCheck
 from .work_estimate import WorkEstimate
 

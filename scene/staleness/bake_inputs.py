@@ -19,7 +19,7 @@ from ..base.plain_values import digest
 from ..fields.finding import GRAVITY_PATHS
 from ..inputs.shot import LaunchedShot
 from ..inputs.start import Start
-from ..inputs.time_scale import is_keyed
+from ..pace.time_scale import is_keyed
 from ..probe.animation_probe import AnimationProbe, is_animated
 from ..probe.selection import Selection
 from ..properties.output_settings import FlashSettings, OutputSettings

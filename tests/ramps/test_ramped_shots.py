@@ -4,12 +4,12 @@ import bpy
 import numpy as np
 import pytest
 from mathutils import Matrix, Vector
+from pacing import PATH, RAMPS, changes, frames, ramp, seconds_by_frame, unramp
 
 from support.build import GRAVITY, add, bake, ball, curves, ground, key, refusal, scene, terrain, wall_at
 from support.judge import keeps_the_promise, stay_apart
 from support.playback import about, key_dump, key_times, matrix_on, on_frame, show
 from support.previewing import picture
-from support.ramps import PATH, RAMPS, changes, frames, ramp, seconds_by_frame, unramp
 
 FALL = (2 * 1.9 / GRAVITY) ** 0.5
 
@@ -137,8 +137,8 @@ def test_the_promise_holds_over_facets_and_between_balls():
 
 def test_a_later_launch_counts_from_its_own_frame():
     ramp(*RAMPS["freeze"])
-    late = ball(velocity=(2, 0, 0), use_scene_range=False, frame_start=11, subframe=0.5, frame_end=49)
-    frozen = ball((0, 3, 0), (2, 0, 0), use_scene_range=False, frame_start=18, subframe=0.5, frame_end=49)
+    late = ball(velocity=(2, 0, 0), radius=0.1, use_scene_range=False, frame_start=11, subframe=0.5, frame_end=49)
+    frozen = ball((0, 3, 0), (2, 0, 0), 0.1, use_scene_range=False, frame_start=18, subframe=0.5, frame_end=49)
     bake(late, frozen, ball((0, 6, 0), (1, 0, 0)))
     seconds = seconds_by_frame()
     for body, launch in ((late, 11.5), (frozen, 18.5)):

@@ -3,9 +3,9 @@
 import bpy
 import numpy as np
 
-from . import internal
-from .build import curves, key, scene
-from .playback import show
+from support import internal
+from support.build import curves, key, scene
+from support.playback import show
 
 PATH = "carom.time_scale"
 RAMPS = {

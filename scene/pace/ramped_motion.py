@@ -14,7 +14,7 @@ from ...physics import Arc, Piece, Placement
 from ...physics.core.vectors import ZERO, length
 from ...physics.kinematic.sampled_motion import largest_sums
 from ..animation.clock import LEAST_TIME, Clock
-from ..base.tolerances import FINEST_GAP
+from ..base.tolerances import FINEST_GAP, ON_A_FRAME
 
 # Shares of a part's frames at which its parabola is checked.
 _CHECKED_SHARES = (0.1, 0.25, 0.5, 0.75, 0.9)
@@ -97,7 +97,7 @@ class _Cutter:
     def _frame(self, normal: float) -> float:
         # Rounding must not leave a sliver beside a whole frame.
         frame = self._plain.frame(normal)
-        return round(frame) if abs(frame - round(frame)) < 1e-9 else frame
+        return round(frame) if abs(frame - round(frame)) < ON_A_FRAME else frame
 
     def parts(self, start: float, end: float, speed: float, acceleration: float) -> Iterator[_Part]:
         """Yields the parts between two times at the normal pace. `speed` and `acceleration` are bounds at the start."""

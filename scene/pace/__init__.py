@@ -1,0 +1,1 @@
+"""Time Scale: reads a speed ramp, retimes motion along it, and keys slow motion."""

@@ -11,11 +11,13 @@ from .smoothed_runs import Stretches
 from .spans import Shape, Span
 
 
-def fitted_spans(trajectory: Trajectory, radius: float, rough: Stretches | None = None) -> Iterator[Span]:
+def fitted_spans(
+    trajectory: Trajectory, radius: float, rough: Stretches | None = None, tolerance: float | None = None
+) -> Iterator[Span]:
     """Yields the Bezier spans of a whole trajectory, in order and timed in seconds.
 
     An arc in flight is one span, exactly. A smooth run of arcs shares spans. The stretches in `rough` have theirs
-    already.
+    already. Spans stray from the arcs by at most `tolerance`, which by default is `FIT` radii.
     """
     arcs, rough = trajectory.arcs, rough or {}
     jumps = set(trajectory.jumps)
@@ -38,7 +40,7 @@ def fitted_spans(trajectory: Trajectory, radius: float, rough: Stretches | None 
                 break
             stop += 1
         while first < stop:
-            span, first = _longest_span(arcs, joints, first, stop, radius)
+            span, first = _longest_span(arcs, joints, first, stop, radius, tolerance or FIT * radius)
             yield span
 
 
@@ -50,7 +52,9 @@ def _is_kink(before: Arc, after: Arc) -> bool:
     return math.dist(arriving, after.velocity) > KINK * max(length(arriving), length(after.velocity))
 
 
-def _longest_span(arcs: list[Arc], joints: list[Vec], first: int, stop: int, radius: float) -> tuple[Span, int]:
+def _longest_span(
+    arcs: list[Arc], joints: list[Vec], first: int, stop: int, radius: float, tolerance: float
+) -> tuple[Span, int]:
     """Returns a span that fits as many arcs from `first` on as it can find, and the number of the next arc.
 
     It doubles the count of arcs while they fit, and then bisects.
@@ -60,7 +64,7 @@ def _longest_span(arcs: list[Arc], joints: list[Vec], first: int, stop: int, rad
     while good + 1 < bad:
         trial = min(first + 2 * (good - first), stop) if bad > stop else (good + bad) // 2
         span = _span_over(arcs, joints, first, trial, radius)
-        if all(_error_bound(span, arc) <= FIT * radius for arc in arcs[first:trial]):
+        if all(_error_bound(span, arc) <= tolerance for arc in arcs[first:trial]):
             good, best = trial, span
         else:
             bad = trial

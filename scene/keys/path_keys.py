@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
 from ...physics import Arc, Sphere, Trajectory
@@ -11,8 +11,10 @@ from ...physics.core.vectors import ZERO, Vec, add, as_vec, magnitude, scale, su
 from ...physics.fit.arc_table import ArcTable
 from ...physics.fit.fitting import fitted_spans
 from ...physics.fit.gliding_runs import gliding_spans
+from ...physics.fit.open_air import open_air_spans, open_air_tolerance
 from ...physics.fit.smoothed_runs import Rolled, Stretches, rough_spans, stepped_spans
 from ...physics.fit.spans import Shape, Span, Track
+from ...physics.response.air import feels_spin
 from ..animation.clock import LEAST_TIME
 from ..animation.key_times import safe_gap, storable, thinned
 from ..animation.ramped_spans import along_ramp
@@ -66,6 +68,8 @@ def exact_spans(
     clock, radius = shot.clock.without_ramp(), shot.body.radius
     stretches = rough_stretches([(trajectory, table, shot)])[0] if rough is None else rough
     stretches |= gliding_spans(trajectory, radius)
+    if shot.body.exposure or feels_spin(shot.body.mode):
+        stretches |= open_air_spans(trajectory, radius, stretches, _open_air_test(shot))
     fitted = fitted_spans(trajectory, radius, stretches)
     spans = [span.retimed(clock.frame(span.start), clock.frame(span.end)) for span in fitted]
     spans[-1] = spans[-1].retimed(spans[-1].start, clock.frame(shot.clock.duration) if shot.clock.ramp else clock.end)
@@ -78,6 +82,23 @@ def on_ramp(spans: list[Span], shot: Shot) -> list[Span]:
     """Returns the spans of `exact_spans` in the frames that show them, which differ only with a speed ramp."""
     usual = FIT * shot.body.radius
     return along_ramp(spans, shot.clock, max(min(usual, _RAMP_STRAY), _FINEST_SHARE * usual))
+
+
+def _open_air_test(shot: Shot) -> Callable[[Arc], bool]:
+    """Returns the test of whether an arc keeps far enough from all colliders for a loose fit."""
+    sphere = Sphere(shot.world, (1.0 + SHORT_CUT) * shot.body.radius + open_air_tolerance(shot.body.radius))
+
+    def is_clear(arc: Arc) -> bool:
+        shared = arc._replace(start=arc.start + shot.launched)
+        if sphere.touches(arc.position) or sphere.sweep(arc):
+            return False
+        return not any(
+            mover.touches(arc.position, shared.start, sphere.radius)
+            or mover.sweep(shared, sphere.radius, sphere.skin) is not None
+            for mover in shot.movers
+        )
+
+    return is_clear
 
 
 def keyable_spans(spans: list[Span], shot: Shot, trajectory: Trajectory, may_curve: bool) -> list[Span]:

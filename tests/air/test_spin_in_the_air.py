@@ -37,6 +37,19 @@ def test_lift_alone_turns_a_flight_in_a_circle_at_one_speed(any_engine):
         assert np.linalg.norm(pace(shot, seconds, 0.02)) == pytest.approx(5, rel=2e-3)
 
 
+def test_a_long_drive_of_a_small_ball_has_few_keys_and_stays_on_its_path():
+    last_for(7)
+    air = {"drag": 0.0041, "lift": 0.0097, "spin_drag": 0.0061, "spin_fade": 0.0009}
+    bake(shot := ideal((0, 0, 0.03), (73, 0, 14), 0.02, spin=(0, -280, 0), **air), floor := ground(reach=400))
+    landing = shot.carom.events()[0].frame
+    assert len([frame for frame in key_times(shot) if frame <= landing]) <= 25 and keeps_the_promise(
+        shot, 0.02, [floor]
+    )
+    shot.carom.key_mode, played = "FRAMES", [after(shot, frame / 24) for frame in range(168)]
+    bake(shot, floor)
+    assert np.array([after(shot, frame / 24) for frame in range(168)]) == about(played, 4e-4)
+
+
 def test_spin_about_the_way_of_flight_does_not_curve_it():
     weightless()
     bake(shot := ideal((0, 0, 0), (10, 0, 0), spin=(80, 0, 0), **AIR))

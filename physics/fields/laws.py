@@ -38,7 +38,7 @@ def force_of(setup: FieldSetup, values: FieldValues, place: Number, velocity: Nu
         abs(resistance) + steeper,
     )
     if setup.shape == "POINTS":
-        return tuple([float(np.broadcast_to(part, distance.shape).sum()) for part in parts])
+        return tuple([float(part.sum() if isinstance(part, np.ndarray) else part * len(distance)) for part in parts])
     return parts
 
 

@@ -50,7 +50,8 @@ def expose(
     if not fields and not is_animated(scene, GRAVITY_PATHS):
         return shots
     falls = any(shot.settings.falls() for shot in shots)
-    key = cache.key([scene, *fields], clock, scene.render.fps, falls)
+    constant = is_animated(scene, GRAVITY_PATHS) or (scene.use_gravity, scene.gravity[:])
+    key = cache.key([scene, *fields], clock, scene.render.fps, falls, constant)
     if key not in cache.forces:
         cache.forces[key] = yield from _read_forces(fields, falls, clock, timeline, probe)
     return [_exposed(shot, cache.forces[key]) for shot in shots]

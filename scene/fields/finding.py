@@ -25,10 +25,15 @@ def field_weights(scene: Any) -> Any:
     return scene.rigidbody_world and scene.rigidbody_world.effector_weights
 
 
-def weight_of(kind: str, scene: Scene) -> float:
+def weight_path(kind: str) -> str:
+    """Returns the data path, from the scene, of the Field Weight of this kind of field, or of ALL."""
+    return f"{WEIGHTS_PATH}.{_WEIGHT_NAMES.get(kind, kind.lower())}"
+
+
+def weight_of(kind: str, scene: Any) -> float:
     """Returns the share of this kind of field that the Field Weights let through."""
     weights = field_weights(scene)
-    return float(weights.all * getattr(weights, _WEIGHT_NAMES.get(kind, kind.lower()))) if weights else 1.0
+    return float(weights.all * scene.path_resolve(weight_path(kind))) if weights else 1.0
 
 
 class FoundFields:

@@ -1,7 +1,7 @@
 """Samples animated fields and gravity together, as finely as each needs, and fits phases to them.
 
 It reads every whole frame and every key first, which tells how large each number gets. Each interval between those is
-then sampled twice more, and halved while a parabola does not fit.
+then sampled three times more, and halved while a parabola does not fit.
 """
 
 import math
@@ -22,12 +22,14 @@ from .states import FieldReader, GravityReader, State
 
 Reader = FieldReader | GravityReader
 
-# An interval is checked at this share of its length. No whole number of swings looks still from there.
+# An interval is checked this share of its length from each end. No whole number of swings looks still from there.
 _CHECKED_SHARE = math.sqrt(5.0) - 2.0
 # In frames. What does not fit an interval as short as this is a jump.
 _SHORTEST = 2.0**-9
 # If more parts of one interval than this do not fit, the animation is mere noise, and they are taken as they are.
 _MOST_UNFITTED = 8
+# In an interval of less than a frame, an error has that much less time to act, so it may be up to this much larger.
+_MOST_LEEWAY = 16.0
 # Blender's playback rounds a number by up to this share of its size.
 _ROUNDING = 8.0 * FLOAT32_EPSILON
 
@@ -77,7 +79,7 @@ class _Fit:
             is_noise, halves = len(pending) > 2 * _MOST_UNFITTED, []
             for early, late in (pair for pair in pending if time(pair[1]) > time(pair[0])):
                 middle = float32.rounded(0.5 * (early + late))
-                if spell := self._spell(early, middle, late, state_on):
+                if spell := self._spell((early, middle, late), state_on, is_noise):
                     found.append(spell)
                 elif is_noise or late - early < 2.0 * shortest:
                     # This puts a jump that is next to a mark exactly on that.
@@ -89,18 +91,20 @@ class _Fit:
         self._spells += sorted(found, key=lambda spell: spell.times[0])
 
     def _spell(
-        self, early: float, middle: float, late: float, state_on: Callable[[float], State]
+        self, bounds: Sequence[float], state_on: Callable[[float], State], is_noise: bool
     ) -> SampledSpell | None:
-        """Returns the samples of an interval, or None if no parabola fits them."""
-        frames = [early, middle, late]
+        """Returns the samples of an interval, given by its start, middle and end. It is None if they do not fit."""
+        early, middle, late = frames = list(bounds)
         if not state_on(early) == state_on(middle) == state_on(late):
-            frames.insert(1, float32.rounded(early + _CHECKED_SHARE * (late - early)))
+            inset = _CHECKED_SHARE * (late - early)
+            frames = [early, float32.rounded(early + inset), middle, float32.rounded(late - inset), late]
         setups, rows = zip(*map(state_on, frames), strict=True)
         if any(setup != setups[0] for setup in setups):
             return None
         spell = SampledSpell(setups[0], np.array([self._clock.time(frame) for frame in frames]), np.array(rows))
         self._largest = np.maximum(self._largest, np.abs(spell.rows).max(axis=0))
-        return spell if parabola_through(spell.times, spell.rows, self._limits()[0]) else None
+        tolerances = self._limits()[0] * min(1.0 / (late - early), _MOST_LEEWAY)
+        return spell if is_noise or parabola_through(spell.times, spell.rows, tolerances) else None
 
     def phases(self) -> Phases:
         setup, values = self._first

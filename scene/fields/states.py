@@ -17,12 +17,16 @@ from ..base.language import say
 from ..base.messages import RefusalError
 from .finding import weight_of
 
-#: Every setting of a field that is read.
-FIELD_SETTINGS = (
-    *("type", "shape", "strength", "harmonic_damping", "flow", "size", "noise", "seed", "apply_to_location"),
-    *("use_gravity_falloff", "use_global_coords", "falloff_type", "z_direction", "falloff_power", "radial_falloff"),
+_NAMED_ONCE = (
+    *("type", "shape", "noise", "seed", "apply_to_location", "use_gravity_falloff", "use_global_coords"),
+    *("falloff_type", "z_direction", "falloff_power", "radial_falloff"),
     *("use_min_distance", "distance_min", "use_max_distance", "distance_max"),
     *("use_radial_min", "radial_min", "use_radial_max", "radial_max"),
+)
+#: Every setting of a field that is read, each with all the names that Blender has for it.
+FIELD_SETTINGS = (
+    *(("strength", "linear_drag"), ("harmonic_damping", "quadratic_drag"), ("flow", "inflow"), ("size", "rest_length")),
+    *((name,) for name in _NAMED_ONCE),
 )
 _SIDES = {"POSITIVE": 1.0, "NEGATIVE": -1.0, "BOTH": 0.0}
 _MESH_TYPES = {"MESH", "CURVE", "SURFACE", "FONT"}
@@ -148,7 +152,6 @@ def acts(setup: FieldSetup | None, values: Sequence[float]) -> bool:
 
 def _numbers(field: Any, weight: float) -> tuple[float, ...]:
     """Returns the numbers of `FieldValues` that come after the axes."""
-    # Blender has one number for Strength and Linear, one for Damping and Quadratic, and one for Size and Rest Length.
     return (
         *(field.strength, field.harmonic_damping, 0.0 if field.type in {"HARMONIC", "DRAG"} else field.flow),
         *(field.size, field.noise, max(weight, 0.0)),

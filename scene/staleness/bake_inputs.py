@@ -27,7 +27,7 @@ from ..properties.record import unpack_channels
 from ..properties.scene_settings import TIME_SCALE_PATH, shows_render_detail, time_scale
 from ..properties.settings import PATH_SETTINGS, settings_of
 from ..properties.used_settings import used_settings
-from .fingerprints import Fingerprints, of_scene_animation
+from .fingerprints import Fingerprints, of_animation
 from .force_inputs import ForceInputs
 
 #: The parts of a bake's inputs, as the panel names them.
@@ -57,7 +57,7 @@ _MOST_COMPANY = 64
 def scene_values(obj: Object, scene: Scene) -> dict[str, Any]:
     """Returns the scene's settings that a bake of this body depends on, by name."""
     settings, render = settings_of(obj), scene.render
-    scale = of_scene_animation(scene, TIME_SCALE_PATH) if is_keyed(scene) else time_scale(scene)
+    scale = of_animation(scene, TIME_SCALE_PATH) if is_keyed(scene) else time_scale(scene)
     values: dict[str, Any] = {"rate": (render.fps, render.fps_base), "time_scale": scale}
     values["render_detail"] = as_rendered = shows_render_detail(scene)
     if render.use_simplify:
@@ -222,7 +222,7 @@ class Inputs:
         return own_values(obj, self._scene) | {
             "body": self._prints.of_body(obj, baked, has_shape, self._as_rendered, has_keys) if is_known else None,
             "colliders": self._of_colliders(obj),
-            "forces": self._forces.of_body(obj),
+            "forces": self._forces.of_body(obj) if self._can_read(self._forces.shaped(obj)) else None,
             "locked": self._of_locked(settings_of(obj).layers()),
             "targets": self._of_targets(settings_of(obj).pin_targets()),
         }

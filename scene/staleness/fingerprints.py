@@ -3,7 +3,7 @@
 import math
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -19,7 +19,7 @@ from ..animation.own_modifiers import MADE_FOR, effect_of, effect_paths, socket_
 from ..base.plain_values import digest, plain
 from ..base.rotations import ROTATION_PATHS
 from ..inputs.sphere import Children
-from ..probe.animation_probe import TRANSFORM_PATHS, live_drivers
+from ..probe.animation_probe import TRANSFORM_PATHS, is_animated, live_drivers
 from ..probe.dependencies import driver_targets, influences, modifier_sources, session_numbers
 from ..probe.detail import hiding_path, is_rendered, unread_properties
 from ..properties.collider_settings import surface_values
@@ -79,6 +79,9 @@ class _Reader:
         for curve in self._curves:
             self._animated.setdefault(curve.data_path, set()).add(curve.array_index)
 
+    def animated_paths(self) -> list[str]:
+        return list(self._animated)
+
     def value(self, path: str, value: Any) -> Any:
         """Returns a property's value as a plain one, with None for each component that is animated."""
         value = plain(value)
@@ -127,14 +130,14 @@ def _of_curve(curve: Any) -> Any:
     return shape, curve.mute, curve.extrapolation, modifiers, curve.driver and curve.driver.expression
 
 
-def of_scene_animation(scene: Any, path: str) -> int:
-    """Returns the fingerprint of all that animates one of a scene's properties: keys, strips, and a driver's inputs."""
-    data = scene.animation_data
-    curves = [curve for curve in (*played_curves(scene), *live_drivers(scene)) if curve.data_path == path]
+def of_animation(owner: Any, path: str) -> int:
+    """Returns the fingerprint of all that animates one property of a block: keys, strips, and a driver's inputs."""
+    data = owner.animation_data
+    curves = [curve for curve in (*played_curves(owner), *live_drivers(owner)) if curve.data_path == path]
     envelopes: Any = (modifier for curve in curves for modifier in curve.modifiers if modifier.type == "ENVELOPE")
-    parts = [_Reader(scene).animation((path,)), data.action_influence, data.action_blend_type]
+    parts = [_Reader(owner).animation((path,)), data.action_influence, data.action_blend_type]
     parts.append([(point.frame, point.min, point.max) for each in envelopes for point in each.control_points])
-    for strip, played in playing_strips(scene):
+    for strip, played in playing_strips(owner):
         if any(curve.data_path == path for curve in played):
             parts += map(_of_curve, strip.fcurves)
             parts += [[plain(getattr(m, name)) for name in _setting_names(m)] for m in strip.modifiers]
@@ -142,6 +145,12 @@ def of_scene_animation(scene: Any, path: str) -> int:
     for driver in (curve.driver for curve in curves if curve.driver):
         parts += [driver.type, *((v.name, v.type, *map(_of_driver_target, v.targets)) for v in driver.variables)]
     return digest(parts)
+
+
+def of_property(owner: Any, path: str) -> int:
+    """Returns the fingerprint of a property's value, in which its animation stands in for the parts that have any."""
+    value = _Reader(owner).value(path, owner.path_resolve(path))
+    return digest((value, is_animated(owner, (path,)) and of_animation(owner, path)))
 
 
 def _of_driver_target(target: Any) -> Any:
@@ -202,20 +211,16 @@ class Fingerprints:
             self._set_ups[key] = number, {n for source in sources for n in session_numbers(source)}
         return digest((self._set_ups[key][0], digest(surface_values(obj))))
 
-    def of_field(self, obj: Any, names: tuple[str, ...]) -> int:
-        """Returns the fingerprint of the named settings of an object's force field, and of all that moves it."""
+    def of_field(self, obj: Any, settings: Sequence[tuple[str, ...]]) -> int:
+        """Returns the fingerprint of an object's force field, and of all that moves it.
+
+        `settings` has the names of each setting. Keys under any one of them change it.
+        """
         own = _Reader(obj)
         sources = sorted(self._of_object(source, False) for source in influences(obj))
-        return digest((sources, own.values(obj.field, names), own.animation(("field.", "hide_viewport"))))
-
-    def of_keyed(self, scene: Any, paths: tuple[str, ...], names: tuple[str, ...] = ()) -> int:
-        """Returns the fingerprint of a scene's named settings, and of the keys and drivers on some data paths."""
-        own = _Reader(scene)
-        drivers = [curve.driver for curve in live_drivers(scene) if curve.driver and curve.data_path.startswith(paths)]
-        targets = [target for driver in drivers for variable in driver.variables for target in variable.targets]
-        sources = {source for target in targets if isinstance(target.id, Object) for source in influences(target.id)}
-        driving = [*map(_driving_value, targets)], sorted(self._of_object(source, False) for source in sources)
-        return digest((names and own.values(scene, names), own.animation((*paths, '["')), driving))
+        values = [None if None in (same := own.values(obj.field, names)) else same[0] for names in settings]
+        paths = sorted(path for path in own.animated_paths() if path.startswith(("field.", "hide_viewport")))
+        return digest((sources, values, [(path, of_animation(obj, path)) for path in paths]))
 
     def of_body(
         self, obj: Any, baked: tuple[str, ...], has_shape: bool, as_rendered: bool, has_keys: bool = True

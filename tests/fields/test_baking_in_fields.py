@@ -1,17 +1,20 @@
 """Bakes under fields and keyed gravity, by every way there is to make one."""
 
+import importlib
+import json
 import math
 
 import bpy
 import numpy as np
 import pytest
 
+import checkout
 from support.aiming import aim_at, solve
-from support.build import bake, ball, choose, ground, key, last_for, refusal, scene
-from support.emitting import emit, pellet, shown_instances, shown_objects
+from support.build import bake, ball, block, choose, ground, key, last_for, refusal, scene
+from support.emitting import emit, fill, jar, marble, pellet, shown_instances, shown_objects, spheres
 from support.fields import breeze, field, rigid_path
 from support.fields.cases import CASES, MASS, START, build_case
-from support.playback import about, after, on_frame, show
+from support.playback import about, after, key_times, on_frame, show
 from support.previewing import picture
 
 
@@ -20,9 +23,13 @@ def test_a_bake_goes_where_a_rigid_body_does(name):
     last_for(1)
     build_case(name)
     bake(body := ball(START, radius=0.05, mass=MASS, use_gravity=True))
-    ours, theirs = [on_frame(body, frame) for frame in range(1, 26)], rigid_path(START, MASS, 200)
-    gap, way = np.linalg.norm(ours - theirs, axis=1).max(), np.linalg.norm(theirs - START, axis=1).max()
-    assert gap < 0.01 * way + 5e-4
+    ours, gaps = [on_frame(body, frame) for frame in range(1, 26)], []
+    for substeps in (10, 200):
+        theirs = rigid_path(START, MASS, substeps)
+        gaps.append(np.linalg.norm(ours - theirs, axis=1).max() / np.linalg.norm(theirs - START, axis=1).max())
+    # The manual's table is made from these lines.
+    print(f"\n| {name} | {100 * gaps[0]:.2f} % | {100 * gaps[1]:.2f} % | {len(key_times(body))} |")
+    assert gaps[1] < 0.01
 
 
 @pytest.mark.parametrize("mode", ["REFLECT", "ROLL"])
@@ -109,3 +116,60 @@ def test_a_kept_shot_goes_on_in_the_field():
     assert bpy.ops.carom.keep_and_continue() == {"FINISHED"}
     bake(body, floor)
     assert after(body, 2) == about((2, 0, 0), 5e-3)
+
+
+def test_a_script_bakes_the_fields_of_a_scene_that_is_not_shown():
+    key(breeze().field, "strength", {1: 0, 49: 72})
+    key(scene(), "gravity", {1: (0, 0, 0), 49: (0, 0, -3)})
+    body, home = ball(use_gravity=True), scene()
+    bpy.context.window.scene = bpy.data.scenes.new("Other")
+    importlib.import_module(checkout.MODULE).bake([body], scene=home)
+    bpy.context.window.scene = home
+    assert after(body, 2) == about((2, 0, -2), 2e-3)
+
+
+def test_fill_settles_under_gravity_alone_and_its_bake_feels_the_field():
+    source, container = marble(), jar()
+    calm = spheres(fill(source, container, count=3))[0]
+    field("WIND", strength=24 * 12, flow=0)
+    balls = fill(source, container, count=3)
+    assert spheres(balls)[0] == about(calm) and spheres(balls, 49)[0][:, 2].min() > 2
+
+
+def test_a_walker_feels_keyed_gravity_and_no_field():
+    breeze(500)
+    key(scene(), "gravity", {1: (0, 0, -2), 25: (0, 0, -4)}, "CONSTANT")
+    bake(body := ball((0, 0, 9), (0, 1, 0), mode="SLIDE", use_gravity=True), ground())
+    assert after(body, 2) == about((0, 2, 4), 2e-3)
+
+
+def test_a_field_rides_on_a_simulated_rigid_body():
+    carrier = block((9, 0, 0), 1)
+    bpy.ops.rigidbody.object_add()
+    breeze(48, shape="POINT", use_max_distance=True, distance_max=3).parent = carrier
+    bake(body := ball((9, 0, -8)))
+    assert after(body, 0.9) == about((9, 0, -8)) and after(body, 2)[0] > 9.3
+
+
+def test_a_miss_under_a_field_is_not_blamed_on_gravity_or_speed():
+    breeze()
+    bake(body := ball((0, 0, 1)), ground())
+    (note,) = json.loads(body.carom.last_bake.warnings_json)
+    assert "Force fields act on it" in note[1] and not note[4]
+
+
+def test_a_field_is_keyed_in_frames_and_acts_in_simulated_time():
+    key(breeze().field, "strength", {1: 0, 13: 48, 31: 96}, "CONSTANT")
+    key(scene().carom, "time_scale", {1: 0.5, 25: 0, 37: 1}, "CONSTANT")
+    bake(body := ball())
+    assert on_frame(body, 30) == about((0.0625, 0, 0), 1e-3)
+    assert on_frame(body, 49) == about((0.0625 + 0.25 + 0.5, 0, 0), 1e-3)
+
+
+def test_a_ramp_of_strength_is_followed_through_a_ramp_of_time():
+    key(breeze().field, "strength", {1: 0, 49: 96})
+    key(scene().carom, "time_scale", {1: 1, 25: 0, 49: 1})
+    bake(body := ball())
+    shown = (np.arange(20_000) + 0.5) / 10_000
+    steps = np.abs(1 - shown) / 10_000
+    assert on_frame(body, 49) == about(((np.cumsum(2 * shown * steps) * steps).sum(), 0, 0), 1e-3)

@@ -9,7 +9,7 @@ from support import internal
 from support.build import add, bake, ball, choose, curves, ground, key, scene
 from support.fields import breeze, field
 from support.playback import frames_shown, key_dump, show
-from support.previewing import finished, one_slice
+from support.previewing import finished, one_slice, picture
 
 
 def changed(body):
@@ -120,3 +120,50 @@ def test_auto_bake_follows_a_field(monkeypatch):
     finally:
         bpy.context.window_manager.carom_auto_bake = False
     assert not changed(body) and key_dump(body) != before
+
+
+@pytest.mark.parametrize("name", ["linear_drag", "quadratic_drag", "inflow", "rest_length"])
+def test_keys_under_a_settings_other_name_do_not_outdate_as_they_play(name):
+    key(field("DRAG").field, name, {1: 0.1, 30: 0.2})
+    bake(body := ball())
+    show(20)
+    assert not changed(body)
+
+
+def test_edit_mode_on_a_field_outdates_nothing():
+    source = field("FORCE", on=ground(-5), shape="SURFACE")
+    bake(body := ball())
+    choose(source)
+    bpy.ops.object.mode_set(mode="EDIT")
+    assert not changed(body)
+
+
+def test_the_preview_follows_a_constant_gravity_among_fields():
+    breeze()
+    choose(body := ball(use_gravity=True))
+    finished()
+    scene().gravity.z = -1
+    assert picture(body).end == pytest.approx((2, 0, -2), abs=1e-3)
+
+
+@pytest.mark.parametrize("driven", ["strength", "gravity"])
+def test_what_a_driver_reads_counts(driven):
+    lamp = bpy.data.lights.new("Lamp", "POINT")
+    curve = breeze().field.driver_add(driven) if driven == "strength" else scene().driver_add(driven, 0)
+    curve.driver.type, target = "SUM", curve.driver.variables.new().targets[0]
+    target.id_type, target.id, target.data_path = "LIGHT", lamp, "energy"
+    bake(body := ball(use_gravity=True))
+    show(20)
+    assert not changed(body)
+    lamp.energy = 3
+    assert changed(body)
+
+
+def test_keyed_field_weights_count_by_their_keys():
+    breeze(), bpy.ops.rigidbody.world_add()
+    key(scene().rigidbody_world.effector_weights, "wind", {1: 0, 25: 1}, "CONSTANT")
+    bake(body := ball())
+    show(49)
+    assert body.location.x == pytest.approx(0.5, abs=1e-3) and not changed(body)
+    _move_key(curves(scene())[0])
+    assert changed(body)

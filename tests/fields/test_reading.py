@@ -224,8 +224,8 @@ def test_options_that_are_left_out_are_named():
 def test_what_is_not_a_number_is_refused(spoilt):
     wind, shot = breeze(), ball(use_gravity=True)
     if spoilt == "gravity":
-        key(scene(), "gravity", {1: (0, 0, -1), 9: (0, 0, -2), 20: (0, 0, -2)}, "CONSTANT")
-        curves(scene())[2].keyframe_points.foreach_set("co", [1, -1, 9, math.nan, 20, -2])
+        key(scene(), "use_gravity", {1: False, 9: True}, "CONSTANT")
+        scene().gravity.x = math.nan
     else:
         setattr(*((wind.field, spoilt, math.nan) if spoilt == "strength" else (wind, spoilt, (math.nan, 0, 0))))
     message = refusal(shot)

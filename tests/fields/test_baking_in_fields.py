@@ -173,3 +173,15 @@ def test_a_ramp_of_strength_is_followed_through_a_ramp_of_time():
     shown = (np.arange(20_000) + 0.5) / 10_000
     steps = np.abs(1 - shown) / 10_000
     assert on_frame(body, 49) == about(((np.cumsum(2 * shown * steps) * steps).sum(), 0, 0), 1e-3)
+
+
+@pytest.mark.parametrize(("interpolation", "lead"), [("BEZIER", 0.5), ("CONSTANT", 1)])
+def test_a_rigid_body_feels_a_keyed_field_a_little_earlier(interpolation, lead):
+    scene().use_gravity = False
+    wind = breeze(flow=1)
+    key(wind.field, "strength", {5: 0, 20: 90, 40: -30}, interpolation)
+    theirs = rigid_path((0, 0, 0), substeps=100)
+    wind.animation_data_clear()
+    key(wind.field, "strength", {5 - lead: 0, 20 - lead: 90, 40 - lead: -30}, interpolation)
+    bake(body := ball(radius=0.05))
+    assert [on_frame(body, frame) for frame in range(1, 50)] == about(theirs, 3e-3)

@@ -9,13 +9,14 @@ import numpy as np
 import pytest
 
 import checkout
+from support import internal
 from support.aiming import aim_at, solve
 from support.build import bake, ball, block, choose, ground, key, last_for, refusal, scene
 from support.emitting import emit, fill, jar, marble, pellet, shown_instances, shown_objects, spheres
-from support.fields import breeze, field, rigid_path
+from support.fields import breeze, field, read, rigid_path
 from support.fields.cases import CASES, MASS, START, build_case
 from support.playback import about, after, key_times, on_frame, show
-from support.previewing import picture
+from support.previewing import one_slice, picture
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -185,3 +186,25 @@ def test_a_rigid_body_feels_a_keyed_field_a_little_earlier(interpolation, lead):
     key(wind.field, "strength", {5 - lead: 0, 20 - lead: 90, 40 - lead: -30}, interpolation)
     bake(body := ball(radius=0.05))
     assert [on_frame(body, frame) for frame in range(1, 50)] == about(theirs, 3e-3)
+
+
+def test_a_preview_that_pauses_reads_what_the_bake_does():
+    wind = breeze(flow=1, noise=2)
+    key(wind, "rotation_euler", {1: (0, 1, 0), 30: (1, 2, 0)}, "BEZIER")
+    key(scene(), "gravity", {1: (0, 0, 0), 25: (0, 0, -6)})
+    choose(body := ball(use_gravity=True))
+    bpy.context.window_manager.carom_preview, frame = True, 0
+    while not (preview := one_slice()).is_done:
+        assert scene().frame_current == max(frame, 1)
+        show(frame := frame % 40 + 1)
+    digest = internal("physics.aim.digest").digest
+    assert digest(preview._read.shots[0].body) == digest(read(body)[0].body)
+
+
+def test_the_fields_of_emitted_bodies_are_named_and_change_no_later_emission():
+    source = field("WIND", on=pellet((0, 0, 0), emit_collide=False, emit_lifetime=48, emit_hide=False), strength=48)
+    for _ in range(2):
+        made = emit(source, count=2)
+        assert shown_objects(made, 25)[:, :3, 3] == about([(0, 0, 1)] * 2, 1e-3)
+        assert "emitted fields" in "".join(made[0].carom.last_bake.warnings())
+        made[0].select_set(True)

@@ -31,6 +31,7 @@ from .presets import (
     withdraw_presets,
 )
 from .settings import CAROM_OT_copy_settings, CAROM_OT_copy_surface, CAROM_OT_forget_collider
+from .slow_motion import CAROM_OT_slow_motion
 from .status import CAROM_OT_explain, CAROM_OT_go_to_frame
 
 CLASSES = (
@@ -63,6 +64,7 @@ CLASSES = (
     CAROM_OT_colour_by_ending,
     CAROM_OT_remove_colours,
     CAROM_OT_flash,
+    CAROM_OT_slow_motion,
     CAROM_OT_export_events,
     CAROM_OT_export_motion,
     CAROM_OT_copy_settings,

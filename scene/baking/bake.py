@@ -168,7 +168,7 @@ def _write_record(result: BodyKeys, timeline: Timeline) -> None:
     record.format_version, record.key_count = FORMAT_VERSION, len(result.splines["location"].times)
     record.outcome, record.outcome_frame = result.outcome.name, result.outcome_frame
     record.events_json, record.impact_count = result.events, result.impact_count
-    record.crossing_count = result.crossing_count
+    record.crossing_count, record.pace_json = result.crossing_count, result.pace
     record.radius, record.middle, record.held_json = shot.radius, shot.middle, json.dumps(result.held)
     if result.pin_results or record.pins_json:
         record.pins_json = json.dumps(result.pin_results) if result.pin_results else ""

@@ -22,11 +22,13 @@ from ..base.language import say
 from ..base.messages import RefusalError
 from ..base.tolerances import MERGE_DISTANCE, SHORTEST_KEPT
 from ..outputs.collider_flash import renew_collider_flashes
+from ..pace.baked_pace import BakedPace, State, pack_steady_pace
 from ..probe.conflicts import check_editable
 from ..probe.selection import Selection
 from ..properties.events import pack_events
 from ..properties.pin_settings import pack_nudges, stored_frame, unpack_nudges
 from ..properties.record import FORMAT_VERSION, Channel, pack_channels, unpack_channels
+from ..properties.scene_settings import time_scale
 from ..properties.settings import settings_of
 from ..revision.bake_island import BakeIsland, leave_companies_unless_met
 from ..revision.kept_shots import KeptShot, add_note, begin_note
@@ -52,6 +54,7 @@ def keep_and_continue(selected: Sequence[Object], scene: Scene, view_layer: View
     leave_companies_unless_met(bodies, scene, view_layer)
     shots = {obj: begin_note(obj, token, frame) for obj in bodies}
     windows = {obj: _spin_window(obj, frame) for obj in bodies}
+    paces = {obj: _pace_of(obj, channels[obj], scene) for obj in bodies}
     with closing(Timeline(scene, view_layer)) as timeline:
         matrices = {time: _matrices(bodies, timeline, frame - time) for time in {0.0, *windows.values()}}
         timeline.restore()
@@ -62,7 +65,8 @@ def keep_and_continue(selected: Sequence[Object], scene: Scene, view_layer: View
             _keep_record(obj, shots[obj])
             _start_from(obj, frame, channels[obj], scene)
             if not _continues_in_hand(obj, frame, channels[obj].start):
-                _continue_motion(obj, matrices[window][obj], matrices[0.0][obj], window / frame_rate(scene))
+                _continue_motion(obj, matrices[window][obj], matrices[0.0][obj], window / paces[obj].fps)
+                _continue_ramped(obj, paces[obj].state(frame))
         renew_collider_flashes(timeline)
     return bodies, frame
 
@@ -76,6 +80,16 @@ def _met_so_far(selected: Sequence[Object], frame: float, scene: Scene, layer: V
     channels = {obj: OwnAnimation(obj).in_place() for obj in met if settings_of(obj).mode != "FOLLOW"}
     kept = {obj: channel for obj, channel in channels.items() if channel and channel.start < frame}
     return {obj: _checked_channel(obj, frame) for obj in sorted(kept, key=lambda obj: obj.name_full)}
+
+
+def _pace_of(obj: Object, channel: Channel, scene: Scene) -> BakedPace:
+    """Returns the pace of the body's bake. An old one that was appended has none, and is given the scene's."""
+    record = settings_of(obj).last_bake
+    pace = BakedPace.unpacked(record.pace_json) or BakedPace(
+        channel.start, frame_rate(scene) / (time_scale(scene) or 1.0)
+    )
+    record.pace_json = record.pace_json or pack_steady_pace(pace.launch, pace.fps)
+    return pace
 
 
 def _spin_window(obj: Object, frame: float) -> float:
@@ -199,7 +213,8 @@ def _continues_in_hand(obj: Object, frame: float, start: float) -> bool:
 def _continue_motion(obj: Object, before: Matrix, now: Matrix, seconds: float) -> None:
     """Sets the launch so that, baked as it is left, the body goes on as it arrives.
 
-    `before` and `now` are its world matrices, `seconds` apart. A Slide body keeps its speed and direction settings.
+    `before` and `now` are its world matrices, `seconds` of simulated time apart.
+    A Slide body keeps its speed and direction settings.
     """
     settings = settings_of(obj)
     if settings.mode == "SLIDE":
@@ -211,3 +226,11 @@ def _continue_motion(obj: Object, before: Matrix, now: Matrix, seconds: float) -
         axis = np.array(turn[1:]) * np.copysign(1.0, turn.w)
         if sine := np.linalg.norm(axis):
             settings.spin = axis * (2.0 * np.arctan2(sine, abs(turn.w)) / (sine * seconds))
+
+
+def _continue_ramped(obj: Object, state: State | None) -> None:
+    """Goes by the state that a bake along a speed ramp has noted, since its keys may stand still in a freeze."""
+    settings = settings_of(obj)
+    if state and settings.mode != "SLIDE":
+        settings.inherit_velocity = state.velocity != ZERO
+        settings.spin = state.spin if settings.spins() else ZERO

@@ -12,6 +12,7 @@ from ..keys.channels import ChannelFitter
 from ..keys.path_keys import exact_spans, rough_stretches, table_of
 from ..keys.playback_overlap import PlaybackOverlapCheck
 from ..outputs.writer import Outputs, plan_outputs, wants_outputs
+from ..pace.baked_pace import pack_pace
 from ..properties.events import pack_events, unpack_events
 from ..properties.record import PinResults
 from ..simulate.diagnostics import diagnose, held_frames
@@ -40,6 +41,7 @@ class BodyKeys:
     held: list[tuple[float, float]]
     outputs: Outputs | None
     pin_results: PinResults | None
+    pace: str
 
 
 class KeyBatch:
@@ -122,4 +124,5 @@ def _body_keys(solved: Solved, fitter: ChannelFitter) -> Generator[None, None, B
         held_frames(shot, trajectory),
         outputs,
         shot.pin_results,
+        pack_pace(clock, trajectory),
     )

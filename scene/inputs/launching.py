@@ -9,7 +9,7 @@ from bpy.types import Depsgraph
 from ...physics import Body, Follow
 from ...physics.core.arrays import Floats
 from ...physics.core.tolerances import SKIN
-from ...physics.core.vectors import ONES, ZERO, Vec, as_vec, magnitude, multiply
+from ...physics.core.vectors import ONES, ZERO, Vec, as_vec, magnitude, multiply, scale
 from ..animation.clock import Clock
 from ..animation.timeline import Timeline
 from ..base import float32
@@ -19,6 +19,7 @@ from ..base.messages import RefusalError, concerning
 from ..base.notices import Notice
 from ..base.rotations import rotation_path
 from ..base.units import length_text
+from ..pace.baked_pace import kept_pace
 from ..probe.animation_probe import AnimationProbe
 from ..probe.conflicts import reshaping_constraints
 from .launcher import Launcher
@@ -91,7 +92,12 @@ def launch_shot(shot: PlacedShot, shared: Clock) -> LaunchedShot:
     free = ONES if shot.follows else as_vec(tuple(0.0 if locked else 1.0 for locked in settings.lock_axes))
     inherited = ZERO
     if settings.inherit_velocity and not shot.follows:
-        inherited = as_vec((shot.chain.velocity(pose, shot.first_frame, shot.middle) * clock.fps).tolist())
+        frame = shot.first_frame
+        keyed, kept = (
+            as_vec(shot.chain.velocity(pose, frame, shot.middle).tolist()),
+            kept_pace(settings.last_bake, frame),
+        )
+        inherited = kept.velocity(frame, keyed) if kept else scale(keyed, clock.launch_fps(frame))
         if inherited == ZERO:
             shot.notices.append(
                 Notice(

@@ -96,6 +96,8 @@ class PinReader:
         path = yield from read_target(
             target, bone, (first, last), knots, radius, self._timeline, self._probe, self._shared
         )
+        if pin.frame and pin.kind not in {"HOLD", "REST"}:
+            path = path.as_shown_on(frame, self._shared)
         names = (
             frozenset(obj.name for obj in (target, *target.children_recursive))
             if pin.kind in {"STRIKE", "REST"}

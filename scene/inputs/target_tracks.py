@@ -38,6 +38,12 @@ class TargetPath(NamedTuple):
     def at(self, time: float) -> Vec:
         return position_on(self.arcs, time)
 
+    def as_shown_on(self, frame: float, clock: Clock) -> "TargetPath":
+        """Returns the path for a pin on this frame. In a freeze, the time alone would not tell where the point is."""
+        if self.unramped and any(first <= frame <= last for first, last in clock.freezes()):
+            return self.still(position_on(self.unramped, clock.without_ramp().time(frame)), clock)
+        return self
+
     def with_spins(self) -> tuple[list[Arc], list[Vec]]:
         """Returns its arcs, cut at each sample, and for each the steady spin that takes it to the next sample."""
         arcs, spins = [], []

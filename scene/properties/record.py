@@ -146,6 +146,7 @@ class BakeRecord(PropertyGroup):
     kept_shots_json: StringProperty(description="All that is needed to go back to each of those", **STORED)
     held_json: StringProperty(**STORED)
     pins_json: StringProperty(description="Where each pin was met, and how much each impact was nudged", **STORED)
+    pace_json: StringProperty(description="How simulated time passed over the bake's frames", **STORED)
     channels_json: StringProperty(**STORED)
     outputs_json: StringProperty(**STORED)
     inputs_json: StringProperty(**STORED)

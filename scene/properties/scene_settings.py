@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bpy.props import EnumProperty, FloatProperty
+from bpy.props import EnumProperty, FloatProperty, StringProperty
 from bpy.types import PropertyGroup
 
 from .record import STORED
@@ -37,6 +37,7 @@ class SceneSettings(PropertyGroup):
         default="RENDER",
         **STORED,
     )
+    slow_motion_json: StringProperty(description="The keys that Slow Motion at Impact has made, and what for", **STORED)
 
 
 def time_scale(scene: Any) -> float:

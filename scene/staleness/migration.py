@@ -5,17 +5,22 @@ import bpy
 from ..properties.settings import settings_of
 from ..properties.sound_path import load_stored_path
 from .bake_inputs import Inputs, needs_fingerprints
+from .old_paces import OldPaces
 
 
 def upgrade_file() -> None:
-    """Loads the sounds of format 1, and renews the fingerprints that cannot be compared, for all local bodies.
+    """Loads the sounds of format 1, notes each bake's pace, and renews the fingerprints that cannot be compared.
 
-    Linked and appended bodies need none of this to be baked or cleared.
+    It does so for all local bodies. Linked and appended bodies need none of this to be baked or cleared.
     """
     for obj in bpy.data.objects:
         if obj.is_property_set("carom") and not obj.library:
             load_stored_path(settings_of(obj))
     for scene in bpy.data.scenes:
+        # Before the fingerprints are renewed, which tell of the scene as it was baked.
+        paces = OldPaces(scene)
+        for obj in (obj for obj in scene.objects if obj.is_property_set("carom") and not obj.library):
+            paces.note(obj)
         if bodies := [obj for obj in scene.objects if not obj.library and needs_fingerprints(obj)]:
             layer = bpy.context.view_layer if scene == bpy.context.scene else None
             Inputs(scene, layer or scene.view_layers[0]).adopt(bodies)

@@ -105,6 +105,8 @@ def draw_impacts(context: Any, layout: Any) -> None:
     layout.template_list(
         "CAROM_UL_impacts", "", manager, "carom_impact_rows", manager, "carom_impact", rows=_SHOWN_ROWS
     )
+    if count and settings_of(context.active_object).mode != "FOLLOW":
+        layout.operator("carom.slow_motion", icon="TIME").impact = max(manager.carom_impact, 0)
     if record.impact_count + record.crossing_count > count:
         label(layout, caption("These are the first {count:,}", count=count), "INFO")
 

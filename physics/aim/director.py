@@ -23,6 +23,8 @@ _EFFORT_TO_KEEP = 0.12
 _EFFORT_WITHOUT_NUDGES = 0.03
 # A share of the usual patience, for each try with one limit lifted.
 _EFFORT_OF_A_REMEDY = 0.03
+# The same for the try with spin, where that bends a flight. It must get through all the ways to bend.
+_EFFORT_OF_A_BEND = 0.25
 # In radians: the limit of a tilt that is tried as a remedy.
 _WIDE_ANGLE = math.radians(30.0)
 # The limit of a change of rebound that is tried as a remedy.
@@ -160,7 +162,8 @@ def remedy_for(problem: Problem, failure: Failure, unlocked: Sequence[Flight]) -
     """
     goals = failure.reached.goals[: failure.reached.depth + 1]
     for limit, flights, last in _lifted(problem, failure.goal, unlocked):
-        search = PinSearch(flights, [*goals[:-1], last], _EFFORT_OF_A_REMEDY)
+        may_bend = limit is Limit.SPIN and flights[last.flight].entry.body.mode.lift
+        search = PinSearch(flights, [*goals[:-1], last], _EFFORT_OF_A_BEND if may_bend else _EFFORT_OF_A_REMEDY)
         if found := (yield from search.run(failure.reached.trial.plan)):
             least = LeastNudges(search.trials, found)
             yield from least.run()

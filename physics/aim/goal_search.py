@@ -12,7 +12,8 @@ from ..goals.flights import Plan, replaced
 from ..goals.legs import route_of, way_of
 from ..goals.points import Goal, Mark, Prospect
 from ..goals.trials import Reaches, Trial, Trials
-from .launch_sampling import Launches
+from .free_flights import FreeFlights
+from .launch_sampling import Launches, free_basis
 
 # A count: of so many sampled plans, at most one is refined by Newton's method, which costs many trials.
 _SAMPLES_PER_REFINEMENT = 8
@@ -114,6 +115,18 @@ class GoalSearch(ABC):
                 left -= 1
                 yield (yield from self.refine(candidate))
 
+    def through_the_air(self, sampler: "LaunchSampler") -> Iterator[Trial | None]:
+        """Tries the flights that air and fields bend to the goal, and refines those that nothing is in the way of."""
+        for plan in sampler.free_flights(self.goal):
+            if plan is None:
+                yield None
+                continue
+            trial = yield from self.trials.run(plan, self.reaches())
+            yield from self.look_at(trial)
+            for candidate in self.candidates(trial)[:1]:
+                if candidate.prospect.miss <= self.goal.entry.body.radius or self.goal.arrival(trial, self.after):
+                    yield (yield from self.refine(candidate))
+
     def refinements(self, size: int) -> int:
         """Returns how many candidates of a round are refined."""
         return size // _SAMPLES_PER_REFINEMENT
@@ -132,11 +145,18 @@ class LaunchSampler:
 
     def __init__(self, trials: Trials, plan: Plan, number: int, launches: Launches) -> None:
         self._flight, self._plan, self.number, self.launches = trials.flights[number], plan, number, launches
+        self._trials = trials
         self._spread, self._at_surfaces = launches.spread(), launches.at_surfaces()
 
     def plan_for(self, launch: Vec, plan: Plan | None = None) -> Plan:
         plan = plan or self._plan
         return replaced(plan, self.number, self._flight.launched(plan[self.number], self.launches.allowed(launch)))
+
+    def free_flights(self, goal: Goal) -> Iterator[Plan | None]:
+        """Yields the plans that would take it to the goal through the air, and None where it can be paused."""
+        if len(self.launches.basis) == len(free_basis(self._flight.entry.body.free)):
+            for controls in FreeFlights(self._trials, goal, self.launches, self._plan[self.number]).all():
+                yield controls and replaced(self._plan, self.number, controls)
 
     def plans(self, size: int, best: list[Candidate]) -> Iterator[tuple[Plan, None]]:
         """Yields a quarter at surfaces, a quarter near the best so far if any, and the rest evenly."""

@@ -77,7 +77,7 @@ def gravity_of(entry: Entry) -> Vec:
 def goes_straight(flights: Sequence[Flight]) -> bool:
     """Whether a lone body goes in straight lines between still surfaces, along the same ones at any speed."""
     flight = flights[0]
-    is_alone = len(flights) == 1 and not flight.entry.movers
+    is_alone = len(flights) == 1 and not (flight.entry.movers or flight.entry.body.exposure)
     return is_alone and flight.entry.body.mode.loses_whole_speed and flight.gravity == flight.inherited == ZERO
 
 
@@ -183,6 +183,18 @@ class Launches:
             yield from (
                 with_length(within(self.basis, self._way), speed) for speed in sorted({self._usual, *self._speeds})
             )
+
+    def throws(self) -> Iterator[tuple[Vec, float]]:
+        """Yields the parabolas to start from where air or fields bend a flight, each with its time.
+
+        Lift or wind may carry a body beyond the range of any, so then it yields the throw that goes furthest.
+        """
+        due, way, gravity = self._goal.time, self._way, self._gravity
+        times = throw_times(way, self._usual, gravity) if due is None else [due - self._entry.start]
+        if not times and gravity != ZERO:
+            times = [math.sqrt(2.0 * length(way) / length(gravity))]
+        for time in (time for time in times if time > 0.0):
+            yield self.allowed(sub(throw(way, time, gravity), self._flight.inherited)), time
 
     def spread(self) -> Iterator[Vec]:
         """Yields launches evenly in all directions and over all speeds, without end."""

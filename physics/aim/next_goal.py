@@ -16,6 +16,7 @@ from ..goals.legs import leg_at
 from ..goals.points import LAUNCH, Goal
 from ..goals.progress import Progress, progress_of
 from ..goals.regions import RestGoal
+from ..goals.seams import SeamGoal
 from ..goals.trials import Reaches, Trial, Trials
 from ..response.nudges import limited
 from .goal_search import Candidate, GoalSearch, LaunchSampler
@@ -126,6 +127,9 @@ class NextGoalSearch(GoalSearch):
                 for candidate in self.candidates(trial)[:1]:
                     yield (yield from self.refine(candidate))
         yield from far
+        if not isinstance(self.goal, RestGoal | SeamGoal):
+            for sampler in (each for each in self._samplers if each.number == self.goal.flight):
+                yield from self.through_the_air(sampler)
 
     def _is_near_the_start(self, trial: Trial) -> bool:
         pairs = ((trial.plan[each.number].launch, self.start.trial.plan[each.number].launch) for each in self._samplers)
@@ -174,7 +178,7 @@ class NextGoalSearch(GoalSearch):
         if flight.may_spin and self.after is LAUNCH and (not allowed or random.random() < 0.5):
             rolling = amplitude * flight.pace(plan[number]) / flight.entry.body.radius
             spin = add_scaled(plan[number].spin, self._random_vector(), rolling)
-            return replaced(plan, number, plan[number].with_spin(spin))
+            return replaced(plan, number, flight.with_plausible_spin(plan[number].with_spin(spin)))
         if not allowed:
             return None
         (first,) = random.choices(allowed, [abs(impacts[each].speed) + TINY for each in allowed])

@@ -7,7 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from ..core.vectors import ZERO, Vec, angle_between, length, unit
-from ..goals.flights import Plan
+from ..goals.flights import Plan, replaced
 from ..goals.legs import last_leg, way_of
 from ..goals.points import LAUNCH
 from ..goals.trials import Reaches, Trial, Trials
@@ -48,6 +48,7 @@ class Solution(NamedTuple):
     launch: Vec
     time: float  # of arrival
     way: float  # about how far it has gone by then
+    spin: Vec
 
 
 def is_same(a: Vec, b: Vec) -> bool:
@@ -113,10 +114,11 @@ class Search:
         number = self.aim.number
         if trial is None or (mark := self._subspaces[-1].goal.arrival(trial, LAUNCH)) is None:
             return None
-        return Solution(trial.plan[number].launch, mark.time, way_of(trial.paths[number], mark.time))
+        controls = trial.plan[number]
+        return Solution(controls.launch, mark.time, way_of(trial.paths[number], mark.time), controls.spin)
 
     def solutions(self) -> Iterator[Solution | None]:
-        """Yields distinct solutions, always in the same order: by rounds, and within each the shortest path first."""
+        """Yields distinct solutions, always in the same order: by rounds, then least spin, then shortest path."""
         found, work_at_last_find = self.found, 0.0
         for number in count():
             for subspace in self._subspaces:
@@ -128,7 +130,7 @@ class Search:
                     if self.progress() >= 1.0 or (fresh and self.work - work_at_last_find > _ROUND_PATIENCE):
                         break
                     yield None
-                fresh = sorted(fresh, key=lambda solution: solution.way)[: MOST_SOLUTIONS - len(found)]
+                fresh = sorted(fresh, key=lambda each: (length(each.spin), each.way))[: MOST_SOLUTIONS - len(found)]
                 found += fresh
                 yield from fresh
                 if self.progress() >= 1.0 or len(found) == MOST_SOLUTIONS:
@@ -169,6 +171,8 @@ class _SubspaceSearch(GoalSearch):
     def search(self, size: int) -> Iterator[Trial | None]:
         for launch in self._direct:
             yield (yield from self.solve_from(launch))
+        if not (self.rounds or self.goal.aim.impacts):
+            yield from self.through_the_air(self._sampler)
         yield from super().search(size)
 
     def solve_from(self, launch: Vec) -> Generator[None, None, Trial | None]:
@@ -208,9 +212,10 @@ class _SubspaceSearch(GoalSearch):
 
     def _in_company(self, trial: Trial) -> Generator[None, None, Trial | None]:
         """Tries the launch of a lone trial among the other bodies, and refines it there if it misses."""
-        among_all, launch = self._among_all, trial.plan[0].launch
+        among_all = self._among_all
         assert among_all
-        again = yield from among_all.trials.run(among_all._sampler.plan_for(launch), among_all.reaches())
+        plan = replaced(among_all.present, among_all.goal.flight, trial.plan[0])
+        again = yield from among_all.trials.run(plan, among_all.reaches())
         if among_all.goal.arrival(again, LAUNCH):
             return again
         candidates = among_all.candidates(again)

@@ -121,4 +121,4 @@ def stepped(flights: Sequence[Flight], plan: Plan, unknowns: Sequence[Unknown], 
 def _rounded(flight: Flight, controls: Controls, before: Controls) -> Controls:
     if (launch := controls.launch) != before.launch:
         controls = flight.launched(controls, with_length(launch, flight.fixed_speed) if flight.fixed_speed else launch)
-    return controls if controls.spin == before.spin else controls.with_spin(controls.spin)
+    return controls if controls.spin == before.spin else flight.with_plausible_spin(controls.with_spin(controls.spin))

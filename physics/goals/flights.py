@@ -8,11 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.model import Nudge, Nudges
-from ..core.vectors import ZERO, Vec, add, as_vec, length, multiply
+from ..core.vectors import ZERO, Vec, add, as_vec, length, multiply, with_length
 from ..stepped.dynamic_body import Entry
 
 # In radii: a body without gravity or speed is first tried at a speed that takes it so far in its time.
 _LEAST_WAY = 10.0
+# The speed of a ball's skin over that of its flight. A hard topspin stroke or a lofted golf shot has about this.
+_FASTEST_RATIO = 0.6
+# A multiple of the spin that gives half of the lift. Faster spin adds little: on a football this is 13 turns a second.
+_SATURATED = 6.0
+# A share of the speed at which lift would carry the ball: a slow ball's skin may go so fast, for the sake of a bounce.
+_SLOW_SPIN = 0.35
 
 
 class Controls(NamedTuple):
@@ -78,6 +84,20 @@ class Flight:
     @property
     def may_nudge(self) -> bool:
         return bool(self.most_angle or self.most_bounce) and not self.entry.body.mode.is_driven
+
+    @property
+    def fastest_ratio(self) -> float:
+        """The most spin that is plausible for a fast ball with lift, as its skin's speed over its own."""
+        return min(_FASTEST_RATIO, _SATURATED * self.entry.body.mode.half_lift_spin)
+
+    def with_plausible_spin(self, controls: Controls) -> Controls:
+        """Returns the controls with no more spin than a player could give a ball with lift, or than it had already."""
+        body, spin = self.entry.body, length(controls.spin)
+        if not body.mode.lift:
+            return controls
+        slow = _SLOW_SPIN * math.sqrt(length(self.gravity) / body.mode.lift)
+        most = max(max(self.fastest_ratio * length(controls.velocity), slow) / body.radius, length(body.mode.spin))
+        return controls if spin <= most else controls.with_spin(with_length(controls.spin, most))
 
     def pace(self, controls: Controls) -> float:
         """Returns a speed that changes of its launch can be measured against. It is never zero."""

@@ -88,7 +88,8 @@ class SeamGoal(Goal):
                     yield Mark(end, number, number), math.hypot(*self._mismatch(trial, leg, end))
 
     def prospects(self, trial: Trial, after: Mark, most: int) -> Iterator[Prospect]:
-        launch, may_turn = self._launch(trial).velocity, self.entry.body.mode.gravity != ZERO
+        launch, body = self._launch(trial).velocity, self.entry.body
+        may_turn = body.mode.gravity != ZERO or body.exposure or body.mode.lift
         for leg in self.legs(trial, after, math.inf):
             if leg.impacts or may_turn or self.first:
                 prospect = self._prospect(leg, after)

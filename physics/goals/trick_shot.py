@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..core.arcs import Arc
 from ..core.model import Impact, Trajectory
@@ -40,11 +40,19 @@ class Aim:
     struck: frozenset[str] = frozenset()
     #: With this unit vector, a landing on ground that faces along it is not counted among the impacts.
     up: Vec = ZERO
+    #: Whether the body may be given another spin, to bend its flight.
+    may_spin: bool = False
 
     @property
     def entry(self) -> Entry:
         """The entry of the body that is aimed."""
         return self.entries[self.number]
+
+    def with_spin(self, spin: Vec) -> "Aim":
+        """Returns the same problem for a body that is launched with this spin."""
+        entries, body = list(self.entries), self.entry.body
+        entries[self.number] = self.entry._replace(body=replace(body, mode=body.mode.with_spin(spin)))
+        return replace(self, entries=entries)
 
     def goal(self, in_company: bool = True) -> "TrickGoal":
         """Returns it as a goal, among the flights that `flights` gives."""
@@ -53,7 +61,8 @@ class Aim:
 
     def flights(self, in_company: bool) -> tuple[list[Flight], Plan]:
         """Returns the body's flight, with those of the others or without, and their present controls."""
-        own = Flight(self.entry, self.stored, self.inherited, fixed_speed=self.speed if self.time is None else None)
+        speed = self.speed if self.time is None else None
+        own = Flight(self.entry, self.stored, self.inherited, fixed_speed=speed, may_spin=self.may_spin)
         flights = [own if entry is self.entry else Flight(entry) for entry in self.entries] if in_company else [own]
         bodies = (flight.entry.body for flight in flights)
         return flights, tuple(Controls(ZERO, body.velocity, body.mode.spin, body.nudges) for body in bodies)

@@ -21,6 +21,16 @@ def feels_spin(mode: ModeSettings) -> bool:
     return bool(mode.lift or mode.spin_drag or mode.spin_fade)
 
 
+def spin_share(mode: ModeSettings, ratio: float) -> float:
+    """Returns the share of its full effect that spin has at this S."""
+    return ratio / (ratio + mode.half_lift_spin)
+
+
+def spin_ratio_for(mode: ModeSettings, share: float) -> float:
+    """Returns the S at which spin has this share of its full effect."""
+    return mode.half_lift_spin * share / (1.0 - share)
+
+
 def drag_rate(mode: ModeSettings, speed: float) -> float:
     """Returns the share of its velocity through the air that a body without spin loses in a second, at this speed."""
     return mode.drag * speed

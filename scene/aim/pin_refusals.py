@@ -80,7 +80,7 @@ def hindrance_to(member: Member, pin: ReadPin | None, goal: Goal, is_alone: bool
     """Returns the remedy for what plainly keeps a flight from a goal, or "" if nothing does."""
     entry, shot = member.entry, member.shot
     body, is_all_still = entry.body, is_alone and not entry.movers
-    if pin is None and is_all_still and not entry.world.triangle_count:
+    if pin is None and is_all_still and not (entry.world.triangle_count or body.exposure or body.mode.lift):
         return say("It has no colliders to send it back. Choose some under Colliders")
     if pin is None:
         is_hopeless = body.mode.restitution * (1.0 + shot.settings.nudge_bounce) < 1.0
@@ -132,7 +132,7 @@ def energy_advice(member: Member) -> str:
         entry.movers or member.thrown_by or any(each.kick or each.bounce * mode.restitution > 1.0 for each in materials)
     )
     is_lossy = mode.drag or mode.rolling_resistance or any(each.bounce * mode.restitution < 1.0 for each in materials)
-    if is_fed or mode.is_driven or not is_lossy:
+    if is_fed or entry.body.exposure or mode.is_driven or not is_lossy:
         return ""
     return say(
         "It loses energy, and nothing gives that back. Set Bounciness to 1 and take away drag and resistance, "

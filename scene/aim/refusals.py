@@ -158,6 +158,11 @@ def hindrance_to(shot: Shot, aim: Aim) -> str:
     return ""
 
 
+def can_bend(shot: Shot) -> bool:
+    """Whether Change Spin applies to its target: spin curves its flight, and no impact is to come first."""
+    return bool(shot.body.mode.lift and not shot.settings.aim_bounces)
+
+
 def advice(shot: Shot, target: Object, aim: Aim, hindrance: str) -> str:
     """Returns what the user should try after a search has failed."""
     settings = shot.settings
@@ -171,6 +176,8 @@ def advice(shot: Shot, target: Object, aim: Aim, hindrance: str) -> str:
         else say("more speed or a longer range")
     )
     remedy = say("Move the target, or try another number of impacts, or {other}", other=other)
+    if can_bend(shot) and not settings.solve_spin:
+        return say("{remedy}. To bend it round something, tick Change Spin", remedy=remedy)
     if (
         aim.impacts
         and not aim.struck

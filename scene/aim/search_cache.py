@@ -71,8 +71,10 @@ class RememberedSearch:
 def _without_the_launch(aim: Aim) -> Aim:
     """Returns the aim without the body's present launch, so that the cache's key does not depend on it.
 
-    Each solution changes the body's direction, and with a frame its speed. The search depends on neither.
+    Each solution changes the body's direction, and with a frame its speed, and its spin if that may change. The search
+    depends on none of those.
     """
+    aim = aim.with_spin(ZERO) if aim.may_spin else aim
     entries = list(aim.entries)
     entries[aim.number] = aim.entry._replace(body=replace(aim.entry.body, velocity=ZERO))
     return replace(aim, entries=entries, speed=aim.speed if aim.time is None else 0.0)

@@ -30,7 +30,7 @@ from ..properties.settings import settings_of
 from ..revision.bake_island import BakeIsland
 from ..simulate.reading import read_shots
 from ..simulate.solving import Solved, flights_in, groups_of, solve, traveller_of
-from .refusals import advice, checked_aim, failure, hindrance_to, struck_names
+from .refusals import advice, can_bend, checked_aim, failure, hindrance_to, struck_names
 from .search_cache import RememberedSearch
 
 # The share of the progress bar that reading the scene takes.
@@ -72,7 +72,7 @@ def solve_aim(
     if not (settings.aim_frame and settings.aim_keep_speed):
         return (yield from _aim_launch(scene, view_layer, island, obj, onwards))
     with ExitStack() as undo:
-        for name in ("direction", *_TIMING):
+        for name in ("direction", "spin", *_TIMING):
             undo.callback(setattr, settings, name, plain(getattr(settings, name)))
         # The search gets as many frames as the earliest launch would have.
         clock = clock_of(obj, scene)
@@ -162,6 +162,7 @@ def _aim_within(
     if places := [place for place, other in enumerate(group) if other.obj == target]:
         path = yield from measured(path_without(entries, number, places[0]), lambda _: _READING)
     aim = Aim(entries, number, path, settings.aim_bounces, due, settings.speed, launcher.inherited, stored, struck, up)
+    aim = replace(aim, may_spin=settings.solve_spin and can_bend(shot))
     hindrance = hindrance_to(shot, aim)
     search = RememberedSearch(aim, _HINDERED_EFFORT if hindrance else 1.0, launcher)
     present = launcher.launch(settings.direction[:], settings.speed)
@@ -169,7 +170,7 @@ def _aim_within(
     if found is None:
         raise RefusalError(f"{failure(shot, target, search.findings)}. {advice(shot, target, aim, hindrance)}")
     if island.has_outsiders:
-        trial = [other.launched_with(stored(found.launch)) if other.obj == obj else other for other in shots]
+        trial = [_launched(other, stored(found.launch), found.spin) if other.obj == obj else other for other in shots]
         if (yield from _leaves_island(trial, clock, island, clock.frame(found.time))):
             return None
     if found.launch != present:
@@ -177,7 +178,14 @@ def _aim_within(
         settings.direction = direction
         if frame:
             settings.speed = speed
+    if aim.may_spin:
+        settings.spin = found.spin
     return Aimed(shot.name, target.name, clock.frame(found.time), place, is_only, _leeway(aim, found), bool(struck))
+
+
+def _launched(shot: Shot, velocity: Vec, spin: Vec) -> Shot:
+    body = replace(shot.body, mode=shot.body.mode.with_spin(spin))
+    return replace(shot, body=body).launched_with(velocity)
 
 
 def _leaves_island(shots: list[Shot], clock: Clock, island: BakeIsland, before: float) -> Generator[float, None, bool]:
@@ -213,7 +221,7 @@ def _on_time(aim: Aim, first: Solution) -> Generator[None, None, Solution | None
         if found is None or abs(found.time - due) <= _leeway(aim, found):
             return found
         arrival = start + (arrival - start) * (due - start) / (found.time - start or due - start)
-        found = yield from Search(replace(aim, time=arrival)).near(found.launch)
+        found = yield from Search(replace(aim.with_spin(found.spin), time=arrival)).near(found.launch)
     return None
 
 

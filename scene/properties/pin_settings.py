@@ -125,7 +125,10 @@ class PinSettings:
         **STORED,
     )
     solve_spin: BoolProperty(
-        name="Change Spin", description="To meet pins, Solve may change the spin of a Roll body's launch", **STORED
+        name="Change Spin",
+        description="Solve may change the spin of a Roll body's launch: to meet pins, or to bend a ball with Lift "
+        "to its target",
+        **STORED,
     )
     nudge_angle: FloatProperty(
         name="Nudge Angle",

@@ -40,5 +40,7 @@ class CAROM_PT_target_more(LaunchedPanel):
 
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
         fields(layout, settings, "aim_strike")
+        if settings.mode == "ROLL" and settings.lift and not settings.is_directed():
+            fields(layout, settings, "solve_spin", active=not settings.aim_bounces)
         fields(layout, settings, "aim_landings", active=settings.falls() and not settings.is_directed())
         fields(layout, settings, "aim_keep_speed", active=settings.aim_frame != 0 and not settings.is_directed())

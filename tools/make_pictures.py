@@ -11,7 +11,19 @@ from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[1]
 RENDERS, IMAGES = ROOT / "build/shots", ROOT / "docs/images"
-STILLS = "bullet", "marble_machine", "pool", "pinball", "camera_walk_plan", "grinder", "note", "rally", "loop", "pour"
+STILLS = (
+    "bullet",
+    "marble_machine",
+    "pool",
+    "pinball",
+    "camera_walk_plan",
+    "grinder",
+    "note",
+    "rally",
+    "loop",
+    "pour",
+    "free_kick",
+)
 FILM, FILM_SIZE = range(8, 84, 2), (576, 324)
 SCREENSHOTS = ROOT / "build/screenshots"
 # Each picture's screenshot, and the part to keep.

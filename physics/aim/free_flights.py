@@ -1,4 +1,4 @@
-"""Finds the launches that would reach a goal if nothing were in the way, where a flight is no parabola."""
+"""Finds the launches that would reach a goal if nothing were in the way, where lift or fields bend a flight."""
 
 import math
 from collections.abc import Generator, Iterator
@@ -36,7 +36,7 @@ class FreeFlights:
     def all(self) -> Iterator[Controls | None]:
         """Yields the flights with its present spin, and then ever more bent ones if the spin may change."""
         flight, body = self._flight, self._flight.entry.body
-        if body.mode.is_driven or not (body.exposure or body.mode.drag or body.mode.lift):
+        if body.mode.is_driven or not (body.exposure or body.mode.lift):
             return
         throws = list(self._launches.throws())
         for launch, time in throws:

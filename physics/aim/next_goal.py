@@ -121,15 +121,14 @@ class NextGoalSearch(GoalSearch):
             far += [found] if found and not self._is_near_the_start(found) else []
             yield None if found in far else found
         for sampler in self._samplers:
+            if sampler.number == self.goal.flight and not isinstance(self.goal, RestGoal | SeamGoal):
+                yield from self.through_the_air(sampler)
             for launch in sampler.launches.direct():
                 trial = yield from self.trials.run(sampler.plan_for(launch), self.reaches())
                 yield from self.look_at(trial)
                 for candidate in self.candidates(trial)[:1]:
                     yield (yield from self.refine(candidate))
         yield from far
-        if not isinstance(self.goal, RestGoal | SeamGoal):
-            for sampler in (each for each in self._samplers if each.number == self.goal.flight):
-                yield from self.through_the_air(sampler)
 
     def _is_near_the_start(self, trial: Trial) -> bool:
         pairs = ((trial.plan[each.number].launch, self.start.trial.plan[each.number].launch) for each in self._samplers)

@@ -6,10 +6,11 @@ import bpy
 import numpy as np
 import pytest
 
+from support import internal
 from support.aiming import aim_at, solve, unsolved
 from support.balls.kicks import BENT_FLIGHTS, KINDS, bent_flight, free_kick
 from support.balls.sports import real_ball
-from support.build import bake, ball, block, choose, ground, key, last_for, scene
+from support.build import bake, ball, block, ground, key, last_for, scene
 from support.pinning import direct, impact_frames, pin, refused
 from support.playback import on_frame
 
@@ -17,8 +18,8 @@ from support.playback import on_frame
 def nearest(body, goal, frame):
     """The frame on which it is nearest to the goal, unless one is given, and how near it is then."""
     low, high = (frame, frame) if frame else (1, scene().frame_end)
-    for _ in range(5):
-        frames = np.linspace(low, high, 41)
+    for count in (400, 40, 40, 40):
+        frames = np.linspace(low, high, count)
         misses = [math.dist(on_frame(body, each), goal) for each in frames]
         best, step = frames[np.argmin(misses)], frames[1] - frames[0]
         low, high = best - step, best + step
@@ -43,7 +44,8 @@ def test_a_kick_is_bent_round_a_wall_with_a_spin_that_a_player_could_give(seed, 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", ["timed pin", "timed target"])
-def test_without_change_spin_the_refusal_names_it(kind):
+def test_without_change_spin_the_refusal_names_it(kind, monkeypatch):
+    monkeypatch.setattr(internal("physics.aim.search"), "_MOST_WORK", 5000)
     body, _, _, (_, wall) = free_kick(0, kind)
     body.carom.solve_spin, body.carom.max_bounces = False, 1
     assert "ick Change Spin" in (refused if "pin" in kind else unsolved)(body, wall)
@@ -113,6 +115,5 @@ def test_a_search_is_made_anew_once_a_field_or_a_key_of_gravity_has_changed():
     for strength, pull in ((50, -9), (150, -9), (150, -20)):
         wind.field.strength, body.carom.direction = strength, (-1, 0, 0)
         key(scene(), "gravity", {1: (0, 0, 0), 40: (0, 0, pull)})
-        choose(body, floor)
         direct(body, floor)
         assert arrives_through_the_air(body, (5, 0, 2), 44)

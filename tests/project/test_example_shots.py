@@ -113,3 +113,18 @@ def test_the_beads_stay_in_the_case_and_show_the_sun_over_the_sea():
     red, green, blue = np.array([beads.data.attributes["carom_colour"].data[row].color[:3] for row in rows.tolist()]).T
     is_sun, is_sea = np.hypot(x, z - z.max() / 2) < 0.04, z < 0.04
     assert is_sun.any() and (green > 0.8)[is_sun].all() and is_sea.any() and (blue > red)[is_sea].all()
+
+
+@pytest.mark.slow
+def test_the_free_kick_bends_round_the_wall_in_slow_motion_and_ends_in_the_goal():
+    objects = open_example("free_kick")
+    ball = objects["Ball"]
+    path = np.array([on_frame(ball, frame) for frame in range(1, scene().frame_end + 1)])
+    passing, steps = np.searchsorted(path[:70, 1], 9.15), np.linalg.norm(np.diff(path, axis=0), axis=1)
+    # The straight line to the goal is X = 0, which the wall covers.
+    assert path[passing] == about(objects["Gap"].location, 0.07) and path[passing, 0] > 0.8
+    assert steps[passing] < 0.07 < 0.8 < min(steps[10], steps[72])
+    assert (
+        ball.carom.events()[0].other.startswith("Net") and path[-1, 1] > 24 and 3 < ball.carom.spin.length / 6.28 < 13
+    )
+    assert keeps_the_promise(ball, 0.11, solids(ball), between=1) and not ball.carom.last_bake.warnings()

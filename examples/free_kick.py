@@ -47,7 +47,7 @@ def build_pitch():
     # The ball meets plain sheets, and the camera sees the cords.
     for place, size, turn in sheets:
         sheet = add("plane", "Net", size=(size[0] / 2, size[1] / 2, 1), location=place, rotation=turn)
-        set_all(surface(sheet, "Padding"), hide_render=True, display_type="WIRE")
+        set_all(surface(sheet, "Padding", bounce=0.03), hide_render=True, display_type="WIRE")
     staging.collection()
     for place, size, turn in sheets:
         cells = {"x_subdivisions": round(size[0] / 0.16), "y_subdivisions": round(size[1] / 0.16)}
@@ -88,7 +88,7 @@ def main(wanted):
 
     filming.show_path(ball, ORANGE)
     camera = filming.camera((0.3, -4.2, 1.2), (0.1, WALL, 0.3))
-    places = {KICK: (0.3, -4.2, 1.2), SLOW + 6: (0.9, 3.4, 1.7), FAST: (1, 5, 1.8), 88: (0.4, 18, 1.5)}
+    places = {KICK: (0.3, -4.2, 1.2), SLOW + 6: (0, 2.4, 2.4), FAST: (0.1, 4.2, 2.6), 88: (-1.2, 16, 2.2)}
     key(camera, "location", places)
     filming.sky((0.35, 0.45, 0.65), sun=3)
     filming.save(wanted, "free_kick", 44)

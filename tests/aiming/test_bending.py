@@ -9,8 +9,9 @@ import pytest
 from support import internal
 from support.aiming import aim_at, solve, unsolved
 from support.balls.kicks import BENT_FLIGHTS, KINDS, bent_flight, free_kick
+from support.balls.presets import with_preset, with_surface
 from support.balls.sports import real_ball
-from support.build import bake, ball, block, ground, key, last_for, scene
+from support.build import bake, ball, block, choose, ground, key, last_for, launch, primitive, scene
 from support.pinning import direct, impact_frames, pin, refused
 from support.playback import on_frame
 
@@ -117,3 +118,22 @@ def test_a_search_is_made_anew_once_a_field_or_a_key_of_gravity_has_changed():
         key(scene(), "gravity", {1: (0, 0, 0), 40: (0, 0, pull)})
         direct(body, floor)
         assert arrives_through_the_air(body, (5, 0, 2), 44)
+
+
+@pytest.mark.slow
+def test_the_guides_free_kick_stays_solved_when_a_speed_ramp_is_added():
+    last_for(5)
+    colliders = with_surface(ground(), "Grass"), block((-0.9, 9.15, 0.95), (2.8, 0.3, 1.9))
+    choose(body := primitive("uv_sphere", location=(0, 0, 1)))
+    bpy.ops.carom.quick_start(kind="BALL")
+    with_preset(body, "Football")
+    bpy.ops.carom.real_size()
+    launch(body, (0, 1, 0.2), speed=29, solve_spin=True)
+    places = (0.85, 9.15, 1.7), (0, 24, 1.3)
+    for place in places:
+        pin(body, "PASS", place)
+    direct(body, *colliders)
+    assert round(body.carom.spin.length / math.tau) == 7 and round(nearest(body, places[0], 0)[0]) == 9
+    key(scene().carom, "time_scale", {6: 1, 9: 0.05, 53: 0.05, 61: 1}, "BEZIER")
+    assert not bake(body, *colliders) and all(arrives_through_the_air(body, place, 0) for place in places)
+    assert 9 < nearest(body, places[0], 0)[0] < 53

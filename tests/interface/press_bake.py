@@ -8,8 +8,8 @@ import bpy
 sys.path.insert(0, str(Path(__file__).parent))
 from driving import STATUS_ROWS, ball, install, is_running, photograph, press, run, toggle, window
 
-# In pixels below the sidebar's top, for a Roll body: the preset menu, its first entry, and the list of colliders.
-PRESET_ROW, BASKETBALL_ROW, COLLIDERS_ROW = 350, 146, 508
+# In pixels below the sidebar's top, for a Roll body: the preset menu, an entry, its offer, and the list of colliders.
+PRESET_ROW, BASKETBALL_ROW, REAL_SIZE_ROW, COLLIDERS_ROW = 350, 82, 372, 508
 
 
 def set_up():
@@ -87,6 +87,8 @@ def rolling():
     yield from press("LEFTMOUSE", across=0.55, down=BASKETBALL_ROW)
     yield from press("ESC")
     assert ball().carom.inertia == "HOLLOW", "the preset menu did nothing"
+    yield from press("LEFTMOUSE", across=0.5, down=REAL_SIZE_ROW)
+    assert round(ball().carom.mass, 2) == 0.62, "Use Real Size and Mass did nothing"
     yield from press("LEFTMOUSE", across=0.5, down=COLLIDERS_ROW)
     yield from photograph("collider_list")
     yield from press("ESC")

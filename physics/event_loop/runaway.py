@@ -1,7 +1,8 @@
-"""Tells early that a trapped body will pass the limit of impacts, so that the refusal is quick."""
+"""Tells early that a trapped body will pass the limit of impacts or of steps, so that the refusal is quick."""
 
 import numpy as np
 
+from ..core.arcs import Arc
 from ..core.model import Impact
 
 # It compares two runs of this many impacts, which is enough for a steady pace to show.
@@ -27,3 +28,12 @@ def runs_away(impacts: list[Impact], duration: float, limit: int) -> bool:
     if (after < before.min(axis=0) - slack).any() or (after > before.max(axis=0) + slack).any():
         return False
     return len(impacts) + _RUN * (duration - later[-1].time) / took > _CLEARLY * limit
+
+
+def crawls(arcs: list[Arc], end: float, limit: int) -> bool:
+    """Whether the arcs keep a pace at which they pass `limit` by the time `end`. It looks once a run."""
+    if len(arcs) % _RUN or len(arcs) < 2 * _RUN:
+        return False
+    first, middle, last = arcs[-2 * _RUN].start, arcs[-_RUN].start, arcs[-1].start
+    is_steady = 0.0 < last - middle <= _SLOWER * (middle - first)
+    return is_steady and len(arcs) + _RUN * (end - last) / (last - middle) > _CLEARLY * limit

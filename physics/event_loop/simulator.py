@@ -26,7 +26,7 @@ from ..response.nudges import Blow, Motion, nudged
 from ..response.precedence import give_precedence
 from ..rolling.roll import Rolling
 from .exposed import ArcPulls
-from .runaway import runs_away
+from .runaway import crawls, runs_away
 
 #: The impacts of one body. The limit bounds the size of its keys and events.
 MOST_IMPACTS = 200_000
@@ -221,7 +221,9 @@ class Simulation:
         self._finish_step(Outcome.FINISHED if not self._rolled_back() and is_last else None)
 
     def _finish_step(self, outcome: Outcome | None) -> None:
-        if outcome is None and (self._steps >= MOST_STEPS or len(self.trajectory.arcs) > MOST_STEPS):
+        arcs = self.trajectory.arcs
+        is_hopeless = self._pulls and crawls(arcs, self._end, MOST_STEPS)
+        if outcome is None and (self._steps >= MOST_STEPS or len(arcs) > MOST_STEPS or is_hopeless):
             outcome = Outcome.TOO_MANY_STEPS
         if outcome is not None:
             self.end(outcome, self._state.position, self._state.time)

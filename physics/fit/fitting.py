@@ -64,7 +64,9 @@ def _longest_span(
     while good + 1 < bad:
         trial = min(first + 2 * (good - first), stop) if bad > stop else (good + bad) // 2
         span = _span_over(arcs, joints, first, trial, radius)
-        if all(_error_bound(span, arc) <= tolerance for arc in arcs[first:trial]):
+        # A span that does not fit is most likely to show it in the middle.
+        middle = (first + trial) // 2
+        if all(_error_bound(span, arc) <= tolerance for arc in arcs[middle:trial] + arcs[first:middle]):
             good, best = trial, span
         else:
             bad = trial

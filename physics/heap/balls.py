@@ -9,7 +9,6 @@ import numpy as np
 from ..core.arrays import Floats, Indices
 from ..core.model import ModeSettings
 from ..core.vectors import as_vec, scale
-from ..response.air import feels_spin
 from ..response.materials import mixed_between
 from ..response.rolling_resistance import resisting_torque
 from ..stepped.traveller import Traveller
@@ -37,7 +36,6 @@ class Balls:
         self.radius, self.mass, self.inverse_inertia, self.weight, self.resisting_arm = table[9:14]
         self.longest_step, self.least_hop, self.smooth_cosine, self.end, self.kind, self.driven = table[14:20]
         self._air = table[20:]
-        #: Whether each flies on an exact parabola when it touches nothing.
         self.is_ballistic = np.zeros(count, bool)
         self.layers = np.zeros(count, np.int64)
         #: One mode for each set of contact coefficients. A ball's `kind` is its place in this list.
@@ -57,9 +55,7 @@ class Balls:
         numbers = np.array([body.number for body in bodies]) if numbers is None else numbers
         self._constants[:, numbers] = np.array([self._constants_of(body) for body in bodies]).T
         self.layers[numbers], self.is_present[numbers] = [body.layers for body in bodies], True
-        self.is_ballistic[numbers] = [
-            not (body.mode.is_driven or body.mode.drag or feels_spin(body.mode) or body.exposure) for body in bodies
-        ]
+        self.is_ballistic[numbers] = [body.is_ballistic for body in bodies]
         self.position[:, numbers] = np.array([body.position for body in bodies]).T
         self.motion[:, numbers] = np.array([body.motion for body in bodies]).T
         self.motion[3:, numbers] /= self.radius[numbers]

@@ -19,7 +19,7 @@ from .schedule import Schedule
 _BERTH = 2.5 * FLOATING_FIT
 # In radii: a body that sets off looks this far ahead at first.
 _FIRST_LOOK = 2.0
-# In radii: one that touches nothing and has no movers looks this far, since its flight is cheap to check.
+# In radii: one on a parabola that touches nothing and has no movers looks this far, since that is cheap to check.
 _FLIGHT_LOOK = 128.0
 # It looks at most this many times as long ahead as it is since it last set off.
 _LOOK_AHEAD = 4.0
@@ -52,7 +52,7 @@ def first_look_ahead(body: Traveller, since_last: float) -> float:
     )
     usual = _FIRST_LOOK * body.radius / speed if speed else body.longest_step
     # Work beyond the next meeting is wasted, and that may come as soon as the last did.
-    if body.contacts.surfaces or body.contacts.movers:
+    if body.contacts.surfaces or body.contacts.movers or not (body.is_ballistic or body.mode.is_driven):
         return min(usual, max(_LOOK_AHEAD * since_last, usual * _LEAST_SHARE))
     return min(usual * _FLIGHT_LOOK / _FIRST_LOOK, max(_FLIGHT_LOOK_AHEAD * since_last, usual * _LEAST_SHARE))
 

@@ -20,8 +20,10 @@ _STRAY = 2e-5
 _STRAY_OF_THE_WAY = 1e-4
 # In seconds: samples keep this far from a knot, so that rounding cannot put them on its other side.
 _BESIDE_A_KNOT = 1e-9
-# The least and the greatest share of its duration that an arc keeps, when it has to be shortened.
-_SHORTENED = 0.05, 0.7
+# The greatest factor by which one try at an arc's duration differs from the last.
+_MOST_CHANGE = 16.0
+# An arc that could be this many times as long is tried again.
+_WORTH_LENGTHENING = 1.6
 #: In seconds: how often a body that sleeps looks whether its pull has changed.
 WAKING_CHECK = 0.02
 
@@ -69,33 +71,50 @@ def pulls_in_step(
     return pulls
 
 
-def pull_along(exposure: Exposure, arc: Arc, radius: float) -> tuple[Vec, float]:
-    """Returns the mean pull on a body that is expected to take this arc, and for how much of it that pull may stand."""
-    position, velocity, acceleration, duration, start = arc
+def pull_along(
+    exposure: Exposure, arc: Arc, radius: float, first: tuple[Vec, float], guess: float
+) -> tuple[Vec, float]:
+    """Returns the mean pull on a body that is expected to take this arc, and for how much of it that pull may stand.
+
+    `first` is what `pull_at` gives at the arc's start. The search for the duration begins at `guess`.
+    """
+    position, velocity, acceleration, longest, start = arc
     environment, speed, bend = exposure.environment, length(velocity), length(acceleration)
-    knot = environment.next_knot(start + _BESIDE_A_KNOT)
-    duration = min(duration, knot - start)
+    to_knot = environment.next_knot(start + _BESIDE_A_KNOT) - start
+    longest = min(longest, to_knot)
     if exposure.response and (way := environment.safe_way(position, start)) < math.inf:
-        duration = min(duration, travel_time(max(way, _STRAY * radius), speed, bend))
-    first, rate = pull_at(exposure, position, velocity, start)
+        longest = min(longest, travel_time(max(way, _STRAY * radius), speed, bend))
+    duration = min(guess, longest)
     while True:
-        times = 0.5 * duration, min(duration, knot - start - 2.0 * _BESIDE_A_KNOT)
-        is_stiff = rate * duration > 1.0
-        middle, last = (
-            pull_at(exposure, arc.position_at(time), velocity if is_stiff else arc.velocity_at(time), start + time)[0]
-            for time in times
-        )
-        change = max(math.dist(first, last), 2.0 * math.dist(first, middle))
-        if is_stiff:
-            left = float(_relaxed(rate, duration))
-            mean, change = scale(middle, left), (change + bend * rate * duration) * left
-        else:
-            mean = add_scaled(middle, add_scaled(add(first, last), middle, -2.0), 1.0 / 6.0)
+        mean, change = _mean_and_change(exposure, arc, first, duration, min(duration, to_knot - 2.0 * _BESIDE_A_KNOT))
         stray = change * duration * duration / 12.0
         allowed = max(_STRAY * radius, _STRAY_OF_THE_WAY * (speed + 0.5 * bend * duration) * duration)
-        if not stray > allowed:
+        # The stray grows with about this power of the duration, in relation to what is allowed.
+        factor = 0.9 * (allowed / (stray + TINY)) ** 0.4
+        if stray > allowed:
+            duration = longest = duration * max(factor, 1.0 / _MOST_CHANGE)
+        elif factor > _WORTH_LENGTHENING and duration < longest:
+            duration = min(duration * min(factor, _MOST_CHANGE), longest)
+        else:
             return mean, duration
-        duration *= min(max(0.9 * (allowed / stray) ** 0.4, _SHORTENED[0]), _SHORTENED[1])
+
+
+def _mean_and_change(
+    exposure: Exposure, arc: Arc, first: tuple[Vec, float], duration: float, last_time: float
+) -> tuple[Vec, float]:
+    """Returns the mean pull over so much of an arc, and by how much it changes in that time."""
+    (pull, rate), half = first, 0.5 * duration
+    if rate * duration > 1.0:
+        # The arc's own velocity would overshoot the one that the damping leads to.
+        middle, last = (
+            pull_at(exposure, arc.position_at(t), arc.velocity, arc.start + t)[0] for t in (half, last_time)
+        )
+        left, worn = float(_relaxed(rate, duration)), length(arc.acceleration) * rate * duration
+        return scale(middle, left), (max(math.dist(pull, last), 2.0 * math.dist(pull, middle)) + worn) * left
+    middle, _ = pull_at(exposure, arc.position_at(half), arc.velocity_at(half), arc.start + half)
+    last, _ = pull_at(exposure, arc.position_at(last_time), arc.velocity_at(last_time), arc.start + last_time)
+    mean = add_scaled(middle, add_scaled(add(pull, last), middle, -2.0), 1.0 / 6.0)
+    return mean, max(math.dist(pull, last), 2.0 * math.dist(pull, middle))
 
 
 def wakes(pull_before: Any, change: Any) -> Any:

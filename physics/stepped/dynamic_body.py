@@ -10,6 +10,7 @@ from ..core.tolerances import CLEAR_SKINS, DEEPEST_START, MAX_STEP_DISTANCE, SAM
 from ..core.vectors import ZERO, Vec, length, multiply, scale, with_length
 from ..geometry.world import World
 from ..kinematic.collider import KinematicCollider
+from ..response.air import feels_spin
 from ..response.hops import least_hop
 
 # In seconds: the longest ordinary step. Friction and resistance keep one direction for so long.
@@ -54,6 +55,8 @@ class BodyDef:
         #: What a Slide body always tries to move at.
         self.desired_velocity = multiply(body.velocity, body.free)
         self.exposure = body.exposure
+        #: Whether it flies on an exact parabola when it touches nothing.
+        self.is_ballistic = not (mode.is_driven or mode.drag or feels_spin(mode) or body.exposure)
         self.take_gravity(mode.gravity)
         #: What a unit of impulse does to its velocity along each axis, and to its spin.
         self.inverse_mass = scale(body.free, 1.0 / body.mass)

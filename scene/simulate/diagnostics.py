@@ -44,6 +44,16 @@ def diagnose(shot: Shot, trajectory: Trajectory) -> None:
                 frame=frame,
             )
         )
+    if trajectory.outcome is Outcome.TOO_MANY_STEPS and shot.body.exposure and shot.body.exposure.response:
+        raise RefusalError(
+            say(
+                'The force fields whirl "{name}" about so fast at frame {frame:.2f} that it would pass the limit of '
+                "{limit:,} steps. Raise its Mass, weaken the fields, or shorten its range",
+                name=shot.name,
+                limit=MOST_STEPS,
+                frame=frame,
+            )
+        )
     if trajectory.outcome is Outcome.TOO_MANY_STEPS:
         raise RefusalError(
             say(

@@ -2,11 +2,13 @@
 
 import math
 
+import bpy
 import numpy as np
 import pytest
 from air.flights import integrated
 
 from support import internal
+from support.build import ball, refusal
 from support.heaps import column, jar, simulated
 
 physics, Exposure = internal("physics"), internal("physics.core.environment").Exposure
@@ -129,3 +131,10 @@ def test_a_later_start_meets_the_field_as_it_is_then():
     simulation = physics.Simulation(physics.World(), exposed(STILL, STILL, physics.Reflect(), field, False), 1, epoch=5)
     list(simulation.run())
     assert simulation.position == pytest.approx((2.5 + 1 / 6, 0, 0), abs=1e-3)
+
+
+def test_a_field_that_is_too_stiff_is_refused_long_before_the_limit():
+    bpy.ops.object.effector_add(type="HARMONIC")
+    bpy.context.object.field.strength, bpy.context.object.field.harmonic_damping = 1e4, 0
+    message = refusal(ball((1, 0, 0), (0, 2e4, 0), mass=1e-6))
+    assert 'whirl "Ball" about so fast at frame 1.' in message and "Raise its Mass" in message

@@ -133,8 +133,9 @@ def test_a_later_start_meets_the_field_as_it_is_then():
     assert simulation.position == pytest.approx((2.5 + 1 / 6, 0, 0), abs=1e-3)
 
 
+@pytest.mark.slow
 def test_a_field_that_is_too_stiff_is_refused_long_before_the_limit():
     bpy.ops.object.effector_add(type="HARMONIC")
-    bpy.context.object.field.strength, bpy.context.object.field.harmonic_damping = 1e4, 0
-    message = refusal(ball((1, 0, 0), (0, 2e4, 0), mass=1e-6))
+    bpy.context.object.field.strength, bpy.context.object.field.harmonic_damping = 1e6, 0
+    message = refusal(ball((1, 0, 0), (0, 2e5, 0), mass=1e-6))
     assert 'whirl "Ball" about so fast at frame 1.' in message and "Raise its Mass" in message

@@ -31,8 +31,8 @@ from .presets import (
     withdraw_presets,
 )
 from .settings import CAROM_OT_copy_settings, CAROM_OT_copy_surface, CAROM_OT_forget_collider
-from .slow_motion import CAROM_OT_slow_motion
 from .status import CAROM_OT_explain, CAROM_OT_go_to_frame
+from .timing.slow_motion import CAROM_OT_slow_motion
 
 CLASSES = (
     CAROM_OT_quick_start,

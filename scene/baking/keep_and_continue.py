@@ -22,7 +22,7 @@ from ..base.language import say
 from ..base.messages import RefusalError
 from ..base.tolerances import MERGE_DISTANCE, SHORTEST_KEPT
 from ..outputs.collider_flash import renew_collider_flashes
-from ..pace.baked_pace import BakedPace, State, pack_steady_pace
+from ..pace.baked_pace import Arrival, BakedPace, pack_steady_pace
 from ..probe.conflicts import check_editable
 from ..probe.selection import Selection
 from ..properties.events import pack_events
@@ -228,7 +228,7 @@ def _continue_motion(obj: Object, before: Matrix, now: Matrix, seconds: float) -
             settings.spin = axis * (2.0 * np.arctan2(sine, abs(turn.w)) / (sine * seconds))
 
 
-def _continue_ramped(obj: Object, state: State | None) -> None:
+def _continue_ramped(obj: Object, state: Arrival | None) -> None:
     """Goes by the state that a bake along a speed ramp has noted, since its keys may stand still in a freeze."""
     settings = settings_of(obj)
     if state and settings.mode != "SLIDE":

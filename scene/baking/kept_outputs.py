@@ -28,7 +28,7 @@ from ..animation.timeline import Timeline, time_stretch
 from ..base.visibility import HIDING_PATHS
 from ..outputs.markers import hardest_on_each_frame
 from ..outputs.ownership import TRACES, Claims
-from ..outputs.points_and_path import Path, Traces, path_data, points_data
+from ..outputs.points_and_path import ELAPSED, Path, Traces, path_data, points_data
 from ..outputs.registry import strike_out
 from ..outputs.sounds import starting_after
 from ..outputs.writer import hard_enough
@@ -110,4 +110,6 @@ def _shorten_traces(obj: Object, frame: float, traces: Traces, scene: Any) -> No
         places = np.array([item.vector[:] for item in path.data.attributes["position"].data])
         times = np.append(frames[frames < frame], frame)
         line = Path(np.column_stack([np.interp(times, frames, column) for column in places.T]), times)
+        if elapsed := path.data.attributes.get(ELAPSED):
+            line = line._replace(elapsed=np.interp(times, frames, [item.value for item in elapsed.data]))
         traces.show(path, path_data(path.data.name, line, record.radius, scene), obj)

@@ -16,7 +16,7 @@ from ..base.language import say
 from ..base.limits import MOST_BODIES, MOST_FRAMES
 from ..base.messages import RefusalError
 from ..emit.emission import source_of
-from ..outputs.tracer import TRACER
+from ..outputs.tracer import RAMPED_TRACER, TRACER
 from ..probe.animation_probe import ancestors, is_animated
 from ..probe.selection import GLOW
 from .node_tree import NodeReader
@@ -151,7 +151,9 @@ def _is_exported(obj: Any) -> bool:
 
     A glow or a tracer is made anew on each frame, which no file can play.
     """
-    if obj.get(MADE_FOR) == GLOW or any(effect_of(m) == TRACER and m.show_render for m in obj.modifiers):
+    if obj.get(MADE_FOR) == GLOW or any(
+        effect_of(m) in (TRACER, RAMPED_TRACER) and m.show_render for m in obj.modifiers
+    ):
         return False
     # A parent that instances its children shows only the instances.
     if obj.parent and obj.parent.instance_type in {"VERTS", "FACES"}:

@@ -23,6 +23,8 @@ _THICKNESS = 0.1
 # A count: the points of a path in each stretch of a speed ramp.
 _RAMP_POINTS = 4
 TUBE = "Tube"
+#: The attribute that holds `Path.elapsed`.
+ELAPSED = "carom_elapsed"
 
 
 class Path(NamedTuple):
@@ -30,6 +32,8 @@ class Path(NamedTuple):
 
     points: Floats
     frames: Floats
+    #: With a speed ramp: for each point, the frames since the first at the normal pace.
+    elapsed: Floats | None = None
 
 
 def path_of(shot: Shot, trajectory: Trajectory) -> Path:
@@ -42,6 +46,7 @@ def path_of(shot: Shot, trajectory: Trajectory) -> Path:
         knots = np.array([frames[0], *clock.ramp.knots_between(frames[0], clock.end), clock.end])
         frames = np.union1d(frames, knots[:-1] + np.diff(knots) * np.linspace(0.0, 1.0, _RAMP_POINTS + 1)[:, None])
         times = clock.times(frames)
+        return Path(line.at(times), frames, (times - times[0]) * clock.fps)
     return Path(line.at(times), frames)
 
 
@@ -69,6 +74,8 @@ def path_data(name: str, path: Path, radius: float, scene: Any) -> Any:
     set_attribute(curves, "position", "FLOAT_VECTOR", path.points)
     set_attribute(curves, "radius", "FLOAT", np.full(len(path.frames), _THICKNESS * radius))
     _set_times(curves, path.frames, scene)
+    if path.elapsed is not None:
+        set_attribute(curves, ELAPSED, "FLOAT", path.elapsed)
     return curves
 
 

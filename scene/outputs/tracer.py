@@ -1,5 +1,6 @@
 """A modifier that cuts a body's path down to a glowing streak behind it."""
 
+from functools import partial
 from typing import Any
 
 import bpy
@@ -7,17 +8,22 @@ import bpy
 from ..animation.own_modifiers import MADE_FOR, effect_of, ensure_effect, input_path, set_input
 from ..base.node_builder import Nodes
 from ..properties.settings import BodySettings
-from .points_and_path import TUBE
+from .points_and_path import ELAPSED, TUBE
 
 TRACER = "Tracer"
+#: The tracer of a path that has a speed ramp.
+RAMPED_TRACER = "Ramped Tracer"
 _GLOW = "carom_glow"
 _PLACE = "carom_place"
 
 
 def write_tracer(path: Any, settings: BodySettings, radius: float, frames: tuple[float, float]) -> None:
     """Adds or updates the tracer modifier on a path object. `frames` are the path's first and last."""
-    is_new = not any(effect_of(modifier) == TRACER for modifier in path.modifiers)
-    modifier = ensure_effect(path, TRACER, _node_group)
+    effect, other = (RAMPED_TRACER, TRACER) if ELAPSED in path.data.attributes else (TRACER, RAMPED_TRACER)
+    for modifier in [modifier for modifier in path.modifiers if effect_of(modifier) == other]:
+        path.modifiers.remove(modifier)
+    is_new = not any(effect_of(modifier) == effect for modifier in path.modifiers)
+    modifier = ensure_effect(path, effect, partial(_node_group, is_ramped=effect == RAMPED_TRACER))
     if is_new:
         path.modifiers.move(len(path.modifiers) - 1, 0)
     glow = tuple(settings.tracer_strength * part for part in settings.tracer_color)
@@ -29,7 +35,7 @@ def write_tracer(path: Any, settings: BodySettings, radius: float, frames: tuple
 
 
 def remove_tracer(path: Any) -> None:
-    for modifier in [modifier for modifier in path.modifiers if effect_of(modifier) == TRACER]:
+    for modifier in [modifier for modifier in path.modifiers if effect_of(modifier) in (TRACER, RAMPED_TRACER)]:
         path.modifiers.remove(modifier)
         for tube in _tubes_with(path, TRACER):
             set_input(tube, "Material", None)
@@ -60,10 +66,11 @@ def _material() -> Any:
     return material
 
 
-def _node_group(name: str) -> Any:
+def _node_group(name: str, is_ramped: bool) -> Any:
     """Builds the node group that trims the path to its last few frames, and tapers it.
 
     The curve is laid out along time, where trimming by length is trimming by frames, and then put back.
+    With a speed ramp they are frames at the normal pace, so that the tracer slows down and freezes with its body.
     """
     floats = dict.fromkeys(("Length", "Radius", "First", "Last"), ("Float", 1.0))
     nodes, inputs = Nodes.of_a_modifier(name, Glow=("Vector", (1.0, 1.0, 1.0)), **floats)
@@ -73,15 +80,22 @@ def _node_group(name: str) -> Any:
     curve = nodes.store(curve, _PLACE, "FLOAT_VECTOR", nodes.add("GeometryNodeInputPosition")[0])
     in_time = nodes.add("ShaderNodeCombineXYZ", {0: number("SUBTRACT", frame, inputs["First"])})[0]
     curve = nodes.add("GeometryNodeSetPosition", {0: curve, "Position": in_time})[0]
-    head = number("SUBTRACT", now, inputs["First"])
+    since = head = number("SUBTRACT", now, inputs["First"])
+    behind = number("SUBTRACT", now, frame)
+    if is_ramped:
+        elapsed = nodes.attribute(ELAPSED, "FLOAT")
+        sampled = nodes.add("GeometryNodeSampleCurve", {0: curve, "Value": elapsed, "Length": since}, mode="LENGTH")
+        head = number("ADD", sampled["Value"], number("MAXIMUM", number("SUBTRACT", now, inputs["Last"]), 0.0))
+        behind, in_time = number("SUBTRACT", head, elapsed), nodes.add("ShaderNodeCombineXYZ", {0: elapsed})[0]
+        curve = nodes.add("GeometryNodeSetPosition", {0: curve, "Position": in_time})[0]
     tail = number("SUBTRACT", head, inputs["Length"])
     curve = nodes.add("GeometryNodeTrimCurve", {0: curve, 4: tail, 5: head}, mode="LENGTH")[0]
     curve = nodes.add("GeometryNodeSetPosition", {0: curve, "Position": nodes.attribute(_PLACE, "FLOAT_VECTOR")})[0]
-    age = number("DIVIDE", number("SUBTRACT", now, frame), inputs["Length"])
+    age = number("DIVIDE", behind, inputs["Length"])
     fresh = number("MAXIMUM", number("SUBTRACT", 1.0, age), 0.0)
     radius = number("MULTIPLY", fresh, inputs["Radius"])
     curve = nodes.add("GeometryNodeSetCurveRadius", {0: curve, "Radius": radius})[0]
     curve = nodes.store(curve, _GLOW, "FLOAT_VECTOR", nodes.vector("SCALE", inputs["Glow"], fresh))
     gone = number("ADD", inputs["Last"], inputs["Length"])
-    shows = number("MULTIPLY", number("GREATER_THAN", head, 0.0), number("LESS_THAN", now, gone))
+    shows = number("MULTIPLY", number("GREATER_THAN", since, 0.0), number("LESS_THAN", now, gone))
     return nodes.finish("NodeGroupOutput", nodes.choice(shows, None, curve))

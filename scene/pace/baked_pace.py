@@ -27,7 +27,7 @@ _LEGIBLE = 0.25
 _JUST_BEFORE = 1e-10
 
 
-class State(NamedTuple):
+class Arrival(NamedTuple):
     """How a body arrives at a frame, in simulated seconds."""
 
     seconds: float  # since its launch
@@ -52,7 +52,7 @@ class BakedPace(NamedTuple):
         rows = np.frombuffer(base64.b64decode(packed[0]), "<f4").reshape(-1, _WIDTH) if packed else None
         return cls(launch, fps, None if rows is None else rows.astype(np.float64))
 
-    def state(self, frame: float) -> State | None:
+    def state(self, frame: float) -> Arrival | None:
         """Returns how the body arrives at a frame, if the bake had a ramp. After its range it stands still."""
         if (rows := self.states) is None:
             return None
@@ -60,13 +60,13 @@ class BakedPace(NamedTuple):
         after = min(int(rows[:, 0].searchsorted(frame - SHORTEST_KEPT)), len(rows) - 1)
         row = rows[after]
         if frame > rows[-1, 0] + SHORTEST_KEPT:
-            return State(row[1], row[2], ZERO, ZERO)
+            return Arrival(row[1], row[2], ZERO, ZERO)
         if after and frame < row[0]:
             # Velocity changes evenly with time, and time passes at a rate that does so with the frames.
             earlier = rows[after - 1]
             u, first, last = (frame - earlier[0]) / (row[0] - earlier[0]), 1.0 / earlier[2], 1.0 / row[2]
             row = earlier + (row - earlier) * u * (2.0 * first + (last - first) * u) / (first + last)
-        return State(float(row[1]), float(row[2]), as_vec(row[3:6].tolist()), as_vec(row[6:].tolist()))
+        return Arrival(float(row[1]), float(row[2]), as_vec(row[3:6].tolist()), as_vec(row[6:].tolist()))
 
     def seconds(self, frame: float) -> float:
         """Returns the simulated time from the launch to a frame."""

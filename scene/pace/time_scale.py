@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from bpy.types import FCurve
+from bpy.types import FCurve, Object
 
 from ..animation.actions import active_curves, strips_animate
 from ..animation.clock import Clock
@@ -18,6 +18,7 @@ from ..base.language import say
 from ..base.messages import RefusalError
 from ..base.tolerances import FINEST_GAP
 from ..probe.animation_probe import live_drivers
+from ..probe.dependencies import influences
 from ..properties.scene_settings import HIGHEST_TIME_SCALE, TIME_SCALE_PATH, time_scale
 
 # Shares of an interval at which its cubic is checked. They are uneven, so that no wave looks level from all samples.
@@ -50,6 +51,13 @@ def is_mixed(scene: Any) -> bool:
 def is_keyed(scene: Any) -> bool:
     """Whether Time Scale has keys, strips or a driver."""
     return keyed_curve(scene) is not None or is_mixed(scene)
+
+
+def driving_objects(scene: Any) -> set[Object]:
+    """Returns the objects that a driver of Time Scale reads, however indirectly."""
+    drivers = (curve.driver for curve in live_drivers(scene) if curve.data_path == TIME_SCALE_PATH and curve.driver)
+    read = (target.id for driver in drivers for variable in driver.variables for target in variable.targets)
+    return {source for each in read if isinstance(each, Object) for source in influences(each)}
 
 
 def paced(clock: Clock, timeline: Timeline) -> Generator[float, None, Clock]:
@@ -103,6 +111,8 @@ def _read(stretches: list[Stretch], first: int, last: int, timeline: Timeline) -
             stretches.append(stretch._replace(start=stretches.pop().start) if goes_on else stretch)
         if start % _FRAMES_AT_ONCE == 0:
             yield
+            # The user may have removed the curve during the pause.
+            scale_at = _player(timeline)
 
 
 def _player(timeline: Timeline) -> Callable[[float], float]:

@@ -38,6 +38,9 @@ def explain_miss(shot: Shot, trajectory: Trajectory, has_crossings: bool, among:
     elif shot.follows:
         text = say('Nothing is in the way of "{name}", so it keeps its own path', name=shot.name)
         shot.notices.append(Notice(say("Nothing is in its way"), text, is_warning=False))
+    elif any(last == shot.clock.end for _, last in shot.clock.freezes()):
+        text = say('"{name}" touches nothing before time is frozen. Raise Time Scale', name=shot.name)
+        shot.notices.append(Notice(say("Time is frozen"), text, shot.clock.freezes()[-1][0], is_warning=False))
     else:
         line, reason, cure, values = _reason(shot, trajectory)
         text = say('"{name}" touches nothing. {reason}', name=shot.name, reason=reason)

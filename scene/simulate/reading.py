@@ -19,7 +19,7 @@ from ..inputs.launching import check_direction, launch_shot
 from ..inputs.pins import PinReader, holds_among
 from ..inputs.planning import plan_shot
 from ..inputs.shot import PlannedShot, Shot
-from ..pace.time_scale import paced
+from ..pace.time_scale import driving_objects, paced
 from ..probe.animation_probe import AnimationProbe
 from ..probe.conflicts import check_editable
 from ..probe.frame_handlers import foreign_handlers, scripted_objects
@@ -46,6 +46,7 @@ def read_shots(
         with concerning(obj.name):
             planned.append(plan_shot(obj, timeline, probe, all_bodies))
     _check_key_count(planned)
+    _warn_of_driving(planned, driving_objects(timeline.scene))
     unpaced = planned[0].clock.over(min(s.clock.start for s in planned), max(s.clock.end for s in planned))
     if (clock := (yield from paced(unpaced, timeline))) != unpaced:
         planned = [_on_clock(shot, clock) for shot in planned]
@@ -82,6 +83,17 @@ def _on_clock(shot: PlannedShot, shared: Clock) -> PlannedShot:
     """Returns the shot with the pace of the shared clock. A Follow body keeps to its own frames, so it gets no ramp."""
     own = shared.over(shot.clock.start, shot.clock.end, shot.clock.subframe)
     return replace(shot, clock=own.without_ramp() if shot.follows else own)
+
+
+def _warn_of_driving(shots: list[PlannedShot], driving: set[Object]) -> None:
+    """Warns of each body that Time Scale depends on."""
+    for shot in (shot for shot in shots if driving and shot.obj in driving):
+        text = say(
+            'Time Scale is driven by "{name}", whose path this bake changes, so the bake goes by the old one. '
+            "Key Time Scale instead",
+            name=shot.name,
+        )
+        shot.notices.append(Notice(say("It drives Time Scale"), text))
 
 
 def _warn_of_free_flight(shots: list[Shot]) -> None:

@@ -53,6 +53,25 @@ def test_a_squash_shows_the_shape_of_the_same_moment(name):
         assert shapes[frame] == about(vertices_on(body, 1 + 24 * seconds(frame)), 2e-3)
 
 
+def test_a_tracer_slows_down_and_freezes_with_its_body():
+    def reach(frame):
+        show(frame)
+        shown = (each.object for each in bpy.context.evaluated_depsgraph_get().object_instances)
+        places = next(attribute(o.data, "position")[:, 0] for o in shown if o.type == "MESH" and "Path" in o.name)
+        return places.min(), places.max()
+
+    body = pellet((2, 0, 0), use_tracer=True, tracer_length=6)
+    bake(body)
+    ramp(*RAMPS["freeze"])
+    bake(body)
+    seconds = seconds_by_frame()
+    for frame in (9, 12.5, 15, 23, 28, 40):
+        assert reach(frame) == about((2 * seconds(frame) - 0.5, 2 * seconds(frame)), 2e-3)
+    show(32)
+    assert bpy.ops.carom.keep_and_continue() == {"FINISHED"}
+    assert np.ptp(reach(20)) == about(0.5, 2e-3)
+
+
 def test_a_path_has_the_frame_of_each_of_its_points():
     ramp(*RAMPS["freeze"])
     body = falling(use_path=True)

@@ -188,6 +188,23 @@ def test_the_preview_has_the_bakes_frames(name):
     assert list(drawn.impact_frames) == about([event.frame for event in body.carom.events()])
 
 
+def test_a_body_that_drives_the_ramp_is_warned_of():
+    with_a_driver()
+    body = dropped()
+    scene().animation_data.drivers[0].driver.variables[0].targets[0].id = body
+    assert 'Time Scale is driven by "Ball"' in bake(body, ground())
+
+
+@pytest.mark.parametrize("name", RAMPS)
+def test_keyed_gravity_acts_in_simulated_time(name):
+    ramp(*RAMPS[name])
+    key(scene(), "gravity", {1: (0, 0, 0), 19: (0, 0, -2)}, "CONSTANT")
+    body = dropped()
+    bake(body)
+    seconds = seconds_by_frame()
+    assert on_frame(body, 49) == about((2 * seconds(49), 0, 2 - (seconds(49) - seconds(19)) ** 2), 1e-3)
+
+
 def test_a_ramp_that_is_no_number_is_refused():
     ramp({1: 1, 9: 0.5}).keyframe_points[1].co.y = float("nan")
     assert "Time Scale" in refusal(dropped(), ground())

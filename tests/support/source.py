@@ -24,7 +24,7 @@ PACKAGES = [
         "operators",
         "operators/aiming",
         "operators/headless",
-        "operators/heaps",
+        "operators/heaps timing",
         "ui/viewport",
         "ui/panels",
         "ui",

@@ -4,13 +4,13 @@ from typing import Any
 
 from bpy.props import FloatProperty, IntProperty
 
-from ..scene.animation.timeline import shown_frame
-from ..scene.base.interrupts import interrupts_deferred
-from ..scene.base.language import CONTEXT, say
-from ..scene.base.messages import RefusalError
-from ..scene.properties.settings import settings_of
-from ..scene.revision.slowing import slow_down
-from .common import CaromOperator, Result, undoable
+from ...scene.animation.timeline import shown_frame
+from ...scene.base.interrupts import interrupts_deferred
+from ...scene.base.language import CONTEXT, say
+from ...scene.base.messages import RefusalError
+from ...scene.properties.settings import settings_of
+from ...scene.revision.slowing import slow_down
+from ..common import CaromOperator, Result, undoable
 
 
 class CAROM_OT_slow_motion(CaromOperator):

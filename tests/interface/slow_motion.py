@@ -9,7 +9,7 @@ sys.path.insert(0, str(Path(__file__).parent))
 from driving import ball, install, photograph, press, run, toggle
 
 # In pixels below the sidebar's top, with Result open: the second impact, and the button.
-IMPACT_ROW, SLOW_ROW = 372, 466
+IMPACT_ROW, SLOW_ROW = 372, 475
 
 
 def steps():

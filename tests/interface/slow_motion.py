@@ -6,7 +6,7 @@ from pathlib import Path
 import bpy
 
 sys.path.insert(0, str(Path(__file__).parent))
-from driving import ball, install, photograph, press, run, toggle
+from driving import ball, install, photograph, press, run, send, toggle
 
 # In pixels below the sidebar's top, with Result open: the second impact, and the button.
 IMPACT_ROW, SLOW_ROW = 372, 475
@@ -27,6 +27,8 @@ def steps():
     yield from toggle("Motion", "Colliders", "Target", "Result")
     yield from press("LEFTMOUSE", 0.5, IMPACT_ROW)
     yield from photograph("impact_chosen")
+    # The list lets go of the pointer only once that has left it.
+    yield from send("MOUSEMOVE", "NOTHING", 400, 400)
     yield from press("LEFTMOUSE", 0.5, SLOW_ROW)
     yield from photograph("slow_motion")
     assert scene.animation_data and scene.frame_end == 277, "Slow Motion at Impact did nothing"

@@ -142,6 +142,13 @@ def _aim_within(
     try:
         shots, clock = yield from rescaled(read_shots(island.selection, timeline, [obj]), 0.0, 0.5 * _READING)
         shot = next(shot for shot in shots if shot.obj == obj)
+        if shot.clock.is_frozen(shot.clock.launch, (not settings.aim_keep_speed and settings.aim_frame) or clock.end):
+            text = say(
+                '"{name}" cannot reach "{target}" while time is frozen. Choose a later frame, or raise Time Scale',
+                name=obj.name,
+                target=target.name,
+            )
+            raise RefusalError(text)
         path = yield from rescaled(_target_path(shot, target, timeline, clock), 0.5 * _READING, _READING)
     finally:
         timeline.close()

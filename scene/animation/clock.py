@@ -104,6 +104,10 @@ class Clock:
             return frame + length
         return self.ramp.frame(self.ramp.time(frame) + length / self.fps)
 
+    def is_frozen(self, start: float, end: float) -> bool:
+        """Whether no time passes from one frame to a later one."""
+        return self.ramp is not None and start < end and self.seconds(start, end) <= LEAST_TIME
+
     def freezes(self) -> list[tuple[float, float]]:
         """Returns the first and the last frame of each freeze, cut to the range."""
         found = self.ramp.freezes if self.ramp else ()

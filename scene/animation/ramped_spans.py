@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from ...physics.core.arrays import Floats
-from ...physics.core.tolerances import FLOAT32_EPSILON
+from ...physics.core.tolerances import FLOAT32_EPSILON, TINY
 from ...physics.fit.spans import Shape, Span
 from ..base import float32
 from .clock import Clock
@@ -21,8 +21,14 @@ _CHECKED_SHARES = np.arange(1, 12) / 12
 _STRETCH_SHARES = np.array((0.0, 0.25, 0.5, 0.75))[:, None]
 # A share of the tolerance that the error may reach where it is checked. The rest is for the frames in between.
 _CHECKED_ERROR = 0.9
-# A share of a span's length. The search for the longest that fits ends once it is this close.
-_NEAR_ENOUGH = 0.1
+# A share of the length that should just fit: so much of it is tried, since most then do.
+_CAUTION = 0.94
+# A factor: a longer span is looked for only if it promises to be so much longer than one that fits.
+_WORTH_TRYING = 1.15
+# A factor: the most by which one trial is longer than the last.
+_MOST_GROWTH = 4.0
+# The powers of a cubic's parameter, and the matrix from its control values to their factors.
+_POWERS, _BASIS = np.arange(4), np.array(((1, 0, 0, 0), (-3, 3, 0, 0), (3, -6, 3, 0), (-1, 3, -3, 1)), np.float64)
 # In frames. A longer span ends on a whole frame, where keys are easier to edit.
 _WHOLE_FRAMES_FROM = 4.0
 
@@ -60,6 +66,9 @@ class _Refit:
         if span.shape is Shape.HELD or end <= start or all(point == span.first for point in span.controls):
             yield span.retimed(start, end)
             return
+        if span.end <= span.start:
+            yield Span.straight(start, end, span.first, span.first)
+            return
         corners = self._ramp.corners
         inner = corners[bisect_right(corners, start) : bisect_left(corners, end)]
         for first, last in pairwise((start, *inner, end)):
@@ -74,25 +83,26 @@ class _Refit:
 
     def _fitted(self, span: Span, start: float, end: float) -> Iterator[Span]:
         """Yields spans between two corners of the ramp, each about as long as will fit."""
+        length = end - start
         while start < end:
-            best, bad, trial = None, math.inf, end
+            best, bad, trial = None, math.inf, self._end_near(start, start + length, end)
             while (best.end if best else start) < trial < bad:
                 part = self._hermite(span, start, trial)
-                if (excess := self._excess(span, part)) <= 1.0:
-                    best = part
-                else:
-                    bad = trial
-                if best and (best.end == end or bad - best.end <= _NEAR_ENOUGH * (bad - start)):
-                    break
+                excess = self._excess(span, part)
+                best, bad = (part, bad) if excess <= 1.0 else (best, trial)
                 # The error goes with the fourth power of the length.
-                wanted = 0.5 * (best.end + bad) if best else start + (trial - start) * min(0.95 / excess**0.25, 0.9)
-                trial = self._end_near(start, wanted, end)
+                length = (trial - start) * min(_CAUTION / max(excess, TINY) ** 0.25, _MOST_GROWTH)
+                if best and min(length, bad - start) <= _WORTH_TRYING * (best.end - start):
+                    break
+                trial = self._end_near(start, start + length, end)
             best = best or self._same_shape(span, start, bad)
             yield best
             start = best.end
 
     def _end_near(self, start: float, wanted: float, end: float) -> float:
         """Returns a frame near `wanted` that a key can have, and that leaves room for a span on both sides."""
+        if wanted >= end:
+            return end
         wanted = math.floor(wanted) if wanted - start >= _WHOLE_FRAMES_FROM else wanted
         frame = float32.rounded(max(min(wanted, end - self._shortest), start + self._shortest))
         return frame if end - frame >= 0.75 * self._shortest else end
@@ -119,17 +129,9 @@ class _Refit:
         frames = part.start + length * _CHECKED_SHARES
         if inner := self._ramp.knots_between(part.start, part.end):
             knots = np.array([part.start, *inner, part.end])
-            frames = np.append(frames, knots[:-1] + np.diff(knots) * _STRETCH_SHARES)
+            frames = np.concatenate([frames, (knots[:-1] + (knots[1:] - knots[:-1]) * _STRETCH_SHARES).ravel()])
         normal = clock.start + clock.times(frames) * clock.fps
-        true = _values(span, ((normal - span.start) / (span.end - span.start)).clip(0.0, 1.0))
-        allowed = _CHECKED_ERROR * self._tolerance + FLOAT32_EPSILON * np.abs(true).max(axis=1, keepdims=True)
-        miss = (_values(part, (frames - part.start) / length) - true) / allowed
+        shares = np.array(((normal - span.start) / (span.end - span.start), (frames - part.start) / length))
+        true, shown = (shares.clip(0.0, 1.0)[..., None] ** _POWERS) @ (_BASIS @ (span.controls, part.controls))
+        miss = (shown - true) / (_CHECKED_ERROR * self._tolerance + FLOAT32_EPSILON * max(map(abs, part.last)))
         return math.sqrt((miss * miss).sum(axis=1).max())
-
-
-def _values(span: Span, shares: Floats) -> Floats:
-    """Returns a row of the span's values for each of these shares of its time."""
-    a, b, c, d = np.array(span.controls)
-    u = shares[:, None]
-    v = 1.0 - u
-    return np.asarray(a + 3.0 * u * v * (v * (b - a) + u * (c - a)) + u * u * u * (d - a))

@@ -166,6 +166,8 @@ class PinReader:
             return say("It is let go before it is caught. Set a later frame to let go on")
         if (pin.frame and max(pin.frame, self._own.launch) <= self._held_until) or self._held_until >= end:
             return say('"{holder}" still holds the body then. Let go of it sooner', holder=self._holder)
+        if pin.kind != "HOLD" and self._own.is_frozen(max(self._own.launch, self._held_until), pin.frame or end):
+            return say("Time is frozen until then. Give the pin a later frame, or raise Time Scale")
         return ""
 
 

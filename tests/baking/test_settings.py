@@ -24,6 +24,7 @@ def test_every_setting_has_a_tooltip_and_a_line_in_the_manual():
             "colouring",
             "active_pin",
             "nudges_json",
+            "slow_motion_json",
         }:
             assert prop.description and f"`{prop.identifier}`" in manual, prop.identifier
 

@@ -7,7 +7,7 @@ from pacing import RAMPS, frames, ramp, seconds_by_frame
 from support.aiming import aim_at, solve
 from support.build import add, bake, ball, block, gliding, ground, key, scene, terrain
 from support.judge import stay_apart, stays_clear
-from support.pinning import direct, meets_its_pins, pin
+from support.pinning import direct, meets_its_pins, pin, refused
 from support.playback import about, key_dump, on_frame
 
 
@@ -145,6 +145,19 @@ def test_a_moving_target_is_reached_on_a_frame_in_a_freeze():
     solve(body)
     bake(body)
     assert on_frame(body, 19) == about(on_frame(goal, 19), 1e-3)
+
+
+@pytest.mark.parametrize("name", ["frozen start", "frozen throughout"])
+@pytest.mark.parametrize("kind", ["PASS", "IMPACT", "target"])
+def test_a_pin_that_comes_before_time_runs_is_refused(name, kind):
+    ramp(*RAMPS[name])
+    body = ball((0, 0, 2), (2, 0, 0), 0.12, use_gravity=True)
+    if kind == "target":
+        aim_at(body, (3, 1, 1), frame=8)
+    else:
+        pin(body, kind, add("Mark", location=(3, 1, 1)), 8)
+    assert "frozen" in refused(body, ground())
+    bake(body)
 
 
 def test_the_solver_moves_a_launch_in_simulated_time():

@@ -5,16 +5,21 @@ import numpy as np
 import pytest
 from pacing import RAMPS, frames, ramp, seconds_by_frame
 
+import checkout
 from support.build import bake, choose, ground, scene
+from support.busy import HAS_AUDIO
 from support.emitting import emit, emitted_by, pellet, shown_instances, shown_objects
 from support.outputs import attribute, click_file, strips, vertices_on
 from support.playback import about, on_frame, show
+from support.processes import run_in_blender
+from support.shots import load, save
 
 
 def falling(**settings):
     return pellet((2, 0, 0), (0, 0, 0.6), use_gravity=True, **settings)
 
 
+@pytest.mark.skipif(not HAS_AUDIO, reason="this Blender has no audio")
 def test_markers_and_sounds_are_on_the_impacts_frames(tmp_path):
     ramp(*RAMPS["there and back"])
     body = falling(use_markers=True, use_sound=True, sound_path=str(click_file(tmp_path)))
@@ -113,13 +118,17 @@ def test_instances_live_and_shrink_by_simulated_time():
     assert not len(shown_instances(instancer, 39))
 
 
-def test_an_export_plays_the_ramp(tmp_path):
+@pytest.mark.slow
+def test_an_export_plays_the_ramp(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     ramp(*RAMPS["freeze"])
     body = falling()
     bake(body, ground())
-    baked, name = [on_frame(body, frame) for frame in frames(0.5)], body.name
+    baked = [on_frame(body, frame) for frame in frames(0.5)]
     choose(body)
-    assert bpy.ops.carom.export_motion(filepath=str(tmp_path / "shot.glb")) == {"FINISHED"}
-    bpy.data.objects.remove(body)
-    bpy.ops.import_scene.gltf(filepath=str(tmp_path / "shot.glb"))
-    assert [on_frame(bpy.data.objects[name], frame) for frame in frames(0.5)] == about(baked, 1e-3)
+    save()
+    run_in_blender(checkout.ROOT / "tests/export_and_import.py", tmp_path, "{}")
+    for kind in ("glb", "fbx"):
+        load(f"{kind}.blend")
+        shown = [on_frame(bpy.data.objects["Pellet"], frame) for frame in np.arange(1, 49.1, 0.5)]
+        assert shown == about(baked, 2e-3)

@@ -16,7 +16,7 @@ from .newton import Iterate, Newton
 from .unknowns import Freedom
 
 # Shares of the lift of the fastest plausible spin. They are tried in turn, so that no more spin is used than is needed.
-_BENDS = (0.25, 0.5, 0.7, 0.85, 1.0)
+_BENDS = (0.25, 0.5, 0.7, 0.85, 0.93, 1.0)
 # In degrees: the ways to bend, from the left (0) by way of a dip (90) to the right (180) and a float (270).
 _TILTS = (0, 180, 35, 145, 325, 215, 90, 270, 65, 115)
 # A multiple of the time that a parabola takes: a flight is followed for so long.

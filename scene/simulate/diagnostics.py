@@ -88,8 +88,6 @@ def diagnose(shot: Shot, trajectory: Trajectory) -> None:
     if farthest := max(trajectory.impacts, key=lambda impact: magnitude(impact.point), default=None):
         check_precision(shot, farthest.point, shot.clock.frame(farthest.time))
     shot.notices.extend((*_about_the_start(shot, trajectory), *_about_the_path(shot, trajectory, frame)))
-    if shot.clock.ramp:
-        shot.notices.extend(about_the_ramp(shot, trajectory))
 
 
 def is_misplaced(shot: Shot, trajectory: Trajectory) -> bool:
@@ -128,6 +126,8 @@ def _about_the_start(shot: Shot, trajectory: Trajectory) -> Iterator[Notice]:
 def _about_the_path(shot: Shot, trajectory: Trajectory, frame: float) -> Iterator[Notice]:
     """Yields the notices for a body that is held back, stuck, crushed or run into. `frame` is that of its outcome."""
     name = shot.name
+    if shot.clock.ramp:
+        yield from about_the_ramp(shot, trajectory)
     if held := held_frames(shot, trajectory):
         text = say('"{name}" is held back from its path in frames {frames}', name=name, frames=_listed(held))
         yield Notice(say("Held back from its path"), text, held[0][0], is_warning=False)

@@ -38,7 +38,7 @@ def test_enums_keep_the_numbers_that_files_store():
         "picture_projection": {"AUTO": 0, "FRONT": 1, "SIDE": 2, "TOP": 3, "CAMERA": 4},
         "picture_fit": {"FIT": 0, "CROP": 1, "STRETCH": 2},
         "detail": {"RENDER": 0, "VIEWPORT": 1},
-        "inertia": {"SOLID": 0, "HOLLOW": 1},
+        "inertia": {"SOLID": 0, "HOLLOW": 1, "CUSTOM": 2},
         "response": {"SOLID": 0, "STOP": 1, "TRIGGER": 2},
         "outcome": {"FINISHED": 0, "AT_REST": 1, "STOPPED": 2, "STUCK": 3, "CAUGHT": 4, "CRUSHED": 5},
         "direction_space": {"WORLD": 0, "LOCAL": 1},

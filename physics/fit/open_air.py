@@ -32,13 +32,11 @@ def open_air_spans(
         return found
     for first, stop in _flights(trajectory, taken):
         for clear, numbers in groupby(range(first, stop), lambda number: is_clear(arcs[number])):
-            start, *rest = numbers
-            # The last is left out, so that it closes any jump to the arc after it.
-            if clear and len(rest) >= _FEWEST_ARCS:
-                found[start] = (
-                    rest[-1],
-                    list(fitted_spans(Trajectory(arcs=arcs[start : rest[-1]]), radius, {}, tolerance)),
-                )
+            run = list(numbers)
+            # The last arc is left to the usual fit, which closes any jump to the one after it.
+            start, end = run[0], run[-1] if run[-1] + 1 < len(arcs) else len(arcs)
+            if clear and end - start >= _FEWEST_ARCS:
+                found[start] = end, list(fitted_spans(Trajectory(arcs=arcs[start:end]), radius, {}, tolerance))
     return found
 
 

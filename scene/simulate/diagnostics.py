@@ -23,6 +23,14 @@ _INTERVALS_SHOWN = 5
 def diagnose(shot: Shot, trajectory: Trajectory) -> None:
     """Refuses a trajectory that is over a limit, and warns about one that the user would not expect."""
     frame = shot.clock.frame(trajectory.outcome_time)
+    _check_outcome(shot, trajectory, frame)
+    if farthest := max(trajectory.impacts, key=lambda impact: magnitude(impact.point), default=None):
+        check_precision(shot, farthest.point, shot.clock.frame(farthest.time))
+    shot.notices.extend((*_about_the_start(shot, trajectory), *_about_the_path(shot, trajectory, frame)))
+
+
+def _check_outcome(shot: Shot, trajectory: Trajectory, frame: float) -> None:
+    """Refuses a trajectory that was broken off at this frame."""
     if trajectory.outcome is Outcome.NO_ROOM:
         raise RefusalError(
             say(
@@ -44,26 +52,8 @@ def diagnose(shot: Shot, trajectory: Trajectory) -> None:
                 frame=frame,
             )
         )
-    if trajectory.outcome is Outcome.TOO_MANY_STEPS and shot.body.exposure and shot.body.exposure.response:
-        raise RefusalError(
-            say(
-                'The force fields whirl "{name}" about so fast at frame {frame:.2f} that it would pass the limit of '
-                "{limit:,} steps. Raise its Mass, weaken the fields, or shorten its range",
-                name=shot.name,
-                limit=MOST_STEPS,
-                frame=frame,
-            )
-        )
     if trajectory.outcome is Outcome.TOO_MANY_STEPS:
-        raise RefusalError(
-            say(
-                '"{name}" passes the limit of {limit:,} steps along surfaces at frame {frame:.2f}. '
-                "Collide with a simpler proxy, or shorten its range",
-                name=shot.name,
-                limit=MOST_STEPS,
-                frame=frame,
-            )
-        )
+        raise RefusalError(_too_many_steps(shot, frame))
     if trajectory.outcome is Outcome.TOO_MANY_HEAP_STEPS:
         raise RefusalError(
             say(
@@ -85,9 +75,24 @@ def diagnose(shot: Shot, trajectory: Trajectory) -> None:
                 surface=trajectory.impacts[-1].surface,
             )
         )
-    if farthest := max(trajectory.impacts, key=lambda impact: magnitude(impact.point), default=None):
-        check_precision(shot, farthest.point, shot.clock.frame(farthest.time))
-    shot.notices.extend((*_about_the_start(shot, trajectory), *_about_the_path(shot, trajectory, frame)))
+
+
+def _too_many_steps(shot: Shot, frame: float) -> str:
+    if shot.body.exposure and shot.body.exposure.response:
+        return say(
+            'The force fields whirl "{name}" about so fast at frame {frame:.2f} that it would pass the limit of '
+            "{limit:,} steps. Raise its Mass, weaken the fields, or shorten its range",
+            name=shot.name,
+            limit=MOST_STEPS,
+            frame=frame,
+        )
+    return say(
+        '"{name}" passes the limit of {limit:,} steps along surfaces at frame {frame:.2f}. '
+        "Collide with a simpler proxy, or shorten its range",
+        name=shot.name,
+        limit=MOST_STEPS,
+        frame=frame,
+    )
 
 
 def is_misplaced(shot: Shot, trajectory: Trajectory) -> bool:

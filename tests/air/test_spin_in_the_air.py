@@ -6,12 +6,19 @@ import numpy as np
 import pytest
 from air.flights import spinning_flight
 
+from support import internal
 from support.build import bake, ball, block, gliding, ground, last_for, wall_at
 from support.judge import keeps_the_promise, stay_apart
-from support.playback import about, after, key_dump, key_times, pace
+from support.playback import about, after, key_times, pace
 from support.rolling import ideal, rolling, spin_of, weightless
 
 AIR = {"drag": 0.012, "lift": 0.017, "half_lift_spin": 0.1, "spin_drag": 0.004, "spin_fade": 0.01}
+
+
+def arcs_of(position, velocity, radius, seconds, **ball):
+    physics = internal("physics")
+    body = physics.Body(position, velocity, radius, physics.Roll(**ball))
+    return physics.simulate(physics.World(), body, seconds).arcs
 
 
 def bystander():
@@ -45,9 +52,8 @@ def test_a_long_drive_of_a_small_ball_has_few_keys_and_stays_on_its_path():
     assert len([frame for frame in key_times(shot) if frame <= landing]) <= 25 and keeps_the_promise(
         shot, 0.02, [floor]
     )
-    shot.carom.key_mode, played = "FRAMES", [after(shot, frame / 24) for frame in range(168)]
-    bake(shot, floor)
-    assert np.array([after(shot, frame / 24) for frame in range(168)]) == about(played, 4e-4)
+    for arc in arcs_of((0, 0, 0.03), (73, 0, 14), 0.02, (landing - 1) / 24, spin=(0, -280, 0), **air):
+        assert after(shot, arc.start) == about(arc.position, 5e-4)
 
 
 def test_spin_about_the_way_of_flight_does_not_curve_it():
@@ -63,9 +69,8 @@ def test_spin_fades_with_the_distance_flown():
 
 
 def test_without_spin_only_the_drag_acts():
-    plain, lifted = (ideal((0, 0, 0), (20, 0, 5), collide_bodies=False, **air) for air in ({"drag": AIR["drag"]}, AIR))
-    bake(plain, lifted)
-    assert key_dump(plain) == key_dump(lifted)
+    plain, lifted = (arcs_of((0, 0, 0), (20, 0, 5), 0.1, 2, **air) for air in ({"drag": AIR["drag"]}, AIR))
+    assert plain == lifted
 
 
 def test_lift_keeps_to_locked_axes(any_engine):

@@ -42,11 +42,12 @@ SECTIONS = [
     ("Many Bodies, Emit", "obj.carom", "emit_*"),
     ("Many Bodies, Fill", "obj.carom", "fill_*"),
     ("Many Bodies, Colour by Ending", "obj.carom", "picture_*"),
+    ("Music", "obj.carom", "tune_*"),
     ("Advanced, Sphere", "obj.carom", "use_auto_radius radius margin"),
     ("Advanced, Range", "obj.carom", "use_scene_range frame_* subframe use_hide"),
     ("Advanced, Keys", "obj.carom", "key_* face_path forward_axis up_axis"),
     ("Advanced, Other Bodies", "obj.carom", "collide_bodies mass collision_layers use_rigid_body"),
-    ("Surface", "obj.carom_collider", "response bounce friction rolling_resistance kick use_flash flash_*"),
+    ("Surface", "obj.carom_collider", "response bounce friction rolling_resistance kick pitch chord use_flash flash_*"),
     ("Scene", "scene.carom", "time_scale detail"),
 ]
 UNITS = {"LENGTH": " m", "VELOCITY": " m/s", "MASS": " kg", "TIME_ABSOLUTE": " s"}

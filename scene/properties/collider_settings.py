@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, StringProperty
 from bpy.types import PropertyGroup
 
 from ...physics import Material
@@ -57,6 +57,21 @@ class ColliderSettings(PropertyGroup):
         soft_max=20.0,
         step=10,
         unit="VELOCITY",
+        **STORED,
+    )
+    pitch: FloatProperty(
+        name="Pitch",
+        description="The semitones by which the sound of an impact on it is shifted. 12 is an octave up",
+        min=-127.0,
+        max=127.0,
+        soft_min=-24.0,
+        soft_max=24.0,
+        step=100,
+        **STORED,
+    )
+    chord: StringProperty(
+        name="Chord",
+        description="More notes that sound with it, in semitones from Pitch. 4 7 makes a major chord",
         **STORED,
     )
     use_flash: BoolProperty(

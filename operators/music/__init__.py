@@ -1,0 +1,1 @@
+"""Build Track, and One Ball per Note."""

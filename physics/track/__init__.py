@@ -1,0 +1,1 @@
+"""Places plates so that one ball strikes them at given times."""

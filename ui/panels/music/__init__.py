@@ -1,0 +1,1 @@
+"""The Music sub-panel, and those inside it."""

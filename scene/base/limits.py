@@ -39,3 +39,7 @@ MOST_SOUNDS = 1_000
 MOST_SQUASHES = 5_000
 #: Bodies that the preview shows. It simulates them again after each edit.
 MOST_PREVIEWED_BODIES = 256
+#: Bytes in a MIDI file. All of it is read, whatever part is played.
+MOST_MIDI_BYTES = 1_000_000
+#: Notes that are chosen of a tune. A chord counts as one.
+MOST_NOTES = 2_000

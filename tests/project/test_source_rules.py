@@ -10,6 +10,7 @@ import checkout
 from support.source import PACKAGES, SOURCES, layer_of, own_imports, package_of, place, tree_of
 
 BLENDERS_OWN = {"bpy", "bmesh", "bpy_extras", "blf", "bl_ui", "bl_operators", "gpu", "gpu_extras"}
+IN_THE_ZIP = {"mido"}
 THREADS = {"threading", "_thread", "concurrent", "multiprocessing", "asyncio", "subprocess"}
 NETWORK = {"socket", "socketserver", "ssl", "http", "urllib", "ftplib", "smtplib", "xmlrpc", "webbrowser"}
 FOREIGN_CODE = {"ctypes", "pickle", "runpy", "site", "ensurepip"}
@@ -39,9 +40,11 @@ def test_imports_run_one_way_between_packages():
     assert backwards == []
 
 
-def test_its_own_modules_are_imported_relatively_and_all_others_come_with_blender():
+def test_its_own_modules_are_imported_relatively_and_all_others_come_with_blender_or_the_zip():
     for path in SHIPPED:
-        bundled = STANDARD | {"mathutils", "numpy"} | (set() if layer_of(path) == "physics" else BLENDERS_OWN)
+        bundled = (
+            STANDARD | {"mathutils", "numpy"} | (set() if layer_of(path) == "physics" else IN_THE_ZIP | BLENDERS_OWN)
+        )
         assert set(outside_imports(path)) <= bundled, path
 
 

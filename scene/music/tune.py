@@ -5,6 +5,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import bpy
 from bpy.types import Object, Scene
@@ -29,6 +30,14 @@ _PARTS_SHOWN = 16
 
 # The frame of a note, its pitches, and where its source has it.
 _Found = tuple[float, Collection[int], str]
+
+
+class TuneTimes(NamedTuple):
+    """The part of a file that is played, and the wait before it, in seconds."""
+
+    start: float
+    end: float
+    delay: float
 
 
 def read_tune(obj: Object, scene: Scene, first_frame: float) -> list[Note]:
@@ -58,10 +67,12 @@ def file_path(obj: Object, stored: str) -> Path:
     return Path(bpy.path.abspath(stored, library=obj.library).replace("\\", os.sep))
 
 
-def start_and_delay(obj: Object) -> tuple[float, float]:
-    """Returns From and Delay in seconds. Markers have neither, since they are on their frames already."""
+def tune_times(obj: Object) -> TuneTimes:
+    """Returns the body's From, Until and Delay. Markers have none, since they are on their frames already."""
     settings = settings_of(obj)
-    return (settings.tune_start, settings.tune_delay) if settings.tune_source == "MIDI" else (0.0, 0.0)
+    if settings.tune_source != "MIDI":
+        return TuneTimes(0.0, math.inf, 0.0)
+    return TuneTimes(settings.tune_start, settings.tune_end or math.inf, settings.tune_delay)
 
 
 def _from_markers(obj: Object, scene: Scene, first_frame: float) -> list[_Found]:
@@ -91,7 +102,7 @@ def _from_markers(obj: Object, scene: Scene, first_frame: float) -> list[_Found]
 
 
 def _from_file(obj: Object, scene: Scene, first_frame: float) -> list[_Found]:
-    settings, (start, delay) = settings_of(obj), start_and_delay(obj)
+    settings, (start, _, delay) = settings_of(obj), tune_times(obj)
     if not settings.tune_filepath:
         raise RefusalError(
             say('"{body}" has no MIDI File. Choose one under Music, or set Notes From to Markers', body=obj.name)
@@ -129,8 +140,8 @@ def _choose(obj: Object, score: Score) -> list[Onset]:
                 parts=_list_parts(score),
             )
         )
-    start, end = settings.tune_start - _ON_THE_EDGE, (settings.tune_end or math.inf) - _ON_THE_EDGE
-    if not (chosen := [onset for onset in part if start <= onset.time < end]):
+    start, end, _ = tune_times(obj)
+    if not (chosen := [onset for onset in part if start <= onset.time + _ON_THE_EDGE < end]):
         raise RefusalError(
             say(
                 'The MIDI File of "{body}" has no notes between From and Until. Those of the chosen track and channel '

@@ -22,6 +22,10 @@ def extent(strip: Any) -> tuple[int, int]:
     return strip.frame_final_start, strip.frame_final_end
 
 
+def set_start(strip: Any, frame: int) -> None:
+    setattr(strip, "left_handle" if hasattr(strip, "left_handle") else "frame_final_start", frame)
+
+
 def set_end(strip: Any, frame: int) -> None:
     setattr(strip, "right_handle" if hasattr(strip, "right_handle") else "frame_final_end", frame)
 

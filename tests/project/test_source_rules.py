@@ -9,7 +9,7 @@ from graphlib import TopologicalSorter
 import checkout
 from support.source import PACKAGES, SOURCES, layer_of, own_imports, package_of, place, tree_of
 
-BLENDERS_OWN = {"bpy", "bmesh", "bpy_extras", "blf", "bl_ui", "bl_operators", "gpu", "gpu_extras"}
+BLENDERS_OWN = {"aud", "bpy", "bmesh", "bpy_extras", "blf", "bl_ui", "bl_operators", "gpu", "gpu_extras"}
 IN_THE_ZIP = {"mido"}
 THREADS = {"threading", "_thread", "concurrent", "multiprocessing", "asyncio", "subprocess"}
 NETWORK = {"socket", "socketserver", "ssl", "http", "urllib", "ftplib", "smtplib", "xmlrpc", "webbrowser"}

@@ -9,11 +9,11 @@ import checkout
 LAYERS = ["physics", "scene", "operators", "ui"]
 _PHYSICS = (
     "core fields geometry queries kinematic response modes rolling event_loop "
-    "stepped islands heap multibody path_repair goals aim fit"
+    "stepped islands heap multibody path_repair goals aim track fit"
 )
 _SCENE = (
     "base properties animation probe pace inputs fields simulate keys outputs "
-    "colouring staleness revision baking aim preview guidance presets emit fill export headless"
+    "colouring staleness revision baking aim preview guidance presets emit fill music export headless"
 )
 #: Each may import only those before it.
 PACKAGES = [
@@ -25,9 +25,11 @@ PACKAGES = [
         "operators/aiming",
         "operators/headless",
         "operators/heaps",
+        "operators/music",
         "operators/timing",
         "ui/viewport",
         "ui/panels",
+        "ui/panels/music",
         "ui",
     ),
 ]

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from ....scene.base.language import caption
-from ....scene.properties.settings import BodySettings
-from ..common import LaunchedPanel, fields, label, with_labels
+from ....scene.properties.settings import BodySettings, settings_of
+from ..common import LaunchedPanel, fields
 
 
 class CAROM_PT_music(LaunchedPanel):
@@ -18,9 +17,18 @@ class CAROM_PT_music(LaunchedPanel):
         fields(layout, settings, "tune_sound")
         if settings.tune_sound == "RECORDING":
             fields(layout, settings, "tune_recording")
-        if settings.tune_source == "MIDI":
-            header, body = layout.panel("CAROM_choose_notes", default_closed=True)
-            label(header, caption("Choose Notes"))
-            if body:
-                names = ("track", "channel", "start", "end", "delay", "chord_span")
-                fields(with_labels(body), settings, *(f"tune_{name}" for name in names))
+
+
+class CAROM_PT_choose_notes(LaunchedPanel):
+    bl_label = "Choose Notes"
+    bl_parent_id = "CAROM_PT_music"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return super().poll(context) and settings_of(context.active_object).tune_source == "MIDI"
+
+    def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
+        fields(
+            layout, settings, "tune_track", "tune_channel", "tune_start", "tune_end", "tune_delay", "tune_chord_span"
+        )

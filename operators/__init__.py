@@ -22,6 +22,7 @@ from .heaps.colour import CAROM_OT_colour_by_ending, CAROM_OT_remove_colours
 from .heaps.fill import CAROM_OT_fill
 from .keep import CAROM_OT_keep_and_continue, CAROM_OT_previous_shot
 from .leftovers import CAROM_OT_remove_leftovers
+from .music.ball_per_note import CAROM_OT_ball_per_note, CAROM_OT_tune_instruments
 from .presets import (
     CAROM_OT_add_preset,
     CAROM_OT_add_surface_preset,
@@ -63,6 +64,8 @@ CLASSES = (
     CAROM_OT_fill,
     CAROM_OT_colour_by_ending,
     CAROM_OT_remove_colours,
+    CAROM_OT_ball_per_note,
+    CAROM_OT_tune_instruments,
     CAROM_OT_flash,
     CAROM_OT_slow_motion,
     CAROM_OT_export_events,

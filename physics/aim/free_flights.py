@@ -40,7 +40,7 @@ class FreeFlights:
             return
         throws = list(self._launches.throws())
         for launch, time in throws:
-            yield (yield from self._solved(flight.launched(self._controls, launch), time))
+            yield (yield from self.solved(flight.launched(self._controls, launch), time))
         for launch, time in throws if flight.may_spin and body.mode.lift else ():
             yield from self._bent(flight.launched(self._controls, launch), time)
 
@@ -55,11 +55,11 @@ class FreeFlights:
                 axis = add_scaled(scale(up, math.cos(math.radians(tilt))), left, math.sin(math.radians(tilt)))
                 ratio = spin_ratio_for(body.mode, bend * spin_share(body.mode, flight.fastest_ratio))
                 spin = scale(axis, ratio * length(like.velocity) / body.radius)
-                found = yield from self._solved(like.with_spin(spin), time)
+                found = yield from self.solved(like.with_spin(spin), time)
                 last[tilt] = found or like
                 yield found and flight.with_plausible_spin(found)
 
-    def _solved(self, controls: Controls, time: float) -> Generator[None, None, Controls | None]:
+    def solved(self, controls: Controls, time: float) -> Generator[None, None, Controls | None]:
         """Returns these controls with the launch that arrives, or None. `time` is about how long it may take."""
         entry = self._flight.entry
         entry = entry._replace(world=World(()), movers=(), end=min(entry.end, entry.start + _OVERTIME * time))

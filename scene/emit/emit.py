@@ -151,7 +151,7 @@ class Emitter:
     """Makes one emission: first `_run`, which can be cancelled, and then `_finish`.
 
     Whatever it changes before `_finish`, it tells `_undo` how to take back. A subclass may place the bodies in another
-    way, by overriding `_check_settings`, `_plan` and `_make_template`.
+    way, by overriding `_check_settings`, `_plan`, `_make_template` and `_complete`.
     """
 
     #: The share of the progress bar that is done once the launches are known.
@@ -165,6 +165,15 @@ class Emitter:
         self._template: Any = None
         self._taken_in: list[str] = []
         self._instances: EmittedInstances | None = None
+
+    @property
+    def makes_instances(self) -> bool:
+        return bool(self._settings.emit_instances)
+
+    @property
+    def bakes(self) -> bool:
+        """Whether the new objects are baked at once."""
+        return bool(self._settings.emit_bake)
 
     def replace_emission(self, given: Mapping[str, Any]) -> Generator[float, None, Emitted]:
         """Stores the `given` settings on the source and makes the emission, yielding its progress."""
@@ -206,10 +215,10 @@ class Emitter:
             self._template = self._make_template(timeline)
             self._undo.callback(delete, [self._template])
             timeline.restore()
-            if self._settings.emit_instances:
+            if self.makes_instances:
                 work = self._solve_instances(launches, planner, timeline)
                 impacts, warnings = yield from rescaled(work, self.planned_share, 1.0)
-        if not self._settings.emit_instances:
+        if not self.makes_instances:
             impacts, warnings = yield from rescaled(self._bake_objects(launches), self.planned_share, 1.0)
         warnings = self._warnings + planner.warnings + _condensed(warnings)
         return Emitted(self._source.name, len(launches), impacts, warnings, self._taken_in)
@@ -228,6 +237,9 @@ class Emitter:
         """Returns the object that the bodies are copied from."""
         return make_template(self._source, self._remembered, timeline)
 
+    def _complete(self, body: Object, launch: Launch) -> None:
+        """Gives a new object whatever it needs besides its launch, before it is baked."""
+
     def _bake_objects(self, launches: list[Launch]) -> Generator[float, None, tuple[int | None, list[str]]]:
         """Makes an object for each launch and bakes them.
 
@@ -238,8 +250,9 @@ class Emitter:
         self._undo.callback(delete, bodies)
         for body in make_bodies(self._template, launches, self._source, collection):
             bodies.append(body)
+            self._complete(body, launches[len(bodies) - 1])
             yield _MADE * len(bodies) / len(launches)
-        if not self._settings.emit_bake:
+        if not self.bakes:
             return None, []
         selection = Selection(self._view_layer, [*bodies, *self._chosen], None)
         with self._naming_the_source():

@@ -14,6 +14,7 @@ from ..colouring.bodies import uncolour
 from ..properties.emit_settings import EmitSettings
 from ..properties.heap_settings import FillSettings, PictureSettings
 from ..properties.settings import settings_of
+from ..properties.throw_settings import ThrowSettings
 from .emission import mark, unmark
 from .launches import Launch
 
@@ -61,7 +62,8 @@ def make_template(source: Any, colliders: Sequence[tuple[str, Object]], timeline
     if colliders:
         settings.remember(colliders)
     settings.emit_surface = settings.emit_striker = settings.picture_image = None
-    for group in (EmitSettings, FillSettings, PictureSettings):
+    settings.throw_launchers = settings.throw_instruments = None
+    for group in (EmitSettings, FillSettings, PictureSettings, ThrowSettings):
         for name in group.__annotations__:
             settings.property_unset(name)
     return obj

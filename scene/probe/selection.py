@@ -103,19 +103,19 @@ class Selection:
         records = (settings_of(obj).last_bake for obj in bpy.data.objects if obj.is_property_set("carom"))
         return {trace for record in records for trace in (record.points_object, record.path_object)}
 
-    def _colliders_among(self, objects: Sequence[Object]) -> list[Object]:
+    def colliders_among(self, objects: Sequence[Object]) -> list[Object]:
         """Returns those of the objects that can be colliders, in order of name."""
         candidates = (o for o in objects if has_geometry(o) and not self._is_trace(o) and not _is_only_a_field(o))
         return sorted((o for o in candidates if not self.is_part_of_a_body(o)), key=lambda o: o.name_full)
 
     @cached_property
     def selected_colliders(self) -> list[Object]:
-        return self._colliders_among(self._selected)
+        return self.colliders_among(self._selected)
 
     @cached_property
     def visible_colliders(self) -> list[Object]:
         layer = self._view_layer
-        return self._colliders_among(
+        return self.colliders_among(
             [o for o in layer.objects if o.visible_get(view_layer=layer) or _has_render_visibility_keys(o)]
         )
 
@@ -133,7 +133,7 @@ class Selection:
         if not settings.pins:
             return colliders
         pinned = [obj for obj in settings.pinned_colliders() if not self.is_deleted(obj)]
-        objects = self._colliders_among(list({*colliders} - settings.holders() | {*pinned}))
+        objects = self.colliders_among(list({*colliders} - settings.holders() | {*pinned}))
         return self._collider_lists.setdefault(frozenset(objects), objects)
 
     def _chosen_for(self, body: Object) -> list[Object]:
@@ -143,7 +143,7 @@ class Selection:
         if settings.collider_source == "COLLECTION":
             collection = settings.collider_collection
             if collection and collection not in self._in_collection:
-                self._in_collection[collection] = self._colliders_among(collection.all_objects)
+                self._in_collection[collection] = self.colliders_among(collection.all_objects)
             return self._in_collection.get(collection, [])
         remembered, joining = settings.remembered(), self.joining(body)
         if (key := (remembered, bool(joining))) not in self._collider_lists:
@@ -157,7 +157,7 @@ class Selection:
                     )
                 )
             # Bodies with the same colliders share one list.
-            objects = self._colliders_among([obj for _, obj in self.to_remember(body)])
+            objects = self.colliders_among([obj for _, obj in self.to_remember(body)])
             self._collider_lists[key] = self._collider_lists.setdefault(frozenset(objects), objects)
         return self._collider_lists[key]
 
@@ -179,7 +179,7 @@ class Selection:
         chosen = [settings_of(obj) for obj in self._selected if obj.is_property_set("carom")]
         lists = {each.remembered() for each in chosen if each.enabled and each.collider_source == "SELECTED"}
         known = {obj for entries in lists for _, obj in entries if obj and not self.is_deleted(obj)}
-        return self._colliders_among(list(known))
+        return self.colliders_among(list(known))
 
     def to_remember(self, body: Object) -> list[tuple[str, Object]]:
         """Returns the name and object of each collider that the body is to remember after a bake, in order of name."""

@@ -9,7 +9,7 @@ JOBS ?= auto
 PYTEST = -m pytest -n $(JOBS) --maxprocesses 8 --dist worksteal
 PIP_INSTALL = -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo shots pictures test test-fast test-4.2 test-4.5 test-5.2 test-all test-app test-command test-ui zip settings-page measurements-page lint bench soak clean
+.PHONY: demo shots pictures test test-fast test-4.2 test-4.5 test-5.2 test-all test-app test-command test-ui zip wheels settings-page measurements-page lint bench soak clean
 
 demo: .venv/4.5/ready
 	@.venv/4.5/bin/python examples/demo.py build/demo
@@ -35,7 +35,7 @@ test-4.5: .venv/4.5/ready
 test-4.2 test-5.2: test-%: .venv/%/ready
 	.venv/$*/bin/python $(PYTEST) --other-version $(ARGS)
 
-test-app: .venv/app/ready
+test-app: .venv/app/ready wheels
 	$(BLENDER) --background --factory-startup --python-exit-code 1 --python tools/pytest_in_blender.py -- $(ARGS)
 
 test-command: .venv/4.5/ready
@@ -47,8 +47,11 @@ test-ui: zip
 			--python-exit-code 1 --python tests/interface/$$script.py || exit 1; \
 	done
 
-zip:
-	$(or $(PYTHON),python3) tools/build_zip.py dist
+zip: .venv/zip/ready
+	.venv/zip/bin/python tools/build_zip.py dist
+
+wheels: .venv/zip/ready
+	.venv/zip/bin/python tools/fetch_wheels.py
 
 settings-page: .venv/4.5/ready
 	.venv/4.5/bin/python tools/settings_page.py
@@ -80,11 +83,16 @@ soak: .venv/4.5/ready
 	.venv/4.5/bin/python tests/soak/run.py $(ARGS)
 
 clean:
-	rm -rf .venv build dist *.egg-info
+	rm -rf .venv build dist wheels *.egg-info
 
 .venv/%/ready: tools/requirements/%.txt tools/requirements/test.txt
 	$(or $(if $(filter 5.2,$*),$(PYTHON_5_2),$(PYTHON)),$(error No suitable Python was found)) -m venv .venv/$*
 	.venv/$*/bin/python $(PIP_INSTALL) -r $<
+	touch $@
+
+# A system's Python may have no pip, but a venv always has.
+.venv/zip/ready:
+	$(or $(PYTHON),python3) -m venv .venv/zip
 	touch $@
 
 .venv/app/ready: tools/requirements/test.txt

@@ -1,6 +1,7 @@
 """What is heard of a tune: its impacts, or the artist's recording as a strip on the sequencer."""
 
 import math
+from importlib import import_module
 from typing import Any
 
 import bpy
@@ -36,12 +37,12 @@ def check_soundtrack(obj: Object) -> None:
         raise RefusalError(
             say('"{body}" has a Recording, but this Blender was built without audio. Set Soundtrack to None', **names)
         )
-    import aud  # here, since a Blender without audio has none
+    aud: Any = import_module("aud")  # here, since a Blender without audio has none
 
     if not (path := file_path(obj, stored)).is_file():
         raise RefusalError(say('The Recording of "{body}", "{file}", does not exist. Choose another', **names))
     try:
-        sound: Any = aud.Sound(str(path))
+        sound = aud.Sound(str(path))
         seconds = sound.length / sound.specs[0]
     except aud.error as error:
         raise RefusalError(

@@ -1,6 +1,7 @@
 """The add-on as a package: its manifest, its life cycle, its zip and its wheel."""
 
 import importlib
+import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import bpy
 import pytest
 
 import checkout
+import fetch_wheels
 from support import internal
 from support.build import bake, wall_at
 from support.processes import run_in_blender
@@ -28,6 +30,15 @@ wall.select_set(True)
 bpy.ops.carom.bake()
 bpy.context.scene.frame_set(19)
 print("x =", round(bpy.context.object.location.x, 4))
+"""
+READ_A_TUNE = """
+from bl_ext.user_default.carom.scene.music.tune import read_tune
+import sys
+sys.path.sort(key=lambda folder: "extensions" not in folder)  # ahead of the mido that the tests have
+import mido
+mido.MidiFile(tracks=[[mido.Message("note_on", time=480)]]).save("tune.mid")
+bpy.context.object.carom.tune_filepath = "tune.mid"
+print("note on", read_tune(bpy.context.object, bpy.context.scene, 1)[0].frame, "mido in", mido.__file__)
 """
 
 needs_the_wheel = pytest.mark.skipif(bool(bpy.app.binary_path), reason="needs a Python that can import bpy")
@@ -49,7 +60,15 @@ def test_the_manifest_has_what_the_extension_platform_asks_for():
         "Version",
         "3,",
     ]
-    assert list(MANIFEST["permissions"]) == ["files"] and "wheels" not in MANIFEST
+    assert list(MANIFEST["permissions"]) == ["files"]
+
+
+def test_all_that_name_the_wheels_agree_on_their_versions():
+    pins = re.findall(r"^(\w+)==(\S+) --hash=sha256:", fetch_wheels.PINS.read_text(), re.MULTILINE)
+    assert MANIFEST["wheels"] == [f"./wheels/{name}-{version}-py3-none-any.whl" for name, version in pins]
+    mido = dict(pins)["mido"]
+    assert f"mido=={mido}" in (checkout.ROOT / "tools/requirements/test.txt").read_text().split()
+    assert tomllib.loads((checkout.ROOT / "pyproject.toml").read_text())["project"]["dependencies"] == [f"mido~={mido}"]
 
 
 def handlers():
@@ -107,11 +126,13 @@ def test_the_zip_holds_only_the_add_on_and_works_in_a_clean_profile_without_chan
         path.relative_to(checkout.ROOT).as_posix() for path in (*SOURCES, *(checkout.ROOT / "presets").rglob("*.py"))
     }
     files = {name for name in zipfile.ZipFile(archive).namelist() if not name.endswith("/")}
+    expected |= {name.removeprefix("./") for name in MANIFEST["wheels"]}
     assert files == expected | {"__init__.py", "blender_manifest.toml", "LICENSE"}
     arguments = f"filepath={str(archive)!r}, repo='user_default', enable_on_install=True"
     install = f"bpy.ops.extensions.package_install_files({arguments})"
     save = "bpy.ops.carom.add_preset(name='Mine'); bpy.ops.carom.export_events(filepath='events.csv')"
-    assert "x = 2.5" in run_in_blender(f"import bpy\n{install}\n{BAKE_A_REBOUND}\n{save}", tmp_path)
+    output = run_in_blender(f"import bpy\n{install}\n{BAKE_A_REBOUND}\n{save}\n{READ_A_TUNE}", tmp_path)
+    assert "x = 2.5" in output and "note on 13.0" in output and f"mido in {tmp_path / 'profile/extensions'}" in output
     # An add-on's folder may be read-only, and an update replaces it.
     folder = tmp_path / "profile/extensions/user_default/carom"
     installed = [path for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc"]
@@ -128,7 +149,7 @@ def test_blender_validates_the_zip_and_its_own_tool_would_pack_the_same_files(tm
     subprocess.run([*tool, "validate", archive], check=True)
     subprocess.run([*tool, "build", "--source-dir", checkout.ROOT, "--output-filepath", theirs], check=True)
     ours, theirs = (
-        {name for name in zipfile.ZipFile(each).namelist() if name[-1] != "/"} for each in (archive, theirs)
+        sorted(name for name in zipfile.ZipFile(each).namelist() if name[-1] != "/") for each in (archive, theirs)
     )
     assert ours == theirs
 
@@ -137,9 +158,12 @@ def test_blender_validates_the_zip_and_its_own_tool_would_pack_the_same_files(tm
 @needs_the_wheel
 def test_pip_installs_a_package_that_registers(tmp_path):
     source = tmp_path / "source"
-    shutil.copytree(checkout.ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "dist", "*.egg-info"))
+    shutil.copytree(checkout.ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "dist", "wheels", "*.egg-info"))
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-build-isolation", "--no-index"]
-    subprocess.run([*pip, "--target", tmp_path / "site", source], check=True)
+    subprocess.run(
+        [*pip, "--find-links", fetch_wheels.fetch()[0].parent, "--target", tmp_path / "site", source], check=True
+    )
+    assert (tmp_path / "site/mido").is_dir()
     has_presets = "assert bpy.utils.preset_find('Marble', 'carom/ball')"
     code = f"import carom\ncarom.register()\nimport bpy\n{has_presets}\n{BAKE_A_REBOUND}"
     save = f"bpy.ops.wm.save_as_mainfile(filepath={str(tmp_path / 'shot.blend')!r})"

@@ -6,7 +6,7 @@ from ..scene.animation.timeline import Timeline
 from ..scene.base.interrupts import interrupts_deferred
 from ..scene.base.language import say
 from ..scene.base.messages import RefusalError, quoted
-from ..scene.outputs.collider_flash import renew_collider_flashes
+from ..scene.outputs.collider_effects import renew_collider_effects
 from ..scene.outputs.orphans import remove_leftovers
 from .common import CaromOperator, Result, undoable
 
@@ -22,7 +22,7 @@ class CAROM_OT_remove_leftovers(CaromOperator):
         try:
             with interrupts_deferred():
                 if names := remove_leftovers(context.scene):
-                    renew_collider_flashes(timeline := Timeline(context.scene, context.view_layer))
+                    renew_collider_effects(timeline := Timeline(context.scene, context.view_layer))
                     timeline.restore()
         except RefusalError as refusal:
             self.report({"ERROR"}, str(refusal))

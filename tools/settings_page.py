@@ -48,7 +48,11 @@ SECTIONS = [
     ("Advanced, Range", "obj.carom", "use_scene_range frame_* subframe use_hide"),
     ("Advanced, Keys", "obj.carom", "key_* face_path forward_axis up_axis"),
     ("Advanced, Other Bodies", "obj.carom", "collide_bodies mass collision_layers use_rigid_body"),
-    ("Surface", "obj.carom_collider", "response bounce friction rolling_resistance kick pitch chord use_flash flash_*"),
+    (
+        "Surface",
+        "obj.carom_collider",
+        "response bounce friction rolling_resistance kick pitch chord use_flash flash_* use_recoil recoil_*",
+    ),
     ("Scene", "scene.carom", "time_scale detail"),
 ]
 UNITS = {"LENGTH": " m", "VELOCITY": " m/s", "MASS": " kg", "TIME_ABSOLUTE": " s"}

@@ -1,6 +1,6 @@
 """Adds, finds and removes the Geometry Nodes modifiers that show Carom's effects, such as a flash or a squash."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import bpy
@@ -16,6 +16,8 @@ MADE_FOR = "carom_made_for"
 #: The custom property that is 1 at each impact, and its data path.
 PULSE = "carom_pulse"
 PULSE_PATH = f'["{PULSE}"]'
+#: The effect by which a collider gives way. A bake reads the collider without it.
+RECOIL = "Recoil"
 # A custom property on each node group, with the names of the sockets that it was made with.
 _INPUTS = "carom_inputs"
 # The effect of a modifier whose node group the user has deleted.
@@ -34,6 +36,15 @@ def effect_of(modifier: Any) -> str:
     if modifier.node_group is None:
         return _EMPTIED if modifier.name.startswith("Carom ") else ""
     return str(modifier.node_group.get(MADE_FOR, ""))
+
+
+def recoil_modifiers(obj: Any) -> list[Any]:
+    return [modifier for modifier in obj.modifiers if effect_of(modifier) == RECOIL]
+
+
+def modifiers_read(obj: Any) -> list[Any]:
+    """Returns the object's modifiers without its recoil, which makes no difference to a bake."""
+    return [modifier for modifier in obj.modifiers if effect_of(modifier) != RECOIL]
 
 
 def effect_paths(obj: Any) -> tuple[str, ...]:
@@ -100,6 +111,15 @@ def drop_unused() -> None:
         block for block in (*bpy.data.node_groups, *bpy.data.materials) if not block.users and MADE_FOR in block
     ]:
         bpy.data.batch_remove(unused)
+
+
+def remove_helpers(helpers: Collection[Any]) -> None:
+    """Deletes objects that Carom made for an effect, with all that only they use."""
+    if helpers:
+        actions = [obj.animation_data.action for obj in helpers if obj.animation_data]
+        own = [block for block in (*actions, *(obj.data for obj in helpers)) if block and block.users == 1]
+        bpy.data.batch_remove([*helpers, *own])
+        drop_unused()
 
 
 def remove_dead_keys(obj: Any, timeline: Timeline) -> None:

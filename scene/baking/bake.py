@@ -17,7 +17,7 @@ from ..colouring.bodies import renew_colours
 from ..inputs.collider_cache import ColliderCache
 from ..inputs.rigid_bodies import make_rigid, make_shape_safe, take_back_rigid
 from ..inputs.shot import LaunchedShot, Shot
-from ..outputs.collider_flash import renew_collider_flashes
+from ..outputs.collider_effects import renew_collider_effects
 from ..outputs.writer import OutputWriter, check_counts, check_outputs
 from ..probe.selection import Selection
 from ..properties.record import FORMAT_VERSION
@@ -125,7 +125,7 @@ def _write(keyed: list[BodyKeys], selection: Selection, timeline: Timeline, is_i
         result.shot.settings.enabled = True
         _remember_colliders(result.shot, selection)
     OutputWriter(timeline).write([shot.obj for shot in shots], planned)
-    renew_collider_flashes(timeline)
+    renew_collider_effects(timeline)
     for shot in shots:
         shot.notices.extend(make_shape_safe(shot.obj))
     timeline.restore()

@@ -21,7 +21,7 @@ from ..base import float32
 from ..base.language import say
 from ..base.messages import RefusalError
 from ..base.tolerances import MERGE_DISTANCE, SHORTEST_KEPT
-from ..outputs.collider_flash import renew_collider_flashes
+from ..outputs.collider_effects import renew_collider_effects
 from ..pace.baked_pace import Arrival, BakedPace, pack_steady_pace
 from ..probe.conflicts import check_editable
 from ..probe.selection import Selection
@@ -67,7 +67,7 @@ def keep_and_continue(selected: Sequence[Object], scene: Scene, view_layer: View
             if not _continues_in_hand(obj, frame, channels[obj].start):
                 _continue_motion(obj, matrices[window][obj], matrices[0.0][obj], window / paces[obj].fps)
                 _continue_ramped(obj, paces[obj].state(frame))
-        renew_collider_flashes(timeline)
+        renew_collider_effects(timeline)
     return bodies, frame
 
 

@@ -15,7 +15,7 @@ from ..animation.own_modifiers import MADE_FOR
 from ..animation.timeline import Timeline
 from ..base.language import say
 from ..base.messages import RefusalError
-from ..outputs.collider_flash import renew_collider_flashes
+from ..outputs.collider_effects import renew_collider_effects
 from ..outputs.ownership import claim
 from ..outputs.registry import enter
 from ..probe.conflicts import check_editable
@@ -44,7 +44,7 @@ def go_back(selected: Sequence[Object], scene: Scene, view_layer: ViewLayer) -> 
             store_kept_shots(obj, earlier)
             _restore_keys(obj, shot, timeline)
         enter(scene, bodies)
-        renew_collider_flashes(timeline)
+        renew_collider_effects(timeline)
     return bodies
 
 

@@ -31,7 +31,7 @@ from ..base.rotations import rotation_path
 from ..base.tolerances import MERGE_DISTANCE
 from ..inputs.rigid_bodies import take_back_rigid
 from ..inputs.shot import LaunchedShot
-from ..outputs.collider_flash import renew_collider_flashes
+from ..outputs.collider_effects import renew_collider_effects
 from ..outputs.writer import OutputWriter
 from ..properties.record import Channel, Displaced, pack_channels
 from ..properties.settings import settings_of
@@ -156,7 +156,7 @@ def clear_bakes(bodies: Sequence[Object], timeline: Timeline) -> None:
     for body in bodies:
         take_back_rigid(body, timeline)
         settings_of(body).last_bake.forget_bake()
-    renew_collider_flashes(timeline)
+    renew_collider_effects(timeline)
     if len(spare) <= _MOST_ACTIONS_REMOVED:
         bpy.data.batch_remove([action for action in spare if not action.users])
 

@@ -17,7 +17,7 @@ from ..base.messages import RefusalError, quoted
 from ..base.visibility import set_hidden
 from ..colouring.materials import drop_added_slots
 from ..inputs.rigid_bodies import take_back_rigid
-from ..outputs.collider_flash import has_collider_flashes, renew_collider_flashes
+from ..outputs.collider_effects import has_collider_effects, renew_collider_effects
 from ..outputs.ownership import TRACES
 from ..outputs.writer import OutputWriter
 from ..probe.selection import INSTANCER
@@ -190,9 +190,9 @@ class Emission:
             unmark(obj)
         take_back_outputs(self.bodies, scene, view_layer)
         delete([obj for obj in self.members if obj != but and obj not in kept])
-        if has_collider_flashes(scene):
+        if has_collider_effects(scene):
             with closing(Timeline(scene, view_layer)) as timeline:
-                renew_collider_flashes(timeline)
+                renew_collider_effects(timeline)
 
     def remove(self, scene: Scene, view_layer: ViewLayer) -> list[str]:
         """Deletes the emission, and returns warnings. A collection that holds anything of the user's stays."""

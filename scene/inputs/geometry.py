@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from ...physics import FARTHEST, Material, Surface
 from ...physics.core.arrays import Floats
+from ..animation.own_modifiers import modifiers_read
 from ..base.language import say
 from ..base.limits import MOST_COLLIDER_INSTANCES, MOST_TRIANGLES
 from ..base.messages import RefusalError
@@ -169,7 +170,7 @@ class Reading:
 def _shows_one_mesh(obj: Any) -> bool:
     """Whether the object is a mesh that cannot have instances, so that it can be read without a walk over them."""
     is_plain = obj.type == "MESH" and obj.instance_type == "NONE"
-    return is_plain and not any(modifier.type in {"NODES", "PARTICLE_SYSTEM"} for modifier in obj.modifiers)
+    return is_plain and not any(modifier.type in {"NODES", "PARTICLE_SYSTEM"} for modifier in modifiers_read(obj))
 
 
 def _read_parts(

@@ -7,6 +7,7 @@ from typing import Any, cast
 import bpy
 from bpy.types import Depsgraph, Object, Scene
 
+from ..animation.own_modifiers import modifiers_read
 from ..animation.timeline import set_frame
 from ..probe.animation_probe import ancestors
 
@@ -24,7 +25,7 @@ def _is_plain(obj: Any) -> bool:
     if obj.constraints or obj.rigid_body or (data and (data.drivers or data.nla_tracks)):
         return False
     # Any more shape than a bare mesh would be worked out a second time.
-    is_bare = obj.type in {"MESH", "EMPTY"} and obj.instance_type == "NONE" and not obj.modifiers
+    is_bare = obj.type in {"MESH", "EMPTY"} and obj.instance_type == "NONE" and not modifiers_read(obj)
     return is_bare and obj.mode == "OBJECT" and obj.parent_type == "OBJECT"
 
 

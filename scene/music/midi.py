@@ -1,6 +1,8 @@
 """Reads when each note of a MIDI file begins."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from io import BytesIO
 from itertools import accumulate
 from pathlib import Path
@@ -17,6 +19,10 @@ from ..base.messages import RefusalError
 _FIRST_TEMPO = 500_000
 # A file's header writes this frame rate as 29.
 _DROP_FRAME_RATE = 30_000 / 1_001
+# The type of the meta event that names a track.
+_TRACK_NAME = 0x03
+# The type of the one that changes the tempo.
+_SET_TEMPO = 0x51
 # No intact file has such a run of bytes. mido would take minutes to read a long one as a single number.
 _ENDLESS_NUMBER = re.compile(rb"(?<![\x80-\xff])[\x80-\xff]{4096}")
 
@@ -83,12 +89,32 @@ def _parse(path: Path, names: dict[str, str]) -> Any:
     if _ENDLESS_NUMBER.search(data):
         raise _broken(names)
     try:
-        midi = mido.MidiFile(file=BytesIO(data), clip=True)
-    except (OSError, EOFError, ValueError, LookupError, mido.KeySignatureError) as error:
+        with _other_meta_events_unread(mido):
+            midi = mido.MidiFile(file=BytesIO(data), clip=True)
+    except (OSError, EOFError, ValueError, LookupError) as error:
         raise _broken(names) from error
     if midi.type not in range(3):
         raise _broken(names)
     return midi
+
+
+@contextmanager
+def _other_meta_events_unread(mido: Any) -> Iterator[None]:
+    """Has mido decode only the meta events that Carom uses. Other add-ons share the module, so this is put back.
+
+    mido 1.3 rejects a whole file for an odd key signature, and drops the time of a meta event that it does not know.
+    """
+    reader = mido.midifiles.midifiles
+    build = reader.build_meta_message
+
+    def build_if_used(kind: int, data: list[int], time: int) -> Any:
+        return build(kind, data, time) if kind in (_TRACK_NAME, _SET_TEMPO) else mido.UnknownMetaMessage(kind, time=time)
+
+    reader.build_meta_message = build_if_used
+    try:
+        yield
+    finally:
+        reader.build_meta_message = build
 
 
 def _read_bytes(path: Path, names: dict[str, str]) -> bytes:

@@ -1,68 +1,40 @@
 """Colliders that glow when they are struck. The glow is on an object of its own, so the collider itself stays still."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import bpy
 from bpy.types import Scene
 
 from ..animation.clock import Clock
-from ..animation.own_modifiers import MADE_FOR, drop_unused, ensure_effect, set_input
+from ..animation.own_modifiers import MADE_FOR, ensure_effect, remove_helpers, set_input
 from ..animation.timeline import Timeline
 from ..base.node_builder import Nodes
-from ..pace.time_scale import scene_clock
 from ..probe.selection import GLOW
 from ..properties.collider_settings import collider_settings_of
-from ..properties.settings import settings_of
+from .collider_recoil import Strike
 from .flash import SKIN_INPUTS, light_skin, skin_of
 from .pulse import pulse_keys
 
 
-def renew_collider_flashes(timeline: Timeline) -> None:
-    """Creates, rekeys or removes the glow object of each flashing collider.
-
-    It uses the events of all the scene's bodies, whichever bake made them.
-    """
+def renew_flashes(strikes: Mapping[Any, Sequence[Strike]], clock: Clock, timeline: Timeline) -> None:
+    """Creates or rekeys the glow object of each of these colliders, and removes the scene's others."""
     scene = timeline.scene
-    flashing = {obj.name: obj for obj in scene.objects if _flashes(obj) and not settings_of(obj).enabled}
-    frames, radius = _strikes(scene, set(flashing)) if flashing else ({}, 0.0)
-    unused: list[Any] = [obj for obj in scene.objects if obj.get(MADE_FOR) == GLOW and not obj.library]
-    every = [frame for times in frames.values() for frame in times]
-    clock = scene_clock(timeline, min(every), max(every)) if every else Clock(0, 1, 1.0)
-    for name, times in frames.items():
-        collider, settings = flashing[name], collider_settings_of(flashing[name])
-        if glow := next((obj for obj in unused if obj.parent == collider), None):
-            unused.remove(glow)
-        glow = glow or _new_glow(collider, scene)
+    glows: list[Any] = [obj for obj in scene.objects if obj.get(MADE_FOR) == GLOW and not obj.library]
+    known, unused = {glow.parent: glow for glow in reversed(glows)}, set(glows)
+    shown = {collider: [strike for strike in each if strike.is_shown] for collider, each in strikes.items()}
+    radius = max((strike.radius for each in shown.values() for strike in each), default=0.0)
+    for collider, each in shown.items():
+        if not (frames := [strike.event.frame for strike in each]):
+            continue
+        settings, glow = collider_settings_of(collider), known.get(collider) or _new_glow(collider, scene)
+        unused.discard(glow)
         modifier = ensure_effect(glow, GLOW, _node_group)
         set_input(modifier, "Collider", collider)
-        keys = pulse_keys(sorted(times), min(times) - 1.0, settings.flash_length, clock)
-        light_skin(modifier, settings, keys, radius, timeline)
-    if unused:
-        actions = [obj.animation_data.action for obj in unused if obj.animation_data and obj.animation_data.action]
-        own = [block for block in (*actions, *(obj.data for obj in unused)) if block.users == 1]
-        bpy.data.batch_remove([*unused, *own])
-        drop_unused()
-
-
-def has_collider_flashes(scene: Scene) -> bool:
-    return any(obj.get(MADE_FOR) == GLOW for obj in scene.objects)
-
-
-def _flashes(obj: Any) -> bool:
-    return bool(obj.is_property_set("carom_collider") and collider_settings_of(obj).use_flash)
-
-
-def _strikes(scene: Scene, names: set[str]) -> tuple[dict[str, list[float]], float]:
-    """Returns the frames on which each named collider is struck or entered, and the largest radius that does it."""
-    frames: dict[str, list[float]] = {}
-    radius = 0.0
-    for settings in (settings_of(obj) for obj in scene.objects if obj.is_property_set("carom")):
-        for event in settings.last_bake.all_events() if settings.last_bake.is_readable() else ():
-            is_hard = event.kind == "IMPACT" and event.speed >= settings.min_impact_speed
-            if event.other in names and (is_hard or event.kind == "ENTER"):
-                frames.setdefault(event.other, []).append(event.frame)
-                radius = max(radius, settings.last_bake.radius)
-    return frames, radius
+        light_skin(
+            modifier, settings, pulse_keys(frames, frames[0] - 1.0, settings.flash_length, clock), radius, timeline
+        )
+    remove_helpers(unused)
 
 
 def _new_glow(collider: Any, scene: Scene) -> Any:

@@ -9,7 +9,7 @@ from bpy.types import Collection, FCurve, NodeTree, Object, Texture
 
 from ..animation.actions import active_curves, playing_strips
 from ..animation.key_tables import ELASTIC, INTERPOLATION, LEFT_VALUE, RIGHT_VALUE, VALUE, read_keys
-from ..animation.own_modifiers import effect_of
+from ..animation.own_modifiers import effect_of, modifiers_read
 from ..base.rotations import ROTATION_PATHS
 from .parent_motion import ParentMotion
 
@@ -169,7 +169,7 @@ class AnimationProbe:
             return True
         return any(
             modifier.type in _TIME_DEPENDENT_MODIFIERS or any(map(self._input_changes, modifier_inputs(modifier)))
-            for modifier in obj.modifiers
+            for modifier in modifiers_read(obj)
             if modifier.show_viewport or modifier.show_render
         )
 
@@ -187,7 +187,7 @@ class AnimationProbe:
             return True
         return any(
             modifier.type not in _LOCAL_MODIFIERS or any(isinstance(value, Object) for value in pointers(modifier))
-            for modifier in obj.modifiers
+            for modifier in modifiers_read(obj)
             if modifier.show_viewport or modifier.show_render
         )
 

@@ -7,6 +7,7 @@ from bpy.types import ID, Collection, NodeTree, Object
 
 from ..animation.actions import active_curves
 from ..animation.key_tables import CONSTANT, INTERPOLATION, TIME, VALUE, read_keys
+from ..animation.own_modifiers import modifiers_read
 from .animation_probe import is_simulated, live_constraints, live_drivers, modifier_inputs, pointers, targets_of
 
 
@@ -46,7 +47,7 @@ def driver_targets(obj: Any) -> list[Any]:
 
 def modifier_sources(obj: Any) -> list[Any]:
     """Returns all that the object's modifiers point to, also from inside their node groups."""
-    found = [value for modifier in obj.modifiers for value in modifier_inputs(modifier)]
+    found = [value for modifier in modifiers_read(obj) for value in modifier_inputs(modifier)]
     for tree in found:
         for node in tree.nodes if isinstance(tree, NodeTree) else ():
             values = getattr(node, "node_tree", None), *(getattr(s, "default_value", None) for s in node.inputs)

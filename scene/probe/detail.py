@@ -1,12 +1,12 @@
 """Makes the viewport evaluate objects as a render would, and tells which objects are rendered."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence, Set
 from typing import Any
 
 import bpy
 from bpy.types import Collection, MetaBall, Modifier, NodeTree, Object, ParticleSettings, ViewLayer
 
-from ..animation.own_modifiers import effect_of
+from ..animation.own_modifiers import effect_of, modifiers_read, recoil_modifiers
 from ..animation.timeline import Timeline
 from ..properties.scene_settings import shows_render_detail
 from .animation_probe import is_animated
@@ -86,19 +86,20 @@ def _falls_back(struct: Any, rendered: str) -> bool:
 class RenderDetail:
     """Gives some objects, and all that shapes them, their render settings in the viewport.
 
-    It does nothing if the scene's Detail is Viewport.
+    It also switches off their recoil. That is all it does if the scene's Detail is Viewport.
     """
 
-    def __init__(self, objects: Iterable[Object], timeline: Timeline) -> None:
+    def __init__(self, objects: Set[Object] | Sequence[Object], timeline: Timeline) -> None:
         self._timeline = timeline
         # Settings that take their value from the render's, and settings that get a fixed value.
         self._paired: list[tuple[Any, _Pair]] = []
         self._fixed: list[tuple[Any, str, Any]] = []
+        shaped = {obj: influences(obj) for obj in objects if _is_shaped(obj)}
+        recoils = (modifier for obj in set(objects).union(*shaped.values()) for modifier in recoil_modifiers(obj))
+        self._fixed += [(modifier, "show_viewport", False) for modifier in recoils]
         if not shows_render_detail(timeline.scene):
             return
-        shaped = [obj for obj in objects if obj.modifiers or obj.type != "MESH" or obj.instance_type != "NONE"]
-        shaped = [obj for obj in shaped if obj.type != "EMPTY" or obj.instance_type != "NONE"]
-        sources = {source for obj in filter(is_rendered, shaped) for source in influences(obj)}
+        sources = {source for obj in filter(is_rendered, shaped) for source in shaped[obj]}
         for source in sources:
             self._add(source)
         render = timeline.scene.render
@@ -142,6 +143,11 @@ class RenderDetail:
         for struct, name, value in (*paired, *self._fixed):
             if getattr(struct, name) != value:
                 self._timeline.show(struct.id_data, {struct.path_from_id(name): value})
+
+
+def _is_shaped(obj: Any) -> bool:
+    """Whether the object shows anything but its own mesh."""
+    return bool(obj.instance_type != "NONE" or obj.type not in {"MESH", "EMPTY"} or modifiers_read(obj))
 
 
 def _switchable(obj: Any) -> Iterator[Any]:

@@ -107,6 +107,32 @@ class ColliderSettings(PropertyGroup):
         precision=1,
         **STORED,
     )
+    use_recoil: BoolProperty(
+        name="Recoil When Struck",
+        description="From the next bake on, give way at each impact and spring back. It changes no body's path",
+        **STORED,
+    )
+    recoil_distance: FloatProperty(
+        name="Recoil Distance",
+        description="How far it gives way at the hardest impact. At 0 that is half the radius of the body",
+        min=0.0,
+        soft_max=1.0,
+        step=1,
+        precision=3,
+        subtype="DISTANCE",
+        **STORED,
+    )
+    recoil_length: FloatProperty(
+        name="Recoil (frames)",
+        description="The frames from an impact until it is back in its place",
+        default=6.0,
+        min=0.1,
+        max=10_000.0,
+        soft_max=50.0,
+        step=10,
+        precision=1,
+        **STORED,
+    )
 
     def glow(self) -> tuple[float, ...]:
         """Returns the colour, strength and length of its flash as one tuple, which is empty if Flash is off."""
@@ -130,7 +156,8 @@ def surface_values(obj: Any) -> dict[str, Any]:
     if not obj.is_property_set("carom_collider"):
         return {}
     settings = collider_settings_of(obj)
-    names = (name for name in ColliderSettings.__annotations__ if settings.use_flash or not name.startswith("flash_"))
+    unused = ("flash_",) * (not settings.use_flash) + ("recoil_",) * (not settings.use_recoil)
+    names = (name for name in ColliderSettings.__annotations__ if not name.startswith(unused))
     return changed_settings(settings, names)
 
 
@@ -155,6 +182,8 @@ def material_of(*objects: Any) -> Material:
                 raise RefusalError(
                     say('"{name}" has a Kick or Flash that is not a number. Type it in again', name=obj.name)
                 )
+            if settings.use_recoil and not math.isfinite(settings.recoil_distance + settings.recoil_length):
+                raise RefusalError(say('"{name}" has a Recoil that is not a number. Type it in again', name=obj.name))
             kick = max(kick, settings.kick)
             bounce, friction = bounce * settings.bounce, friction * settings.friction
             resistance *= settings.rolling_resistance

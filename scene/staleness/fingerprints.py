@@ -15,7 +15,7 @@ from bpy.types import Node, NodeTree, Object, Texture
 from ..animation.actions import active_curves, played_curves, playing_strips
 from ..animation.key_tables import EASING, INTERPOLATION, TIME, read_keys
 from ..animation.own_animation import OwnAnimation
-from ..animation.own_modifiers import MADE_FOR, effect_of, effect_paths, socket_path
+from ..animation.own_modifiers import MADE_FOR, effect_of, effect_paths, modifiers_read, socket_path
 from ..base.plain_values import digest, plain
 from ..base.rotations import ROTATION_PATHS
 from ..inputs.sphere import Children
@@ -385,7 +385,7 @@ def _may_refer(obj: Any) -> bool:
     is_plain = (
         obj.type in {"MESH", "EMPTY"} and obj.instance_type == "NONE" and not getattr(obj.data, "shape_keys", None)
     )
-    return bool(obj.parent or obj.constraints or obj.modifiers or has_drivers or not is_plain)
+    return bool(obj.parent or obj.constraints or modifiers_read(obj) or has_drivers or not is_plain)
 
 
 def _node_inputs(modifier: Any) -> Iterator[tuple[str, Any]]:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...scene.animation.own_modifiers import can_show_effects
 from ...scene.probe.selection import has_geometry
 from ...scene.properties.collider_settings import collider_settings_of
 from ...scene.properties.settings import settings_of
@@ -18,6 +19,8 @@ def draw_surface(context: Any, layout: Any, obj: Any) -> None:
     draw_preset(context, solid, CAROM_PT_surface_presets, obj)
     fields(solid, settings, "bounce", "friction", "rolling_resistance", "kick")
     fields(column, settings, "use_flash", *(("flash_color", "flash_strength", "flash_length") * settings.use_flash))
+    recoil = ("use_recoil", *(("recoil_distance", "recoil_length") * settings.use_recoil))
+    fields(column, settings, *recoil, active=can_show_effects(obj) and settings.response != "TRIGGER")
     column.operator("carom.copy_surface", icon="COPYDOWN")
 
 

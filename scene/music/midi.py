@@ -108,7 +108,9 @@ def _other_meta_events_unread(mido: Any) -> Iterator[None]:
     build = reader.build_meta_message
 
     def build_if_used(kind: int, data: list[int], time: int) -> Any:
-        return build(kind, data, time) if kind in (_TRACK_NAME, _SET_TEMPO) else mido.UnknownMetaMessage(kind, time=time)
+        return (
+            build(kind, data, time) if kind in (_TRACK_NAME, _SET_TEMPO) else mido.UnknownMetaMessage(kind, time=time)
+        )
 
     reader.build_meta_message = build_if_used
     try:

@@ -85,7 +85,7 @@ def assign_pitches(
 ) -> tuple[dict[int, list[str]], list[str]]:
     """Returns the names of the instruments for each pitch of the tune, and a warning if any stand in for others.
 
-    Pitches that have the same instruments share one list.
+    Pitches that have the same instruments share one list, and so take turns on them together.
     """
     tuned: dict[int, list[str]] = {}
     for obj in instruments:

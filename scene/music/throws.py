@@ -80,17 +80,17 @@ class Thrower:
         The one that it plays goes to the end of the list, so that they take turns.
         """
         clock, blockers, has_spot = self._clock, Counter[str](), False
-        due = clock.time(note.frame)
-        if abs(clock.frame(due) - note.frame) > _LEEWAY * clock.fps * clock.scale:
+        due, slack = clock.time(note.frame), _LEEWAY * clock.fps * clock.scale
+        if abs(clock.frame(due) - note.frame) > slack:
             text = say(
                 '"{name}" cannot play {note}, since time is frozen then. Raise Time Scale, or move the note',
                 name=self._name,
                 note=note.label,
             )
             raise RefusalError(text)
+        leeway = slack / clock.fps_at(note.frame, arriving=True)
         for choice, spot in self._choices(note, instruments):
             own, flight = self._flight(choice, spot, note.frame, end)
-            leeway = _LEEWAY * clock.fps * clock.scale / clock.fps_at(note.frame, arriving=True)
             found, has_spot = (yield from land(flight, choice.top, spot, due, leeway)), True
             if isinstance(found, Landing):
                 self._last[choice.top.name] = choice
@@ -131,7 +131,8 @@ class Thrower:
             height = settings.throw_arc * max(_SHORTEST_WAY * model.radius / (length(way) or math.inf), 1.0)
             time = lob_time(way, self._gravity, height) or time
         time = min(max(choice.arc * time, _SHORTEST_FLIGHT), longest_flight(settings))
-        start, subframe = divmod(float32.rounded(clock.later(frame, -time * clock.fps)), 1.0)
+        # If the film starts in a freeze, there is no time before that.
+        start, subframe = divmod(float32.rounded(clock.frame(max(clock.time(frame) - time, 0.0))), 1.0)
         own, launcher = clock.over(int(start), end, subframe), model.launcher
         shot = replace(model, clock=own, body=replace(model.body, position=choice.muzzle.place(own.launch)))
         return own, Flight(shot.entry(clock), lambda launch: launcher.velocity(*launcher.settings_for(launch)))

@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix
 
 from support import internal
 from support.build import add, bake, block, choose, collection, gliding, ground, key, primitive, scene
@@ -79,7 +80,7 @@ def play(balls, instruments, notes=NOTES):
         assert abs(first.frame - frame) < MILLISECOND and first.normal.z > 0.5
         assert struck(ball) in instruments and struck(ball).carom_collider.pitch == pitch - 60
         assert not {event.other for event in later} & {obj.name for obj in instruments}
-        centre = on_frame(ball, frame)
+        centre = on_frame(ball, frame, np.mean([vertex.co for vertex in ball.data.vertices], axis=0))
         assert not ball.hide_render and distance_to(centre, triangles_of(struck(ball))) == about(RADIUS, 1e-3)
 
 
@@ -130,7 +131,30 @@ def sunk(source, row):
     source.location.z = 0.5 * RADIUS
 
 
+def off_centre(source, row):
+    source.data.transform(Matrix.Translation((0.2, 0, 0.1)))
+    source.carom.use_auto_radius, source.rotation_euler = True, (0.3, 0.2, 1)
+    source.parent = add("Stand", location=(0.1, 0, 0.2))
+
+
+def with_lift(source, row):
+    source.carom.drag, source.carom.lift, source.carom.spin = 0.1, 0.1, (0, 40, 80)
+
+
+def baked_before(source, row):
+    bake(source)
+
+
+def all_visible(source, row):
+    source.carom.collider_source = "VISIBLE"
+
+
 CONDITIONS = {
+    "lift": with_lift,
+    "off centre": off_centre,
+    "source is baked": baked_before,
+    "visible colliders": all_visible,
+    "keyed gravity": lambda source, row: key(scene(), "gravity", {-5: (0, 0, -9), 25: (2, 0, -5)}),
     "drag": lambda source, row: setattr(source.carom, "drag", 0.3),
     "wind": wind,
     "slow": lambda source, row: setattr(scene().carom, "time_scale", 0.3),
@@ -150,6 +174,13 @@ def test_it_is_on_time_whatever_bends_or_moves(condition):
     row, source = bars(), marble()
     CONDITIONS[condition](source, row)
     play(throw(source, *row, ground()), row)
+
+
+def test_a_film_that_starts_frozen_has_shorter_flights_for_its_first_notes():
+    mark({22: "C4", 60: "D4"})
+    key(scene().carom, "time_scale", {1: 0.0, 10: 1.0}, "CONSTANT")
+    row = bars()
+    play(throw(marble(), *row), row, [(22, 60), (60, 62)])
 
 
 def test_the_nearest_launcher_throws_from_where_it_is_then():

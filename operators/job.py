@@ -62,12 +62,12 @@ class Job(CaromOperator):
         return self._advance(math.inf)
 
     def invoke(self, context: Any, event: Any) -> Result:
-        result = self.start(context)
+        result = self.start_work(context)
         if "RUNNING_MODAL" in result:
             context.window_manager.modal_handler_add(self)
         return result
 
-    def start(self, context: Any) -> Result:
+    def start_work(self, context: Any) -> Result:
         """Does the first slice of work, and starts the timer if more is left. It adds no modal handler."""
         self._work = self.work(context)
         result = self._advance(_FIRST_SLICE)

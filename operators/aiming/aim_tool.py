@@ -88,7 +88,7 @@ class CAROM_OT_aim(Baking):
         if is_press and event.type == "LEFTMOUSE":
             return self._end(context, undoable())
         if is_press and event.type in {"SPACE", "RET", "NUMPAD_ENTER"}:
-            return self._after_baking(context, self.start(context), event)
+            return self._after_baking(context, self.start_work(context), event)
         if event.type == "MOUSEMOVE":
             self._point(context, event)
         elif is_press and is_adjustment:

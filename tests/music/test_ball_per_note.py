@@ -290,3 +290,10 @@ def test_what_cannot_work_is_refused_with_its_reason():
     source.carom.lock_axes = False, False, False
     key(scene().carom, "time_scale", {1: 1.0, 8: 0.0, 15: 1.0}, "CONSTANT")
     assert "note 3" in (message := refused(source, *row)) and "frozen" in message
+
+
+def test_no_argument_hides_a_part_of_a_job():
+    job = internal("operators.job").Job
+    for operator in (each for each in internal("operators").CLASSES if issubclass(each, job)):
+        arguments = getattr(bpy.ops.carom, operator.bl_idname.removeprefix("carom.")).get_rna_type().properties
+        assert not set(arguments.keys()) & set(vars(job)), operator

@@ -61,8 +61,10 @@ def ball_per_note(
     if source is None:
         raise RefusalError(say("Nothing is active. Select the instruments, and then the ball to play them with"))
     player, end = _Player(scene, view_layer, selected, source), scene.frame_end
-    # A new body becomes a ball itself, so that its panel shows the settings that the balls go by.
-    emitted = yield from player.replace_emission({**({} if settings_of(source).enabled else {"mode": "ROLL"}), **given})
+    if (settings := settings_of(source)).mode == "SLIDE" or (settings.mode == "REFLECT" and not settings.falls()):
+        # The source becomes a ball itself, so that its panel shows the settings that the balls go by.
+        given = {**given, "mode": "ROLL"}
+    emitted = yield from player.replace_emission(given)
     other_arcs = sum(ball.throw.has_other_arc for ball in player.balls.values())
     return Played(emitted, len(player.instruments), other_arcs, scene.frame_end if scene.frame_end != end else None)
 
@@ -118,8 +120,6 @@ class _Player(Emitter):
         settings = settings_of(template)
         for name, value in _THROWN.items():
             setattr(settings, name, value)
-        if not (settings.mode == "REFLECT" and settings.falls()):
-            settings.mode = "ROLL"
         settings.use_sound = wants_impact_sound(self._source, self._scene)
         settings.remember([(obj.name, obj) for obj in self._colliders])
         return template

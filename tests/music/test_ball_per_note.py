@@ -150,6 +150,7 @@ def all_visible(source, row):
 
 
 CONDITIONS = {
+    "reflect": lambda source, row: setattr(source.carom, "use_gravity", True),
     "lift": with_lift,
     "off centre": off_centre,
     "source is baked": baked_before,
@@ -254,6 +255,8 @@ def test_tune_instruments_gives_a_row_the_pitches_of_the_tune(count, pitches):
 def test_a_rebake_repeats_it_and_doing_it_again_replaces_the_balls():
     mark()
     row, source = bars(), marble(emit_instances=True, emit_bake=False, emit_collide=True)
+    for bar in row:
+        bar.carom_collider.use_flash = bar.carom_collider.use_recoil = True
     balls = throw(source, *row, ground())
     keys, count = [key_dump(ball) for ball in balls], len(bpy.data.objects)
     assert bpy.ops.carom.bake_emission() == {"FINISHED"}
@@ -261,7 +264,7 @@ def test_a_rebake_repeats_it_and_doing_it_again_replaces_the_balls():
     bake(balls[4])
     assert [key_dump(ball) for ball in balls] == keys
     assert [key_dump(ball) for ball in throw(source)] == keys and len(bpy.data.objects) == count
-    assert bpy.ops.carom.remove_emission() == {"FINISHED"} and len(bpy.data.objects) == count - len(NOTES)
+    assert bpy.ops.carom.remove_emission() == {"FINISHED"} and len(bpy.data.objects) == len(row) + 2
 
 
 @pytest.mark.parametrize("share", [0.0, 0.2, 0.7])

@@ -19,7 +19,7 @@ from ..scene.base.language import caption
 from ..scene.base.messages import RefusalError
 from ..scene.probe.conflicts import is_linked
 from ..scene.probe.selection import Selection
-from ..scene.properties.collider_settings import surface_values
+from ..scene.properties.collider_settings import sound_values, surface_values
 from ..scene.properties.settings import settings_of
 from ..scene.staleness.bake_inputs import Inputs, own_values
 from .common import CaromOperator, Result, redraw
@@ -86,7 +86,10 @@ def _skip_one_look(*_: Any) -> None:
 def _latest_edit(context: Any) -> object:
     """Returns a value that changes with each edit. What a preset or a tool sets causes no depsgraph update."""
     obj, operator = context.active_object, context.active_operator
-    settings = obj and (surface_values(obj), obj.is_property_set("carom") and own_values(obj, context.scene))
+    settings = obj and (
+        surface_values(obj) | sound_values(obj),
+        obj.is_property_set("carom") and own_values(obj, context.scene),
+    )
     return running_tracker().last_edit, settings, operator and operator.as_pointer()
 
 

@@ -51,7 +51,7 @@ SECTIONS = [
     (
         "Surface",
         "obj.carom_collider",
-        "response bounce friction rolling_resistance kick pitch chord use_flash flash_* use_recoil recoil_*",
+        "response bounce friction rolling_resistance kick sound* pitch chord use_flash flash_* use_recoil recoil_*",
     ),
     ("Scene", "scene.carom", "time_scale detail"),
 ]

@@ -18,13 +18,14 @@ from ..inputs.collider_cache import ColliderCache
 from ..inputs.rigid_bodies import make_rigid, make_shape_safe, take_back_rigid
 from ..inputs.shot import LaunchedShot, Shot
 from ..outputs.collider_effects import renew_collider_effects
-from ..outputs.writer import OutputWriter, check_counts, check_outputs
+from ..outputs.writer import OutputWriter, check_markers, check_outputs, plan_tones
 from ..probe.selection import Selection
 from ..properties.record import FORMAT_VERSION
 from ..revision.bake_island import BakeIsland
 from ..simulate.misses import explain_miss
 from ..simulate.reading import read_shots
 from ..simulate.solving import Solved, interacting, solve
+from ..sound.mix_strips import Mixer
 from ..staleness.bake_inputs import Inputs, leave_companies
 from .bake_progress import BakeProgress
 from .keying import BodyKeys, KeyBatch
@@ -62,11 +63,11 @@ def bake(
 
 def _run_stages(selection: Selection, timeline: Timeline, takes_in: bool) -> Generator[float, None, Summary]:
     """Reads, simulates and writes. It reads and simulates again each time that the island has to grow."""
-    stopwatch, progress, collider_cache = Stopwatch(), BakeProgress(), ColliderCache()
+    stopwatch, progress, collider_cache, mixer = Stopwatch(), BakeProgress(), ColliderCache(), Mixer()
     island = BakeIsland(selection, timeline.scene, timeline.view_layer) if takes_in else None
     while True:
         selection = island.selection if island else selection
-        check_outputs(selection.bodies)
+        check_outputs(selection.bodies, mixer)
         shots, clock = yield from measured(
             read_shots(selection, timeline, collider_cache=collider_cache), progress.reading
         )
@@ -83,7 +84,7 @@ def _run_stages(selection: Selection, timeline: Timeline, takes_in: bool) -> Gen
     if island:
         for result in keyed:
             result.shot.notices.extend(() if result.shot.obj in selection.taken_in else island.notices)
-    summary = _write(sorted(keyed, key=lambda result: result.shot.obj.name_full), selection, timeline, takes_in)
+    summary = _write(sorted(keyed, key=lambda result: result.shot.obj.name_full), selection, timeline, mixer, takes_in)
     stopwatch.lap("write")
     summary.seconds, summary.taken_in = stopwatch.seconds, sorted(obj.name for obj in selection.taken_in)
     return summary
@@ -114,17 +115,18 @@ def _solve_and_key(
     return batch.keyed
 
 
-def _write(keyed: list[BodyKeys], selection: Selection, timeline: Timeline, is_island: bool) -> Summary:
+def _write(keyed: list[BodyKeys], selection: Selection, timeline: Timeline, mixer: Mixer, is_island: bool) -> Summary:
     """Writes the keys, the records and the outputs. It may refuse only before its first change."""
     shots, planned = [result.shot for result in keyed], [result.outputs for result in keyed if result.outputs]
-    check_counts(planned, timeline.scene)
+    check_markers(planned, timeline.scene)
+    plan_tones(planned, selection.bodies, timeline.scene, mixer)
     unkeyed = write_bakes([(result.shot, result.splines) for result in keyed], timeline)
     for result in keyed:
         _write_record(result, timeline)
         result.splines.clear()
         result.shot.settings.enabled = True
         _remember_colliders(result.shot, selection)
-    OutputWriter(timeline).write([shot.obj for shot in shots], planned)
+    OutputWriter(timeline, mixer).write([shot.obj for shot in shots], planned)
     renew_collider_effects(timeline)
     for shot in shots:
         shot.notices.extend(make_shape_safe(shot.obj))
@@ -142,7 +144,7 @@ def _write(keyed: list[BodyKeys], selection: Selection, timeline: Timeline, is_i
         summary.impacts += record.impact_count
         summary.keys += record.key_count
     notices = [notice for shot in shots for notice in shot.notices]
-    summary.warnings = warnings_among(notices) + colour_warnings
+    summary.warnings = warnings_among(notices) + colour_warnings + mixer.sampler.warnings
     summary.notes = list(dict.fromkeys(notice.text for notice in notices if not notice.is_warning))
     return summary
 

@@ -27,14 +27,15 @@ from ..animation.splice import merged
 from ..animation.timeline import Timeline, time_stretch
 from ..base.visibility import HIDING_PATHS
 from ..outputs.markers import hardest_on_each_frame
+from ..outputs.old_sounds import starting_after
 from ..outputs.ownership import TRACES, Claims
 from ..outputs.points_and_path import ELAPSED, Path, Traces, path_data, points_data
 from ..outputs.registry import strike_out
-from ..outputs.sounds import starting_after
 from ..outputs.writer import hard_enough
 from ..probe.selection import KEPT_TRACE
 from ..properties.settings import settings_of
 from ..revision.kept_shots import KeptShot
+from ..sound.mix_strips import Mixer
 
 # In frames: the kept effects end so long before the next shot, whose own effects may start with its first frame.
 _PAUSE = 0.25
@@ -45,17 +46,18 @@ def keep_outputs(shots: Mapping[Object, KeptShot], frame: float, timeline: Timel
 
     Each body's record is left with what has been kept.
     """
-    claims, traces = Claims(timeline.scene), Traces(timeline.scene)
+    claims, traces, mixer = Claims(timeline.scene), Traces(timeline.scene), Mixer()
     bodies = [obj for obj in shots if settings_of(obj).last_bake.outputs_json]
     for obj in bodies:
         claims.settle(obj)
     for obj in bodies:
-        _keep_on_timeline(obj, frame, claims)
+        _keep_on_timeline(obj, frame, claims, mixer)
         _keep_effects(obj, shots[obj], timeline)
         _shorten_traces(obj, frame, traces, claims.scene_of(obj, settings_of(obj).last_bake.made()))
         # The next bake would hide the kept shot.
         settings_of(obj).use_hide = False
     traces.finish()
+    mixer.finish()
     for obj in bodies:
         for name in TRACES:
             if trace := getattr(settings_of(obj).last_bake, name):
@@ -64,8 +66,8 @@ def keep_outputs(shots: Mapping[Object, KeptShot], frame: float, timeline: Timel
                 shots[obj].traces[name] = trace.name, *before
 
 
-def _keep_on_timeline(obj: Object, frame: float, claims: Claims) -> None:
-    """Removes the body's markers and sound strips from the frame on."""
+def _keep_on_timeline(obj: Object, frame: float, claims: Claims, mixer: Mixer) -> None:
+    """Removes the body's markers and sounds from the frame on."""
     settings = settings_of(obj)
     made, impacts = settings.last_bake.made(), hard_enough(settings, settings.events())
     late = replace(made, markers=[], strips=[])
@@ -77,6 +79,8 @@ def _keep_on_timeline(obj: Object, frame: float, claims: Claims) -> None:
         ]
         late.strips = starting_after(scene, made.strips, end)
         strike_out(scene, [late])
+        if made.has_tones:
+            mixer.keep(scene, made.token, frame)
     made.markers = [(name, at) for name, at in made.markers if (name, at) not in late.markers]
     made.strips = [name for name in made.strips if name not in late.strips]
     settings.last_bake.keep_made(made)

@@ -22,6 +22,7 @@ from ..probe.conflicts import check_editable
 from ..probe.selection import KEPT_TRACE
 from ..properties.settings import settings_of
 from ..revision.kept_shots import KeptShot, has_kept_shot, kept_shots, kept_together, launch_names, store_kept_shots
+from ..sound.mix_strips import Mixer
 from .writing import clear_bakes
 
 
@@ -37,12 +38,14 @@ def go_back(selected: Sequence[Object], scene: Scene, view_layer: ViewLayer) -> 
     _check_none_kept_again(bodies, scene)
     with closing(Timeline(scene, view_layer)) as timeline:
         clear_bakes([obj for obj in bodies if settings_of(obj).last_bake.exists()], timeline)
+        mixer = Mixer()
         for obj in bodies:
             *earlier, shot = kept_shots(obj)
             _restore_settings(obj, shot)
-            _restore_record(obj, shot, scene)
+            _restore_record(obj, shot, scene, mixer)
             store_kept_shots(obj, earlier)
             _restore_keys(obj, shot, timeline)
+        mixer.finish()
         enter(scene, bodies)
         renew_collider_effects(timeline)
     return bodies
@@ -90,8 +93,8 @@ def _restore_settings(obj: Object, shot: KeptShot) -> None:
         setattr(settings, name, shot.settings.get(name, default))
 
 
-def _restore_record(obj: Object, shot: KeptShot, scene: Scene) -> None:
-    """Makes the kept shot's record the body's bake record again, with its points and path."""
+def _restore_record(obj: Object, shot: KeptShot, scene: Scene, mixer: Mixer) -> None:
+    """Makes the kept shot's record the body's bake record again, with its sounds, points and path."""
     record = settings_of(obj).last_bake
     record.forget()
     for name, value in shot.record.items():
@@ -105,8 +108,11 @@ def _restore_record(obj: Object, shot: KeptShot, scene: Scene) -> None:
                 trace[MADE_FOR], trace.name = purpose, own_name
                 setattr(record, name, trace)
     else:
-        made.markers, made.strips = [], []  # they are its original's
+        made.markers, made.strips, made.has_tones = [], [], False  # they are its original's
+    kept_token = made.token
     claim(obj, made, scene)
+    if made.has_tones:
+        mixer.take_back(scene, kept_token, made.token)
     record.keep_made(made)
 
 

@@ -33,8 +33,16 @@ MOST_AIMED_IMPACTS = 100
 MOST_PINS = 1_000
 #: Timeline markers in one bake. Blender takes longer to add each, the more there are.
 MOST_MARKERS = 5_000
-#: Sound strips in one bake, for the same reason.
-MOST_SOUNDS = 1_000
+#: Notes in a scene's mix of sounds. Each note of a chord counts.
+MOST_TONES = 100_000
+#: Seconds from the start of that mix to its end. It is made in memory, and stored in the .blend.
+LONGEST_MIX = 1_200
+#: Seconds of the sound of one impact, as a file and at its pitch.
+LONGEST_SOUND = 60
+#: Seconds of all the notes of a mix, laid end to end. Each is added to it.
+MOST_RINGING = 200_000
+#: Seconds of all its sounds, counted once for each pitch that they are shifted to.
+MOST_SHIFTED = 1_000
 #: Impacts with squash, of one body.
 MOST_SQUASHES = 5_000
 #: Bodies that the preview shows. It simulates them again after each edit.

@@ -270,7 +270,7 @@ def _has_lasting_outputs(obj: Object) -> bool:
     """Whether the body's bake made anything that would outlast the object."""
     record = settings_of(obj).last_bake
     made = record.made()
-    return bool(made.markers or made.strips or _traces(obj) or record.made_rigid_body)
+    return bool(made.markers or made.strips or made.has_tones or _traces(obj) or record.made_rigid_body)
 
 
 def take_back_outputs(bodies: Sequence[Object], scene: Scene, view_layer: ViewLayer) -> None:

@@ -21,7 +21,7 @@ from ..base.limits import MOST_COLLIDER_INSTANCES, MOST_TRIANGLES
 from ..base.messages import RefusalError
 from ..base.units import length_text
 from ..probe.animation_probe import comes_and_goes
-from ..properties.collider_settings import material_of
+from ..properties.collider_settings import material_of, sound_values
 
 # Geometry that is no mesh, but has bounds.
 _BOUNDED_TYPES = {"CURVES", "POINTCLOUD", "VOLUME", "GPENCIL", "GREASEPENCIL"}
@@ -58,12 +58,22 @@ class _Mesh:
         self.triangles = np.concatenate([self.triangles, fresh])
 
 
+class InstanceName(str):
+    """The name of an instancer, which also tells the object that one of its surfaces shows.
+
+    The simulator hands a surface's name on to each impact as it is, so the impact can be given that object's sound.
+    """
+
+    shown: Object
+
+
 class Part(NamedTuple):
     """One mesh of a collider, and all the places in which it shows."""
 
     mesh: _Mesh
     matrices: Floats  # (n, 3, 4)
     material: Material
+    shown: Object | None = None  # the object that is instanced, if it has sound settings
 
     def is_at(self, matrix: Floats) -> bool:
         """Whether it shows in just one place, and with exactly this matrix."""
@@ -178,8 +188,9 @@ def _read_parts(
 ) -> dict[Object, list[Part]]:
     """Returns the parts of each of `owners`, in one walk over the instances. Instances of bodies are left out."""
     meshes: dict[int, _Mesh] = {}
-    placements: defaultdict[tuple[Object, int, Material], array[float]] = defaultdict(lambda: array("d"))
+    placements: defaultdict[tuple[Object, int, Material, Object | None], array[float]] = defaultdict(lambda: array("d"))
     materials = cache(material_of)
+    sounding = cache(lambda owner, source: source if source != owner and sound_values(source) else None)
     for owner, instance in _instances(depsgraph, owners):
         source = instance.object
         if instance.is_instance and is_body(source.original):
@@ -188,12 +199,12 @@ def _read_parts(
         if key not in meshes:
             with _mesh_of(source) as mesh:
                 meshes[key] = _read_mesh(mesh, with_shading)
-        matrix = instance.matrix_world
-        placements[owner, key, materials(owner, source.original)].extend(matrix[0][:] + matrix[1][:] + matrix[2][:])
+        matrix, pair = instance.matrix_world, (owner, source.original)
+        placements[owner, key, materials(*pair), sounding(*pair)].extend(matrix[0][:] + matrix[1][:] + matrix[2][:])
     parts: dict[Object, list[Part]] = {}
-    for (owner, key, material), matrices in placements.items():
+    for (owner, key, material, shown), matrices in placements.items():
         if len(meshes[key].corners):
-            parts.setdefault(owner, []).append(Part(meshes[key], np.array(matrices).reshape(-1, 3, 4), material))
+            parts.setdefault(owner, []).append(Part(meshes[key], np.array(matrices).reshape(-1, 3, 4), material, shown))
     return parts
 
 
@@ -254,7 +265,7 @@ def instanced(name: str, part: Part) -> Surface:
 
     It refuses coordinates that are vast or not finite.
     """
-    mesh, matrices, material = part
+    mesh, matrices, material, shown = part
     if not np.isfinite(mesh.extent).all():
         raise RefusalError(
             say('"{name}" has vertices that are infinite or not a number. Delete them, or leave it out', name=name)
@@ -271,6 +282,9 @@ def instanced(name: str, part: Part) -> Surface:
                 length=length_text(FARTHEST),
             )
         )
+    if shown:
+        name = InstanceName(name)
+        name.shown = shown
     return Surface(name, mesh.points, mesh.triangles, mesh.shading, material, matrices)
 
 

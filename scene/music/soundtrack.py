@@ -10,8 +10,8 @@ from bpy.types import Object, Scene
 from ..animation.timeline import frame_rate, time_stretch
 from ..base.language import say
 from ..base.messages import RefusalError
-from ..outputs.strips import add_sound_strip, extent, free_channel, set_end, set_start, strips_of
 from ..properties.settings import settings_of
+from ..sound.strips import add_sound_strip, extent, free_channel, set_end, set_start, strips_of
 from .tune import file_path, tune_times
 
 # A recording's strip has this property. It holds the name of the body that it was placed for.

@@ -21,8 +21,8 @@ def hardest_on_each_frame(impacts: Sequence[Event], scene: Any) -> dict[int, Eve
     return found
 
 
-def impact_name(body: str, number: int, impact: Event) -> str:
-    """Returns the name of an impact's marker or sound strip, such as "Ball 3: Wall"."""
+def _marker_name(body: str, number: int, impact: Event) -> str:
+    """Returns the name of an impact's marker, such as "Ball 3: Wall"."""
     short, other = (name.encode()[:_LONGEST_NAME].decode(errors="ignore") for name in (body, impact.other))
     return f"{short} {number}: {other}"
 
@@ -30,7 +30,7 @@ def impact_name(body: str, number: int, impact: Event) -> str:
 def add_markers(scene: Any, body: str, impacts: Sequence[Event]) -> list[tuple[str, int]]:
     """Adds a marker for the hardest impact on each frame, and returns the markers' names and frames."""
     chosen = enumerate(hardest_on_each_frame(impacts, scene).items(), 1)
-    made = [(impact_name(body, number, impact), frame) for number, (frame, impact) in chosen]
+    made = [(_marker_name(body, number, impact), frame) for number, (frame, impact) in chosen]
     for name, frame in made:
         scene.timeline_markers.new(name, frame=frame).select = False
     return made

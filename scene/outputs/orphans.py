@@ -6,6 +6,7 @@ from ..animation.own_modifiers import MADE_FOR, drop_unused
 from ..base.language import say
 from ..base.messages import RefusalError
 from ..properties.settings import settings_of
+from ..sound.mix_strips import Mixer
 from .ownership import TRACES, holders_in
 from .points_and_path import remove_traces
 from .registry import RegistryEntry, read_ledger, write_off
@@ -35,6 +36,10 @@ def remove_leftovers(scene: Scene) -> list[str]:
                 say('"{trace}" is being edited, and would be removed. Go to Object Mode', trace=trace.name)
             )
     write_off(scene, left)
+    mixer = Mixer()
+    for token in left:
+        mixer.remove(scene, token)
+    mixer.finish()
     remove_traces(traces)
     drop_unused()
     return sorted({entry.owner for entry in left.values()})

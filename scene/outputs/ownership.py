@@ -1,4 +1,4 @@
-"""Decides which body owns a bake's markers, sound strips, points and path.
+"""Decides which body owns a bake's markers, sounds, points and path.
 
 Each bake's outputs are known by a random token in the body's record. A duplicate of a body has a copy of that record,
 but must not remove or replace the outputs of its original.

@@ -9,7 +9,7 @@ from bpy.types import Object, Scene
 from ..properties.record import Made
 from ..properties.settings import settings_of
 from .markers import remove_markers
-from .sounds import remove_sounds
+from .old_sounds import remove_sounds
 
 _PROPERTY = "carom_outputs_v1"
 
@@ -46,7 +46,7 @@ def enter(scene: Scene, bodies: Iterable[Object]) -> None:
     for obj in bodies:
         record = settings_of(obj).last_bake
         made, traces = record.made(), [trace.name for trace in (record.points_object, record.path_object) if trace]
-        if made.markers or made.strips or traces:
+        if made.markers or made.strips or made.has_tones or traces:
             entries[made.token] = RegistryEntry(obj.name, made.markers, made.strips, traces)
     if entries:
         _write(scene, read_ledger(scene) | entries)

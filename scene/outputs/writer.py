@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from bpy.types import Object, Scene
 
@@ -12,13 +12,16 @@ from ..animation.key_tables import KeyTable
 from ..animation.own_modifiers import can_show_effects, check_node_groups, drop_unused, remove_dead_keys
 from ..animation.timeline import Timeline
 from ..base.language import say
-from ..base.limits import MOST_MARKERS, MOST_SOUNDS, MOST_SQUASHES
-from ..base.messages import RefusalError, counted, quoted
+from ..base.limits import MOST_MARKERS, MOST_SQUASHES
+from ..base.messages import RefusalError, quoted
 from ..base.notices import Notice
 from ..inputs.shot import LaunchedShot, Shot
 from ..properties.events import Event
 from ..properties.record import Made
 from ..properties.settings import BodySettings, settings_of
+from ..sound.checks import check_mix, check_sound
+from ..sound.mix_strips import Mixer
+from ..sound.tones import Strike, Tone, tones_of
 from .flash import remove_flash, write_flash
 from .hiding import check_hiding, remove_hiding, write_hiding
 from .markers import add_markers, hardest_on_each_frame
@@ -26,7 +29,6 @@ from .ownership import TRACES, Claims, claim
 from .points_and_path import Path, Traces, path_data, path_of, points_data, remove_traces
 from .pulse import check_pulse, pulse_keys, remove_pulse, write_pulse
 from .registry import enter, strike_out
-from .sounds import Sequencer, check_sound
 from .squash import remove_squash, write_squash
 from .squash_keys import squash_keys
 from .tracer import remove_tracer, write_tracer
@@ -47,6 +49,8 @@ class Outputs:
     impacts: list[Event]
     path: Path | None = None
     squash: KeyTable | None = None
+    strikes: list[Strike] = field(default_factory=list)
+    tones: list[Tone] = field(default_factory=list)
 
 
 def wants_outputs(settings: BodySettings) -> bool:
@@ -64,9 +68,8 @@ def hard_enough(settings: BodySettings, events: Sequence[Event]) -> list[Event]:
     return [event for event in events if event.kind == "IMPACT" and event.speed >= least]
 
 
-def check_outputs(bodies: Sequence[Object]) -> None:
+def check_outputs(bodies: Sequence[Object], mixer: Mixer) -> None:
     """Refuses, before anything is simulated, if an output that is switched on could not be written."""
-    sounds: dict[str, Object] = {}
     for obj in bodies:
         if not wants_outputs(settings := settings_of(obj)):
             continue
@@ -76,13 +79,11 @@ def check_outputs(bodies: Sequence[Object]) -> None:
         if settings.use_hide:
             check_hiding(obj)
         if settings.use_sound:
-            sounds.setdefault(settings.sound_path, obj)
+            check_sound(obj, mixer.sampler)
         for name in TRACES:
             _check_not_edited(obj, getattr(settings.last_bake, name))
     if shaped := [obj.name for obj in bodies if any(getattr(settings_of(obj), name) for name in _WITH_NODES)]:
         check_node_groups(shaped[0])
-    for obj in sounds.values():
-        check_sound(obj)
 
 
 def check_numbers(obj: Object) -> None:
@@ -119,6 +120,9 @@ def plan_outputs(
         hard_enough(settings, events),
         path_of(shot, trajectory) if _has_path(settings) else None,
     )
+    if settings.use_sound:
+        heard = (impact for impact in trajectory.impacts if impact.speed >= settings.min_impact_speed)
+        outputs.strikes = [Strike(shot.clock.frame(impact.time), impact.speed, impact.surface) for impact in heard]
     if (settings.use_flash or settings.use_squash) and not can_show_effects(shot.obj):
         shot.notices.append(
             Notice(
@@ -132,15 +136,23 @@ def plan_outputs(
     return outputs
 
 
-def check_counts(planned: Sequence[Outputs], scene: Scene) -> None:
-    """Refuses if the bodies together would need more markers or sound strips than the limits allow."""
-    for switch, limit, things, label in (
-        ("use_markers", MOST_MARKERS, say("markers"), say("Markers at Impacts")),
-        ("use_sound", MOST_SOUNDS, say("sound strips"), say("Sound at Impacts")),
-    ):
-        chosen = [outputs for outputs in planned if getattr(outputs.shot.settings, switch)]
-        count = sum(len(hardest_on_each_frame(outputs.impacts, scene)) for outputs in chosen)
-        _check_count([outputs.shot.name for outputs in chosen], count, limit, things, label)
+def check_markers(planned: Sequence[Outputs], scene: Scene) -> None:
+    """Refuses if the bodies together would need more markers than the limit allows."""
+    chosen = [outputs for outputs in planned if outputs.shot.settings.use_markers]
+    count = sum(len(hardest_on_each_frame(outputs.impacts, scene)) for outputs in chosen)
+    names = [outputs.shot.name for outputs in chosen]
+    _check_count(names, count, MOST_MARKERS, say("markers"), say("Markers at Impacts"))
+
+
+def plan_tones(planned: Sequence[Outputs], bodies: Sequence[Object], scene: Scene, mixer: Mixer) -> None:
+    """Works out the tones of all the bodies of a bake, and refuses if they could not be mixed."""
+    if not (sounding := {outputs.shot.obj: outputs for outputs in planned if outputs.strikes}):
+        return
+    sounded = tones_of({obj: outputs.strikes for obj, outputs in sounding.items()}, bodies, scene)
+    replaced = {settings_of(obj).last_bake.made().token for obj in bodies}
+    check_mix(sounded, mixer.tones_but(scene, replaced), mixer.sampler, scene)
+    for obj, outputs in sounding.items():
+        outputs.tones = sounded.tones[obj]
 
 
 def _check_count(names: list[str], count: int, limit: int, things: str, label: str) -> None:
@@ -161,19 +173,18 @@ def _check_count(names: list[str], count: int, limit: int, things: str, label: s
 class OutputWriter:
     """Writes and removes the outputs of bodies in one scene."""
 
-    def __init__(self, timeline: Timeline) -> None:
-        self._timeline, self._scene = timeline, timeline.scene
+    def __init__(self, timeline: Timeline, mixer: Mixer | None = None) -> None:
+        self._timeline, self._scene, self._mixer = timeline, timeline.scene, mixer or Mixer()
 
     def remove(self, bodies: Sequence[Object]) -> None:
         self._remove_outputs([obj for obj in bodies if settings_of(obj).last_bake.outputs_json], {})
+        self._mixer.finish()
 
     def write(self, bodies: Sequence[Object], planned: Sequence[Outputs]) -> None:
         """Replaces the bodies' outputs by the planned ones. Bodies without a plan lose what they had."""
         plans = {outputs.shot.obj: outputs for outputs in planned}
         self._remove_outputs([obj for obj in bodies if settings_of(obj).last_bake.outputs_json], plans)
-        sounding = [outputs for outputs in planned if outputs.shot.settings.use_sound]
-        heard = (i.speed for each in sounding for i in (*each.shot.settings.last_bake.kept_events(), *each.impacts))
-        sequencer, traces, hardest = Sequencer(self._scene), Traces(self._scene), max(heard, default=0.0) or 1.0
+        traces = Traces(self._scene)
         for outputs in planned:
             shot, impacts = outputs.shot, outputs.impacts
             settings, made = shot.settings, shot.settings.last_bake.made()
@@ -181,23 +192,12 @@ class OutputWriter:
             self._write_on_body(outputs, made)
             self._write_traces(outputs, traces)
             made.markers = add_markers(self._scene, shot.name, impacts) if settings.use_markers else []
-            if settings.use_sound:
-                gain = settings.sound_volume / hardest
-                made.strips, lost = sequencer.add(shot.obj, impacts, gain)
-                if lost:
-                    shot.notices.append(
-                        Notice(
-                            say("Some sounds are left out"),
-                            say(
-                                'The sequencer has no free channel for {sounds} of "{name}". '
-                                "Choose a shorter sound, or raise Min Impact Speed under Effects",
-                                sounds=counted(lost, "sound"),
-                                name=shot.name,
-                            ),
-                        )
-                    )
+            if outputs.tones:
+                made.has_tones = True
+                self._mixer.add(self._scene, made.token, outputs.tones)
             settings.last_bake.keep_made(made)
         traces.finish()
+        self._mixer.finish()
         enter(self._scene, plans)
 
     def _write_on_body(self, outputs: Outputs, made: Made) -> None:
@@ -258,6 +258,8 @@ class OutputWriter:
                 remove_tracer(record.path_object)
             for scene in claims.scenes_of(obj, made):
                 by_scene.setdefault(scene, []).append(made)
+                if made.has_tones:
+                    self._mixer.remove(scene, made.token)
             record.keep_made(Made(pulse=made.pulse, own_pulse=made.own_pulse) if is_planned else None)
         for scene, all_made in by_scene.items():
             strike_out(scene, all_made)

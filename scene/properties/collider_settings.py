@@ -1,16 +1,22 @@
 """`Object.carom_collider`: what a surface does to bodies. A .blend stores these names and the enum's numbers."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, StringProperty
-from bpy.types import PropertyGroup
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, PointerProperty, StringProperty
+from bpy.types import PropertyGroup, Sound
 
 from ...physics import Material
 from ..base.language import say
 from ..base.messages import RefusalError
 from .record import STORED
+from .sound_path import SOUND_PATH, file_name
 from .used_settings import changed_settings
+
+# The settings that matter only to a body that makes sound.
+_OF_SOUND = ("sound", "sound_path", "sound_volume", "pitch", "chord")
+# In semitones: the furthest that a note may be from the sound's own pitch. That spans all of MIDI from any note.
+_FURTHEST_PITCH = 127.0
 
 
 class ColliderSettings(PropertyGroup):
@@ -59,11 +65,24 @@ class ColliderSettings(PropertyGroup):
         unit="VELOCITY",
         **STORED,
     )
+    sound: PointerProperty(
+        name="Sound", description="The sound of an impact on it. Without one, it is the body's", type=Sound, **STORED
+    )
+    sound_path: StringProperty(**SOUND_PATH)
+    sound_volume: FloatProperty(
+        name="Volume (×)",
+        description="Multiplies the Volume of a body that strikes it. At 0 it is silent",
+        default=1.0,
+        min=0.0,
+        max=100.0,
+        soft_max=4.0,
+        **STORED,
+    )
     pitch: FloatProperty(
         name="Pitch",
         description="The semitones by which the sound of an impact on it is shifted. 12 is an octave up",
-        min=-127.0,
-        max=127.0,
+        min=-_FURTHEST_PITCH,
+        max=_FURTHEST_PITCH,
         soft_min=-24.0,
         soft_max=24.0,
         step=100,
@@ -138,9 +157,18 @@ class ColliderSettings(PropertyGroup):
         """Returns the colour, strength and length of its flash as one tuple, which is empty if Flash is off."""
         return (*self.flash_color, self.flash_strength, self.flash_length) if self.use_flash else ()
 
+    def intervals(self) -> list[float] | None:
+        """Returns the numbers in Chord, or None if it holds anything else."""
+        try:
+            numbers = [float(word) for word in self.chord.replace(",", " ").split()]
+        except ValueError:
+            return None
+        return numbers if all(map(math.isfinite, numbers)) else None
+
     def copy_from(self, other: "ColliderSettings") -> None:
         for name in ColliderSettings.__annotations__:
-            setattr(self, name, getattr(other, name))
+            if name != "sound_path":
+                setattr(self, name, getattr(other, name))
 
 
 def collider_settings_of(obj: Any) -> ColliderSettings:
@@ -151,14 +179,68 @@ def collider_settings_of(obj: Any) -> ColliderSettings:
 def surface_values(obj: Any) -> dict[str, Any]:
     """Returns the collider settings that a bake reads and that are not at their defaults, by name.
 
-    Asking adds nothing to the object.
+    Those of its sound are left out. Asking adds nothing to the object.
     """
     if not obj.is_property_set("carom_collider"):
         return {}
     settings = collider_settings_of(obj)
     unused = ("flash_",) * (not settings.use_flash) + ("recoil_",) * (not settings.use_recoil)
     names = (name for name in ColliderSettings.__annotations__ if not name.startswith(unused))
-    return changed_settings(settings, names)
+    return changed_settings(settings, (name for name in names if name not in _OF_SOUND))
+
+
+def sound_values(obj: Any) -> dict[str, Any]:
+    """Returns the same for the settings of its sound."""
+    if not obj.is_property_set("carom_collider"):
+        return {}
+    settings = collider_settings_of(obj)
+    values = changed_settings(settings, ("sound_volume", "pitch", "chord"))
+    return values | {"sound": file_name(settings.sound.filepath)} if settings.sound else values
+
+
+class Voice(NamedTuple):
+    """What a surface sounds like. Without a `sound`, it has the body's."""
+
+    sound: Sound | None
+    volume: float
+    pitches: list[float]
+    #: The object that has the sound, or else one that changes it. It is empty if none does.
+    name: str
+
+
+def voice_of(*objects: Any) -> Voice:
+    """Returns the sound settings of these objects, combined: an instancer, and then the object that it shows.
+
+    Pitches add up and volumes multiply. The last sound and the last chord count.
+    """
+    sound, volume, pitch, chord, name = None, 1.0, 0.0, list[float](), ""
+    for obj in filter(sound_values, objects):
+        settings = collider_settings_of(obj)
+        if (intervals := settings.intervals()) is None:
+            raise RefusalError(
+                say(
+                    'The Chord of "{name}", "{chord}", is no list of numbers. Type semitones from Pitch, such as 4 7',
+                    name=obj.name,
+                    chord=settings.chord,
+                )
+            )
+        if not math.isfinite(settings.pitch + settings.sound_volume):
+            raise RefusalError(
+                say('"{name}" has a Pitch or Volume that is not a number. Type it in again', name=obj.name)
+            )
+        name = obj.name if settings.sound or not sound else name
+        sound, chord = settings.sound or sound, intervals or chord
+        volume, pitch = volume * settings.sound_volume, pitch + settings.pitch
+    pitches = sorted({pitch + interval for interval in (0.0, *chord)})
+    if max(map(abs, pitches)) > _FURTHEST_PITCH:
+        raise RefusalError(
+            say(
+                '"{name}" has a note that is shifted by more than {limit:g} semitones. Change its Pitch or its Chord',
+                name=name,
+                limit=_FURTHEST_PITCH,
+            )
+        )
+    return Voice(sound, volume, pitches, name)
 
 
 def material_of(*objects: Any) -> Material:

@@ -1,16 +1,10 @@
 """The part of `Object.carom` that says what a bake makes besides the motion."""
 
-from typing import Any
-
-from bpy.app import version
 from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, PointerProperty, StringProperty
 from bpy.types import Sound
 
-from ..base.language import CONTEXT
 from .record import STORED
-from .sound_path import drop_stored_path, get_path, set_path
-
-_PATH_OPTIONS: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if version >= (4, 5, 0) else set()
+from .sound_path import SOUND_PATH, drop_stored_path
 
 
 class FlashSettings:
@@ -156,24 +150,20 @@ class OutputSettings:
     )
     use_sound: BoolProperty(
         name="Sound at Impacts",
-        description="Put a sound on the sequencer at each impact, louder for harder ones",
+        description="Play a sound at each impact, louder for harder ones. All are mixed into one sequencer strip",
         **STORED,
     )
     sound: PointerProperty(
-        name="Sound", description="The sound of one impact", type=Sound, update=drop_stored_path, **STORED
+        name="Sound",
+        description="The sound of one impact. Without one, it is a chime",
+        type=Sound,
+        update=drop_stored_path,
+        **STORED,
     )
-    sound_path: StringProperty(
-        name="Sound File",
-        description="The file of the sound. Setting it loads that file as the sound",
-        subtype="FILE_PATH",
-        options=_PATH_OPTIONS,
-        translation_context=CONTEXT,
-        get=get_path,
-        set=set_path,
-    )
+    sound_path: StringProperty(**SOUND_PATH)
     sound_volume: FloatProperty(
         name="Volume (×)",
-        description="Volume of the hardest impact in a bake. The others are quieter in proportion to their speed",
+        description="Volume of the scene's hardest impact. The others are quieter in proportion to their speed",
         default=1.0,
         min=0.0,
         max=100.0,

@@ -74,7 +74,8 @@ class Made:
     owner: str = ""
     scene: str = ""
     markers: list[tuple[str, int]] = field(default_factory=list)
-    strips: list[str] = field(default_factory=list)
+    strips: list[str] = field(default_factory=list)  # in formats 1 to 6, one for each impact
+    has_tones: bool = False  # in the scene's mix of sounds
     pulse: bool = False
     own_pulse: float | None = None  # the value that the property had before
 

@@ -5,7 +5,6 @@ A company is the bodies that were baked together and could meet. Each of them st
 
 import json
 from collections.abc import Sequence
-from pathlib import PureWindowsPath
 from typing import Any
 
 import bpy
@@ -26,6 +25,7 @@ from ..properties.output_settings import FlashSettings, OutputSettings
 from ..properties.record import unpack_channels
 from ..properties.scene_settings import TIME_SCALE_PATH, shows_render_detail, time_scale
 from ..properties.settings import PATH_SETTINGS, settings_of
+from ..properties.sound_path import file_name
 from ..properties.used_settings import used_settings
 from .fingerprints import Fingerprints, of_animation
 from .force_inputs import ForceInputs
@@ -38,6 +38,7 @@ PARTS = {
     "scene": phrase("the scene's settings"),
     "body": phrase("its place or shape"),
     "colliders": phrase("its colliders"),
+    "sounds": phrase("the sounds of its colliders"),
     "forces": phrase("the force fields or gravity"),
     "locked": phrase("the locked bodies"),
     "targets": phrase("its pins"),
@@ -48,7 +49,7 @@ PARTS = {
 # A new part or a new setting needs no new version.
 _VERSION = 2
 # These are read through Blender's own list of properties, which differs between its versions.
-_BY_BLENDER_VERSION = ("body", "colliders", "forces", "locked", "targets")
+_BY_BLENDER_VERSION = ("body", "colliders", "sounds", "forces", "locked", "targets")
 # A count of bodies. In a larger company only their number is checked, since reading each would slow the panel.
 # More locked bodies than this are not noted at all.
 _MOST_COMPANY = 64
@@ -130,6 +131,7 @@ class Inputs:
         self._selection = Selection(view_layer, [], None)
         self._as_rendered, self._forces = shows_render_detail(scene), ForceInputs(scene, view_layer, self._prints)
         self._colliders: dict[object, int | None] = {}
+        self._sounds: dict[object, int] = {}
         self._locked: dict[int, list[int] | None] = {}
         self._may_read_edits = False
         self._unkeyed: set[Object] = set()
@@ -185,14 +187,16 @@ class Inputs:
         if not (noted := _comparable(obj)) or settings_of(obj).locked:
             return []
         now, own = self._fingerprints_of(obj, _baked_paths(obj)), OwnAnimation(obj)
-        # A bake that has no note of forces was made without any.
-        noted.setdefault("forces", 0)
+        # A bake that has no note of forces, or of its colliders' sounds, was made without any.
+        noted = {"forces": 0, "sounds": 0} | noted
         if not _is_same_blender(noted):
             now |= dict.fromkeys(_BY_BLENDER_VERSION)
         # To lock one more body changes nothing that has been baked.
         if (locked := now["locked"]) is not None and set(noted.get("locked") or ()) <= set(locked):
             del now["locked"]
         changed = [part for part, value in now.items() if None not in (value, noted.get(part)) and value != noted[part]]
+        if "sounds" in changed and not {"colliders", "targets"}.isdisjoint(changed):
+            changed.remove("sounds")  # its fingerprint follows theirs
         if "location" in own.baked:
             if (
                 "body" not in changed
@@ -222,6 +226,7 @@ class Inputs:
         return own_values(obj, self._scene) | {
             "body": self._prints.of_body(obj, baked, has_shape, self._as_rendered, has_keys) if is_known else None,
             "colliders": self._of_colliders(obj),
+            "sounds": self._of_sounds(obj) if settings_of(obj).use_sound else None,
             "forces": self._forces.of_body(obj) if self._can_read(self._forces.shaped(obj)) else None,
             "locked": self._of_locked(settings_of(obj).layers()),
             "targets": self._of_targets(settings_of(obj).pin_targets()),
@@ -247,13 +252,7 @@ class Inputs:
     def _of_colliders(self, obj: Object) -> int | None:
         """Returns one fingerprint for all the body's colliders: 0 if one is deleted, None if one cannot be read."""
         settings = settings_of(obj)
-        key: tuple[object, ...] = (
-            settings.collider_source,
-            settings.collider_collection,
-            settings.remembered(),
-            settings.normals,
-        )
-        key += (settings.pinned_colliders(), settings.holders()) if settings.pins else ()
+        key = _collider_choice(obj)
         if key not in self._colliders:
             if (colliders := self._colliders_of(obj)) is None:
                 return 0
@@ -265,6 +264,16 @@ class Inputs:
             prints = (self._prints.of_collider(each, self._as_rendered, smooth) for each in colliders)
             self._colliders[key] = digest(sorted(prints)) if self._can_read(colliders) else None
         return self._colliders[key]
+
+    def _of_sounds(self, obj: Object) -> int | None:
+        """Returns one fingerprint for the sounds of all that the body may strike, or None if that cannot be read."""
+        targets = [each for each in settings_of(obj).pin_targets() if each and not settings_of(each).enabled]
+        if (key := (_collider_choice(obj), *targets)) not in self._sounds:
+            if not self._can_read(surfaces := [*(self._colliders_of(obj) or ()), *targets]):
+                return None
+            prints = sorted(filter(None, (self._prints.of_sound(each, self._as_rendered) for each in surfaces)))
+            self._sounds[key] = digest(prints) if prints else 0
+        return self._sounds[key]
 
     def _of_targets(self, targets: list[Object | None]) -> int | None:
         """Returns one fingerprint for the targets of a body's pins, or None if it has none or one cannot be read.
@@ -287,6 +296,13 @@ class Inputs:
             prints = (self._prints.of_collider(each, self._as_rendered, False) for each in locked)
             self._locked[layers] = sorted(prints) if len(locked) <= _MOST_COMPANY and self._can_read(locked) else None
         return self._locked[layers]
+
+
+def _collider_choice(obj: Object) -> tuple[object, ...]:
+    """Returns a value that is equal for bodies that have the same colliders, and read them alike."""
+    settings = settings_of(obj)
+    choice = settings.collider_source, settings.collider_collection, settings.remembered(), settings.normals
+    return (*choice, settings.pinned_colliders(), settings.holders()) if settings.pins else choice
 
 
 def _baked_paths(obj: Object) -> tuple[str, ...]:
@@ -316,8 +332,7 @@ def _of_outputs(obj: Object) -> int:
     if not settings_of(obj).use_pulse:
         values.pop("pulse_length", None)
     if "sound_path" in values:
-        # Blender rewrites the folder whenever the file moves. This kind of path takes both kinds of slash.
-        values["sound_path"] = PureWindowsPath(values["sound_path"].lstrip("/")).name
+        values["sound_path"] = file_name(values["sound_path"])
     return digest(values)
 
 

@@ -22,7 +22,7 @@ from ..inputs.sphere import Children
 from ..probe.animation_probe import TRANSFORM_PATHS, is_animated, live_drivers
 from ..probe.dependencies import driver_targets, influences, modifier_sources, session_numbers
 from ..probe.detail import hiding_path, is_rendered, unread_properties
-from ..properties.collider_settings import surface_values
+from ..properties.collider_settings import sound_values, surface_values
 from ..properties.settings import settings_of
 
 _PLACEMENT = (*TRANSFORM_PATHS, "rotation_mode")
@@ -210,6 +210,16 @@ class Fingerprints:
             number = digest((sorted(parts), (path := hiding_path(obj)) and _Reader(obj).animation((path,))))
             self._set_ups[key] = number, {n for source in sources for n in session_numbers(source)}
         return digest((self._set_ups[key][0], digest(surface_values(obj))))
+
+    def of_sound(self, obj: Any, as_rendered: bool) -> int:
+        """Returns the fingerprint of the sound settings of a collider and of what it instances, or 0 if it has none.
+
+        The objects' own fingerprints tell whose they are, so that a change of name is no change.
+        """
+        sources = influences(obj) if obj.instance_type != "NONE" or obj.modifiers else {obj}
+        voiced = ((source, values) for source in sources if (values := sound_values(source)))
+        parts = sorted((self.of_collider(source, as_rendered, False), digest(values)) for source, values in voiced)
+        return digest(parts) if parts else 0
 
     def of_field(self, obj: Any, settings: Sequence[tuple[str, ...]]) -> int:
         """Returns the fingerprint of an object's force field, and of all that moves it.

@@ -24,7 +24,7 @@ from support.build import (
     scene,
 )
 from support.nodes import instance_on_points
-from support.outputs import LANDINGS, SPEEDS, attribute, bouncer, click_file, inventory, strips, vertices_on
+from support.outputs import LANDINGS, SPEEDS, attribute, bouncer, click_file, heard, inventory, strips, vertices_on
 from support.playback import about, key_dump, on_frame, show
 
 HAS_AUDIO = bpy.app.build_options.audaspace
@@ -254,32 +254,20 @@ def test_what_is_built_on_the_points_outlives_a_new_bake_and_is_no_collider():
 
 @needs_audio
 def test_sounds_start_at_the_impacts_and_are_louder_for_harder_ones(tmp_path):
-    body, floor = bouncer(use_sound=True, sound_path=click_file(tmp_path, 0.5), sound_volume=2)
+    body, floor = bouncer(use_sound=True, sound_path=click_file(tmp_path, 0.05), sound_volume=2)
     music = strips().new_sound("Music", body.carom.sound_path, 1, 100)
     bake(body, floor)
-    made = [strip for strip in strips() if strip != music]
-    starts = [(s.content_start if hasattr(s, "content_start") else s.frame_start) for s in made]
-    if hasattr(music, "sound_offset"):
-        assert np.add(starts, [24 * strip.sound_offset for strip in made]) == about(LANDINGS, 1e-3)
-    assert starts == about(LANDINGS, 1) and [strip.volume for strip in made] == about(2 * SPEEDS / 5)
-    assert [strip.channel for strip in made] == [2, 2, 3] and len({strip.sound for strip in made}) == 1
+    assert heard() == about(np.column_stack([(LANDINGS - 1) / 24, [0.05] * 3, 2 * SPEEDS / 5]), 1e-3)
+    assert [strip.channel for strip in strips() if strip != music] == [2]
     clear(body)
     assert strips()[:] == [music] and set(bpy.data.sounds) == {music.sound, body.carom.sound} and music.channel == 1
-
-
-@pytest.mark.slow
-@needs_audio
-def test_sounds_that_find_no_channel_are_left_out_with_a_warning(tmp_path):
-    body = ball(velocity=(72, 0, 0), use_sound=True, sound_path=click_file(tmp_path, 10))
-    scene().frame_end = 140
-    assert "no free channel for 13 sounds" in bake(body, block((0, 0, 0), 2)) and len(strips()) == 127
 
 
 def test_a_sound_that_cannot_be_played_is_refused(tmp_path):
     body, floor = bouncer(use_sound=True)
     (tmp_path / "text.wav").write_text("no sound")
-    for path, reason in (("", "no Sound File"), ("gone.wav", "does not exist"), ("text.wav", "holds no sound")):
-        body.carom.sound_path = path and str(tmp_path / path)
+    for path, reason in (("gone.wav", "does not exist"), ("text.wav", "holds no sound")):
+        body.carom.sound_path = str(tmp_path / path)
         before = inventory()
         assert (reason if HAS_AUDIO else "without audio") in refusal(body, floor) and inventory() == before
 
@@ -374,7 +362,7 @@ def test_a_duplicate_never_removes_those_of_its_original(history, tmp_path):
         bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
         bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
     clear(bpy.data.objects["Extra"])
-    assert len(marker_frames()) == 3 and len(bpy.data.objects) == 5 and len(strips()) == 3 * HAS_AUDIO
+    assert len(marker_frames()) == 3 and len(bpy.data.objects) == 5 and len(strips()) == HAS_AUDIO
     clear(bpy.data.objects["Hero"])
     assert not marker_frames() and len(bpy.data.objects) == 3
 

@@ -1,28 +1,16 @@
 """Sounds are heard whole, and follow their file wherever Blender takes it."""
 
 import shutil
-import wave
 
 import bpy
-import numpy as np
 import pytest
 
 from support.build import bake, ball, choose, collection, scene, wall_at
 from support.busy import HAS_AUDIO, named, out_of_date, reopen, save
-from support.outputs import click_file, strips
+from support.outputs import click_file, heard
 from support.playback import about
 
 pytestmark = pytest.mark.skipif(not HAS_AUDIO, reason="this Blender was built without audio")
-
-
-def heard(folder):
-    """From when and for how long there is sound in Blender's mixdown, in seconds."""
-    path = folder / "mixdown.wav"
-    bpy.ops.sound.mixdown(filepath=str(path), container="WAV", codec="PCM", format="S16", accuracy=16)
-    with wave.open(str(path)) as file:
-        samples = np.frombuffer(file.readframes(file.getnframes()), "<i2")[:: file.getnchannels()]
-        edges = np.flatnonzero(np.diff(np.abs(samples) > 2000, prepend=False, append=False)) / file.getframerate()
-    return np.column_stack([edges[::2], edges[1::2] - edges[::2]])
 
 
 def shuttle(path):
@@ -33,13 +21,13 @@ def shuttle(path):
 
 
 def clicks(seconds=0.05):
-    return about([(0.27 + 0.54 * number, seconds) for number in range(4)], 0.002)
+    return about([(0.27 + 0.54 * number, seconds, 1) for number in range(4)], 0.002)
 
 
 @pytest.mark.parametrize("seconds", [0.01, 0.05, 0.061, 0.1])
 def test_a_short_sound_is_heard_whole_from_its_impact_on(seconds, tmp_path):
     shuttle(click_file(tmp_path, seconds))
-    assert heard(tmp_path) == clicks(seconds)
+    assert heard() == clicks(seconds)
 
 
 @pytest.mark.parametrize("deed", ["saved elsewhere", "backslashes", "packed", "path rewritten"])
@@ -58,7 +46,7 @@ def test_the_sound_is_found_again(deed, tmp_path):
     reopen(tmp_path / "later/shot.blend")
     assert not out_of_date(named("Ball"))
     bake(named("Ball"))
-    assert heard(tmp_path) == clicks() and len(bpy.data.sounds) == 1
+    assert heard() == clicks() and len(bpy.data.sounds) == 2
     assert named("Ball").carom.sound_path.replace("\\", "/").startswith("//../")
 
 
@@ -77,7 +65,7 @@ def test_a_body_from_a_library_has_the_librarys_sound_until_it_is_given_another(
     for seconds in (0.05, 0.1):
         reopen(tmp_path / "shot.blend")
         bake(body := bpy.data.objects["Ball", None])
-        assert heard(tmp_path) == clicks(seconds)
+        assert heard() == clicks(seconds)
         body.carom.sound_path = click_file(tmp_path, 0.1)
 
 
@@ -85,7 +73,7 @@ def test_copying_settings_shares_the_sound_and_another_file_outdates_the_bake(tm
     body, other = shuttle(click_file(tmp_path)), ball((0, 3, 0))
     choose(body, other)
     bpy.ops.carom.copy_settings()
-    assert other.carom.sound == body.carom.sound == strips()[0].sound
+    assert other.carom.sound == body.carom.sound
     body.carom.sound_path = str(shutil.copy(tmp_path / "click.wav", tmp_path / "thud.wav"))
     assert out_of_date(body) == ["outputs"] and other.carom.sound_path.endswith("click.wav")
 

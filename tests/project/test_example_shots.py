@@ -42,7 +42,7 @@ def test_the_marbles_ride_the_wheel_to_the_tray_and_sound():
         x, _, z = on_frame(marble, scene().frame_end)
         assert {"Vane", "Chime"} <= struck and x > 0.19 and z < 0.04
         frames += {round(event.frame) for event in marble.carom.events() if event.speed >= 0.05}
-    assert len(strips()) == len(frames) * bpy.app.build_options.audaspace and len(frames) > 40
+    assert len(strips()) == bpy.app.build_options.audaspace and len(frames) > 40
     assert stays_clear(marbles, 0.008, solids(marbles[0]), per_frame=1)
     stay_apart(marbles, per_frame=2)
 

@@ -9,7 +9,7 @@ import checkout
 from support.build import bake, choose, ground, scene
 from support.busy import HAS_AUDIO
 from support.emitting import emit, emitted_by, pellet, shown_instances, shown_objects
-from support.outputs import attribute, click_file, strips, vertices_on
+from support.outputs import attribute, click_file, heard, vertices_on
 from support.playback import about, on_frame, show
 from support.processes import run_in_blender
 from support.shots import load, save
@@ -22,12 +22,12 @@ def falling(**settings):
 @pytest.mark.skipif(not HAS_AUDIO, reason="this Blender has no audio")
 def test_markers_and_sounds_are_on_the_impacts_frames(tmp_path):
     ramp(*RAMPS["there and back"])
-    body = falling(use_markers=True, use_sound=True, sound_path=str(click_file(tmp_path)))
+    body = falling(use_markers=True, use_sound=True, sound_path=click_file(tmp_path, 0.005))
     bake(body, ground())
     struck = [event.frame for event in body.carom.events()]
     assert [on_frame(body, frame)[2] for frame in struck] == about([0.1] * len(struck))
     assert sorted(marker.frame for marker in scene().timeline_markers) == about(struck, 0.5)
-    assert len(strips()) == len(struck)
+    assert heard()[:, 0] == about((np.array(struck) - 1) / 24, 1e-3)
 
 
 @pytest.mark.parametrize("name", ["there and back", "freeze", "frozen end"])

@@ -7,7 +7,7 @@ from support import internal
 from support.build import add, bake, choose, clear, collection, curves, key, launch, primitive, refusal, scene, wall_at
 from support.busy import HAS_AUDIO, bring, named, out_of_date, reopen, save, with_outputs
 from support.emitting import emit, emitted_by, pellet, shown_instances, shown_objects
-from support.outputs import strips
+from support.outputs import heard, strips
 from support.playback import about, key_dump, on_frame, show
 
 AWKWARD = ('a"]b\\', "['x'].y", "球 é", "é" * 31, " ")
@@ -34,7 +34,9 @@ def plays(body, y=0):
 def outputs():
     """The number of bodies' worth of markers, strips and traces in the scene."""
     counts = len(scene().timeline_markers), sum(obj.get("carom_made_for") == "Trace" for obj in scene().objects) / 2
-    assert len(strips()) == counts[0] * HAS_AUDIO
+    # All the bodies strike at the same instant, so their clicks add up.
+    assert len(strips()) == bool(counts[0]) * HAS_AUDIO
+    assert not strips() or heard()[:, 2].sum() == about(counts[0], 1e-3)
     return counts
 
 

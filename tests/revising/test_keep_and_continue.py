@@ -8,7 +8,7 @@ import pytest
 
 from support.build import add, bake, ball, choose, clear, curves, ground, key, last_for, launch, scene, wall_at
 from support.busy import TOKENS, named, out_of_date, reopen, with_outputs
-from support.outputs import bouncer, click_file, inventory, strips
+from support.outputs import bouncer, click_file, heard, inventory
 from support.playback import about, matrix_on, on_frame, scene_dump, show
 from support.snapshot import differences, snapshot
 
@@ -123,9 +123,9 @@ def test_sounds_are_kept_and_a_softer_shot_is_quieter(tmp_path):
     keep(49, body)
     body.carom.inherit_velocity, body.carom.speed = False, 1
     bake(body)
-    assert sorted(strip.volume for strip in strips()) == about([0.5, 1, 1])
+    assert heard()[:, 2] == about([1, 1, 0.5], 1e-3)
     clear(body)
-    assert len(strips()) == 2
+    assert heard()[:, 2] == about([1, 1], 1e-3)
 
 
 def test_it_refuses_with_nothing_to_keep_and_is_one_undo_step():

@@ -1,6 +1,7 @@
 """What a bake makes besides the motion."""
 
 import wave
+from tempfile import TemporaryDirectory
 
 import bpy
 import numpy as np
@@ -44,6 +45,21 @@ def click_file(folder, seconds=0.25):
 def strips():
     editor = scene().sequence_editor_create()
     return editor.strips if hasattr(editor, "strips") else editor.sequences
+
+
+def mixdown():
+    """What Blender plays from the scene's first frame: a row for each sample, a column for each speaker."""
+    with TemporaryDirectory() as folder:
+        bpy.ops.sound.mixdown(filepath=f"{folder}/mix.wav", container="WAV", codec="PCM", format="S16", accuracy=16)
+        with wave.open(f"{folder}/mix.wav") as file:
+            return np.frombuffer(file.readframes(file.getnframes()), "<i2").reshape(-1, file.getnchannels()) / 32768
+
+
+def heard():
+    """For each `click_file` in the mixdown: its start and length in seconds, and its share of the full level."""
+    levels = mixdown()[:, 0] / (0.25 * 0.5**0.5)
+    edges = np.flatnonzero(np.diff(levels > 0.02, prepend=False, append=False)).reshape(-1, 2)
+    return np.array([(a / 48000, (b - a) / 48000, np.median(levels[a:b])) for a, b in edges]).reshape(-1, 3)
 
 
 def inventory():

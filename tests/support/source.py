@@ -12,7 +12,7 @@ _PHYSICS = (
     "stepped islands heap multibody path_repair goals aim track fit"
 )
 _SCENE = (
-    "base properties animation probe pace inputs fields simulate keys outputs "
+    "base properties animation probe pace inputs fields simulate keys sound outputs "
     "colouring staleness revision baking aim preview guidance presets emit fill music export headless"
 )
 #: Each may import only those before it.

@@ -68,6 +68,16 @@ def fields(layout: Any, owner: Any, *names: str, active: bool = True) -> None:
         row.prop(owner, name)
 
 
+def draw_sound(layout: Any, settings: Any, without_one: str) -> None:
+    """Draws the Sound and the Volume of a body or a surface, and says what plays while no Sound is chosen."""
+    layout.template_ID(settings, "sound", open="sound.open")
+    if not settings.sound:
+        hint = layout.row()
+        hint.active = False
+        label(hint, without_one)
+    fields(layout, settings, "sound_volume")
+
+
 def under_its_name(layout: Any, settings: Any, name: str) -> None:
     """Draws a setting that needs the whole width, such as a vector, on the line below its name."""
     column = layout.column(align=True)

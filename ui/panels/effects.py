@@ -3,8 +3,9 @@
 from typing import Any
 
 from ...scene.animation.own_modifiers import can_show_effects
+from ...scene.base.language import caption
 from ...scene.properties.settings import BodySettings
-from .common import BodyPanel, fields, shows_progress
+from .common import BodyPanel, draw_sound, fields, shows_progress
 
 
 class CAROM_PT_effects(BodyPanel):
@@ -28,8 +29,7 @@ class CAROM_PT_effects(BodyPanel):
         _option(layout, settings, "use_tracer", "tracer_length", "tracer_width", "tracer_color", "tracer_strength")
         fields(layout, settings, "use_path", "use_points", "use_markers", "use_sound")
         if settings.use_sound:
-            layout.template_ID(settings, "sound", open="sound.open")
-            fields(layout, settings, "sound_volume")
+            draw_sound(layout, settings, caption("Without a file, it is a chime"))
         fields(layout, settings, "min_impact_speed")
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from ...operators.tracking import running_tracker
 from ...scene.emit.emission import source_of
 from ...scene.probe.selection import has_geometry
-from ...scene.properties.collider_settings import surface_values
+from ...scene.properties.collider_settings import sound_values, surface_values
 from ...scene.properties.settings import settings_of
 
 # How many bodies are asked whether they collide with an object. An emission's thousands all say the same.
@@ -53,7 +53,7 @@ def _is_collider(obj: Any, view_layer: Any) -> bool:
         return False
     chosen = (settings_of(other) for other in view_layer.objects if other.is_property_set("carom"))
     bodies = islice((settings for settings in chosen if settings.enabled), _MOST_ASKED)
-    return bool(surface_values(obj)) or any(_collides_with(settings, obj) for settings in bodies)
+    return bool(surface_values(obj) or sound_values(obj)) or any(_collides_with(settings, obj) for settings in bodies)
 
 
 def _collides_with(settings: Any, obj: Any) -> bool:

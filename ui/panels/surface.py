@@ -3,10 +3,11 @@
 from typing import Any
 
 from ...scene.animation.own_modifiers import can_show_effects
+from ...scene.base.language import CONTEXT, caption
 from ...scene.probe.selection import has_geometry
-from ...scene.properties.collider_settings import collider_settings_of
+from ...scene.properties.collider_settings import collider_settings_of, sound_values
 from ...scene.properties.settings import settings_of
-from .common import CaromPanel, SidebarPanel, fields, with_labels
+from .common import CaromPanel, SidebarPanel, draw_sound, fields, with_labels
 from .presets import CAROM_PT_surface_presets, draw_preset
 from .roles import Role, role_of
 
@@ -21,7 +22,21 @@ def draw_surface(context: Any, layout: Any, obj: Any) -> None:
     fields(column, settings, "use_flash", *(("flash_color", "flash_strength", "flash_length") * settings.use_flash))
     recoil = ("use_recoil", *(("recoil_distance", "recoil_length") * settings.use_recoil))
     fields(column, settings, *recoil, active=can_show_effects(obj) and settings.response != "TRIGGER")
+    _draw_voice(column, obj)
     column.operator("carom.copy_surface", icon="COPYDOWN")
+
+
+def _draw_voice(layout: Any, obj: Any) -> None:
+    """Draws the settings of its sound, in a section that is closed at first."""
+    header, body = layout.panel("carom_surface_sound", default_closed=True)
+    header.label(text="Sound", text_ctxt=CONTEXT, icon="SPEAKER" if sound_values(obj) else "NONE")
+    if body:
+        settings = collider_settings_of(obj)
+        draw_sound(body, settings, caption("Without a file, it is the body's"))
+        fields(body, settings, "pitch")
+        chord = body.column()
+        chord.alert = settings.intervals() is None
+        fields(chord, settings, "chord")
 
 
 class CAROM_PT_surface(SidebarPanel):

@@ -1,0 +1,1 @@
+"""The sounds of impacts as arrays of samples: the chime, files, and their mix."""

@@ -1,0 +1,46 @@
+"""Sound as an array with a row for each sample and a column for each channel, and as a WAV file."""
+
+import wave
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+Wave = NDArray[np.float32]
+
+#: Samples in a second, of every wave. It is Blender's default.
+RATE = 48_000
+# The largest value of a 16-bit sample.
+_FULL_SCALE = 32_767
+# In samples: the silence that keeps a wave's end from ringing into its start, since a spectrum takes it for a loop.
+_GAP = RATE // 4
+
+
+def pitch_ratio(semitones: float) -> float:
+    """Returns the factor by which a shift multiplies every frequency."""
+    return float(2.0 ** (semitones / 12.0))
+
+
+def shifted(samples: Wave, semitones: float) -> Wave:
+    """Returns a wave played faster or slower. What would rise past the highest frequency is left out."""
+    if not semitones:
+        return samples
+    ratio, before = pitch_ratio(semitones), len(samples) + _GAP
+    after = round(before / ratio)
+    stretched = np.fft.irfft(np.fft.rfft(samples, before, axis=0), after, axis=0)
+    return (stretched[: round(len(samples) / ratio)] * (after / before)).astype(np.float32)
+
+
+def read_wav(path: Path) -> Wave:
+    """Reads a 16-bit file."""
+    with wave.open(str(path)) as file:
+        samples = np.frombuffer(file.readframes(file.getnframes()), "<i2").reshape(-1, file.getnchannels())
+    return np.asarray(samples / np.float32(_FULL_SCALE))
+
+
+def write_wav(path: Path, samples: Wave) -> None:
+    """Writes a 16-bit file, a second at a time, which saves a copy of a long wave."""
+    with wave.open(str(path), "wb") as file:
+        file.setparams((samples.shape[1], 2, RATE, len(samples), "NONE", ""))
+        for start in range(0, len(samples), RATE):
+            file.writeframesraw(np.rint(samples[start : start + RATE] * _FULL_SCALE).astype("<i2").tobytes())

@@ -12,7 +12,7 @@ from ..base.language import say
 from ..base.limits import LONGEST_SOUND
 from ..base.messages import RefusalError
 from .strips import extent, set_end, strips_of
-from .waves import RATE, Wave, read_wav
+from .waves import MONO_SHARE, RATE, Wave, read_wav
 
 
 def read_sound(sound: Any, owner: str) -> Wave:
@@ -53,16 +53,16 @@ def _played(path: Path, as_mono: bool, mixdown: Path) -> Wave | None:
         made.append(probe)
         if not probe.samplerate:
             return None
-        scene.render.ffmpeg.audio_mixrate = RATE
-        scene.render.ffmpeg.audio_channels = "MONO" if as_mono or probe.channels == "MONO" else "STEREO"
         scene.sequence_editor_create()
         strip = strips_of(scene).new_sound("Sound", str(path), 1, scene.frame_start)
         made.append(strip.sound)
+        strip.sound.use_mono = as_mono
         # Blender rounds a strip's length to whole frames.
         scene.frame_end = min(extent(strip)[1], (LONGEST_SOUND + 1) * scene.render.fps)
         set_end(strip, scene.frame_end + 1)
         with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
             bpy.ops.sound.mixdown(filepath=str(mixdown), container="WAV", codec="PCM", format="S16")
-        return read_wav(mixdown)
+        stereo = read_wav(mixdown)
+        return np.asarray(stereo[:, :1] / MONO_SHARE) if as_mono or probe.channels == "MONO" else stereo
     finally:
         bpy.data.batch_remove(made)

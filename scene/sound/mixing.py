@@ -13,7 +13,7 @@ from ..base.messages import RefusalError
 from .chime import chime, chime_seconds
 from .files import read_sound
 from .tones import Tone
-from .waves import RATE, Wave, pitch_ratio, shifted
+from .waves import MONO_SHARE, RATE, Wave, pitch_ratio, shifted
 
 # The highest amplitude of a mix, as a share of full scale. The rest is room for Blender's resampler.
 _CEILING = 0.97
@@ -88,8 +88,7 @@ def mixed(tones: Sequence[Tone], hardest: float, sampler: Sampler, scene: Scene)
     for note, own in groups.items():
         wave = sampler.wave(*note)
         if wave.shape[1] < channels:
-            # This is how Blender spreads a mono strip over two speakers.
-            wave = np.repeat(wave * np.float32(0.5**0.5), channels, axis=1)
+            wave = np.repeat(wave * MONO_SHARE, channels, axis=1)
         for tone in own:
             start = round((tone.frame / stretch - first) * per_frame)
             mix[start : start + len(wave)] += np.float32(tone.volume * tone.speed / hardest) * wave

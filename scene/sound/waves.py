@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 
 Wave = NDArray[np.float32]
 
-#: Samples in a second, of every wave. It is Blender's default.
+#: Samples in a second, of every wave. It is also that of a new scene's mixdown.
 RATE = 48_000
+#: The share of a mono sound's amplitude that Blender gives to each of two speakers.
+MONO_SHARE = 0.5**0.5
 # The largest value of a 16-bit sample.
 _FULL_SCALE = 32_767
 # In samples: the silence that keeps a wave's end from ringing into its start, since a spectrum takes it for a loop.

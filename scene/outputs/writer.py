@@ -148,7 +148,7 @@ def plan_tones(planned: Sequence[Outputs], bodies: Sequence[Object], scene: Scen
     """Works out the tones of all the bodies of a bake, and refuses if they could not be mixed."""
     if not (sounding := {outputs.shot.obj: outputs for outputs in planned if outputs.blows}):
         return
-    sounded = tones_of({obj: outputs.strikes for obj, outputs in sounding.items()}, bodies, scene)
+    sounded = tones_of({obj: outputs.blows for obj, outputs in sounding.items()}, bodies, scene)
     replaced = {settings_of(obj).last_bake.made().token for obj in bodies}
     check_mix(sounded, mixer.tones_but(scene, replaced), mixer.sampler, scene)
     for obj, outputs in sounding.items():

@@ -14,6 +14,9 @@ from ..base.messages import RefusalError
 from .strips import extent, set_end, strips_of
 from .waves import MONO_SHARE, RATE, Wave, read_wav
 
+# Of the resampler in `aud`, from 0 to 3.
+_QUALITY = 2
+
 
 def read_sound(sound: Any, owner: str) -> Wave:
     """Returns a Sound's samples, in mono or stereo. It refuses in the name of the `owner`."""
@@ -24,7 +27,11 @@ def read_sound(sound: Any, owner: str) -> Wave:
             (path := Path(folder, "packed")).write_bytes(sound.packed_file.data)
         if not path.is_file():
             raise RefusalError(say('The Sound File of "{body}", "{shown}", does not exist. Choose another', **names))
-        samples = _played(path, sound.use_mono, Path(folder, "played.wav"))
+        # Some builds of Blender 4 play sound but have no `aud` module. After 5.0 a mixdown does not wait for its end.
+        if bpy.app.version < (5, 0, 0):
+            samples = _mixed_down(path, sound.use_mono, Path(folder, "played.wav"))
+        else:
+            samples = _decoded(path, sound.use_mono)
     if samples is None:
         raise RefusalError(
             say('The Sound File of "{body}", "{shown}", holds no sound that Blender reads. Choose another', **names)
@@ -41,11 +48,21 @@ def read_sound(sound: Any, owner: str) -> Wave:
     return samples[: np.flatnonzero(samples.any(axis=1)).max(initial=0) + 1]
 
 
-def _played(path: Path, as_mono: bool, mixdown: Path) -> Wave | None:
-    """Returns a file's samples up to just past the limit, or None if Blender cannot read it.
+def _decoded(path: Path, as_mono: bool) -> Wave | None:
+    """Returns a file's samples up to just past the limit, or None if Blender cannot read it."""
+    import aud
 
-    It mixes down a scene that holds nothing else, since some builds of Blender that play sound have no `aud` module.
-    """
+    module: Any = aud
+    try:
+        rate, channels = (sound := module.Sound(str(path))).specs
+        sound = sound.limit(0, LONGEST_SOUND + 1).rechannel(1 if as_mono else min(channels, 2))
+        return np.asarray((sound if rate == RATE else sound.resample(RATE, _QUALITY)).data())
+    except module.error:
+        return None
+
+
+def _mixed_down(path: Path, as_mono: bool, mixdown: Path) -> Wave | None:
+    """Returns the same as `_decoded`, from the mixdown of a scene that holds nothing else."""
     scene: Any = bpy.data.scenes.new("Carom Sound")
     made = [scene]
     try:

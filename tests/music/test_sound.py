@@ -81,6 +81,25 @@ def test_a_file_is_shifted_in_tune(pitch, rate, tmp_path):
     assert spectrum(mixdown()[:, 0], 0.4).max() == about(0.5 * 0.5**0.5, 0.005)
 
 
+@pytest.mark.parametrize(("speakers", "use_mono"), [((0.5,), False), ((0.5, 0.2), False), ((0.5, 0.2), True)])
+def test_an_unshifted_file_sounds_as_a_strip_of_it_does(speakers, use_mono, tmp_path):
+    body = shuttle(speed=2, sound_path=tone_file(tmp_path, speakers=speakers))
+    own = strips().new_sound("Own", body.carom.sound_path, 1, 13)
+    own.sound.use_mono = body.carom.sound.use_mono = use_mono
+    expected, own.mute = mixdown(), True
+    bake(body, wall_at(1.25))
+    assert np.abs(mixdown() - expected)[: round(0.78 * RATE)].max() < 2e-4
+
+
+def test_a_file_of_no_samples_is_silent_or_refused(tmp_path):
+    choose(shuttle(sound_path=tone_file(tmp_path, seconds=0)), wall_at(1.25))
+    try:
+        bpy.ops.carom.bake()
+    except RuntimeError as error:
+        assert "holds no sound" in str(error)
+    assert not mixdown().any()
+
+
 def test_what_is_shifted_past_hearing_does_not_fold_back(tmp_path):
     bake(shuttle(sound_path=tone_file(tmp_path, 9000, 1)), put(wall_at(1.25), pitch=24))
     assert spectrum(mixdown()[:, 0], 0.42).max() < 1e-4

@@ -21,7 +21,7 @@ from ..properties.record import Made
 from ..properties.settings import BodySettings, settings_of
 from ..sound.checks import check_mix, check_sound
 from ..sound.mix_strips import Mixer
-from ..sound.tones import Blow, Tone, tones_of
+from ..sound.tones import HeardImpact, Tone, tones_of
 from .flash import remove_flash, write_flash
 from .hiding import check_hiding, remove_hiding, write_hiding
 from .markers import add_markers, hardest_on_each_frame
@@ -49,7 +49,7 @@ class Outputs:
     impacts: list[Event]
     path: Path | None = None
     squash: KeyTable | None = None
-    blows: list[Blow] = field(default_factory=list)
+    heard: list[HeardImpact] = field(default_factory=list)
     tones: list[Tone] = field(default_factory=list)
 
 
@@ -122,7 +122,7 @@ def plan_outputs(
     )
     if settings.use_sound:
         heard = (impact for impact in trajectory.impacts if impact.speed >= settings.min_impact_speed)
-        outputs.blows = [Blow(shot.clock.frame(impact.time), impact.speed, impact.surface) for impact in heard]
+        outputs.heard = [HeardImpact(shot.clock.frame(impact.time), impact.speed, impact.surface) for impact in heard]
     if (settings.use_flash or settings.use_squash) and not can_show_effects(shot.obj):
         shot.notices.append(
             Notice(
@@ -146,9 +146,9 @@ def check_markers(planned: Sequence[Outputs], scene: Scene) -> None:
 
 def plan_tones(planned: Sequence[Outputs], bodies: Sequence[Object], scene: Scene, mixer: Mixer) -> None:
     """Works out the tones of all the bodies of a bake, and refuses if they could not be mixed."""
-    if not (sounding := {outputs.shot.obj: outputs for outputs in planned if outputs.blows}):
+    if not (sounding := {outputs.shot.obj: outputs for outputs in planned if outputs.heard}):
         return
-    sounded = tones_of({obj: outputs.blows for obj, outputs in sounding.items()}, bodies, scene)
+    sounded = tones_of({obj: outputs.heard for obj, outputs in sounding.items()}, bodies, scene)
     replaced = {settings_of(obj).last_bake.made().token for obj in bodies}
     check_mix(sounded, mixer.tones_but(scene, replaced), mixer.sampler, scene)
     for obj, outputs in sounding.items():

@@ -1,6 +1,8 @@
 """Reads the samples of a Sound, in any format that Blender plays."""
 
 import os
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -50,14 +52,14 @@ def read_sound(sound: Any, owner: str) -> Wave:
 
 def _decoded(path: Path, as_mono: bool) -> Wave | None:
     """Returns a file's samples up to just past the limit, or None if Blender cannot read it."""
-    import aud
-
-    module: Any = aud
+    if not find_spec("aud"):
+        return None
+    aud: Any = import_module("aud")
     try:
-        rate, channels = (sound := module.Sound(str(path))).specs
+        rate, channels = (sound := aud.Sound(str(path))).specs
         sound = sound.limit(0, LONGEST_SOUND + 1).rechannel(1 if as_mono else min(channels, 2))
         return np.asarray((sound if rate == RATE else sound.resample(RATE, _QUALITY)).data())
-    except module.error:
+    except aud.error:
         return None
 
 

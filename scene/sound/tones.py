@@ -15,7 +15,7 @@ from ..properties.settings import settings_of
 _AT_ONCE = 1 / 8
 
 
-class Blow(NamedTuple):
+class HeardImpact(NamedTuple):
     """An impact, as far as it decides a sound."""
 
     frame: float
@@ -41,15 +41,15 @@ class Sounded(NamedTuple):
     askers: dict[tuple[Sound | None, float], str]
 
 
-def tones_of(blows: Mapping[Object, Sequence[Blow]], baked: Sequence[Object], scene: Scene) -> Sounded:
-    """Returns the tones of these bodies' blows. `baked` are all the bodies of the bake, the silent ones too."""
+def tones_of(impacts: Mapping[Object, Sequence[HeardImpact]], baked: Sequence[Object], scene: Scene) -> Sounded:
+    """Returns the tones of these bodies' impacts. `baked` are all the bodies of the bake, the silent ones too."""
     objects: dict[str, Any] = {obj.name: obj for obj in (*bpy.data.objects, *scene.objects)}
     bodies, voices, found = set(baked), cache(voice_of), Sounded({}, {})
-    for body, own in blows.items():
+    for body, own in impacts.items():
         settings, loudest = settings_of(body), dict[object, Tone]()
         for frame, speed, name in own:
             other, volume = objects.get(name), settings.sound_volume
-            if other in blows and settings_of(other).sound == settings.sound:
+            if other in impacts and settings_of(other).sound == settings.sound:
                 volume /= 2.0  # each of the two has this impact
             is_surface = other and other not in bodies and not (other.is_property_set("carom") and other.carom.enabled)
             shown = [name.shown] if isinstance(name, InstanceName) else []

@@ -2,7 +2,6 @@
 
 import os
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -52,9 +51,10 @@ def read_sound(sound: Any, owner: str) -> Wave:
 
 def _decoded(path: Path, as_mono: bool) -> Wave | None:
     """Returns a file's samples up to just past the limit, or None if Blender cannot read it."""
-    if not find_spec("aud"):
+    try:
+        aud: Any = import_module("aud")
+    except ModuleNotFoundError:
         return None
-    aud: Any = import_module("aud")
     try:
         rate, channels = (sound := aud.Sound(str(path))).specs
         sound = sound.limit(0, LONGEST_SOUND + 1).rechannel(1 if as_mono else min(channels, 2))

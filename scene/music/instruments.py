@@ -12,7 +12,7 @@ from ..base.messages import RefusalError, counted, quoted
 from ..inputs.planning import clock_of
 from ..probe.conflicts import check_editable
 from ..probe.selection import Selection
-from ..properties.collider_settings import collider_settings_of, surface_values
+from ..properties.collider_settings import collider_settings_of
 from ..properties.settings import settings_of
 from .launchers import launcher_parts
 from .notes import MIDDLE_C, Note, pitch_name
@@ -28,7 +28,7 @@ _OCTAVE = 12
 
 def pitch_of(obj: Object) -> int:
     """Returns the MIDI number of the note that a collider plays."""
-    return MIDDLE_C + round(float(surface_values(obj).get("pitch", 0.0)))
+    return MIDDLE_C + (round(float(collider_settings_of(obj).pitch)) if _was_tuned(obj) else 0)
 
 
 def colliders_for(source: Object, selection: Selection) -> list[Object]:

@@ -121,7 +121,8 @@ def plan_outputs(
         path_of(shot, trajectory) if _has_path(settings) else None,
     )
     if settings.use_sound:
-        heard = (impact for impact in trajectory.impacts if impact.speed >= settings.min_impact_speed)
+        impacts = trajectory.impacts[: 1 if settings.sound_once else None]
+        heard = (impact for impact in impacts if impact.speed >= settings.min_impact_speed)
         outputs.heard = [HeardImpact(shot.clock.frame(impact.time), impact.speed, impact.surface) for impact in heard]
     if (settings.use_flash or settings.use_squash) and not can_show_effects(shot.obj):
         shot.notices.append(

@@ -161,6 +161,9 @@ class OutputSettings:
         **STORED,
     )
     sound_path: StringProperty(**SOUND_PATH)
+    sound_once: BoolProperty(
+        name="First Impact Only", description="Sound only the body's first impact, and not its later bounces", **STORED
+    )
     sound_volume: FloatProperty(
         name="Volume (×)",
         description="Volume of the scene's hardest impact. The others are quieter in proportion to their speed",

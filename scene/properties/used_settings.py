@@ -37,7 +37,7 @@ _CONDITIONS: list[tuple[tuple[str, ...], Callable[[BodySettings], bool]]] = [
     (("flash_color", "flash_strength"), _if_any_on("use_flash")),
     (("squash", "stretch", "squash_length"), _if_any_on("use_squash")),
     (("tracer_length", "tracer_width", "tracer_color", "tracer_strength"), _if_any_on("use_tracer")),
-    (("sound_path", "sound_volume"), _if_any_on("use_sound")),
+    (("sound_path", "sound_volume", "sound_once"), _if_any_on("use_sound")),
 ]
 # A setting that has no condition is always read.
 _IS_READ = {name: condition for names, condition in _CONDITIONS for name in names}

@@ -7,8 +7,10 @@ from mathutils import Matrix
 
 from support import internal
 from support.build import add, bake, block, choose, collection, gliding, ground, key, primitive, scene
+from support.busy import HAS_AUDIO
 from support.emitting import emitted_by
 from support.judge import distance_to, triangles_of
+from support.outputs import click_file, heard, mixdown, strips
 from support.playback import about, key_dump, on_frame, show
 from support.snapshot import differences, snapshot
 
@@ -293,6 +295,29 @@ def test_what_cannot_work_is_refused_with_its_reason():
     source.carom.lock_axes = False, False, False
     key(scene().carom, "time_scale", {1: 1.0, 8: 0.0, 15: 1.0}, "CONSTANT")
     assert "note 3" in (message := refused(source, *row)) and "frozen" in message
+
+
+@pytest.mark.skipif(not HAS_AUDIO, reason="this Blender was built without audio")
+def test_the_notes_are_heard_and_the_floor_is_not(tmp_path):
+    mark({13: "C4", 37: "G4"})
+    scene().frame_end = 80
+    row, source = bars(), marble(tune_sound="IMPACTS")
+    balls = throw(source, *row, ground())
+    assert all(len(ball.carom.events()) > 1 for ball in balls) and len(strips()) == 1
+    for start, hertz in ((0.5, 261.6), (1.5, 392.0)):
+        part = mixdown()[round(48000 * start) :, 0][:9600]
+        assert np.abs(np.fft.rfft(part, 48000)).argmax() == about(hertz, 2)
+    source.carom.sound_path = click_file(tmp_path)
+    throw(source)
+    assert heard()[:, 0] == about([0.5, 1.5], 1e-3)
+    assert bpy.ops.carom.remove_emission() == {"FINISHED"} and not strips()
+
+
+@pytest.mark.skipif(not HAS_AUDIO, reason="this Blender was built without audio")
+def test_a_recording_takes_the_place_of_the_impacts(tmp_path):
+    mark({13: "C4"})
+    throw(marble(), *bars(), sound="RECORDING", recording=click_file(tmp_path))
+    assert heard()[:, 0] == about([0.0], 1e-3)
 
 
 def test_no_argument_hides_a_part_of_a_job():

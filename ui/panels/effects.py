@@ -30,6 +30,7 @@ class CAROM_PT_effects(BodyPanel):
         fields(layout, settings, "use_path", "use_points", "use_markers", "use_sound")
         if settings.use_sound:
             draw_sound(layout, settings, caption("Without a file, it is a chime"))
+            fields(layout, settings, "sound_once")
         fields(layout, settings, "min_impact_speed")
 
 

@@ -132,6 +132,11 @@ class Simulation:
                 self._mode = _mode_of(self._body, settings, self.sphere, self._state.drift)
 
     @property
+    def state(self) -> State:
+        """Its live state. A copy that is taken after `plan` lets another simulation `resume` and `travel` that arc."""
+        return self._state
+
+    @property
     def position(self) -> Vec:
         return self._state.position
 

@@ -1,0 +1,1 @@
+"""Build Track: makes the plates on which one ball plays a tune."""

@@ -23,6 +23,7 @@ from .heaps.fill import CAROM_OT_fill
 from .keep import CAROM_OT_keep_and_continue, CAROM_OT_previous_shot
 from .leftovers import CAROM_OT_remove_leftovers
 from .music.ball_per_note import CAROM_OT_ball_per_note, CAROM_OT_tune_instruments
+from .music.track import CAROM_OT_build_track, CAROM_OT_remove_track
 from .presets import (
     CAROM_OT_add_preset,
     CAROM_OT_add_surface_preset,
@@ -64,6 +65,8 @@ CLASSES = (
     CAROM_OT_fill,
     CAROM_OT_colour_by_ending,
     CAROM_OT_remove_colours,
+    CAROM_OT_build_track,
+    CAROM_OT_remove_track,
     CAROM_OT_ball_per_note,
     CAROM_OT_tune_instruments,
     CAROM_OT_flash,

@@ -43,6 +43,7 @@ SECTIONS = [
     ("Many Bodies, Fill", "obj.carom", "fill_*"),
     ("Many Bodies, Colour by Ending", "obj.carom", "picture_*"),
     ("Music", "obj.carom", "tune_*"),
+    ("Music, Track", "obj.carom", "track_*"),
     ("Music, One Ball per Note", "obj.carom", "throw_*"),
     ("Advanced, Sphere", "obj.carom", "use_auto_radius radius margin"),
     ("Advanced, Range", "obj.carom", "use_scene_range frame_* subframe use_hide"),

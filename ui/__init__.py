@@ -11,6 +11,7 @@ from .panels.main import CAROM_PT_main
 from .panels.many import CAROM_PT_many
 from .panels.motion import CAROM_PT_air, CAROM_PT_at_speed, CAROM_PT_motion, CAROM_PT_motion_more
 from .panels.music.ball_per_note import CAROM_PT_ball_per_note
+from .panels.music.track import CAROM_PT_track, CAROM_PT_track_plates, CAROM_PT_track_shape
 from .panels.music.tune import CAROM_PT_choose_notes, CAROM_PT_music
 from .panels.pins import CAROM_MT_add_pin, CAROM_PT_nudges, CAROM_PT_pins, CAROM_PT_solve_limits, CAROM_UL_pins
 from .panels.presets import CAROM_PT_presets, CAROM_PT_surface_presets
@@ -45,6 +46,9 @@ CLASSES = (
     CAROM_PT_colour,
     CAROM_PT_music,
     CAROM_PT_choose_notes,
+    CAROM_PT_track,
+    CAROM_PT_track_shape,
+    CAROM_PT_track_plates,
     CAROM_PT_ball_per_note,
     CAROM_PT_advanced,
     CAROM_PT_sphere,

@@ -17,7 +17,7 @@ from ..emit import argument_like
 from ..job import Job
 from .tune_arguments import TuneArguments
 
-_ARGUMENTS = ("seed", "from_note", "layout", "plate_size", "min_speed", "max_speed", "add_speed", "flash", "recoil")
+_ARGUMENTS = ("seed", "from_note", "space", "plate_size", "min_speed", "max_speed", "add_speed", "flash", "recoil")
 # The share of the progress that is done when the plates are there. The bake takes the rest.
 _BUILT = 0.8
 
@@ -38,7 +38,13 @@ class CAROM_OT_build_track(TuneArguments, Job):
 
     seed: argument_like(TrackSettings, "track_seed")
     from_note: argument_like(TrackSettings, "track_from_note")
-    layout: argument_like(TrackSettings, "track_layout")
+    space: argument_like(TrackSettings, "track_space")
+    plate_size: argument_like(TrackSettings, "track_plate_size")
+    min_speed: argument_like(TrackSettings, "track_min_speed")
+    max_speed: argument_like(TrackSettings, "track_max_speed")
+    add_speed: argument_like(TrackSettings, "track_add_speed")
+    flash: argument_like(TrackSettings, "track_flash")
+    recoil: argument_like(TrackSettings, "track_recoil")
 
     def work(self, context: Any) -> Generator[float, None, tuple[Built, Summary, list[str]]]:
         scene, view_layer, ball = context.scene, context.view_layer, active_ball(context)

@@ -83,7 +83,7 @@ class Hops:
         return add_scaled(scale(onward, math.cos(turn)), cross(problem.down, onward), math.sin(turn)), onward
 
     def ideal(self, way: Vec) -> Vec:
-        """Returns the ideal move: along the guide, as far this way as makes up the hop's width, and back to the guide."""
+        """Returns the ideal move: along the guide, this way to make up the hop's width, and back to the guide."""
         here, there = self._guide.points[self._step : self._step + 2]
         advance, width = sub(there, here), self._width
         aside = math.sqrt(max(width * width - length(across(advance, self._problem.down)) ** 2, 0.0))

@@ -46,13 +46,15 @@ def _launches(problem: TrackProblem, first: float) -> Iterator[Vec]:
     level = problem.width(_LEAD) / _LEAD
     falling = min(0.5 * problem.weight * max(_LEAD, first) or level, problem.cruise)
     for side in (1.0, -1.0, 0.0):
-        arriving = add_scaled(scale(problem.down, max(falling, problem.min_speed)), problem.sideways, 0.5 * side * level)
+        arriving = add_scaled(
+            scale(problem.down, max(falling, problem.min_speed)), problem.sideways, 0.5 * side * level
+        )
         yield add_scaled(arriving, problem.gravity, -first)
 
 
 def is_playable(problem: TrackProblem, leg: Leg) -> bool:
     """Whether a first leg ends in the air, at a speed at which a plate can be struck."""
-    if not leg.flights or len(leg.impacts) > problem.kept and leg.impacts[problem.kept].time <= leg.end:
+    if not leg.flights or (len(leg.impacts) > problem.kept and leg.impacts[problem.kept].time <= leg.end):
         return False
     speed = length(leg.arrival.velocity)
     if problem.kept:

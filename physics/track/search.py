@@ -65,7 +65,7 @@ def find_track(problem: TrackProblem) -> Generator[float, None, Track]:
 
 
 class _Search:
-    """A depth-first search from one opening. It draws new plates at each visit to a note, so it never repeats itself."""
+    """A depth-first search from one opening. It draws new plates at each visit to a note."""
 
     _guide: Guide
 
@@ -146,7 +146,11 @@ class _Search:
         if problem.body.exposure or mode.drag or mode.lift:
             # One trial shows how far the air and the fields take the ball off its parabola.
             plate = next(hops.plates(self._random, tries), None)
-            if plate and (leg := next_leg(problem, last, plate, min(last.end + time, problem.duration))) and leg.flights:
+            if (
+                plate
+                and (leg := next_leg(problem, last, plate, min(last.end + time, problem.duration)))
+                and leg.flights
+            ):
                 first = leg.arcs[0]
                 hops.fall = sub(leg.arrival.position, add_scaled(first.position, first.velocity, time))
         yield from hops.plates(self._random, tries)

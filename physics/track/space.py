@@ -86,7 +86,7 @@ class Space:
         for world in (sphere.world for sphere in self._spheres):
             near = world.overlapping(*box.bounds())
             parts = world.parts_of(near)
-            for part in np.unique(parts):
+            for part in map(int, np.unique(parts)):
                 own = near[parts == part]
                 if any(box.meets_triangles(world.corners(own[n : n + _BATCH])) for n in range(0, len(own), _BATCH)):
                     return world.names[part]

@@ -43,6 +43,8 @@ LONGEST_SOUND = 60
 MOST_RINGING = 200_000
 #: Seconds of all its sounds, counted once for each pitch that they are shifted to.
 MOST_SHIFTED = 1_000
+#: Triangles of the object that a track's plates are copies of. The search tries thousands of plates.
+MOST_PLATE_TRIANGLES = 5_000
 #: Impacts with squash, of one body.
 MOST_SQUASHES = 5_000
 #: Bodies that the preview shows. It simulates them again after each edit.

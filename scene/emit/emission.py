@@ -52,7 +52,7 @@ def unmark(obj: Object) -> None:
     settings_of(obj).property_unset("emission")
 
 
-def _original(holders: Sequence[Any], given_name: str) -> Any:
+def original_among(holders: Sequence[Any], given_name: str) -> Any:
     """Returns the original among objects or collections with the same mark.
 
     If it cannot be told from its duplicates, it returns None, and all are the user's.
@@ -79,7 +79,7 @@ def _has_own_shape_keys(obj: Any) -> bool:
 def collection_of(source: Object) -> Any:
     """Returns the collection of a source's emission, or None."""
     holders = [c for c in bpy.data.collections if c.get(_SOURCE) == source and not (c.library or c.override_library)]
-    return _original(holders, holders[0].get(_GIVEN_NAME)) if holders else None
+    return original_among(holders, holders[0].get(_GIVEN_NAME)) if holders else None
 
 
 def new_collection(name: str, source: Object) -> Collection:
@@ -101,7 +101,7 @@ class Emission:
         for obj in bpy.data.objects:
             if source_of(obj) == source and not obj.library:
                 self._holders.setdefault(settings_of(obj).emission.given_name, []).append(obj)
-        originals = (_original(holders, name) for name, holders in self._holders.items())
+        originals = (original_among(holders, name) for name, holders in self._holders.items())
         inside = set(self.collection.objects) if self.collection else set()
         self.members: list[Any] = [obj for obj in originals if obj and not _is_taken_out(obj, inside)]
         self.bodies = [obj for obj in self.members if MADE_FOR not in obj]

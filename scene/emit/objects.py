@@ -15,6 +15,7 @@ from ..properties.emit_settings import EmitSettings
 from ..properties.heap_settings import FillSettings, PictureSettings
 from ..properties.settings import settings_of
 from ..properties.throw_settings import ThrowSettings
+from ..properties.track_settings import TrackSettings
 from .emission import mark, unmark
 from .launches import Launch
 
@@ -33,19 +34,7 @@ def make_template(source: Any, colliders: Sequence[tuple[str, Object]], timeline
 
     It looks like the source and has its settings, but nothing that moves it and nothing of its bake or its colours.
     """
-    obj = source.copy()
-    if obj.override_library:
-        obj = obj.make_local(clear_liboverride=True)
-    obj.name = _TEMPLATE_NAME
-    obj.use_fake_user = obj.hide_viewport = obj.hide_render = obj.hide_select = False
-    obj.pop(MADE_FOR, None)
-    # A copy is selected as its original was, which can be changed only inside a view layer.
-    timeline.scene.collection.objects.link(obj)
-    obj.select_set(False, view_layer=timeline.view_layer)
-    _remove_motion(obj)
-    timeline.scene.collection.objects.unlink(obj)
-    for modifier in [modifier for modifier in obj.modifiers if effect_of(modifier)]:
-        obj.modifiers.remove(modifier)
+    obj = still_copy(source, _TEMPLATE_NAME, timeline)
     settings = settings_of(obj)
     if (made := settings.last_bake.made()).pulse and made.own_pulse is None:
         obj.pop(PULSE, None)
@@ -63,9 +52,28 @@ def make_template(source: Any, colliders: Sequence[tuple[str, Object]], timeline
         settings.remember(colliders)
     settings.emit_surface = settings.emit_striker = settings.picture_image = None
     settings.throw_launchers = settings.throw_instruments = None
-    for group in (EmitSettings, FillSettings, PictureSettings, ThrowSettings):
+    settings.track_plate = settings.track_region = settings.track_curve = None
+    for group in (EmitSettings, FillSettings, PictureSettings, ThrowSettings, TrackSettings):
         for name in group.__annotations__:
             settings.property_unset(name)
+    return obj
+
+
+def still_copy(source: Any, name: str, timeline: Timeline) -> Any:
+    """Returns a visible copy of an object, in no collection, without its effects and all that could move it."""
+    obj = source.copy()
+    if obj.override_library:
+        obj = obj.make_local(clear_liboverride=True)
+    obj.name = name
+    obj.use_fake_user = obj.hide_viewport = obj.hide_render = obj.hide_select = False
+    obj.pop(MADE_FOR, None)
+    # A copy is selected as its original was, which can be changed only inside a view layer.
+    timeline.scene.collection.objects.link(obj)
+    obj.select_set(False, view_layer=timeline.view_layer)
+    _remove_motion(obj)
+    timeline.scene.collection.objects.unlink(obj)
+    for modifier in [modifier for modifier in obj.modifiers if effect_of(modifier)]:
+        obj.modifiers.remove(modifier)
     return obj
 
 

@@ -32,6 +32,7 @@ from .output_settings import FlashSettings, OutputSettings
 from .pin_settings import SOLVE_SETTINGS, PinSettings
 from .record import STORED, BakeRecord
 from .throw_settings import ThrowSettings
+from .track_settings import TrackSettings
 from .tune_settings import TuneSettings
 
 # The number of collision layers, as many as Blender's rigid bodies have. A .blend stores an array of this size.
@@ -60,6 +61,7 @@ class BodySettings(
     Colouring,
     TuneSettings,
     ThrowSettings,
+    TrackSettings,
     PropertyGroup,
 ):
     enabled: BoolProperty(
@@ -470,8 +472,9 @@ class BodySettings(
 
     def copy_from(self, other: "BodySettings") -> None:
         """Copies every setting but Lock from another body, and not its pins, bake, emission or colours."""
-        groups = AimSettings, OutputSettings, FlashSettings, EmitSettings, FillSettings, PictureSettings, TuneSettings
-        others = (name for group in (*groups, ThrowSettings) for name in group.__annotations__ if name != "sound_path")
+        groups = AimSettings, OutputSettings, FlashSettings, EmitSettings, FillSettings, PictureSettings
+        music = TuneSettings, ThrowSettings, TrackSettings
+        others = (name for group in (*groups, *music) for name in group.__annotations__ if name != "sound_path")
         for name in (*PATH_SETTINGS, *SOLVE_SETTINGS, *others):
             setattr(self, name, getattr(other, name))
         if other.sound_path and not other.sound:

@@ -25,7 +25,7 @@ class TrackSettings:
         min=1,
         **STORED,
     )
-    track_layout: EnumProperty(
+    track_space: EnumProperty(
         name="Layout",
         description="Whether the track keeps to a plane. With a locked axis it always does",
         items=[
@@ -66,7 +66,9 @@ class TrackSettings:
         poll=_is_curve,
         **STORED,
     )
-    track_min_speed: FloatProperty(name="Min Speed", description="The ball strikes each plate at least this fast", **_SPEED)
+    track_min_speed: FloatProperty(
+        name="Min Speed", description="The ball strikes each plate at least this fast", **_SPEED
+    )
     track_max_speed: FloatProperty(
         name="Max Speed",
         description="The ball is never faster than this. With less, it rolls through more of the rests. 0 is automatic",

@@ -185,7 +185,7 @@ class _Builder:
             kept=len(self._kept),
             region=region,
             curve=curve,
-            is_flat=settings.track_layout == "FLAT" or (settings.track_layout == "AUTO" and curve is None),
+            is_flat=settings.track_space == "FLAT" or (settings.track_space == "AUTO" and curve is None),
             min_speed=settings.track_min_speed,
             max_speed=settings.track_max_speed,
             may_add_speed=settings.track_add_speed,

@@ -51,7 +51,12 @@ class BuiltTrack:
         self.collection: Any = collection_of(ball)
         holders: dict[str, list[Object]] = {}
         for obj in bpy.data.objects:
-            if ball_of(obj) == ball and NUMBER in obj and not obj.library and obj != self._settings.track_plate:
+            if (
+                ball_of(obj) == ball
+                and obj.get(NUMBER) is not None
+                and not obj.library
+                and obj != self._settings.track_plate
+            ):
                 holders.setdefault(obj.get(_GIVEN_NAME, ""), []).append(obj)
         inside = set(self.collection.objects) if self.collection else set()
         originals = (original_among(alike, name) for name, alike in holders.items())

@@ -56,8 +56,7 @@ class Models:
         if own := settings.track_plate:
             made.append(still_copy(own, _MODEL_NAME, timeline))
             made[1].property_unset("carom")
-            if not settings.track_plate.carom_collider.response == "SOLID":
-                collider_settings_of(made[1]).response = "SOLID"
+            collider_settings_of(made[1]).response = "SOLID"
             self.plate = self._read(made[1], np.array(own.matrix_world.to_scale()) * settings.track_plate_size)
 
     def _read(self, obj: Any, scale: Floats) -> Model:
@@ -70,7 +69,9 @@ class Models:
         timeline.restore()
         name = settings.track_plate.name if settings.track_plate else ""
         if len(parts) != 1 or not parts[0].is_at(np.eye(4)):
-            text = say('The Plate "{plate}" has no faces, or has instances. Choose one mesh, or join its parts', plate=name)
+            text = say(
+                'The Plate "{plate}" has no faces, or has instances. Choose one mesh, or join its parts', plate=name
+            )
             raise RefusalError(text)
         if (count := len(parts[0].mesh.triangles)) > MOST_PLATE_TRIANGLES:
             raise RefusalError(
@@ -135,8 +136,8 @@ def _plain_plate(ball: Object, radius: float) -> Any:
     """Returns a new bar whose top is at its origin, with the material of the ball's last plain plates if it had any."""
     x, y, z = np.multiply(_PLAIN_SIZE, radius)
     points, faces = box_mesh(np.array((-0.5 * x, -0.5 * y, -z)), np.array((0.5 * x, 0.5 * y, 0.0)))
-    earlier = (obj.data for obj in bpy.data.objects if ball_of(obj) == ball and obj.data.get(MADE_FOR) == PLAIN_PLATE)
-    last: Any = next(earlier, None)
+    earlier = (obj.data for obj in bpy.data.objects if ball_of(obj) == ball and obj.data)
+    last: Any = next((mesh for mesh in earlier if mesh.get(MADE_FOR) == PLAIN_PLATE), None)
     mesh: Any = bpy.data.meshes.new(f"{ball.name} Plate")
     mesh.from_pydata(points.tolist(), [], faces)
     mesh[MADE_FOR] = PLAIN_PLATE

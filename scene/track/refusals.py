@@ -30,13 +30,19 @@ def check_ball(ball: Object, count: int) -> None:
         (ball.mode != "OBJECT", say("it is being edited. Go to Object Mode")),
         (settings.locked, say("it is locked. Switch off Lock")),
         (settings.mode not in ("REFLECT", "ROLL"), say("it does not bounce. Set Mode to Roll or Reflect")),
-        (not (settings.restitution if settings.mode == "ROLL" else settings.bounciness), say("its Bounciness is 0. Raise that")),
+        (
+            not (settings.restitution if settings.mode == "ROLL" else settings.bounciness),
+            say("its Bounciness is 0. Raise that"),
+        ),
         (sum(settings.lock_axes) > 1, say("it can move along only one axis. Change Lock Axes")),
         (settings.is_directed(), say("it has pins or a loop. Remove them under Target and Pins")),
         (0 < settings.max_bounces < count, say("it stops before the last note. Set Max Impacts to 0")),
         (not math.isfinite(numbers), say("one of its settings is not a number. Type it in again")),
         (0 < settings.track_max_speed <= settings.track_min_speed, say("Min Speed is not below Max Speed. Change one")),
-        (settings.track_from_note > count, say("its tune has only {notes}. Lower From Note", notes=counted(count, "note"))),
+        (
+            settings.track_from_note > count,
+            say("its tune has only {notes}. Lower From Note", notes=counted(count, "note")),
+        ),
     )
     for reason in (reason for is_so, reason in problems if is_so):
         raise RefusalError(say('"{name}" can have no track, since {reason}', name=name, reason=reason))

@@ -13,7 +13,7 @@ _PHYSICS = (
 )
 _SCENE = (
     "base properties animation probe pace inputs fields simulate keys sound outputs "
-    "colouring staleness revision baking aim preview guidance presets emit fill music export headless"
+    "colouring staleness revision baking aim preview guidance presets emit fill music track export headless"
 )
 #: Each may import only those before it.
 PACKAGES = [

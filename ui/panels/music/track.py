@@ -30,7 +30,7 @@ class CAROM_PT_track_shape(BodyPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
-        fields(layout, settings, "track_layout", "track_region", "track_curve")
+        fields(layout, settings, "track_space", "track_region", "track_curve")
         fields(layout, settings, "track_min_speed", "track_max_speed", "track_add_speed")
 
 

@@ -14,6 +14,12 @@ from .space import Space
 _DROP = 0.5
 # In seconds: a longer rest takes no more room than one of this length, since the ball rolls through it.
 _LONGEST_HOP = 1.2
+# A share of the usual width that a brief hop has too, speed allowing. The zigzag is then more even.
+_EVEN = 0.7
+# A share of its level speed that the ball is meant to keep from one hop to the next.
+_STEADY = 0.65
+# A share of gravity times the square of its time: how much further a hop without any width drops.
+_PLUNGE = 0.25
 # A share of the room to a wall that the guide uses. The rest is for the zigzag and the plates.
 _USED = 0.8
 # A share of the room from wall to wall: no hop is meant to be wider.
@@ -34,8 +40,8 @@ class Guide(NamedTuple):
 def guide_for(problem: TrackProblem, space: Space, start: Vec) -> Guide:
     """Returns the guide of a track whose first new plate is struck at `start`."""
     gaps = np.minimum(np.diff((*problem.times[problem.kept :], problem.duration)), _LONGEST_HOP)
-    widths = np.array([problem.width(gap) for gap in gaps.tolist()])
-    reach = float(widths.sum() + widths.max())
+    widths = _free_widths(problem, gaps)
+    reach = 2.0 * float((widths + problem.weight * gaps**2).sum()) + problem.least_way
 
     def room(way: Vec) -> tuple[float, float]:
         """Returns how far the ball can go backwards and forwards along a direction, the first as a negative length."""
@@ -43,24 +49,37 @@ def guide_for(problem: TrackProblem, space: Space, start: Vec) -> Guide:
         return -back, ahead
 
     left, right = room(problem.sideways)
-    widths = np.minimum(widths, max(_WIDEST * (right - left), problem.least_way))
+    narrow = np.minimum(widths, max(_WIDEST * (right - left), problem.least_way))
+    # A hop that has no room to be wide drops further, since it would otherwise rise into the plates before it.
+    drops = (_DROP if problem.weight else 1.0) * widths + (1.0 - narrow / widths) * _PLUNGE * problem.weight * gaps**2
+    widths = narrow
     if problem.curve is not None:
         return Guide(_as_vecs(_along_curve(problem, start, widths, gaps)), widths.tolist(), True)
-    way = np.concatenate(((0.0,), np.cumsum(widths)))
+    way, fall = (np.concatenate(((0.0,), np.cumsum(steps))) for steps in (widths, drops))
     above, below = room(problem.down)
-    drop = _DROP if problem.weight else 1.0
     height = max(_USED * below - problem.least_way, 0.0)
-    if height >= drop * way[-1]:
-        return Guide(_as_vecs(start + np.outer(drop * way, problem.down)), widths.tolist(), below < reach)
+    if height >= fall[-1]:
+        return Guide(_as_vecs(start + np.outer(fall, problem.down)), widths.tolist(), below < reach)
     if right - left < reach and -above > 2.0 * below:
-        height = max(0.5 * above, -drop * way[-1])
+        height = max(0.5 * above, -fall[-1])
     # What the height cannot take goes to the sides, in rows from wall to wall.
-    aside = way * (1.0 - abs(height) / (drop * way[-1])) ** 0.5
-    points = start + np.outer(height * way / way[-1], problem.down)
+    aside = way * (1.0 - abs(height) / fall[-1]) ** 0.5
+    points = start + np.outer(height * fall / fall[-1], problem.down)
     points += np.outer(_folded(aside, left, right), problem.sideways)
     if problem.depth != ZERO:
         points += np.outer(_folded(_DEPTH_PACE * aside, *room(problem.depth)), problem.depth)
     return Guide(_as_vecs(points), widths.tolist(), True)
+
+
+def _free_widths(problem: TrackProblem, gaps: Floats) -> Floats:
+    """Returns how wide the hops would be in open space. The ball gathers speed before quick notes, and keeps it after."""
+    widths = np.array([problem.width(gap) for gap in gaps.tolist()])
+    speeds = np.maximum(widths, np.minimum(_EVEN * np.median(widths), 0.5 * problem.cruise * gaps)) / gaps
+    for order in (speeds, speeds[::-1]):
+        for number in range(1, len(order)):
+            order[number] = max(order[number], _STEADY * order[number - 1])
+    smoothed: Floats = speeds * gaps
+    return smoothed
 
 
 def _folded(way: Floats, low: float, high: float) -> Floats:

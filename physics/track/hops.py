@@ -19,23 +19,23 @@ from .problem import TrackProblem
 
 # A count: the landing places that are drawn at random for one note.
 _DRAWS = 20
-# In widths of the hop: how far they lie from the ideal one at the first try. Each later try adds as much again.
+# In widths of the hop: how far they lie from the ideal one without boldness.
 _SCATTER = 0.25
-# In widths of the hop: the furthest that they ever scatter.
-_WILDEST = 1.2
+# Bold ones scatter further up and down, by this share of how far the ball falls in the hop's time.
+_TALL = 0.3
 # The rounds in which a plate's aim is corrected for friction and spin.
 _AIMING_ROUNDS = 3
 # The sines of the flattest angles at which the ball may meet a plate and leave it. Flatter ones are not seen as blows.
 _FLATTEST_IN, _FLATTEST_OUT = 0.3, 0.2
 # The least and the most restitution that a plate may give.
-_DULLEST, _LIVELIEST = 0.08, 4.0
+_DULLEST, _LIVELIEST = 0.08, 6.0
 # The share of its distance from the guide that one hop makes up for.
 _PULL = 0.5
 # In radians: the least and the most by which a track in 3D turns at a plate, seen from above.
 _TURNS = (1.9, 2.7)
 # What counts against a hop, where missing its ideal place by its own width counts 1: going on without turning back,
 # a plate whose Bounciness is not 1, and the square of that factor's logarithm.
-_STRAIGHT_ON, _ALTERED, _BOUNCE = 0.6, 0.12, 0.8
+_STRAIGHT_ON, _ALTERED, _BOUNCE = 0.6, 0.12, 0.4
 
 
 class _Hop(NamedTuple):
@@ -56,18 +56,19 @@ class Hops:
         #: What the flight adds to the way that the launch alone would give. Set it where more than gravity acts.
         self.fall = scale(problem.gravity, 0.5 * time * time)
 
-    def plates(self, random: Random, tries: int) -> Iterator[Plate]:
-        """Yields plates in order of merit. The more `tries` have failed here, the bolder they are."""
-        scatter, rated = min(_SCATTER * (1 + tries), _WILDEST) * self._width, []
+    def plates(self, random: Random, boldness: float) -> Iterator[Plate]:
+        """Yields plates in order of merit. With a `boldness` over 0 they scatter more, and merit counts less."""
+        problem, scatter, rated = self._problem, _SCATTER * (1.0 + boldness), []
+        tall = self._width + boldness / (1.0 + boldness) * _TALL * length(self.fall)
         ideals = [self.ideal(way) for way in self._ways(random)]
         for draw in range(_DRAWS):
             straight_on = draw % 3 == 2
             ideal = target = ideals[straight_on]
-            for axis in (self._problem.down, self._problem.sideways, self._problem.depth):
-                target = add_scaled(target, axis, random.gauss(0.0, scatter))
+            for axis, size in ((problem.down, tall), (problem.sideways, self._width), (problem.depth, self._width)):
+                target = add_scaled(target, axis, random.gauss(0.0, scatter * size))
             for hop in self._hops_to(target):
                 if (cost := self._cost(hop, ideal)) < math.inf:
-                    rated.append((cost + _STRAIGHT_ON * straight_on + tries * random.random(), hop))
+                    rated.append((math.log1p(cost + _STRAIGHT_ON * straight_on) + boldness * random.random(), hop))
         for _, hop in sorted(rated):
             material = self._problem.shape.surface.material._replace(bounce=hop.bounce)
             yield plate_for(self._problem, Kind.BOUNCE, self._arrival, hop.normal, material)
@@ -139,6 +140,10 @@ class Hops:
             return math.inf
         leeway = max(self._guide.widths[max(self._step - 2, 0) : self._step + 3])
         cost = (math.dist(move, ideal) / self._width) ** 2 + (length(self._astray(move)) / leeway) ** 2
+        if problem.is_long_rest(problem.kept + self._step + 1):
+            # The slower the ball gets on, the shorter the rail.
+            cost += (length(across(landing, problem.down)) * self._time / self._width) ** 2
+        cost += (problem.least_way / length(move)) ** 4
         factor = bounce / problem.shape.surface.material.bounce
         return cost + _ALTERED * (factor != 1.0) + _BOUNCE * math.log(factor) ** 2 + (speed / problem.top_speed) ** 4
 

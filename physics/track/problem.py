@@ -21,12 +21,14 @@ _FAST_BALL = 60.0
 _OVER_LAUNCH = 1.5
 # A share of the top speed: how fast the ball can be relied on to get from one plate to the next.
 _CRUISE = 0.7
+# A share of the top speed. A rest that a hop could only fill at more than this gets a rail, if one fits.
+_HIGHEST_HOP = 0.75
 # In least ways: how far apart plates look best, if their notes are very close.
 _ROOMY = 1.5
 # A hop is wider than that by this share of gravity times the square of its time, so that a high one is no mere spike.
-_SPREAD = 0.08
+_SPREAD = 0.06
 # It is wider still by its time at this share of the speed that is natural for the plates' size.
-_DRIFT = 0.6
+_DRIFT = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +103,11 @@ class TrackProblem:
     def least_way(self) -> float:
         """How far the ball has to go between two plates, for both to have room."""
         return float(self.shape.size[0]) + 2.0 * self.body.radius
+
+    def is_long_rest(self, note: int) -> bool:
+        """Whether a hop from this note to the next would be so high that a rail is better."""
+        gap = self.times[note + 1] - self.times[note] if note + 1 < len(self.times) else 0.0
+        return 0.5 * self.weight * gap > _HIGHEST_HOP * self.top_speed
 
     def too_close(self) -> list[int]:
         """Returns the numbers of the notes that follow the one before too soon for the ball to get that far."""

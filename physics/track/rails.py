@@ -16,11 +16,11 @@ from .problem import TrackProblem
 # In seconds: the shortest drop from a rail to the next plate, and the shortest roll before it.
 _DROP = 0.25
 # The speeds at which the ball is to leave, in those at which it would just not roll round the rail's end.
-_EXITS = (1.4, 2.0, 3.0)
+_EXITS = (1.25, 1.8, 3.0)
 # It leaves at least so many times as fast as that. How it rolls round an edge would depend on the skin.
 _LEAST_EXIT = 1.15
 # A ball that rolls uphill and back leaves at least so many times as fast as it set out, to get past its landing place.
-_PAST_THE_START = 1.25
+_PAST_THE_START = 1.1
 # A share by which the speeds and the drop vary from try to try.
 _VARIETY = 0.2
 # The tangent of the steepest rail.

@@ -29,8 +29,8 @@ _EARLY = 3
 _DEAD_ENDS_A_PLATE = 4
 # A count: the furthest that it goes back.
 _FURTHEST_BACK = 30
-# A share of the top speed. A rest that a hop could only fill at more than this gets a rail, if one fits.
-_HIGHEST_HOP = 0.75
+# How much bolder each dead end in a row makes the hops, and the boldest that they get.
+_BOLDER, _BOLDEST = 0.25, 3.0
 # In seconds: the hop after the last note is shaped like one of this length.
 _LAST_HOP = 0.5
 
@@ -77,12 +77,12 @@ class _Search:
         space, count = self._space, len(self._times) - 1
         yield from self._open(opening.rail)
         self._guide = guide_for(self._problem, space, space.legs[0].arrival.position)
-        furthest, dead_ends, tries = 0, 0, Counter[int]()
+        furthest = dead_ends = 0
         while (step := len(space.legs) - 1) < count:
             if step > furthest:
                 furthest, dead_ends = step, 0
                 space.in_the_way.clear()
-            if found := self._place(step, tries[step]):
+            if found := self._place(step, min(_BOLDER * dead_ends, _BOLDEST) * self._random.random()):
                 space.push(*found)
             else:
                 dead_ends += 1
@@ -90,7 +90,6 @@ class _Search:
                     raise self._failure(furthest)
                 back = self._random.randint(0, min(1 + dead_ends // _DEAD_ENDS_A_PLATE, _FURTHEST_BACK))
                 space.cut(max(step - back, 0) + 1)
-                tries[len(space.legs) - 1] += 1
             yield furthest / count
         return Track(opening.body, opening.rail, [plate for plate in space.plates[1:] if plate])
 
@@ -115,11 +114,11 @@ class _Search:
         names = self._space.in_the_way.most_common(1)
         return NoTrackError(self._problem.kept + step, names[0][0] if names else "")
 
-    def _place(self, step: int, tries: int) -> tuple[Plate, Leg] | None:
+    def _place(self, step: int, boldness: float) -> tuple[Plate, Leg] | None:
         """Returns the first of the proposed plates that fits, with the leg that it gives."""
         problem, space = self._problem, self._space
         last, end, is_last = space.legs[-1], self._times[step + 1], step + 2 == len(self._times)
-        for plate in self._endings(step, tries) if is_last else self._plates(step, tries):
+        for plate in self._endings(step, boldness) if is_last else self._plates(step, boldness):
             if space.has_room_for(plate) and (leg := next_leg(problem, last, plate, end)):
                 can_go_on = is_last or (leg.flights and length(leg.arrival.velocity) >= problem.min_speed)
                 is_slow_enough = leg.top_speed <= problem.top_speed
@@ -127,7 +126,7 @@ class _Search:
                     return plate, leg
         return None
 
-    def _plates(self, step: int, tries: int) -> Iterator[Plate]:
+    def _plates(self, step: int, boldness: float) -> Iterator[Plate]:
         problem, last = self._problem, self._space.legs[-1]
         start, end = self._times[step : step + 2]
 
@@ -135,17 +134,16 @@ class _Search:
             return next_leg(problem, last, plate, until)
 
         rolls = rails(problem, Kind.RAIL, last.arrival, (start, end), trial, self._random)
-        hops = self._hops(step, end - start, tries)
-        is_long = 0.5 * problem.weight * (end - start) > _HIGHEST_HOP * problem.top_speed
-        return chain(rolls, hops) if is_long else chain(hops, rolls)
+        hops = self._hops(step, end - start, boldness)
+        return chain(rolls, hops) if problem.is_long_rest(problem.kept + step) else chain(hops, rolls)
 
-    def _hops(self, step: int, time: float, tries: int) -> Iterator[Plate]:
+    def _hops(self, step: int, time: float, boldness: float) -> Iterator[Plate]:
         problem, last = self._problem, self._space.legs[-1]
         hops = Hops(problem, self._guide, step, last.arrival, time)
         mode = problem.body.mode
         if problem.body.exposure or mode.drag or mode.lift:
             # One trial shows how far the air and the fields take the ball off its parabola.
-            plate = next(hops.plates(self._random, tries), None)
+            plate = next(hops.plates(self._random, boldness), None)
             if (
                 plate
                 and (leg := next_leg(problem, last, plate, min(last.end + time, problem.duration)))
@@ -153,14 +151,14 @@ class _Search:
             ):
                 first = leg.arcs[0]
                 hops.fall = sub(leg.arrival.position, add_scaled(first.position, first.velocity, time))
-        yield from hops.plates(self._random, tries)
+        yield from hops.plates(self._random, boldness)
 
-    def _endings(self, step: int, tries: int) -> Iterator[Plate]:
+    def _endings(self, step: int, boldness: float) -> Iterator[Plate]:
         """Yields last plates: first those that let the ball fly on, and then those that catch it."""
         problem, arrival = self._problem, self._space.legs[-1].arrival
         rest = problem.duration - self._times[step]
         if problem.weight * rest < 2.0 * problem.top_speed:
-            yield from self._hops(step, min(rest, _LAST_HOP), tries)
+            yield from self._hops(step, min(rest, _LAST_HOP), boldness)
         material = problem.shape.surface.material._replace(stops=True)
         for level in (2.0, 0.9, 0.0):
             normal = unit(add_scaled(scale(unit(arrival.velocity), -1.0), problem.down, -level))

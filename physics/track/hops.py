@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.model import Material
-from ..core.vectors import ZERO, Vec, across, add, add_scaled, at_most, cross, dot, length, scale, sub, unit
-from ..response.ball_impact import Wall, rebound
+from ..core.vectors import ZERO, Vec, across, add, add_scaled, at_most, cross, dot, length, multiply, scale, sub, unit
+from ..response.ball_impact import Wall, rebound_off_one
 from ..response.materials import friction_on, restitution_on
 from ..response.reflection import reflected
 from .guide import Guide
@@ -123,7 +123,7 @@ class Hops:
         if body.mode.loses_whole_speed:
             return _Hop(normal, bounce, scale(reflected(velocity, [(normal, 0.0)]), restitution))
         wall = Wall(normal, restitution, friction_on(body.mode, material))
-        return _Hop(normal, bounce, rebound(velocity, spin, [wall], body.mode, body.free)[0])
+        return _Hop(normal, bounce, multiply(rebound_off_one(velocity, spin, wall, body.mode)[0], body.free))
 
     def _cost(self, hop: _Hop, ideal: Vec) -> float:
         """Returns how bad a hop looks, or infinity if it breaks a limit."""

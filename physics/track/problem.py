@@ -53,6 +53,8 @@ class TrackProblem:
     region: World | None = None
     curve: Floats | None = None  # a polyline to follow
     is_flat: bool = True
+    #: Whether it may go into 3D after all, if it finds no room in its plane.
+    may_leave_plane: bool = False
     min_speed: float = 0.0  # at a plate
     max_speed: float = 0.0  # 0 is automatic
     may_add_speed: bool = True

@@ -1,7 +1,7 @@
 """Places one plate after another, and backtracks where a note finds no place."""
 
-from collections import Counter
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from random import Random
@@ -21,8 +21,8 @@ from .space import Space
 
 # A count: the search gives up after so many dead ends in a row, without getting further than it has been.
 _MOST_DEAD_ENDS = 250
-# It does so sooner in the first notes, where another opening is more likely to help.
-_MOST_EARLY_DEAD_ENDS = 25
+# It does so sooner where something else may help: another opening in the first notes, or leaving the plane.
+_FEWER_DEAD_ENDS = 60
 # A count of notes that are the first in that sense.
 _EARLY = 3
 # After so many dead ends in a row it goes back one plate further.
@@ -41,6 +41,7 @@ class Track(NamedTuple):
     body: Body  # with the launch that it needs
     start: Plate | None
     plates: list[Plate]  # one for each note that had none
+    is_flat: bool
 
 
 class NoTrackError(Exception):
@@ -53,6 +54,14 @@ class NoTrackError(Exception):
 
 def find_track(problem: TrackProblem) -> Generator[float, None, Track]:
     """Returns a track, and yields the share of its notes that have a plate. Raises `NoTrackError` if it finds none."""
+    if problem.is_flat and problem.may_leave_plane:
+        with suppress(NoTrackError):
+            return (yield from _from_any_opening(problem))
+        problem = replace(problem, is_flat=False)
+    return (yield from _from_any_opening(problem))
+
+
+def _from_any_opening(problem: TrackProblem) -> Generator[float, None, Track]:
     random, failure = Random(problem.seed), NoTrackError(problem.kept, "")
     for opening in openings(problem, random):
         try:
@@ -86,12 +95,13 @@ class _Search:
                 space.push(*found)
             else:
                 dead_ends += 1
-                if dead_ends > (_MOST_EARLY_DEAD_ENDS if furthest < _EARLY else _MOST_DEAD_ENDS):
+                has_another_way = furthest < _EARLY or (self._problem.is_flat and self._problem.may_leave_plane)
+                if dead_ends > (_FEWER_DEAD_ENDS if has_another_way else _MOST_DEAD_ENDS):
                     raise self._failure(furthest)
                 back = self._random.randint(0, min(1 + dead_ends // _DEAD_ENDS_A_PLATE, _FURTHEST_BACK))
                 space.cut(max(step - back, 0) + 1)
             yield furthest / count
-        return Track(opening.body, opening.rail, [plate for plate in space.plates[1:] if plate])
+        return Track(opening.body, opening.rail, [plate for plate in space.plates[1:] if plate], self._problem.is_flat)
 
     def _open(self, rail: Plate | None) -> Generator[float, None, None]:
         """Finds the leg up to the first new plate."""

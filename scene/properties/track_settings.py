@@ -29,7 +29,7 @@ class TrackSettings:
         name="Layout",
         description="Whether the track keeps to a plane. With a locked axis it always does",
         items=[
-            ("AUTO", "Automatic", "Flat, unless it has a curve to follow", 0),
+            ("AUTO", "Automatic", "Flat, unless it follows a curve or finds no room in a plane", 0),
             ("FLAT", "Flat", "In the upright plane of the launch, or else in that of the front view", 1),
             ("SPACE", "3D", "In all directions", 2),
         ],

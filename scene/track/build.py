@@ -186,6 +186,7 @@ class _Builder:
             region=region,
             curve=curve,
             is_flat=settings.track_space == "FLAT" or (settings.track_space == "AUTO" and curve is None),
+            may_leave_plane=settings.track_space == "AUTO" and not any(settings.lock_axes),
             min_speed=settings.track_min_speed,
             max_speed=settings.track_max_speed,
             may_add_speed=settings.track_add_speed,
@@ -216,6 +217,8 @@ class _Builder:
         self._make_colliders(scenery, [*start, *plates])
         if not kept:
             self._set_launch(track)
+        if not (track.is_flat or settings.track_space == "SPACE" or settings.track_curve):
+            self._remarks.append(say("The track is in 3D, since it found no room in a plane"))
         if track.plates[-1].kind is Kind.CATCH:
             self._remarks.append(say("The last plate catches the ball, which has no room or time to fly on"))
         if wants_impact_sound(ball, scene):

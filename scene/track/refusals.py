@@ -100,7 +100,7 @@ def no_track(ball: Object, problem: TrackProblem, error: NoTrackError, notes: Se
         (settings.track_max_speed or settings.track_min_speed, say("widen the range of speeds")),
         (not settings.track_add_speed, say("switch on Plates May Add Speed")),
         (settings.track_curve, say("lengthen the Curve")),
-        (problem.is_flat and not any(settings.lock_axes), say("set Layout to 3D")),
+        (settings.track_space == "FLAT" and not any(settings.lock_axes), say("set Layout to 3D")),
     ):
         remedies += [remedy] if is_so else []
     return RefusalError(

@@ -72,7 +72,7 @@ def guide_for(problem: TrackProblem, space: Space, start: Vec) -> Guide:
 
 
 def _free_widths(problem: TrackProblem, gaps: Floats) -> Floats:
-    """Returns how wide the hops would be in open space. The ball gathers speed before quick notes, and keeps it after."""
+    """Returns how wide the hops would be in open space. The ball is faster before and after quick notes."""
     widths = np.array([problem.width(gap) for gap in gaps.tolist()])
     speeds = np.maximum(widths, np.minimum(_EVEN * np.median(widths), 0.5 * problem.cruise * gaps)) / gaps
     for order in (speeds, speeds[::-1]):

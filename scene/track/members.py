@@ -13,7 +13,7 @@ from ..base.language import say
 from ..base.messages import RefusalError
 from ..emit.emission import original_among
 from ..emit.emit import set_until_undone
-from ..outputs.collider_flash import has_collider_flashes, renew_collider_flashes
+from ..outputs.collider_effects import has_collider_effects, renew_collider_effects
 from ..probe.conflicts import check_editable
 from ..properties.settings import settings_of
 
@@ -114,9 +114,9 @@ class BuiltTrack:
         self.give_back_launch(ExitStack())
         self._settings.remember([entry for entry in self._settings.remembered() if entry[1] not in plates])
         delete_plates(plates)
-        if has_collider_flashes(scene):
+        if has_collider_effects(scene):
             with closing(Timeline(scene, view_layer)) as timeline:
-                renew_collider_flashes(timeline)
+                renew_collider_effects(timeline)
         if (collection := self.collection) and not (collection.objects or collection.children):
             bpy.data.collections.remove(collection)
         elif collection:
@@ -133,6 +133,7 @@ def delete_plates(plates: Sequence[Any]) -> None:
         child.matrix_world = shown
     meshes = {obj.data for obj in plates if obj.data and obj.data.get(MADE_FOR) == PLAIN_PLATE}
     materials = {each for mesh in meshes for each in mesh.materials if each and each.get(MADE_FOR) == PLAIN_PLATE}
-    for blocks in (going, meshes, materials):
+    actions = {obj.animation_data.action for obj in plates if obj.animation_data} - {None}
+    for blocks in (going, meshes, materials, actions):
         if unused := [block for block in blocks if blocks is going or not block.users]:
             bpy.data.batch_remove(unused)

@@ -118,6 +118,7 @@ class Models:
         obj["carom_note"], obj["carom_frame"] = top, float(note.frame)
         surface.pitch, surface.chord = top - MIDDLE_C, " ".join(str(pitch - top) for pitch in others)
         surface.use_flash |= settings.track_flash
+        surface.use_recoil |= settings.track_recoil
         if is_plain:
             surface.flash_color = colour = colorsys.hsv_to_rgb(top % 12 / 12, _SATURATION, _VALUE)
             obj.color = (*colour, 1.0)

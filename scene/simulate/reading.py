@@ -23,6 +23,7 @@ from ..pace.time_scale import driving_objects, paced
 from ..probe.animation_probe import AnimationProbe
 from ..probe.conflicts import check_editable
 from ..probe.frame_handlers import foreign_handlers, scripted_objects
+from ..probe.resting_effects import resting_effects
 from ..probe.selection import Selection
 from .solving import interacting
 from .starts import StartReader
@@ -64,10 +65,11 @@ def read_shots(
             if shot.obj not in aimed:
                 check_direction(launched[-1])
         yield 0.0
-    launched = yield from measured(expose(launched, clock, timeline, probe, collider_cache), lambda _: 0.0)
     done = 0.0
-    for done in collider_sets.sample(launched, clock):
-        yield done
+    with resting_effects(timeline):
+        launched = yield from measured(expose(launched, clock, timeline, probe, collider_cache), lambda _: 0.0)
+        for done in collider_sets.sample(launched, clock):
+            yield done
     shots = yield from measured(collider_sets.hand_out(clock), lambda _: done)
     for number, shot in enumerate(shots):
         if shot.settings.pins and not shot.follows:

@@ -1,5 +1,7 @@
 """Recoil When Struck: a collider gives way, and nothing else changes."""
 
+from itertools import islice
+
 import bpy
 import numpy as np
 import pytest
@@ -123,6 +125,21 @@ def test_a_duplicate_that_is_not_struck_loses_its_recoil():
     twin = duplicate(wall)
     bake(body, wall)
     assert not twin.modifiers and offset_on(wall, 8) == about((0.2, 0, 0))
+
+
+def test_the_effects_still_play_after_a_bake_that_is_cancelled_at_any_step():
+    body, floor = bouncer()
+    floor.carom_collider.use_flash, scene().frame_end = True, 18
+    mover = gliding(wall_at(9), (1, 0, 0))
+    mover.constraints.new("LIMIT_SCALE")
+    bake(body, recoiling(floor), mover)
+    layer = bpy.context.view_layer
+    selection = internal("scene.probe.selection").Selection(layer, [body], body)
+    for count in (1, 3, 6, 12):
+        steps = internal("scene.baking.bake").bake(scene(), layer, selection)
+        assert len(list(islice(steps, count))) == count
+        steps.close()
+        assert offset_on(floor, 14) == about((0, 0, -0.2)) and not floor.children[0].hide_viewport
 
 
 def test_a_recoil_that_is_not_a_number_is_refused():

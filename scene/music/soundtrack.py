@@ -1,7 +1,7 @@
 """What is heard of a tune: its impacts, or the artist's recording as a strip on the sequencer."""
 
 import math
-from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -37,17 +37,12 @@ def check_soundtrack(obj: Object) -> None:
         raise RefusalError(
             say('"{body}" has a Recording, but this Blender was built without audio. Set Soundtrack to None', **names)
         )
-    aud: Any = import_module("aud")  # here, since a Blender without audio has none
-
     if not (path := file_path(obj, stored)).is_file():
         raise RefusalError(say('The Recording of "{body}", "{file}", does not exist. Choose another', **names))
-    try:
-        sound = aud.Sound(str(path))
-        seconds = sound.length / sound.specs[0]
-    except aud.error as error:
+    if not (seconds := _duration(path)):
         raise RefusalError(
             say('The Recording of "{body}", "{file}", holds no sound that Blender reads. Choose another', **names)
-        ) from error
+        )
     if seconds <= tune_times(obj).start:
         raise RefusalError(
             say('The Recording of "{body}", "{file}", ends before the tune begins. Choose one of all of it', **names)
@@ -63,10 +58,11 @@ def write_soundtrack(obj: Object, scene: Scene, first_frame: float) -> None:
     _remove(scene, earlier)
     if not (stored := _recording(obj)) or (channel := free_channel(scene) or channel) is None:
         return
-    path = file_path(obj, stored)
     strip = _place(obj, scene, first_frame, channel)
     strip.volume, strip[_PLAYED_BY] = volume, obj.name
-    strip.sound.filepath = str(path) if obj.library else stored
+    # Blender 5 shares the Sound with any strip that plays the same file, which may be the artist's.
+    if strip.sound.users == 1 and not obj.library:
+        strip.sound.filepath = stored
     # Bodies that play the parts of one piece share its recording.
     others = (other for other in strips_of(scene) if _PLAYED_BY in other and other != strip and other.sound)
     _remove(scene, [other for other in others if _heard(other) == _heard(strip)])
@@ -76,6 +72,22 @@ def _recording(obj: Object) -> str:
     """Returns the file that is to be heard, as it is stored, or an empty string."""
     settings = settings_of(obj)
     return str(settings.tune_recording) if settings.tune_sound == "RECORDING" else ""
+
+
+def _duration(path: Path) -> float:
+    """Returns a sound file's length in seconds, or 0 if Blender cannot read it."""
+    # Only a strip tells it in the builds that have no `aud` module.
+    scene: Any = bpy.data.scenes.new("Carom Recording")
+    try:
+        scene.sequence_editor_create()
+        start, end = extent(strip := strips_of(scene).new_sound("Recording", str(path), 1, 1))
+        seconds = (end - start) / frame_rate(scene) if strip.sound.samplerate else 0.0
+        _remove(scene, [strip])
+    except RuntimeError:
+        seconds = 0.0
+    finally:
+        bpy.data.scenes.remove(scene)
+    return seconds
 
 
 def _earlier_strips(obj: Object, scene: Any) -> list[Any]:

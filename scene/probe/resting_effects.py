@@ -21,7 +21,9 @@ def resting_effects(timeline: Timeline) -> Iterator[None]:
                 obj.hide_viewport = True
             recoils += recoil_modifiers(obj)
         # Even while its modifier is off, the keys would have Blender evaluate the collider on each frame.
-        undo.callback(_set_offsets, recoils, [each.id_data.path_resolve(input_path(each, "Offset")) for each in recoils])
+        undo.callback(
+            _set_offsets, recoils, [each.id_data.path_resolve(input_path(each, "Offset")) for each in recoils]
+        )
         _set_offsets(recoils, [None] * len(recoils))
         yield
 

@@ -62,7 +62,7 @@ def test_it_is_replaced_and_removed_and_the_artists_strips_stay(recording):
     place(body, 10)
     place(player(recording), 10)
     place(body, 10)
-    assert len(strips()) == len(bpy.data.sounds) == 2 and own.channel == 1
+    assert len(strips()) == 2 and all(sound.users for sound in bpy.data.sounds) and own.channel == 1
     body.carom.tune_recording = ""
     place(body)
     assert list(strips()) == [own] and len(bpy.data.sounds) == 1
@@ -89,7 +89,7 @@ def test_a_recording_that_cannot_be_heard_is_refused(recording, tmp_path):
     ):
         with pytest.raises(internal("scene.base.messages").RefusalError, match=words):
             soundtrack.check_soundtrack(body)
-    assert not bpy.data.sounds and not strips()
+    assert len(bpy.data.scenes) == 1 and not bpy.data.sounds and not strips()
 
 
 def test_impacts_sound_unless_the_artist_has_chosen_otherwise():

@@ -120,7 +120,7 @@ class _Player(Emitter):
         settings = settings_of(template)
         for name, value in _THROWN.items():
             setattr(settings, name, value)
-        settings.use_sound, settings.sound_once = wants_impact_sound(self._source, self._scene), True
+        settings.use_sound, settings.sound_once = wants_impact_sound(self._source), True
         settings.remember([(obj.name, obj) for obj in self._colliders])
         return template
 

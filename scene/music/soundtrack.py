@@ -18,7 +18,7 @@ from .tune import file_path, tune_times
 _PLAYED_BY = "carom_soundtrack"
 
 
-def wants_impact_sound(obj: Object, scene: Scene) -> bool:
+def wants_impact_sound(obj: Object) -> bool:
     """Whether a build is to switch on Sound at Impacts.
 
     If not, it must unset `use_sound` on this body and not set it to False, which counts as the artist's choice.

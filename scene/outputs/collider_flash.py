@@ -12,20 +12,20 @@ from ..animation.timeline import Timeline
 from ..base.node_builder import Nodes
 from ..probe.selection import GLOW
 from ..properties.collider_settings import collider_settings_of
-from .collider_recoil import Strike
+from .collider_recoil import Knock
 from .flash import SKIN_INPUTS, light_skin, skin_of
 from .pulse import pulse_keys
 
 
-def renew_flashes(strikes: Mapping[Any, Sequence[Strike]], clock: Clock, timeline: Timeline) -> None:
+def renew_flashes(knocks: Mapping[Any, Sequence[Knock]], clock: Clock, timeline: Timeline) -> None:
     """Creates or rekeys the glow object of each of these colliders, and removes the scene's others."""
     scene = timeline.scene
     glows: list[Any] = [obj for obj in scene.objects if obj.get(MADE_FOR) == GLOW and not obj.library]
     known, unused = {glow.parent: glow for glow in reversed(glows)}, set(glows)
-    shown = {collider: [strike for strike in each if strike.is_shown] for collider, each in strikes.items()}
-    radius = max((strike.radius for each in shown.values() for strike in each), default=0.0)
+    shown = {collider: [knock for knock in each if knock.is_shown] for collider, each in knocks.items()}
+    radius = max((knock.radius for each in shown.values() for knock in each), default=0.0)
     for collider, each in shown.items():
-        if not (frames := [strike.event.frame for strike in each]):
+        if not (frames := [knock.event.frame for knock in each]):
             continue
         settings, glow = collider_settings_of(collider), known.get(collider) or _new_glow(collider, scene)
         unused.discard(glow)

@@ -43,7 +43,7 @@ _SHARE_OF_APPROACH = 0.5
 _TOWARDS = 1e-3
 
 
-class Strike(NamedTuple):
+class Knock(NamedTuple):
     """An impact on a collider, or an entry into a trigger."""
 
     event: Event
@@ -51,14 +51,14 @@ class Strike(NamedTuple):
     is_shown: bool  # False for an impact that is softer than the body's Min Impact Speed
 
 
-def renew_recoils(strikes: Mapping[Any, Sequence[Strike]], clock: Clock, timeline: Timeline) -> None:
+def renew_recoils(knocks: Mapping[Any, Sequence[Knock]], clock: Clock, timeline: Timeline) -> None:
     """Gives these colliders their recoil, and takes it from all the scene's others."""
     impacts = {
-        obj: [strike for strike in each if strike.event.kind == "IMPACT"]
-        for obj, each in strikes.items()
+        obj: [knock for knock in each if knock.event.kind == "IMPACT"]
+        for obj, each in knocks.items()
         if can_show_effects(obj) and not obj.library
     }
-    hardest = max((strike.event.speed for each in impacts.values() for strike in each), default=0.0)
+    hardest = max((knock.event.speed for each in impacts.values() for knock in each), default=0.0)
     moves = {obj: spans for obj, each in impacts.items() if hardest and (spans := _spans(obj, each, hardest, clock))}
     for obj in timeline.scene.objects:
         if not obj.library and recoil_modifiers(obj):
@@ -74,14 +74,14 @@ def renew_recoils(strikes: Mapping[Any, Sequence[Strike]], clock: Clock, timelin
         set_input(ensure_effect(obj, RECOIL, _node_group), "Offset", offset)
 
 
-def _spans(obj: Any, impacts: Sequence[Strike], hardest: float, clock: Clock) -> list[Span]:
+def _spans(obj: Any, impacts: Sequence[Knock], hardest: float, clock: Clock) -> list[Span]:
     """Returns a collider's offset in the world over the frames, or nothing if it never moves.
 
     It never swings past its place, and is back there for any impact that it would move towards.
     """
     settings, spans = collider_settings_of(obj), list[Span]()
-    frames = np.array([strike.event.frame for strike in impacts])
-    normals = np.array([strike.event.normal[:] for strike in impacts])
+    frames = np.array([knock.event.frame for knock in impacts])
+    normals = np.array([knock.event.normal[:] for knock in impacts])
     for (event, radius, is_shown), normal in zip(impacts, normals, strict=True):
         start, end = event.frame, clock.later(event.frame, settings.recoil_length)
         distance = (settings.recoil_distance or _USUAL_DISTANCE * radius) * event.speed / hardest

@@ -221,7 +221,7 @@ class _Builder:
             self._remarks.append(say("The track is in 3D, since it found no room in a plane"))
         if track.plates[-1].kind is Kind.CATCH:
             self._remarks.append(say("The last plate catches the ball, which has no room or time to fly on"))
-        if wants_impact_sound(ball, scene):
+        if wants_impact_sound(ball):
             settings.use_sound = True
         elif settings.use_sound:
             settings.property_unset("use_sound")

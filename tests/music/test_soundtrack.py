@@ -94,5 +94,5 @@ def test_a_recording_that_cannot_be_heard_is_refused(recording, tmp_path):
 
 def test_impacts_sound_unless_the_artist_has_chosen_otherwise():
     choices = {}, {"use_sound": False}, {"tune_sound": "RECORDING"}, {"tune_sound": "NONE"}
-    wanted = [soundtrack.wants_impact_sound(ball(**choice), scene()) for choice in choices]
+    wanted = [soundtrack.wants_impact_sound(ball(**choice)) for choice in choices]
     assert wanted == [bpy.app.build_options.audaspace, False, False, False]

@@ -45,4 +45,4 @@ def _knocks(scene: Scene) -> dict[Object, list[Knock]]:
             if event.other in colliders and event.kind != "EXIT":
                 is_shown = event.kind == "ENTER" or event.speed >= settings.min_impact_speed
                 found.setdefault(colliders[event.other], []).append(Knock(event, record.radius, is_shown))
-    return {obj: sorted(each, key=lambda strike: knock.event.frame) for obj, each in found.items()}
+    return {obj: sorted(each, key=lambda knock: knock.event.frame) for obj, each in found.items()}

@@ -67,5 +67,5 @@ def test_the_guide_speaks_in_the_panels_words():
 
 
 def test_the_architecture_lists_the_packages_in_the_order_of_their_imports():
-    listed = re.findall(r"^\| `(\w+/\w+)` \|", (DOCS / "contributing/architecture.md").read_text(), re.MULTILINE)
+    listed = re.findall(r"^\| `(\w+/[\w/]+)` \|", (DOCS / "contributing/architecture.md").read_text(), re.MULTILINE)
     assert listed == [package for package in PACKAGES if "/" in package]

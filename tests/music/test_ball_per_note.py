@@ -1,6 +1,7 @@
 """One Ball per Note, judged by where Blender shows each ball at its note."""
 
 import bpy
+import mido
 import numpy as np
 import pytest
 from mathutils import Matrix
@@ -76,7 +77,7 @@ def launch_of(ball):
 
 def play(balls, instruments, notes=NOTES):
     """Each lands on top of the instrument of its pitch, on time, and on no instrument again."""
-    assert [(ball["carom_frame"], ball["carom_note"]) for ball in balls] == notes
+    assert [(round(ball["carom_frame"], 6), ball["carom_note"]) for ball in balls] == notes
     for ball, (frame, pitch) in zip(balls, notes, strict=True):
         first, *later = ball.carom.events()
         assert abs(first.frame - frame) < MILLISECOND and first.normal.z > 0.5
@@ -95,6 +96,13 @@ def test_each_note_gets_a_ball_that_lands_on_its_bar():
     assert launch_of(balls[0]) < 0 and scene().frame_end == 31 + 36
     assert all(on_frame(ball, launch_of(ball) + 1e-4) == about(source.location, 1e-3) for ball in balls)
     assert all(ball.carom.events()[1].other == "Ground" and not ball.carom.last_bake.warnings() for ball in balls)
+
+
+def test_a_midi_file_is_played_between_frames(tmp_path):
+    notes = [mido.Message("note_on", note=note, time=ticks) for note, ticks in ((60, 0), (64, 0), (67, 250))]
+    mido.MidiFile(tracks=[mido.MidiTrack(notes)]).save(path := str(tmp_path / "tune.mid"))
+    row = bars()
+    play(throw(marble(), *row, filepath=path, delay=0.5), row, [(13, 64), (13, 60), (19.25, 67)])
 
 
 @pytest.mark.parametrize("height", [0.2, 1.0])

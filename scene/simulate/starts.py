@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterator
 
-from bpy.types import Object
+from bpy.types import ID, Object
 
 from ..animation.own_modifiers import PULSE_PATH, effect_paths, switching_off_effects
 from ..animation.timeline import Timeline
@@ -17,6 +17,7 @@ from ..probe.animation_probe import AnimationProbe, live_drivers
 from ..probe.dependencies import influences, session_numbers
 from ..probe.detail import RenderDetail
 from ..probe.selection import Selection
+from ..properties.settings import settings_of
 
 # A count of distinct first frames. Visiting up to this many is quicker than finding out that there is no need.
 _FEW_FRAMES = 2
@@ -100,6 +101,18 @@ class StartReader:
                 is_start = path in self._start_values[bodies[owner]] or path in HIDING_PATHS
                 if not (is_start or path.startswith((PULSE_PATH, *effect_paths(owner)))):
                     return False
-            elif owner.session_uid in blocks or path in {"hide_viewport", "gravity", "use_gravity"}:
+            elif (
+                owner.session_uid in blocks
+                or path in {"gravity", "use_gravity"}
+                or (path == "hide_viewport" and not _is_never_met(owner))
+            ):
                 return False
         return not any(probe.resizes(obj) or obj.constraints for obj in bodies)
+
+
+def _may_change_a_start(owner: ID, path: str) -> bool:
+    """Whether keys on this property matter to any body. The visibility of a body that meets no other does not."""
+    if path != "hide_viewport":
+        return path in {"gravity", "use_gravity"}
+    is_body = isinstance(owner, Object) and owner.is_property_set("carom") and settings_of(owner).enabled
+    return bool(not is_body or settings_of(owner).layers())

@@ -12,7 +12,7 @@ from support.busy import HAS_AUDIO
 from support.emitting import emitted_by
 from support.judge import distance_to, triangles_of
 from support.outputs import click_file, heard, mixdown, strips
-from support.playback import about, key_dump, on_frame, show
+from support.playback import about, frames_shown, key_dump, on_frame, show
 from support.snapshot import differences, snapshot
 
 RADIUS = 0.03
@@ -275,6 +275,14 @@ def test_a_rebake_repeats_it_and_doing_it_again_replaces_the_balls():
     assert [key_dump(ball) for ball in balls] == keys
     assert [key_dump(ball) for ball in throw(source)] == keys and len(bpy.data.objects) == count
     assert bpy.ops.carom.remove_emission() == {"FINISHED"} and len(bpy.data.objects) == len(row) + 2
+
+
+def test_doing_it_again_does_not_visit_the_frame_of_each_launch():
+    mark(dict.fromkeys(range(30, 150, 4), "C4"))
+    throw(source := marble(), *bars())
+    with frames_shown() as frames:
+        throw(source)
+    assert len(frames) < 20
 
 
 @pytest.mark.parametrize("share", [0.0, 0.2, 0.7])

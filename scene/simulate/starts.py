@@ -101,11 +101,7 @@ class StartReader:
                 is_start = path in self._start_values[bodies[owner]] or path in HIDING_PATHS
                 if not (is_start or path.startswith((PULSE_PATH, *effect_paths(owner)))):
                     return False
-            elif (
-                owner.session_uid in blocks
-                or path in {"gravity", "use_gravity"}
-                or (path == "hide_viewport" and not _is_never_met(owner))
-            ):
+            elif owner.session_uid in blocks or _may_change_a_start(owner, path):
                 return False
         return not any(probe.resizes(obj) or obj.constraints for obj in bodies)
 

@@ -89,9 +89,10 @@ def mixed(tones: Sequence[Tone], hardest: float, sampler: Sampler, scene: Scene)
         wave = sampler.wave(*note)
         if wave.shape[1] < channels:
             wave = np.repeat(wave * MONO_SHARE, channels, axis=1)
+        scaled = np.empty_like(wave)
         for tone in own:
             start = round((tone.frame / stretch - first) * per_frame)
-            mix[start : start + len(wave)] += np.float32(tone.volume * tone.speed / hardest) * wave
+            mix[start : start + len(wave)] += np.multiply(wave, tone.volume * tone.speed / hardest, out=scaled)
     _limit(mix.reshape(-1, _BLOCK, channels))
     return first, mix
 

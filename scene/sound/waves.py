@@ -1,6 +1,7 @@
 """Sound as an array with a row for each sample and a column for each channel, and as a WAV file."""
 
 import wave
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,9 @@ MONO_SHARE = 0.5**0.5
 # The largest value of a 16-bit sample.
 _FULL_SCALE = 32_767
 # In samples: the silence that keeps a wave's end from ringing into its start, since a spectrum takes it for a loop.
-_GAP = RATE // 4
+_GAP = 2048
+# In samples: no spectrum within the limits is longer.
+_LONGEST_SPECTRUM = 2**25
 
 
 def pitch_ratio(semitones: float) -> float:
@@ -27,10 +30,31 @@ def shifted(samples: Wave, semitones: float) -> Wave:
     """Returns a wave played faster or slower. What would rise past the highest frequency is left out."""
     if not semitones:
         return samples
-    ratio, before = pitch_ratio(semitones), len(samples) + _GAP
-    after = round(before / ratio)
+    ratio = pitch_ratio(semitones)
+    before, after = _lengths_in_ratio(len(samples) + _GAP, ratio)
     stretched = np.fft.irfft(np.fft.rfft(samples, before, axis=0), after, axis=0)
-    return (stretched[: round(len(samples) / ratio)] * (after / before)).astype(np.float32)
+    return (stretched[: round(len(samples) / ratio)] * (after / before)).astype(np.float32, order="C")
+
+
+def _lengths_in_ratio(least: int, ratio: float) -> tuple[int, int]:
+    """Returns two quick lengths, of which the first is at least `least` and very nearly `ratio` times the second."""
+    quick = _quick_lengths()
+    firsts = quick[(quick >= least) & (quick < 1.5 * least)]
+    above = np.searchsorted(quick, firsts / ratio)
+    seconds = quick[np.array([above - 1, above])]
+    side, best = np.unravel_index(np.abs(firsts / seconds - ratio).argmin(), seconds.shape)
+    return int(firsts[best]), int(seconds[side, best])
+
+
+@cache
+def _quick_lengths() -> NDArray[np.int64]:
+    """Returns the even lengths that have only small prime factors, in order. Others take ten times as long."""
+    lengths = [2]
+    for prime in (2, 3, 5, 7, 11, 13):
+        for length in lengths:  # and over those that it appends
+            if length * prime <= _LONGEST_SPECTRUM:
+                lengths.append(length * prime)
+    return np.sort(lengths)
 
 
 def read_wav(path: Path) -> Wave:

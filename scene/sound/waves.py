@@ -50,7 +50,7 @@ def _lengths_in_ratio(least: int, ratio: float) -> tuple[int, int]:
 def _quick_lengths() -> NDArray[np.int64]:
     """Returns the even lengths that have only small prime factors, in order. Others take ten times as long."""
     lengths = [2]
-    for prime in (2, 3, 5, 7, 11, 13):
+    for prime in (2, 3, 5, 7, 11, 13, 17, 19, 23):
         for length in lengths:  # and over those that it appends
             if length * prime <= _LONGEST_SPECTRUM:
                 lengths.append(length * prime)

@@ -31,14 +31,15 @@ def shifted(samples: Wave, semitones: float) -> Wave:
     if not semitones:
         return samples
     ratio = pitch_ratio(semitones)
-    before, after = _lengths_in_ratio(len(samples) + _GAP, ratio)
+    before, after = _lengths_in_ratio(len(samples), ratio)
     stretched = np.fft.irfft(np.fft.rfft(samples, before, axis=0), after, axis=0)
     return (stretched[: round(len(samples) / ratio)] * (after / before)).astype(np.float32, order="C")
 
 
-def _lengths_in_ratio(least: int, ratio: float) -> tuple[int, int]:
-    """Returns two quick lengths, of which the first is at least `least` and very nearly `ratio` times the second."""
-    quick = _quick_lengths()
+def _lengths_in_ratio(length: int, ratio: float) -> tuple[int, int]:
+    """Returns two quick lengths, of which the first holds `length` and a gap, and is `ratio` times the second."""
+    # Neither is shorter than the gap, or no pair would come within half a cent of the ratio.
+    quick, least = _quick_lengths(), length + _GAP * max(ratio, 1.0)
     firsts = quick[(quick >= least) & (quick < 1.5 * least)]
     above = np.searchsorted(quick, firsts / ratio)
     seconds = quick[np.array([above - 1, above])]

@@ -103,9 +103,7 @@ def test_a_file_of_no_samples_is_silent_or_refused(tmp_path):
 @pytest.mark.parametrize("seconds", [0.001, 0.3, 60])
 def test_every_shift_is_within_half_a_cent(seconds):
     for semitones in np.arange(-48 if seconds < 1 else 0, 48.1, 0.5):
-        before, after = internal("scene.sound.waves")._lengths_in_ratio(
-            round(seconds * RATE) + 2048, 2 ** (semitones / 12)
-        )
+        before, after = internal("scene.sound.waves")._lengths_in_ratio(round(seconds * RATE), 2 ** (semitones / 12))
         assert 12 * math.log2(before / after) == about(semitones, 0.005)
 
 

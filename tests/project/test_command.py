@@ -443,7 +443,7 @@ def test_a_bodys_own_relative_sound_file_stays_right_too():
     run(str(save()), "--output", "out/baked.blend")
     assert bpy.data.objects["Ball"].carom.sound_path == "//click.wav"
     shot = load("out/baked.blend")["Ball"]
-    assert Path(shot.carom.sound_path[2:]) == Path(bpy.data.sounds[0].filepath[2:]) == Path("../click.wav")
+    assert Path(shot.carom.sound_path[2:]) == Path(bpy.data.sounds["click.wav"].filepath[2:]) == Path("../click.wav")
     assert internal("scene.staleness.bake_inputs").Inputs(scene(), bpy.context.view_layer).changes(shot) == []
     assert run("--dry-run")["impacts"] == 1
 

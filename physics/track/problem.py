@@ -15,10 +15,8 @@ from .plates import Kind, Plate, PlateShape, Pose, Rounding
 
 # In seconds: the automatic top speed is that after so long a fall, which is enough for a hop of twice that.
 _LONGEST_FALL = 1.05
-# In radii a second: it is at least this, since a large ball has further to go between two plates.
-_FAST_BALL = 60.0
-# It is also at least so many times the speed of the launch.
-_OVER_LAUNCH = 1.5
+# It is also at least so many times the speed of the launch, and of what the quickest notes need.
+_SPARE_SPEED = 1.5
 # A share of the top speed: how fast the ball can be relied on to get from one plate to the next.
 _CRUISE = 0.7
 # A share of the top speed. A rest that a hop could only fill at more than this gets a rail, if one fits.
@@ -57,6 +55,8 @@ class TrackProblem:
     may_leave_plane: bool = False
     min_speed: float = 0.0  # at a plate
     max_speed: float = 0.0  # 0 is automatic
+    #: The shortest time between two notes that the automatic top speed allows for.
+    quickest: float = 1.0
     may_add_speed: bool = True
     seed: int = 0
 
@@ -93,9 +93,8 @@ class TrackProblem:
 
     @cached_property
     def top_speed(self) -> float:
-        body = self.body
-        automatic = max(_LONGEST_FALL * self.weight, _FAST_BALL * body.radius, _OVER_LAUNCH * length(body.velocity))
-        return self.max_speed or max(automatic, self.min_speed / _CRUISE**2)
+        needed = max(length(self.body.velocity), self.speed_for(self.quickest), self.min_speed / _CRUISE)
+        return self.max_speed or max(_LONGEST_FALL * self.weight, _SPARE_SPEED * needed)
 
     @cached_property
     def cruise(self) -> float:

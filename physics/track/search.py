@@ -22,6 +22,7 @@ from .space import Space
 # A count: the search gives up after so many dead ends in a row, without getting further than it has been.
 _MOST_DEAD_ENDS = 250
 # It does so sooner where something else may help: another opening in the first notes, or leaving the plane.
+# It does in force fields too, where each try takes ten times as long.
 _FEWER_DEAD_ENDS = 60
 # A count of notes that are the first in that sense.
 _EARLY = 3
@@ -95,13 +96,18 @@ class _Search:
                 space.push(*found)
             else:
                 dead_ends += 1
-                has_another_way = furthest < _EARLY or (self._problem.is_flat and self._problem.may_leave_plane)
-                if dead_ends > (_FEWER_DEAD_ENDS if has_another_way else _MOST_DEAD_ENDS):
+                if dead_ends > self._patience(furthest):
                     raise self._failure(furthest)
                 back = self._random.randint(0, min(1 + dead_ends // _DEAD_ENDS_A_PLATE, _FURTHEST_BACK))
                 space.cut(max(step - back, 0) + 1)
             yield furthest / count
         return Track(opening.body, opening.rail, [plate for plate in space.plates[1:] if plate], self._problem.is_flat)
+
+    def _patience(self, furthest: int) -> int:
+        """Returns after how many dead ends in a row it gives up."""
+        problem = self._problem
+        has_another_way = furthest < _EARLY or (problem.is_flat and problem.may_leave_plane)
+        return _FEWER_DEAD_ENDS if has_another_way or problem.body.exposure else _MOST_DEAD_ENDS
 
     def _open(self, rail: Plate | None) -> Generator[float, None, None]:
         """Finds the leg up to the first new plate."""

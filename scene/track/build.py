@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Generator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from bpy.types import Object, Scene, ViewLayer
@@ -42,6 +43,8 @@ _TAIL = 1.0
 _SOONEST = 5e-4
 # In seconds: a baked impact this near to its note is on time.
 _ON_TIME = 1e-3
+# In seconds as they are played: the ball is sped up by itself for notes that are at least so far apart.
+_SEEN_APART = 0.06
 # The share of the progress that goes to reading the scene.
 _READING = 0.05
 
@@ -171,9 +174,10 @@ class _Builder:
         self._shot, self._models, clock = shot, Models(ball, shot.body.radius, timeline, models), shot.clock
         # This refuses a ball that has no room to start.
         traveller_of(shot, shot.entry(shared))
+        times = [max(clock.time(note.frame) - clock.wait, _SOONEST) for note in self.notes]
         problem = TrackProblem(
             body=shot.body,
-            times=[max(clock.time(note.frame) - clock.wait, _SOONEST) for note in self.notes],
+            times=times,
             duration=clock.duration - clock.wait,
             shape=self._models.plate.shape,
             rail_shape=self._models.rail.shape,
@@ -189,6 +193,7 @@ class _Builder:
             may_leave_plane=settings.track_space == "AUTO" and not any(settings.lock_axes),
             min_speed=settings.track_min_speed,
             max_speed=settings.track_max_speed,
+            quickest=self._quickest(times),
             may_add_speed=settings.track_add_speed,
             seed=settings.track_seed,
         )
@@ -198,6 +203,14 @@ class _Builder:
             leg = yield from measured(first_leg(problem, shot.body, shot.world, end), lambda _: 1.0)
             check_kept(ball, [obj.name for obj in self._kept], leg.impacts if leg else [], self.notes)
         return problem
+
+    def _quickest(self, times: list[float]) -> float:
+        """Returns the shortest simulated time between two notes that are seen as two, or at most a second."""
+        least = _SEEN_APART * frame_rate(self._scene) * time_stretch(self._scene)
+        pairs = zip(pairwise(self.notes), pairwise(times), strict=True)
+        return min(
+            [1.0, *(end - start for (a, b), (start, end) in pairs if b.frame - a.frame >= least and end > start)]
+        )
 
     def _launch_for(self, velocity: Vec) -> tuple[Vec, float]:
         launcher = self._shot.launcher

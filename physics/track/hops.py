@@ -13,8 +13,8 @@ from ..response.ball_impact import Wall, rebound_off_one
 from ..response.materials import friction_on, restitution_on
 from ..response.reflection import reflected
 from .guide import Guide
-from .legs import Arrival
-from .plates import Kind, Plate
+from .legs import Incoming
+from .plates import Plate, PlateKind
 from .problem import TrackProblem
 
 # A count: the landing places that are drawn at random for one note.
@@ -25,17 +25,24 @@ _SCATTER = 0.25
 _TALL = 0.3
 # The rounds in which a plate's aim is corrected for friction and spin.
 _AIMING_ROUNDS = 3
-# The sines of the flattest angles at which the ball may meet a plate and leave it. Flatter ones are not seen as blows.
-_FLATTEST_IN, _FLATTEST_OUT = 0.3, 0.2
-# The least and the most restitution that a plate may give.
-_DULLEST, _LIVELIEST = 0.08, 6.0
+# The sine of the flattest angle at which the ball may meet a plate. A flatter one is not seen as a blow.
+_FLATTEST_IN = 0.3
+# The same for the angle at which it leaves.
+_FLATTEST_OUT = 0.2
+# The least restitution that a plate may give.
+_DULLEST = 0.08
+# The most.
+_LIVELIEST = 6.0
 # The share of its distance from the guide that one hop makes up for.
 _PULL = 0.5
 # In radians: the least and the most by which a track in 3D turns at a plate, seen from above.
 _TURNS = (1.9, 2.7)
-# What counts against a hop, where missing its ideal place by its own width counts 1: going on without turning back,
-# a plate whose Bounciness is not 1, and the square of that factor's logarithm.
-_STRAIGHT_ON, _ALTERED, _BOUNCE = 0.6, 0.12, 0.4
+# The cost of a hop that does not turn back. Missing its ideal place by its own width costs 1.
+_STRAIGHT_ON = 0.6
+# The cost of changing a plate's Bounciness at all.
+_ALTERED = 0.12
+# The cost of the square of that change's logarithm.
+_BOUNCE = 0.4
 
 
 class _Hop(NamedTuple):
@@ -49,7 +56,7 @@ class _Hop(NamedTuple):
 class Hops:
     """The hops from one arrival. They are only estimates, which the simulator has to confirm."""
 
-    def __init__(self, problem: TrackProblem, guide: Guide, step: int, arrival: Arrival, time: float) -> None:
+    def __init__(self, problem: TrackProblem, guide: Guide, step: int, arrival: Incoming, time: float) -> None:
         """`step` counts the notes from the first new one. `time` is how long the hop is to last."""
         self._problem, self._guide, self._step, self._arrival, self._time = problem, guide, step, arrival, time
         self._width = guide.widths[step]
@@ -71,7 +78,7 @@ class Hops:
                     rated.append((math.log1p(cost + _STRAIGHT_ON * straight_on) + boldness * random.random(), hop))
         for _, hop in sorted(rated):
             material = self._problem.shape.surface.material._replace(bounce=hop.bounce)
-            yield plate_for(self._problem, Kind.BOUNCE, self._arrival, hop.normal, material)
+            yield plate_for(self._problem, PlateKind.BOUNCE, self._arrival, hop.normal, material)
 
     def _ways(self, random: Random) -> tuple[Vec, Vec]:
         """Returns two level directions: the one that turns back for a zigzag, and the one that goes on."""
@@ -148,7 +155,7 @@ class Hops:
         return cost + _ALTERED * (factor != 1.0) + _BOUNCE * math.log(factor) ** 2 + (speed / problem.top_speed) ** 4
 
 
-def plate_for(problem: TrackProblem, kind: Kind, arrival: Arrival, normal: Vec, material: Material) -> Plate:
+def plate_for(problem: TrackProblem, kind: PlateKind, arrival: Incoming, normal: Vec, material: Material) -> Plate:
     """Returns a plate of the artist's shape that the ball strikes as it arrives. Its Y axis is level."""
     if problem.depth == ZERO:
         along = cross(cross(problem.sideways, problem.down), normal)

@@ -35,14 +35,14 @@ _MOST_ROUNDS = 20_000
 _SOUND = {Outcome.FINISHED, Outcome.CAUGHT, Outcome.STOPPED}
 
 
-class Flight(NamedTuple):
+class PlannedFlight(NamedTuple):
     """An arc through the air as it was planned, with the simulator's state at its start."""
 
     state: State
     arc: Arc
 
 
-class Arrival(NamedTuple):
+class Incoming(NamedTuple):
     """The ball on a note's time."""
 
     position: Vec
@@ -51,26 +51,28 @@ class Arrival(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Leg:
+class TrackLeg:
     """The path from one time to another."""
 
     arcs: list[Arc]
     impacts: list[Impact]
     #: The last arcs, if it ends in the air: those since it last touched anything.
-    flights: list[Flight]
+    flights: list[PlannedFlight]
     end: float
     radius: float
 
     @cached_property
-    def arrival(self) -> Arrival:
+    def arrival(self) -> Incoming:
         state, arc = self.flights[-1]
         time = self.end - arc.start
         spin = add_scaled(state.spin, state.stride.spin_rate, time * self.radius) if state.stride else state.spin
-        return Arrival(arc.position_at(time), arc.velocity_at(time), spin)
+        return Incoming(arc.position_at(time), arc.velocity_at(time), spin)
 
-    @cached_property
-    def top_speed(self) -> float:
-        return max(max(length(arc.velocity), length(arc.velocity_at(arc.duration))) for arc in self.arcs)
+    def is_too_fast(self, problem: TrackProblem) -> bool:
+        """Whether it passes the top speed, or falls so far that only the air keeps it from that."""
+        speed = max(max(length(arc.velocity), length(arc.velocity_at(arc.duration))) for arc in self.arcs)
+        fall = (self.polyline[-1] - self.flights[0].arc.position) @ problem.gravity if self.flights else 0.0
+        return bool(max(speed * speed, 2.0 * fall) > problem.top_speed**2)
 
     @cached_property
     def polyline(self) -> Floats:
@@ -81,23 +83,23 @@ class Leg:
         return np.array(points)
 
 
-def first_leg(problem: TrackProblem, body: Body, world: World, end: float) -> Generator[None, None, Leg | None]:
+def first_leg(problem: TrackProblem, body: Body, world: World, end: float) -> Generator[None, None, TrackLeg | None]:
     """Simulates from the launch up to this time, and yields now and then. Returns None if the body has no room."""
     try:
         simulation = Simulation(world, body, problem.duration, epoch=problem.epoch)
     except NoRoomError:
         return None
-    flights: list[Flight] = []
+    flights: list[PlannedFlight] = []
     yield from _rounds(simulation, flights, end)
     return _leg(simulation, flights, 0.0, end, body.radius)
 
 
-def next_leg(problem: TrackProblem, last: Leg, plate: Plate, end: float) -> Leg | None:
+def next_leg(problem: TrackProblem, last: TrackLeg, plate: Plate, end: float) -> TrackLeg | None:
     """Simulates the impact on a plate where the last leg ends, and what follows up to this time.
 
     Returns None unless the plate is struck just once, and on time.
     """
-    body, flights = problem.body, list[Flight]()
+    body, flights = problem.body, list[PlannedFlight]()
     box = tuple(plate.box.grown(2.0 * body.radius).bounds().ravel().tolist())
     state, arc = next((each for each in last.flights if boxes_meet(each.arc.box(0.0), box)), last.flights[-1])
     try:
@@ -115,7 +117,7 @@ def next_leg(problem: TrackProblem, last: Leg, plate: Plate, end: float) -> Leg 
     return _leg(simulation, flights, impacts[0].time, end, body.radius)
 
 
-def _rounds(simulation: Simulation, flights: list[Flight], end: float) -> Iterator[None]:
+def _rounds(simulation: Simulation, flights: list[PlannedFlight], end: float) -> Iterator[None]:
     """Runs a simulation until it has passed this time, and yields after each round. It keeps `flights` up to date."""
     state = simulation.state
     while not simulation.has_ended and (state.time <= end or simulation.settled <= end):
@@ -124,14 +126,17 @@ def _rounds(simulation: Simulation, flights: list[Flight], end: float) -> Iterat
             if arc is None or state.contacts:
                 flights.clear()
             if arc and not state.supports:
-                flights.append(Flight(copy(state), arc))
+                flights.append(PlannedFlight(copy(state), arc))
         if arc:
             simulation.travel(arc, simulation.sphere.sweep(arc))
         yield
 
 
-def _leg(simulation: Simulation, flights: list[Flight], start: float, end: float, radius: float) -> Leg | None:
+def _leg(
+    simulation: Simulation, flights: list[PlannedFlight], start: float, end: float, radius: float
+) -> TrackLeg | None:
     trajectory = simulation.trajectory
     if trajectory.outcome not in _SOUND:
         return None
-    return Leg(list(parts_between(trajectory.arcs, start, end)), trajectory.impacts, flights, end, radius)
+    impacts = [impact for impact in trajectory.impacts if impact.time <= end]
+    return TrackLeg(list(parts_between(trajectory.arcs, start, end)), impacts, flights, end, radius)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from ..core.model import Body
 from ..core.vectors import ZERO, Vec, add_scaled, length, scale
 from ..geometry.world import World
-from .legs import Arrival, Leg, first_leg
-from .plates import Kind, Plate
+from .legs import Incoming, TrackLeg, first_leg
+from .plates import Plate, PlateKind
 from .problem import TrackProblem
 from .rails import rails
 
@@ -32,12 +32,12 @@ def openings(problem: TrackProblem, random: Random) -> Iterator[Opening]:
     if problem.kept:
         return
     resting = replace(body, velocity=problem.launchable(ZERO))
-    start = Arrival(body.position, ZERO, scale(body.mode.spin, body.radius))
+    start = Incoming(body.position, ZERO, scale(body.mode.spin, body.radius))
 
-    def trial(plate: Plate, end: float) -> Leg | None:
+    def trial(plate: Plate, end: float) -> TrackLeg | None:
         return _finished(first_leg(problem, resting, World([plate.surface]), end))
 
-    yield from (Opening(resting, rail) for rail in rails(problem, Kind.START, start, (0.0, first), trial, random))
+    yield from (Opening(resting, rail) for rail in rails(problem, PlateKind.START, start, (0.0, first), trial, random))
     yield from (Opening(replace(body, velocity=problem.launchable(each))) for each in _launches(problem, first))
 
 
@@ -52,21 +52,21 @@ def _launches(problem: TrackProblem, first: float) -> Iterator[Vec]:
         yield add_scaled(arriving, problem.gravity, -first)
 
 
-def is_playable(problem: TrackProblem, leg: Leg) -> bool:
+def is_playable(problem: TrackProblem, leg: TrackLeg) -> bool:
     """Whether a first leg ends in the air, at a speed at which a plate can be struck."""
-    if not leg.flights or (len(leg.impacts) > problem.kept and leg.impacts[problem.kept].time <= leg.end):
+    if not leg.flights or leg.impacts[problem.kept :]:
         return False
     speed = length(leg.arrival.velocity)
     if problem.kept:
         return speed > 0.0
     least = max(problem.min_speed, math.sqrt(problem.weight * problem.body.radius))
-    return speed > least and leg.top_speed <= problem.top_speed
+    return speed > least and not leg.is_too_fast(problem)
 
 
-def _finished(work: Generator[None, None, Leg | None]) -> Leg | None:
+def _finished(work: Generator[None, None, TrackLeg | None]) -> TrackLeg | None:
     while True:
         try:
             next(work)
         except StopIteration as finished:
-            leg: Leg | None = finished.value
+            leg: TrackLeg | None = finished.value
             return leg

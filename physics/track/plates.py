@@ -17,6 +17,7 @@ from ..core.triangle import FACE
 from ..core.vectors import AXES, Vec, across, as_vec, cross, length, unit
 from ..geometry.surface import Surface
 from ..geometry.world import World
+from ..queries.shading import shading_normal
 from ..queries.sphere import Sphere
 from .boxes import OrientedBox
 
@@ -28,7 +29,7 @@ _DIRECTIONS = 7
 _LARGEST = 30
 
 
-class Kind(Enum):
+class PlateKind(Enum):
     """What a plate does with the ball."""
 
     BOUNCE = "sends it to the next plate"
@@ -37,7 +38,7 @@ class Kind(Enum):
     START = "lets it roll until the first note, and is not struck"
 
 
-class Pose(NamedTuple):
+class PlatePose(NamedTuple):
     """Where a plate is."""
 
     location: Floats
@@ -46,7 +47,7 @@ class Pose(NamedTuple):
 
 
 #: Returns the 3 x 4 matrix that a bake will read of an object in this pose, with all its rounding.
-Rounding = Callable[[Pose], Floats]
+Rounding = Callable[[PlatePose], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +57,7 @@ class PlateShape:
     surface: Surface
     scale: Floats
     centre: Floats  # of the ball as it strikes, with the scale applied
-    normal: Vec
+    normal: Vec  # the shading normal, if the surface has those
 
     @cached_property
     def bounds(self) -> Floats:
@@ -69,10 +70,10 @@ class PlateShape:
         size: Floats = (self.bounds[1] - self.bounds[0]) * np.abs(self.scale)
         return size
 
-    def pose(self, centre: Vec, normal: Vec, along: Vec) -> Pose:
+    def pose(self, centre: Vec, normal: Vec, along: Vec) -> PlatePose:
         """Returns the pose in which a ball at `centre` touches it with this normal. Its X axis is turned to `along`."""
         rotation = frame_of(normal, along) @ frame_of(self.normal, AXES[0]).T
-        return Pose(centre - rotation @ self.centre, rotation, self.scale)
+        return PlatePose(centre - rotation @ self.centre, rotation, self.scale)
 
 
 def frame_of(normal: Vec, along: Vec) -> Floats:
@@ -87,15 +88,16 @@ def shape_of(surface: Surface, scale: Floats, radius: float) -> PlateShape | Non
 
     The rebound from an edge would depend on the skin, which depends on all the other colliders.
     """
-    points = surface.points * scale
-    sphere = Sphere(World([replace(surface, points=points)]), radius, THICKEST_SKIN * radius)
+    scaled = replace(surface, matrices=np.eye(3, 4)[None] * scale[:, None]).copied()
+    points, sphere = np.asarray(scaled.points, np.float64), Sphere(World([scaled]), radius, THICKEST_SKIN * radius)
     top, bottom = points[:, 2].max() + 2.0 * radius, points[:, 2].min() - radius
     for x, y in _places_to_strike(points, points[surface.triangles], radius):
         arc = Arc((x, y, float(top)), (0.0, 0.0, float(bottom - top)))
         if hit := sphere.sweep(arc):
             centre = arc.position_at(hit.time)
-            if hit.contact.feature == FACE and len(sphere.touches(centre)) == 1:
-                return PlateShape(surface, scale, np.array(centre), hit.contact.normal)
+            if hit.contact.feature == FACE and len(touches := sphere.touches(centre)) == 1:
+                normal = shading_normal(sphere.world, hit.contact, touches, sphere.skin)
+                return PlateShape(surface, scale, np.array(centre), normal)
     return None
 
 
@@ -116,9 +118,9 @@ def _places_to_strike(points: Floats, corners: Floats, radius: float) -> Iterato
 class Plate:
     """A plate as a bake will meet it."""
 
-    kind: Kind
+    kind: PlateKind
     shape: PlateShape
-    pose: Pose
+    pose: PlatePose
     matrix: Floats  # 3 x 4, as Blender rounds the pose
     material: Material
 

@@ -11,7 +11,7 @@ from ..core.model import Body, Material
 from ..core.vectors import AXES, ONES, ZERO, Vec, across, cross, length, multiply, scale, sub, unit
 from ..geometry.world import World
 from ..kinematic.collider import KinematicCollider
-from .plates import Kind, Plate, PlateShape, Pose, Rounding
+from .plates import Plate, PlateKind, PlatePose, PlateShape, Rounding
 
 # In seconds: the automatic top speed is that after so long a fall, which is enough for a hop of twice that.
 _LONGEST_FALL = 1.05
@@ -21,6 +21,8 @@ _SPARE_SPEED = 1.5
 _CRUISE = 0.7
 # A share of the top speed. A rest that a hop could only fill at more than this gets a rail, if one fits.
 _HIGHEST_HOP = 0.75
+# A share of a launch. With less of it level, it says nothing of the plane that the track is to be in.
+_LEAST_LEVEL = 0.01
 # In least ways: how far apart plates look best, if their notes are very close.
 _ROOMY = 1.5
 # A hop is wider than that by this share of gravity times the square of its time, so that a high one is no mere spike.
@@ -60,7 +62,7 @@ class TrackProblem:
     may_add_speed: bool = True
     seed: int = 0
 
-    def plate(self, kind: Kind, shape: PlateShape, pose: Pose, material: Material) -> Plate:
+    def plate(self, kind: PlateKind, shape: PlateShape, pose: PlatePose, material: Material) -> Plate:
         return Plate(kind, shape, pose, self.rounding(pose), material)
 
     @cached_property
@@ -81,7 +83,7 @@ class TrackProblem:
         """The level direction in which a flat track zigzags, which is that of the launch if that has one."""
         launch = self.body.velocity if self.weight else ZERO
         levels = (across(multiply(way, self.body.free), self.down) for way in (unit(launch), *AXES))
-        return unit(next((way for way in levels if length(way) > 0.01), ZERO))
+        return unit(next((way for way in levels if length(way) > _LEAST_LEVEL), ZERO))
 
     @cached_property
     def depth(self) -> Vec:

@@ -9,8 +9,8 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.model import Material
 from ..core.vectors import ZERO, Vec, across, add_scaled, cross, dot, length, scale, sub, unit
-from .legs import Arrival, Leg
-from .plates import Kind, Plate, Pose, frame_of
+from .legs import Incoming, TrackLeg
+from .plates import Plate, PlateKind, PlatePose, frame_of
 from .problem import TrackProblem
 
 # In seconds: the shortest drop from a rail to the next plate, and the shortest roll before it.
@@ -31,11 +31,11 @@ _BORDER = 1.5
 _SURFACE = Material(bounce=0.0, rolling_resistance=0.0)
 
 #: Returns the ball's leg on a plate, up to a time.
-Trial = Callable[[Plate, float], Leg | None]
+Trial = Callable[[Plate, float], TrackLeg | None]
 
 
 def rails(
-    problem: TrackProblem, kind: Kind, arrival: Arrival, times: tuple[float, float], trial: Trial, random: Random
+    problem: TrackProblem, kind: PlateKind, arrival: Incoming, times: tuple[float, float], trial: Trial, random: Random
 ) -> Iterator[Plate]:
     """Yields rails for the rest between two times, the shortest first. The ball gets on at `arrival`."""
     drop = max(_DROP, math.sqrt(2.0 * problem.least_way / problem.weight)) if problem.weight else math.inf
@@ -73,7 +73,7 @@ def _exits(problem: TrackProblem, start: Vec, random: Random) -> list[Vec]:
     return [scale(way, signed) for *_, signed in sorted(found)]
 
 
-def _cut_to(problem: TrackProblem, plane: Plate, start: Vec, leg: Leg) -> Plate | None:
+def _cut_to(problem: TrackProblem, plane: Plate, start: Vec, leg: TrackLeg) -> Plate | None:
     """Returns the part of a wide rail that the leg needs, so that the ball runs off it where the leg ends."""
     radius, axes, last = problem.body.radius, plane.pose.rotation, leg.arcs[-1]
     way = ((leg.polyline - start) @ axes)[:, :2]
@@ -85,9 +85,9 @@ def _cut_to(problem: TrackProblem, plane: Plate, start: Vec, leg: Leg) -> Plate 
     return _rail(problem, plane.kind, start, axes, low, np.array((way[-1, 0], high[1])))
 
 
-def _rail(problem: TrackProblem, kind: Kind, start: Vec, axes: Floats, low: Floats, high: Floats) -> Plate:
+def _rail(problem: TrackProblem, kind: PlateKind, start: Vec, axes: Floats, low: Floats, high: Floats) -> Plate:
     """Returns the rail under a ball at `start` that reaches from one corner to another, as seen from there."""
     shape = problem.rail_shape
     location = start + axes @ (*(0.5 * (low + high)), -problem.body.radius)
     stretch = np.array((*((high - low) / shape.size[:2]), 1.0))
-    return problem.plate(kind, shape, Pose(location, axes, shape.scale * stretch), _SURFACE)
+    return problem.plate(kind, shape, PlatePose(location, axes, shape.scale * stretch), _SURFACE)

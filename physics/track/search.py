@@ -12,9 +12,9 @@ from ..core.vectors import add_scaled, length, scale, sub, unit
 from ..geometry.world import World
 from .guide import Guide, guide_for
 from .hops import Hops, plate_for
-from .legs import Leg, first_leg, next_leg
+from .legs import TrackLeg, first_leg, next_leg
 from .openings import Opening, is_playable, openings
-from .plates import Kind, Plate
+from .plates import Plate, PlateKind
 from .problem import TrackProblem
 from .rails import rails
 from .space import Space
@@ -30,13 +30,15 @@ _EARLY = 3
 _DEAD_ENDS_A_PLATE = 4
 # A count: the furthest that it goes back.
 _FURTHEST_BACK = 30
-# How much bolder each dead end in a row makes the hops, and the boldest that they get.
-_BOLDER, _BOLDEST = 0.25, 3.0
+# How much bolder each dead end in a row makes the hops.
+_BOLDER = 0.25
+# The boldest that they get.
+_BOLDEST = 3.0
 # In seconds: the hop after the last note is shaped like one of this length.
 _LAST_HOP = 0.5
 
 
-class Track(NamedTuple):
+class FoundTrack(NamedTuple):
     """A finished track."""
 
     body: Body  # with the launch that it needs
@@ -53,7 +55,7 @@ class NoTrackError(Exception):
         self.note, self.in_the_way = note, in_the_way
 
 
-def find_track(problem: TrackProblem) -> Generator[float, None, Track]:
+def find_track(problem: TrackProblem) -> Generator[float, None, FoundTrack]:
     """Returns a track, and yields the share of its notes that have a plate. Raises `NoTrackError` if it finds none."""
     if problem.is_flat and problem.may_leave_plane:
         with suppress(NoTrackError):
@@ -62,7 +64,7 @@ def find_track(problem: TrackProblem) -> Generator[float, None, Track]:
     return (yield from _from_any_opening(problem))
 
 
-def _from_any_opening(problem: TrackProblem) -> Generator[float, None, Track]:
+def _from_any_opening(problem: TrackProblem) -> Generator[float, None, FoundTrack]:
     random, failure = Random(problem.seed), NoTrackError(problem.kept, "")
     for opening in openings(problem, random):
         try:
@@ -83,7 +85,7 @@ class _Search:
         self._problem, self._random, self._space = problem, random, Space(problem)
         self._times = [*problem.times[problem.kept :], problem.duration]
 
-    def run(self, opening: Opening) -> Generator[float, None, Track]:
+    def run(self, opening: Opening) -> Generator[float, None, FoundTrack]:
         space, count = self._space, len(self._times) - 1
         yield from self._open(opening.rail)
         self._guide = guide_for(self._problem, space, space.legs[0].arrival.position)
@@ -101,7 +103,9 @@ class _Search:
                 back = self._random.randint(0, min(1 + dead_ends // _DEAD_ENDS_A_PLATE, _FURTHEST_BACK))
                 space.cut(max(step - back, 0) + 1)
             yield furthest / count
-        return Track(opening.body, opening.rail, [plate for plate in space.plates[1:] if plate], self._problem.is_flat)
+        return FoundTrack(
+            opening.body, opening.rail, [plate for plate in space.plates[1:] if plate], self._problem.is_flat
+        )
 
     def _patience(self, furthest: int) -> int:
         """Returns after how many dead ends in a row it gives up."""
@@ -120,7 +124,7 @@ class _Search:
                 yield next(work) or 0.0
         except StopIteration as finished:
             leg = finished.value
-        if leg and leg.impacts[problem.kept :] and leg.impacts[problem.kept].time <= leg.end:
+        if leg and leg.impacts[problem.kept :]:
             space.in_the_way[leg.impacts[problem.kept].surface] += 1
         if not (leg and is_playable(problem, leg) and (space.is_clear if rail else space.is_clear_at_start)(leg)):
             raise self._failure(0)
@@ -130,15 +134,14 @@ class _Search:
         names = self._space.in_the_way.most_common(1)
         return NoTrackError(self._problem.kept + step, names[0][0] if names else "")
 
-    def _place(self, step: int, boldness: float) -> tuple[Plate, Leg] | None:
+    def _place(self, step: int, boldness: float) -> tuple[Plate, TrackLeg] | None:
         """Returns the first of the proposed plates that fits, with the leg that it gives."""
         problem, space = self._problem, self._space
         last, end, is_last = space.legs[-1], self._times[step + 1], step + 2 == len(self._times)
         for plate in self._endings(step, boldness) if is_last else self._plates(step, boldness):
             if space.has_room_for(plate) and (leg := next_leg(problem, last, plate, end)):
                 can_go_on = is_last or (leg.flights and length(leg.arrival.velocity) >= problem.min_speed)
-                is_slow_enough = leg.top_speed <= problem.top_speed
-                if can_go_on and is_slow_enough and space.is_clear(leg):
+                if can_go_on and not leg.is_too_fast(problem) and space.is_clear(leg):
                     return plate, leg
         return None
 
@@ -146,10 +149,10 @@ class _Search:
         problem, last = self._problem, self._space.legs[-1]
         start, end = self._times[step : step + 2]
 
-        def trial(plate: Plate, until: float) -> Leg | None:
+        def trial(plate: Plate, until: float) -> TrackLeg | None:
             return next_leg(problem, last, plate, until)
 
-        rolls = rails(problem, Kind.RAIL, last.arrival, (start, end), trial, self._random)
+        rolls = rails(problem, PlateKind.RAIL, last.arrival, (start, end), trial, self._random)
         hops = self._hops(step, end - start, boldness)
         return chain(rolls, hops) if problem.is_long_rest(problem.kept + step) else chain(hops, rolls)
 
@@ -178,4 +181,4 @@ class _Search:
         material = problem.shape.surface.material._replace(stops=True)
         for level in (2.0, 0.9, 0.0):
             normal = unit(add_scaled(scale(unit(arrival.velocity), -1.0), problem.down, -level))
-            yield plate_for(problem, Kind.CATCH, arrival, normal, material)
+            yield plate_for(problem, PlateKind.CATCH, arrival, normal, material)

@@ -10,7 +10,7 @@ from ..core.arrays import Floats, Indices
 from ..core.vectors import ZERO, Vec, as_vec
 from ..queries.sphere import Sphere
 from .boxes import OrientedBox
-from .legs import CHORD_ERROR, Leg
+from .legs import CHORD_ERROR, TrackLeg
 from .plates import Plate
 from .problem import TrackProblem
 
@@ -29,12 +29,12 @@ class Space:
         worlds = (world for world in (problem.scenery, problem.region) if world and world.triangle_count)
         self._spheres = [Sphere(world, radius + self._gap) for world in worlds]
         self.plates: list[Plate | None] = []
-        self.legs: list[Leg] = []
+        self.legs: list[TrackLeg] = []
         self._plate_bounds, self._leg_bounds = np.empty((2, len(problem.times) + 1, 2, 3))
         #: How often each piece of scenery has been in the way.
         self.in_the_way: Counter[str] = Counter()
 
-    def push(self, plate: Plate | None, leg: Leg) -> None:
+    def push(self, plate: Plate | None, leg: TrackLeg) -> None:
         number = len(self.legs)
         self._plate_bounds[number] = plate.box.bounds() if plate else np.nan
         self._leg_bounds[number] = _bounds_of(leg)
@@ -55,14 +55,14 @@ class Space:
             return False
         return self._is_nothing(self._scenery_in(box) or self._mover_in(box))
 
-    def is_clear(self, leg: Leg) -> bool:
+    def is_clear(self, leg: TrackLeg) -> bool:
         """Whether a leg is clear of the plates so far, and of the scenery."""
         bounds = _bounds_of(leg) + np.array(((-1.0,), (1.0,))) * math.sqrt(3.0) * self._reach
         if any(box.grown(self._reach).meets_polyline(leg.polyline) for box in self._plates_in(bounds)):
             return False
         return self._is_nothing(_first_hit(self._spheres, leg) or self._mover_on(leg))
 
-    def is_clear_at_start(self, leg: Leg) -> bool:
+    def is_clear_at_start(self, leg: TrackLeg) -> bool:
         """Whether the first leg stays in the region and meets no mover. It may roll on the still scenery."""
         regions = [sphere for sphere in self._spheres if sphere.world is self._problem.region]
         return self._is_nothing(_first_hit(regions, leg) or self._mover_on(leg))
@@ -109,7 +109,7 @@ class Space:
                     return mover.name
         return ""
 
-    def _mover_on(self, leg: Leg) -> str:
+    def _mover_on(self, leg: TrackLeg) -> str:
         problem = self._problem
         for mover in problem.movers:
             arcs = (arc._replace(start=arc.start + problem.epoch) for arc in leg.arcs)
@@ -118,13 +118,13 @@ class Space:
         return ""
 
 
-def _first_hit(spheres: list[Sphere], leg: Leg) -> str:
+def _first_hit(spheres: list[Sphere], leg: TrackLeg) -> str:
     """Returns the name of a surface that one of the spheres meets along the leg, or else ""."""
     hits = ((sphere, sphere.sweep(arc)) for sphere in spheres for arc in leg.arcs)
     return next((sphere.world.name_of(hit.contact.triangle) for sphere, hit in hits if hit), "")
 
 
-def _bounds_of(leg: Leg) -> Floats:
+def _bounds_of(leg: TrackLeg) -> Floats:
     return np.array((leg.polyline.min(axis=0), leg.polyline.max(axis=0)))
 
 

@@ -4,11 +4,13 @@ import math
 import re
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
 import bpy
 from bpy.types import Object, Scene, ViewLayer
+from mathutils import Vector
 
 from ..animation.clock import Clock
 from ..animation.own_modifiers import MADE_FOR, check_node_groups
@@ -64,7 +66,8 @@ def emit(
 def set_until_undone(settings: Any, values: Mapping[str, Any], undo: ExitStack) -> None:
     """Sets settings by name, and has `undo` put back the values that they had."""
     for name, value in values.items():
-        undo.callback(setattr, settings, name, getattr(settings, name))
+        # A vector is only a view of the stored one.
+        undo.callback(setattr, settings, name, copy(own) if isinstance(own := getattr(settings, name), Vector) else own)
         setattr(settings, name, value)
 
 

@@ -11,9 +11,9 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ...physics.core.vectors import Vec, sub
 from ...physics.track.legs import first_leg
-from ...physics.track.plates import Kind
+from ...physics.track.plates import PlateKind
 from ...physics.track.problem import TrackProblem
-from ...physics.track.search import NoTrackError, Track, find_track
+from ...physics.track.search import FoundTrack, NoTrackError, find_track
 from ..animation.timeline import Timeline, frame_rate, time_stretch
 from ..base.language import say
 from ..base.messages import RefusalError
@@ -201,7 +201,7 @@ class _Builder:
         if self._kept:
             end = problem.times[problem.kept]
             leg = yield from measured(first_leg(problem, shot.body, shot.world, end), lambda _: 1.0)
-            check_kept(ball, [obj.name for obj in self._kept], leg.impacts if leg else [], self.notes)
+            check_kept(ball, [obj.name for obj in self._kept], leg, self.notes)
         return problem
 
     def _quickest(self, times: list[float]) -> float:
@@ -216,7 +216,7 @@ class _Builder:
         launcher = self._shot.launcher
         return launcher.settings_for(sub(velocity, launcher.inherited))
 
-    def write(self, track: Track) -> Built:
+    def write(self, track: FoundTrack) -> Built:
         """Replaces the plates by those of the track. This cannot be taken back."""
         ball, scene, settings, kept = self._ball, self._scene, self._settings, len(self._kept)
         scenery = self._selection.to_remember(ball)
@@ -232,7 +232,7 @@ class _Builder:
             self._set_launch(track)
         if not (track.is_flat or settings.track_space == "SPACE" or settings.track_curve):
             self._remarks.append(say("The track is in 3D, since it found no room in a plane"))
-        if track.plates[-1].kind is Kind.CATCH:
+        if track.plates[-1].kind is PlateKind.CATCH:
             self._remarks.append(say("The last plate catches the ball, which has no room or time to fly on"))
         if wants_impact_sound(ball):
             settings.use_sound = True
@@ -252,7 +252,7 @@ class _Builder:
             if collection not in (home, *home.children_recursive):
                 home.children.link(collection)
 
-    def _set_launch(self, track: Track) -> None:
+    def _set_launch(self, track: FoundTrack) -> None:
         is_changed = track.body.velocity != self._shot.body.velocity
         self._last.set_launch(self._launch_for(track.body.velocity) if is_changed else None)
         if track.start:

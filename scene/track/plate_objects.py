@@ -12,7 +12,8 @@ from mathutils import Euler, Matrix
 
 from ...physics.core.arrays import Floats
 from ...physics.track.boxes import box_mesh
-from ...physics.track.plates import Kind, Plate, PlateShape, Pose, shape_of
+from ...physics.track.plates import Plate, PlateKind, PlatePose, PlateShape, shape_of
+from ...physics.track.space import GAP
 from ..animation.own_modifiers import MADE_FOR
 from ..animation.timeline import Timeline
 from ..base.language import say
@@ -30,7 +31,7 @@ from .members import NUMBER, PLAIN_PLATE, ball_of, delete_plates, mark
 # In radii of the ball: the sides of a plain plate.
 _PLAIN_SIZE = (3.0, 4.0, 0.5)
 # The saturation and the value of a plain plate's colour. Its hue goes once round in an octave.
-_SATURATION, _VALUE = 0.8, 0.9
+_TINT = (0.9, 0.9)
 # The colour of the rail that the ball starts on.
 _GREY = (0.5, 0.5, 0.5, 1.0)
 # It comes last by name, which is where Blender starts to look for the place of a new object.
@@ -97,7 +98,7 @@ class Models:
 
     def make(self, plate: Plate, number: int, note: Note | None, digits: int) -> Any:
         """Returns the object for a plate. It is in no collection yet."""
-        ball, is_rail = self._ball, plate.kind in (Kind.RAIL, Kind.START)
+        ball, is_rail = self._ball, plate.kind in (PlateKind.RAIL, PlateKind.START)
         model = self.rail if is_rail else self.plate
         obj = model.obj.copy()
         obj.name = f"{ball.name} Plate {number:0{digits}}" if note else f"{ball.name} Start"
@@ -119,17 +120,20 @@ class Models:
         surface.pitch, surface.chord = top - MIDDLE_C, " ".join(str(pitch - top) for pitch in others)
         surface.use_flash |= settings.track_flash
         surface.use_recoil |= settings.track_recoil
+        if surface.use_recoil and not surface.recoil_distance:
+            # No further than the gap that the path keeps from it.
+            surface.recoil_distance = GAP * self._radius
         if is_plain:
-            surface.flash_color = colour = colorsys.hsv_to_rgb(top % 12 / 12, _SATURATION, _VALUE)
+            surface.flash_color = colour = colorsys.hsv_to_rgb(top % 12 / 12, *_TINT)
             obj.color = (*colour, 1.0)
 
 
-def stored_matrix(pose: Pose) -> Floats:
+def stored_matrix(pose: PlatePose) -> Floats:
     """Returns the matrix that Blender works out for a plate in this pose, to the last bit."""
     return np.array(Matrix.LocRotScale(*_channels(pose)), np.float64)[:3]
 
 
-def _channels(pose: Pose) -> tuple[Any, Euler, Any]:
+def _channels(pose: PlatePose) -> tuple[Any, Euler, Any]:
     return pose.location.tolist(), Matrix(pose.rotation.tolist()).to_euler("XYZ"), pose.scale.tolist()
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bpy.types import Object
 
-from ...physics import Impact
+from ...physics.track.legs import TrackLeg
 from ...physics.track.problem import TrackProblem
 from ...physics.track.search import NoTrackError
 from ..base.language import say
@@ -74,11 +74,12 @@ def check_gaps(ball: Object, problem: TrackProblem, notes: Sequence[Note]) -> No
     )
 
 
-def check_kept(ball: Object, kept: Sequence[str], impacts: Sequence[Impact], notes: Sequence[Note]) -> None:
-    """Refuses unless the ball strikes the plates of these names in order, and nothing else."""
-    struck = [impact.surface for impact in impacts]
+def check_kept(ball: Object, kept: Sequence[str], leg: TrackLeg | None, notes: Sequence[Note]) -> None:
+    """Refuses unless the leg strikes the plates of these names in order and nothing else, and ends in the air."""
+    struck = [impact.surface for impact in leg.impacts] if leg else []
+    goes_on = leg and leg.flights and len(struck) == len(kept)
     for number, name in enumerate(kept):
-        if struck[number : number + 1] != [name] or (number + 1 == len(kept) and len(struck) > len(kept)):
+        if struck[number : number + 1] != [name] or (number + 1 == len(kept) and not goes_on):
             raise RefusalError(
                 say(
                     '"{name}" no longer gets through {note} on the plates that are to stay. Set From Note to {number}',

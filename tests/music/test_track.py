@@ -54,7 +54,7 @@ def test_the_search_rounds_a_pose_as_blender_does():
     objects, draw = internal("scene.track.plate_objects"), random.Random(0)
     for _ in range(50):
         place, turn, size = ([draw.uniform(0.01, 3) ** 3 for _ in range(3)] for _ in range(3))
-        pose = objects.Pose(np.array(place), np.array(Euler(turn).to_matrix(), float), np.array(size))
+        pose = objects.PlatePose(np.array(place), np.array(Euler(turn).to_matrix(), float), np.array(size))
         obj = add("Plate")
         obj.location, obj.rotation_euler, obj.scale = objects._channels(pose)
         bpy.context.view_layer.update()

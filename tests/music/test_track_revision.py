@@ -37,10 +37,10 @@ def test_the_plates_before_a_chosen_note_stay():
 
 def test_a_plate_that_was_tilted_by_hand_stays_and_the_rest_is_built_on_from_it():
     body = marble()
-    tilted = build(body, TIMES)[4]
+    tilted = build(body, TIMES)[3]
     tilted.rotation_euler.y += 0.009
     pose = poses([tilted])
-    assert poses(build(body, TIMES, from_note=6)[4:5]) == pose and plays(body, TIMES)
+    assert poses(build(body, TIMES, from_note=5)[3:4]) == pose and plays(body, TIMES)
 
 
 def test_kept_plates_that_the_ball_no_longer_strikes_are_refused():
@@ -81,7 +81,7 @@ def test_what_the_artist_has_made_of_plates_stays():
     choose(body)
     bpy.ops.carom.build_track(seed=1)
     assert len(body.carom.events()) == 14 and not {twin.name, taken.name} & {e.other for e in body.carom.events()}
-    assert lamp.matrix_world.translation == about(place) and len(scene().objects) == 18
+    assert lamp.matrix_world.translation[:] == about(place) and len(scene().objects) == 18
 
 
 def test_a_duplicate_of_the_ball_gets_a_track_of_its_own():

@@ -130,7 +130,9 @@ def test_plates_that_flash_and_recoil_play_the_same_track():
     for _ in range(2):
         plates = build(body, times, flash=True, recoil=True)
         bake(body)
-        assert key_dump(body) == keys and len(bpy.data.objects) == 17 and all(plate.children for plate in plates)
+        assert (
+            key_dump(body) == keys and len(bpy.context.scene.objects) == 17 and all(plate.children for plate in plates)
+        )
     moved = vertices_on(plates[0], 14) - vertices_on(plates[0], 12)
     assert 0.001 < np.linalg.norm(moved, axis=1).max() < 0.02 and len(plates_of(body)) == 8
 

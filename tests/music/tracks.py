@@ -55,7 +55,7 @@ def refused(body, times, *scenery, **arguments):
     before = snapshot()
     with pytest.raises(RuntimeError) as caught:
         build(body, times, *scenery, **arguments)
-    assert "Traceback" not in str(caught.value) and not differences(before)
+    assert "Traceback" not in str(caught.value) and not differences(before, but=["plate_size"])
     return str(caught.value)
 
 

@@ -3,8 +3,8 @@
 PYTHON ?= $(shell sh tools/find_python.sh 3.11)
 PYTHON_5_2 ?= $(shell sh tools/find_python.sh 3.13)
 BLENDER ?= blender
-UI_TESTS ?= first_minute press_bake slow_motion hear_impacts direct_shot drag_pins emit_sparks fill_jar interrupt_bake
-SHOTS ?= bullet marble_machine pool pinball camera_walk grinder note rally loop pour free_kick
+UI_TESTS ?= first_minute press_bake slow_motion hear_impacts play_tune direct_shot drag_pins emit_sparks fill_jar interrupt_bake
+SHOTS ?= bullet marble_machine pool pinball camera_walk grinder note rally loop pour free_kick tune
 JOBS ?= auto
 PYTEST = -m pytest -n $(JOBS) --maxprocesses 8 --dist worksteal
 PIP_INSTALL = -m pip install --quiet --disable-pip-version-check
@@ -76,6 +76,7 @@ bench: .venv/4.5/ready
 	.venv/4.5/bin/python benchmarks/moving.py
 	.venv/4.5/bin/python benchmarks/aim.py
 	.venv/4.5/bin/python benchmarks/kicks.py
+	.venv/4.5/bin/python benchmarks/tracks.py
 	.venv/4.5/bin/python benchmarks/ball_per_note.py
 	.venv/4.5/bin/python benchmarks/preview.py
 

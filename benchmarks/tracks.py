@@ -20,10 +20,10 @@ def main(count):
     from support.build import block, choose
 
     cases = {
-        "Flat": ({}, {}, lambda: []),
-        "In 3D": ({}, {"track_space": "SPACE"}, lambda: []),
-        "With rests of 3 s": ({"gaps": RESTS}, {}, lambda: []),
-        "With air drag": ({}, {"drag": 0.13}, lambda: []),
+        "Flat": ({}, {}, list),
+        "In 3D": ({}, {"track_space": "SPACE"}, list),
+        "With rests of 3 s": ({"gaps": RESTS}, {}, list),
+        "With air drag": ({}, {"drag": 0.13}, list),
         "In a shaft 1 m wide": ({}, {}, lambda: [block((0, 0, -400), (1, 1, 804))]),
     }
     rows = []

@@ -23,6 +23,7 @@ STILLS = (
     "loop",
     "pour",
     "free_kick",
+    "tune",
 )
 FILM, FILM_SIZE = range(8, 84, 2), (576, 324)
 SCREENSHOTS = ROOT / "build/screenshots"

@@ -12,6 +12,7 @@ _GROUPS = (
     ("aim", "solve_aim", "next_solution"),
     ("keep_and_continue", "previous_shot"),
     ("emit", "fill", "colour_by_ending", "remove_colours", "flash"),
+    ("build_track", "remove_track", "tune_instruments", "ball_per_note"),
     ("export_motion", "export_events"),
     ("copy_settings", "copy_surface", "remove_leftovers"),
     ("add_example",),

@@ -36,6 +36,7 @@ def test_enums_keep_the_numbers_that_files_store():
         "mode": {"REFLECT": 0, "SLIDE": 1, "ROLL": 2, "FOLLOW": 3},
         "fill_by": {"LEVEL": 0, "COUNT": 1},
         "picture_projection": {"AUTO": 0, "FRONT": 1, "SIDE": 2, "TOP": 3, "CAMERA": 4},
+        "track_space": {"AUTO": 0, "FLAT": 1, "SPACE": 2},
         "throw_by": {"ARC": 0, "TIME": 1},
         "throw_missing": {"OCTAVE": 0, "NEAREST": 1},
         "picture_fit": {"FIT": 0, "CROP": 1, "STRETCH": 2},

@@ -8,7 +8,7 @@ from support.build import scene
 from support.emitting import emitted_by, shown_instances
 from support.examples import open_example
 from support.judge import distance_to, keeps_the_promise, stay_apart, stays_clear, triangles_of
-from support.outputs import strips
+from support.outputs import mixdown, strips
 from support.playback import about, on_frame, show
 
 
@@ -128,3 +128,24 @@ def test_the_free_kick_bends_round_the_wall_in_slow_motion_and_ends_in_the_goal(
         ball.carom.events()[0].other.startswith("Net") and path[-1, 1] > 24 and 3 < ball.carom.spin.length / 6.28 < 13
     )
     assert keeps_the_promise(ball, 0.11, solids(ball), between=1) and not ball.carom.last_bake.warnings()
+
+
+@pytest.mark.slow
+def test_the_marble_plays_ode_to_joy_in_the_mixdown():
+    marble = open_example("tune")["Marble"]
+    line = "E E F G G F E D C C D E "
+    names = f"{line}E D D {line}D C C D D E C D E F E C D E F E D C D g {line}D C C".split()
+    beats = ([1] * 12 + [1.5, 0.5, 2]) * 2 + [1] * 4 + [1, 0.5, 0.5, 1, 1] * 2 + [1, 1, 2] + [1] * 12 + [1.5, 0.5]
+    times = 0.4 * np.cumsum([1, *beats])
+    assert [(event.frame - 1) / 24 for event in marble.carom.events()] == about(times, 0.001)
+    assert keeps_the_promise(marble, 0.04, [obj for _, obj in marble.carom.remembered()], between=1)
+    if not bpy.app.build_options.audaspace:
+        return
+    samples, window = mixdown()[:, 0], np.hanning(4800)
+    for name, time in zip(names, times, strict=True):
+        start, hertz = round(48000 * time), 440 * 2 ** ({"g": -2, "C": 3, "D": 5, "E": 7, "F": 8, "G": 10}[name] / 12)
+        levels = np.abs(np.fft.rfft(samples[start : start + 4800] * window, 48000))
+        assert levels.argmax() == pytest.approx(hertz, rel=0.01), f"{name} at {time} s"
+        # Earlier notes ring on smoothly, so the onset is where the upper partials set in.
+        roughness = np.abs(np.diff(samples[start - 960 : start + 960], 2))
+        assert abs((roughness > 0.3 * roughness.max()).argmax() - 960) < 96, f"{name} at {time} s"

@@ -80,5 +80,9 @@ class TrackSettings:
         default=True,
         **STORED,
     )
-    track_flash: BoolProperty(name="Flash", description="The new plates glow when they are struck", **STORED)
-    track_recoil: BoolProperty(name="Recoil", description="The new plates give way when they are struck", **STORED)
+    track_flash: BoolProperty(
+        name="Flash When Struck", description="The new plates glow when they are struck", **STORED
+    )
+    track_recoil: BoolProperty(
+        name="Recoil When Struck", description="The new plates give way when they are struck", **STORED
+    )

@@ -20,8 +20,8 @@ MODULE = "bl_ext.user_default.carom"
 # In pixels below the sidebar's top: the row with Bake and Clear, that with Preview, and the lines of the status box.
 BUTTON_ROW, PREVIEW_ROW, STATUS_ROWS = 103, 134, (165, 186, 207)
 # The header of each sub-panel, while all those above it are closed.
-PANELS = "Motion", "Colliders", "Target", "Result", "Effects", "Many Bodies", "Advanced"
-HEADERS = dict(zip(PANELS, range(244, 401, 26), strict=True))
+PANELS = "Motion", "Colliders", "Target", "Result", "Effects", "Many Bodies", "Music", "Advanced"
+HEADERS = dict(zip(PANELS, range(244, 427, 26), strict=True))
 # Those inside Many Bodies, while that is open.
 HEADERS |= {"Emit": 400, "Fill": 426, "Colour by Ending": 452}
 

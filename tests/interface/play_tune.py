@@ -10,8 +10,8 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parent))
 from driving import ROOT, ball, in_viewport, install, is_running, photograph, press, run, toggle
 
-# In pixels below the sidebar's top, with the other sub-panels closed.
-MUSIC_ROW, BUILD_ROW = 365, 510
+# In pixels below the sidebar's top, with only Music open.
+BUILD_ROW = 565
 
 
 def build():
@@ -29,8 +29,7 @@ def steps():
     settings.enabled, settings.mode, settings.speed = True, "ROLL", 0
     settings.tune_filepath = str(ROOT / "examples/ode_to_joy.mid")
     yield from photograph("before_music")
-    yield from toggle("Motion", "Colliders", "Target")
-    yield from press("LEFTMOUSE", 0.5, MUSIC_ROW)
+    yield from toggle("Motion", "Colliders", "Target", "Music")
     yield from photograph("music")
     frames = yield from build()
     assert len(frames) == 62 and abs(frames[12] - (1 + 13 * 0.4 * 24)) < 0.024, "The tune is not played on time"

@@ -8,6 +8,7 @@ from ..common import LaunchedPanel, fields
 
 class CAROM_PT_music(LaunchedPanel):
     bl_label = "Music"
+    modes = ("REFLECT", "ROLL")
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:

@@ -39,7 +39,7 @@ def main(count):
             found.append((build, bake, 1000 * np.abs(struck - times).max()))
         build, bake, error = np.max(found, axis=0)
         rows.append(f"| {name} | {build:.1f} s | {bake:.1f} s | {error:.3f} ms |")
-    print(f"| {count} notes | Build Track | A bake | Worst note |", "|---" * 4 + "|", *rows, sep="\n")
+    print(f"| {count} notes | Build Track | A later bake | Furthest from its note |", "|---" * 4 + "|", *rows, sep="\n")
 
 
 if __name__ == "__main__":

@@ -11,6 +11,11 @@ class CAROM_PT_music(LaunchedPanel):
     modes = ("REFLECT", "ROLL")
     bl_options = {"DEFAULT_CLOSED"}
 
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        # A shot at a target plays no tune, and needs the line for its own settings.
+        return super().poll(context) and settings_of(context.active_object).aim_target is None
+
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
         fields(layout, settings, "tune_source")
         if settings.tune_source == "MIDI":

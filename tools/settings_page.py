@@ -20,7 +20,8 @@ SECTIONS = [
     (
         "Motion",
         "obj.carom",
-        "speed direction restitution friction bounciness use_gravity max_slope step_height smoothing catch_up",
+        "speed direction restitution friction bounciness use_gravity max_slope step_height smoothing catch_up "
+        "use_detours",
     ),
     (
         "Motion, More",
@@ -45,7 +46,7 @@ SECTIONS = [
     ("Music", "obj.carom", "tune_*"),
     ("Music, Track", "obj.carom", "track_*"),
     ("Music, One Ball per Note", "obj.carom", "throw_*"),
-    ("Advanced, Sphere", "obj.carom", "use_auto_radius radius margin"),
+    ("Advanced, Sphere", "obj.carom", "shape use_auto_radius radius height margin"),
     ("Advanced, Range", "obj.carom", "use_scene_range frame_* subframe use_hide"),
     ("Advanced, Keys", "obj.carom", "key_* face_path forward_axis up_axis"),
     ("Advanced, Other Bodies", "obj.carom", "collide_bodies mass collision_layers use_rigid_body"),

@@ -96,6 +96,10 @@ class Follow(ModeSettings):
 
     catch_up: float = 2.0  # its greatest speed off the path, over that of what held it back
     smoothing: float = 0.0  # in seconds
+    gravity: Vec = ZERO  # with any, it walks the level part of its path
+    max_slope: float = math.radians(45.0)
+    step_height: float = 0.0
+    takes_detours: bool = True
 
     is_driven = True
 
@@ -136,6 +140,9 @@ class Body:
     layers: int = 1  # bits. Bodies that share one meet
     nudges: Nudges = ()
     exposure: Exposure | None = None
+    #: A capsule is its sphere swept from `position` by this vector, which points up and never turns. Its world and
+    #: its moving meshes are extruded the other way, so against those it is the sphere at `position`.
+    segment: Vec = ZERO
 
     def nudge_at(self, impact: int) -> Nudge | None:
         """Returns the nudge of the impact with this number, counted from 0. A driven body takes none."""

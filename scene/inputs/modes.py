@@ -23,7 +23,14 @@ def read_mode(obj: Object, scene: Scene, notices: list[Notice]) -> Reflect | Sli
     gravity = _gravity(obj, scene, notices) if settings.falls() else ZERO
     smooth = settings.normals == "SMOOTH"
     if settings.mode == "FOLLOW":
-        return Follow(settings.catch_up, settings.smoothing)
+        return Follow(
+            settings.catch_up,
+            settings.smoothing,
+            gravity,
+            settings.max_slope,
+            settings.step_height,
+            settings.use_detours,
+        )
     if settings.mode == "REFLECT":
         return Reflect(settings.bounciness, gravity, smooth)
     if settings.mode == "SLIDE":

@@ -27,10 +27,12 @@ from .aim_settings import AimSettings
 from .ball_settings import BallSettings
 from .emit_settings import EmitSettings, Emitting
 from .events import Event
+from .follow_settings import FollowSettings
 from .heap_settings import Colouring, FillSettings, PictureSettings
 from .output_settings import FlashSettings, OutputSettings
 from .pin_settings import SOLVE_SETTINGS, PinSettings
 from .record import STORED, BakeRecord
+from .shape_settings import ShapeSettings
 from .throw_settings import ThrowSettings
 from .track_settings import TrackSettings
 from .tune_settings import TuneSettings
@@ -51,6 +53,8 @@ class RememberedCollider(PropertyGroup):
 class BodySettings(
     AimSettings,
     BallSettings,
+    ShapeSettings,
+    FollowSettings,
     PinSettings,
     OutputSettings,
     FlashSettings,
@@ -507,7 +511,8 @@ class BodySettings(
 #: The plain settings that decide a body's keys.
 PATH_SETTINGS = tuple(
     name
-    for name in (*BodySettings.__annotations__, *BallSettings.__annotations__)
+    for group in (BodySettings, BallSettings, ShapeSettings, FollowSettings)
+    for name in group.__annotations__
     if name not in {"locked", "last_bake", "remembered_colliders"}
 )
 

@@ -25,7 +25,7 @@ _CONDITIONS: list[tuple[tuple[str, ...], Callable[[BodySettings], bool]]] = [
     (("keep_speed",), _in_mode("SLIDE")),
     ((*_BALL, *BallSettings.__annotations__, "key_spin"), _in_mode("ROLL")),
     (("inertia_factor",), lambda settings: settings.mode == "ROLL" and settings.inertia == "CUSTOM"),
-    (("catch_up", "smoothing"), _in_mode("FOLLOW")),
+    (("catch_up", "smoothing", "use_detours"), _in_mode("FOLLOW")),
     (("use_gravity",), _in_mode("REFLECT", "SLIDE")),
     (("normals", "field_weight"), _in_mode("REFLECT", "ROLL")),
     (("max_slope", "step_height"), lambda settings: settings.mode == "SLIDE" and settings.falls()),

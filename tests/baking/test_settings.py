@@ -39,6 +39,7 @@ def test_enums_keep_the_numbers_that_files_store():
         "track_space": {"AUTO": 0, "FLAT": 1, "SPACE": 2},
         "tune_source": {"MIDI": 0, "MARKERS": 1},
         "tune_sound": {"IMPACTS": 0, "RECORDING": 1, "NONE": 2},
+        "shape": {"AUTO": 0, "SPHERE": 1, "CAPSULE": 2},
         "throw_by": {"ARC": 0, "TIME": 1},
         "throw_missing": {"OCTAVE": 0, "NEAREST": 1},
         "picture_fit": {"FIT": 0, "CROP": 1, "STRETCH": 2},

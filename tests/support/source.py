@@ -9,7 +9,7 @@ import checkout
 LAYERS = ["physics", "scene", "operators", "ui"]
 _PHYSICS = (
     "core fields geometry queries kinematic response modes rolling event_loop "
-    "stepped islands heap multibody path_repair goals aim track fit"
+    "stepped islands heap multibody detours path_repair goals aim track fit"
 )
 _SCENE = (
     "base properties animation probe pace inputs fields simulate keys sound outputs "

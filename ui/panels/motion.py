@@ -27,7 +27,7 @@ class CAROM_PT_motion(BodyPanel):
             fields(layout, settings, "max_slope", "step_height", active=settings.use_gravity)
         else:
             draw_radius(context, layout, settings)
-            fields(layout, settings, "smoothing", "catch_up")
+            fields(layout, settings, "smoothing", "catch_up", "use_detours")
 
 
 class CAROM_PT_motion_more(LaunchedPanel):

@@ -1,0 +1,31 @@
+"""The part of `Object.carom` that says which shape stands for the body."""
+
+from bpy.props import EnumProperty, FloatProperty
+
+from .record import STORED
+
+
+class ShapeSettings:
+    """The settings of a body's shape besides its radius, mixed into `BodySettings`."""
+
+    shape: EnumProperty(
+        name="Shape",
+        description="What stands for the object when it meets things",
+        items=[
+            ("AUTO", "Automatic", "A sphere", 0),
+            ("SPHERE", "Sphere", "A sphere, as for a ball or a camera", 1),
+            ("CAPSULE", "Capsule", "For Slide and Follow: an upright capsule, as for a figure", 2),
+        ],
+        default="AUTO",
+        **STORED,
+    )
+    height: FloatProperty(
+        name="Height",
+        description="The whole height of the capsule. It is used if Automatic Radius is off or finds nothing to fit",
+        default=1.75,
+        min=0.0,
+        soft_max=10.0,
+        precision=3,
+        subtype="DISTANCE",
+        **STORED,
+    )

@@ -172,6 +172,7 @@ def _write_record(result: BodyKeys, timeline: Timeline) -> None:
     record.events_json, record.impact_count = result.events, result.impact_count
     record.crossing_count, record.pace_json = result.crossing_count, result.pace
     record.radius, record.middle, record.held_json = shot.radius, shot.middle, json.dumps(result.held)
+    record.offset, record.segment = shot.offset, shot.segment
     if result.pin_results or record.pins_json:
         record.pins_json = json.dumps(result.pin_results) if result.pin_results else ""
     if settings.use_rigid_body:

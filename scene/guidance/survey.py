@@ -45,7 +45,7 @@ def survey(obj: Object, colliders: Sequence[Object], selection: Selection, depsg
     matrix = np.array(obj.evaluated_get(depsgraph).matrix_world, np.float64)
     bounds = read_bounds(depsgraph, Children().of_automatic([obj])).get(obj)
     fitted = fitted_sphere(obj, bounds, np.linalg.norm(matrix[:3, :3], axis=0), depsgraph.scene.frame_current)
-    middle, radius = fitted or (np.zeros(3), settings_of(obj).radius)
+    middle, radius = fitted[:2] if fitted else (np.zeros(3), settings_of(obj).radius)
     surfaces = read_surfaces(depsgraph, colliders, False, selection.is_part_of_a_body, lambda _: False, 0)
     world = World(surface for own in surfaces.values() for surface in own)
     return Survey(as_vec((matrix[:3] @ np.append(middle, 1.0)).tolist()), radius, fitted is not None, world)

@@ -6,7 +6,9 @@ from typing import Any
 from bpy.types import ID
 
 from ...physics import Surface, World
+from ...physics.core.vectors import ZERO, Vec
 from ...physics.fields.scene_forces import SceneForces
+from ...physics.geometry.extrusion import extruded
 from ..probe.animation_probe import Scripted
 from .moving_colliders import ColliderTrack
 
@@ -34,12 +36,15 @@ class ColliderCache:
         self._used.add(key)
         return key
 
-    def world(self, surfaces: Sequence[Surface]) -> World:
-        """Returns the world of exactly these surfaces, which is built only the first time."""
-        key = (None, *map(id, surfaces))
+    def world(self, surfaces: Sequence[Surface], segment: Vec = ZERO) -> World:
+        """Returns the world of exactly these surfaces, extruded for a capsule. It is built only the first time."""
+        key = (segment, *map(id, surfaces))
         self._used.add(key)
         if key not in self._worlds:
-            self._worlds[key] = World(surfaces), surfaces
+            self._worlds[key] = (
+                World(surfaces if segment == ZERO else (extruded(s, segment) for s in surfaces)),
+                surfaces,
+            )
         return self._worlds[key][0]
 
     def forget(self, objects: set[int]) -> None:

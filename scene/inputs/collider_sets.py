@@ -9,8 +9,10 @@ from bpy.types import Depsgraph, Object
 
 from ...physics import Surface, World, still_mesh
 from ...physics.core.arcs import Arc
+from ...physics.core.vectors import ZERO, Vec
 from ...physics.geometry.surface import joined
 from ...physics.kinematic.collider import KinematicCollider
+from ...physics.kinematic.extruded_mesh import extruded_mesh
 from ...physics.kinematic.moving_ball import MovingBall
 from ...physics.kinematic.moving_meshes import MovingMesh
 from ..animation.clock import Clock
@@ -157,7 +159,9 @@ class ColliderSets:
     def _reference_path(self, shot: LaunchedShot) -> ReferencePathTrack:
         """Makes the track of a Follow body's own motion, which is sampled at all the keys that make that up."""
         knots = key_frames(self._influences(shot.obj) - {shot.obj}) | set(shot.chain.own.key_frames("location"))
-        return ReferencePathTrack(shot.obj, shot.clock, FittedSphere(shot.middle, shot.radius), shot.chain.own, knots)
+        return ReferencePathTrack(
+            shot.obj, shot.clock, FittedSphere(shot.middle, shot.radius, shot.offset), shot.chain.own, knots
+        )
 
     def _track(self, objects: list[Object], shots: list[LaunchedShot]) -> ColliderTrack:
         """Makes a track for colliders that are still to be sampled, over the ranges of the shots that may meet them."""
@@ -180,10 +184,12 @@ class ColliderSets:
         finished: dict[Object, Shot] = {}
         for group in self._groups.values():
             notices, shots = self._notices(group), self._shots_of(group)
-            on_clock = self._surroundings(group, clock)
-            unramped = self._surroundings(group, clock.without_ramp()) if clock.ramp else on_clock
+            on_clock = {each: self._surroundings(group, clock, each) for each in {shot.segment for shot in shots}}
+            unramped = on_clock
+            if clock.ramp:
+                unramped = {each: self._surroundings(group, clock.without_ramp(), each) for each in on_clock}
             for shot in shots:
-                world, movers, triggers = (on_clock if shot.clock.ramp else unramped).of(shot)
+                world, movers, triggers = (on_clock if shot.clock.ramp else unramped)[shot.segment].of(shot)
                 shot.notices.extend(notices)
                 finished[shot.obj] = shot.extended(
                     Shot,
@@ -191,13 +197,16 @@ class ColliderSets:
                     movers=movers,
                     triggers=triggers,
                     reference_path=self._paths.get(shot.obj, ()),
-                    unramped_movers=unramped.of(shot)[1] if shot.clock.ramp else (),
+                    unramped_movers=unramped[shot.segment].of(shot)[1] if shot.clock.ramp else (),
                 )
             yield
         return [finished[obj] for obj in self._shots]
 
-    def _surroundings(self, group: _ColliderSet, clock: Clock) -> _Surroundings:
-        """Returns all that the bodies of a set can meet, in the times of the shared clock with its ramp or without."""
+    def _surroundings(self, group: _ColliderSet, clock: Clock, segment: Vec) -> _Surroundings:
+        """Returns all that the bodies of a set can meet, in the times of the shared clock with its ramp or without.
+
+        For capsules it is extruded by their segment.
+        """
         tracks = {track: track if clock.ramp else track.unramped or track for track in self._tracks_of(group)}
         still, meshes = [], [mesh for track in tracks.values() if not track.stands_still() for mesh in track.meshes]
         for obj in group.colliders:
@@ -209,9 +218,11 @@ class ColliderSets:
             if passed := [surface.copied() for surface in surfaces if surface.material.passes]:
                 points, triangles = joined(passed)
                 meshes.append(still_mesh(replace(passed[0], points=points, triangles=triangles), 0.0, clock.duration))
+        if segment != ZERO:
+            meshes = [extruded_mesh(mesh, segment) for mesh in meshes]
         movers, triggers = ([mesh for mesh in meshes if mesh.material.passes == flag] for flag in (False, True))
         balls = self._balls if clock.ramp else self._unramped_balls or self._balls
-        return _Surroundings(self._cache.world(still), movers, triggers, balls)
+        return _Surroundings(self._cache.world(still, segment), movers, triggers, balls)
 
     def _tracks_of(self, group: _ColliderSet) -> list[ColliderTrack]:
         return list({self._tracks[obj]: None for obj in group.colliders if obj in self._tracks})

@@ -27,7 +27,7 @@ from .modes import read_mode
 from .pins import nudges_of
 from .planning import check_settings
 from .shot import LaunchedShot, PlacedShot, PlannedShot, Shot
-from .sphere import Bounds, fitted_sphere
+from .sphere import Bounds, fitted_shape
 from .transform_chain import Pose
 
 
@@ -45,19 +45,16 @@ def place_shot(
     if shot.follows:
         mode = replace(cast(Follow, mode), smoothing=shot.settings.smoothing * shot.clock.scale)
     pose = shot.chain.shown_pose(shot.first_frame, depsgraph)
-    sizes = np.sqrt((axes * axes).sum(axis=0))
-    sphere = fitted_sphere(shot.obj, bounds, sizes, shot.clock.start)
-    middle, radius = sphere or (np.zeros(3), shot.settings.radius)
-    if sphere:
+    sphere = fitted_shape(shot.obj, bounds, axes, timeline.scene, shot.clock.start)
+    middle, sizes = sphere.middle, np.sqrt((axes * axes).sum(axis=0))
+    if bounds and (bounds[1] > bounds[0]).any():
         _check_fitted_sphere(shot, middle, probe)
     if shot.start.placed_at:
         # The sphere stays where the user saw it, though the object turns back from its baked rotation.
         swing = pose.arm(middle, shot.start.placed_at) - pose.arm(middle)
         pose = replace(pose, location=pose.location + swing)
     axes /= np.where(sizes > 0.0, sizes, 1.0)
-    return shot.extended(
-        PlacedShot, start_values=start_values, pose=pose, axes=axes, middle=middle, radius=radius, mode=mode
-    )
+    return shot.extended(PlacedShot, start_values=start_values, pose=pose, axes=axes, mode=mode, **sphere._asdict())
 
 
 def _check_fitted_sphere(shot: PlannedShot, middle: Floats, probe: AnimationProbe) -> None:
@@ -107,14 +104,13 @@ def launch_shot(shot: PlacedShot, shared: Clock) -> LaunchedShot:
                 )
             )
     launcher = Launcher(shot.axes if settings.direction_space == "LOCAL" else None, free, inherited)
-    centre = as_vec(pose.centre(shot.middle).tolist())
+    centre = as_vec((pose.centre(shot.middle) + shot.offset).tolist())
     check_precision(shot, centre, clock.start)
     check_precision(shot, as_vec(pose.parent[:3, 3].tolist()), clock.start, is_parent=True)
     velocity, radius = _velocity(shot, launcher), shot.radius + settings.margin
     nudges = nudges_of(settings.nudges_json, settings) if settings.nudges_json else ()
-    body = Body(
-        centre, velocity, radius, shot.mode, free, settings.max_bounces, settings.mass, settings.layers(), nudges
-    )
+    most, layers = settings.max_bounces, settings.layers()
+    body = Body(centre, velocity, radius, shot.mode, free, most, settings.mass, layers, nudges, segment=shot.segment)
     return shot.extended(
         LaunchedShot, launcher=launcher, body=body, launched=shared.time(clock.start), shared=shared, in_hand=in_hand
     )

@@ -101,7 +101,7 @@ def check_settings(obj: Object) -> None:
     """Refuses settings that are not finite, or that contradict each other."""
     settings = settings_of(obj)
     numbers = (*settings.direction, settings.speed, settings.radius, settings.margin, settings.bounciness)
-    numbers += (settings.field_weight,)
+    numbers += (settings.field_weight, settings.height)
     numbers += (settings.mass, settings.catch_up, settings.smoothing, settings.nudge_angle, settings.nudge_bounce)
     if settings.mode == "SLIDE":
         numbers += (settings.max_slope, settings.step_height)

@@ -64,7 +64,12 @@ class ReferencePathTrack(PointTrack):
 
     def __init__(self, obj: Object, clock: Clock, sphere: FittedSphere, own: OwnAnimation, knots: set[float]) -> None:
         super().__init__(obj, (clock.start, clock.end), sphere.radius, knots)
-        self._own, self._point = own, sphere.middle[None]
+        self._own, self._point, self._offset = own, sphere.middle[None], sphere.offset
+
+    def matrix_of(self, evaluated: Any) -> Floats:
+        matrix = super().matrix_of(evaluated)
+        matrix[:, 3] += self._offset
+        return matrix
 
     def follow_ramp(self, clock: Clock) -> None:
         """Leaves its pieces at the normal pace, at which a Follow body is simulated."""

@@ -85,6 +85,9 @@ class PlacedShot(PlannedShot):
     axes: Floats  # the object's unit axes in the world, as columns
     middle: Floats  # the sphere's centre in the object's own space
     radius: float  # without the margin
+    #: For a capsule, in the world: from `middle` to its lower centre, and from that to its upper one.
+    offset: Vec
+    segment: Vec
     mode: Reflect | Slide | Roll | Follow
 
 

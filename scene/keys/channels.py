@@ -78,7 +78,7 @@ class ChannelFitter:
             # Measured from the start, so that a coordinate which the body keeps is keyed exactly as it was.
             locations: Floats = pose.location + (centres - shot.body.position) @ pose.to_parent.T
             return locations
-        return (centres - pose.parent[:3, 3]) @ pose.to_parent.T - pose.arm(shot.middle, rotation)
+        return (centres - shot.offset - pose.parent[:3, 3]) @ pose.to_parent.T - pose.arm(shot.middle, rotation)
 
     def on_frames(self) -> Iterator[None]:
         """Fills `splines` with a key on each whole frame."""

@@ -138,6 +138,8 @@ class BakeRecord(PropertyGroup):
         **STORED,
     )
     middle: FloatVectorProperty(description="The sphere's centre in the object's own space", subtype="XYZ", **STORED)
+    offset: FloatVectorProperty(description="From there to a capsule's lower centre, in the world", **STORED)
+    segment: FloatVectorProperty(description="From a capsule's lower centre to its upper one, in the world", **STORED)
     impact_count: IntProperty(**STORED)
     crossing_count: IntProperty(**STORED)
     key_count: IntProperty(**STORED)

@@ -1,5 +1,7 @@
 """The part of `Object.carom` that says which shape stands for the body."""
 
+from typing import Any
+
 from bpy.props import EnumProperty, FloatProperty
 
 from .record import STORED
@@ -29,3 +31,11 @@ class ShapeSettings:
         subtype="DISTANCE",
         **STORED,
     )
+
+    def is_capsule(self: Any) -> bool:
+        """Whether it is a capsule. In Reflect and Roll a body is a sphere, whatever Shape says."""
+        return bool(self.shape == "CAPSULE" and self.mode in {"SLIDE", "FOLLOW"})
+
+    def is_fitted(self: Any) -> bool:
+        """Whether its geometry has a say in its shape. It always tells a capsule where its feet are."""
+        return bool(self.use_auto_radius or self.is_capsule())

@@ -22,6 +22,7 @@ _BALL = ("restitution", "friction", "rolling_resistance", "drag", "spin", "spin_
 _CONDITIONS: list[tuple[tuple[str, ...], Callable[[BodySettings], bool]]] = [
     ((*_LAUNCH, "lock_axes", "max_bounces", "face_path"), _in_mode("REFLECT", "SLIDE", "ROLL")),
     (("bounciness",), _in_mode("REFLECT")),
+    (("shape", "height"), BodySettings.is_capsule),
     (("keep_speed",), _in_mode("SLIDE")),
     ((*_BALL, *BallSettings.__annotations__, "key_spin"), _in_mode("ROLL")),
     (("inertia_factor",), lambda settings: settings.mode == "ROLL" and settings.inertia == "CUSTOM"),

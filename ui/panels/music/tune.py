@@ -3,10 +3,10 @@
 from typing import Any
 
 from ....scene.properties.settings import BodySettings, settings_of
-from ..common import LaunchedPanel, fields
+from ..common import BodyPanel, LaunchedPanel, fields
 
 
-class CAROM_PT_music(LaunchedPanel):
+class CAROM_PT_music(BodyPanel):
     bl_label = "Music"
     modes = ("REFLECT", "ROLL")
     bl_options = {"DEFAULT_CLOSED"}

@@ -23,6 +23,8 @@ class ModeSettings:
     has_spin = False
     #: Whether it moves under its own power, so that it neither bounces nor keeps its energy.
     is_driven = False
+    #: Whether it can be caught by a Stop surface, or sleep.
+    may_stop = True
     #: Whether an impact takes its loss from the whole speed, and not only from the part along the normal.
     loses_whole_speed = False
 

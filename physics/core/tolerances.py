@@ -97,6 +97,8 @@ TURN_ERROR = 0.01
 SAMPLING = 1.5e-3
 # How far a Follow body's keys may be from its own path, where nothing is in its way.
 ON_PATH = 1e-4
+# In seconds: the longest that a Follow body takes to make up a radius, however slow its path is.
+SLOWEST_CATCH_UP = 1.0
 # A sweep that starts this deep in something that moves is a hit at once. Between bodies it is twice this.
 DEEPEST_START = 3e-3
 # No sweep or step leaves a body this deep, so something has jumped into it.

@@ -15,6 +15,8 @@ from ..core.vectors import ZERO, Vec, add_scaled, length, magnitude, multiply, s
 from ..geometry.world import World
 from ..modes.constrained_arc import continues, correct_overlap
 from ..modes.reflect import Reflecting
+from ..modes.route import RouteWalk
+from ..modes.route_walk import RouteWalking
 from ..modes.slide import Sliding
 from ..modes.state import Mode, State, hardest
 from ..modes.walk import Walking
@@ -62,6 +64,7 @@ _MODES: dict[type, Callable[[Sphere, Any, Vec, Vec], Mode]] = {
     Reflect: lambda sphere, settings, _desired, _drift: Reflecting(sphere, settings),
     Roll: lambda sphere, settings, _desired, _drift: Rolling(sphere, settings),
     Slide: _sliding,
+    RouteWalk: lambda sphere, settings, _desired, _drift: RouteWalking(sphere, settings),
 }
 
 
@@ -246,7 +249,7 @@ class Simulation:
         """Returns the arc to sweep, or the outcome if it ends here, or None if this round has needed no sweep."""
         state = self._state
         if not self._gather_contacts() or self._stalls > _MOST_STALLS:
-            return Outcome.STUCK
+            return self._wait(Outcome.STUCK)
         if ending := self._respond():
             return ending
         if self._was_nudged or self._rolled_back():
@@ -264,7 +267,7 @@ class Simulation:
         if state.supports and self._stopping(state.supports):
             return Outcome.CAUGHT
         if arc is None:
-            return self._rest(pulls.rests_until(expected)) if pulls else Outcome.AT_REST
+            return self._rest(pulls.rests_until(expected)) if pulls else self._wait(Outcome.AT_REST)
         if pulls:
             checked = pulls.checked(arc, expected)
             self._pull_lasts = checked.duration if checked.duration < arc.duration else longest
@@ -273,8 +276,13 @@ class Simulation:
             return arc
         return Outcome.FINISHED if state.time >= self._end else None
 
+    def _wait(self, outcome: Outcome) -> Outcome | None:
+        """Lets a body stand still until its mode tries again. One that never does ends with this outcome."""
+        until = self._mode.waits_until(self._state)
+        return outcome if until == math.inf else self._rest(until)
+
     def _rest(self, until: float) -> Outcome | None:
-        """Lets an exposed body stand still up to this time, when its pull may move it again."""
+        """Lets the body stand still up to this time, when its pull or its route may move it again."""
         state, arcs, strides = self._state, self.trajectory.arcs, self.trajectory.strides
         duration = until - state.time
         if arcs and arcs[-1][:3] == (state.position, ZERO, ZERO) and (not strides or strides[-1] == Stride(ZERO)):
@@ -310,7 +318,8 @@ class Simulation:
 
     def _stopping(self, contacts: list[Contact]) -> list[Contact]:
         world = self.sphere.world
-        return [c for c in contacts if world.material_of(c.acting).stops] if world.has_stops else []
+        may_stop = world.has_stops and self._body.mode.may_stop
+        return [c for c in contacts if world.material_of(c.acting).stops] if may_stop else []
 
     def _gather_contacts(self) -> bool:
         """Finds the contacts, and corrects a slight overlap.

@@ -97,7 +97,7 @@ class Island:
             impacts = body.trajectory.impacts
             body.controller.before_impacts(Surroundings(closed, impacts[-1] if impacts else None), time)
         arriving = [Motion(body.velocity, body.spin) for body in members]
-        caught = {c.body: c.contact for c in closed if c.material.stops and not c.body.has_stopped and _is_caught(c)}
+        caught = {c.body: c.contact for c in closed if c.material.stops and _is_caught(c)}
         hardest: dict[DynamicBody, tuple[float, ContactConstraint]] = {}
         struck = solve_impacts(members, closed, time)
         for constraint, speed in struck.items():
@@ -153,6 +153,8 @@ class Island:
         time, calm = self.time, CALM_STEPS * self.longest_step
         if self._steps < _FEWEST_STEPS or any(time - body.sleep.calm_since < calm for body in self.members):
             return None
+        if not all(body.mode.may_stop for body in self.members):
+            return None
         movers = {c.mover for body in self.members for c in body.contacts.surfaces if c.mover}
         until = min([body.end for body in self.members] + [mover.still_until(time) for mover in movers])
         for body in self.members:
@@ -205,5 +207,7 @@ def _note_impact(body: Traveller, speed: float, on: ContactConstraint, arriving:
 
 def _is_caught(constraint: ContactConstraint) -> bool:
     """Whether a body lies on a Stop surface or runs into it, and does not merely pass along it."""
+    if constraint.body.has_stopped or not constraint.body.mode.may_stop:
+        return False
     speed = math.dist(constraint.body.motion[:3], constraint.motion[:3])
     return constraint.force > 0.0 or constraint.closing() > GLANCE * speed

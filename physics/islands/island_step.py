@@ -161,6 +161,7 @@ class _Step:
                 duration = min(duration, safe_way(body.world, body.position, radius, speed * duration) / speed)
         end = min(start + duration, *(body.end for body in self._members))
         for body in self._members:
+            end = min(end, body.controller.steady_until)
             if body.exposure:
                 end = min(end, body.exposure.environment.next_knot(start))
             for mover in body.contacts.movers:

@@ -116,13 +116,13 @@ class Ground:
         """Returns the velocity along one ground that is nearest to the heading. The body goes with that ground."""
         normal, up, keep_speed = under.free_normal, self.up, self._settings.keep_speed
         ahead = unit(add_scaled(scale(self.heading, max(dot(normal, up), 0.0)), up, -dot(normal, self.heading)))
-        share = dot(ahead, self.heading) if self.is_walkable(under) and not keep_speed else 1.0
         holds = [(normal, 0.0), (scale(normal, -1.0), 0.0), *([] if self._may_rise else [(scale(up, -1.0), 0.0)])]
         others = [contact for contact in contacts if contact is not under and contact.free_scale]
         # A seam in the ground is no wall to go along. If the next face rises a little, it walks on that.
         seams = [contact for contact in others if self._is_seam(contact, under)]
         walls, carrier = [contact for contact in others if contact not in seams], multiply(under.velocity, under.free)
-        clipped = clip_velocity(scale(ahead, self.speed * share), walls, keep_speed, carrier, holds, brushes)
+        wanted = scale(ahead, self.speed_along(ahead, under))
+        clipped = clip_velocity(wanted, walls, keep_speed, carrier, holds, brushes)
         if clipped is None:
             return None
         own = sub(clipped.velocity, carrier)
@@ -132,6 +132,11 @@ class Ground:
         if rising := next((c for c in seams if dot(c.free_normal, own) < -ROUNDING * self.speed), None):
             return self.walk_along(rising, others, brushes)
         return Walk(under, clipped.velocity, clipped.guides, False)
+
+    def speed_along(self, ahead: Vec, under: Contact) -> float:
+        """Returns the speed that it wants in the direction in which this ground takes its heading."""
+        is_slowed = self.is_walkable(under) and not self._settings.keep_speed
+        return self.speed * dot(ahead, self.heading) if is_slowed else self.speed
 
     def _is_seam(self, contact: Contact, under: Contact) -> bool:
         is_level = math.dist(contact.free_normal, under.free_normal) < FLAT

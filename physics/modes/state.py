@@ -1,5 +1,6 @@
 """A body's state between two arcs, and the interface through which the event engine reaches its mode."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass, field, fields
@@ -60,6 +61,10 @@ class Mode(ABC):
     @abstractmethod
     def arrive(self, state: State, arc: Arc) -> None:
         """Corrects the velocity at the end of an arc that had supports."""
+
+    def waits_until(self, state: State) -> float:
+        """Returns when a body that cannot move on is to try again, or infinity."""
+        return math.inf
 
     def take_gravity(self, settings: Any) -> bool:
         """Goes on with settings that differ only in their gravity. Returns False if that takes a new mode."""

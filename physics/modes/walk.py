@@ -16,10 +16,12 @@ from .state import Mode, State, hardest
 class Walking(Mode):
     """The event engine's side of a walker."""
 
+    ground_kind = Ground
+
     def __init__(self, sphere: Sphere, settings: Slide, desired: Vec, drift: Vec) -> None:
         """Takes the `drift`: the level velocity of ground that it has left, which it keeps until it lands."""
         self._sphere = sphere
-        self._ground, self._drift = Ground(sphere, settings, desired), drift
+        self._ground, self._drift = self.ground_kind(sphere, settings, desired), drift
         self._prepare_fall()
 
     def take_gravity(self, settings: Slide) -> bool:

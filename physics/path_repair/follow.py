@@ -10,8 +10,8 @@ from ..core.tolerances import CLOSED
 from ..core.vectors import ZERO, Vec
 from ..queries.depenetration import NoRoomError
 from ..stepped.dynamic_body import Entry
-from .follower import Follower
 from .path_smoothing import smoothed_path
+from .walker import follower_for
 
 
 def follow(entry: Entry, wish: Sequence[Arc]) -> Generator[float, None, Trajectory]:
@@ -43,14 +43,14 @@ def _repaired(entry: Entry, wish: Sequence[Arc], start: Vec) -> Generator[float,
     """Repairs the part of a path between two cuts, and smooths it if the mode asks for that."""
     mode = cast(Follow, entry.body.mode)
     entry = entry._replace(body=replace(entry.body, position=start))
-    follower = Follower(entry, mode)
+    follower = follower_for(entry, mode)
     yield from follower.run(wish)
     plain = follower.trajectory
     if not (mode.smoothing and plain.held) or plain.squeezed or plain.outcome not in (Outcome.FINISHED, Outcome.STUCK):
         return plain
     # The smoothed path is only another reference, so it cannot bring clipping back.
     smoothed, changed = yield from smoothed_path(wish, plain, mode.smoothing, entry.body.radius, follower.slid)
-    follower = Follower(entry._replace(body=replace(entry.body, position=plain.arcs[0].position)), mode)
+    follower = follower_for(entry._replace(body=replace(entry.body, position=plain.arcs[0].position)), mode)
     yield from follower.run(smoothed)
     smooth = follower.trajectory
     if smooth.outcome is not Outcome.FINISHED or smooth.squeezed:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..core.arcs import Arc
 from ..core.model import Follow, Impact, Outcome, Slide, note_times
 from ..core.projection import project_to_halfspaces
-from ..core.tolerances import CLOSED, GLANCE, LOOK_AGAIN, MAX_STEP_DISTANCE, MOST_LOOKS
+from ..core.tolerances import CLOSED, GLANCE, LOOK_AGAIN, MAX_STEP_DISTANCE, MOST_LOOKS, SLOWEST_CATCH_UP
 from ..core.vectors import ZERO, Vec, add, at_most, length, scale, sub
 from ..event_loop.simulator import MOST_STEPS
 from ..kinematic.step_limits import safe_end, safe_way
@@ -22,8 +22,6 @@ from ..stepped.traveller import Traveller
 _GUIDING = 0.015
 # In radii: no move is made shorter than this, which passes no surface that was not guiding it.
 _LEAST_MOVE = 0.5 * _GUIDING
-# In seconds: the longest that it takes to make up a radius, however slow its path is.
-_SLOWEST = 1.0
 # In seconds: a body that has no room after a step this short is crushed.
 _BRIEFEST = 1e-7
 # In seconds: the step that takes it back to its path is this short, so that it cuts no corner.
@@ -123,7 +121,10 @@ class Follower:
         body.note_jumps(start)
         end = min(start + body.longest_step, latest)
         self._pace = max(
-            self._pace, length(reference.velocity), length(reference.velocity_at(end - start)), radius / _SLOWEST
+            self._pace,
+            length(reference.velocity),
+            length(reference.velocity_at(end - start)),
+            radius / SLOWEST_CATCH_UP,
         )
         tries, briefest = 0, min(_BRIEFEST, _LEAST_MOVE * radius / (self._catch_up * self._pace))
         while True:

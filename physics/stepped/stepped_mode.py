@@ -1,5 +1,6 @@
 """The interface through which the stepped engine reaches a body's mode."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -26,6 +27,8 @@ class SteppedMode:
     ground: ContactConstraint | None = None
     #: How far beyond its sphere it feels for surfaces.
     feels_for = 0.0
+    #: The time by which the step must end for which it has just been steered.
+    steady_until = math.inf
 
     def __init__(self, contacts: ContactSet) -> None:
         self.body, self.contacts = contacts.body, contacts

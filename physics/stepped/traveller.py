@@ -18,6 +18,7 @@ from ..kinematic.initial_overlap import freed_start
 from ..kinematic.moving_ball import MovingBall
 from ..kinematic.moving_triangle import Snapshot
 from ..modes.ground import is_same_way
+from ..modes.route import RouteWalk
 from ..modes.state import State
 from ..queries.contacts import Contact
 from ..queries.depenetration import NoRoomError
@@ -25,6 +26,7 @@ from ..response.pull import pull_in_step
 from .contact_set import ContactSet
 from .dynamic_body import DynamicBody, Entry
 from .passive_modes import SteppedReflect, SteppedRoll
+from .route_controller import RouteController
 from .sleep import SleepTimer
 from .slide_controller import SlideController
 from .stepped_mode import SteppedMode
@@ -46,6 +48,7 @@ _MODES: dict[type, Callable[[ContactSet, Any], SteppedMode]] = {
     Reflect: lambda contacts, _settings: SteppedReflect(contacts),
     Roll: lambda contacts, _settings: SteppedRoll(contacts),
     Slide: _sliding,
+    RouteWalk: RouteController,
 }
 
 

@@ -29,13 +29,17 @@ _SAME_GROUND = math.cos(2.0 * MAX_STEP_DISTANCE)
 class WalkController(SlideController):
     """Sets the velocity by the laws of walking and falling at each step."""
 
+    ground_kind = Ground
+
     def __init__(self, contacts: ContactSet, settings: Slide) -> None:
         super().__init__(contacts, settings)
         body = self.body
         self._instant = Instant(contacts.movers, body.start)
-        sphere = FrozenSphere(body.world, (1.0 - _LEEWAY) * body.radius, body.skin, body.free, self._instant)
+        self._sphere = sphere = FrozenSphere(
+            body.world, (1.0 - _LEEWAY) * body.radius, body.skin, body.free, self._instant
+        )
         self.feels_for = FURTHEST_FOOT * settings.step_height + NEAR * body.radius
-        self._airborne = Ground(sphere, settings, body.desired_velocity)
+        self._airborne = self.ground_kind(sphere, settings, body.desired_velocity)
         self._ground, self._falling = copy(self._airborne), Falling(sphere, body.gravity, self._airborne.desired)
         # The velocity of its ground or of the last one, and when that was found.
         self._carrier, self._time = ZERO, body.start

@@ -7,6 +7,7 @@ from itertools import pairwise
 from ...physics import Outcome, Trajectory
 from ...physics.core.model import note_times
 from ...physics.core.tolerances import ON_PATH
+from ...physics.core.vectors import ZERO
 from ...physics.fit.spans import Span, Values
 from ..animation.key_times import safe_gap
 from ..base.tolerances import CURVED_PLAYBACK, ON_A_FRAME
@@ -17,6 +18,8 @@ from .adaptive_fit import sampled_spans
 def repaired_frames(trajectory: Trajectory, shot: Shot) -> list[tuple[float, float]]:
     """Returns the intervals in which a Follow body was stepped or crushed, widened to whole frames and merged."""
     clock, intervals = shot.clock, list(trajectory.stepped)
+    if shot.body.mode.gravity != ZERO:
+        intervals.append((0.0, clock.duration))
     if trajectory.outcome is Outcome.CRUSHED:
         intervals.append((trajectory.outcome_time, clock.duration))
     frames: list[tuple[float, float]] = []

@@ -460,7 +460,7 @@ class BodySettings(
 
     def falls(self) -> bool:
         """Whether the body uses gravity."""
-        return bool(self.mode == "ROLL" or (self.use_gravity and self.mode != "FOLLOW"))
+        return bool(self.mode == "ROLL" or self.use_gravity)
 
     def faces(self) -> bool:
         """Whether the bake turns the body to face along its path."""

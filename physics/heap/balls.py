@@ -36,6 +36,8 @@ class Balls:
         self.radius, self.mass, self.inverse_inertia, self.weight, self.resisting_arm = table[9:14]
         self.longest_step, self.least_hop, self.smooth_cosine, self.end, self.kind, self.driven = table[14:20]
         self._air = table[20:]
+        self.segment = np.array([body.segment for body in bodies]).T
+        self.has_capsules = bool(self.segment.any())
         self.is_ballistic = np.zeros(count, bool)
         self.layers = np.zeros(count, np.int64)
         #: One mode for each set of contact coefficients. A ball's `kind` is its place in this list.

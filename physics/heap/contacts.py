@@ -5,6 +5,7 @@ import numpy as np
 from ..core.arrays import Flags, Floats, Indices
 from ..core.tolerances import CLOSED, GLANCE, HOP, JUMPED_INTO, TINY
 from ..core.vector_arrays import dot, size
+from ..queries.triangle_arrays import Triangles
 from .balls import Balls
 from .neighbours import Neighbours
 from .rows import Inertia, Singles, axes_of, contact_jacobian
@@ -62,9 +63,14 @@ class Contacts:
         self.sides[1, count:] = awake.count
         self._radii = radii = balls.radius[self.numbers]
         self.radius: Floats = np.minimum(radii[0], radii[1])
-        normal, gap = _planes_between(
-            _difference(balls.position, pairs), _difference(moves, self.sides[:, :count]), radii[:, :count].sum(axis=0)
-        )
+        offsets, relative = _difference(balls.position, pairs), _difference(moves, self.sides[:, :count])
+        reaches = radii[:, :count].sum(axis=0)
+        normal, gap = _planes_between(offsets, relative, reaches)
+        if balls.has_capsules and len(long := np.flatnonzero(balls.segment.any(axis=0)[pairs].any(axis=0))):
+            # As the first's lower centre meets it, the second is a triangle without area. See `ends_between`.
+            own, other = (balls.segment.take(side[long], axis=1) for side in pairs)
+            cores = Triangles.of(np.stack([-own, other, other], axis=1))
+            normal[:, long], gap[long], _ = cores.separating_planes(offsets[:, long], relative[:, long], reaches[long])
         #: The normal points to the first ball. The gap is that at the start.
         self.normal, self.gap = np.concatenate([normal, planes.normal], axis=1), np.concatenate([gap, planes.gap])
         #: Along the normal: how far the surface moves in the step, and its speed at the end.

@@ -37,7 +37,7 @@ def answer_surfaces(balls: Balls, time: float) -> dict[int, Outcome]:
         body.controller.before_impacts(Surroundings(closed, None), time)
         if struck := solve_impacts([body], closed, time):
             on = max(struck, key=struck.__getitem__)
-            impact = Impact(time, on.point(), on.normal, struck[on], on.name_for(body))
+            impact = Impact(time, on.point(time), on.normal, struck[on], on.name_for(body))
             if ending := body.note_impact(impact, arriving, length(body.velocity)):
                 endings[body.number] = ending
             balls.motion[:3, body.number] = body.velocity

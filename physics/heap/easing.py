@@ -6,10 +6,11 @@ import numpy as np
 
 from ..core.arrays import Floats, Indices
 from ..core.model import Outcome
+from ..core.segments import offsets_between
 from ..core.tolerances import MOST_OVERLAP, SKIN, START_OVERLAP
 from ..core.vector_arrays import size
 from ..core.vectors import as_vec
-from ..queries.sphere_grid import overlapping_spheres
+from ..queries.sphere_grid import overlapping_capsules
 from ..stepped.traveller import Traveller
 from .balls import Balls
 from .contacts import Awake, Contacts
@@ -61,7 +62,8 @@ def _ease_apart(
     places = np.array([body.simulation.position for body in bodies]).T
     radii, layers = np.array([body.radius for body in bodies]), np.array([body.layers for body in bodies])
     has_a_throng = len(bodies) > _THRONG and _cells_of(places, radii)[1].max() > _THRONG
-    if not (has_a_throng or _any_overlap(places, radii, layers)):
+    segments = np.array([body.segment for body in bodies]).T
+    if not (has_a_throng or _any_overlap(places, radii, segments, layers)):
         return None
     easing = _Easing(bodies, bodies[0].start)
     deepest = yield from easing.run(shown)
@@ -77,9 +79,10 @@ def _cells_of(places: Floats, radii: Floats) -> tuple[Indices, Indices]:
     return cells.ravel(), counts
 
 
-def _any_overlap(places: Floats, radii: Floats, layers: Indices) -> bool:
-    ours, theirs = overlapping_spheres(places, radii, places, radii)
-    depths = radii[ours] + radii[theirs] - size(places[:, ours] - places[:, theirs])
+def _any_overlap(places: Floats, radii: Floats, segments: Floats, layers: Indices) -> bool:
+    ours, theirs = overlapping_capsules(places, radii, segments, places, radii, segments)
+    offsets = offsets_between(places[:, ours] - places[:, theirs], segments[:, ours], segments[:, theirs])
+    depths = radii[ours] + radii[theirs] - size(offsets)
     is_deep = depths > START_OVERLAP * np.minimum(radii[ours], radii[theirs])
     return bool((is_deep & (ours != theirs) & (layers[ours] & layers[theirs] != 0)).any())
 

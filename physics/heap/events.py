@@ -4,9 +4,10 @@ import numpy as np
 
 from ..core.arrays import Floats, Indices
 from ..core.model import Impact, Nudge, Outcome
+from ..core.segments import nearest_centre
 from ..core.tolerances import PROMISED_DEPTH
 from ..core.vector_arrays import size
-from ..core.vectors import add_scaled, as_vec, dot, scale, sub
+from ..core.vectors import ZERO, add_scaled, as_vec, dot, scale, sub
 from ..response.materials import mixed_between, mixed_with_surface
 from ..response.nudges import Blow, Motion, nudged
 from .step import HeapState, Step
@@ -35,6 +36,10 @@ def note_impacts(state: HeapState, step: Step, struck: Indices, speeds: Floats) 
     for number, row, other, speed, point, normal, before, after in zip(*columns, strict=True):
         body = bodies[number]
         name = bodies[other].name if row < first else state.colliders.parts[surfaces[row - first]].name
+        if body.segment != ZERO and row < first:
+            place, other_place = balls.position[:, (number, other)].T.tolist()
+            centre = nearest_centre(place, body.segment, other_place, bodies[other].segment)
+            point = add_scaled(centre, normal, -body.radius)
         count = len(body.trajectory.impacts)
         if ending := body.note_impact(Impact(step.end, point, normal, speed, name), before, after):
             endings[number] = ending

@@ -86,7 +86,9 @@ class Heap:
     def add_mover(self, body: Traveller) -> None:
         """Makes the members keep out of a fixed body that is carried along."""
         self._carried.add(body)
-        self.colliders.add(body.as_mover(), np.flatnonzero([other.layers & body.layers for other in self.balls.bodies]))
+        for number, other in enumerate(self.balls.bodies):
+            if other.layers & body.layers:
+                self.colliders.add(body.as_mover(other.segment), number)
 
     def meets(self, body: Traveller) -> bool:
         """Whether the members keep out of this body already."""

@@ -11,7 +11,7 @@ import numpy as np
 from ..core.arcs import Box
 from ..core.arrays import Flags, Floats, Indices
 from ..core.vector_arrays import size
-from ..queries.sphere_grid import overlapping_spheres
+from ..queries.sphere_grid import overlapping_capsules
 from .balls import Balls, looked_up
 from .coefficients import ROWS, between_balls
 
@@ -58,6 +58,9 @@ class Neighbours:
             self.anchors.compress(balls.is_present, axis=1),
             (balls.radius + self.margins)[balls.is_present],
         )
+        if balls.has_capsules:
+            anchors = np.hstack([anchors, anchors + balls.segment.compress(balls.is_present, axis=1)])
+            reaches = np.tile(reaches, 2)
         self.box = (*(anchors - reaches).min(axis=1).tolist(), *(anchors + reaches).max(axis=1).tolist())
 
     def find_pairs(self, numbers: Indices) -> None:
@@ -65,7 +68,7 @@ class Neighbours:
         balls = self._balls
         is_renewed = np.zeros_like(balls.is_present)
         is_renewed[numbers] = True
-        ours, theirs = self.within(self.anchors.take(numbers, axis=1), balls.radius[numbers] + self.margins[numbers])
+        ours, theirs = self.within(*self._with_margins(numbers))
         ours = numbers[ours]
         kept = (~is_renewed[theirs] | (ours < theirs)) & (balls.layers[ours] & balls.layers[theirs] != 0)
         ours, theirs = ours[kept], theirs[kept]
@@ -84,12 +87,17 @@ class Neighbours:
         self.pairs = np.concatenate([self.pairs.compress(~is_old, axis=1), pairs], axis=1)
         self.table = np.concatenate([self.table.compress(~is_old, axis=1), table], axis=1)
 
-    def within(self, centres: Floats, radii: Floats) -> tuple[Indices, Indices]:
-        """Returns the columns of these spheres, and the numbers of the balls whose margins they overlap."""
-        balls, present = self._balls, np.flatnonzero(self._balls.is_present)
-        reaches = balls.radius[present] + self.margins[present]
-        ours, theirs = overlapping_spheres(centres, radii, self.anchors.take(present, axis=1), reaches)
+    def within(self, centres: Floats, radii: Floats, segments: Floats) -> tuple[Indices, Indices]:
+        """Returns the columns of these spheres or capsules, and the numbers of the balls whose margins they overlap."""
+        present = np.flatnonzero(self._balls.is_present)
+        ours, theirs = overlapping_capsules(centres, radii, segments, *self._with_margins(present))
         return ours, present[theirs]
+
+    def _with_margins(self, numbers: Indices) -> tuple[Floats, Floats, Floats]:
+        """Returns the centres, the radii and the segments of these balls' margins."""
+        balls = self._balls
+        reaches = balls.radius[numbers] + self.margins[numbers]
+        return self.anchors.take(numbers, axis=1), reaches, balls.segment.take(numbers, axis=1)
 
     def drop_absent(self) -> None:
         """Forgets the pairs of the balls that have left."""

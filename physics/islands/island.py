@@ -7,6 +7,7 @@ from operator import attrgetter
 from mathutils.kdtree import KDTree
 
 from ..core.model import Impact, Material, Outcome
+from ..core.segments import distance_between
 from ..core.tolerances import CALM_STEPS, GLANCE, MAX_STEP_DISTANCE, NEAR
 from ..core.vectors import length, scale, sub
 from ..response.nudges import Motion
@@ -60,7 +61,10 @@ class Island:
         if other.mode.is_driven or other.is_fixed(self.time):
             return False
         place, reach = other.position_at(self.time), (1.0 + _LISTED) * other.radius
-        return any(math.dist(place, body.position) <= reach + body.radius for body in self.members)
+        return any(
+            distance_between(place, other.segment, body.position, body.segment) <= reach + body.radius
+            for body in self.members
+        )
 
     def expect(self, drift: float) -> None:
         """Makes sure that every pair that may touch within so much more relative motion is listed."""
@@ -169,19 +173,19 @@ class Island:
 
 
 def _near_later_ones(members: Sequence[Traveller], spare: float) -> Iterator[list[Traveller]]:
-    """Yields for each member those after it that are within this gap of it."""
+    """Yields for each member those after it that are within this gap of it, and round a capsule some more."""
     if len(members) <= _FEW:
         for row, body in enumerate(members, 1):
-            place, reach = body.position, body.radius + spare
-            yield [other for other in members[row:] if math.dist(place, other.position) <= other.radius + reach]
+            place, reach = body.position, body.extent + spare
+            yield [other for other in members[row:] if math.dist(place, other.position) <= other.extent + reach]
         return
-    tree, origin, widest = KDTree(len(members)), members[0].position, max(body.radius for body in members)
+    tree, origin, widest = KDTree(len(members)), members[0].position, max(body.extent for body in members)
     for row, body in enumerate(members):
         tree.insert(sub(body.position, origin), row)
     tree.balance()
     for row, body in enumerate(members):
-        found = tree.find_range(sub(body.position, origin), body.radius + widest + spare)
-        rows = sorted(i for _, i, gap in found if i > row and gap <= members[i].radius + body.radius + spare)
+        found = tree.find_range(sub(body.position, origin), body.extent + widest + spare)
+        rows = sorted(i for _, i, gap in found if i > row and gap <= members[i].extent + body.extent + spare)
         yield [members[i] for i in rows]
 
 
@@ -201,7 +205,7 @@ def _needs_steps(body: Traveller, time: float) -> bool:
 def _note_impact(body: Traveller, speed: float, on: ContactConstraint, arriving: Motion, time: float) -> Outcome | None:
     body.sleep.disturb(time)
     normal = on.normal if body is on.body else scale(on.normal, -1.0)
-    impact = Impact(time, on.point(), normal, speed, on.name_for(body))
+    impact = Impact(time, on.point(time), normal, speed, on.name_for(body))
     return body.note_impact(impact, sum(map(length, arriving)), length(body.velocity))
 
 

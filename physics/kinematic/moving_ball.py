@@ -1,42 +1,61 @@
 """A body whose path is settled, as the others meet it: nothing that they do can move it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from ..core.arcs import Arc, position_on, travel_time
 from ..core.arrays import Floats, Indices
-from ..core.model import Material
-from ..core.vectors import ZERO, Vec, length
+from ..core.model import Body, Material
+from ..core.segments import distance_between, ends_between
+from ..core.vectors import ZERO, Vec, add, length
 from ..geometry.aabb_tree import columns_near
 from .collider import KinematicCollider, PieceBounds, calm_time
 
 
 class MovingBall(KinematicCollider):
-    """A kinematic sphere on known arcs. It is one triangle without size, with the radius as its thickness."""
+    """A kinematic sphere or capsule on known arcs: one triangle without area, with the radius as its thickness."""
 
-    def __init__(self, name: str, arcs: Sequence[Arc], radius: float) -> None:
-        self._arcs, self.thickness = arcs, radius
+    def __init__(
+        self, name: str, arcs: Sequence[Arc], radius: float, segment: Vec = ZERO, met_segment: Vec = ZERO
+    ) -> None:
+        """`segment` is its own. `met_segment` is that of the bodies which meet it, and extrudes it like their world."""
+        self._arcs, self.thickness, self.segment, self._met_segment = arcs, radius, segment, met_segment
+        low, high = ends_between(met_segment, segment)
+        self._corners = np.array((low, high, high))
+        self._extruded: dict[Vec, MovingBall] = {}
         times = [arc.start for arc in arcs] + [arcs[-1].start + arcs[-1].duration]
         moves = [not arc.velocity == arc.acceleration == ZERO for arc in arcs]
         speeds = [max(length(arc.velocity), length(arc.velocity_at(arc.duration))) for arc in arcs]
-        boxes = np.array([arc.box(0.0) for arc in arcs])
+        self._spread = np.concatenate([self._corners.min(axis=0), self._corners.max(axis=0)])
+        boxes = np.array([arc.box(0.0) for arc in arcs]) + self._spread
         super().__init__([name], [Material()], times, PieceBounds(boxes, speeds, moves))
+
+    def met_by(self, segment: Vec) -> "MovingBall":
+        """Returns it as a body with this segment meets it. That is the same object each time."""
+        if segment == self._met_segment:
+            return self
+        if segment not in self._extruded:
+            self._extruded[segment] = MovingBall(self.name, self._arcs, self.thickness, self.segment, segment)
+        return self._extruded[segment]
 
     def centre_at(self, time: float) -> Vec:
         return position_on(self._arcs, time)
 
     def _corner_arcs(self, piece: int, index: int) -> Sequence[Arc]:
-        return [self._arcs[piece]] * 3
+        arc = self._arcs[piece]
+        return [arc._replace(position=add(arc.position, corner)) for corner in self._corners.tolist()]
 
     def corner_motion(self, piece: int, triangles: Indices) -> Floats:
-        return np.tile(np.array(self._arcs[piece][:3], np.float64)[:, :, None, None], (1, 1, 3, len(triangles)))
+        motion = np.tile(np.array(self._arcs[piece][:3], np.float64)[:, :, None, None], (1, 1, 3, len(triangles)))
+        motion[0] += self._corners.T[:, :, None]
+        return motion
 
     def _pairs_near(
         self, piece: int, centres: Floats, reaches: Floats, start: float, end: float
     ) -> tuple[Indices, Indices]:
-        columns = columns_near(self._arcs[piece].between(start, end).box(0.0), centres, reaches)
+        columns = columns_near(tuple(self._spread + self._arcs[piece].between(start, end).box(0.0)), centres, reaches)
         return columns, np.zeros_like(columns)
 
     def _candidates_near(self, piece: int, point: Vec, time: float, reach: float) -> Sequence[int]:
@@ -48,5 +67,10 @@ class MovingBall(KinematicCollider):
     def _calm_for(self, piece: int, arc: Arc, radius: float, travel: float, bend: float) -> float:
         own = self._arcs[piece].from_time(arc.start)
         speed, accel = math.dist(own.velocity, arc.velocity), length(own.acceleration)
-        room = max(math.dist(own.position, arc.position) - radius, 0.0)
+        room = max(distance_between(arc.position, self._met_segment, own.position, self.segment) - radius, 0.0)
         return max(calm_time(speed, accel, travel, bend), travel_time(room, speed, accel) if room else 0.0)
+
+
+def met_by(body: Body, balls: Iterable[tuple[int, MovingBall]]) -> list[MovingBall]:
+    """Takes kinematic bodies with their collision layers. Returns those that this body meets, as it meets them."""
+    return [ball.met_by(body.segment) for layers, ball in balls if layers & body.layers]

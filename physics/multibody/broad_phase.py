@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from ..core.arcs import Arc, Box
 from ..core.arrays import Flags, Indices
 from ..core.tolerances import TINY
-from ..core.vectors import ZERO, Vec, add_scaled
+from ..core.vectors import ZERO, Vec, add, add_scaled
 from ..stepped.traveller import Traveller
 from .schedule import Schedule
 
@@ -66,6 +66,9 @@ class BroadPhase:
 
     def update(self, body: Traveller, arcs: Sequence[Arc], reach: float) -> None:
         """Gives a body the bounds of all that is within `reach` of these arcs."""
+        if body.segment != ZERO:
+            # The box takes in a capsule's upper centre too. The test of the lines is for spheres.
+            arcs = [*arcs, *(arc._replace(position=add(arc.position, body.segment)) for arc in arcs)]
         number, arc, flight = body.number, arcs[0], None
         box, line = arc.box(reach), _NO_FLIGHT
         if len(arcs) > 1:

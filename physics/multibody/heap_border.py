@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.arcs import Arc, parts_between, way_along
 from ..core.arrays import Floats, Indices
+from ..core.segments import offsets_between
 from ..core.tolerances import NEAR, TINY
 from ..core.vector_arrays import dot, size
 from ..core.vectors import as_vec, length
@@ -26,11 +27,10 @@ def sort_outsiders(heap: Heap, bodies: Sequence[Traveller], end: float) -> tuple
     time, spheres = heap.time, []
     for body in bodies:
         arcs = list(parts_between(body.trajectory.arcs, time, end))
-        spheres.append(
-            (*(arcs[0].position if arcs else body.position_at(time)), body.radius, way_along(arcs), body.layers)
-        )
+        place = arcs[0].position if arcs else body.position_at(time)
+        spheres.append((*place, body.radius, way_along(arcs), body.layers, *body.segment))
     table = np.array(spheres).T
-    columns, numbers = heap.neighbours.within(table[:3], table[3] + table[4])
+    columns, numbers = heap.neighbours.within(table[:3], table[3] + table[4], table[6:])
     meets = heap.balls.is_member[numbers] & (heap.balls.layers[numbers] & table[5, columns].astype(np.int64) != 0)
     near, is_hasty = np.unique(columns[meets]), table[4] > _HASTY * MOST_TRAVEL * table[3]
     return [bodies[i] for i in near[~is_hasty[near]]], [bodies[i] for i in near[is_hasty[near]]]
@@ -39,7 +39,7 @@ def sort_outsiders(heap: Heap, bodies: Sequence[Traveller], end: float) -> tuple
 def first_touch(heap: Heap, body: Traveller, start: float, end: float) -> float | None:
     """Returns when a body outside first comes within `NEAR` of a member, by conservative advancement."""
     for arc in parts_between(body.trajectory.arcs, start, min(end, heap.until)) if start < heap.until else ():
-        is_near = boxes_meet(arc.box((1.0 + NEAR) * body.radius), heap.neighbours.box)
+        is_near = boxes_meet(arc.box(body.extent + NEAR * body.radius), heap.neighbours.box)
         if is_near and (time := _touch_on(heap, body, arc)) is not None:
             return time
     return None
@@ -48,11 +48,12 @@ def first_touch(heap: Heap, body: Traveller, start: float, end: float) -> float 
 def _touch_on(heap: Heap, body: Traveller, arc: Arc) -> float | None:
     speed, near = max(length(arc.velocity), length(arc.velocity_at(arc.duration))), NEAR * body.radius
     middle = np.array(arc.position_at(0.5 * arc.duration))
-    numbers, elapsed = _members_within(heap, middle, body.radius + near + 0.5 * speed * arc.duration, body.layers), 0.0
+    numbers, elapsed = _members_within(heap, middle, body.extent + near + 0.5 * speed * arc.duration, body.layers), 0.0
     reaches = heap.balls.radius[numbers] + body.radius
+    segments = np.array(body.segment)[:, None], heap.balls.segment.take(numbers, axis=1)
     while len(numbers) and elapsed < arc.duration:
         places, speeds = _places(heap, numbers, arc.start + elapsed)
-        gaps = size(places - np.array(arc.position_at(elapsed))[:, None]) - reaches
+        gaps = size(offsets_between(np.array(arc.position_at(elapsed))[:, None] - places, *segments)) - reaches
         if gaps.min() <= near:
             return arc.start + elapsed
         elapsed = max(elapsed + float((gaps / (speeds + speed)).min()), math.nextafter(elapsed, math.inf))
@@ -64,13 +65,16 @@ def members_near(heap: Heap, body: Traveller, reach: float, time: float) -> list
     numbers, bodies = _members_within(heap, np.array(body.position), reach, body.layers), heap.balls.bodies
     places = _places(heap, numbers, time)[0].T.tolist()
     return [
-        Neighbour(bodies[i].name, as_vec(place), bodies[i].radius) for i, place in zip(numbers, places, strict=True)
+        Neighbour(bodies[i].name, as_vec(place), bodies[i].radius, bodies[i].segment)
+        for i, place in zip(numbers, places, strict=True)
     ]
 
 
 def _members_within(heap: Heap, centre: Floats, reach: float, layers: int) -> Indices:
     """Returns the members on these layers whose margins come within reach of a point."""
     balls, offsets = heap.balls, heap.neighbours.anchors - centre[:, None]
+    if balls.has_capsules:
+        offsets = offsets_between(offsets, balls.segment, np.zeros((3, 1)))
     is_near = dot(offsets, offsets) < np.square(balls.radius + heap.neighbours.margins + reach)
     numbers = np.flatnonzero(is_near & balls.is_member)
     found: Indices = numbers[balls.layers[numbers] & layers != 0]

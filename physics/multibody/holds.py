@@ -67,7 +67,7 @@ def flights_of(entry: Entry, holds: Sequence[Hold]) -> list[Entry]:
 def held_balls(entry: Entry, holds: Sequence[Hold]) -> list[MovingBall]:
     """Returns the body as others meet it while it is held."""
     carried = (hold.carried()[0] for hold in holds)
-    return [MovingBall(entry.name, arcs, entry.body.radius) for arcs in carried if arcs]
+    return [MovingBall(entry.name, arcs, entry.body.radius, entry.body.segment) for arcs in carried if arcs]
 
 
 def joined(entry: Entry, holds: Sequence[Hold], flights: Sequence[Trajectory]) -> Trajectory:

@@ -175,7 +175,8 @@ def first_meeting(body: Traveller, other: Traveller, start: float, end: float) -
     """Returns the time of impact of two bodies, if it comes by `end`. It notes where they pass close by each other."""
     radii, skin = (body.radius, other.radius), max(body.skin, other.skin)
     ours, theirs = body.trajectory.arcs, other.trajectory.arcs
-    time, is_close = pair_time_of_impact(ours, theirs, start, end, radii, skin, _BERTH * (body.radius + other.radius))
+    berth, segments = _BERTH * (body.radius + other.radius), (body.segment, other.segment)
+    time, is_close = pair_time_of_impact(ours, theirs, start, end, radii, skin, berth, segments)
     if is_close:
         until = end if time is None else time
         note_times(body.trajectory.crowded, start, until)

@@ -14,6 +14,7 @@ from functools import partial
 from ..core.arcs import Arc
 from ..core.model import Outcome
 from ..core.packed_arcs import unpacked
+from ..core.vectors import length
 from ..heap.easing import ease_starts
 from ..heap.heap import Heap
 from ..islands.island import Island
@@ -114,10 +115,11 @@ class Crowd:
         self._set_off(body)
 
     def _neighbours(self, body: Traveller, reach: float) -> list[Neighbour]:
-        """Returns where all the others are that may be within reach of its `position`."""
-        time = self._timetable.time
+        """Returns where all the others are that may be within reach of its `position`, or of its segment from there."""
+        time, reach = self._timetable.time, reach + length(body.segment)
         found = [
-            Neighbour(other.name, other.position_at(time), other.radius) for other in self._timetable.near(body, reach)
+            Neighbour(other.name, other.position_at(time), other.radius, other.segment)
+            for other in self._timetable.near(body, reach)
         ]
         return found + members_near(self.heap, body, reach, time) if self.heap else found
 

@@ -79,9 +79,10 @@ class Timetable:
         others = [*schedule.close_by, *map(self.bodies.__getitem__, sorted(schedule.fixed_neighbours))]
         return [
             other
-            for other in self.broad_phase.around(place, radius, time, others)
+            for other in self.broad_phase.around(place, body.extent, time, others)
             if time < other.end
-            and math.dist(place, other.position_at(time)) - radius - other.radius <= CLOSED * min(radius, other.radius)
+            and other.distance_from(place, body.segment, time) - radius - other.radius
+            <= CLOSED * min(radius, other.radius)
         ]
 
     def gather(self, seeds: list[Traveller]) -> Island:
@@ -123,14 +124,15 @@ class Timetable:
 
     def add_as_mover(self, body: Traveller, fixed: Traveller) -> KinematicCollider:
         """Makes a fixed body one of this one's movers, until `forget_fixed` is called."""
+        mover = fixed.as_mover(body.segment)
         if fixed.number not in (known := self.schedules[body].fixed_neighbours):
             known.add(fixed.number)
-            body.contacts.movers.append(fixed.as_mover())
-        return fixed.as_mover()
+            body.contacts.movers.append(mover)
+        return mover
 
     def forget_fixed(self, body: Traveller, numbers: Sequence[int]) -> None:
         """Takes these fixed bodies out of its movers."""
-        gone = [self.bodies[number].as_mover() for number in numbers]
+        gone = [self.bodies[number].as_mover(body.segment) for number in numbers]
         body.contacts.movers = [mover for mover in body.contacts.movers if mover not in gone]
         self.schedules[body].fixed_neighbours.difference_update(numbers)
         for other in (self.bodies[number] for number in numbers):

@@ -108,7 +108,11 @@ class Follower:
         if constraint and constraint.closing() > GLANCE * length(velocity):
             self.trajectory.impacts.append(
                 Impact(
-                    self._time, constraint.point(), constraint.normal, constraint.closing(), constraint.name_for(body)
+                    self._time,
+                    constraint.point(self._time),
+                    constraint.normal,
+                    constraint.closing(),
+                    constraint.name_for(body),
                 )
             )
 

@@ -1,15 +1,16 @@
-"""The time of impact of two spheres, each on its own arcs."""
+"""The time of impact of two spheres or capsules, each on its own arcs."""
 
 import math
 from collections.abc import Sequence
 
 from ..core.arcs import Arc, number_at
+from ..core.segments import ends_between, offset_between
 from ..core.tolerances import DEEPEST_START
 from ..core.triangle import Triangle
-from ..core.vectors import ZERO
+from ..core.vectors import ZERO, Vec
 from .time_of_impact import time_of_impact
 
-# One body seen from the other is a sphere of both radii, and the other a point.
+# One body seen from the other is a sphere of both radii, and the other a point, or with a capsule a segment.
 _POINT = Triangle((ZERO, ZERO, ZERO))
 # In sums of the radii. From further off, rounding in the squares would spoil a closed form.
 _WELL_CONDITIONED = 100.0
@@ -23,13 +24,18 @@ def pair_time_of_impact(
     radii: tuple[float, float],
     skin: float,
     berth: float,
+    segments: tuple[Vec, Vec] = (ZERO, ZERO),
 ) -> tuple[float | None, bool]:
-    """Returns when two spheres first touch between `start` and `end`, or None, and whether they come close.
+    """Returns when two bodies first touch between `start` and `end`, or None, and whether they come close.
 
     Only a touch that would go deeper than the skin counts. They come close if the gap may be under `berth` by then.
     """
     reach, is_close = radii[0] + radii[1], False
     inside = reach - 2.0 * DEEPEST_START * (radii[0] if radii[0] < radii[1] else radii[1])
+    core = _POINT
+    if has_capsule := segments != (ZERO, ZERO):
+        low, high = ends_between(*segments)
+        core = Triangle((low, high, high))
     i, j = number_at(ours, start), number_at(theirs, start)
     while start < end:
         (x, y, z), (vx, vy, vz), (ax, ay, az), _, since = ours[i]
@@ -42,14 +48,17 @@ def pair_time_of_impact(
         y += (vy + 0.5 * ay * s) * s - py - (uy + 0.5 * by * t) * t
         z += (vz + 0.5 * az * s) * s - pz - (uz + 0.5 * bz * t) * t
         velocity = vx + ax * s - ux - bx * t, vy + ay * s - uy - by * t, vz + az * s - uz - bz * t
-        acceleration, duration, distance = (ax - bx, ay - by, az - bz), stop - start, math.hypot(x, y, z)
+        dx, dy, dz = offset_between((x, y, z), segments[0], ZERO, segments[1]) if has_capsule else (x, y, z)
+        acceleration, duration, distance = (ax - bx, ay - by, az - bz), stop - start, math.hypot(dx, dy, dz)
         if distance < inside:
             return start, True
-        closing = -(x * velocity[0] + y * velocity[1] + z * velocity[2]) / distance
+        closing = -(dx * velocity[0] + dy * velocity[1] + dz * velocity[2]) / distance
         # `nearest` is a lower bound on the distance between the centres, which saves most sweeps.
         if is_parting := acceleration == ZERO and closing < 0.0:
             nearest = distance
-        elif acceleration == ZERO and closing > 0.0 and reach < distance < _WELL_CONDITIONED * reach:
+        elif (
+            acceleration == ZERO and closing > 0.0 and reach < distance < _WELL_CONDITIONED * reach and not has_capsule
+        ):
             # On a straight line the bound can be exact, and the touch is the root of a quadratic.
             speed = math.hypot(*velocity)
             along = distance * closing / speed
@@ -61,7 +70,7 @@ def pair_time_of_impact(
             nearest = distance - (max(closing, 0.0) + 0.5 * math.hypot(*acceleration) * duration) * duration
         is_close = is_close or nearest < reach + berth
         if nearest < reach and duration > 0.0 and not is_parting:
-            times = time_of_impact(_POINT, Arc((x, y, z), velocity, acceleration, duration), 0.0, duration, reach, skin)
+            times = time_of_impact(core, Arc((x, y, z), velocity, acceleration, duration), 0.0, duration, reach, skin)
             if times is not None:
                 return start + times[0], True
         if stop == end:

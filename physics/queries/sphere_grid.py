@@ -1,11 +1,12 @@
-"""Finds the overlaps between two sets of spheres with sorted grids. In arrays of vectors, the first axis is x, y, z."""
+"""Finds the overlaps between two sets of spheres or capsules with sorted grids. Vectors' first axis is x, y, z."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from ..core.arrays import Floats, Indices
-from ..core.vector_arrays import dot
+from ..core.segments import offsets_between
+from ..core.vector_arrays import dot, size
 
 # A count: with no more pairs than this, testing them all is quicker than building a grid.
 _FEW_PAIRS = 20_000
@@ -36,11 +37,26 @@ def overlapping_spheres(centres: Floats, radii: Floats, others: Floats, other_ra
     return ours, theirs
 
 
+def overlapping_capsules(
+    centres: Floats, radii: Floats, segments: Floats, others: Floats, other_radii: Floats, other_segments: Floats
+) -> tuple[Indices, Indices]:
+    """Returns `overlapping_spheres` for spheres that are swept along parallel segments."""
+    if not (segments.any() or other_segments.any()):
+        return overlapping_spheres(centres, radii, others, other_radii)
+    half, other_half = 0.5 * segments, 0.5 * other_segments
+    ours, theirs = overlapping_spheres(
+        centres + half, radii + size(half), others + other_half, other_radii + size(other_half)
+    )
+    offsets = offsets_between(centres[:, ours] - others[:, theirs], segments[:, ours], other_segments[:, theirs])
+    overlaps = size(offsets) < radii[ours] + other_radii[theirs]
+    return ours[overlaps], theirs[overlaps]
+
+
 def _size_classes(radii: Floats) -> Iterator[Indices]:
     """Yields groups of spheres whose radii are alike."""
     classes = (np.log(radii / radii.min()) / np.log(_SIZE_STEP)).astype(np.intp)
-    for size in np.flatnonzero(np.bincount(classes)):
-        yield np.flatnonzero(classes == size)
+    for number in np.flatnonzero(np.bincount(classes)):
+        yield np.flatnonzero(classes == number)
 
 
 def _in_neighbouring_cells(points: Floats, others: Floats, cell: float) -> tuple[Indices, Indices]:

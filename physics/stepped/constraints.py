@@ -7,9 +7,11 @@ from typing import Any
 
 from ..core.model import Material
 from ..core.projection import Plane
+from ..core.segments import nearest_centre, offset_between
 from ..core.tolerances import CLOSED, GLANCE, HOP, LEAST_LEVERAGE, ROUNDING
 from ..core.vectors import ZERO, Vec, add, add_scaled, as_vec, dot, length, scale, sub
 from ..kinematic.collider import KinematicCollider, mover_of
+from ..kinematic.moving_ball import MovingBall
 from ..kinematic.moving_triangle import Snapshot
 from ..queries.contacts import Contact
 from ..response.friction import slip
@@ -110,8 +112,14 @@ class ContactConstraint:
             return self.other.name if body is self.body else self.body.name
         return (self.mover or body.world).name_of(self.contact.acting)
 
-    def point(self) -> Vec:
-        return add_scaled(self.body.position, self.normal, -self.body.radius - min(self.gap, 0.0))
+    def point(self, time: float) -> Vec:
+        """Returns where the two touch. Against a mesh, that is where a capsule's lower sphere meets it extruded."""
+        body, centre = self.body, self.body.position
+        if self.other:
+            centre = nearest_centre(centre, body.segment, self.other.position, self.other.segment)
+        elif isinstance(self.mover, MovingBall):
+            centre = nearest_centre(centre, body.segment, self.mover.centre_at(time), self.mover.segment)
+        return add_scaled(centre, self.normal, -body.radius - min(self.gap, 0.0))
 
     def closing(self) -> float:
         """Returns the speed at which the gap shrinks."""
@@ -190,8 +198,7 @@ def measure_pairs(pairs: list[ContactConstraint], places: Mapping[Any, Vec]) -> 
     """Sets the gaps and the normals between bodies, as they are at these places."""
     for pair in pairs:
         body, other = pair.bodies
-        (x, y, z), (a, b, c) = places[body], places[other]
-        x, y, z = x - a, y - b, z - c
+        x, y, z = offset_between(places[body], body.segment, places[other], other.segment)
         distance = math.hypot(x, y, z)
         pair.gap = distance - body.radius - other.radius
         pair.normal = (x / distance, y / distance, z / distance) if distance else (0.0, 0.0, 1.0)

@@ -49,6 +49,8 @@ class BodyDef:
             entry.end,
         )
         self.mode, self.radius, self.mass, self.free, self.skin = mode, body.radius, body.mass, body.free, skin
+        #: A capsule's segment, and how far the body reaches from its `position` with that.
+        self.segment, self.extent = body.segment, body.radius + length(body.segment)
         self.nudge_at = body.nudge_at
         #: The bits of the collision layers.
         self.layers = body.layers

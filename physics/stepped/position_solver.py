@@ -1,9 +1,9 @@
 """Moves the ends of a step until no body is in a surface or in another body. Velocities stay as they are."""
 
-import math
 from collections.abc import Mapping, Sequence
 
 from ..core.projection import project_to_halfspaces
+from ..core.segments import distance_between
 from ..core.tolerances import CLOSED, EASED_OVERLAP, MOST_OVERLAP, NEAR, PRESSED_IN, ROUNDING
 from ..core.vectors import ZERO, Vec, add, add_scaled, dot, length, multiply, scale
 from .constraints import ContactConstraint, by_body
@@ -77,7 +77,9 @@ def solve_positions(
         worst, deepest = MOST_OVERLAP, None
         for pair in doubtful:
             body, other = pair.bodies
-            depth = body.radius + other.radius - math.dist(places[body], places[other])
+            depth = (
+                body.radius + other.radius - distance_between(places[body], body.segment, places[other], other.segment)
+            )
             if depth > _WORTH_EASING * pair.radius:
                 _part(pair, places, depth - EASED_OVERLAP * pair.radius)
                 moved[body] = moved[other] = None

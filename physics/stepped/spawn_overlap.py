@@ -8,7 +8,9 @@ import numpy as np
 
 from ..core.arcs import Arc
 from ..core.projection import project_to_halfspaces
+from ..core.segments import distance_between, offset_between, offsets_between
 from ..core.tolerances import DEEPEST_START, LEAST_LEVERAGE, START_OVERLAP
+from ..core.vector_arrays import dot
 from ..core.vectors import ZERO, Vec, add, as_vec, length, multiply, sub, unit
 from ..kinematic.moving_ball import MovingBall
 from .traveller import Traveller
@@ -30,9 +32,10 @@ class Neighbour(NamedTuple):
     name: str
     centre: Vec
     radius: float
+    segment: Vec = ZERO
 
 
-#: Returns the other bodies that come within a distance of the body's centre, and perhaps more.
+#: Returns the other bodies that come within a distance of the body's centre or its segment, and perhaps more.
 Neighbours = Callable[[float], Sequence[Neighbour]]
 
 
@@ -44,7 +47,7 @@ def resolve_spawn_overlap(body: Traveller, near: Neighbours, time: float) -> boo
     home, movers = body.simulation.position, body.contacts.movers
     balls = [mover for mover in movers if isinstance(mover, MovingBall) and mover.touches(home, time, 2 * body.radius)]
     kinematic, others = (
-        [Neighbour(ball.name, ball.centre_at(time), ball.thickness) for ball in balls],
+        [Neighbour(ball.name, ball.centre_at(time), ball.thickness, ball.segment) for ball in balls],
         near(2 * body.radius),
     )
     inside = [ball for ball, each in zip(balls, kinematic, strict=True) if _is_inside(body, home, each, DEEPEST_START)]
@@ -64,7 +67,7 @@ def resolve_spawn_overlap(body: Traveller, near: Neighbours, time: float) -> boo
 
 
 def _depth(body: Traveller, place: Vec, other: Neighbour) -> float:
-    return body.radius + other.radius - math.dist(place, other.centre)
+    return body.radius + other.radius - distance_between(place, body.segment, other.centre, other.segment)
 
 
 def _is_inside(body: Traveller, place: Vec, other: Neighbour, share: float) -> bool:
@@ -82,7 +85,7 @@ def clear_place(
         body.contacts.update(place, time)
         planes = [constraint.shift_plane(place) for constraint in body.contacts.surfaces if constraint.inverse_mass()]
         for other in others:
-            away = multiply(unit(sub(place, other.centre)), body.free)
+            away = multiply(unit(offset_between(place, body.segment, other.centre, other.segment)), body.free)
             planes.append((unit(away), (_depth(body, place, other) - overlap) / max(length(away), LEAST_LEVERAGE)))
         if all(least <= body.skin for _, least in planes):
             return place
@@ -98,7 +101,9 @@ def _free_place(body: Traveller, home: Vec, near: Neighbours, time: float) -> Ve
     for reach in (share * max(body.radius, widest) for share in _SEARCHED):
         others, places = near(reach + body.radius), home + _PLACES * body.free * reach
         centres, radii = np.array([other.centre for other in others]), np.array([other.radius for other in others])
-        is_clear = (((places[:, None] - centres) ** 2).sum(axis=2) >= (radii + body.radius) ** 2).all(axis=1)
+        segments = np.array([other.segment for other in others]).T[:, :, None]
+        offsets = offsets_between((places[:, None] - centres).T, np.reshape(body.segment, (3, 1, 1)), segments)
+        is_clear = ((radii + body.radius) ** 2 <= dot(offsets, offsets).T).all(axis=1)
         for place in map(as_vec, places[is_clear].tolist()):
             way = Arc(home, sub(place, home))
             if body.simulation.sphere.sweep(way) is None and not _crosses_a_mover(body, way, time):

@@ -9,6 +9,7 @@ from typing import Any
 from ..core.arcs import Arc, number_at
 from ..core.model import Impact, Outcome, Reflect, Roll, Slide, Stride, note_times, within_locks
 from ..core.packed_arcs import position_in
+from ..core.segments import distance_between
 from ..core.tolerances import NEAR, STEP_BEND
 from ..core.vectors import ZERO, Vec, add, add_scaled, at_most, scale, sub
 from ..event_loop.glide_run import GlideRun, is_alike_in
@@ -84,6 +85,10 @@ class Traveller(DynamicBody):
     def position_at(self, time: float) -> Vec:
         return position_in(self.trajectory, time)
 
+    def distance_from(self, place: Vec, segment: Vec, time: float) -> float:
+        """Returns how far its centre, or its segment, is at this time from that of a body at this place."""
+        return distance_between(place, segment, self.position_at(time), self.segment)
+
     def is_there(self, time: float) -> bool:
         """Whether other bodies can meet it at this time."""
         return self.start <= time <= self.end
@@ -96,13 +101,13 @@ class Traveller(DynamicBody):
         """Whether it is fixed, but would give way to a mover."""
         return self.is_fixed(time) and self.trajectory.outcome in _MAY_BE_PUSHED and not self.is_carried
 
-    def as_mover(self) -> MovingBall:
-        """Returns a fixed body as a kinematic collider for the others."""
+    def as_mover(self, segment: Vec) -> MovingBall:
+        """Returns a fixed body as a kinematic collider for the others that have this segment."""
         if self._as_mover is None:
             since = self.trajectory.outcome_time
             arcs = [arc for arc in self.trajectory.arcs if arc.start >= since]
-            self._as_mover = MovingBall(self.name, arcs, self.radius)
-        return self._as_mover
+            self._as_mover = MovingBall(self.name, arcs, self.radius, self.segment)
+        return self._as_mover.met_by(segment)
 
     def move_start(self, place: Vec) -> None:
         """Pushes it out of other bodies to this place, before it has been run."""

@@ -181,9 +181,8 @@ class _ShortCuts:
             return False
         time, doubled = shot.launched + shot.clock.time(frame), add(cut, sub(cut, true))
         for other in others_at(shot, time):
-            centre = other.position_at(time)
-            least = min(math.dist(true, centre), radius + other.radius) - SHORT_CUT * min(radius, other.radius)
-            if math.dist(doubled, centre) < least:
+            before, after = (other.distance_from(place, shot.body.segment, time) for place in (true, doubled))
+            if after < min(before, radius + other.radius) - SHORT_CUT * min(radius, other.radius):
                 return False
         return True
 

@@ -7,7 +7,9 @@ import numpy as np
 
 from ...physics import Trajectory, Traveller
 from ...physics.core.arrays import Floats
+from ...physics.core.segments import offsets_between
 from ...physics.core.tolerances import FIT, PROMISED_DEPTH, PROMISED_OVERLAP, SAMPLING, SHORT_CUT
+from ...physics.core.vector_arrays import size
 from ...physics.core.vectors import Vec, as_vec, length
 from ...physics.fit.spans import Shape, Span, Spline, Track
 from ...physics.kinematic.collider import KinematicCollider
@@ -43,7 +45,9 @@ def is_run_into(shot: Shot, place: Vec, frame: float) -> bool:
     time, reach = shot.launched + shot.clock.time(frame), (1.0 - SHORT_CUT) * shot.body.radius
     if any(mover.touches(place, time, reach) for mover in shot.movers):
         return True
-    return any(math.dist(place, other.position_at(time)) < reach + other.radius for other in others_at(shot, time))
+    return any(
+        other.distance_from(place, shot.body.segment, time) < reach + other.radius for other in others_at(shot, time)
+    )
 
 
 def others_at(shot: Shot, time: float) -> Iterator[Traveller]:
@@ -201,16 +205,20 @@ def _overlaps(places: Floats, shots: Sequence[Shot]) -> Iterator[tuple[int, ...]
 
     This is sweep and prune: only neighbours along the widest axis are compared.
     """
-    radii = np.array([shot.body.radius for shot in shots])
+    radii, segments = np.array([shot.body.radius for shot in shots]), np.array([shot.body.segment for shot in shots]).T
     axis = int(np.ptp([shot.body.position for shot in shots], axis=0).argmax())
     order = np.argsort(places[:, :, axis], axis=1)
     places, sizes = np.take_along_axis(places, order[:, :, None], axis=1), radii[order]
+    widest = 2.0 * radii.max() + np.abs(segments[axis]).max()
     for apart in range(1, len(shots)):
-        rows, columns = np.nonzero(places[:, apart:, axis] - places[:, :-apart, axis] < 2.0 * radii.max())
+        rows, columns = np.nonzero(places[:, apart:, axis] - places[:, :-apart, axis] < widest)
         if not len(rows):
             return
         one, other = (rows, columns), (rows, columns + apart)
         least = sizes[one] + sizes[other] - (PROMISED_OVERLAP - FIT) * np.minimum(sizes[one], sizes[other])
-        is_deep = np.linalg.norm(places[one] - places[other], axis=1) < least
+        offsets = (places[one] - places[other]).T
+        if segments.any():
+            offsets = offsets_between(offsets, segments[:, order[one]], segments[:, order[other]])
+        is_deep = size(offsets) < least
         pairs = np.sort([order[one][is_deep], order[other][is_deep]], axis=0)
         yield from zip(rows[is_deep].tolist(), *pairs.tolist(), strict=True)

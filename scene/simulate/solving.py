@@ -13,7 +13,7 @@ from ...physics.core.packed_arcs import unpacked
 from ...physics.core.tolerances import SAMPLING
 from ...physics.core.vectors import ONES, ZERO
 from ...physics.event_loop.batch import run_in_step
-from ...physics.kinematic.moving_ball import MovingBall
+from ...physics.kinematic.moving_ball import MovingBall, met_by
 from ...physics.multibody.holds import flights_of, held_balls, joined
 from ..animation.clock import Clock
 from ..base.language import say
@@ -102,10 +102,12 @@ def _solve_followers(shots: Sequence[Shot], clock: Clock) -> Generator[Solved | 
         with _refusing_if_no_room(shot):
             trajectory = yield from measured(follow(entry, shot.reference_path), partial(_share_of, entry))
         if leading.leads:
-            kinematic_bodies.append((shot.body.layers, MovingBall(shot.name, trajectory.arcs, shot.body.radius)))
+            kinematic_bodies.append(
+                (shot.body.layers, MovingBall(shot.name, trajectory.arcs, shot.body.radius, shot.body.segment))
+            )
         if leading.leads and clock.ramp:
             arcs = ramped_arcs(trajectory.arcs, clock, _RETIMING * min(other.radius for other in met))
-            ramped.append((shot.body.layers, MovingBall(shot.name, arcs, shot.body.radius)))
+            ramped.append((shot.body.layers, MovingBall(shot.name, arcs, shot.body.radius, shot.body.segment)))
         yield _solved(leading, trajectory, entry.start)
     others = [_with_kinematic_bodies(shot, ramped or kinematic_bodies) for shot in shots if not shot.follows]
     return [_with_unramped(shot, kinematic_bodies) for shot in others] if ramped else others
@@ -145,14 +147,13 @@ def interacting(shots: Sequence[_Shot]) -> set[_Shot]:
 
 def _with_kinematic_bodies(shot: Shot, kinematic_bodies: _KinematicBodies) -> Shot:
     """Returns the shot with the Follow bodies on its layers added to its movers."""
-    balls = [ball for layers, ball in kinematic_bodies if layers & shot.body.layers]
+    balls = met_by(shot.body, kinematic_bodies)
     return replace(shot, movers=[*shot.movers, *balls]) if balls else shot
 
 
 def _with_unramped(shot: Shot, kinematic_bodies: _KinematicBodies) -> Shot:
     """Returns the shot with the Follow bodies on its layers added to its `unramped_movers`."""
-    balls = [ball for layers, ball in kinematic_bodies if layers & shot.body.layers]
-    return replace(shot, unramped_movers=[*shot.unramped_movers, *balls])
+    return replace(shot, unramped_movers=[*shot.unramped_movers, *met_by(shot.body, kinematic_bodies)])
 
 
 def _solve_together(shots: list[Shot], clock: Clock, under_way: UnderWay) -> Iterator[Solved | float]:

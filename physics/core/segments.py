@@ -11,7 +11,7 @@ import numpy as np
 from . import vector_arrays
 from .arrays import Floats
 from .tolerances import TINY
-from .vectors import ZERO, Vec, add, add_scaled, dot, scale, sub
+from .vectors import ZERO, Vec, add, add_scaled, dot, scale, sub, unit
 
 
 def ends_between(segment: Vec, other_segment: Vec) -> tuple[Vec, Vec]:
@@ -38,9 +38,26 @@ def distance_between(place: Vec, segment: Vec, other_place: Vec, other_segment: 
 def offsets_between(offsets: Floats, segments: Floats, other_segments: Floats) -> Floats:
     """Returns `offset_between` for arrays whose first axis is x, y, z. `offsets` are those of the lower ends."""
     offsets, both = offsets - other_segments, segments + other_segments
-    shares = -vector_arrays.dot(offsets, both) / np.maximum(vector_arrays.dot(both, both), TINY)
-    shortest: Floats = offsets + both * shares.clip(0.0, 1.0)
-    return shortest
+    return offsets + both * _nearest_share(offsets, both)
+
+
+def least_distances(offsets: Floats, moves: Floats, segment: Vec, other_segment: Vec) -> Floats:
+    """Returns how near two bodies' segments come, while the `offsets` of their lower ends make straight moves."""
+    own, other = np.reshape((segment, other_segment), (2, 3, 1))
+    axis = np.reshape(unit(add(segment, other_segment)), (3, 1))
+    level_moves = moves - axis * vector_arrays.dot(moves, axis)
+    # They are nearest side by side, or else round one of the two ends.
+    shares = [_nearest_share(offsets, level_moves), *(_nearest_share(offsets - end, moves) for end in (-own, other))]
+    distances = [vector_arrays.size(offsets_between(offsets + moves * share, own, other)) for share in shares]
+    least: Floats = np.min(distances, axis=0)
+    return least
+
+
+def _nearest_share(offsets: Floats, moves: Floats) -> Floats:
+    """Returns the share of each move at which its offset is shortest."""
+    shares = -vector_arrays.dot(offsets, moves) / np.maximum(vector_arrays.dot(moves, moves), TINY)
+    clamped: Floats = shares.clip(0.0, 1.0)
+    return clamped
 
 
 def nearest_centre(place: Vec, segment: Vec, other_place: Vec, other_segment: Vec) -> Vec:

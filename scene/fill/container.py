@@ -69,7 +69,7 @@ def _calm(surface: Surface) -> Surface:
 def other_bodies(
     source: Object, selection: Selection, replaced: Collection[Object], frame: int, timeline: Timeline
 ) -> list[Ball]:
-    """Returns the spheres of the baked bodies that the new balls will meet. The scene must show `frame`, the first."""
+    """Returns the shapes of the baked bodies that the new balls will meet. The scene must show `frame`, the first."""
     layers = sum(1 << bit for bit, flag in enumerate(settings_of(source).collision_layers) if flag)
     candidates = (obj for obj in selection.bodies_in_view_layer if obj not in replaced)
     bodies = [obj for obj in candidates if _is_met(obj, layers, frame, timeline.view_layer)]
@@ -77,8 +77,8 @@ def other_bodies(
         depsgraph, balls = timeline.depsgraph(), []
         for obj in sorted(bodies, key=lambda obj: obj.name_full):
             record, matrix = settings_of(obj).last_bake, np.array(obj.evaluated_get(depsgraph).matrix_world, np.float64)
-            centre = as_vec((matrix[:3] @ (*record.middle, 1.0)).tolist())
-            balls.append(Ball(centre, record.radius + settings_of(obj).margin))
+            centre = as_vec((matrix[:3] @ (*record.middle, 1.0) + record.offset[:]).tolist())
+            balls.append(Ball(centre, record.radius + settings_of(obj).margin, segment=as_vec(record.segment)))
     return balls
 
 

@@ -13,7 +13,8 @@ import numpy as np
 
 from ...physics import Sphere, World
 from ...physics.core.projection import Plane, project_to_halfspaces
-from ...physics.core.vectors import ZERO, Vec, add, as_vec, dot, length, scale, sub, unit
+from ...physics.core.segments import distance_between, offset_between
+from ...physics.core.vectors import ZERO, Vec, add, as_vec, dot, length, scale, unit
 from ..emit.random_draws import Draw, draws, varied
 from .interior import Interior
 
@@ -39,6 +40,7 @@ class Ball(NamedTuple):
     centre: Vec
     radius: float
     draw: Draw | None = None  # None for another body that lies there already
+    segment: Vec = ZERO  # if that is a capsule
 
 
 class BallSizes(NamedTuple):
@@ -109,7 +111,7 @@ class Packer:
         """Returns where a ball comes to lie that gets clear near this place and then sinks, or None if it cannot."""
         longest = _LONGEST_MOVE * radius
         for other in self._near.get(self._cube_of(place), ()):
-            if math.dist(place, other.centre) < radius + other.radius - longest:
+            if distance_between(place, ZERO, other.centre, other.segment) < radius + other.radius - longest:
                 return None
         freed = project_to_halfspaces(ZERO, self._limits(place, radius))
         if freed is None or length(freed[0]) > longest:
@@ -127,8 +129,9 @@ class Packer:
         reach = (1.0 + _LONGEST_MOVE) * radius
         planes = [touch.shift_plane(radius) for touch in self._probe.touches(place) if touch.distance < reach]
         for other in self._near.get(self._cube_of(place), ()):
-            if (distance := math.dist(place, other.centre) - other.radius) < reach:
-                planes.append((unit(sub(place, other.centre)), radius - distance))
+            offset = offset_between(place, ZERO, other.centre, other.segment)
+            if (distance := length(offset) - other.radius) < reach:
+                planes.append((unit(offset), radius - distance))
         return planes
 
     def _is_within_level(self, centre: Vec, radius: float) -> bool:
@@ -141,7 +144,7 @@ class Packer:
         return bool(dot(centre, self._up) <= bottom + highest)
 
     def _note(self, ball: Ball) -> None:
-        reach = ball.radius + (1.0 + _LONGEST_MOVE) * self._largest
+        reach = ball.radius + length(ball.segment) + (1.0 + _LONGEST_MOVE) * self._largest
         low, high = (self._cube_of(add(ball.centre, (side, side, side))) for side in (-reach, reach))
         for cube in product(*(range(first, last + 1) for first, last in zip(low, high, strict=True))):
             self._near.setdefault(cube, []).append(ball)

@@ -7,6 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...physics import Body, Crowd, Entry, Roll, Traveller, World
+from ...physics.core.segments import offsets_between
+from ...physics.core.vector_arrays import size
 from ...physics.core.vectors import ONES, ZERO, length
 from ..base.progress import measured, rescaled
 from .interior import Interior
@@ -66,11 +68,15 @@ def settle(
 def _apart(balls: Sequence[Ball]) -> list[Ball]:
     """Returns the balls, each shrunk until it is clear of those before, since the solver cannot part fixed ones."""
     kept: list[Ball] = []
-    centres, radii = np.empty((len(balls), 3)), np.empty(len(balls))
+    (centres, segments), radii = np.empty((2, len(balls), 3)), np.empty(len(balls))
     for ball in balls:
-        gaps = np.linalg.norm(centres[: len(kept)] - ball.centre, axis=1) - radii[: len(kept)]
+        offsets = (centres[: len(kept)] - ball.centre).T
+        gaps = (
+            size(offsets_between(offsets, segments[: len(kept)].T, np.reshape(ball.segment, (3, 1))))
+            - radii[: len(kept)]
+        )
         if (radius := float(gaps.min(initial=ball.radius))) > _LEAST_LEFT * ball.radius:
-            centres[len(kept)], radii[len(kept)] = ball.centre, radius
+            centres[len(kept)], segments[len(kept)], radii[len(kept)] = ball.centre, ball.segment, radius
             kept.append(ball._replace(radius=radius))
     return kept
 
@@ -84,7 +90,7 @@ def _run(
     for number, ball in enumerate((*balls, *others)):
         # Another body may have other colliders, and so lie partly in these.
         free, met = (ONES, world) if number < len(balls) else (ZERO, nowhere)
-        body = Body(ball.centre, ZERO, ball.radius, mode, free)
+        body = Body(ball.centre, ZERO, ball.radius, mode, free, segment=ball.segment)
         travellers.append(Traveller(number, Entry(str(number), body, met, (), 0.0, end)))
         yield 0.0
     crowd = Crowd(travellers)

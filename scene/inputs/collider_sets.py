@@ -13,7 +13,7 @@ from ...physics.core.vectors import ZERO, Vec
 from ...physics.geometry.surface import joined
 from ...physics.kinematic.collider import KinematicCollider
 from ...physics.kinematic.extruded_mesh import extruded_mesh
-from ...physics.kinematic.moving_ball import MovingBall
+from ...physics.kinematic.moving_ball import MovingBall, met_by
 from ...physics.kinematic.moving_meshes import MovingMesh
 from ..animation.clock import Clock
 from ..animation.timeline import Timeline
@@ -56,7 +56,7 @@ class _Surroundings(NamedTuple):
 
     def of(self, shot: LaunchedShot) -> tuple[World, Sequence[KinematicCollider], list[MovingMesh]]:
         """Returns the world, the movers and the triggers of one body."""
-        balls = [ball for layers, ball in self.balls if layers & shot.body.layers]
+        balls = met_by(shot.body, self.balls)
         return self.world, [*self.movers, *balls] if balls else self.movers, self.triggers
 
 

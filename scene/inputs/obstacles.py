@@ -1,4 +1,4 @@
-"""Locked bodies, as the others meet them: spheres that keep to their animation."""
+"""Locked bodies, as the others meet them: spheres and capsules that keep to their animation."""
 
 import math
 from collections.abc import Sequence
@@ -18,23 +18,23 @@ from ..probe.detail import RenderDetail
 from ..properties.record import unpack_channels
 from ..properties.settings import settings_of
 from .geometry import read_bounds
-from .point_tracks import PointTrack
+from .point_tracks import CentreTrack
 from .shot import LaunchedShot
-from .sphere import Children, FittedSphere, fitted_sphere
+from .sphere import Children, FittedSphere, fitted_shape, fitted_sphere
 
 
-class Obstacle(PointTrack):
+class Obstacle(CentreTrack):
     """The sampled path of a locked body's centre."""
 
     def __init__(self, obj: Object, frames: tuple[int, int], sphere: FittedSphere, smallest: float) -> None:
         """Makes a track without pieces yet. `smallest` is the least radius among the bodies that may meet it."""
-        super().__init__(obj, frames, min(sphere.radius, smallest), key_frames(influences(obj)))
-        self._point, self._reach = sphere.middle[None], sphere.radius + settings_of(obj).margin
+        super().__init__(obj, frames, sphere, min(sphere.radius, smallest), key_frames(influences(obj)))
+        self._segment, self._reach = sphere.segment, sphere.radius + settings_of(obj).margin
         self.layers = settings_of(obj).layers()
 
-    def hold(self, matrix: object, clock: Clock) -> None:
-        """Makes it stand still at this matrix throughout, so that it need not be sampled."""
-        placement = Placement(np.array(matrix, np.float64)[:3], self._point)
+    def hold(self, evaluated: Object, clock: Clock) -> None:
+        """Makes it stand as it is evaluated now throughout, so that it need not be sampled."""
+        placement = Placement(self.matrix_of(evaluated), self._point)
         plain = clock.without_ramp()
         self.pieces = [Piece.held(plain.time(self.frames[0]), plain.time(self.frames[1]), placement)]
         if clock.ramp:
@@ -42,7 +42,7 @@ class Obstacle(PointTrack):
 
     def ball(self) -> MovingBall:
         """Returns it as the simulator takes it, once it has its pieces."""
-        return MovingBall(self.obj.name, self.arcs(), self._reach)
+        return MovingBall(self.obj.name, self.arcs(), self._reach, self._segment)
 
 
 def read_obstacles(
@@ -68,13 +68,17 @@ def read_obstacles(
         depsgraph = timeline.depsgraph()
         bounds = read_bounds(depsgraph, fitted)
         for obj in sorted(ranges, key=lambda obj: obj.name_full):
-            matrix = obj.evaluated_get(depsgraph).matrix_world
-            sphere = fitted_sphere(obj, bounds.get(obj), np.abs(matrix.to_scale()[:]), clock.start)
+            evaluated = obj.evaluated_get(depsgraph)
+            matrix, sphere = evaluated.matrix_world, None
+            if settings_of(obj).is_capsule():
+                linear = np.array(matrix.to_3x3(), np.float64)
+                sphere = fitted_shape(obj, bounds.get(obj), linear, timeline.scene, clock.start)
+            sphere = sphere or fitted_sphere(obj, bounds.get(obj), np.abs(matrix.to_scale()[:]), clock.start)
             found.append(
                 Obstacle(obj, ranges[obj], sphere or FittedSphere(np.zeros(3), settings_of(obj).radius), smallest)
             )
             if not probe.changes(obj):
-                found[-1].hold(matrix, clock)
+                found[-1].hold(evaluated, clock)
     return found
 
 

@@ -59,17 +59,28 @@ class PointTrack(MotionTrack):
         return as_vec(self._on_last_frame.in_world()[0].tolist())
 
 
-class ReferencePathTrack(PointTrack):
-    """The path that a Follow body's centre takes by its own animation, without its last bake."""
+class CentreTrack(PointTrack):
+    """The sampled path of a body's centre, or of the lower one of its capsule."""
 
-    def __init__(self, obj: Object, clock: Clock, sphere: FittedSphere, own: OwnAnimation, knots: set[float]) -> None:
-        super().__init__(obj, (clock.start, clock.end), sphere.radius, knots)
-        self._own, self._point, self._offset = own, sphere.middle[None], sphere.offset
+    def __init__(
+        self, obj: Object, frames: tuple[int, int], sphere: FittedSphere, radius: float, knots: set[float]
+    ) -> None:
+        """`radius` decides how finely it is sampled."""
+        super().__init__(obj, frames, radius, knots)
+        self._point, self._offset = sphere.middle[None], sphere.offset
 
     def matrix_of(self, evaluated: Any) -> Floats:
         matrix = super().matrix_of(evaluated)
         matrix[:, 3] += self._offset
         return matrix
+
+
+class ReferencePathTrack(CentreTrack):
+    """The path that a Follow body's centre takes by its own animation, without its last bake."""
+
+    def __init__(self, obj: Object, clock: Clock, sphere: FittedSphere, own: OwnAnimation, knots: set[float]) -> None:
+        super().__init__(obj, (clock.start, clock.end), sphere, sphere.radius, knots)
+        self._own = own
 
     def follow_ramp(self, clock: Clock) -> None:
         """Leaves its pieces at the normal pace, at which a Follow body is simulated."""

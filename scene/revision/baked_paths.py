@@ -13,6 +13,8 @@ from mathutils import Vector
 from ...physics import Trajectory
 from ...physics.core.arcs import position_on
 from ...physics.core.arrays import Floats
+from ...physics.core.segments import distance_between, least_distances
+from ...physics.core.vectors import ZERO, Vec, as_vec
 from ..animation.actions import curves_for, strips_animate
 from ..animation.key_tables import LEFT_VALUE, RIGHT_VALUE, TIME, VALUE, read_keys
 from ..animation.own_animation import OwnAnimation
@@ -30,47 +32,52 @@ _PASS_THROUGH_DEPTH = 0.5
 
 
 class SampledPath(NamedTuple):
-    """The path of a sphere's centre in the world, as straight lines between samples."""
+    """The path of a sphere's centre in the world, or of a capsule's lower one, as straight lines between samples."""
 
     frames: Floats
     centres: Floats
     radius: float
+    segment: Vec
     #: How far the true path may bulge out between two centres.
     sag: float
 
     @classmethod
-    def through(cls, frames: Floats, centres: Floats, radius: float) -> "SampledPath":
+    def through(cls, frames: Floats, centres: Floats, radius: float, segment: Vec) -> "SampledPath":
         """Makes a path through these centres, and estimates its sag.
 
         Every second frame must lie halfway between its neighbours.
         """
         bulges = centres[1::2] - 0.5 * (centres[:-1:2] + centres[2::2])
-        return cls(frames, centres, radius, min(float(np.linalg.norm(bulges, axis=1).max()) / 2, radius))
+        return cls(frames, centres, radius, segment, min(float(np.linalg.norm(bulges, axis=1).max()) / 2, radius))
 
     def box(self) -> Floats:
-        """Returns the lowest and highest corner of a box round all that the sphere may touch."""
-        reach = (1.0 + _CONTACT_MARGIN) * self.radius + self.sag
-        return np.array([self.centres.min(axis=0) - reach, self.centres.max(axis=0) + reach])
+        """Returns the lowest and highest corner of a box round all that the body may touch."""
+        return _box_round(self.centres, self.segment, (1.0 + _CONTACT_MARGIN) * self.radius + self.sag)
 
     def at(self, frames: Floats) -> Floats:
         """Returns the centres at these frames, by linear interpolation."""
         return np.column_stack([np.interp(frames, self.frames, axis) for axis in self.centres.T])
 
 
+def _box_round(centres: Floats, segment: Vec, reach: float) -> Floats:
+    """Returns the lowest and highest corner of a box round all that is within reach of the segment from any centre."""
+    low, high = centres.min(axis=0) + np.minimum(segment, 0.0), centres.max(axis=0) + np.maximum(segment, 0.0)
+    return np.array([low - reach, high + reach])
+
+
 def first_contact_frame(a: SampledPath, b: SampledPath) -> float:
-    """Returns the frame that starts the first step in which two spheres may touch, or infinity."""
+    """Returns the frame that starts the first step in which two bodies may touch, or infinity."""
     frames = np.union1d(a.frames, b.frames)
     frames = frames[(frames >= max(a.frames[0], b.frames[0])) & (frames <= min(a.frames[-1], b.frames[-1]))]
     if len(frames) < 2:
         return math.inf
     offsets, smaller = a.at(frames) - b.at(frames), min(a.radius, b.radius)
-    starts, steps = offsets[:-1], np.diff(offsets, axis=0)
-    lengths = (steps * steps).sum(axis=1)
-    shares = np.clip(-(starts * steps).sum(axis=1) / np.where(lengths > 0.0, lengths, 1.0), 0.0, 1.0)
-    touching = np.linalg.norm(starts + shares[:, None] * steps, axis=1) <= (
-        a.radius + b.radius + _CONTACT_MARGIN * smaller + a.sag + b.sag
-    )
-    if np.linalg.norm(starts[0]) < a.radius + b.radius - _PASS_THROUGH_DEPTH * smaller:
+    distances = least_distances(offsets[:-1].T, np.diff(offsets, axis=0).T, a.segment, b.segment)
+    touching = distances <= a.radius + b.radius + _CONTACT_MARGIN * smaller + a.sag + b.sag
+    if (
+        distance_between(as_vec(offsets[0].tolist()), a.segment, ZERO, b.segment)
+        < a.radius + b.radius - _PASS_THROUGH_DEPTH * smaller
+    ):
         touching &= np.logical_or.accumulate(~touching)
     return float(frames[touching.argmax()]) if touching.any() else math.inf
 
@@ -80,7 +87,7 @@ def simulated_path(shot: Shot, trajectory: Trajectory) -> SampledPath:
     clock, arcs = shot.clock, trajectory.arcs
     frames = _sample_frames([clock.frame(arc.start) for arc in arcs], clock.launch, clock.end)
     centres = [position_on(arcs, clock.time(frame)) for frame in frames.tolist()]
-    return SampledPath.through(frames, np.array(centres), shot.body.radius)
+    return SampledPath.through(frames, np.array(centres), shot.body.radius, shot.body.segment)
 
 
 def _sample_frames(corners: Sequence[float], first: float, last: float) -> Floats:
@@ -99,8 +106,14 @@ class BakedPath:
         #: The range that its next bake would have.
         self._range = ranged.frame_start, max(ranged.frame_end, ranged.frame_start + 1)
         record = settings.last_bake
-        sphere = {"radius": record.radius, "middle": record.middle} if record.exists() else kept_shots(obj)[-1].record
-        self.radius, self.middle = sphere["radius"] + settings.margin, Vector(sphere.get("middle", (0.0, 0.0, 0.0)))
+        vectors = "middle", "offset", "segment"
+        shape = (
+            {name: getattr(record, name) for name in ("radius", *vectors)}
+            if record.exists()
+            else kept_shots(obj)[-1].record
+        )
+        middle, self.offset, self.segment = (as_vec(shape.get(name, ZERO)) for name in vectors)
+        self.radius, self.middle = shape["radius"] + settings.margin, Vector(middle)
         is_held = obj.constraints or (obj.parent and (obj.parent_type != "OBJECT" or probe.changes(obj.parent)))
         is_offset = any(self.middle[:]) or is_animated(obj, ("delta_location",)) or strips_animate(obj, "location")
         #: Whether its location keys alone say where it is.
@@ -125,14 +138,17 @@ class BakedPath:
         values = [read_keys(curves[axis])[:, (VALUE, LEFT_VALUE, RIGHT_VALUE)] for axis in range(3)]
         x, y, z = ((each.min(initial=math.inf), each.max(initial=-math.inf)) for each in values)
         corners = self._in_world(np.array([(a, b, c) for a in x for b in y for c in z]))
-        reach = (1.0 + _CONTACT_MARGIN) * self.radius
-        return np.array([corners.min(axis=0) - reach, corners.max(axis=0) + reach])
+        return _box_round(corners + self.offset, self.segment, (1.0 + _CONTACT_MARGIN) * self.radius)
 
     def from_keys(self) -> SampledPath:
         """Samples the path from its location curves, without changing the frame. That needs `is_plain`."""
         curves, frames = curves_for(self.obj, "location"), self.frames.tolist()
         locations = np.array([list(map(curves[axis].evaluate, frames)) for axis in range(3)]).T
-        return SampledPath.through(self.frames, self._in_world(locations), self.radius)
+        return self.through(self._in_world(locations))
+
+    def through(self, middles: Floats) -> SampledPath:
+        """Makes the path from where its `middle` is in the world on each of its `frames`."""
+        return SampledPath.through(self.frames, middles + self.offset, self.radius, self.segment)
 
     def _in_world(self, locations: Floats) -> Floats:
         """Converts values of the location to points in the world, under a parent that stands still."""
@@ -155,4 +171,4 @@ def played_paths(paths: Sequence[BakedPath], scene: Scene, view_layer: ViewLayer
             depsgraph = timeline.depsgraph()
             for path in wanted[frame]:
                 centres[path].append((path.obj.evaluated_get(depsgraph).matrix_world @ path.middle)[:])
-    return {path.obj: SampledPath.through(path.frames, np.array(centres[path]), path.radius) for path in paths}
+    return {path.obj: path.through(np.array(centres[path])) for path in paths}

@@ -14,9 +14,9 @@ from .tolerances import TINY
 from .vectors import ZERO, Vec, add, add_scaled, dot, scale, sub, unit
 
 
-def ends_between(segment: Vec, other_segment: Vec) -> tuple[Vec, Vec]:
-    """Returns the ends of the other's segment as a body's lower centre meets it, measured from the other's."""
-    return scale(segment, -1.0), other_segment
+def corners_between(segment: Vec, other_segment: Vec) -> tuple[Vec, Vec, Vec]:
+    """Returns what a body's lower centre meets of the other, as a triangle without area about the other's."""
+    return scale(segment, -1.0), other_segment, other_segment
 
 
 def offset_between(place: Vec, segment: Vec, other_place: Vec, other_segment: Vec) -> Vec:

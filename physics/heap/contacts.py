@@ -67,7 +67,7 @@ class Contacts:
         reaches = radii[:, :count].sum(axis=0)
         normal, gap = _planes_between(offsets, relative, reaches)
         if balls.has_capsules and len(long := np.flatnonzero(balls.segment.any(axis=0)[pairs].any(axis=0))):
-            # As the first's lower centre meets it, the second is a triangle without area. See `ends_between`.
+            # As the first's lower centre meets it, the second is a triangle without area. See `corners_between`.
             own, other = (balls.segment.take(side[long], axis=1) for side in pairs)
             cores = Triangles.of(np.stack([-own, other, other], axis=1))
             normal[:, long], gap[long], _ = cores.separating_planes(offsets[:, long], relative[:, long], reaches[long])

@@ -8,7 +8,7 @@ import numpy as np
 from ..core.arcs import Arc, position_on, travel_time
 from ..core.arrays import Floats, Indices
 from ..core.model import Body, Material
-from ..core.segments import distance_between, ends_between
+from ..core.segments import corners_between, distance_between
 from ..core.vectors import ZERO, Vec, add, length
 from ..geometry.aabb_tree import columns_near
 from .collider import KinematicCollider, PieceBounds, calm_time
@@ -22,8 +22,7 @@ class MovingBall(KinematicCollider):
     ) -> None:
         """`segment` is its own. `met_segment` is that of the bodies which meet it, and extrudes it like their world."""
         self._arcs, self.thickness, self.segment, self._met_segment = arcs, radius, segment, met_segment
-        low, high = ends_between(met_segment, segment)
-        self._corners = np.array((low, high, high))
+        self._corners = np.array(corners_between(met_segment, segment))
         self._extruded: dict[Vec, MovingBall] = {}
         times = [arc.start for arc in arcs] + [arcs[-1].start + arcs[-1].duration]
         moves = [not arc.velocity == arc.acceleration == ZERO for arc in arcs]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from ..core.arcs import Arc, number_at
-from ..core.segments import ends_between, offset_between
+from ..core.segments import corners_between
 from ..core.tolerances import DEEPEST_START
 from ..core.triangle import Triangle
 from ..core.vectors import ZERO, Vec
@@ -32,10 +32,7 @@ def pair_time_of_impact(
     """
     reach, is_close = radii[0] + radii[1], False
     inside = reach - 2.0 * DEEPEST_START * (radii[0] if radii[0] < radii[1] else radii[1])
-    core = _POINT
-    if has_capsule := segments != (ZERO, ZERO):
-        low, high = ends_between(*segments)
-        core = Triangle((low, high, high))
+    core = _POINT if segments == (ZERO, ZERO) else Triangle(corners_between(*segments))
     i, j = number_at(ours, start), number_at(theirs, start)
     while start < end:
         (x, y, z), (vx, vy, vz), (ax, ay, az), _, since = ours[i]
@@ -48,7 +45,7 @@ def pair_time_of_impact(
         y += (vy + 0.5 * ay * s) * s - py - (uy + 0.5 * by * t) * t
         z += (vz + 0.5 * az * s) * s - pz - (uz + 0.5 * bz * t) * t
         velocity = vx + ax * s - ux - bx * t, vy + ay * s - uy - by * t, vz + az * s - uz - bz * t
-        dx, dy, dz = offset_between((x, y, z), segments[0], ZERO, segments[1]) if has_capsule else (x, y, z)
+        dx, dy, dz = (x, y, z) if core is _POINT else core.offset_to(x, y, z)[:3]
         acceleration, duration, distance = (ax - bx, ay - by, az - bz), stop - start, math.hypot(dx, dy, dz)
         if distance < inside:
             return start, True
@@ -56,9 +53,7 @@ def pair_time_of_impact(
         # `nearest` is a lower bound on the distance between the centres, which saves most sweeps.
         if is_parting := acceleration == ZERO and closing < 0.0:
             nearest = distance
-        elif (
-            acceleration == ZERO and closing > 0.0 and reach < distance < _WELL_CONDITIONED * reach and not has_capsule
-        ):
+        elif acceleration == ZERO and closing > 0.0 and reach < distance < _WELL_CONDITIONED * reach and core is _POINT:
             # On a straight line the bound can be exact, and the touch is the root of a quadratic.
             speed = math.hypot(*velocity)
             along = distance * closing / speed

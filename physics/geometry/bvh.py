@@ -78,6 +78,18 @@ class CandidateTree:
         distance = self._tree.find_nearest(local, limit + slack)[3]
         return limit if distance is None else distance - slack
 
+    def nearest(self, point: Vec, limit: float) -> tuple[float, Vec] | None:
+        """Returns the distance to the nearest triangle within `limit` and the point there, as float32 has them."""
+        x, y, z = self._origin
+        found, _, _, distance = self._tree.find_nearest((point[0] - x, point[1] - y, point[2] - z), limit)
+        return None if distance is None else (distance, (found[0] + x, found[1] + y, found[2] + z))
+
+    def cast(self, start: Vec, direction: Vec, limit: float) -> tuple[float, Vec] | None:
+        """Returns the distance at which a ray meets a triangle and the normal there, as float32 has them."""
+        x, y, z = self._origin
+        _, normal, _, distance = self._tree.ray_cast((start[0] - x, start[1] - y, start[2] - z), direction, limit)
+        return None if distance is None else (distance, normal[:])
+
     def near(self, point: Vec, reach: float, first: int = 0) -> list[tuple[float, int]]:
         """Returns the triangles within `reach`, and perhaps some beyond, as (rough distance, `first` + index).
 

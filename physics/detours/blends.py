@@ -1,0 +1,78 @@
+"""Turns a route into motion: straight lines at one speed, and a parabola round each corner."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+from ..core.arcs import Arc, position_on, velocity_on
+from ..core.vectors import Vec, add_scaled, dot, scale, sub
+from .terrain import Terrain
+
+# In radii: how far before a corner the body begins to turn, at the most.
+_WIDEST_TURN = 12.0
+# A turn that would touch something is tried again at this share of its width.
+_TIGHTER = 0.65
+# A count of such tries. The last is taken in any case, since it is too small to matter.
+_TRIES = 8
+# A count of chords by which a turn is tested.
+_CHORDS = 4
+# In seconds: a straight part that is shorter than this is only rounding.
+_NO_TIME = 1e-9
+
+
+def timed(terrain: Terrain, corners: list[Vec], reference: Sequence[Arc], start: float, end: float, easing: tuple[float, float]) -> list[Arc]:
+    """Returns arcs that leave the reference at `start`, pass the corners between the first and the last, and rejoin it.
+
+    `easing` are the times that it takes to turn off the reference and on to it. It has no kink where those are not 0.
+    """
+    (leaving, joining), first, last = easing, velocity_on(reference, start), velocity_on(reference, end)
+    points = [
+        add_scaled(position_on(reference, start), first, 0.5 * leaving),
+        *corners[1:-1],
+        add_scaled(position_on(reference, end), last, -0.5 * joining),
+    ]
+    ways = list(accumulate(map(terrain.distance, points, points[1:]), initial=0.0))
+    speed = ways[-1] / (end - start - 0.5 * (leaving + joining))
+    times = [start + 0.5 * leaving + way / speed for way in ways]
+    # A walker goes by the level part alone. The rest only has to join up.
+    low, high = dot(points[0], terrain.up), dot(points[-1], terrain.up)
+    heights = (low + (high - low) * way / ways[-1] for way in ways)
+    points = [add_scaled(p, terrain.up, height - dot(p, terrain.up)) for p, height in zip(points, heights, strict=True)]
+    spans = [b - a for a, b in pairwise(times)]
+    velocities = [first, *(scale(sub(b, a), 1.0 / span) for (a, b), span in zip(pairwise(points), spans, strict=True)), last]
+    halves = _half_turns(terrain, corners, [span * speed for span in spans], (0.5 * leaving * speed, 0.5 * joining * speed))
+    arcs = []
+    for number, (point, time, half) in enumerate(zip(points, times, (half / speed for half in halves), strict=True)):
+        before, after = velocities[number : number + 2]
+        if half:
+            bend = scale(sub(after, before), 0.5 / half)
+            arcs.append(Arc(add_scaled(point, before, -half), before, bend, 2.0 * half, time - half))
+        if number < len(spans) and (straight := spans[number] - half - halves[number + 1] / speed) > _NO_TIME:
+            arcs.append(Arc(add_scaled(point, after, half), after, duration=straight, start=time + half))
+    return arcs
+
+
+def _half_turns(terrain: Terrain, corners: list[Vec], lengths: list[float], ends: tuple[float, float]) -> list[float]:
+    """Returns how far before and after each corner the body turns. Those of the two ends are given."""
+    halves = [ends[0]]
+    for number in range(1, len(corners) - 1):
+        is_last = number == len(corners) - 2
+        room = lengths[number] - ends[1] if is_last else 0.5 * lengths[number]
+        half = max(min(lengths[number - 1] - halves[-1], room, _WIDEST_TURN * terrain.radius), 0.0)
+        for _ in range(_TRIES):
+            if _can_turn(terrain, *corners[number - 1 : number + 2], half):
+                break
+            half *= _TIGHTER
+        halves.append(half)
+    return [*halves, ends[1]]
+
+
+def _can_turn(terrain: Terrain, before: Vec, corner: Vec, after: Vec, half: float) -> bool:
+    """Whether the parabola that begins and ends so far from a corner is clear."""
+    back, on = (scale(sub(end, corner), half / (terrain.distance(corner, end) or half or 1.0)) for end in (before, after))
+    place = terrain.go(before, add_scaled(corner, back, 1.0)).place
+    for share in (number / _CHORDS for number in range(1, _CHORDS + 1)):
+        reach = terrain.go(place, add_scaled(add_scaled(corner, back, (1.0 - share) ** 2), on, share**2))
+        if reach.share < 1.0 or reach.toll:
+            return False
+        place = reach.place
+    return True

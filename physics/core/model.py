@@ -260,6 +260,9 @@ class Trajectory:
     #: For Follow: the times in which it was off its path, and the starts of the arcs that end in a jump.
     held: list[tuple[float, float]] = field(default_factory=list)
     jumps: list[float] = field(default_factory=list)
+    #: The times in which it took a way round, and how far from its path the last of those has left it at the end.
+    detours: list[tuple[float, float]] = field(default_factory=list)
+    short_by: float = 0.0
     #: The part of `pushed_out` that made room among other bodies.
     eased: float = 0.0
     #: The arcs that a heap has recorded up to `packed_until`, which are not among the others yet. See `unpacked`.
@@ -303,6 +306,7 @@ class Trajectory:
             breach=self.breach and (self.breach[0] + by, self.breach[1]),
             squeezed=[(start + by, end + by) for start, end in self.squeezed],
             held=[(start + by, end + by) for start, end in self.held],
+            detours=[(start + by, end + by) for start, end in self.detours],
             jumps=[time + by for time in self.jumps],
         )
 

@@ -1,9 +1,8 @@
 """Turns a route into motion: straight lines at one speed, and a parabola round each corner."""
 
-from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from ..core.arcs import Arc, position_on, velocity_on
+from ..core.arcs import Arc
 from ..core.vectors import Vec, add_scaled, dot, scale, sub
 from .terrain import Terrain
 
@@ -19,17 +18,14 @@ _CHORDS = 4
 _NO_TIME = 1e-9
 
 
-def timed(terrain: Terrain, corners: list[Vec], reference: Sequence[Arc], start: float, end: float, easing: tuple[float, float]) -> list[Arc]:
-    """Returns arcs that leave the reference at `start`, pass the corners between the first and the last, and rejoin it.
+def timed(terrain: Terrain, corners: list[Vec], leave: Arc, join: Arc) -> list[Arc]:
+    """Returns arcs from one state of motion to another, past the corners between the first and the last.
 
-    `easing` are the times that it takes to turn off the reference and on to it. It has no kink where those are not 0.
+    `leave` and `join` have those states at their starts. Their durations are the times in which the body turns out of
+    the first and into the second.
     """
-    (leaving, joining), first, last = easing, velocity_on(reference, start), velocity_on(reference, end)
-    points = [
-        add_scaled(position_on(reference, start), first, 0.5 * leaving),
-        *corners[1:-1],
-        add_scaled(position_on(reference, end), last, -0.5 * joining),
-    ]
+    (_, first, _, leaving, start), (_, last, _, joining, end) = leave, join
+    points = [leave.position_at(0.5 * leaving), *corners[1:-1], join.position_at(-0.5 * joining)]
     ways = list(accumulate(map(terrain.distance, points, points[1:]), initial=0.0))
     speed = ways[-1] / (end - start - 0.5 * (leaving + joining))
     times = [start + 0.5 * leaving + way / speed for way in ways]
@@ -38,8 +34,14 @@ def timed(terrain: Terrain, corners: list[Vec], reference: Sequence[Arc], start:
     heights = (low + (high - low) * way / ways[-1] for way in ways)
     points = [add_scaled(p, terrain.up, height - dot(p, terrain.up)) for p, height in zip(points, heights, strict=True)]
     spans = [b - a for a, b in pairwise(times)]
-    velocities = [first, *(scale(sub(b, a), 1.0 / span) for (a, b), span in zip(pairwise(points), spans, strict=True)), last]
-    halves = _half_turns(terrain, corners, [span * speed for span in spans], (0.5 * leaving * speed, 0.5 * joining * speed))
+    velocities = [
+        first,
+        *(scale(sub(b, a), 1.0 / span) for (a, b), span in zip(pairwise(points), spans, strict=True)),
+        last,
+    ]
+    halves = _half_turns(
+        terrain, corners, [span * speed for span in spans], (0.5 * leaving * speed, 0.5 * joining * speed)
+    )
     arcs = []
     for number, (point, time, half) in enumerate(zip(points, times, (half / speed for half in halves), strict=True)):
         before, after = velocities[number : number + 2]
@@ -68,7 +70,9 @@ def _half_turns(terrain: Terrain, corners: list[Vec], lengths: list[float], ends
 
 def _can_turn(terrain: Terrain, before: Vec, corner: Vec, after: Vec, half: float) -> bool:
     """Whether the parabola that begins and ends so far from a corner is clear."""
-    back, on = (scale(sub(end, corner), half / (terrain.distance(corner, end) or half or 1.0)) for end in (before, after))
+    back, on = (
+        scale(sub(end, corner), half / (terrain.distance(corner, end) or half or 1.0)) for end in (before, after)
+    )
     place = terrain.go(before, add_scaled(corner, back, 1.0)).place
     for share in (number / _CHORDS for number in range(1, _CHORDS + 1)):
         reach = terrain.go(place, add_scaled(add_scaled(corner, back, (1.0 - share) ** 2), on, share**2))

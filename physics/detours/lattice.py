@@ -6,7 +6,7 @@ from collections.abc import Generator
 from itertools import count, product
 from typing import NamedTuple
 
-from ..core.vectors import ZERO, Vec, add, dot, scale, sub, total
+from ..core.vectors import Vec, add, dot, scale, total
 from .terrain import Air, Terrain
 
 #: A count: the most queries of the obstacles in the search for one way. It bounds the time to some ten seconds.
@@ -59,7 +59,9 @@ class _Node(NamedTuple):
         return found[::-1]
 
 
-def find_way(terrain: Terrain, start: Vec, goal: Destination, longest: float) -> Generator[None, None, list[Vec] | None]:
+def find_way(
+    terrain: Terrain, start: Vec, goal: Destination, longest: float
+) -> Generator[None, None, list[Vec] | None]:
     """Returns places from the start to the goal, between which the body can go straight, or None if it finds none."""
     obstacles, straight = terrain.obstacles, terrain.distance(start, goal.point)
     spacing, until = max(_COARSE * terrain.radius, straight / _CELLS), obstacles.queries + MOST_QUERIES

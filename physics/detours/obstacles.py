@@ -22,7 +22,9 @@ class Obstacles:
         still = world.corners(world.overlapping(np.subtract(centre, reach), np.add(centre, reach)))
         points = np.concatenate([still, *meshes]).reshape(-1, 3)
         triangles = np.arange(len(points), dtype=np.int32).reshape(-1, 3)
-        self._tree = CandidateTree(points, triangles, triangles[:, 0], *measure(points, triangles)) if len(points) else None
+        self._tree = (
+            CandidateTree(points, triangles, triangles[:, 0], *measure(points, triangles)) if len(points) else None
+        )
         self._bodies, self._time = [mover for mover in movers if not isinstance(mover, MovingMesh)], time
         self.queries = 0
 

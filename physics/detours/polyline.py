@@ -62,7 +62,11 @@ def with_berth(terrain: Terrain, corners: list[Vec]) -> Generator[None, None, li
     places = _divided(terrain, corners)
     for number in range(1, len(places) - 1):
         eased = terrain.eased(places[number])
-        if eased != places[number] and terrain.joins(places[number - 1], eased) and terrain.joins(eased, places[number + 1]):
+        if (
+            eased != places[number]
+            and terrain.joins(places[number - 1], eased)
+            and terrain.joins(eased, places[number + 1])
+        ):
             places[number] = eased
         yield
     return _simplified(terrain, places)

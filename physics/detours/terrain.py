@@ -184,7 +184,10 @@ class Floors(Terrain):
             distance, nearest = self.obstacles.nearest(place, self.radius)
             if distance >= self._least:
                 return place
-            if dot(sub(nearest, place), self.up) > -_LEEWAY * self.radius and dot(nearest, self.up) > height + self._step:
+            if (
+                dot(sub(nearest, place), self.up) > -_LEEWAY * self.radius
+                and dot(nearest, self.up) > height + self._step
+            ):
                 break
         return None
 
@@ -206,7 +209,11 @@ class Floors(Terrain):
     def freed(self, point: Vec, furthest: float) -> Vec | None:
         # Raised by a step, it is pushed by walls and not by the ground. Under a low lintel it has to stay down.
         raised = add_scaled(point, self.up, self._step)
-        return super().freed(raised, furthest) or super().freed(add_scaled(point, self.up, _PUSHED_CLEAR * self.radius), furthest) or point
+        return (
+            super().freed(raised, furthest)
+            or super().freed(add_scaled(point, self.up, _PUSHED_CLEAR * self.radius), furthest)
+            or point
+        )
 
     def eased(self, place: Vec) -> Vec:
         berth, (x, y), pushes = BERTH * self.radius, self.axes, []

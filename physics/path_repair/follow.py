@@ -8,6 +8,7 @@ from ..core.arcs import Arc, cuts_in
 from ..core.model import Follow, Outcome, Trajectory, note_times
 from ..core.tolerances import CLOSED
 from ..core.vectors import ZERO, Vec
+from ..detours.rerouting import rerouted
 from ..queries.depenetration import NoRoomError
 from ..stepped.dynamic_body import Entry
 from .path_smoothing import smoothed_path
@@ -43,13 +44,23 @@ def _repaired(entry: Entry, wish: Sequence[Arc], start: Vec) -> Generator[float,
     """Repairs the part of a path between two cuts, and smooths it if the mode asks for that."""
     mode = cast(Follow, entry.body.mode)
     entry = entry._replace(body=replace(entry.body, position=start))
-    follower = follower_for(entry, mode)
-    yield from follower.run(wish)
-    plain = follower.trajectory
+
+    def followed(reference: Sequence[Arc]) -> Generator[float, None, Trajectory]:
+        follower = follower_for(entry, mode)
+        yield from follower.run(reference)
+        return follower.trajectory
+
+    found = yield from rerouted(entry, mode, wish, followed)
+    return found.noted_on((yield from _smoothed(entry, mode, found.reference, found.trajectory)))
+
+
+def _smoothed(entry: Entry, mode: Follow, wish: Sequence[Arc], plain: Trajectory) -> Generator[float, None, Trajectory]:
+    """Returns the trajectory with its slides smoothed, if the mode asks for that and it can be done."""
     if not (mode.smoothing and plain.held) or plain.squeezed or plain.outcome not in (Outcome.FINISHED, Outcome.STUCK):
         return plain
     # The smoothed path is only another reference, so it cannot bring clipping back.
-    smoothed, changed = yield from smoothed_path(wish, plain, mode.smoothing, entry.body.radius, follower.slid)
+    slid = follower_for(entry, mode).slid
+    smoothed, changed = yield from smoothed_path(wish, plain, mode.smoothing, entry.body.radius, slid)
     follower = follower_for(entry._replace(body=replace(entry.body, position=plain.arcs[0].position)), mode)
     yield from follower.run(smoothed)
     smooth = follower.trajectory
@@ -72,6 +83,8 @@ def _joined(earlier: Trajectory, later: Trajectory) -> Trajectory:
         impacts=earlier.impacts + later.impacts,
         stepped=earlier.stepped + later.stepped,
         held=earlier.held + later.held,
+        detours=earlier.detours + later.detours,
+        short_by=later.short_by or earlier.short_by,
         squeezed=earlier.squeezed + later.squeezed,
         crushed_by=earlier.crushed_by or later.crushed_by,
         breach=earlier.breach or later.breach,

@@ -133,11 +133,26 @@ def _about_the_path(shot: Shot, trajectory: Trajectory, frame: float) -> Iterato
     name = shot.name
     if shot.clock.ramp:
         yield from about_the_ramp(shot, trajectory)
-    if held := held_frames(shot, trajectory):
+    if detours := [(shot.clock.frame(start), shot.clock.frame(end)) for start, end in trajectory.detours]:
+        text = say('"{name}" takes a way round in frames {frames}', name=name, frames=_listed(detours))
+        yield Notice(say("Takes a way round"), text, detours[0][0], is_warning=False)
+    if trajectory.short_by:
+        text = say(
+            '"{name}" is still on its way round at the end, {length} from its path. '
+            "Raise Catch Up, or give it more frames",
+            name=name,
+            length=length_text(trajectory.short_by, shot.obj),
+        )
+        yield Notice(say("Does not arrive in time"), text, detours[-1][1])
+    if held := [frames for frames in held_frames(shot, trajectory) if frames not in detours]:
         text = say('"{name}" is held back from its path in frames {frames}', name=name, frames=_listed(held))
         yield Notice(say("Held back from its path"), text, held[0][0], is_warning=False)
     if trajectory.outcome is Outcome.STUCK:
         remedy = say("Lead its path round the obstacle") if shot.follows else say("Give it more room there")
+        if shot.follows and shot.settings.use_detours:
+            remedy = say(
+                "It finds no way round that it could take in time. Open one, raise Catch Up, or change its path"
+            )
         text = say('"{name}" is stuck from frame {frame:.2f}. {remedy}', name=name, frame=frame, remedy=remedy)
         yield Notice(say("Stuck"), text, frame)
     if trajectory.crushed_by:

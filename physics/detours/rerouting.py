@@ -1,0 +1,76 @@
+"""Lets a body follow its path, and gives that path a detour wherever the body gets stuck."""
+
+from collections.abc import Callable, Generator, Sequence
+from typing import NamedTuple
+
+from ..core.arcs import Arc
+from ..core.model import Follow, Outcome, Trajectory, note_times
+from ..core.vectors import scale, unit
+from ..stepped.dynamic_body import Entry
+from .blockages import blockages
+from .detour import Detour, Planner
+from .path_table import PathTable
+
+# A count: the most detours of one body between two cuts. Each makes it follow its whole path again.
+_MOST_DETOURS = 50
+# A count: after so many searches in vain it looks for no more ways, which bounds a bake's time.
+_MOST_FAILURES = 3
+
+#: Returns the trajectory along a reference path, and meanwhile yields the time reached.
+Following = Callable[[Sequence[Arc]], Generator[float, None, Trajectory]]
+
+
+class Rerouted(NamedTuple):
+    """A reference path with its detours, and the trajectory along that."""
+
+    reference: Sequence[Arc]
+    trajectory: Trajectory
+    detours: list[Detour]
+
+    def noted_on(self, trajectory: Trajectory) -> Trajectory:
+        """Adds the detours to a trajectory's records. They count as times in which it is off its path."""
+        windows = [(detour.start, detour.end) for detour in self.detours]
+        for name in ("held", "stepped", "detours") if windows else ():
+            merged: list[tuple[float, float]] = []
+            for interval in sorted(getattr(trajectory, name) + windows):
+                note_times(merged, *interval)
+            setattr(trajectory, name, merged)
+        trajectory.short_by = self.detours[-1].short_by if self.detours else 0.0
+        return trajectory
+
+
+def rerouted(entry: Entry, mode: Follow, wish: Sequence[Arc], follow: Following) -> Generator[float, None, Rerouted]:
+    """Follows a path without cuts, with detours if the mode takes those. It yields the time reached."""
+    found = Rerouted(wish, (yield from follow(wish)), [])
+    up, failures, earliest, given_up = scale(unit(mode.gravity), -1.0), 0, entry.start, -1.0
+    while mode.takes_detours and len(found.detours) < _MOST_DETOURS and _may_be_blocked(found.trajectory, any(up)):
+        table = PathTable(found.reference, entry.body.radius, up)
+        if not found.detours:
+            pace = table.top_speed(0, table.last)
+        planner, detour = Planner(entry, mode, found.reference, table, found.trajectory, pace), None
+        for blockage in blockages(entry, mode, table, found.trajectory, up):
+            if table.time(blockage.noticed) > max(earliest, given_up) and failures < _MOST_FAILURES:
+                work = planner.plan(blockage, earliest)
+                if detour := (yield from _at(table.time(blockage.since), work)):
+                    break
+                failures, given_up = failures + 1, table.time(blockage.until)
+        if not detour:
+            break
+        found = Rerouted(detour.reference, (yield from follow(detour.reference)), [*found.detours, detour])
+        earliest = detour.searched
+    return found
+
+
+def _may_be_blocked(trajectory: Trajectory, walks: bool) -> bool:
+    return trajectory.outcome in (Outcome.FINISHED, Outcome.STUCK) and bool(trajectory.held or walks)
+
+
+def _at(time: float, work: Generator[None, None, Detour | None]) -> Generator[float, None, Detour | None]:
+    """Runs work that does not advance the time."""
+    try:
+        while True:
+            next(work)
+            yield time
+    except StopIteration as finished:
+        detour: Detour | None = finished.value
+        return detour

@@ -47,7 +47,9 @@ def main(count, files):
     from levels import Places, hills, offices
 
     rows = []
-    for name, make in ({path.stem: partial(imported, path) for path in files} or {"Offices": offices, "Hills": hills}).items():
+    for name, make in (
+        {path.stem: partial(imported, path) for path in files} or {"Offices": offices, "Hills": hills}
+    ).items():
         stage.new_scene(1)
         routes = list(Places(level := make()).routes(count, SEED))
         for walks in (True, False):

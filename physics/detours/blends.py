@@ -61,7 +61,7 @@ def _half_turns(terrain: Terrain, corners: list[Vec], lengths: list[float], ends
         room = lengths[number] - ends[1] if is_last else 0.5 * lengths[number]
         half = max(min(lengths[number - 1] - halves[-1], room, _WIDEST_TURN * terrain.radius), 0.0)
         for _ in range(_TRIES):
-            if _can_turn(terrain, *corners[number - 1 : number + 2], half):
+            if _can_turn(terrain, corners[number - 1], corners[number], corners[number + 1], half):
                 break
             half *= _TIGHTER
         halves.append(half)

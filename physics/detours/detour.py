@@ -9,7 +9,7 @@ from ..core.vectors import ZERO, Vec, add_scaled, dot, sub
 from ..stepped.dynamic_body import Entry
 from .blends import timed
 from .blockages import Blockage, changes_floor, floor_gap
-from .lattice import MOST_QUERIES, Destination, find_way
+from .lattice import Destination, find_way
 from .obstacles import Obstacles
 from .path_table import PathTable
 from .polyline import pulled_straight, with_berth
@@ -69,8 +69,8 @@ class Planner:
         self._entry, self._mode, self._reference, self._table, self._path = entry, mode, reference, table, path
         self._radius, self._pace, self._speed = entry.body.radius, pace, 0.0
 
-    def plan(self, blockage: Blockage, earliest: float) -> Generator[None, None, Detour | None]:
-        """Returns a detour that leaves the path no sooner than `earliest`, or None if it finds none."""
+    def plan(self, blockage: Blockage, earliest: float, queries: int) -> Generator[None, None, Detour | None]:
+        """Returns a detour that leaves the path no sooner than `earliest`, or None if so many queries find none."""
         table = self._table
         before = [row for row in table.waypoints if row <= blockage.since and row < blockage.noticed]
         anchor = min(max(before[-1] if before else 0, table.row_at(earliest)), table.last - 1)
@@ -81,8 +81,7 @@ class Planner:
         terrain = self._terrain = self._terrain_for(start, longest, table.time(blockage.noticed))
         for goal in goals:
             for destination in self._destinations(anchor, goal, blockage):
-                is_left = terrain.obstacles.queries < MOST_QUERIES
-                if is_left and (places := (yield from find_way(terrain, start, destination, longest))):
+                if places := (yield from find_way(terrain, start, destination, longest, queries)):
                     corners = yield from pulled_straight(terrain, places)
                     route = self._near_the_path(_Route(anchor, corners, goal), blockage)
                     corners = yield from with_berth(terrain, route.corners)

@@ -9,8 +9,6 @@ from typing import NamedTuple
 from ..core.vectors import Vec, add, dot, scale, total
 from .terrain import Air, Terrain
 
-#: A count: the most queries of the obstacles in the search for one way. It bounds the time to some ten seconds.
-MOST_QUERIES = 600_000
 # A count: the queries that go into looking for a shorter way, once a long one is known.
 _SECOND_LOOK = 40_000
 # A way is long if it is over so many times the straight line.
@@ -60,11 +58,14 @@ class _Node(NamedTuple):
 
 
 def find_way(
-    terrain: Terrain, start: Vec, goal: Destination, longest: float
+    terrain: Terrain, start: Vec, goal: Destination, longest: float, until: int
 ) -> Generator[None, None, list[Vec] | None]:
-    """Returns places from the start to the goal, between which the body can go straight, or None if it finds none."""
+    """Returns places from the start to the goal, between which the body can go straight, or None if it finds none.
+
+    It gives up once the obstacles have answered `until` queries.
+    """
     obstacles, straight = terrain.obstacles, terrain.distance(start, goal.point)
-    spacing, until = max(_COARSE * terrain.radius, straight / _CELLS), obstacles.queries + MOST_QUERIES
+    spacing = max(_COARSE * terrain.radius, straight / _CELLS)
     best, bound = None, longest
     while obstacles.queries < until:
         if found := (yield from _either_way(terrain, start, goal, spacing, bound, until)):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -78,7 +79,7 @@ class PathTable:
         runs = np.flatnonzero(np.diff(is_still, prepend=False, append=False)).reshape(-1, 2)
         pauses = runs[np.diff(self.times[runs]).ravel() >= _PAUSE]
         stops = sorted({0, self.last, *pauses.ravel().tolist()})
-        found = (self.corners(a, b, _CORNER * self._radius) for a, b in zip(stops, stops[1:], strict=False))
+        found = (self.corners(a, b, _CORNER * self._radius) for a, b in pairwise(stops))
         return [0, *(row for rows in found for row in rows)]
 
     def corners(self, first: int, last: int, tolerance: float) -> list[int]:

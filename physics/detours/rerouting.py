@@ -13,7 +13,11 @@ from .path_table import PathTable
 
 # A count: the most detours of one body between two cuts. Each makes it follow its whole path again.
 _MOST_DETOURS = 50
-# A count: after so many searches in vain it looks for no more ways, which bounds a bake's time.
+# A count: the most queries of the obstacles in the search for a body that would be stuck for good. They take some 10 s.
+_MOST_QUERIES = 500_000
+# The same for one that would get free again by itself.
+_FEWER_QUERIES = 50_000
+# A count: after so many searches in vain it looks for a way only if the body is stuck for good.
 _MOST_FAILURES = 3
 
 #: Returns the trajectory along a reference path, and meanwhile yields the time reached.
@@ -49,8 +53,12 @@ def rerouted(entry: Entry, mode: Follow, wish: Sequence[Arc], follow: Following)
             pace = table.top_speed(0, table.last)
         planner, detour = Planner(entry, mode, found.reference, table, found.trajectory, pace), None
         for blockage in blockages(entry, mode, table, found.trajectory, up):
-            if table.time(blockage.noticed) > max(earliest, given_up) and failures < _MOST_FAILURES:
-                work = planner.plan(blockage, earliest)
+            if table.time(blockage.noticed) > max(earliest, given_up) and (
+                failures < _MOST_FAILURES or blockage.until == table.last
+            ):
+                work = planner.plan(
+                    blockage, earliest, _MOST_QUERIES if blockage.until == table.last else _FEWER_QUERIES
+                )
                 if detour := (yield from _at(table.time(blockage.since), work)):
                     break
                 failures, given_up = failures + 1, table.time(blockage.until)

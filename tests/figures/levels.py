@@ -25,7 +25,11 @@ def _wall(along, at, start, end, z, door=None):
     """Along the axis 0 or 1, with a door of 0.9 by 2.1 m that begins at `door`."""
     spans = [((start, end), (z, z + 2.8))]
     if door is not None:
-        spans = [((start, door), (z, z + 2.8)), ((door + 0.9, end), (z, z + 2.8)), ((door, door + 0.9), (z + 2.1, z + 2.8))]
+        spans = [
+            ((start, door), (z, z + 2.8)),
+            ((door + 0.9, end), (z, z + 2.8)),
+            ((door, door + 0.9), (z + 2.1, z + 2.8)),
+        ]
     across = (at - 0.06, at + 0.06)
     return [(span, across, height) if along == 0 else (across, span, height) for span, height in spans]
 
@@ -62,7 +66,9 @@ def offices(seed=0, count=5, size=5):
 
 def hills(reach=30):
     """Rolling ground with knolls that are too steep to climb."""
-    return terrain(reach, 60, lambda x, y: 0.8 * math.sin(x / 4) + 4 * max(math.sin(x / 2.3) * math.sin(y / 2.9), 0) ** 2)
+    return terrain(
+        reach, 60, lambda x, y: 0.8 * math.sin(x / 4) + 4 * max(math.sin(x / 2.3) * math.sin(y / 2.9), 0) ** 2
+    )
 
 
 class Places:

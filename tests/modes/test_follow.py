@@ -172,7 +172,7 @@ def test_it_is_held_in_a_corner_and_a_start_inside_a_wall_is_pushed_out():
 
 
 def test_a_fast_path_cannot_pass_a_thin_wall():
-    shot = camera({10: (-50, 0, 0), 11: (50, 1, 0)}, radius=0.02)
+    shot = camera({10: (-50, 0, 0), 11: (50, 1, 0)}, radius=0.02, use_detours=False)
     bake(shot, wall := wall_at(0))
     assert after(shot, 2) == about((-0.02, 1, 0), 1e-3) and keeps_the_promise(shot, 0.02, [wall])
 

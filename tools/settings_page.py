@@ -31,6 +31,7 @@ SECTIONS = [
     ),
     ("Motion, More, Air and Fields", "obj.carom", "drag lift half_lift_spin spin_drag spin_fade field_weight"),
     ("Motion, More, At Speed", "obj.carom", "restitution_falloff slow_friction fast_friction slip_speed"),
+    ("Motion, Keep in Sight", "obj.carom", "use_sight sight_*"),
     ("Colliders", "obj.carom", "collider_* remembered_colliders"),
     ("Target and Pins", "obj.carom", "aim_* pins use_loop solve_* nudge_*"),
     ("A pin", "obj.carom.pins[0]", "kind target bone frame end_frame launch spin"),

@@ -17,6 +17,7 @@ from .panels.pins import CAROM_MT_add_pin, CAROM_PT_nudges, CAROM_PT_pins, CAROM
 from .panels.presets import CAROM_PT_presets, CAROM_PT_surface_presets
 from .panels.result import CAROM_PT_result
 from .panels.scene import CAROM_PT_scene
+from .panels.sight import CAROM_PT_sight
 from .panels.status import CAROM_PT_notices
 from .panels.surface import CAROM_PT_surface, CAROM_PT_surface_physics
 from .panels.target import CAROM_PT_target, CAROM_PT_target_more
@@ -31,6 +32,7 @@ CLASSES = (
     CAROM_PT_motion_more,
     CAROM_PT_air,
     CAROM_PT_at_speed,
+    CAROM_PT_sight,
     CAROM_PT_colliders,
     CAROM_PT_target,
     CAROM_PT_target_more,

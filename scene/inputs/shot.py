@@ -6,7 +6,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from bpy.types import Object
 
@@ -16,6 +16,7 @@ from ...physics.core.vectors import Vec
 from ...physics.kinematic.collider import KinematicCollider
 from ...physics.kinematic.moving_meshes import MovingMesh
 from ...physics.multibody.holds import Hold
+from ...physics.sight.watch import Sight
 from ..animation.clock import LEAST_TIME, Clock
 from ..base.language import say
 from ..base.notices import Notice
@@ -27,6 +28,15 @@ from .start import Start
 from .transform_chain import Pose, TransformChain
 
 _Record = TypeVar("_Record", bound="PlannedShot")
+
+
+class Subject(NamedTuple):
+    """What a camera keeps in sight."""
+
+    name: str
+    sight: Sight
+    #: The body of the same bake that it is, or rides on. Until that is solved, `sight` has only the offset from it.
+    carrier: Object | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +124,7 @@ class Shot(LaunchedShot):
     #: If its clock has a ramp: the movers as they are timed without it, which shows what they do in a freeze.
     unramped_movers: Sequence[KinematicCollider] = ()
     pins: Sequence[ReadPin] = ()
+    subject: Subject | None = None
     #: In a result of `solve`, only the holds that the body arrives at.
     holds: Sequence[Hold] = ()
     #: In a result of `solve`: how it meets its pins, and whether it closes its loop.
@@ -131,7 +142,7 @@ class Shot(LaunchedShot):
         """Whether anything that it may meet or feel is animated, so that its keys fit only where they are."""
         if self.body.exposure and self.body.exposure.environment.still_until(0.0) < math.inf:
             return True
-        if self.movers or any(len(pin.path.arcs) > 1 for pin in self.pins):
+        if self.movers or self.subject or any(len(pin.path.arcs) > 1 for pin in self.pins):
             return True
         return any(mesh.still_until(mesh.times[0]) < mesh.times[-1] for mesh in self.triggers)
 

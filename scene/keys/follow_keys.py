@@ -16,8 +16,8 @@ from .adaptive_fit import sampled_spans
 
 
 def repaired_frames(trajectory: Trajectory, shot: Shot) -> list[tuple[float, float]]:
-    """Returns the intervals in which a Follow body was stepped or crushed, widened to whole frames and merged."""
-    clock, intervals = shot.clock, list(trajectory.stepped)
+    """Returns the intervals in which a Follow body was stepped, held or crushed, widened to whole frames and merged."""
+    clock, intervals = shot.clock, trajectory.stepped + trajectory.held
     if shot.body.mode.gravity != ZERO:
         intervals.append((0.0, clock.duration))
     if trajectory.outcome is Outcome.CRUSHED:

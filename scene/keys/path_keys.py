@@ -152,6 +152,8 @@ class _ShortCuts:
 
     def __init__(self, shot: Shot, trajectory: Trajectory) -> None:
         self._shot, self._sphere = shot, Sphere(shot.world, shot.body.radius * (1.0 - SHORT_CUT))
+        # A camera that crossed its cut in a straight line would lose sight of its subject on the way.
+        self._jumps = [shot.clock.frame(time) for time in trajectory.jumps] if shot.subject else []
         company = trajectory.crowded + trajectory.stepped if shot.company else []
         self._close = [(shot.clock.frame(start), shot.clock.frame(end)) for start, end in company]
 
@@ -159,7 +161,7 @@ class _ShortCuts:
         """Whether the body can take `cut` instead of `path` without going too deep into a collider or another body."""
         shot, sphere, first = self._shot, self._sphere, as_vec(cut.first)
         way, duration = sub(as_vec(cut.last), first), shot.clock.seconds(cut.start, cut.end) or LEAST_TIME
-        if sphere.sweep(Arc(first, way, ZERO)) is not None:
+        if any(cut.start <= jump < cut.end for jump in self._jumps) or sphere.sweep(Arc(first, way, ZERO)) is not None:
             return False
         arc = Arc(first, scale(way, 1.0 / duration), ZERO, duration, shot.launched + shot.clock.time(cut.start))
         if any(mover.sweep(arc, sphere.radius, sphere.skin) is not None for mover in shot.movers):

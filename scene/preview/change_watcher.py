@@ -159,7 +159,12 @@ class Watcher:
 def _set_up(obj: Object, scene: Scene) -> tuple[Any, ...]:
     """Returns a comparable value of all that decides a body's path, except its direction, speed and transform."""
     settings = settings_of(obj)
-    blocks = settings.collider_collection, *(collider for _, collider in settings.remembered()), *settings.pin_targets()
+    blocks = (
+        settings.collider_collection,
+        *(collider for _, collider in settings.remembered()),
+        *settings.pin_targets(),
+        settings.sight_subject,
+    )
     sources = [block and block.session_uid for block in blocks]
     values = used_settings(settings, _OTHER_SETTINGS) | settings.pin_values()
     return obj.name, values, settings.mass, scene_values(obj, scene), sources
@@ -183,5 +188,6 @@ def _surroundings(selection: Selection, bodies: Sequence[Object], view_layer: Vi
     for group in (bodies, *([obj] for obj in others)):
         with suppress(RefusalError):
             found |= dict.fromkeys(selection.colliders_of_any(group))
-    targets = (target for obj in (*bodies, *others) for target in settings_of(obj).pin_targets())
+    targets = [target for obj in (*bodies, *others) for target in settings_of(obj).pin_targets()]
+    targets += [settings_of(obj).sight_subject for obj in (*bodies, *others) if settings_of(obj).watches()]
     return list(found | dict.fromkeys(target for target in targets if target and target not in bodies))

@@ -1,8 +1,16 @@
 """The part of `Object.carom` for a Follow body's detours, its walk, and the subject that it keeps in sight."""
 
-from bpy.props import BoolProperty
+from typing import Any
 
+from bpy.props import BoolProperty, FloatProperty, PointerProperty, StringProperty
+from bpy.types import Object
+
+from .aim_settings import is_another
 from .record import STORED
+
+
+def _subject_chosen(settings: Any, _context: Any) -> None:
+    settings.use_sight = settings.sight_subject is not None
 
 
 class FollowSettings:
@@ -12,5 +20,41 @@ class FollowSettings:
         name="Find a Way Round",
         description="For Follow: where sliding would leave the body stuck, take a detour",
         default=True,
+        **STORED,
+    )
+    use_sight: BoolProperty(
+        name="Keep in Sight",
+        description="For Follow: come in along the line to a subject before anything would hide it. "
+        "Choosing a subject switches this on",
+        **STORED,
+    )
+    sight_subject: PointerProperty(
+        name="Subject",
+        description="The object whose middle is kept in sight",
+        type=Object,
+        poll=is_another,
+        update=_subject_chosen,
+        **STORED,
+    )
+    sight_bone: StringProperty(
+        name="Bone", description="If the subject is an armature: the bone whose head is kept in sight", **STORED
+    )
+    sight_distance: FloatProperty(
+        name="Least Distance",
+        description="The camera comes no nearer to its subject than this",
+        default=0.5,
+        min=0.0,
+        soft_max=10.0,
+        subtype="DISTANCE",
+        **STORED,
+    )
+    sight_ease: FloatProperty(
+        name="Ease Time",
+        description="How long the camera takes to come in, and to go out again",
+        default=1.0,
+        min=0.05,
+        soft_max=4.0,
+        step=10,
+        subtype="TIME_ABSOLUTE",
         **STORED,
     )

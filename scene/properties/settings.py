@@ -466,6 +466,10 @@ class BodySettings(
         """Whether the bake turns the body to face along its path."""
         return bool(self.face_path and self.mode != "FOLLOW")
 
+    def watches(self) -> bool:
+        """Whether it keeps a subject in sight."""
+        return bool(self.use_sight and self.mode == "FOLLOW")
+
     def layers(self) -> int:
         """Returns its collision layers as a bit mask, which is 0 for a body that meets no other."""
         return sum(1 << bit for bit, flag in enumerate(self.collision_layers[:]) if flag) if self.collide_bodies else 0

@@ -28,6 +28,7 @@ _CONDITIONS: list[tuple[tuple[str, ...], Callable[[BodySettings], bool]]] = [
     (("inertia_factor",), lambda settings: settings.mode == "ROLL" and settings.inertia == "CUSTOM"),
     (("catch_up", "smoothing", "use_detours"), _in_mode("FOLLOW")),
     (("use_gravity",), _in_mode("REFLECT", "SLIDE", "FOLLOW")),
+    (("use_sight", "sight_subject", "sight_bone", "sight_distance", "sight_ease"), BodySettings.watches),
     (("normals", "field_weight"), _in_mode("REFLECT", "ROLL")),
     (("max_slope", "step_height"), lambda settings: settings.mode in ("SLIDE", "FOLLOW") and settings.falls()),
     (("forward_axis", "up_axis"), BodySettings.faces),

@@ -1,23 +1,18 @@
 """What a bake tells the user about a trajectory."""
 
-import math
 from collections.abc import Iterator
 
 from ...physics import MOST_IMPACTS, MOST_SPEED, MOST_STEPS, Outcome, Trajectory
-from ...physics.core.model import note_times
 from ...physics.core.tolerances import PROMISED_OVERLAP
 from ...physics.core.vectors import magnitude
 from ...physics.heap.heap import MOST_HEAP_STEPS
 from ..base.language import phrase, say
-from ..base.messages import RefusalError, quoted
+from ..base.messages import RefusalError, listed_frames, quoted
 from ..base.notices import Notice
 from ..base.units import length_text, speed_text
 from ..inputs.launching import check_precision
 from ..inputs.shot import Shot
 from .freezes import about_the_ramp
-
-# How many intervals of frames a warning lists. The rest are only counted, to keep it short.
-_INTERVALS_SHOWN = 5
 
 
 def diagnose(shot: Shot, trajectory: Trajectory) -> None:
@@ -134,7 +129,7 @@ def _about_the_path(shot: Shot, trajectory: Trajectory, frame: float) -> Iterato
     if shot.clock.ramp:
         yield from about_the_ramp(shot, trajectory)
     if detours := [(shot.clock.frame(start), shot.clock.frame(end)) for start, end in trajectory.detours]:
-        text = say('"{name}" takes a way round in frames {frames}', name=name, frames=_listed(detours))
+        text = say('"{name}" takes a way round in frames {frames}', name=name, frames=listed_frames(detours))
         yield Notice(say("Takes a way round"), text, detours[0][0], is_warning=False)
     if trajectory.short_by:
         text = say(
@@ -145,7 +140,7 @@ def _about_the_path(shot: Shot, trajectory: Trajectory, frame: float) -> Iterato
         )
         yield Notice(say("Does not arrive in time"), text, detours[-1][1])
     if held := [frames for frames in held_frames(shot, trajectory) if frames not in detours]:
-        text = say('"{name}" is held back from its path in frames {frames}', name=name, frames=_listed(held))
+        text = say('"{name}" is held back from its path in frames {frames}', name=name, frames=listed_frames(held))
         yield Notice(say("Held back from its path"), text, held[0][0], is_warning=False)
     if trajectory.outcome is Outcome.STUCK:
         remedy = say("Lead its path round the obstacle") if shot.follows else say("Give it more room there")
@@ -179,7 +174,7 @@ def _crushed(shot: Shot, trajectory: Trajectory) -> Notice:
         name=shot.name,
         names=quoted(trajectory.crushed_by),
         frame=frame,
-        frames=_listed(squeezes),
+        frames=listed_frames(squeezes),
     )
     return Notice(say("Crushed"), text, frame)
 
@@ -187,16 +182,3 @@ def _crushed(shot: Shot, trajectory: Trajectory) -> Notice:
 def held_frames(shot: Shot, trajectory: Trajectory) -> list[tuple[float, float]]:
     """Returns the first and last frame of each interval in which a Follow body is held back from its path."""
     return [(shot.clock.frame(start), shot.clock.frame(end)) for start, end in trajectory.held]
-
-
-def _listed(intervals: list[tuple[float, float]]) -> str:
-    """Lists intervals for a message, widened to whole frames and joined where they overlap."""
-    whole: list[tuple[float, float]] = []
-    for start, end in intervals:
-        note_times(whole, math.floor(round(start, 3)), math.ceil(round(end, 3)))
-    shown = ", ".join(say("{start} to {end}", start=start, end=end) for start, end in whole[:_INTERVALS_SHOWN])
-    return (
-        shown
-        if len(whole) <= _INTERVALS_SHOWN
-        else say("{shown} and {count} more times", shown=shown, count=len(whole) - _INTERVALS_SHOWN)
-    )

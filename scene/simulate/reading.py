@@ -25,6 +25,7 @@ from ..probe.conflicts import check_editable
 from ..probe.frame_handlers import foreign_handlers, scripted_objects
 from ..probe.resting_effects import resting_effects
 from ..probe.selection import Selection
+from ..sight.subjects import read_subject
 from .solving import interacting
 from .starts import StartReader
 
@@ -77,6 +78,10 @@ def read_shots(
                 reader = PinReader(shot.obj, shot.clock, clock, timeline, probe, selection)
                 pins = yield from measured(reader.read(shot.radius, shot.body.position), lambda _: done)
             shots[number] = replace(shot, pins=pins, holds=holds_among(pins))
+        elif shot.settings.watches():
+            with concerning(shot.name):
+                subject = yield from measured(read_subject(shot, shots, selection, timeline, probe), lambda _: done)
+            shots[number] = replace(shot, subject=subject)
     _warn_of_free_flight(shots)
     return shots, clock
 

@@ -22,6 +22,7 @@ from ..base.progress import measured
 from ..base.tolerances import ON_A_FRAME
 from ..inputs.shot import LaunchedShot, Shot
 from ..pace.ramped_motion import ramped_arcs
+from ..sight.watching import after_carrier, watched
 from .pin_check import PinCheck
 from .work_estimate import WorkEstimate
 
@@ -46,7 +47,44 @@ _RETIMING = SAMPLING / 8
 
 def solve(shots: Sequence[Shot], clock: Clock, under_way: UnderWay | None = None) -> Iterator[Solved | float]:
     """Yields each body's result, and in between how many bodies' worth of work is under way."""
-    under_way = {} if under_way is None else under_way
+    waiting, solved = [shot for shot in shots if _waits(shot)], list[Solved]()
+    for result in _solve_known(
+        [shot for shot in shots if not _waits(shot)], clock, {} if under_way is None else under_way
+    ):
+        if waiting and isinstance(result, Solved):
+            solved.append(result)
+        yield result
+    yield from _solve_waiting(waiting, solved)
+
+
+def _waits(shot: Shot) -> bool:
+    """Whether it is a camera whose subject gets its path in this bake."""
+    return bool(shot.subject and shot.subject.carrier)
+
+
+def _solve_waiting(waiting: list[Shot], solved: list[Solved]) -> Iterator[Solved | float]:
+    """Repairs the paths of the cameras that have waited for their subjects. They give way to all `solved` bodies."""
+    while waiting:
+        known = {result.shot.obj: result for result in solved}
+        shot = next((shot for shot in waiting if shot.subject and shot.subject.carrier in known), waiting[0])
+        waiting.remove(shot)
+        ready = after_carrier(shot, {obj: result[:2] for obj, result in known.items()})
+        entry = ready.entry(ready.shared)
+        ready, trajectory = yield from _followed(ready, entry)
+        solved.append(_solved(ready, trajectory, entry.start))
+        yield solved[-1]
+
+
+def _followed(shot: Shot, entry: Entry) -> Generator[float, None, tuple[Shot, Trajectory]]:
+    """Repairs a Follow body's path. Returns the shot with any warnings about its subject, and the trajectory."""
+    with _refusing_if_no_room(shot):
+        if shot.subject:
+            return (yield from measured(watched(shot, entry), partial(_share_of, entry)))
+        return shot, (yield from measured(follow(entry, shot.reference_path), partial(_share_of, entry)))
+
+
+def _solve_known(shots: Sequence[Shot], clock: Clock, under_way: UnderWay) -> Iterator[Solved | float]:
+    """Does what `solve` does, for bodies that wait for no other."""
     others = yield from _solve_followers(shots, clock)
     meeting = interacting(others)
     apart: dict[World, list[Shot]] = {}
@@ -96,11 +134,10 @@ def _solve_followers(shots: Sequence[Shot], clock: Clock) -> Generator[Solved | 
     Returns the other shots, with the Follow bodies that they meet among their movers.
     """
     met, kinematic_bodies, ramped = interacting(shots), _KinematicBodies(), _KinematicBodies()
-    for shot in (shot for shot in shots if shot.follows):
+    for shot in (shot for shot in shots if shot.follows and not _waits(shot)):
         leading = replace(_with_kinematic_bodies(shot, kinematic_bodies), leads=shot in met)
         entry = leading.entry(shot.shared)
-        with _refusing_if_no_room(shot):
-            trajectory = yield from measured(follow(entry, shot.reference_path), partial(_share_of, entry))
+        leading, trajectory = yield from _followed(leading, entry)
         if leading.leads:
             kinematic_bodies.append(
                 (shot.body.layers, MovingBall(shot.name, trajectory.arcs, shot.body.radius, shot.body.segment))

@@ -27,6 +27,7 @@ from ..properties.scene_settings import TIME_SCALE_PATH, shows_render_detail, ti
 from ..properties.settings import PATH_SETTINGS, settings_of
 from ..properties.sound_path import file_name
 from ..properties.used_settings import used_settings
+from ..sight.subjects import shown_parts
 from .fingerprints import Fingerprints, of_animation
 from .force_inputs import ForceInputs
 
@@ -42,6 +43,7 @@ PARTS = {
     "forces": phrase("the force fields or gravity"),
     "locked": phrase("the locked bodies"),
     "targets": phrase("its pins"),
+    "subject": phrase("its subject"),
     "timing": phrase("the timing of its keys"),
     "company": phrase("the bodies baked with it"),
 }
@@ -49,7 +51,7 @@ PARTS = {
 # A new part or a new setting needs no new version.
 _VERSION = 2
 # These are read through Blender's own list of properties, which differs between its versions.
-_BY_BLENDER_VERSION = ("body", "colliders", "sounds", "forces", "locked", "targets")
+_BY_BLENDER_VERSION = ("body", "colliders", "sounds", "forces", "locked", "targets", "subject")
 # A count of bodies. In a larger company only their number is checked, since reading each would slow the panel.
 # More locked bodies than this are not noted at all.
 _MOST_COMPANY = 64
@@ -154,7 +156,7 @@ class Inputs:
             now, noted = self._fingerprints_of(obj, _baked_paths(obj)), _comparable(obj)
             # A bake that felt no forces cannot fit a scene that has some.
             now["forces"] = noted.get("forces", 0) and now["forces"]
-            noted |= {part: now[part] for part in _BY_BLENDER_VERSION} | {"blender": bpy.app.version[:2]}
+            noted |= {part: now[part] for part in _BY_BLENDER_VERSION if part in now} | {"blender": bpy.app.version[:2]}
             _put(obj, noted)
         bodies = [obj for obj in bodies if not _comparable(obj)]
         companies: dict[tuple[int, ...], list[Object]] = {}
@@ -223,14 +225,18 @@ class Inputs:
         has_shape = settings_of(obj).use_auto_radius
         is_known = not has_shape or self._can_read([obj])
         has_keys = obj not in self._unkeyed
-        return own_values(obj, self._scene) | {
-            "body": self._prints.of_body(obj, baked, has_shape, self._as_rendered, has_keys) if is_known else None,
-            "colliders": self._of_colliders(obj),
-            "sounds": self._of_sounds(obj) if settings_of(obj).use_sound else None,
-            "forces": self._forces.of_body(obj) if self._can_read(self._forces.shaped(obj)) else None,
-            "locked": self._of_locked(settings_of(obj).layers()),
-            "targets": self._of_targets(settings_of(obj).pin_targets()),
-        }
+        return (
+            own_values(obj, self._scene)
+            | {
+                "body": self._prints.of_body(obj, baked, has_shape, self._as_rendered, has_keys) if is_known else None,
+                "colliders": self._of_colliders(obj),
+                "sounds": self._of_sounds(obj) if settings_of(obj).use_sound else None,
+                "forces": self._forces.of_body(obj) if self._can_read(self._forces.shaped(obj)) else None,
+                "locked": self._of_locked(settings_of(obj).layers()),
+                "targets": self._of_targets(settings_of(obj).pin_targets()),
+            }
+            | ({"subject": self._of_subject(settings_of(obj).sight_subject)} if settings_of(obj).watches() else {})
+        )
 
     def _can_read(self, objects: Sequence[Object]) -> bool:
         """Whether these objects' meshes can be read.
@@ -285,6 +291,14 @@ class Inputs:
         if not targets or not self._can_read(others):
             return None
         return digest([self._prints.of_collider(each, self._as_rendered, False) for each in others])
+
+    def _of_subject(self, subject: Object) -> int | None:
+        """Returns one fingerprint for a camera's subject: 0 if it is deleted, None if it cannot be read."""
+        if self._selection.is_deleted(subject):
+            return 0
+        parts = [subject, *shown_parts(subject)]
+        prints = (self._prints.of_collider(each, self._as_rendered, False) for each in parts)
+        return digest(sorted(prints)) if self._can_read(parts) else None
 
     def _of_locked(self, layers: int) -> list[int] | None:
         """Returns a fingerprint for each locked body on these layers.

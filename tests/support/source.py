@@ -9,10 +9,10 @@ import checkout
 LAYERS = ["physics", "scene", "operators", "ui"]
 _PHYSICS = (
     "core fields geometry queries kinematic response modes rolling event_loop "
-    "stepped islands heap multibody detours path_repair goals aim track fit"
+    "stepped islands heap multibody detours path_repair sight goals aim track fit"
 )
 _SCENE = (
-    "base properties animation probe pace inputs fields simulate keys sound outputs "
+    "base properties animation probe pace inputs fields sight simulate keys sound outputs "
     "colouring staleness revision baking aim preview guidance presets emit fill music track export headless"
 )
 #: Each may import only those before it.

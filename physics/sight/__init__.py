@@ -1,0 +1,1 @@
+"""Keep in Sight: brings a Follow body in along the line to its subject."""

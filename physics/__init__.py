@@ -1,4 +1,4 @@
-"""Spheres against triangles, in seconds and float64. It knows nothing of frames or objects."""
+"""Spheres and capsules against triangles, in seconds and float64. It knows nothing of frames or objects."""
 
 from .aim.search import Search, Solution
 from .core.arcs import Arc
@@ -25,6 +25,7 @@ from .kinematic.sampled_motion import Piece, Placement
 from .kinematic.triggers import crossings
 from .multibody.scheduler import Crowd
 from .path_repair.follow import follow
+from .queries.capsule import Capsule
 from .queries.contacts import Contact
 from .queries.depenetration import NoRoomError
 from .queries.sphere import Hit, Penetration, Sphere
@@ -39,6 +40,7 @@ __all__ = [
     "Aim",
     "Arc",
     "Body",
+    "Capsule",
     "Contact",
     "Crossing",
     "Crowd",

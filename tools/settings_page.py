@@ -47,7 +47,7 @@ SECTIONS = [
     ("Music", "obj.carom", "tune_*"),
     ("Music, Track", "obj.carom", "track_*"),
     ("Music, One Ball per Note", "obj.carom", "throw_*"),
-    ("Advanced, Sphere", "obj.carom", "shape use_auto_radius radius height margin"),
+    ("Advanced, Shape", "obj.carom", "shape use_auto_radius radius height margin"),
     ("Advanced, Range", "obj.carom", "use_scene_range frame_* subframe use_hide"),
     ("Advanced, Keys", "obj.carom", "key_* face_path forward_axis up_axis"),
     ("Advanced, Other Bodies", "obj.carom", "collide_bodies mass collision_layers use_rigid_body"),

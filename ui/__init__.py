@@ -1,7 +1,7 @@
 """The Carom tab of the 3D viewport's sidebar, the Object menu's entry, the preview's overlay, and the gizmo."""
 
 from .menus import CAROM_MT_object, attach_menu, detach_menu
-from .panels.advanced import CAROM_PT_advanced, CAROM_PT_bodies, CAROM_PT_keys, CAROM_PT_range, CAROM_PT_sphere
+from .panels.advanced import CAROM_PT_advanced, CAROM_PT_bodies, CAROM_PT_keys, CAROM_PT_range, CAROM_PT_shape
 from .panels.colliders import CAROM_PT_collider_list, CAROM_PT_colliders
 from .panels.effects import CAROM_PT_effects
 from .panels.emit import CAROM_PT_emit, CAROM_PT_emit_more
@@ -53,7 +53,7 @@ CLASSES = (
     CAROM_PT_track_plates,
     CAROM_PT_ball_per_note,
     CAROM_PT_advanced,
-    CAROM_PT_sphere,
+    CAROM_PT_shape,
     CAROM_PT_range,
     CAROM_PT_keys,
     CAROM_PT_bodies,

@@ -13,6 +13,7 @@ from ..core.tolerances import CRUSH_SKINS, GLANCE, LEAST_LEVERAGE, SHALLOW_SKINS
 from ..core.triangle import FACE, Triangle
 from ..core.vectors import ZERO, Vec, add_scaled, length, magnitude, multiply, scale
 from ..geometry.world import World
+from ..kinematic.initial_overlap import freed_start
 from ..modes.constrained_arc import continues, correct_overlap
 from ..modes.reflect import Reflecting
 from ..modes.route import RouteWalk
@@ -104,8 +105,9 @@ class Simulation:
         # A ball that gravity could set creeping is not stalled while time passes.
         self._creep_pull = length(body.mode.gravity) if body.mode.has_spin else 0.0
         spin = scale(body.mode.spin, body.radius)
-        self.trajectory.pushed_out = self._begin(
-            State(body.position, multiply(body.velocity, body.free), start, spin=spin), is_first=True
+        position = body.position if body.segment == ZERO else freed_start(world, (), body, start)
+        self.trajectory.pushed_out = math.dist(position, body.position) + self._begin(
+            State(position, multiply(body.velocity, body.free), start, spin=spin), is_first=True
         )
 
     def _begin(self, state: State, may_overlap: bool = True, is_first: bool = False) -> float:

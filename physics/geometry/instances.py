@@ -9,12 +9,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..core.arrays import Floats, Indices
-from ..core.vectors import Vec, as_vec
+from ..core.vectors import ZERO, Vec, as_vec
 from .aabb_tree import columns_near
 from .bvh import measure
+from .extruded_instance import ExtrudedInstance
 from .patches import Patches
 from .shared_mesh import Instance, SharedMesh
-from .surface import Surface, joined, moved
+from .surface import Surface, joined, lowered, moved
 
 # A count: the classes by radius in which instances are searched, so that a large one does not widen the search for
 # small ones. Each has half the radius of the one before, and the last takes all that are smaller.
@@ -45,13 +46,18 @@ class Instances:
         self._shifts = self._firsts[:-1] - (counts.cumsum() - counts)[self._mesh_numbers]
         bounds = (mesh.bounds(part) for mesh, part in zip(self._meshes, matrices, strict=True))
         self._centres, halves, self._radii = map(np.concatenate, zip(*bounds, strict=True))
+        self._surfaces, self._segment = [group[0] for group in groups], groups[0][0].segment
+        if self._segment != ZERO:
+            self._halves = halves = halves + 0.5 * np.abs(self._segment)
+            self._centres -= 0.5 * np.array(self._segment)
+            self._radii = np.minimum(self._radii + 0.5 * math.hypot(*self._segment), np.linalg.norm(halves, axis=1))
         #: The lowest and the highest corner of the AABB of them all.
         self.bounds = [
             as_vec((self._centres - halves).min(axis=0).tolist()),
             as_vec((self._centres + halves).max(axis=0).tolist()),
         ]
         self._classes = list(self._size_classes()) if np.isfinite(self.bounds).all() else []
-        self._cache: dict[int, Instance] = {}
+        self._cache: dict[int, Instance | ExtrudedInstance] = {}
 
     def _size_classes(self) -> Iterator[tuple[Patches, list[int], float]]:
         """Yields for each class of radius: a spatial index of the centres, its instances, and their largest radius.
@@ -68,21 +74,22 @@ class Instances:
                 float(self._radii[members].max()),
             )
 
-    def _instance(self, number: int) -> Instance:
+    def _instance(self, number: int) -> Instance | ExtrudedInstance:
         instance = self._cache.get(number)
         if instance is None:
             if len(self._cache) > _CACHED_INSTANCES:
                 self._cache.clear()
-            instance = self._cache[number] = Instance(
-                self._meshes[self._mesh_numbers[number]],
-                self._matrices[number, :, :3],
-                as_vec(self._centres[number].tolist()),
-                float(self._radii[number]),
-                int(self._firsts[number]),
-            )
+            instance = self._cache[number] = self._made(number)
         return instance
 
-    def _around(self, point: Vec, reach: float) -> Iterator[Instance]:
+    def _made(self, number: int) -> Instance | ExtrudedInstance:
+        mesh, matrix = self._mesh_numbers[number], self._matrices[number]
+        centre, first = as_vec(self._centres[number].tolist()), int(self._firsts[number])
+        if self._segment == ZERO:
+            return Instance(self._meshes[mesh], matrix[:, :3], centre, float(self._radii[number]), first)
+        return ExtrudedInstance(self._surfaces[mesh], matrix, centre, as_vec(self._halves[number].tolist()), first)
+
+    def _around(self, point: Vec, reach: float) -> Iterator[Instance | ExtrudedInstance]:
         """Yields the instances whose bounding spheres are within `reach`."""
         for centres, members, radius in self._classes:
             for member in {member for _, member in centres.near(point, reach + radius)}:
@@ -147,7 +154,7 @@ class Instances:
     def corners(self, indices: Indices) -> Floats:
         """Returns the triangles' corners in world space, as (n, 3, 3)."""
         owners, points = self._owners_and_points(indices)
-        return moved(self._points[points], self._matrices[owners, None])
+        return lowered(moved(self._points[points], self._matrices[owners, None]), points, self._segment)
 
     def vertices(self, indices: Indices) -> Indices:
         """Returns the numbers of the triangles' vertices, as (n, 3). No two instances share a number."""

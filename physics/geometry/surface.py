@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..core.arrays import Floats, Indices
 from ..core.model import Material
-from ..core.vectors import Vec
+from ..core.vectors import ZERO, Vec
 from .patches import Patch, cut_up
 
 #: A count: a cache with an entry for each still triangle is emptied when it holds more, to bound memory.
@@ -26,6 +27,8 @@ class Surface:
     shading: NDArray[np.float32] | None = None  # (m, 3, 3): a normal at each corner
     material: Material = field(default_factory=Material)
     matrices: Floats | None = None  # (k, 3, 4): one for each instance
+    #: In an extrusion, each odd point is the one before, lowered by this. With matrices it is lowered after those.
+    segment: Vec = ZERO
 
     @property
     def triangle_count(self) -> int:
@@ -42,10 +45,11 @@ class Surface:
         if self.matrices is None:
             return self
         points = moved(self.points, self.matrices[:, None]).reshape(-1, 3)
+        points = lowered(points, np.arange(len(points)), self.segment)
         firsts = np.arange(len(self.matrices), dtype=np.uint32) * np.uint32(len(self.points))
         triangles = (self.triangles + firsts[:, None, None]).reshape(-1, 3)
         shading = None if self.shading is None else _transformed_normals(self.shading, self.matrices)
-        return Surface(self.name, points, triangles, shading, self.material)
+        return Surface(self.name, points, triangles, shading, self.material, segment=self.segment)
 
     def shading_of(self, index: int) -> list[Vec] | None:
         """Returns the shading normals at a triangle's corners in world space, or None if the surface has none."""
@@ -66,6 +70,11 @@ def moved(points: NDArray[np.float32] | Floats, matrices: Floats) -> Floats:
     x, y, z = (points[..., axis] for axis in range(3))
     rows = (matrices[..., row, :] for row in range(3))
     return np.stack([x * m[..., 0] + y * m[..., 1] + z * m[..., 2] + m[..., 3] for m in rows], axis=-1)
+
+
+def lowered(points: NDArray[Any], vertices: Indices, segment: Vec) -> Floats:
+    """Returns the points, with those whose vertex number is odd moved by minus the segment."""
+    return points if segment == ZERO else points - (vertices & 1)[..., None] * np.array(segment)
 
 
 def _transformed_normals(normals: NDArray[np.float32], matrices: Floats) -> NDArray[np.float32]:

@@ -15,6 +15,7 @@ from ..core.vectors import Vec, as_vec
 from .aabb_tree import Legs, Passes, no_pairs
 from .areas import Areas
 from .bvh import measure
+from .extrusion import is_original
 from .instances import Instances
 from .patches import Patches, cut_up
 from .surface import CACHED_TRIANGLES, Surface, by_mesh, joined
@@ -114,6 +115,12 @@ class World:
         if self.instances and indices[0] >= len(self._triangles):
             return self.instances.vertices(indices)
         return self._triangles[indices]
+
+    def originals(self, indices: Indices) -> Indices:
+        """Returns those of an extrusion's triangles that are the surfaces' own, and not lowered or walls."""
+        is_plain = indices < len(self._triangles)
+        parts = [part for part in (indices[is_plain], indices[~is_plain]) if len(part)]
+        return np.concatenate([indices[:0], *(part[is_original(self.vertices(part))] for part in parts)])
 
     def corners(self, indices: Indices | int) -> Floats:
         """Returns the triangles' corners in world space, as (n, 3, 3), or as (3, 3) for a single index."""

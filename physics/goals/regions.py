@@ -145,7 +145,7 @@ class RestGoal(Goal):
 
     def _inside(self, place: Vec, time: float, depth: float) -> Vec:
         """Returns the nearest point that is this deep in the trigger's box, or as deep as there is room for."""
-        corners = self.triggers[0].corners_at(time).reshape(-1, 3) if self.triggers else np.empty((0, 3))
+        corners = self.triggers[0].faces_at(time).reshape(-1, 3) if self.triggers else np.empty((0, 3))
         if not len(corners):
             return position_on(self.target, time)
         low, high = corners.min(axis=0), corners.max(axis=0)

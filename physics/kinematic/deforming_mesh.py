@@ -15,7 +15,7 @@ from ..core.arrays import Floats, Indices
 from ..core.vectors import Vec, length
 from ..geometry.aabb_tree import AabbTree, compact_groups
 from ..geometry.bvh import measure
-from ..geometry.surface import Surface, joined
+from ..geometry.surface import Surface, joined, lowered
 from .collider import calm_time
 from .moving_meshes import MovingMesh
 from .sampled_motion import Piece, hull, top_speed
@@ -69,6 +69,7 @@ class DeformingMesh(MovingMesh):
         # Term by term, since a matrix product may round one vertex differently from call to call.
         terms = matrices[:, :, :3] * points[:, None]
         places = terms[:, :, 0] + terms[:, :, 1] + terms[:, :, 2] + matrices[:, :, 3]
+        places = lowered(places.transpose(0, 2, 1), rows, own.placements[0].segment).transpose(0, 2, 1)
         return np.array(own.parabola(*places)).reshape(3, 3, 3, len(triangles))
 
     def _cluster(self, piece: int, number: int) -> _Moving:

@@ -5,6 +5,7 @@ from itertools import accumulate
 
 import numpy as np
 
+from ..core.vectors import ZERO
 from ..geometry.surface import Surface
 from .collider import KinematicCollider
 from .deforming_mesh import DeformingMesh
@@ -48,7 +49,7 @@ def compound_mesh(surfaces: Sequence[Surface], pieces: Sequence[Piece], chosen: 
         pieces = with_points(pieces, np.concatenate([np.arange(firsts[part], firsts[part + 1]) for part in chosen]))
         surfaces = [surfaces[part] for part in chosen]
     placements = [placement for piece in pieces for placement in piece.placements]
-    if all(placement.points is placements[0].points for placement in placements):
+    if all(placement.points is placements[0].points and placement.segment == ZERO for placement in placements):
         linear = np.array([placement.matrix[:, :3] for placement in placements])
         fullest = placements[int(np.abs(np.linalg.det(linear)).argmax())]
         if np.linalg.matrix_rank(fullest.matrix[:, :3]) == 3:

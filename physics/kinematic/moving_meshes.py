@@ -7,11 +7,13 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from ..core.arrays import Floats, Indices
+from ..core.arrays import Flags, Floats, Indices
 from ..core.triangle import Triangle
-from ..core.vectors import Vec, dot, scale, total
+from ..core.vectors import ZERO, Vec, dot, scale, total
+from ..geometry.extrusion import is_original
 from ..geometry.surface import Surface, joined
 from ..geometry.world import World
+from ..queries.axis import cover, meetings
 from .collider import KinematicCollider, PieceBounds
 from .moving_triangle import Snapshot, axes_of
 from .sampled_motion import Piece, Placement
@@ -36,6 +38,8 @@ class MovingMesh(KinematicCollider):
         times = [piece.times[0] for piece in pieces] + [pieces[-1].times[2]]
         super().__init__([each.name for each in surfaces], [each.material for each in surfaces], times, bounds)
         self.surfaces, self.pieces = surfaces, pieces
+        #: The segment of the capsules that it is extruded for, or zero.
+        self.segment = surfaces[0].segment
         #: The times at which it jumps, appears or vanishes.
         self.jumps = [time for time, jump in zip(self.times, jumps, strict=False) if jump]
 
@@ -66,6 +70,24 @@ class MovingMesh(KinematicCollider):
         (position, velocity, acceleration), time = piece.motion(), time - piece.times[0]
         corners: Floats = (position + (velocity + acceleration * (0.5 * time)) * time)[self._vertices]
         return corners if piece.placements[0].is_solid else corners[:0]
+
+    @cached_property
+    def is_original(self) -> Flags:
+        """For each triangle, whether it is the collider's own, and not one that an extrusion has added."""
+        return np.ones(len(self._vertices), bool) if self.segment == ZERO else is_original(self._vertices)
+
+    def faces_at(self, time: float) -> Floats:
+        """Returns `corners_at` for the collider's own triangles alone."""
+        corners = self.corners_at(time)
+        return corners[self.is_original] if len(corners) and self.segment != ZERO else corners
+
+    def on_axis(self, foot: Vec, time: float, slack: float) -> list[tuple[Triangle, Vec]]:
+        """Returns the `meetings` of the collider's own triangles with the axis of a capsule that stands at `foot`."""
+        touches = (
+            touch for place, reach in cover(foot, self.segment, slack) for touch in self.touches(place, time, reach)
+        )
+        own = {touch.triangle.index: touch.triangle for touch in touches if self.is_original[touch.triangle.index]}
+        return meetings(own.values(), foot, self.segment, slack)
 
     def shading_of(self, triangle: Triangle) -> list[Vec] | None:
         """Returns the shading normals at a snapshot's corners, turned with the triangle, or None if there are none."""

@@ -10,7 +10,8 @@ from ..core.arcs import Arc
 from ..core.arrays import Floats, Indices
 from ..core.tolerances import FLOAT32_EPSILON
 from ..core.vector_arrays import size
-from ..core.vectors import as_vec
+from ..core.vectors import ZERO, Vec, as_vec
+from ..geometry.surface import lowered
 
 # A share of their coordinates: how far rounding may change the distance between two float32 samples.
 _SAMPLE_ROUNDING = 2.0 * FLOAT32_EPSILON
@@ -24,13 +25,16 @@ class Placement(NamedTuple):
     matrix: Floats  # 3 x 4
     points: NDArray[np.floating[Any]]  # (n, 3), before the matrix
     is_solid: bool = True  # or the shape is not there at this time
+    segment: Vec = ZERO  # by which the odd points of an extrusion are lowered after the matrix
 
     def in_world(self, chosen: Indices | slice = slice(None)) -> Floats:
         """Returns the chosen points in world space, as (n, 3)."""
         # Each coordinate is contiguous in memory, which makes this and all arithmetic on it several times quicker.
         columns: Floats = self.matrix[:, :3] @ self.points[chosen].T.astype(np.float64, order="C")
         columns += self.matrix[:, 3:]
-        return columns.T
+        if self.segment == ZERO:
+            return columns.T
+        return lowered(columns.T, np.arange(len(self.points))[chosen], self.segment)
 
     def equals(self, other: "Placement") -> bool:
         """Whether both have the very same array of points, equal matrices, and are equally solid."""
@@ -80,7 +84,7 @@ def with_points(pieces: Sequence[Piece], rows: Indices) -> list[Piece]:
     def reduced(placement: Placement) -> Placement:
         if id(placement.points) not in taken:
             taken[id(placement.points)] = placement.points[rows]
-        return Placement(placement.matrix, taken[id(placement.points)], placement.is_solid)
+        return placement._replace(points=taken[id(placement.points)])
 
     return [Piece(times, (reduced(first), reduced(middle), reduced(last))) for times, (first, middle, last) in pieces]
 

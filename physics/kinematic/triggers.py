@@ -36,7 +36,7 @@ def entries(trajectory: Trajectory, radius: float, trigger: MovingMesh) -> Itera
 
 def holds_sphere(trigger: MovingMesh, centre: Vec, radius: float, time: float) -> bool:
     """Whether the trigger encloses the centre at this time. One that encloses nothing need only be touched."""
-    corners = trigger.corners_at(time)
+    corners = trigger.faces_at(time)
     if not len(corners) or encloses(corners - centre):
         return bool(len(corners))
     return bool(trigger.touches(centre, time, radius)) and not encloses(corners - corners.mean(axis=(0, 1)))
@@ -74,11 +74,13 @@ class _CrossingFinder:
         return bool(self._trigger.touches(self._arc_at(time).position, time, reach))
 
     def _is_inside(self, time: float) -> bool:
-        """Whether the trigger encloses the centre at this time."""
+        """Whether the trigger encloses the centre at this time, or crosses a capsule's axis."""
         centre, box = self._arc_at(time).position, self._trigger.box
         if not all(box[axis] <= centre[axis] <= box[axis + 3] for axis in range(3)):
             return False
-        return encloses(self._trigger.corners_at(time) - centre)
+        if self._trigger.segment != ZERO and self._trigger.on_axis(centre, time, self._skin):
+            return True
+        return encloses(self._trigger.faces_at(time) - centre)
 
     def _next_touch(self, start: float, end: float) -> float | None:
         """Returns when the sphere first touches the trigger between these times, or None."""
@@ -119,7 +121,8 @@ class _CrossingFinder:
         touches = trigger.touches(arc.position, time, self._radius * (1.0 + _CHECK_SPACING))
         if contact := min(touches, key=lambda touch: touch.distance, default=None):
             speed = abs(contact.closing_speed(arc.velocity))
-            return Crossing(time, contact.point, contact.normal, speed, trigger.name, enters)
+            met = trigger.on_axis(contact.point, time, self._skin) if trigger.segment != ZERO else []
+            return Crossing(time, met[0][1] if met else contact.point, contact.normal, speed, trigger.name, enters)
         backwards: Vec = unit(scale(arc.velocity, -1.0)) if arc.velocity != ZERO else (0.0, 0.0, 1.0)
         return Crossing(time, arc.position, backwards, length(arc.velocity), trigger.name, enters)
 

@@ -108,6 +108,8 @@ def make_bodies(template: Any, launches: Sequence[Launch], source: Object, colle
         obj = template.copy()
         obj.name = launch.name
         set_launch(obj, launch)
+        if settings_of(obj).is_capsule():
+            settings_of(obj).height *= launch.radius / settings_of(template).radius
         mark(obj, source)
         note_made(obj)
         collection.objects.link(obj)

@@ -42,7 +42,7 @@ class ColliderCache:
         self._used.add(key)
         if key not in self._worlds:
             self._worlds[key] = (
-                World(surfaces if segment == ZERO else (extruded(s, segment) for s in surfaces)),
+                World(extruded(surfaces, segment)),
                 surfaces,
             )
         return self._worlds[key][0]

@@ -12,12 +12,13 @@ from ...physics.core.arcs import Arc
 from ...physics.core.vectors import ZERO, Vec
 from ...physics.geometry.surface import joined
 from ...physics.kinematic.collider import KinematicCollider
-from ...physics.kinematic.extruded_mesh import extruded_mesh
+from ...physics.kinematic.extruded_mesh import extruded_mesh, own_segment
 from ...physics.kinematic.moving_ball import MovingBall, met_by
 from ...physics.kinematic.moving_meshes import MovingMesh
 from ..animation.clock import Clock
 from ..animation.timeline import Timeline
 from ..base.language import say
+from ..base.limits import MOST_POINT_SAMPLES, MOST_TRIANGLES
 from ..base.messages import RefusalError, quoted
 from ..base.notices import Notice
 from ..probe.animation_probe import AnimationProbe
@@ -184,10 +185,14 @@ class ColliderSets:
         finished: dict[Object, Shot] = {}
         for group in self._groups.values():
             notices, shots = self._notices(group), self._shots_of(group)
-            on_clock = {each: self._surroundings(group, clock, each) for each in {shot.segment for shot in shots}}
-            unramped = on_clock
-            if clock.ramp:
-                unramped = {each: self._surroundings(group, clock.without_ramp(), each) for each in on_clock}
+            self._check_extrusions(group, shots)
+            on_clock, unramped = dict[Vec, _Surroundings](), dict[Vec, _Surroundings]()
+            for segment in {shot.segment for shot in shots}:
+                on_clock[segment] = unramped[segment] = self._surroundings(group, clock, segment)
+                if clock.ramp:
+                    unramped[segment] = self._surroundings(group, clock.without_ramp(), segment)
+                if segment != ZERO:
+                    yield
             for shot in shots:
                 world, movers, triggers = (on_clock if shot.clock.ramp else unramped)[shot.segment].of(shot)
                 shot.notices.extend(notices)
@@ -201,6 +206,35 @@ class ColliderSets:
                 )
             yield
         return [finished[obj] for obj in self._shots]
+
+    def _check_extrusions(self, group: _ColliderSet, shots: list[LaunchedShot]) -> None:
+        """Refuses capsules whose extruded colliders would be over a limit. Each segment has its own."""
+        if not (names := {shot.segment: shot.name for shot in shots if shot.segment != ZERO}):
+            return
+        surfaces = (surface for each in group.still.values() for surface in each)
+        triangles = len(names) * sum({id(each.triangles): len(each.triangles) for each in surfaces}.values())
+        if triangles > MOST_TRIANGLES:
+            raise RefusalError(
+                say(
+                    "{names} are capsules of {count:,} sizes, and each size needs its own copy of the colliders. That "
+                    "is over the limit of {limit:,} triangles. Give them one Radius and Height, or use a simpler proxy",
+                    names=quoted(list(names.values())),
+                    count=len(names),
+                    limit=MOST_TRIANGLES,
+                )
+            )
+        for mesh in (mesh for track in self._tracks_of(group) if not track.stands_still() for mesh in track.meshes):
+            samples = 2 * len(names) * len(mesh.pieces) * len(mesh.pieces[0].placements[0].points)
+            if samples > MOST_POINT_SAMPLES and own_segment(mesh, next(iter(names))) is None:
+                raise RefusalError(
+                    say(
+                        '"{name}" tilts or deforms, and for the capsules {names} that would take over {limit:,} '
+                        "samples of its vertices. Collide with a simpler proxy, or shorten the range",
+                        name=mesh.name,
+                        names=quoted(list(names.values())),
+                        limit=MOST_POINT_SAMPLES,
+                    )
+                )
 
     def _surroundings(self, group: _ColliderSet, clock: Clock, segment: Vec) -> _Surroundings:
         """Returns all that the bodies of a set can meet, in the times of the shared clock with its ramp or without.
@@ -218,8 +252,7 @@ class ColliderSets:
             if passed := [surface.copied() for surface in surfaces if surface.material.passes]:
                 points, triangles = joined(passed)
                 meshes.append(still_mesh(replace(passed[0], points=points, triangles=triangles), 0.0, clock.duration))
-        if segment != ZERO:
-            meshes = [extruded_mesh(mesh, segment) for mesh in meshes]
+        meshes = [extruded_mesh(mesh, segment) for mesh in meshes]
         movers, triggers = ([mesh for mesh in meshes if mesh.material.passes == flag] for flag in (False, True))
         balls = self._balls if clock.ramp else self._unramped_balls or self._balls
         return _Surroundings(self._cache.world(still, segment), movers, triggers, balls)

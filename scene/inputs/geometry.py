@@ -293,30 +293,35 @@ def placed(name: str, part: Part) -> Surface:
     return instanced(name, part).copied()
 
 
-def read_bounds(depsgraph: Depsgraph, bodies: Mapping[Object, Sequence[Object]]) -> dict[Object, tuple[Floats, Floats]]:
+def read_bounds(
+    depsgraph: Depsgraph, bodies: Mapping[Object, Sequence[Object]], axes: Mapping[Object, Floats] | None = None
+) -> dict[Object, tuple[Floats, Floats]]:
     """Returns the lowest and highest corner of each body's geometry, in its own space.
 
-    `bodies` maps each body to the children that count as part of it. One without any geometry is left out.
+    `bodies` maps each body to the children that count as part of it. One without any geometry is left out. A body that
+    has rows in `axes` is measured along those directions of the world instead, from its origin.
     """
     corners: dict[Object, list[Floats]] = {}
-    body_of = {part: body for body, children in bodies.items() for part in (body, *children)}
+    body_of, axes = {part: body for body, children in bodies.items() for part in (body, *children)}, axes or {}
     for part, body in body_of.items():
         if part.type in _BOUNDED_TYPES:
             evaluated = part.evaluated_get(depsgraph)
             box = np.array(evaluated.bound_box, np.float64)
-            within = box if part == body else _in_body_space(body.evaluated_get(depsgraph), evaluated.matrix_world, box)
-            corners.setdefault(body, []).append(within)
+            if part != body or body in axes:
+                box = _in_body_space(body.evaluated_get(depsgraph), evaluated.matrix_world, box, axes.get(body))
+            corners.setdefault(body, []).append(box)
     boxes: dict[int, Floats] = {}
     for part, instance in _instances(depsgraph, set(body_of)) if bodies else ():
         body, key = body_of[part], instance.object.data.as_pointer()
-        is_moved = part != body or (instance.is_instance and instance.matrix_world != instance.parent.matrix_world)
+        is_moved = part != body or body in axes
+        is_moved = is_moved or (instance.is_instance and instance.matrix_world != instance.parent.matrix_world)
         if not is_moved and key in boxes:
             corners.setdefault(body, []).append(boxes[key])
             continue
         with _mesh_of(instance.object) as mesh:
             points = _points(mesh).astype(np.float64)
         if is_moved:
-            points = _in_body_space(body.evaluated_get(depsgraph), instance.matrix_world, points)
+            points = _in_body_space(body.evaluated_get(depsgraph), instance.matrix_world, points, axes.get(body))
         if len(points):
             corners.setdefault(body, []).append(np.array([points.min(axis=0), points.max(axis=0)]))
             if not is_moved:
@@ -325,8 +330,13 @@ def read_bounds(depsgraph: Depsgraph, bodies: Mapping[Object, Sequence[Object]])
     return {body: (points.min(axis=0), points.max(axis=0)) for body, points in joined.items()}
 
 
-def _in_body_space(body: Object, matrix: Any, points: Floats) -> Floats:
-    """Transforms points into the body's space. `matrix` takes them to the world."""
-    within = np.array(body.matrix_world.inverted_safe() @ matrix, np.float64)
+def _in_body_space(body: Object, matrix: Any, points: Floats, axes: Floats | None) -> Floats:
+    """Transforms points into the body's space, or on to `axes` at its origin. `matrix` takes them to the world."""
+    if axes is None:
+        within = np.array(body.matrix_world.inverted_safe() @ matrix, np.float64)
+    else:
+        within = np.array(matrix, np.float64)[:3]
+        within[:, 3] -= body.matrix_world.translation[:]
+        within = axes @ within
     moved: Floats = points @ within[:3, :3].T + within[:3, 3]
     return moved

@@ -30,6 +30,9 @@ from .shot import LaunchedShot, PlacedShot, PlannedShot, Shot
 from .sphere import Bounds, fitted_shape
 from .transform_chain import Pose
 
+# The least and the greatest width of a figure with its arms held out, over its height.
+_T_POSE = 0.6, 1.2
+
 
 def place_shot(
     shot: PlannedShot,
@@ -49,6 +52,8 @@ def place_shot(
     middle, sizes = sphere.middle, np.sqrt((axes * axes).sum(axis=0))
     if bounds and (bounds[1] > bounds[0]).any():
         _check_fitted_sphere(shot, middle, probe)
+    if bounds and shot.settings.is_capsule() and sphere.radius != shot.settings.radius:
+        _note_a_t_pose(shot, sphere.radius, float(bounds[1][2] - bounds[0][2]))
     if shot.start.placed_at:
         # The sphere stays where the user saw it, though the object turns back from its baked rotation.
         swing = pose.arm(middle, shot.start.placed_at) - pose.arm(middle)
@@ -80,6 +85,19 @@ def _check_fitted_sphere(shot: PlannedShot, middle: Floats, probe: AnimationProb
                 shot.clock.start,
             )
         )
+
+
+def _note_a_t_pose(shot: PlannedShot, radius: float, height: float) -> None:
+    """Adds a note if a fitted capsule is about as wide as its figure is tall."""
+    if _T_POSE[0] * height < 2.0 * radius < _T_POSE[1] * height:
+        text = say(
+            'The capsule of "{name}" is {width} wide, like its bounds at frame {start}. If that is the span of its '
+            "arms, switch off Automatic Radius and set Radius",
+            name=shot.name,
+            width=length_text(2.0 * radius, shot.obj),
+            start=shot.clock.start,
+        )
+        shot.notices.append(Notice(say("Its capsule is wide"), text, shot.clock.start, is_warning=False))
 
 
 def launch_shot(shot: PlacedShot, shared: Clock) -> LaunchedShot:

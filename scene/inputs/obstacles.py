@@ -17,10 +17,9 @@ from ..probe.dependencies import influences, key_frames
 from ..probe.detail import RenderDetail
 from ..properties.record import unpack_channels
 from ..properties.settings import settings_of
-from .geometry import read_bounds
 from .point_tracks import CentreTrack
 from .shot import LaunchedShot
-from .sphere import Children, FittedSphere, fitted_shape, fitted_sphere
+from .sphere import Children, FittedSphere, fitted_shape, fitted_sphere, fitting_bounds
 
 
 class Obstacle(CentreTrack):
@@ -66,7 +65,7 @@ def read_obstacles(
     RenderDetail(shapes, timeline).show()
     with revealed(timeline.scene, timeline.view_layer, shapes):
         depsgraph = timeline.depsgraph()
-        bounds = read_bounds(depsgraph, fitted)
+        bounds = fitting_bounds(depsgraph, fitted)
         for obj in sorted(ranges, key=lambda obj: obj.name_full):
             evaluated = obj.evaluated_get(depsgraph)
             matrix, sphere = evaluated.matrix_world, None

@@ -1,9 +1,9 @@
 """The sphere or the capsule that stands for a body, fitted to its own geometry or to that of its children."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -15,14 +15,21 @@ from ...physics.core.vectors import ZERO, Vec, as_vec
 from ..animation.own_modifiers import MADE_FOR
 from ..base.language import say
 from ..base.messages import RefusalError
+from ..probe.conflicts import reshaping_constraints
 from ..probe.detail import is_rendered
 from ..probe.selection import has_geometry
+from ..properties.scene_settings import upright
 from ..properties.settings import settings_of
 from ..properties.used_settings import changed_settings
+from .geometry import read_bounds
 
 Bounds = tuple[Floats, Floats]
 # In radii: how far below the top of its capsule a camera is, as eyes are below the top of a head.
 _BELOW_THE_TOP = 0.5
+# A share of the bounds' level sides. An origin within so much of them is in the figure, and can be on its axis.
+_NEAR_THE_MIDDLE = 0.75
+# The digits that a segment's length is rounded to, so that figures of one size share their extruded colliders.
+_DIGITS = 6
 
 
 class FittedSphere(NamedTuple):
@@ -80,6 +87,16 @@ def _is_unset(body: Object, name: str) -> bool:
     return not changed_settings(settings_of(body), [name])
 
 
+def fitting_bounds(depsgraph: Any, bodies: Mapping[Object, Sequence[Object]]) -> dict[Object, Bounds]:
+    """Returns the bounds that `fitted_shape` takes. Those of a capsule are level and upright, and in world units."""
+    axes = {
+        obj: _upright_axes(np.array(obj.evaluated_get(depsgraph).matrix_world, np.float64)[:3, :3], depsgraph.scene)
+        for obj in bodies
+        if settings_of(obj).is_capsule()
+    }
+    return read_bounds(depsgraph, bodies, axes)
+
+
 def fitted_shape(obj: Object, bounds: Bounds | None, linear: Floats, scene: Scene, frame: float) -> FittedSphere:
     """Returns a body's sphere or capsule. `linear` is the 3 x 3 part of its matrix in the world."""
     if settings_of(obj).is_capsule():
@@ -88,15 +105,12 @@ def fitted_shape(obj: Object, bounds: Bounds | None, linear: Floats, scene: Scen
     return sphere or FittedSphere(np.zeros(3), settings_of(obj).radius)
 
 
-def upright_axes(linear: Floats, scene: Scene) -> Floats:
+def _upright_axes(linear: Floats, scene: Scene) -> Floats:
     """Returns unit rows: two level axes, the first under the object's most level one, and then the way up."""
-    gravity = np.array(scene.gravity, np.float64)
-    has_gravity = scene.use_gravity and gravity.any() and np.isfinite(gravity).all()
-    up = 0.0 - gravity / np.linalg.norm(gravity) if has_gravity else np.array((0.0, 0.0, 1.0))
-    sizes = np.linalg.norm(linear, axis=0)
-    own = (linear / sizes).T if sizes.all() else np.eye(3)
+    up, sizes = np.array(upright(scene)), np.linalg.norm(linear, axis=0)
+    own = (linear / sizes).T if np.linalg.det(linear) else np.eye(3)
     side = np.cross(up, own[np.abs(own @ up).argmin()])
-    side /= np.linalg.norm(side) or 1.0
+    side /= np.linalg.norm(side)
     return np.array([np.cross(side, up), side, up])
 
 
@@ -105,26 +119,41 @@ def _fitted_capsule(obj: Object, bounds: Bounds | None, linear: Floats, scene: S
 
     With no geometry it stands on the origin, or has a camera at eye height.
     """
-    settings, axes = settings_of(obj), upright_axes(linear, scene)
+    settings, axes = settings_of(obj), _upright_axes(linear, scene)
     radius, height, across, feet = settings.radius, settings.height, np.zeros(2), 0.0
-    if bounds and fitted_sphere(obj, bounds, np.linalg.norm(linear, axis=0), frame):
-        upright = axes @ linear
-        centre, half = upright @ (0.5 * (bounds[0] + bounds[1])), np.abs(upright) @ (0.5 * (bounds[1] - bounds[0]))
-        across, feet = centre[:2], centre[2] - half[2]
-        is_own = not _takes_its_children(obj)
-        if settings.use_auto_radius and (is_own or _is_unset(obj, "height")):
-            height = 2.0 * float(half[2])
-        if settings.use_auto_radius and (is_own or _is_unset(obj, "radius")) and half[:2].any():
-            radius = float(half[:2].max())
-        elif (np.abs(across) <= 0.5 * half[:2]).all():
-            # An arm that is held out moves the middle of the bounds, but not an origin within the figure.
-            across = np.zeros(2)
+    if bounds and settings.use_auto_radius and not linear.any():
+        raise _scaled_to_nothing(obj, frame)
+    if bounds and fitted_sphere(obj, bounds, np.ones(3), frame):
+        (low, high), feet = bounds, float(bounds[0][2])
+        across, half = 0.5 * (low + high)[:2], 0.5 * (high - low)[:2]
+        fits_radius = _is_automatic(obj, "radius") and half.any()
+        # An arm that is held out moves the middle of the bounds. A constraint would swing that about the origin.
+        if (np.abs(across) <= _NEAR_THE_MIDDLE * half).all() and (not fits_radius or reshaping_constraints(obj)):
+            across, half = np.zeros(2), half + np.abs(across)
+        radius = float(half.max()) if fits_radius else radius
+        height = float(high[2]) - feet if _is_automatic(obj, "height") else height
     elif obj.type == "CAMERA":
         feet = _BELOW_THE_TOP * radius - max(height, 2.0 * radius)
     middle = np.linalg.pinv(linear) @ (across @ axes[:2]) if np.abs(across).max() > SKIN * radius else np.zeros(3)
-    length = height - 2.0 * radius
+    length = float(f"{height - 2.0 * radius:.{_DIGITS}g}")
     segment = as_vec((length * axes[2]).tolist()) if length > SKIN * radius else ZERO
     return FittedSphere(middle, radius, as_vec(((feet + radius) * axes[2]).tolist()), segment)
+
+
+def _is_automatic(body: Object, name: str) -> bool:
+    """Whether a capsule's radius or height is fitted. An empty's or an armature's is until it has been changed."""
+    return bool(settings_of(body).use_auto_radius) and (not _takes_its_children(body) or _is_unset(body, name))
+
+
+def _scaled_to_nothing(obj: Object, frame: float) -> RefusalError:
+    return RefusalError(
+        say(
+            '"{name}" is scaled to nothing at frame {frame:g}, so it has no automatic radius. '
+            "Switch that off, and set Radius",
+            name=obj.name,
+            frame=frame,
+        )
+    )
 
 
 def fitted_sphere(obj: Object, bounds: Bounds | None, sizes: Floats, frame: float) -> FittedSphere | None:
@@ -144,14 +173,7 @@ def fitted_sphere(obj: Object, bounds: Bounds | None, sizes: Floats, frame: floa
             )
         )
     if not radius and (high > low).any():
-        raise RefusalError(
-            say(
-                '"{name}" is scaled to nothing at frame {frame:g}, so it has no automatic radius. '
-                "Switch that off, and set Radius",
-                name=obj.name,
-                frame=frame,
-            )
-        )
+        raise _scaled_to_nothing(obj, frame)
     if not radius:
         return None
     middle = (low + high) / 2

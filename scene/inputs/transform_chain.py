@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...physics.core.arrays import Floats
-from ...physics.core.vectors import ONES
+from ...physics.core.vectors import ONES, Vec
 from ..animation.actions import curves_for, strips_animate
 from ..animation.own_animation import OwnAnimation
 from ..animation.timeline import Timeline
@@ -72,6 +72,12 @@ class Pose:
         """Returns the sphere's centre in the world."""
         centre: Floats = self.parent[:3, :3] @ (self.location + self.arm(middle)) + self.parent[:3, 3]
         return centre
+
+    def in_own_space(self, vector: Vec) -> Floats:
+        """Returns a vector of the world in the object's own space."""
+        turn = self.delta_turn @ turn_matrix(self.rotation, self.rotation_mode)
+        own: Floats = np.linalg.pinv(self.parent[:3, :3] @ turn * self.scale) @ vector
+        return own
 
     def space_turn(self) -> Floats:
         """Returns the rotation of the space in which the rotation channel acts, as a 3 x 3 matrix.

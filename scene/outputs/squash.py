@@ -19,7 +19,7 @@ def write_squash(shot: LaunchedShot, tables: KeyTable, timeline: Timeline) -> li
     """Gives a body a keyed squash modifier. Returns the frames of the artist's keys that it has put aside."""
     obj: Any = shot.obj
     modifier = ensure_effect(obj, SQUASH, _node_group)
-    set_input(modifier, "Centre", tuple(shot.middle.tolist()))
+    set_input(modifier, "Centre", tuple((shot.middle + shot.pose.in_own_space(shot.offset)).tolist()))
     set_input(modifier, "Radius", shot.radius)
     if any(_has_solid_texture(slot.material and slot.material.node_tree) for slot in obj.material_slots):
         set_input(modifier, "Instance", True)

@@ -10,7 +10,7 @@ import numpy as np
 from ...physics import Outcome, Trajectory
 from ...physics.core.arcs import position_on
 from ...physics.core.arrays import Flags, Floats
-from ...physics.core.vectors import Vec
+from ...physics.core.vectors import ZERO, Vec
 from ...physics.fit.polyline import Polyline
 from ..base.language import phrase, say
 from ..base.tolerances import ON_A_FRAME
@@ -79,6 +79,9 @@ class Picture:
     impact_count: int = 0
     pins: list[DrawnPin] = field(default_factory=list)
     pin_results: PinResults | None = None
+    #: A capsule's segment, and its lower centre at the start.
+    segment: Vec = ZERO
+    start: Vec | None = None
 
 
 def refused_picture(place: Vec, radius: float) -> Picture:
@@ -93,6 +96,8 @@ def picture_of(shot: Shot, trajectory: Trajectory, among: int, is_finished: bool
     """
     line, clock = Polyline(trajectory.arcs[:_MOST_ARCS]), shot.clock
     picture = Picture(shot.radius, None, "", impact_count=len(trajectory.impacts))
+    if shot.settings.is_capsule():
+        picture.segment, picture.start = shot.segment, trajectory.arcs[0].position
     times = line.times(_TOLERANCE * shot.radius)
     picture.line, picture.fails = line.at(times), np.full(len(times) - 1, is_refused)
     has_stopped = is_finished and trajectory.outcome is not Outcome.FINISHED

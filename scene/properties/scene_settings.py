@@ -1,10 +1,12 @@
 """`Scene.carom`: what all bodies of a scene share."""
 
+import math
 from typing import Any
 
 from bpy.props import EnumProperty, FloatProperty, StringProperty
-from bpy.types import PropertyGroup
+from bpy.types import PropertyGroup, Scene
 
+from ...physics.core.vectors import AXES, ZERO, Vec, as_vec, length, sub, unit
 from .record import STORED
 
 #: The data path of Time Scale, from the scene.
@@ -48,3 +50,9 @@ def time_scale(scene: Any) -> float:
 def shows_render_detail(scene: Any) -> bool:
     """Whether bodies meet their colliders as those are rendered. Asking adds nothing to the scene."""
     return not scene.is_property_set("carom") or scene.carom.detail == "RENDER"
+
+
+def upright(scene: Scene) -> Vec:
+    """Returns the way in which capsules stand: against the scene's gravity, or along +Z without any."""
+    gravity = as_vec(scene.gravity[:])
+    return unit(sub(ZERO, gravity)) if scene.use_gravity and 0.0 < length(gravity) < math.inf else AXES[2]

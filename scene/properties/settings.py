@@ -94,13 +94,14 @@ class BodySettings(
     use_auto_radius: BoolProperty(
         name="Automatic Radius",
         description="Fit the sphere to the object, with half of its largest side as the radius. "
+        "A capsule gets its height, and half of its larger level side. "
         "An empty or an armature is fitted to its children, until you change Radius",
         default=True,
         **STORED,
     )
     radius: FloatProperty(
         name="Radius",
-        description="Radius of the sphere round the object's origin, in the world. "
+        description="Radius of the sphere round the object's origin, or of the capsule, in the world. "
         "It is used if Automatic Radius is off or finds nothing to fit",
         default=0.5,
         min=1e-6,
@@ -112,7 +113,7 @@ class BodySettings(
     )
     margin: FloatProperty(
         name="Margin",
-        description="Gap that the sphere keeps from every surface",
+        description="Gap that the sphere or the capsule keeps from every surface",
         min=0.0,
         soft_max=1.0,
         step=0.1,

@@ -6,6 +6,9 @@ from bpy.props import EnumProperty, FloatProperty
 
 from .record import STORED
 
+#: The modes in which a body can be a capsule.
+CAPSULE_MODES = frozenset({"SLIDE", "FOLLOW"})
+
 
 class ShapeSettings:
     """The settings of a body's shape besides its radius, mixed into `BodySettings`."""
@@ -34,7 +37,7 @@ class ShapeSettings:
 
     def is_capsule(self: Any) -> bool:
         """Whether it is a capsule. In Reflect and Roll a body is a sphere, whatever Shape says."""
-        return bool(self.shape == "CAPSULE" and self.mode in {"SLIDE", "FOLLOW"})
+        return bool(self.shape == "CAPSULE" and self.mode in CAPSULE_MODES)
 
     def is_fitted(self: Any) -> bool:
         """Whether its geometry has a say in its shape. It always tells a capsule where its feet are."""

@@ -13,6 +13,7 @@ from ...physics.core.packed_arcs import unpacked
 from ...physics.core.tolerances import SAMPLING
 from ...physics.core.vectors import ONES, ZERO
 from ...physics.event_loop.batch import run_in_step
+from ...physics.kinematic.capsule_events import as_capsule
 from ...physics.kinematic.moving_ball import MovingBall, met_by
 from ...physics.multibody.holds import flights_of, held_balls, joined
 from ..animation.clock import Clock
@@ -117,7 +118,11 @@ def _solve_apart(world: World, shots: list[Shot], clock: Clock, under_way: Under
         if isinstance(result, Simulation):
             shot = running.pop(result)
             del under_way[shot]
-            own = result.trajectory.shifted(shot.clock.wait).after_waiting(shot.clock.wait)
+            own = (
+                as_capsule(result.trajectory, shot.body, world, ())
+                .shifted(shot.clock.wait)
+                .after_waiting(shot.clock.wait)
+            )
             start = clock.time(shot.clock.start)
             is_directed = shot.settings.is_directed()
             shared = result.trajectory.shifted(start + shot.clock.wait) if shot.triggers or is_directed else None
@@ -244,6 +249,7 @@ def _slows_down(shot: Shot) -> bool:
 
 def _solved(shot: Shot, trajectory: Trajectory, start: float) -> Solved:
     """Makes a result from a trajectory on the shared clock. `start` is the time of the body's first frame there."""
+    trajectory = as_capsule(trajectory, shot.body, shot.world, shot.movers)
     return Solved(shot, trajectory.shifted(-start).after_waiting(shot.clock.wait), _crossings(shot, trajectory, start))
 
 

@@ -9,10 +9,9 @@ from ..animation.timeline import Timeline
 from ..base.messages import concerning
 from ..base.visibility import HIDING_PATHS, revealed
 from ..inputs.collider_sets import ColliderSets
-from ..inputs.geometry import read_bounds
 from ..inputs.launching import place_shot
 from ..inputs.shot import PlacedShot, PlannedShot
-from ..inputs.sphere import Children
+from ..inputs.sphere import Children, fitting_bounds
 from ..probe.animation_probe import AnimationProbe, live_drivers
 from ..probe.dependencies import influences, session_numbers
 from ..probe.detail import RenderDetail
@@ -74,7 +73,7 @@ class StartReader:
         RenderDetail(shapes, timeline).show()
         with revealed(timeline.scene, timeline.view_layer, shapes.union(shot.obj for shot in shots)):
             depsgraph = timeline.depsgraph()
-            bounds = read_bounds(depsgraph, fitted)
+            bounds = fitting_bounds(depsgraph, fitted)
             sharing: dict[int, list[Object]] = {key: [] for key in lists}
             for body, objects in colliders.items():
                 sharing[id(objects)].append(body)

@@ -23,7 +23,7 @@ from ..probe.animation_probe import AnimationProbe, is_animated
 from ..probe.selection import Selection
 from ..properties.output_settings import FlashSettings, OutputSettings
 from ..properties.record import unpack_channels
-from ..properties.scene_settings import TIME_SCALE_PATH, shows_render_detail, time_scale
+from ..properties.scene_settings import TIME_SCALE_PATH, shows_render_detail, time_scale, upright
 from ..properties.settings import PATH_SETTINGS, settings_of
 from ..properties.sound_path import file_name
 from ..properties.used_settings import used_settings
@@ -69,6 +69,8 @@ def scene_values(obj: Object, scene: Scene) -> dict[str, Any]:
         values["range"] = scene.frame_start, scene.frame_end, time_stretch(scene)
     if settings.falls() and not is_animated(scene, GRAVITY_PATHS):
         values["gravity"] = scene.use_gravity, scene.gravity[:]
+    if settings.is_capsule() and not is_animated(scene, GRAVITY_PATHS):
+        values["upright"] = upright(scene)
     return values
 
 
@@ -222,7 +224,7 @@ class Inputs:
 
     def _fingerprints_of(self, obj: Object, baked: tuple[str, ...]) -> dict[str, Any]:
         """Returns the body's fingerprints as the scene is now, by part. A part is None if it cannot be known."""
-        has_shape = settings_of(obj).use_auto_radius
+        has_shape = settings_of(obj).is_fitted()
         is_known = not has_shape or self._can_read([obj])
         has_keys = obj not in self._unkeyed
         return (

@@ -4,6 +4,7 @@ from typing import Any
 
 from ...scene.base.language import caption
 from ...scene.properties.settings import BodySettings
+from ...scene.properties.shape_settings import CAPSULE_MODES
 from .common import BodyPanel, LaunchedPanel, fields, label
 
 
@@ -21,16 +22,19 @@ class _Advanced(BodyPanel):
 
 
 def draw_radius(context: Any, layout: Any, settings: BodySettings) -> None:
-    """Draws Radius. It is greyed while the object's own shape gives the radius."""
+    """Draws Radius, and a capsule's Height. They are greyed while the object's own geometry gives them."""
     obj = context.active_object
     has_geometry = obj.instance_type != "NONE" or (obj.type != "ARMATURE" and any(obj.dimensions))
-    fields(layout, settings, "radius", active=not (settings.use_auto_radius and has_geometry))
+    names = ("radius", "height") if settings.is_capsule() else ("radius",)
+    fields(layout, settings, *names, active=not (settings.use_auto_radius and has_geometry))
 
 
-class CAROM_PT_sphere(_Advanced):
-    bl_label = "Sphere"
+class CAROM_PT_shape(_Advanced):
+    bl_label = "Shape"
 
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
+        if settings.mode in CAPSULE_MODES:
+            fields(layout, settings, "shape")
         fields(layout, settings, "use_auto_radius")
         draw_radius(context, layout, settings)
         if settings.use_auto_radius and settings.last_bake.radius not in (0.0, settings.radius):

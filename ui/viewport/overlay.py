@@ -11,6 +11,7 @@ from bpy.types import SpaceView3D
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from ...operators.live import Live
+from ...physics.core.vectors import ZERO, Vec, unit
 from ...scene.preview.overlay_data import Picture
 from .drawing import Colour, Strokes, circle, draw_text, segments, text_width, ui_scale
 
@@ -71,22 +72,43 @@ def _spheres(centres: Any, radius: float, normals: Any = None) -> Any:
     return centres[:, None] + radius * rings @ np.stack([side, np.cross(normals, side), normals], axis=1)
 
 
+def _capsules(centres: Any, radius: float, segment: Vec) -> Any:
+    """Returns the segments of each capsule: a ring round each of its centres, and two outlines from top to bottom."""
+    up, ring = np.array(unit(segment)), circle(32)
+    side = np.cross(up, np.eye(3)[np.abs(up).argmin()])
+    side /= np.linalg.norm(side)
+    front = np.cross(up, side)
+    level = radius * ring[..., :2] @ (side, front)
+    # Each half of a circle goes to one end, and a line joins their ends.
+    lifts = (ring[..., 1].sum(axis=1) > 0.0)[:, None, None] * np.array(segment)
+    lines = [(sign * radius * way, sign * radius * way + segment) for way in (side, front) for sign in (-1.0, 1.0)]
+    outlines = [radius * ring[..., :2] @ (way, up) + lifts for way in (side, front)]
+    return np.reshape(centres, (-1, 1, 3)) + np.concatenate([level, level + segment, *outlines, lines]).reshape(-1, 3)
+
+
 def parts_of(picture: Picture) -> list[tuple[Any, Colour, float, bool]]:
     """Returns the arguments of `Strokes` for each part of a picture."""
     line, radius, contacts = segments(picture.line), picture.radius, picture.contacts
     steps = np.linalg.norm(np.diff(picture.ticks, axis=0, prepend=np.full((1, 3), np.inf)), axis=1)
     normals = np.stack([contacts, contacts + _NORMAL_LENGTH * radius * picture.normals], axis=1)
+
+    def shapes(centres: Any, normals: Any = None) -> Any:
+        if picture.segment == ZERO:
+            return _spheres(centres, radius, normals)
+        return _capsules(centres, radius, picture.segment)
+
     return [
         (line[~picture.fails], _PATH, 2.0, False),
         (line[picture.fails], _FAILURE, 3.0, False),
-        (_spheres(picture.centres, radius, picture.normals), _IMPACTS, 1.0, False),
+        (shapes(picture.centres, normals=picture.normals), _IMPACTS, 1.0, False),
         (normals, _IMPACTS, 2.0, False),
-        (_spheres([picture.end] if picture.end else [], radius), _END, 2.0, False),
-        (_spheres([place for place, _ in picture.failures], radius), _FAILURE, 2.5, False),
+        (shapes([picture.end] if picture.end else []), _END, 2.0, False),
+        (shapes([place for place, _ in picture.failures]), _FAILURE, 2.5, False),
         (_spheres([pin.place for pin in picture.pins if pin.is_met], _PIN_SIZE * radius), _PIN, 2.0, False),
         (_spheres([pin.place for pin in picture.pins if not pin.is_met], _PIN_SIZE * radius), _FAILURE, 2.5, False),
         (picture.ticks[steps > _LEAST_TICK_STEP * radius], _TICKS, 3.5, True),
         (picture.ticks[picture.tick_frames % 10 == 0], _TICKS, 6.0, True),
+        (shapes([picture.start] if picture.start else []), _PATH, 1.5, False),
     ]
 
 

@@ -6,6 +6,8 @@ from functools import cached_property
 from weakref import WeakKeyDictionary
 
 from ..core.arcs import Arc
+from ..core.projection import project_to_halfspaces
+from ..core.tolerances import LEAST_LEVERAGE
 from ..core.triangle import Triangle
 from ..core.vectors import (
     AXES,
@@ -34,6 +36,8 @@ from .sphere import Hit, Penetration, Sphere
 _DIRECTIONS = 16
 # A count: the steps of that search, each an eighth of the capsule's height.
 _STEPS = 16
+# In radii: how finely it places the end of a face.
+_JUST_OFF = 0.1
 
 _EXTRUSIONS: WeakKeyDictionary[World, dict[Vec, World]] = WeakKeyDictionary()
 
@@ -112,6 +116,7 @@ class Capsule:
                 continue
             whole = add_scaled(move, push.direction, push.depth) if push else move
             if not self._crossing(add(centre, whole)):
+                whole = self._shortened(centre, whole)
                 return Penetration(unit(whole), length(whole))
         raise NoRoomError(sorted(set(map(self.world.name_of, crossing))))
 
@@ -122,7 +127,7 @@ class Capsule:
 
     def _moves_off_faces(self, centre: Vec, heading: Vec) -> Iterator[Vec]:
         """Yields for each direction the first move that leaves no face across the axis, the shortest first."""
-        up, middle = unit(self.segment), add_scaled(centre, self.segment, 0.5)
+        up = unit(self.segment)
         x = unit(max((across(axis, up) for axis in AXES), key=length))
         y = cross(up, x)
         angles = (math.tau * number / _DIRECTIONS for number in range(_DIRECTIONS))
@@ -131,18 +136,28 @@ class Capsule:
         ways = dict.fromkeys(unit(multiply(way, self.free)) for way in (up, *level, scale(up, -1.0)))
         left, step = [way for way in ways if way != ZERO], 2.0 * (length(self.segment) + 2.0 * self.radius) / _STEPS
         for number in range(1, _STEPS + 1):
-            for way in list(left):
-                move = scale(way, number * step)
-                end = add(middle, move)
-                if any(each.is_crossed(middle, end, self.skin) for each in self._around(middle, move, self.skin)):
-                    left.remove(way)
-                elif not self._crossing(add(centre, move)):
-                    left.remove(way)
-                    yield self._just_off(centre, scale(way, (number - 1) * step), move)
+            left = [way for way in left if not self._is_walled_off(centre, scale(way, number * step))]
+            clear = [way for way in left if not self._crossing(add(centre, scale(way, number * step)))]
+            left = [way for way in left if way not in clear]
+            reached = {way: self._just_off(centre, way, (number - 1) * step, number * step) for way in clear}
+            yield from (scale(way, reached[way]) for way in sorted(clear, key=reached.__getitem__))
 
-    def _just_off(self, centre: Vec, short: Vec, enough: Vec) -> Vec:
-        """Returns a move between the two that takes the axis off the faces by less than the radius."""
-        while math.dist(short, enough) > 0.25 * self.radius:
-            half = scale(add(short, enough), 0.5)
-            short, enough = (half, enough) if self._crossing(add(centre, half)) else (short, half)
+    def _is_walled_off(self, centre: Vec, move: Vec) -> bool:
+        """Whether the move takes its middle through a face."""
+        middle = add_scaled(centre, self.segment, 0.5)
+        end = add(middle, move)
+        return any(each.is_crossed(middle, end, self.skin) for each in self._around(middle, move, self.skin))
+
+    def _just_off(self, centre: Vec, way: Vec, short: float, enough: float) -> float:
+        """Returns a distance between the two that takes the axis off the faces, by far less than the radius."""
+        while enough - short > _JUST_OFF * self.radius:
+            half = 0.5 * (short + enough)
+            short, enough = (half, enough) if self._crossing(add_scaled(centre, way, half)) else (short, half)
         return enough
+
+    def _shortened(self, centre: Vec, move: Vec) -> Vec:
+        """Returns a move that frees it, slid back along the surfaces where it ends if there is room for that."""
+        contacts = self._sphere.contacts(add(centre, move))
+        planes = [each.shift_plane(self.radius) for each in contacts if each.free_scale >= LEAST_LEVERAGE]
+        shorter = add(move, found[0]) if (found := project_to_halfspaces(scale(move, -1.0), planes)) else move
+        return move if self.overlaps(add(centre, shorter)) or self._is_walled_off(centre, shorter) else shorter

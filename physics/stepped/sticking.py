@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from ..core.arcs import Arc, cuts_in
 from ..core.model import Stride, Trajectory
 from ..core.tolerances import CLOSED, PRESSED_IN
-from ..core.vectors import ONES, Vec, as_vec, multiply
+from ..core.vectors import ONES, ZERO, Vec, as_vec, multiply
 from ..geometry.world import World
 from ..kinematic.attachment import carried_arcs
-from ..kinematic.collider import KinematicCollider
+from ..kinematic.collider import KinematicCollider, mover_of
+from ..kinematic.moving_meshes import MovingMesh
 from ..kinematic.moving_triangle import Snapshot
 from ..queries.sphere import Hit, Sphere
 from .dynamic_body import DynamicBody
@@ -23,7 +24,10 @@ def record_carried(body: DynamicBody, trajectory: Trajectory, caught: Snapshot, 
     if body.mode.has_spin:
         trajectory.strides[-1:] = [Stride(spin) for spin in spins]
     trajectory.jumps += [arcs[number].start for number in cuts_in(arcs, CLOSED * body.radius)]
-    note_first_breach(body.world, (), body.radius, trajectory, arcs)
+    # A capsule cannot tilt with the surface, so that may turn into it.
+    carrier = mover_of(caught)
+    carriers = [carrier] if isinstance(carrier, MovingMesh) and carrier.segment != ZERO else []
+    note_first_breach(body.world, carriers, body.radius, trajectory, arcs)
 
 
 def _within_locks(body: DynamicBody, arc: Arc) -> Arc:

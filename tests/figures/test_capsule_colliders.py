@@ -5,9 +5,9 @@ import math
 import bpy
 import numpy as np
 import pytest
+from whole_capsule import capsule_stays_clear, figure, lower_centre
 
 from support.build import add, bake, block, gliding, ground, key, last_for, refusal, sheet, soup, terrain
-from support.capsules import capsule_stays_clear, figure, lower_centre
 from support.judge import distance_to, triangles_of
 from support.playback import about, after, show
 
@@ -162,9 +162,9 @@ def test_a_stop_surface_catches_it_by_the_chest(kind):
     last_for(2)
     body, net = figure(velocity=(1, 0, 0)), tabletop(1.5) if kind == "still" else MOVERS[kind]()
     net.carom_collider.response = "STOP"
-    bake(body, net, *[ground()] if kind != "beam" else [ground(-0.5)])
+    warnings = bake(body, net, ground(-0.5 if kind == "beam" else 0))
     assert body.carom.last_bake.outcome == "CAUGHT" and events_are_on_their_colliders(body)
-    assert capsule_stays_clear(body, [net])
+    assert "cannot be kept out" in warnings if kind == "beam" else not warnings and capsule_stays_clear(body, [net])
 
 
 def test_it_walks_a_terrain_under_a_bumpy_roof():

@@ -5,10 +5,10 @@ import math
 import bpy
 import numpy as np
 import pytest
+from whole_capsule import capsule_stays_clear, figure, lower_centre
 
 from support import internal
 from support.build import add, bake, block, choose, ground, key, last_for, launch, primitive, refusal, scene, wall_at
-from support.capsules import capsule_stays_clear, figure, lower_centre
 from support.judge import triangles_of
 from support.playback import about, after, show
 from support.previewing import picture
@@ -93,6 +93,7 @@ def test_a_bare_empty_is_at_the_feet_and_a_camera_at_the_eyes():
     floor = ground()
     for data, height in ((None, 0), (bpy.data.cameras.new("Camera"), 1.625)):
         body = launch(add("Body", data, location=(0, 0, 2), rotation_euler=(1, 0, 0)), (1, 0, 0), radius=0.25, **WALKS)
+        body.carom.collide_bodies = False
         bake(body, floor)
         assert after(body, 2) == about((2, 0, height), 1e-3)
 
@@ -155,6 +156,8 @@ def test_what_shapes_a_capsule_puts_its_bake_out_of_date(change):
     assert not is_stale(body)
     if change == "mesh":
         body.data.vertices[0].co.z -= 0.1
+        body.data.update()
+        bpy.context.view_layer.update()
     elif change == "gravity":
         scene().gravity = (1, 0, -9)
     else:

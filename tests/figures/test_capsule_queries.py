@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
+from whole_capsule import axis_distance
 
 from support import internal
-from support.capsules import axis_distance
 from support.judge import distance_to
 from support.playback import about
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .build import block, launch
-from .judge import HELD, distance_to, pierces, triangles_of
-from .playback import key_times, show
+from support.build import block, launch
+from support.judge import HELD, distance_to, pierces, triangles_of
+from support.playback import key_times, show
 
 SIZE = (0.5, 0.3, 1.75)
 

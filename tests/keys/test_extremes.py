@@ -179,4 +179,4 @@ PINNED = {
 def test_a_shot_of_the_soak(name, monkeypatch):
     for module in ("physics.path_repair.follower", "physics.event_loop.simulator"):
         monkeypatch.setattr(internal(module), "MOST_STEPS", 20_000)
-    assert Shot(*PINNED[name], with_weather=False).run()["failures"] == []
+    assert Shot(*PINNED[name], with_weather=False, with_people=False).run()["failures"] == []

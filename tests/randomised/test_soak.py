@@ -19,10 +19,10 @@ from support.build import ball, gliding, key, sheet, wall_at
 needs_python = pytest.mark.skipif(bool(bpy.app.binary_path), reason="The workers need the bpy wheel")
 
 
-def keyed(places, radius=0.25):
+def keyed(places, radius=0.25, length=0):
     obj = ball(radius=radius)
     key(obj, "location", places)
-    return Ball(obj, radius, np.zeros(3), np.array(obj.location))
+    return Ball(obj, radius, np.zeros(3), np.array(obj.location), axis=np.array((0, 0, length), float))
 
 
 def breaches(balls, still=(), moving=()):
@@ -61,6 +61,19 @@ def test_the_judge_finds_a_wall_that_sweeps_through_a_body():
 def test_the_judge_finds_bodies_that_pass_through_each_other():
     bodies = [keyed({1: (-900, 0, 0), 49: (777, 0, 0)}), keyed({1: (0, 0.4, 0), 49: (0, 0.4, 0)})]
     assert [breach[1:4] for breach in breaches(bodies)] == [("Ball", "Ball.001", "deep")]
+
+
+@pytest.mark.parametrize(("aside", "found"), [(0.248, []), (0.247, ["deep"]), (0, ["deep"])])
+def test_the_judge_finds_a_speck_that_a_capsule_brushes_with_its_waist(aside, found):
+    body = keyed({1: (-900, 0, 0), 49: (777, 0, 0)}, length=1.25)
+    speck = sheet((2, aside + 0.01, 0.4), (0, 0.01, 0), (0, 0, 0.01))
+    assert [breach.kind for breach in breaches([body], [speck])] == found
+
+
+@pytest.mark.parametrize(("height", "count"), [(0.6, 1), (1.7, 1), (1.76, 0)])
+def test_the_judge_finds_a_ball_that_passes_through_a_capsule(height, count):
+    bullet = keyed({1: (-900, 0, height), 49: (777, 0, height)})
+    assert len(breaches([bullet, keyed({1: (0, 0, 0), 49: (0, 0, 0)}, length=1.25)])) == count
 
 
 def test_only_a_warning_about_that_breach_excuses_it():

@@ -25,6 +25,9 @@ class Arena:
         self.still, self.moving, self.triggers = [], [], []
         shell = chance.weighted(shapes.SHELLS)
         self._furnish(shell, is_shell=True)
+        if plan.has_door:
+            self._furnish(shapes.doorway, is_shell=True)
+            plan.tags.add("a wall with a door")
         for _ in range(chance.whole(0, 3)):
             self._furnish(chance.one_of(*shapes.FURNITURE))
         for _ in range(chance.one_of(1, 1, 2) if plan.moves else 0):
@@ -36,6 +39,10 @@ class Arena:
 
     def in_world(self, points):
         return self._plan.middle + self._plan.size * np.asarray(points) @ self._tilt.T
+
+    def side_of(self, point):
+        """1 or -1, for the two sides of the wall with the door."""
+        return np.copysign(1, (point - self._plan.middle) @ self._tilt[:, 0])
 
     def _object(self, kind, is_plain=False):
         """Its transform is arbitrary, and its mesh makes up for that."""

@@ -1,4 +1,4 @@
-"""What Blender plays: the spheres' centres and the colliders' triangles, frame by frame."""
+"""What Blender plays: the spheres' centres, the capsules' lower ones and the colliders' triangles, frame by frame."""
 
 import bpy
 import numpy as np
@@ -46,6 +46,7 @@ class Film:
                 triangles.append(shown_triangles(self._moving)[0])
         matrices = np.reshape(matrices, (len(frames), len(self._balls), 4, 4))
         centres = np.einsum("sbij,bj->sbi", matrices[:, :, :3], [(*ball.middle, 1) for ball in self._balls])
+        centres += [ball.offset for ball in self._balls]
         triangles = np.reshape(triangles, (len(frames), *self.triangles.shape[1:]))
         self.frames, self.centres = np.append(self.frames, frames), np.concatenate([self.centres, centres])
         self.triangles = np.concatenate([self.triangles, triangles])

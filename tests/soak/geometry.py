@@ -36,8 +36,28 @@ def point_distances(points, triangles):
     return np.where(is_over, np.minimum(heights, to_rim), to_rim)
 
 
-def clearance(point, triangles):
-    return point_distances(point, triangles).min(initial=np.inf)
+def axis_distances(points, axis, triangles):
+    """From the segment that rises from each point by `axis`. A sphere's has no length."""
+    if not axis.any():
+        return point_distances(points, triangles)
+    return _line_distances(points, points + axis, triangles)
+
+
+def clearance(point, axis, triangles):
+    return axis_distances(np.tile(point, (len(triangles), 1)), axis, triangles).min(initial=np.inf)
+
+
+def _line_distances(firsts, lasts, triangles):
+    return np.where(passes_through(firsts, lasts, triangles), 0, segment_distances(firsts, lasts, triangles))
+
+
+def sweep_distances(corners, triangles):
+    """From the quad that a capsule's axis sweeps. The nearest pair has a point on a rim, of the one or of the other."""
+    a, b, c, d = corners
+    halves = np.stack([a, b, c], axis=1), np.stack([a, c, d], axis=1)
+    own = [_line_distances(first, last, triangles) for first, last in ((a, b), (b, c), (c, d), (d, a))]
+    other = [_line_distances(triangles[:, i - 1], triangles[:, i], half) for i in range(3) for half in halves]
+    return np.min(own + other, axis=0)
 
 
 def passes_through(firsts, lasts, triangles):

@@ -11,7 +11,6 @@ import numpy as np
 
 from . import geometry
 from .film import Film, playable, shown_triangles
-from .geometry import norm
 from support.build import curves
 from support.judge import HELD
 
@@ -83,12 +82,17 @@ class Inspection:
             mine = samples if self._is_exact[number] else samples[is_whole]
             centres = film.centres[mine, number]
             for rows, triangles, _, names in self._near(mine, mine, number, np.full(len(mine), ball.radius)):
-                depths = ball.radius - geometry.point_distances(centres[rows], triangles) - _rounding(centres[rows])
+                depths = (
+                    ball.radius
+                    - geometry.axis_distances(centres[rows], ball.axis, triangles)
+                    - _rounding(centres[rows])
+                )
                 self._note_depths(ball, names, film.frames[mine[rows]], depths / ball.radius, DEPTH)
         for (i, a), (j, b) in combinations(enumerate(self._balls), 2):
             both = samples if self._is_exact[i] and self._is_exact[j] else samples[is_whole]
             here, there = film.centres[both, i], film.centres[both, j]
-            depths = (a.radius + b.radius - norm(here - there) - _rounding(here)) / min(a.radius, b.radius)
+            distances = geometry.origin_to_segments(here - there - b.axis, here - there + a.axis)
+            depths = (a.radius + b.radius - distances - _rounding(here)) / min(a.radius, b.radius)
             self._note_depths(a, np.full(len(both), b.obj.name), film.frames[both], depths, OVERLAP)
 
     def _doubts(self, early, late, bends, is_last_look=False):
@@ -98,16 +102,14 @@ class Inspection:
         for number, ball in exact:
             for rows, triangles, later, names in self._near(early, late, number, ball.radius + bends[:, number]):
                 firsts, lasts = film.centres[early[rows], number], film.centres[late[rows], number]
-                lasts = lasts if later is None else geometry.carried_back(lasts, later, triangles)
-                is_hit = geometry.passes_through(firsts, lasts, triangles)
-                if not is_last_look:
-                    least = (1 - DEPTH) * ball.radius - _rounding(firsts) + bends[rows, number]
-                    is_hit |= geometry.segment_distances(firsts, lasts, triangles) < least
+                least = (1 - DEPTH) * ball.radius - _rounding(firsts) + bends[rows, number]
+                is_hit = _comes_near(firsts, lasts, ball.axis, triangles, later, None if is_last_look else least)
                 doubts[self._hits(ball, names[is_hit], rows[is_hit], late, is_last_look)] = True
         for (i, a), (j, b) in combinations(exact, 2) if not is_last_look else ():
             firsts, lasts = (film.centres[ends, i] - film.centres[ends, j] for ends in (early, late))
             least = a.radius + b.radius - OVERLAP * min(a.radius, b.radius) - _rounding(film.centres[early, i])
-            rows = np.flatnonzero(geometry.origin_to_segments(firsts, lasts) < least + bends[:, i] + bends[:, j])
+            axes = np.tile([-a.axis, b.axis, b.axis], (len(early), 1, 1))
+            rows = np.flatnonzero(geometry.segment_distances(firsts, lasts, axes) < least + bends[:, i] + bends[:, j])
             doubts[self._hits(a, np.full(len(rows), b.obj.name), rows, late, is_last_look)] = True
         return doubts
 
@@ -125,7 +127,9 @@ class Inspection:
         """Yields the triangles whose boxes are in reach: rows, triangles, those at `late` if they move, and names."""
         film = self.film
         ends = film.centres[early, number], film.centres[late, number]
-        low, high = np.minimum(*ends) - reach[:, None], np.maximum(*ends) + reach[:, None]
+        axis = self._balls[number].axis
+        low = np.minimum(*ends) + np.minimum(axis, 0) - reach[:, None]
+        high = np.maximum(*ends) + np.maximum(axis, 0) + reach[:, None]
         still_box = self._triangles.min(axis=1), self._triangles.max(axis=1)
         batch = _BOX_TESTS_AT_ONCE // (len(self._triangles) + 9 * len(film.owners) + 1)
         for first in range(0, len(early), batch):
@@ -149,6 +153,20 @@ class Inspection:
     def _note(self, breach):
         pair = breach.body, breach.other
         self.breaches[pair] = min(self.breaches.get(pair, breach), breach)
+
+
+def _comes_near(firsts, lasts, axis, triangles, later, least):
+    """Whether a centre, or a capsule's whole axis, passes through each triangle or comes nearer than `least`."""
+
+    def as_seen(points):
+        return points if later is None else geometry.carried_back(points, later, triangles)
+
+    if axis.any():
+        distances = geometry.sweep_distances((firsts, as_seen(lasts), as_seen(lasts + axis), firsts + axis), triangles)
+        return distances == 0 if least is None else (distances == 0) | (distances < least)
+    lasts = as_seen(lasts)
+    is_hit = geometry.passes_through(firsts, lasts, triangles)
+    return is_hit if least is None else is_hit | (geometry.segment_distances(firsts, lasts, triangles) < least)
 
 
 def _moves_centre(curve, ball):

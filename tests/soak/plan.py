@@ -10,7 +10,7 @@ _FARTHEST = 800_000
 
 
 class Plan:
-    def __init__(self, chance):
+    def __init__(self, chance, with_people=True):
         #: What is in the shot, for the table of figures.
         self.tags = set()
         self.mode, self.radius = chance.weighted(_MODES), chance.scaled(0.0005, 5)
@@ -22,6 +22,10 @@ class Plan:
             self.mode = chance.one_of("Roll", "Roll", "Roll", "Reflect, falling")
             self.tags.add("a crowd")
         self.is_busy = self.moves or self.body_count > 1
+        #: Whether its Slide and Follow bodies may be capsules, walk their paths, and have a wall in their way.
+        may_have_people = with_people and (self.mode in ("Slide", "Walk", "Follow") or self.body_count > 1)
+        self.has_people = may_have_people and chance.aside(4).happens(0.4)
+        self.has_door = self.has_people and self.mode == "Follow" and chance.happens(0.6)
         self._draw_time(chance)
         self._draw_pace(chance)
         self._haste = self._draw_haste(chance.aside(1))
@@ -53,7 +57,7 @@ class Plan:
     def _draw_pace(self, chance):
         """`size` is half the arena's width. The way that a body covers is kept to some dozen of those."""
         self.size = self.radius * (chance.scaled(3.5, 12) if self.is_busy else chance.scaled(3, 60))
-        self.size = max(self.size, 4.5 * self.radius * self.is_crowd)
+        self.size = max(self.size, 4.5 * self.radius * self.is_crowd, 6 * self.radius * self.has_people)
         self.speed = min(self.size * chance.scaled(0.7, 8 if self.is_busy else 25) / self.seconds, _TOP_SPEED)
         self.most_impacts = chance.whole(1, 40) if chance.happens(0.2) else 0
         if not chance.happens(0.1 if self.is_busy else 0.3):

@@ -142,6 +142,19 @@ def bent_ngon(chance, ball):
     return Shape(points, [tuple(range(len(angles)))]).moved(chance.between(-0.6, 0.6, 3), chance.rotation())
 
 
+def doorway(chance, ball):
+    """A wall across the middle, with one door. That may be too narrow or too low."""
+    half, thickness = min(ball * chance.one_of(1.02, chance.scaled(0.9, 4)), 0.45), ball * chance.one_of(0, 0.2, 1)
+    middle, top = chance.between(-0.5, 0.5), min(ball * chance.between(4, 12) - 1, 0.9)
+    ys, zs = (-1.5, middle - half, middle + half, 1.5), (-1.5, top, 1.5)
+    corners = [((ys[0], zs[0]), (ys[1], zs[2])), ((ys[2], zs[0]), (ys[3], zs[2])), ((ys[1], zs[1]), (ys[2], zs[2]))]
+    parts = [
+        room().moved((0, *(low + high) / 2), np.diag([thickness, *(high - low) / 2])) for low, high in np.array(corners)
+    ]
+    faces = [tuple(i + 8 * number for i in face) for number, part in enumerate(parts) for face in part.faces]
+    return Shape(np.concatenate([part.points for part in parts]), faces)
+
+
 def paddle(chance, ball):
     return room().moved(chance.between(-0.5, 0.5, 3), chance.rotation() @ np.diag([0.6, 0.3, chance.one_of(0, 0.04)]))
 

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from .arena import Arena
-from .bodies import draw_ball
+from .bodies import draw_ball, upright
 from .chance import Chance
 from .excuses import excuse_for, kind_of
 from .film import shown_triangles
@@ -20,11 +20,11 @@ from support.playback import key_dump
 
 
 class Shot:
-    def __init__(self, seed, number, with_weather=True):
+    def __init__(self, seed, number, with_weather=True, with_people=True):
         """Replaces the open file."""
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
         self._chance = chance = Chance(seed, number)
-        self.plan = plan = Plan(chance)
+        self.plan = plan = Plan(chance, with_people)
         scene().render.fps, scene().render.fps_base = plan.fps, plan.fps_base
         scene().carom.time_scale = plan.time_scale
         if plan.start > 0:
@@ -32,6 +32,7 @@ class Shot:
         if chance.happens(0.1):
             scene().gravity = (chance.direction() * 0.5 - (0, 0, 1)) * chance.scaled(1, 30)
         scene().frame_set(plan.start)
+        self._up = upright()[:, 2]
         self.arena = arena = Arena(chance, plan)
         self._triangles, self.balls = shown_triangles(arena.still + arena.moving)[0], []
         for _ in range(plan.body_count):
@@ -79,7 +80,9 @@ class Shot:
         free = np.logical_not(ball.obj.carom.lock_axes[:])
         for reach in np.linspace(0, 2 * ball.radius, 400):
             spot = ball.start + self._chance.direction() * free * reach
-            is_clear = clearance(spot, self._triangles) > (1 + DEPTH) * ball.radius + ROUNDING * np.abs(spot).max()
+            is_clear = (
+                clearance(spot, ball.axis, self._triangles) > (1 + DEPTH) * ball.radius + ROUNDING * np.abs(spot).max()
+            )
             if is_clear and not passes_through(ball.start, spot, self._triangles).any():
                 return True
         return False
@@ -118,7 +121,11 @@ class Shot:
         name, settings = ball.obj.name, ball.obj.carom
         slack = DEPTH * ball.radius + 2 * ROUNDING * max(np.abs(centres).max(), np.abs(self.plan.middle).max())
         was_pushed = any(warning.startswith(f'"{name}" started inside') for warning in warnings)
-        if not was_pushed and np.abs(centres[0] - ball.start).max() > slack:
+        shift = centres[0] - ball.start
+        if settings.mode == "FOLLOW" and settings.use_gravity:
+            # It starts on the ground, wherever its path is.
+            shift -= (shift @ self._up) * self._up
+        if not was_pushed and np.abs(shift).max() > slack:
             self._fail("moved start", name)
         held = centres[(frames % 1 == 0) | (settings.key_mode == "EXACT")][:, settings.lock_axes[:]]
         may_stray = any("stray from its path" in warning for warning in warnings)

@@ -17,6 +17,9 @@ def add_weather(chance, plan, arena, balls):
     if chance.happens(0.04):
         gravity = np.array(scene().gravity)
         turns = {frame: gravity + chance.direction() * chance.one_of(0, 3, 15) for frame in plan.some_frames(chance, 3)}
+        if plan.has_people:
+            # Capsules have been stood up against it.
+            turns[plan.start] = gravity
         key(scene(), "gravity", turns, chance.one_of("LINEAR", "BEZIER", "CONSTANT"))
         plan.tags.add("keyed gravity")
     if chance.happens(0.08):

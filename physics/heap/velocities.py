@@ -5,7 +5,7 @@ import numpy as np
 from ..core.arrays import Floats, Indices
 from ..core.tolerances import FLAT, LEAST_LEVERAGE, TINY
 from ..core.vector_arrays import dot, size
-from ..response.air import after_air
+from ..response.air import after_air, lift_of, lifts_off
 from .balls import Balls
 from .coefficients import LASTING_FRICTION, RESISTANCE
 from .contacts import Awake, Contacts
@@ -32,10 +32,19 @@ def free_motion(balls: Balls, awake: Awake, contacts: Contacts, start: Floats, d
 def _apply_air(balls: Balls, awake: Awake, contacts: Contacts, motion: Floats, duration: float) -> None:
     is_in_flight = np.ones(awake.count + 1, bool)
     is_resting = contacts.is_closed(contacts.gap) & (np.abs(contacts.closing(motion)) <= contacts.unseen_speed)
-    is_in_flight[contacts.sides.compress(is_resting, axis=1)] = False
-    motion = motion[:, :-1]
+    motion, air, lying = (
+        motion[:, :-1],
+        balls.air_of(awake.numbers),
+        contacts.sides.compress(is_resting, axis=1).ravel(),
+    )
+    if air.lift.any():
+        lifts = np.array(lift_of(air, motion[:3], motion[3:] * awake.radius)) * awake.free
+        lift, gravity = (awake.padded(each).take(lying, axis=1) for each in (lifts, awake.gravity))
+        normals = contacts.normal.compress(is_resting, axis=1)
+        lying = lying[~lifts_off(lift, gravity, np.concatenate([normals, -normals], axis=1))]
+    is_in_flight[lying] = False
     spin = motion[3:] * (awake.radius * is_in_flight[:-1])
-    velocity, faded = after_air(balls.air_of(awake.numbers), motion[:3], spin, duration)
+    velocity, faded = after_air(air, motion[:3], spin, duration)
     motion[:3] = np.array(velocity) * awake.free
     motion[3:] += (np.array(faded) - spin) / awake.radius
 

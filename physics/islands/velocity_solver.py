@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ..core.tolerances import CLOSED, ROUNDING
 from ..core.vectors import ZERO, across, add, add_scaled, as_vec, at_most, dot, multiply, scale
-from ..response.air import after_air, feels_spin
+from ..response.air import after_air, feels_spin, lift_of, lifts_off
 from ..response.rolling_resistance import resisting_torque
 from ..stepped.constraints import ContactConstraint, ImpulseBudget
 from ..stepped.dynamic_body import DynamicBody
@@ -49,7 +49,7 @@ def solve_velocities(
             hold_on(body.contacts, facet, budget, duration)
     for body in members:
         if body.mode.drag or feels_spin(body.mode):
-            _apply_air(body, not any(c.is_active or c.is_resting for c in constraints if body in c.bodies), duration)
+            _apply_air(body, _is_in_flight(body, constraints), duration)
         body.velocity = add_scaled(body.velocity, body.gravity, duration)
     steered = _steer(driven, [constraint for constraint in guides if constraint.other is None], end)
     if len(members) > 1 or not driven:
@@ -58,6 +58,13 @@ def solve_velocities(
     for constraint in constraints:
         constraint.residual_speed = max(constraint.closing(), 0.0) if constraint.is_active else 0.0
     return steered
+
+
+def _is_in_flight(body: DynamicBody, constraints: Sequence[ContactConstraint]) -> bool:
+    """Whether a ball lies on nothing, or its lift takes it off all that it lies on."""
+    lain_on = (c for c in constraints if body in c.bodies and (c.is_active or c.is_resting))
+    lift = multiply(lift_of(body.mode, body.velocity, body.spin), body.free) if body.mode.lift else ZERO
+    return all(lifts_off(lift, body.gravity, c.normal if c.body is body else scale(c.normal, -1.0)) for c in lain_on)
 
 
 def _apply_air(body: DynamicBody, is_in_flight: bool, duration: float) -> None:

@@ -2,7 +2,7 @@
 
 With v the speed through the air, and S the spin across that way over v, spin has the share S / (S + half_lift_spin) of
 its full effect. The lift is `lift` share v², and the drag is (`drag` + `spin_drag` share²) v². The spin falls at the
-rate `spin_fade` v. A ball that lies on something feels only the plain drag.
+rate `spin_fade` v. A ball that lies on something feels only the plain drag, unless its lift takes it off that.
 """
 
 import math
@@ -10,7 +10,7 @@ from typing import Any
 
 from ..core.model import ModeSettings
 from ..core.tolerances import DRAG_CHANGE, LEVEL, TINY
-from ..core.vectors import ZERO, Vec, add, add_scaled, length, multiply, scale, sub
+from ..core.vectors import ZERO, Vec, add, add_scaled, cross, dot, length, multiply, scale, sub
 
 # Below this share of the speed at which it matches the other forces, drag hardly counts.
 _SLIGHT = 0.2
@@ -21,9 +21,9 @@ def feels_spin(mode: ModeSettings) -> bool:
     return bool(mode.lift or mode.spin_drag or mode.spin_fade)
 
 
-def spin_share(mode: ModeSettings, ratio: float) -> float:
-    """Returns the share of its full effect that spin has at this S."""
-    return ratio / (ratio + mode.half_lift_spin)
+def spin_share(air: Any, ratio: Any) -> Any:
+    """Returns the share of its full effect that spin has at this S. It takes numbers or arrays, like `_rates`."""
+    return ratio / (ratio + air.half_lift_spin)
 
 
 def spin_ratio_for(mode: ModeSettings, share: float) -> float:
@@ -49,12 +49,25 @@ def _rates(air: Any, through: Any, spin: Any) -> tuple[Any, Any, Any]:
 
     `air` has a mode's coefficients. They and the vectors' parts may be numbers, or arrays with one for each ball.
     """
-    (x, y, z), (a, b, c) = through, spin
-    squared, aside = x * x + y * y + z * z, (b * z - c * y, c * x - a * z, a * y - b * x)
-    speed, across = squared**0.5, (aside[0] * aside[0] + aside[1] * aside[1] + aside[2] * aside[2]) ** 0.5
-    whole = across + air.half_lift_spin * squared + TINY
-    lift = scale(aside, air.lift * squared / whole)
-    return lift, (air.drag + air.spin_drag * (across / whole) ** 2) * speed, air.spin_fade * speed
+    squared, aside = dot(through, through), cross(spin, through)
+    speed, across = squared**0.5, dot(aside, aside) ** 0.5
+    share = spin_share(air, across / (squared + TINY))
+    lift = scale(aside, air.lift * share * squared / (across + TINY))
+    return lift, (air.drag + air.spin_drag * share * share) * speed, air.spin_fade * speed
+
+
+def lift_of(air: Any, through: Any, spin: Any) -> Any:
+    """Returns the acceleration that lift gives a ball in flight. It takes numbers or arrays, like `_rates`."""
+    return _rates(air, through, spin)[0]
+
+
+def lifts_off(lift: Any, gravity: Any, normal: Any) -> Any:
+    """Whether a lift takes a ball off a surface, against a gravity. It flies once that holds for all that it lies on.
+
+    The normal points to the ball. It takes numbers or arrays, like `_rates`.
+    """
+    rise = dot(lift, normal)
+    return (rise > 0.0) & (rise > -dot(gravity, normal))
 
 
 def after_air(air: Any, through: Any, spin: Any, duration: float) -> tuple[Any, Any]:
@@ -62,15 +75,20 @@ def after_air(air: Any, through: Any, spin: Any, duration: float) -> tuple[Any, 
 
     However long the step is, it adds no energy, and the plain drag is exact. It takes numbers or arrays, like `_rates`.
     """
-    (x, y, z), ((a, b, c), slowing, fading) = through, _rates(air, through, spin)
-    lengthened = (1.0 + (a * a + b * b + c * c) * duration * duration / (x * x + y * y + z * z + TINY)) ** 0.5
-    turned = add_scaled(through, (a, b, c), duration)
+    lift, slowing, fading = _rates(air, through, spin)
+    lengthened = (1.0 + dot(lift, lift) * duration * duration / (dot(through, through) + TINY)) ** 0.5
+    turned = add_scaled(through, lift, duration)
     return scale(turned, 1.0 / (lengthened * (1.0 + slowing * duration))), scale(spin, 1.0 / (1.0 + fading * duration))
 
 
 def steady_for(mode: ModeSettings, velocity: Vec, acceleration: Vec) -> float:
     """Returns for how long the plain drag may count as constant."""
     return _steady_for(mode.drag, math.dist(velocity, mode.wind), length(acceleration))
+
+
+def lift_steady_for(mode: ModeSettings, velocity: Vec, acceleration: Vec) -> float:
+    """Returns for how long the lift may count as constant."""
+    return _steady_for(mode.lift, math.dist(velocity, mode.wind), length(acceleration))
 
 
 def _steady_for(coefficient: float, speed: float, pull: float) -> float:
@@ -86,20 +104,21 @@ def flight(
     """Returns the mean rates of the velocity and the spin for the next arc through the air, and its duration."""
     if not (mode.drag or feels_spin(mode)):
         return gravity, ZERO, longest
-    through = sub(velocity, mode.wind)
-    acceleration, spin_rate = _flight_rates(mode, through, spin, gravity, free)
+    speed = math.dist(velocity, mode.wind)
+    acceleration, spin_rate = _flight_rates(mode, velocity, spin, gravity, free)
     strength = mode.drag + (mode.lift + mode.spin_drag + mode.spin_fade if spin != ZERO else 0.0)
     if spin_rate != ZERO:
-        longest = min(longest, DRAG_CHANGE / (mode.spin_fade * length(through)))
+        longest = min(longest, DRAG_CHANGE / (mode.spin_fade * speed))
     elif length(acceleration) < LEVEL * length(gravity):
         return ZERO, ZERO, longest
-    duration = min(longest, _steady_for(strength, length(through), length(acceleration)))
-    through, spin = add_scaled(through, acceleration, 0.5 * duration), add_scaled(spin, spin_rate, 0.5 * duration)
-    return *_flight_rates(mode, through, spin, gravity, free), duration
+    duration = min(longest, _steady_for(strength, speed, length(acceleration)))
+    velocity, spin = add_scaled(velocity, acceleration, 0.5 * duration), add_scaled(spin, spin_rate, 0.5 * duration)
+    return *_flight_rates(mode, velocity, spin, gravity, free), duration
 
 
-def _flight_rates(mode: ModeSettings, through: Vec, spin: Vec, gravity: Vec, free: Vec) -> tuple[Vec, Vec]:
+def _flight_rates(mode: ModeSettings, velocity: Vec, spin: Vec, gravity: Vec, free: Vec) -> tuple[Vec, Vec]:
     if spin == ZERO or not feels_spin(mode):
-        return add(gravity, scale(through, -drag_rate(mode, length(through)))), ZERO
+        return add(gravity, air_acceleration(mode, velocity)), ZERO
+    through = sub(velocity, mode.wind)
     lift, slowing, fading = _rates(mode, through, spin)
     return add_scaled(add(gravity, multiply(lift, free)), through, -slowing), scale(spin, -fading)

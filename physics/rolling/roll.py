@@ -12,7 +12,7 @@ from ..modes.constrained_arc import guided_arc, unsteered
 from ..modes.state import Mode, State, hardest, shown_normals
 from ..queries.contacts import Contact, without_seams
 from ..queries.sphere import Sphere
-from ..response.air import flight
+from ..response.air import flight, lift_of, lift_steady_for, lifts_off
 from ..response.ball_impact import Wall, rebound, rebound_off_one
 from ..response.bumpers import apply_still_bumpers
 from ..response.hops import least_hop
@@ -113,6 +113,10 @@ class Rolling(Mode):
         if self._floor is not None and all(point.contact is not self._floor for point in manifold.points):
             manifold.points.append(manifold.new_point(self._floor, []))
         forces = self._active_set.update(state, duration)
+        if forces and self._ball.lift:
+            if arc := self._take_off(state, duration):
+                return arc
+            duration = self._lies_for(state, forces.acceleration, duration)
         state.supports = [point.contact for point in manifold.points] if forces else []
         if forces is None:
             return None if state.velocity == state.spin == self._gravity == ZERO else self._flight(state, duration)
@@ -121,6 +125,28 @@ class Rolling(Mode):
         normals = within_locks([support.normal for support in state.supports], self._sphere.free)
         state.stride = Stride(scale(state.spin, 1.0 / radius), scale(forces.spin_rate, 1.0 / radius), normals)
         return guided_arc(self._sphere, state, forces.acceleration, min(duration, forces.duration), unsteered)
+
+    def _is_lifted(self, state: State, gravity: Vec) -> bool:
+        """Whether its lift would take it off all that it lies on, against this gravity."""
+        lift = multiply(lift_of(self._ball, sub(state.velocity, self._ball.wind), state.spin), self._sphere.free)
+        return all(lifts_off(lift, gravity, point.contact.normal) for point in self._manifold.points)
+
+    def _take_off(self, state: State, longest: float) -> Arc | None:
+        """Returns the flight of a ball that its lift takes off the ground, or None if it stays there."""
+        if not self._is_lifted(state, self._gravity):
+            return None
+        arc = self._flight(state, longest)
+        # An arc takes the lift at its middle, by when that may have fallen short.
+        if self._threshold.pressed(state.contacts, [], state.velocity, arc.acceleration):
+            return None
+        self._manifold.points, state.supports, state.rolls_on = [], [], None
+        return arc
+
+    def _lies_for(self, state: State, acceleration: Vec, longest: float) -> float:
+        """Returns for how long an arc on the ground may last, given that lift grows as the ball gains speed."""
+        if dot(acceleration, state.velocity) > 0.0 and self._is_lifted(state, ZERO):
+            return min(longest, lift_steady_for(self._ball, state.velocity, acceleration))
+        return longest
 
     def _flight(self, state: State, longest: float) -> Arc:
         ball, velocity, free, per_radius = self._ball, state.velocity, self._sphere.free, 1.0 / self._sphere.radius

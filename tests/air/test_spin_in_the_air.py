@@ -7,7 +7,7 @@ import pytest
 from air.flights import spinning_flight
 
 from support import internal
-from support.build import bake, ball, block, gliding, ground, last_for, wall_at
+from support.build import bake, ball, block, gliding, ground, last_for, scene, wall_at
 from support.judge import keeps_the_promise, stay_apart
 from support.playback import about, after, key_times, pace
 from support.rolling import ideal, rolling, spin_of, weightless
@@ -82,6 +82,33 @@ def test_a_ball_that_rolls_feels_only_the_drag(any_engine):
     shot = rolling((0, 0, 0.1), (6, 0, 0), spin=(0, 60, 40), **AIR)
     bake(shot, ground(), bystander())
     assert after(shot, 2) == about((1.4 * math.log(1 + 0.012 * 12 / 1.4) / 0.012, 0, 0.1), 5e-3)
+
+
+@pytest.mark.parametrize("floor_speed", [0, 3])
+def test_backspin_takes_a_ball_off_the_ground(floor_speed, any_engine):
+    floor = gliding(ground(reach=200), (0, floor_speed, 0)) if floor_speed else ground(reach=200)
+    bake(shot := rolling((0, 0, 0.1), (40, 0, 0), spin=(0, -150, 0), **AIR), floor, bystander())
+    states = spinning_flight((0, 0, 0.1), (40, 0, 0), (0, -150, 0), 0.1, AIR, 2)
+    assert states[2000, 2] > 2 and after(shot, 1) == about(states[2000, :3], 0.01 if "event" in any_engine else 0.06)
+    assert not shot.carom.events() and (floor_speed or keeps_the_promise(shot, 0.1, [floor]))
+
+
+@pytest.mark.parametrize("locks", [(False, False, False), (False, False, True)])
+def test_a_ball_stays_down_if_its_lift_is_less_than_its_weight_or_it_is_locked(locks, any_engine):
+    speed, ends = 40 if any(locks) else 20, []
+    for air in (AIR, {"drag": AIR["drag"]}):
+        shot = rolling((0, 0, 0.1), (speed, 0, 0), spin=(0, -150, 0), lock_axes=locks, **air)
+        bake(shot, ground(reach=200), bystander())
+        shot.carom.locked, shot.carom.collide_bodies = True, False
+        ends.append(after(shot, 2))
+    assert ends[0] == about(ends[1], 1e-3) and ends[0][2] == about(0.1)
+
+
+def test_a_ball_that_gains_speed_on_ice_takes_off_when_its_lift_is_enough(any_engine):
+    scene().gravity, air = (9.81, 0, -9.81), {"lift": 0.1, "half_lift_spin": 0.01}
+    bake(shot := ideal((0, 0, 0.1), (1, 0, 0), spin=(0, -1000, 0), **air), ground(), bystander())
+    lifted = (math.sqrt(9.81 / 0.1) - 1) / 9.81
+    assert after(shot, lifted - 0.02)[2] == about(0.1) and after(shot, lifted + 0.3)[2] > 0.15
 
 
 def test_a_curve_is_swept_against_a_thin_wall_that_a_parabola_would_miss():

@@ -102,6 +102,8 @@ class Follow(ModeSettings):
     max_slope: float = math.radians(45.0)
     step_height: float = 0.0
     takes_detours: bool = True
+    #: The top speed of the artist's path, which `catch_up` goes by where a detour is faster.
+    own_pace: float = math.inf
 
     is_driven = True
 

@@ -63,11 +63,10 @@ class Planner:
     _terrain: Terrain
 
     def __init__(
-        self, entry: Entry, mode: Follow, reference: Sequence[Arc], table: PathTable, path: Trajectory, pace: float
+        self, entry: Entry, mode: Follow, reference: Sequence[Arc], table: PathTable, path: Trajectory
     ) -> None:
-        """`pace` is the top speed of the artist's own path, which may be less than this reference's."""
         self._entry, self._mode, self._reference, self._table, self._path = entry, mode, reference, table, path
-        self._radius, self._pace, self._speed = entry.body.radius, pace, 0.0
+        self._radius, self._speed = entry.body.radius, 0.0
 
     def plan(self, blockage: Blockage, earliest: float, queries: int) -> Generator[None, None, Detour | None]:
         """Returns a detour that leaves the path no sooner than `earliest`, or None if so many queries find none."""
@@ -76,7 +75,9 @@ class Planner:
         anchor = min(max(before[-1] if before else 0, table.row_at(earliest)), table.last - 1)
         ahead = [row for row in table.waypoints if row >= blockage.noticed]
         goals = [row for row in ahead if row <= blockage.until][:_DESTINATIONS] or ahead[:1]
-        self._speed = _PLANNED_SPEED * self._mode.catch_up * min(table.top_speed(anchor, goals[-1]), self._pace)
+        self._speed = (
+            _PLANNED_SPEED * self._mode.catch_up * min(table.top_speed(anchor, goals[-1]), self._mode.own_pace)
+        )
         start, longest = self._place(anchor), self._speed * (self._entry.end - table.time(anchor)) / _WORTH_STARTING
         terrain = self._terrain = self._terrain_for(start, longest, table.time(blockage.noticed))
         for goal in goals:

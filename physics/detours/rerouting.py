@@ -1,6 +1,7 @@
 """Lets a body follow its path, and gives that path a detour wherever the body gets stuck."""
 
 from collections.abc import Callable, Generator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..core.arcs import Arc
@@ -21,12 +22,13 @@ _FEWER_QUERIES = 50_000
 _MOST_FAILURES = 3
 
 #: Returns the trajectory along a reference path, and meanwhile yields the time reached.
-Following = Callable[[Sequence[Arc]], Generator[float, None, Trajectory]]
+Following = Callable[[Follow, Sequence[Arc]], Generator[float, None, Trajectory]]
 
 
 class Rerouted(NamedTuple):
     """A reference path with its detours, and the trajectory along that."""
 
+    mode: Follow
     reference: Sequence[Arc]
     trajectory: Trajectory
     detours: list[Detour]
@@ -45,13 +47,13 @@ class Rerouted(NamedTuple):
 
 def rerouted(entry: Entry, mode: Follow, wish: Sequence[Arc], follow: Following) -> Generator[float, None, Rerouted]:
     """Follows a path without cuts, with detours if the mode takes those. It yields the time reached."""
-    found = Rerouted(wish, (yield from follow(wish)), [])
+    found = Rerouted(mode, wish, (yield from follow(mode, wish)), [])
     up, failures, earliest, given_up = scale(unit(mode.gravity), -1.0), 0, entry.start, -1.0
     while mode.takes_detours and len(found.detours) < _MOST_DETOURS and _may_be_blocked(found.trajectory, any(up)):
         table = PathTable(found.reference, entry.body.radius, up)
         if not found.detours:
-            pace = table.top_speed(0, table.last)
-        planner, detour = Planner(entry, mode, found.reference, table, found.trajectory, pace), None
+            mode = replace(mode, own_pace=table.top_speed(0, table.last))
+        planner, detour = Planner(entry, mode, found.reference, table, found.trajectory), None
         for blockage in blockages(entry, mode, table, found.trajectory, up):
             if table.time(blockage.noticed) > max(earliest, given_up) and (
                 failures < _MOST_FAILURES or blockage.until == table.last
@@ -64,7 +66,7 @@ def rerouted(entry: Entry, mode: Follow, wish: Sequence[Arc], follow: Following)
                 failures, given_up = failures + 1, table.time(blockage.until)
         if not detour:
             break
-        found = Rerouted(detour.reference, (yield from follow(detour.reference)), [*found.detours, detour])
+        found = Rerouted(mode, detour.reference, (yield from follow(mode, detour.reference)), [*found.detours, detour])
         earliest = detour.searched
     return found
 

@@ -39,7 +39,8 @@ class Wish(NamedTuple):
 class Route:
     """The arcs of a reference path, as seen from above, and how one walker is doing on them."""
 
-    def __init__(self, reference: Sequence[Arc], up: Vec, radius: float, catch_up: float) -> None:
+    def __init__(self, reference: Sequence[Arc], up: Vec, radius: float, catch_up: float, own_pace: float) -> None:
+        self._own_pace = own_pace
         self._reference, self._up, self._radius, self._catch_up = reference, up, radius, catch_up
         # The speed of what has held the walker back, and the end of its leg.
         self._pace, self._due = 0.0, -math.inf
@@ -57,8 +58,8 @@ class Route:
             if not _INSTANT < self._due - time <= LEG:
                 self._due = time + LEG
             duration = min(duration, self._due - time)
-        speeds = length(velocity), length(add_scaled(velocity, bend, duration)), self._radius / SLOWEST_CATCH_UP
-        pace = max(*speeds, pushed_at, self._pace)
+        own = min(max(length(velocity), length(add_scaled(velocity, bend, duration))), self._own_pace)
+        pace = max(own, self._radius / SLOWEST_CATCH_UP, pushed_at, self._pace)
         self._pace = pace if is_off else 0.0
         if is_off:
             velocity = add_scaled(velocity, lag, 1.0 / (self._due - time))

@@ -45,13 +45,13 @@ def _repaired(entry: Entry, wish: Sequence[Arc], start: Vec) -> Generator[float,
     mode = cast(Follow, entry.body.mode)
     entry = entry._replace(body=replace(entry.body, position=start))
 
-    def followed(reference: Sequence[Arc]) -> Generator[float, None, Trajectory]:
+    def followed(mode: Follow, reference: Sequence[Arc]) -> Generator[float, None, Trajectory]:
         follower = follower_for(entry, mode)
         yield from follower.run(reference)
         return follower.trajectory
 
     found = yield from rerouted(entry, mode, wish, followed)
-    return found.noted_on((yield from _smoothed(entry, mode, found.reference, found.trajectory)))
+    return found.noted_on((yield from _smoothed(entry, found.mode, found.reference, found.trajectory)))
 
 
 def _smoothed(entry: Entry, mode: Follow, wish: Sequence[Arc], plain: Trajectory) -> Generator[float, None, Trajectory]:

@@ -38,7 +38,7 @@ class Follower:
     def __init__(self, entry: Entry, mode: Follow) -> None:
         """Starts at the body's position, or as near as there is room. Raises `NoRoomError` if there is none."""
         self._body = body = Traveller(0, entry._replace(body=replace(entry.body, mode=Slide(), velocity=ZERO)))
-        self._catch_up, self.trajectory = mode.catch_up, body.trajectory
+        self._catch_up, self._own_pace, self.trajectory = mode.catch_up, mode.own_pace, body.trajectory
         resolve_spawn_overlap(body, lambda _reach: (), entry.start)
         self.position, self._time = body.simulation.position, entry.start
         # The speed of what has held it back, and the time from which its reference path has been beyond a surface.
@@ -124,12 +124,8 @@ class Follower:
             self._pace = max(self._pace, length(constraint.contact.velocity) if constraint.is_closed else 0.0)
         body.note_jumps(start)
         end = min(start + body.longest_step, latest)
-        self._pace = max(
-            self._pace,
-            length(reference.velocity),
-            length(reference.velocity_at(end - start)),
-            radius / SLOWEST_CATCH_UP,
-        )
+        own = min(max(length(reference.velocity), length(reference.velocity_at(end - start))), self._own_pace)
+        self._pace = max(self._pace, own, radius / SLOWEST_CATCH_UP)
         tries, briefest = 0, min(_BRIEFEST, _LEAST_MOVE * radius / (self._catch_up * self._pace))
         while True:
             target = reference.position_at(end - start)

@@ -39,7 +39,7 @@ class Walker:
     def run(self, reference: Sequence[Arc]) -> Iterator[float]:
         """Makes `trajectory`, yielding the time reached."""
         entry, mode, last = self._entry, self._mode, reference[-1]
-        route = Route(reference, self._up, entry.body.radius, mode.catch_up)
+        route = Route(reference, self._up, entry.body.radius, mode.catch_up, mode.own_pace)
         walk = RouteWalk(False, mode.gravity, mode.max_slope, mode.step_height, route=route)
         body = Traveller(0, entry._replace(body=replace(entry.body, mode=walk), end=last.start + last.duration))
         body.trajectory.pushed_out, self.trajectory = self.trajectory.pushed_out, body.trajectory

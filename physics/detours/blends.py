@@ -3,8 +3,8 @@
 from itertools import accumulate, pairwise
 
 from ..core.arcs import Arc
-from ..core.vectors import Vec, add_scaled, dot, scale, sub
-from .terrain import Terrain
+from ..core.vectors import Vec, add, add_scaled, dot, scale, sub, unit
+from .terrain import BERTH, Terrain
 
 # In radii: how far before a corner the body begins to turn, at the most.
 _WIDEST_TURN = 12.0
@@ -12,6 +12,10 @@ _WIDEST_TURN = 12.0
 _TIGHTER = 0.65
 # A count of such tries. The last is taken in any case, since it is too small to matter.
 _TRIES = 8
+# A share of the berth that is to be left at the middle of a turn.
+_KEPT = 0.4
+# In radii: a turn that is no wider than this may use up all of the berth.
+_SNUG = 1.5
 # A count of chords by which a turn is tested.
 _CHORDS = 4
 # In seconds: a straight part that is shorter than this is only rounding.
@@ -79,4 +83,8 @@ def _can_turn(terrain: Terrain, before: Vec, corner: Vec, after: Vec, half: floa
         if reach.share < 1.0 or reach.toll:
             return False
         place = reach.place
+        if share == 0.5 and half > _SNUG * terrain.radius:
+            inward = terrain.go(place, add_scaled(place, unit(add(back, on)), _KEPT * BERTH * terrain.radius))
+            if inward.share < 1.0 or inward.toll:
+                return False
     return True

@@ -14,6 +14,7 @@ from .obstacles import Obstacles
 from .path_table import PathTable
 from .polyline import pulled_straight, with_berth
 from .terrain import Air, Floors, Terrain
+from .trimming import ON_THE_PATH, Trimmer, WayRound
 
 # A share of the speed that Catch Up allows. The rest is for the follower, should it fall behind.
 _PLANNED_SPEED = 0.92
@@ -21,16 +22,8 @@ _PLANNED_SPEED = 0.92
 _WORTH_STARTING = 0.6
 # A count of waypoints that are tried as the destination, if the first cannot be reached.
 _DESTINATIONS = 3
-# How far along its path a body takes to get a unit of length away from it, or back.
-_GENTLE = 2.0
-# In radii: it takes at least this far.
-_LEAST_LEAD = 6.0
-# In radii: between two obstacles it goes back to its path only if that is open for so long.
-_WORTH_RETURNING = 16.0
 # In radii: the way in which it turns off its path, and on to it.
 _EASING = 8.0
-# In radii: a body that is still behind at a waypoint keeps so near to its path while it catches up.
-_CHASING = 0.25
 # In seconds: a part of the path that is shorter than this is only rounding.
 _SPLICE = 1e-9
 # A share of its first and its last line that the body may spend on turning. The rest is for the next corner.
@@ -47,14 +40,6 @@ class Detour(NamedTuple):
     searched: float
     #: How far from its path the body still is when the range ends.
     short_by: float
-
-
-class _Route(NamedTuple):
-    """Corners between two rows of the path's table. The first and the last are the body's places there."""
-
-    first: int
-    corners: list[Vec]
-    last: int
 
 
 class Planner:
@@ -84,7 +69,8 @@ class Planner:
             for destination in self._destinations(anchor, goal, blockage):
                 if places := (yield from find_way(terrain, start, destination, longest, queries)):
                     corners = yield from pulled_straight(terrain, places)
-                    route = self._near_the_path(_Route(anchor, corners, goal), blockage)
+                    trimmer = Trimmer(terrain, table, blockage.since, self._is_in_time)
+                    route = trimmer.trimmed(WayRound(anchor, corners, goal), self._place)
                     corners = yield from with_berth(terrain, route.corners)
                     return self._in_time(route._replace(corners=corners))
         return None
@@ -94,7 +80,7 @@ class Planner:
 
     def _terrain_for(self, start: Vec, reach: float, time: float) -> Terrain:
         entry = self._entry
-        obstacles = Obstacles(entry.world, entry.movers, time, start, reach + _LEAST_LEAD * self._radius)
+        obstacles = Obstacles(entry.world, entry.movers, time, start, reach + _EASING * self._radius)
         return Floors(obstacles, self._radius, self._mode) if any(self._mode.gravity) else Air(obstacles, self._radius)
 
     def _destinations(self, anchor: int, goal: int, blockage: Blockage) -> Iterator[Destination]:
@@ -110,74 +96,16 @@ class Planner:
         if up != ZERO and not blockage.is_about_floor:
             yield Destination(keyed, has_floor=False)
 
-    def _near_the_path(self, route: _Route, blockage: Blockage) -> _Route:
-        """Returns a route that leaves the path later and rejoins it sooner, as far as that is gentle and in time."""
-        if len(route.corners) < 3:
-            return route
-        later = self._leaving_later(route, blockage)
-        route = later if later and self._is_in_time(later) else route
-        for number in range(1, len(route.corners) - 1):
-            if (sooner := self._rejoining_after(route, number, blockage)) and self._is_in_time(sooner):
-                return sooner
-        return route
-
-    def _leaving_later(self, route: _Route, blockage: Blockage) -> _Route | None:
-        table, corner = self._table, route.corners[1]
-        beside, offset = table.nearest(corner, route.first, route.last)
-        lead = max(_GENTLE * offset, _LEAST_LEAD * self._radius)
-        while (row := table.row_on(min(beside, blockage.since), -lead)) > route.first:
-            if self._terrain.joins(self._place(row), corner):
-                return _Route(row, [self._place(row), *route.corners[1:]], route.last)
-            lead *= 2.0
-        return None
-
-    def _rejoining_after(self, route: _Route, number: int, blockage: Blockage) -> _Route | None:
-        """Returns the route that goes back to the path after this corner, if the path leads on from there as well."""
-        table, terrain, (corner, following) = self._table, self._terrain, route.corners[number : number + 2]
-        beside, offset = table.nearest(corner, route.first, route.last)
-        lead = max(_GENTLE * offset, _LEAST_LEAD * self._radius)
-        row = table.row_on(max(beside, min(blockage.since, route.last)), lead)
-        open_until, is_last = route.last, number + 2 == len(route.corners)
-        if not is_last:
-            beside, offset = table.nearest(following, route.first, route.last)
-            open_until = table.row_on(beside, -max(_GENTLE * offset, _LEAST_LEAD * self._radius))
-            rest = sum(
-                map(terrain.distance, [table.point(row), *route.corners[number + 1 :]], route.corners[number + 1 :])
-            )
-            has_time = rest <= _PLANNED_SPEED * self._speed * (table.time(route.last) - table.time(row))
-            if not has_time or table.ways[open_until] - table.ways[row] < _WORTH_RETURNING * self._radius:
-                return None
-        if row >= open_until or not (places := self._along(corner, [row, *self._bends(row, open_until)])):
-            return None
-        return (
-            _Route(route.first, [*route.corners[: number + 1], places[0]], row)
-            if terrain.joins(places[-1], following)
-            else None
-        )
-
-    def _bends(self, first: int, last: int) -> list[int]:
-        return self._table.corners(first, last, _CHASING * self._radius)
-
-    def _along(self, place: Vec, rows: list[int]) -> list[Vec] | None:
-        """Returns the places of a body that goes straight to each row in turn, or None if something is in its way."""
-        places = []
-        for row in rows:
-            place, share, toll = self._terrain.go(place, self._table.point(row))
-            if share < 1.0 or toll:
-                return None
-            places.append(place)
-        return places
-
     def _length(self, corners: list[Vec]) -> float:
         """Returns a route's length, with an allowance for its berth and for easing out of the path and into it."""
         return sum(map(self._terrain.distance, corners, corners[1:])) + _EASING * self._radius
 
-    def _is_in_time(self, route: _Route) -> bool:
+    def _is_in_time(self, route: WayRound) -> bool:
         return self._length(route.corners) <= self._speed * (
             self._table.time(route.last) - self._table.time(route.first)
         )
 
-    def _in_time(self, route: _Route) -> Detour | None:
+    def _in_time(self, route: WayRound) -> Detour | None:
         """Times a route. A body that is late at its end hurries on along the path, until it has caught up."""
         table, start, way = self._table, self._table.time(route.first), self._length(route.corners)
         needed = start + (way + table.ways[route.last :] - table.ways[route.last]) / self._speed
@@ -186,7 +114,11 @@ class Planner:
         end = table.time(row) if is_back.any() else float(needed[-1])
         if self._speed * (self._entry.end - start) < _WORTH_STARTING * way:
             return None
-        chase = [table.point(each) for each in self._bends(route.last, row)] if row > route.last else []
+        chase = (
+            [table.point(each) for each in table.corners(route.last, row, ON_THE_PATH * self._radius)]
+            if row > route.last
+            else []
+        )
         corners = self._without_twins([*route.corners, *chase])
         if len(corners) < 2:
             return None
@@ -202,8 +134,8 @@ class Planner:
         """Drops corners that are too near to the next for a direction."""
         kept = [corners[-1]]
         for corner in corners[-2:0:-1]:
-            kept += [corner] * (self._terrain.distance(corner, kept[-1]) > _CHASING * self._radius)
-        if self._terrain.distance(corners[0], kept[-1]) <= _CHASING * self._radius:
+            kept += [corner] * (self._terrain.distance(corner, kept[-1]) > ON_THE_PATH * self._radius)
+        if self._terrain.distance(corners[0], kept[-1]) <= ON_THE_PATH * self._radius:
             kept.pop()
         return [corners[0], *kept[::-1]]
 

@@ -19,7 +19,8 @@ def pulled_straight(terrain: Terrain, places: list[Vec]) -> Generator[None, None
     """Returns a route with fewer corners, which lie at the obstacles."""
     corners = yield from _short_cuts(terrain, places)
     # The first pass finds where a straight line has to leave an obstacle, and this one where it has to meet it.
-    return (yield from _short_cuts(terrain, _divided(terrain, corners), backwards=True))
+    corners = yield from _short_cuts(terrain, divided(terrain, corners), backwards=True)
+    return (yield from _short_cuts(terrain, corners))
 
 
 def _short_cuts(terrain: Terrain, places: list[Vec], backwards: bool = False) -> Generator[None, None, list[Vec]]:
@@ -44,7 +45,7 @@ def _short_cuts(terrain: Terrain, places: list[Vec], backwards: bool = False) ->
     return corners[::-1] if backwards else corners
 
 
-def _divided(terrain: Terrain, corners: list[Vec]) -> list[Vec]:
+def divided(terrain: Terrain, corners: list[Vec]) -> list[Vec]:
     """Returns the corners with more places between them."""
     spacing = max(_SPACING * terrain.radius, sum(map(math.dist, corners, corners[1:])) / _MOST_PLACES)
     places = [corners[0]]
@@ -59,7 +60,7 @@ def _divided(terrain: Terrain, corners: list[Vec]) -> list[Vec]:
 
 def with_berth(terrain: Terrain, corners: list[Vec]) -> Generator[None, None, list[Vec]]:
     """Returns a route between the same ends that keeps away from walls and brinks, where there is room."""
-    places = _divided(terrain, corners)
+    places = divided(terrain, corners)
     for number in range(1, len(places) - 1):
         eased = terrain.eased(places[number])
         if (

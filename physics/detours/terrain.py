@@ -167,7 +167,7 @@ class Floors(Terrain):
             is_drop = -math.inf < height < foothold - self._step
             if not above or hanging > radius * (_OVERHANG if is_drop else _WIDEST_CRACK):
                 break
-            place = above
+            place, toll = above, toll + size * (height < foothold - self._step - ramp)
         return firm
 
     def _ground_under(self, point: Vec, lift: float) -> tuple[float, float]:

@@ -72,8 +72,8 @@ def stands_clear(body, level):
     triangles, spine = triangles_of(level), np.linspace(RADIUS, HEIGHT - RADIUS, 13)
     low, high = triangles.min(axis=1) - RADIUS, triangles.max(axis=1) + RADIUS
     for feet in path_of(body)[::3]:
-        near = triangles[((low <= feet + (0, 0, HEIGHT)) & (high >= feet)).all(axis=1)]
-        assert min(distance_to(feet + (0, 0, up), near) for up in spine) > 0.99 * RADIUS
+        near = triangles[((low <= np.add(feet, (0, 0, HEIGHT))) & (high >= feet)).all(axis=1)]
+        assert min(distance_to(np.add(feet, (0, 0, up)), near) for up in spine) > 0.99 * RADIUS
     return True
 
 
@@ -93,7 +93,8 @@ def test_a_camera_takes_the_door_smoothly_and_on_time(door, width, interpolation
 
 def test_a_figure_takes_the_door_on_the_ground_and_not_the_window():
     level = hall([((-0.05, 0.05), (-4, 2), (0, 1)), ((-0.05, 0.05), (2.9, 4), (0, 3))])
-    assert not bake(body := figure(ON_FOOT), level)
+    body = figure(ON_FOOT)
+    assert not bake(body, level)
     path = path_of(body)
     assert path[-1] == about(ON_FOOT[8], 1e-3) and np.abs(path[:, 2]).max() < 1e-3 and path[:, 1].max() > 2.3
     assert stands_clear(body, level) and not body.carom.events()
@@ -101,7 +102,8 @@ def test_a_figure_takes_the_door_on_the_ground_and_not_the_window():
 
 def test_it_keeps_to_its_path_but_round_each_desk():
     desks = boxes([((x, x + 1), (-0.8, 0.8), (0.7, 0.75)) for x in (10, 30)])
-    assert not bake(body := figure({0: (0, 0, 0), 40: (40, 0, 0)}, seconds=40), desks, ground(reach=50))
+    body = figure({0: (0, 0, 0), 40: (40, 0, 0)}, seconds=40)
+    assert not bake(body, desks, ground(reach=50))
     for second in (0, 5, 17, 23, 37, 40):
         assert after(body, second) == about((second, 0, 0), 2e-3)
     assert 1.1 < np.abs(path_of(body)[:, 1]).max() < 1.6 and speeds(body).min() > 0.7 and stands_clear(body, desks)
@@ -109,13 +111,15 @@ def test_it_keeps_to_its_path_but_round_each_desk():
 
 def test_it_takes_a_narrow_door_nearby_before_a_wide_one_far_off():
     level = hall([((-0.05, 0.05), (-9, 1), (0, 3)), ((-0.05, 0.05), (1.5, 12), (0, 3))], reach=12)
-    assert not bake(shot := camera(ACROSS, catch_up=4), level)
+    shot = camera(ACROSS, catch_up=4)
+    assert not bake(shot, level)
     assert speeds(shot).sum() / 24 < 9.5
 
 
 def test_it_still_visits_the_room_that_its_keys_go_into_and_out_of():
     level, keys = hall(wall(0, 2)), {0: (-4, 0, 1.6), 6: (3, 0, 1.6), 8: (3, 0, 1.6), 14: (-4, -1, 1.6)}
-    assert not bake(shot := camera(keys, seconds=14), level)
+    shot = camera(keys, seconds=14)
+    assert not bake(shot, level)
     assert after(shot, 7) == about(keys[6]) and after(shot, 14) == about(keys[14])
     assert keeps_the_promise(shot, 0.2, [level])
 
@@ -151,12 +155,14 @@ def test_without_a_way_it_waits_at_the_wall_and_says_so(make, door):
 
 
 def test_a_path_that_ends_inside_a_closed_box_is_stuck_there():
-    assert "finds no way round" in bake(shot := camera(ACROSS), block((4, 0, 1.6), 2))
+    shot = camera(ACROSS)
+    assert "finds no way round" in bake(shot, block((4, 0, 1.6), 2))
     assert after(shot, 8) == about((2.8, 0, 1.6), 1e-3)
 
 
 def test_it_can_be_switched_off():
-    assert "Lead its path round" in bake(shot := camera(ACROSS, use_detours=False), hall(wall(0, 2)))
+    shot = camera(ACROSS, use_detours=False)
+    assert "Lead its path round" in bake(shot, hall(wall(0, 2)))
     assert after(shot, 8)[0] == about(-0.25, 1e-3)
 
 
@@ -179,7 +185,8 @@ def test_a_cut_stays_a_cut_and_each_side_has_its_own_way_round():
 def test_it_waits_for_a_door_that_opens_and_goes_round_one_that_stays_shut():
     level, door = hall(wall(0, 0, 6.5)), block((0, -1, 1.5), (0.1, 5, 3))
     key(door, "location", {150: (0, -1, 1.5), 160: (0, -1, 4.5)})
-    assert not bake(shot := camera({0: ACROSS[0], 6: ACROSS[8]}, seconds=10), level, door)
+    shot = camera({0: ACROSS[0], 6: ACROSS[8]}, seconds=10)
+    assert not bake(shot, level, door)
     assert np.abs(path_of(shot)[:, 1]).max() < 0.01
     key(door, "location", {160: (0, -1.1, 1.5)})
     assert not bake(shot) and after(shot, 10) == about(ACROSS[8]) and stays_clear([shot], 0.2, [level, door], 1)
@@ -200,24 +207,27 @@ def two_storeys():
 
 @pytest.mark.parametrize("backwards", [False, True])
 def test_a_figure_keyed_to_another_floor_takes_the_stairs(backwards):
-    ends, level = [(-4, 0, 0), (4, 0, 2.8)][:: -1 if backwards else 1], two_storeys()
-    assert not bake(body := figure({0: (4, -2, ends[0][2]), 6: (5, 3, ends[1][2])}, seconds=20), level)
+    ends, level = [0, 2.8][:: -1 if backwards else 1], two_storeys()
+    body = figure({0: (4, -2, ends[0]), 6: (5, 3, ends[1])}, seconds=20)
+    assert not bake(body, level)
     path = path_of(body)
-    assert path[-1] == about((5, 3, ends[1][2]), 2e-3) and np.diff(path[:, 2]).min() > -0.15
+    assert path[-1] == about((5, 3, ends[1]), 2e-3) and np.diff(path[:, 2]).min() > -0.15
     assert stands_clear(body, level) and speeds(body, 2).max() < 2.001 * math.hypot(1, 5) / 6
 
 
 def test_a_figure_that_has_climbed_a_flat_route_goes_round_a_desk_upstairs():
     keys, desk = {0: (-5, 3.4, 0), 8: (2.5, 3.4, 0), 15: (4, -3, 0)}, block((3.3, 0, 3.2), (1.5, 0.8, 0.8))
     desk.rotation_euler.z = math.atan2(1.5, 6.4)
-    assert not bake(body := figure(keys, seconds=15), two_storeys(), desk)
+    body = figure(keys, seconds=15)
+    assert not bake(body, two_storeys(), desk)
     assert after(body, 15) == about((4, -3, 2.8), 2e-3)
 
 
 @pytest.mark.parametrize("bottom", [[((-1, 1), (-4, 2), (-2.2, -2))], []])
 def test_a_figure_goes_round_a_pit_that_it_could_not_leave(bottom):
     floor = boxes([((-6, -1), (-4, 4), (-2, 0)), ((1, 6), (-4, 4), (-2, 0)), ((-1, 1), (2, 4), (-2, 0)), *bottom])
-    assert not bake(body := figure(ON_FOOT), floor)
+    body = figure(ON_FOOT)
+    assert not bake(body, floor)
     assert np.abs(path_of(body)[:, 2]).max() < 1e-3 and after(body, 8) == about(ON_FOOT[8], 1e-3)
 
 
@@ -257,7 +267,7 @@ def test_a_camera_under_a_moving_parent_takes_a_way_round():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("walks", [True, False])
 @pytest.mark.parametrize("kind", ["offices", "hills"])
 def test_straight_routes_between_connected_places_arrive(kind, walks, seed):

@@ -115,12 +115,8 @@ def _check_source(source: Object, count: int) -> None:
 
 
 def check_count(source: Object) -> None:
-    """Refuses a Count that is over the limit for objects, or for instances. No instance can be a capsule."""
+    """Refuses a Count that is over the limit for objects, or for instances."""
     settings, name = settings_of(source), source.name
-    if settings.emit_instances and settings.is_capsule():
-        raise RefusalError(
-            say('"{name}" is a capsule, which instances cannot be. Switch off Make Instances', name=name)
-        )
     limit, things = (MOST_INSTANCES, say("instances")) if settings.emit_instances else (MOST_BODIES, say("objects"))
     if settings.emit_count > limit:
         other_way = say(", or switch on Make Instances") if settings.emit_count <= MOST_INSTANCES else ""
@@ -279,6 +275,10 @@ class Emitter:
         template, name = self._template, self._source.name
         check_node_groups(name)
         settings, warnings = settings_of(template), []
+        if settings.is_capsule():
+            raise RefusalError(
+                say('"{name}" is a capsule, which instances cannot be. Switch off Make Instances', name=name)
+            )
         is_hidden, settings.use_hide = settings.use_hide, False
         if wants_outputs(settings) or settings.use_rigid_body:
             warnings.append(

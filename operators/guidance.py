@@ -29,6 +29,7 @@ KINDS = [
     ("RICOCHET", "Ricochet", "Fly straight and glance off surfaces, like a bullet or a laser", "IPO_BOUNCE", 1),
     ("WALKER", "Walker", "Walk over the ground, up steps and along walls", "ARMATURE_DATA", 2),
     ("CAMERA", "Camera", "Keep to the object's own animation, but stay out of walls", "CAMERA_DATA", 3),
+    ("FIGURE", "Figure", "Walk the object's own animation on the ground, upright and facing its way", "USER", 4),
 ]
 
 
@@ -59,7 +60,7 @@ class CAROM_OT_quick_start(CaromOperator):
             return {"CANCELLED"}
         obj.select_set(True)
         context.window_manager.carom_preview = True
-        if self.kind == "CAMERA" and not AnimationProbe().changes(obj):
+        if self.kind in ("CAMERA", "FIGURE") and not AnimationProbe().changes(obj):
             self.report({"INFO"}, say('"{name}" is a body. Key its location, and press Bake', name=obj.name))
         elif floor:
             self.report({"INFO"}, say('"{name}" had nothing to meet, so it got a floor. Press Bake', name=obj.name))

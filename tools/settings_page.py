@@ -21,7 +21,7 @@ SECTIONS = [
         "Motion",
         "obj.carom",
         "speed direction restitution friction bounciness use_gravity max_slope step_height smoothing catch_up "
-        "use_detours",
+        "use_detours step_smoothing",
     ),
     (
         "Motion, More",
@@ -39,7 +39,7 @@ SECTIONS = [
         "Effects",
         "obj.carom",
         "use_flash flash_* use_pulse pulse_length use_squash squash stretch squash_length use_tracer tracer_* use_path "
-        "use_points use_markers use_sound sound* min_impact_speed",
+        "use_distance use_points use_markers use_sound sound* min_impact_speed",
     ),
     ("Many Bodies, Emit", "obj.carom", "emit_*"),
     ("Many Bodies, Fill", "obj.carom", "fill_*"),
@@ -49,7 +49,7 @@ SECTIONS = [
     ("Music, One Ball per Note", "obj.carom", "throw_*"),
     ("Advanced, Shape", "obj.carom", "shape use_auto_radius radius height margin"),
     ("Advanced, Range", "obj.carom", "use_scene_range frame_* subframe use_hide"),
-    ("Advanced, Keys", "obj.carom", "key_* face_path forward_axis up_axis"),
+    ("Advanced, Keys", "obj.carom", "key_* face_path forward_axis up_axis turn_time"),
     ("Advanced, Other Bodies", "obj.carom", "collide_bodies mass collision_layers use_rigid_body"),
     (
         "Surface",

@@ -102,6 +102,7 @@ class Follow(ModeSettings):
     max_slope: float = math.radians(45.0)
     step_height: float = 0.0
     takes_detours: bool = True
+    step_smoothing: float = 0.0  # the length over which a walker's steps are smoothed out
     #: The top speed of the artist's path, which `catch_up` goes by where a detour is faster.
     own_pace: float = math.inf
 

@@ -23,6 +23,11 @@ FURTHEST_FOOT = _WIDEST_RISER + 1.0
 _TRIES = 4
 
 
+def steepest_cosine(max_slope: float) -> float:
+    """Returns the least upward part of a normal that can be walked on."""
+    return math.cos(max_slope + FLAT)
+
+
 class Stairs:
     """Finds out whether an edge or a wall is a step, by casting a small sphere over it and down."""
 
@@ -31,7 +36,7 @@ class Stairs:
         self._foot = sphere.resized(max(_FOOT * sphere.radius, _LEAST_FOOT * sphere.skin))
         self._reach = _REACH / _FOOT * self._foot.radius
         steepest = max_slope + FLAT
-        self._level = math.cos(steepest)
+        self._level = steepest_cosine(max_slope)
         self._height = height + CLEAR_SKINS * sphere.skin
         # How far walkable ground can rise or fall in one reach, and how wide a riser of steeper ground can be.
         self._slack = self._reach * math.tan(steepest) + self._foot.radius / self._level

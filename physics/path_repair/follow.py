@@ -12,6 +12,7 @@ from ..detours.rerouting import rerouted
 from ..queries.depenetration import NoRoomError
 from ..stepped.dynamic_body import Entry
 from .path_smoothing import smoothed_path
+from .ride import smooth_ride
 from .walker import follower_for
 
 
@@ -51,7 +52,8 @@ def _repaired(entry: Entry, wish: Sequence[Arc], start: Vec) -> Generator[float,
         return follower.trajectory
 
     found = yield from rerouted(entry, mode, wish, followed)
-    return found.noted_on((yield from _smoothed(entry, found.mode, found.reference, found.trajectory)))
+    smooth = yield from _smoothed(entry, found.mode, found.reference, found.trajectory)
+    return found.noted_on(smooth_ride(smooth, entry, mode))
 
 
 def _smoothed(entry: Entry, mode: Follow, wish: Sequence[Arc], plain: Trajectory) -> Generator[float, None, Trajectory]:

@@ -13,7 +13,7 @@ from ..multibody.scheduler import Crowd
 from ..stepped.dynamic_body import Entry
 from ..stepped.traveller import Traveller
 from .follower import Follower
-from .footing import standing_place
+from .footing import Footing
 
 # A walker whose heading is within this cosine of the way to its route's place is only late, and not cut off.
 _STRAIGHT_BACK = 0.99
@@ -31,9 +31,10 @@ class Walker:
         """Starts on the ground at the body's position. Raises `NoRoomError` if there is no room."""
         self._mode, self._up = mode, unit(scale(mode.gravity, -1.0))
         body = replace(entry.body, velocity=ZERO, max_impacts=0, exposure=None)
-        body = replace(body, position=standing_place(entry._replace(body=body), self._up, mode.step_height))
-        unsteered = Follower(entry._replace(body=body), mode)
-        self.position, self.slid, self.trajectory = unsteered.position, unsteered.slid, unsteered.trajectory
+        footing = Footing(entry, self._up)
+        # It is freed from walls and other bodies as any Follow body is.
+        freed = Follower(entry._replace(body=replace(body, position=footing.out_of_the_ground(body.position))), mode)
+        self.position, self.slid, self.trajectory = footing.on_the_ground(freed.position), freed.slid, freed.trajectory
         self._entry = entry._replace(body=replace(body, position=self.position))
 
     def run(self, reference: Sequence[Arc]) -> Iterator[float]:

@@ -16,6 +16,8 @@ MADE_FOR = "carom_made_for"
 #: The custom property that is 1 at each impact, and its data path.
 PULSE = "carom_pulse"
 PULSE_PATH = f'["{PULSE}"]'
+DISTANCE = "carom_distance"
+DISTANCE_PATH = f'["{DISTANCE}"]'
 #: The effect by which a collider gives way. A bake reads the collider without it.
 RECOIL = "Recoil"
 # A custom property on each node group, with the names of the sockets that it was made with.

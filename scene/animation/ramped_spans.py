@@ -12,7 +12,7 @@ from ...physics.core.tolerances import FLOAT32_EPSILON, TINY
 from ...physics.fit.spans import Shape, Span
 from ..base import float32
 from .clock import Clock
-from .key_times import safe_gap
+from .key_times import safe_gap, storable, thinned
 from .ramp import Ramp
 
 # Shares of a span's frames at which its fit is checked.
@@ -52,6 +52,18 @@ def along_ramp(
     frames[0], frames[-1] = ends or (frames[0], frames[-1])
     fit = _Refit(clock, clock.ramp, np.asarray(tolerance, np.float64))
     return [part for span, pair in zip(spans, pairwise(frames), strict=True) for part in fit.parts(span, *pair)]
+
+
+def keyed_in_frames(spans: list[Span], clock: Clock, tolerance: float) -> list[Span]:
+    """Converts spans that cover the clock's range in seconds to frames, with keys that Blender will not merge.
+
+    It is for values that cannot collide, so keys that crowd are simply dropped.
+    """
+    normal = clock.without_ramp()
+    frames = [span.retimed(normal.frame(span.start), normal.frame(span.end)) for span in spans]
+    frames[-1] = frames[-1].retimed(frames[-1].start, normal.frame(clock.duration) if clock.ramp else clock.end)
+    wanted = thinned(along_ramp(frames, clock, tolerance), lambda _cut, _track: True)
+    return storable(wanted, True) or wanted
 
 
 class _Refit:

@@ -22,7 +22,7 @@ from ..animation.key_tables import (
     write_keys,
 )
 from ..animation.lead_in import ending_at
-from ..animation.own_modifiers import MADE_FOR
+from ..animation.own_modifiers import DISTANCE_PATH, MADE_FOR
 from ..animation.splice import merged
 from ..animation.timeline import Timeline, time_stretch
 from ..base.visibility import HIDING_PATHS
@@ -87,16 +87,22 @@ def _keep_on_timeline(obj: Object, frame: float, claims: Claims, mixer: Mixer) -
 
 
 def _keep_effects(obj: Any, shot: KeptShot, timeline: Timeline) -> None:
-    """Ends the keys of the pulse, flash, squash and hiding just before the cut, and makes them ordinary keys."""
+    """Ends the keys of the effects, the hiding and the distance at the cut, and makes them ordinary keys."""
     if any(map(is_generated, active_curves(obj))):
         editable_bag(obj)
     for curve in (curve for curve in active_curves(obj) if is_generated(curve) and count_keys(curve)[0]):
         table = read_keys(curve)
-        # Each starts at rest, and must not be left lit or flat.
-        rest = 0.0 if curve.data_path in HIDING_PATHS else table[0, VALUE]
-        kept = ending_at(table, shot.frame - _PAUSE, rest)
-        kept[-1, KEY_TYPE], kept[-1, INTERPOLATION] = GENERATED, CONSTANT
-        is_baked, later = kept[:, KEY_TYPE] == GENERATED, table[len(kept) - 1 :]
+        # Each effect starts at rest, and must not be left lit or flat.
+        end, rest = shot.frame - _PAUSE, 0.0 if curve.data_path in HIDING_PATHS else table[0, VALUE]
+        goes_on = curve.data_path == DISTANCE_PATH
+        kept = ending_at(table, end, curve.evaluate(end) if goes_on else rest)
+        later = table[len(kept) - 1 :]
+        kept[-1, KEY_TYPE] = GENERATED
+        if goes_on:
+            # The next shot's first key replaces this one, which would change a curved segment before it.
+            kept = ending_at(kept, shot.frame, curve.evaluate(shot.frame))
+        kept[-1, INTERPOLATION] = CONSTANT
+        is_baked = kept[:, KEY_TYPE] == GENERATED
         shot.keys.append((curve.data_path, curve.array_index, pack_written(kept[is_baked])))
         kept[is_baked, KEY_TYPE] = KEYFRAME
         write_keys(curve, merged(later[later[:, KEY_TYPE] != GENERATED], kept))

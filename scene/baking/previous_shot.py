@@ -91,6 +91,8 @@ def _restore_settings(obj: Object, shot: KeptShot) -> None:
         # Unsetting it would bring back the library's value in an override.
         default = known.default_array if getattr(known, "is_array", False) else known.default
         setattr(settings, name, shot.settings.get(name, default))
+    if "step_height" not in shot.settings:
+        settings.property_unset("step_height")
 
 
 def _restore_record(obj: Object, shot: KeptShot, scene: Scene, mixer: Mixer) -> None:

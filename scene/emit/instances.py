@@ -139,7 +139,8 @@ def _channels(solved: Solved, shrink: float) -> Generator[None, None, list[Insta
     diagnose(shot, trajectory)
     table = table_of(trajectory)
     path = on_ramp(normal_path := exact_spans(trajectory, table, shot), shot)
-    spline = yield from RotationKeys(shot, table, normal_path).exact([span for span in path if span.end > span.start])
+    rotation = RotationKeys(shot, trajectory, table, normal_path)
+    spline = yield from rotation.exact([span for span in path if span.end > span.start])
     turning = _of_spline(spline) if spline else _constant(pose.rotation, clock)
     launch = clock.start + clock.subframe
     sizes = tuple(pose.scale), tuple(pose.scale * (1.0 - shrink))

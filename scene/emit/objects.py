@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Object
 
-from ..animation.own_modifiers import MADE_FOR, PULSE, effect_of
+from ..animation.own_modifiers import DISTANCE, MADE_FOR, PULSE, effect_of
 from ..animation.timeline import Timeline
 from ..base.deleting import note_made
 from ..base.rotations import rotation_path
@@ -38,6 +38,8 @@ def make_template(source: Any, colliders: Sequence[tuple[str, Object]], timeline
     settings = settings_of(obj)
     if (made := settings.last_bake.made()).pulse and made.own_pulse is None:
         obj.pop(PULSE, None)
+    if made.distance and made.own_distance is None:
+        obj.pop(DISTANCE, None)
     settings.last_bake.points_object = settings.last_bake.path_object = None
     settings.last_bake.forget()
     unmark(obj)

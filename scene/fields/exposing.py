@@ -60,7 +60,7 @@ def expose(
 def _exposed(shot: LaunchedShot, forces: SceneForces) -> LaunchedShot:
     settings = shot.settings
     response = settings.field_weight / settings.mass if forces.fields and feels_fields(settings) else 0.0
-    if not (response or (settings.falls() and len(forces.gravity.phases) > 1)):
+    if shot.follows or not (response or (settings.falls() and len(forces.gravity.phases) > 1)):
         return shot
     return replace(shot, body=replace(shot.body, exposure=Exposure(forces, settings.falls(), response)))
 

@@ -7,10 +7,12 @@ import numpy as np
 from bpy.types import Object
 
 from ...physics.core.vectors import ZERO, Vec, length, unit
+from ..animation.own_animation import OwnAnimation
 from ..animation.timeline import frame_rate
 from ..base.language import say
 from ..base.messages import RefusalError
-from ..probe.conflicts import check_editable
+from ..base.rotations import rotation_path
+from ..probe.conflicts import check_editable, reshaping_constraints
 from ..probe.selection import Selection
 from ..properties.scene_settings import time_scale
 from ..properties.settings import BodySettings, settings_of
@@ -18,13 +20,15 @@ from . import first_launch
 from .meshes import add_floor
 from .survey import Survey, survey
 
-_MODES = {"BALL": "ROLL", "RICOCHET": "REFLECT", "WALKER": "SLIDE", "CAMERA": "FOLLOW"}
+_MODES = {"BALL": "ROLL", "RICOCHET": "REFLECT", "WALKER": "SLIDE", "CAMERA": "FOLLOW", "FIGURE": "FOLLOW"}
 # In radii: how far a new floor reaches on each side.
 _FLOOR_REACH = 12.0
 # A share of the colliders' diagonal: the radius for an object that has no shape, if that is under the setting.
 _SHAPELESS_RADIUS = 0.02
 # In radii: the steps that a walker takes. That is a stair for a person whose sphere is as tall as they are.
 _STEP_HEIGHT = 0.4
+# Shares of a person's height: their radius, and the length over which a camera glides on stairs.
+_SLIMNESS, _FOUR_TREADS = 1 / 7, 0.65
 # In seconds: how long a camera takes to ease off its path and back.
 _CAMERA_SMOOTHING = 0.5
 # In radii. A mesh with vertices further out than this is no ball, and would dip its corners in the floor if it spun.
@@ -36,7 +40,7 @@ _LEAST_RESISTANCE = 0.001
 
 
 def quick_start(kind: str, obj: Object, selected: Sequence[Object], scene: Any, view_layer: Any) -> Object | None:
-    """Sets the object up as a BALL, RICOCHET, WALKER or CAMERA. If it refuses, it has changed nothing.
+    """Sets the object up as a BALL, RICOCHET, WALKER, CAMERA or FIGURE. If it refuses, it has changed nothing.
 
     In a scene with nothing to collide with it adds a floor, and returns that.
     """
@@ -60,7 +64,8 @@ def quick_start(kind: str, obj: Object, selected: Sequence[Object], scene: Any, 
     else:
         settings.collider_source = "VISIBLE"
     if not (site.has_shape or settings.is_property_set("radius")) and site.world.size:
-        settings.radius = min(settings.radius, _two_digits(_SHAPELESS_RADIUS * site.world.size))
+        fitting = _SLIMNESS * settings.height if kind == "FIGURE" else _SHAPELESS_RADIUS * site.world.size
+        settings.radius = min(settings.radius, _two_digits(fitting))
         site = site._replace(radius=settings.radius)
     _set_motion(kind, obj, site, scene)
     return floor
@@ -79,8 +84,27 @@ def _set_motion(kind: str, obj: Object, site: Survey, scene: Any) -> None:
         seconds = max(scene.frame_end - scene.frame_start, 1) * (time_scale(scene) or 1.0) / frame_rate(scene)
         settings.use_gravity, settings.step_height = True, _two_digits(_STEP_HEIGHT * site.radius)
         _launch(settings, first_launch.for_a_walker(site, seconds))
+    elif kind == "FIGURE":
+        _make_a_figure(obj)
     else:
-        settings.smoothing = _CAMERA_SMOOTHING
+        settings.smoothing, settings.use_gravity, settings.face_path = _CAMERA_SMOOTHING, False, False
+
+
+def _make_a_figure(obj: Any) -> None:
+    """Sets up a walking capsule. It faces its way, unless something else turns it."""
+    settings = settings_of(obj)
+    settings.shape, settings.use_gravity, settings.smoothing = "CAPSULE", True, _CAMERA_SMOOTHING
+    settings.property_unset("step_height")
+    is_turned = OwnAnimation(obj).key_frames(rotation_path(obj.rotation_mode)) or reshaping_constraints(obj)
+    settings.face_path = not is_turned
+    if obj.type == "CAMERA":
+        settings.forward_axis, settings.up_axis = "NEGATIVE_Z", "Y"
+        settings.step_smoothing = _two_digits(_FOUR_TREADS * settings.height)
+    else:
+        # Figures are modelled and imported to face -Y.
+        along = obj.matrix_world.to_3x3().normalized()[1]
+        axis = max(range(3), key=lambda axis: abs(along[axis]))
+        settings.forward_axis, settings.use_distance = "NEGATIVE_" * (along[axis] > 0.0) + "XYZ"[axis], True
 
 
 def _launch(settings: BodySettings, velocity: Vec) -> None:

@@ -1,5 +1,6 @@
 """The second stage of reading a body: its place and its sphere on its first frame, and then its launch."""
 
+import math
 from dataclasses import replace
 from typing import cast
 
@@ -27,11 +28,13 @@ from .modes import read_mode
 from .pins import nudges_of
 from .planning import check_settings
 from .shot import LaunchedShot, PlacedShot, PlannedShot, Shot
-from .sphere import Bounds, fitted_shape
+from .sphere import Bounds, FittedSphere, fitted_shape
 from .transform_chain import Pose
 
 # The least and the greatest width of a figure with its arms held out, over its height.
 _T_POSE = 0.6, 1.2
+# A share of a capsule's height. A person steps over this, and not on to a chair.
+_KNEE = 0.2
 
 
 def place_shot(
@@ -49,6 +52,8 @@ def place_shot(
         mode = replace(cast(Follow, mode), smoothing=shot.settings.smoothing * shot.clock.scale)
     pose = shot.chain.shown_pose(shot.first_frame, depsgraph)
     sphere = fitted_shape(shot.obj, bounds, axes, timeline.scene, shot.clock.start)
+    if shot.settings.has_automatic_steps():
+        mode = replace(cast(Follow, mode), step_height=_step_height(sphere, shot.settings.is_capsule()))
     middle, sizes = sphere.middle, np.sqrt((axes * axes).sum(axis=0))
     if bounds and (bounds[1] > bounds[0]).any():
         _check_fitted_sphere(shot, middle, probe)
@@ -60,6 +65,11 @@ def place_shot(
         pose = replace(pose, location=pose.location + swing)
     axes /= np.where(sizes > 0.0, sizes, 1.0)
     return shot.extended(PlacedShot, start_values=start_values, pose=pose, axes=axes, mode=mode, **sphere._asdict())
+
+
+def _step_height(sphere: FittedSphere, is_capsule: bool) -> float:
+    """Returns the steps that a figure takes, if Step Height has not been set."""
+    return _KNEE * (2.0 * sphere.radius + math.hypot(*sphere.segment)) if is_capsule else sphere.radius
 
 
 def _check_fitted_sphere(shot: PlannedShot, middle: Floats, probe: AnimationProbe) -> None:

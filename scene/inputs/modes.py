@@ -30,6 +30,7 @@ def read_mode(obj: Object, scene: Scene, notices: list[Notice]) -> Reflect | Sli
             settings.max_slope,
             settings.step_height,
             settings.use_detours,
+            settings.step_smoothing,
         )
     if settings.mode == "REFLECT":
         return Reflect(settings.bounciness, gravity, smooth)

@@ -73,7 +73,7 @@ def plan_shot(obj: Object, timeline: Timeline, probe: AnimationProbe, bodies: se
     """Makes a body's first record. Call it before the frame changes. `bodies` are all that are baked with it."""
     scene, settings = timeline.scene, settings_of(obj)
     clock, paths = clock_of(obj, scene), ["location"]
-    if settings.faces() or settings.spins() or _would_pop(obj, clock):
+    if settings.face_path or settings.spins() or _would_pop(obj, clock):
         paths.append(rotation_path(obj.rotation_mode))
     check_settings(obj)
     notices = check_keys_will_play(obj, scene, paths, bodies)
@@ -103,8 +103,8 @@ def check_settings(obj: Object) -> None:
     numbers = (*settings.direction, settings.speed, settings.radius, settings.margin, settings.bounciness)
     numbers += (settings.field_weight, settings.height)
     numbers += (settings.mass, settings.catch_up, settings.smoothing, settings.nudge_angle, settings.nudge_bounce)
-    if settings.mode == "SLIDE":
-        numbers += (settings.max_slope, settings.step_height)
+    if settings.mode in ("SLIDE", "FOLLOW"):
+        numbers += (settings.max_slope, settings.step_height, settings.step_smoothing, settings.turn_time)
     if settings.mode == "ROLL":
         numbers += (settings.restitution, settings.friction, settings.rolling_resistance, settings.drag)
         numbers += (*settings.spin, settings.spin_bounce, settings.smooth_angle)
@@ -113,7 +113,7 @@ def check_settings(obj: Object) -> None:
         raise RefusalError(
             say('"{name}" has a setting that is infinite or not a number. Type it in again', name=obj.name)
         )
-    if settings.faces() and settings.forward_axis[-1] == settings.up_axis:
+    if settings.face_path and settings.forward_axis[-1] == settings.up_axis and not settings.is_upright():
         raise RefusalError(
             say('"{name}" has the same axis as Forward and Up. Choose another for one of them', name=obj.name)
         )

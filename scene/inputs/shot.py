@@ -10,11 +10,12 @@ from typing import Any, NamedTuple, TypeVar
 
 from bpy.types import Object
 
-from ...physics import Arc, Body, Entry, Follow, Reflect, Roll, Slide, Traveller, World
+from ...physics import Arc, Body, Entry, Follow, Reflect, Roll, Slide, Trajectory, Traveller, World
 from ...physics.core.arrays import Floats
-from ...physics.core.vectors import Vec
+from ...physics.core.vectors import AXES, Vec, multiply, scale, unit
 from ...physics.kinematic.collider import KinematicCollider
 from ...physics.kinematic.moving_meshes import MovingMesh
+from ...physics.modes.gait import Pace, paces
 from ...physics.multibody.holds import Hold
 from ...physics.sight.watch import Sight
 from ..animation.clock import LEAST_TIME, Clock
@@ -150,6 +151,16 @@ class Shot(LaunchedShot):
         """Returns the simulator's record of the body and all that it can meet, with times on the shared clock."""
         start, end = clock.time(self.clock.start) + self.clock.wait, clock.time(self.clock.end)
         return Entry(self.name, self.body, self.world, self.movers, start, max(end, start + LEAST_TIME))
+
+    @property
+    def up(self) -> Vec:
+        """The way against its gravity, or else along its capsule, or else Z."""
+        ways = scale(multiply(self.body.mode.gravity, self.body.free), -1.0), self.body.segment, AXES[2]
+        return unit(next(way for way in ways if any(way)))
+
+    def paces(self, trajectory: Trajectory) -> list[Pace]:
+        """Returns its path in short parts, each with the ground that it is on."""
+        return list(paces(trajectory.arcs, self.body, self.up, self.world, self.movers, self.launched))
 
     def held_times(self) -> list[tuple[float, float]]:
         """Returns the start and the end of each hold that lasts, counted from the body's own first frame."""

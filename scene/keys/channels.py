@@ -23,7 +23,7 @@ from ..inputs.transform_chain import Pose
 from ..probe.dependencies import jump_frames
 from .adaptive_fit import sampled_spans
 from .drift_warnings import check_swing, warn_too_fast
-from .follow_keys import own_spans, repaired_frames
+from .follow_keys import own_spans, stretches_of
 from .key_hold import check_carried
 from .path_keys import keyable_spans, on_ramp
 from .playback_overlap import is_run_into, overtaken_in_pauses
@@ -63,7 +63,7 @@ class ChannelFitter:
         self._jumps = [] if self.is_steady else jump_frames(shot.obj)
         # In radii: how far sampled keys may miss the path.
         self._tolerance = FIT
-        self._rotation = RotationKeys(shot, table, path, None if self.is_steady else self._pose_at)
+        self._rotation = RotationKeys(shot, trajectory, table, path, None if self.is_steady else self._pose_at)
 
     def _ridden_pose(self, frame: float) -> Pose:
         """Returns the pose at this frame, for a body whose pose changes only by its parent's matrix."""
@@ -97,9 +97,12 @@ class ChannelFitter:
     def exact(self) -> Iterator[None]:
         """Fills `splines` with keys where the motion changes, also between frames."""
         path = on_ramp(self.normal_path, self._shot)
-        if self._shot.follows:
+        # An origin that is off centre swings as the body faces its way, so it cannot keep its own keys.
+        if self._shot.follows and not (self._off_centre and self._shot.settings.face_path):
             self.centres = []
             yield from self._collect(self._follow_spans(Track(path)))
+            if turning := (yield from self._rotation.exact(path)):
+                self.splines[self._shot.paths[1]] = turning
         else:
             yield from self._fit_launched(path)
         if not self.is_steady:
@@ -124,7 +127,7 @@ class ChannelFitter:
         return as_vec((centre + self._pose_at(frame).parent[:3, :3] @ miss).tolist())
 
     def _fit_launched(self, path: list[Span]) -> Iterator[None]:
-        """Fits the location, and any rotation, of a body in any mode but Follow."""
+        """Fits the location, and any rotation, of a body that keeps none of its own keys."""
         shot = self._shot
         may_curve = not self.is_steady or (self._rotation.spins and self._off_centre)
         self.centres = path = keyable_spans(path, shot, self._trajectory, may_curve)
@@ -146,18 +149,18 @@ class ChannelFitter:
 
         It also fills `centres`.
         """
-        shot, frame = self._shot, float(self._shot.clock.start)
-        for start, end in repaired_frames(self._trajectory, shot):
-            yield from own_spans(shot, frame, start)
+        shot = self._shot
+        for start, end, offset in stretches_of(self._trajectory, shot):
+            if offset is not None:
+                self.centres += path.between(start, end)
+                yield from own_spans(shot, start, end, offset, self._pose_at)
+                continue
             parts = keyable_spans(path.between(start, end), shot, self._trajectory, not self.is_steady)
-            self.centres += (path.between(frame, start) if frame < start else []) + parts
-            frame = end
+            self.centres += parts
             if self.is_steady:
                 yield from self._mapped(Spline.of(parts), None).spans()
             else:
                 yield from (span for part in parts for span in self._sampled(part, None))
-        yield from own_spans(shot, frame, float(shot.clock.end))
-        self.centres += path.between(frame, shot.clock.end) if frame < shot.clock.end else []
 
     def _collect(self, spans: Iterator[Span]) -> Iterator[None]:
         """Stores these spans as the location's spline. Sampled ones are slow to come, so it pauses after each."""

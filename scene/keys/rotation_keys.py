@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 
+from ...physics import Trajectory
 from ...physics.core.arrays import Floats
 from ...physics.fit.arc_table import ArcTable
 from ...physics.fit.spans import Span, Spline, Track, Values
@@ -13,6 +14,7 @@ from ..inputs.shot import Shot
 from ..inputs.transform_chain import Pose
 from .facing import Facing
 from .spin_keys import Spinning
+from .turning import Turning
 
 
 def key_gap(clock: Clock) -> float:
@@ -30,14 +32,17 @@ class RotationKeys:
     def __init__(
         self,
         shot: Shot,
+        trajectory: Trajectory,
         table: ArcTable | None,
         normal_path: list[Span],
         pose_at: Callable[[float], Pose] | None = None,
     ) -> None:
         settings = shot.settings
         self._shot, self._gap, self._pose_at = shot, key_gap(shot.clock), pose_at
-        self._facing = None
-        if settings.faces():
+        self._facing: Facing | None = None
+        if settings.face_path and settings.turns_smoothly():
+            self._facing = Turning(shot, trajectory, pose_at or (lambda _: shot.pose))
+        elif settings.face_path:
             self._facing = Facing(settings.forward_axis, settings.up_axis, pose_at or (lambda _: shot.pose), shot.pose)
             if shot.clock.ramp:
                 self._facing.steer_by(Track(normal_path), shot.clock.to_normal)

@@ -95,8 +95,7 @@ def _give_up(obj: Object, shared: set[Object], scene: Scene) -> None:
     for name in TRACES:
         if getattr(record, name) in shared:
             setattr(record, name, None)
-    made = record.made()
-    kept = Made(pulse=made.pulse, own_pulse=made.own_pulse)
+    kept = record.made().on_the_body()
     if _traces(obj):
         claim(obj, kept, scene)
     record.keep_made(kept)

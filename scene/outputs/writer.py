@@ -22,12 +22,13 @@ from ..properties.settings import BodySettings, settings_of
 from ..sound.checks import check_mix, check_sound
 from ..sound.mix_strips import Mixer
 from ..sound.tones import HeardImpact, Tone, tones_of
+from .distance import DISTANCE_PROPERTY, distance_keys
 from .flash import remove_flash, write_flash
 from .hiding import check_hiding, remove_hiding, write_hiding
 from .markers import add_markers, hardest_on_each_frame
 from .ownership import TRACES, Claims, claim
 from .points_and_path import Path, Traces, path_data, path_of, points_data, remove_traces
-from .pulse import check_pulse, pulse_keys, remove_pulse, write_pulse
+from .pulse import PULSE_PROPERTY, pulse_keys
 from .registry import enter, strike_out
 from .squash import remove_squash, write_squash
 from .squash_keys import squash_keys
@@ -49,13 +50,18 @@ class Outputs:
     impacts: list[Event]
     path: Path | None = None
     squash: KeyTable | None = None
+    distance: KeyTable | None = None
     heard: list[HeardImpact] = field(default_factory=list)
     tones: list[Tone] = field(default_factory=list)
 
 
 def wants_outputs(settings: BodySettings) -> bool:
     """Whether any output is switched on, counting Hide Outside Range."""
-    return bool(settings.use_hide or any(getattr(settings, name) for name in _SWITCHES))
+    return bool(settings.use_hide or _has_distance(settings) or any(getattr(settings, name) for name in _SWITCHES))
+
+
+def _has_distance(settings: BodySettings) -> bool:
+    return bool(settings.use_distance and settings.walks())
 
 
 def _has_path(settings: BodySettings) -> bool:
@@ -75,7 +81,9 @@ def check_outputs(bodies: Sequence[Object], mixer: Mixer) -> None:
             continue
         check_numbers(obj)
         if settings.use_pulse:
-            check_pulse(obj, settings.last_bake.made())
+            PULSE_PROPERTY.check(obj, settings.last_bake.made())
+        if _has_distance(settings):
+            DISTANCE_PROPERTY.check(obj, settings.last_bake.made())
         if settings.use_hide:
             check_hiding(obj)
         if settings.use_sound:
@@ -120,6 +128,8 @@ def plan_outputs(
         hard_enough(settings, events),
         path_of(shot, trajectory) if _has_path(settings) else None,
     )
+    if _has_distance(settings):
+        outputs.distance = distance_keys(shot, trajectory)
     if settings.use_sound:
         impacts = trajectory.impacts[: 1 if settings.sound_once else None]
         heard = (impact for impact in impacts if impact.speed >= settings.min_impact_speed)
@@ -202,17 +212,19 @@ class OutputWriter:
         enter(self._scene, plans)
 
     def _write_on_body(self, outputs: Outputs, made: Made) -> None:
-        """Writes the outputs that are keyed on the body itself: hiding, squash, pulse and flash."""
+        """Writes the outputs that are keyed on the body itself: hiding, squash, distance, pulse and flash."""
         shot, timeline = outputs.shot, self._timeline
         obj, settings = shot.obj, shot.settings
         aside = write_hiding(obj, shot.clock, timeline) if settings.use_hide else []
         if outputs.squash is not None:
             aside += write_squash(shot, outputs.squash, timeline)
+        if outputs.distance is not None:
+            aside += DISTANCE_PROPERTY.write(obj, outputs.distance, made, timeline)
         if settings.use_pulse or settings.use_flash:
             frames = [impact.frame for impact in outputs.impacts]
             keys = pulse_keys(frames, shot.first_frame, settings.pulse_length, shot.clock)
             if settings.use_pulse:
-                aside += write_pulse(obj, keys, made, timeline)
+                aside += PULSE_PROPERTY.write(obj, keys, made, timeline)
             if settings.use_flash and can_show_effects(obj):
                 aside += write_flash(obj, keys, shot.radius, timeline)
         # The end of a kept shot's effects gives way to an early impact of this one, which needs no warning.
@@ -245,7 +257,9 @@ class OutputWriter:
             settings, is_planned = settings_of(obj), obj in plans
             record, made = settings.last_bake, settings.last_bake.made()
             if not (is_planned and settings.use_pulse):
-                remove_pulse(obj, made, self._timeline)
+                PULSE_PROPERTY.remove(obj, made, self._timeline)
+            if not (is_planned and _has_distance(settings)):
+                DISTANCE_PROPERTY.remove(obj, made, self._timeline)
             if not (is_planned and settings.use_flash):
                 remove_flash(obj, self._timeline)
             if not (is_planned and settings.use_squash):
@@ -261,7 +275,7 @@ class OutputWriter:
                 by_scene.setdefault(scene, []).append(made)
                 if made.has_tones:
                     self._mixer.remove(scene, made.token)
-            record.keep_made(Made(pulse=made.pulse, own_pulse=made.own_pulse) if is_planned else None)
+            record.keep_made(made.on_the_body() if is_planned else None)
         for scene, all_made in by_scene.items():
             strike_out(scene, all_made)
         if bodies:

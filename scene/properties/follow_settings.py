@@ -58,3 +58,23 @@ class FollowSettings:
         subtype="TIME_ABSOLUTE",
         **STORED,
     )
+    step_smoothing: FloatProperty(
+        name="Smooth Steps",
+        description="For a Follow body that walks: the length over which it glides up and down stairs, as a camera "
+        "should. Try four treads. At 0 it stays on each step",
+        min=0.0,
+        soft_max=3.0,
+        step=10,
+        subtype="DISTANCE",
+        **STORED,
+    )
+    turn_time: FloatProperty(
+        name="Turn Time",
+        description="How long a capsule or a Follow body takes to face a new way. It is halfway round at the corner",
+        default=0.8,
+        min=0.05,
+        soft_max=3.0,
+        step=10,
+        subtype="TIME_ABSOLUTE",
+        **STORED,
+    )

@@ -51,6 +51,11 @@ class OutputSettings:
         description='Key the custom property "carom_pulse", for shaders and drivers. It is 1 at each impact, and fades',
         **STORED,
     )
+    use_distance: BoolProperty(
+        name="Distance Walked",
+        description='For a body that walks: key the custom property "carom_distance", to drive a walk cycle with',
+        **STORED,
+    )
     pulse_length: FloatProperty(
         name="Fade (frames)",
         description="The frames over which a pulse or a flash fades to nothing",

@@ -78,6 +78,12 @@ class Made:
     has_tones: bool = False  # in the scene's mix of sounds
     pulse: bool = False
     own_pulse: float | None = None  # the value that the property had before
+    distance: bool = False
+    own_distance: float | None = None
+
+    def on_the_body(self) -> "Made":
+        """Returns the part that tells of the body's own custom properties."""
+        return Made(pulse=self.pulse, own_pulse=self.own_pulse, distance=self.distance, own_distance=self.own_distance)
 
 
 class NudgedImpact(NamedTuple):
@@ -117,6 +123,9 @@ def _notice_from_text(text: str) -> Notice:
 
 class BakeRecord(PropertyGroup):
     format_version: IntProperty(description="0 when there is no bake", **STORED)
+    is_upgraded: BoolProperty(
+        description="The settings of a bake before format 8 have been brought up to date", **STORED
+    )
     outcome: EnumProperty(
         name="Outcome",
         items=[

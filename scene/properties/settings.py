@@ -158,7 +158,7 @@ class BodySettings(
     )
     use_gravity: BoolProperty(
         name="Use Gravity",
-        description="Fall under the scene's gravity. A Slide body then walks. A Roll body always falls",
+        description="Fall under the scene's gravity. A Slide or Follow body then walks. A Roll body always falls",
         **STORED,
     )
     field_weight: FloatProperty(
@@ -203,7 +203,8 @@ class BodySettings(
     )
     step_height: FloatProperty(
         name="Step Height",
-        description="The highest step that a walking body climbs, and the deepest that it steps down without falling",
+        description="The highest step that a walking body climbs, and the deepest that it steps down without falling. "
+        "Until you set it, a capsule takes a fifth of its height, and a Follow sphere its radius",
         min=0.0,
         soft_max=1.0,
         step=1,
@@ -435,7 +436,7 @@ class BodySettings(
     )
     face_path: BoolProperty(
         name="Face Along Path",
-        description="Key the rotation too, so that the object points the way it is going",
+        description="Key the rotation too, so that the object points the way it is going. A figure stays upright",
         **STORED,
     )
     forward_axis: EnumProperty(
@@ -463,9 +464,20 @@ class BodySettings(
         """Whether the body uses gravity."""
         return bool(self.mode == "ROLL" or self.use_gravity)
 
-    def faces(self) -> bool:
-        """Whether the bake turns the body to face along its path."""
-        return bool(self.face_path and self.mode != "FOLLOW")
+    def walks(self) -> bool:
+        return bool(self.use_gravity and self.mode in ("SLIDE", "FOLLOW"))
+
+    def is_upright(self) -> bool:
+        """Whether it is a figure, which turns only about the vertical: a capsule, or a Follow body that walks."""
+        return self.is_capsule() or (self.walks() and self.mode == "FOLLOW")
+
+    def turns_smoothly(self) -> bool:
+        """Whether it takes time to face a new way."""
+        return bool(self.mode == "FOLLOW" or self.is_capsule())
+
+    def has_automatic_steps(self) -> bool:
+        """Whether it is a walking figure whose Step Height has not been set, and so goes by its size."""
+        return self.walks() and self.is_upright() and not self.is_property_set("step_height")
 
     def watches(self) -> bool:
         """Whether it keeps a subject in sight."""
@@ -486,6 +498,8 @@ class BodySettings(
         others = (name for group in (*groups, *music) for name in group.__annotations__ if name != "sound_path")
         for name in (*PATH_SETTINGS, *SOLVE_SETTINGS, *others):
             setattr(self, name, getattr(other, name))
+        if not other.is_property_set("step_height"):
+            self.property_unset("step_height")
         if other.sound_path and not other.sound:
             self.sound_path = other.sound_path
         self.remember(other.remembered())

@@ -20,7 +20,7 @@ def _if_any_on(*switches: str) -> Callable[[BodySettings], bool]:
 _LAUNCH = ("direction", "direction_space", "speed", "inherit_velocity", "subframe")
 _BALL = ("restitution", "friction", "rolling_resistance", "drag", "spin", "spin_bounce", "inertia", "smooth_angle")
 _CONDITIONS: list[tuple[tuple[str, ...], Callable[[BodySettings], bool]]] = [
-    ((*_LAUNCH, "lock_axes", "max_bounces", "face_path"), _in_mode("REFLECT", "SLIDE", "ROLL")),
+    ((*_LAUNCH, "lock_axes", "max_bounces"), _in_mode("REFLECT", "SLIDE", "ROLL")),
     (("bounciness",), _in_mode("REFLECT")),
     (("shape", "height"), BodySettings.is_capsule),
     (("keep_speed",), _in_mode("SLIDE")),
@@ -30,8 +30,10 @@ _CONDITIONS: list[tuple[tuple[str, ...], Callable[[BodySettings], bool]]] = [
     (("use_gravity",), _in_mode("REFLECT", "SLIDE", "FOLLOW")),
     (("use_sight", "sight_subject", "sight_bone", "sight_distance", "sight_ease"), BodySettings.watches),
     (("normals", "field_weight"), _in_mode("REFLECT", "ROLL")),
-    (("max_slope", "step_height"), lambda settings: settings.mode in ("SLIDE", "FOLLOW") and settings.falls()),
-    (("forward_axis", "up_axis"), BodySettings.faces),
+    (("max_slope", "step_height", "use_distance"), BodySettings.walks),
+    (("step_smoothing",), lambda settings: settings.mode == "FOLLOW" and settings.walks()),
+    (("forward_axis", "up_axis"), _if_any_on("face_path")),
+    (("turn_time",), lambda settings: settings.face_path and settings.turns_smoothly()),
     (("frame_start", "frame_end"), lambda settings: not settings.use_scene_range),
     (("collision_layers",), _if_any_on("collide_bodies")),
     (("mass",), lambda settings: settings.use_rigid_body or (settings.collide_bodies and settings.mode != "FOLLOW")),
@@ -58,7 +60,12 @@ def changed_settings(group: Any, names: Iterable[str]) -> dict[str, Any]:
     """Returns those of the named properties that are not at their defaults, as plain values by name."""
     kind: Any = type(group)
     values = ((name, plain(getattr(group, name))) for name in names if group.is_property_set(name))
-    return {name: value for name, value in values if value != _default(kind, name)}
+    # A figure's Step Height is automatic until it is set, even to its default.
+    return {
+        name: value
+        for name, value in values
+        if value != _default(kind, name) or (name == "step_height" and group.is_upright())
+    }
 
 
 @cache

@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterator
 
 from bpy.types import ID, Object
 
-from ..animation.own_modifiers import PULSE_PATH, effect_paths, switching_off_effects
+from ..animation.own_modifiers import DISTANCE_PATH, PULSE_PATH, effect_paths, switching_off_effects
 from ..animation.timeline import Timeline
 from ..base.messages import concerning
 from ..base.visibility import HIDING_PATHS, revealed
@@ -98,7 +98,7 @@ class StartReader:
         for owner, path in timeline.keyed():
             if isinstance(owner, Object) and owner in bodies:
                 is_start = path in self._start_values[bodies[owner]] or path in HIDING_PATHS
-                if not (is_start or path.startswith((PULSE_PATH, *effect_paths(owner)))):
+                if not (is_start or path.startswith((PULSE_PATH, DISTANCE_PATH, *effect_paths(owner)))):
                     return False
             elif owner.session_uid in blocks or _may_change_a_start(owner, path):
                 return False

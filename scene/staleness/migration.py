@@ -2,10 +2,13 @@
 
 import bpy
 
-from ..properties.settings import settings_of
+from ..properties.settings import BodySettings, settings_of
 from ..properties.sound_path import load_stored_path
 from .bake_inputs import Inputs, needs_fingerprints
 from .old_paces import OldPaces
+
+# The first format in which a Follow body could walk, and face along its path.
+_WALKING_FORMAT = 8
 
 
 def upgrade_file() -> None:
@@ -16,6 +19,7 @@ def upgrade_file() -> None:
     for obj in bpy.data.objects:
         if obj.is_property_set("carom") and not obj.library:
             load_stored_path(settings_of(obj))
+            _untick_unused(settings_of(obj))
     for scene in bpy.data.scenes:
         # Before the fingerprints are renewed, which tell of the scene as it was baked.
         paces = OldPaces(scene)
@@ -24,3 +28,12 @@ def upgrade_file() -> None:
         if bodies := [obj for obj in scene.objects if not obj.library and needs_fingerprints(obj)]:
             layer = bpy.context.view_layer if scene == bpy.context.scene else None
             Inputs(scene, layer or scene.view_layers[0]).adopt(bodies)
+
+
+def _untick_unused(settings: BodySettings) -> None:
+    """Switches off what a Follow body of an older format took no notice of. Ticks that are set later stay."""
+    record = settings.last_bake
+    if 0 < record.format_version < _WALKING_FORMAT and not record.is_upgraded:
+        record.is_upgraded = True
+        if settings.mode == "FOLLOW":
+            settings.use_gravity = settings.face_path = False

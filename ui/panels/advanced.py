@@ -29,6 +29,14 @@ def draw_radius(context: Any, layout: Any, settings: BodySettings) -> None:
     fields(layout, settings, *names, active=not (settings.use_auto_radius and has_geometry))
 
 
+def draw_facing(layout: Any, settings: BodySettings) -> None:
+    """Draws Face Along Path, and while it is on the settings that go with it."""
+    fields(layout, settings, "face_path")
+    if settings.face_path:
+        fields(layout, settings, "forward_axis")
+        fields(layout, settings, *["up_axis"] * (not settings.is_upright()), *["turn_time"] * settings.turns_smoothly())
+
+
 class CAROM_PT_shape(_Advanced):
     bl_label = "Shape"
 
@@ -63,8 +71,7 @@ class CAROM_PT_keys(_Advanced):
         if settings.mode == "ROLL":
             fields(layout, settings, "key_spin", active=not settings.face_path)
         if settings.mode in LaunchedPanel.modes:
-            fields(layout, settings, "face_path")
-            fields(layout, settings, "forward_axis", "up_axis", active=settings.face_path)
+            draw_facing(layout, settings)
 
 
 class CAROM_PT_bodies(_Advanced):

@@ -27,6 +27,8 @@ class CAROM_PT_effects(BodyPanel):
             fields(layout, settings, "pulse_length")
         _option(layout, settings, "use_squash", "squash", "stretch", "squash_length", active=has_faces)
         _option(layout, settings, "use_tracer", "tracer_length", "tracer_width", "tracer_color", "tracer_strength")
+        if settings.walks():
+            fields(layout, settings, "use_distance")
         fields(layout, settings, "use_path", "use_points", "use_markers", "use_sound")
         if settings.use_sound:
             draw_sound(layout, settings, caption("Without a file, it is a chime"))

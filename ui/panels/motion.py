@@ -4,7 +4,7 @@ from typing import Any
 
 from ...scene.base.language import caption
 from ...scene.properties.settings import BodySettings
-from .advanced import draw_radius
+from .advanced import draw_facing, draw_radius
 from .common import BodyPanel, LaunchedPanel, fields, label, under_its_name
 from .presets import CAROM_PT_presets, draw_preset
 
@@ -24,10 +24,24 @@ class CAROM_PT_motion(BodyPanel):
             fields(layout, settings, "bounciness", "use_gravity")
         elif settings.mode == "SLIDE":
             fields(layout, settings, "use_gravity")
-            fields(layout, settings, "max_slope", "step_height", active=settings.use_gravity)
+            _draw_walking(layout, settings)
         else:
             draw_radius(context, layout, settings)
-            fields(layout, settings, "smoothing", "catch_up", "use_detours")
+            fields(layout, settings, "smoothing", "catch_up", "use_detours", "use_gravity")
+            if settings.use_gravity:
+                _draw_walking(layout, settings)
+                fields(layout, settings, "step_smoothing")
+            draw_facing(layout, settings)
+
+
+def _draw_walking(layout: Any, settings: BodySettings) -> None:
+    fields(layout, settings, "max_slope", active=settings.use_gravity)
+    if settings.has_automatic_steps():
+        row = layout.row()
+        row.use_property_split = row.active = False
+        row.prop(settings, "step_height", text=caption("Step Height (automatic)"), translate=False)
+    else:
+        fields(layout, settings, "step_height", active=settings.use_gravity)
 
 
 class CAROM_PT_motion_more(LaunchedPanel):

@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..core.arcs import Arc, number_at
 from ..core.model import Slide
+from ..core.projection import project_to_halfspaces
 from ..core.tolerances import ON_PATH, SLOWEST_CATCH_UP
-from ..core.vectors import ZERO, Vec, across, add, add_scaled, at_most, dot, length, multiply, scale, sub, unit
+from ..core.vectors import ZERO, Vec, across, add, add_scaled, at_most, dot, length, multiply, scale, sub, unit, with_length
 from ..queries.contacts import Contact
-from ..response.sliding import Brushes
+from ..response.sliding import Brushes, clip_velocity
 from .ground import Ground, Walk
 
 #: In seconds: a walker that is off its route heads for the place that the route has at most this much later.
@@ -19,6 +21,8 @@ LEG = 0.05
 CLIMB = 6.0
 # In seconds: what is left of a leg or an arc after rounding is less than this, and counts as nothing.
 _INSTANT = 1e-9
+# It heads at most this many times as fast into a wall as along it, which is well short of head-on.
+_SQUAREST = 20.0
 
 
 class Wish(NamedTuple):
@@ -99,10 +103,32 @@ class RouteGround(Ground):
 
     def walk_along(self, under: Contact, contacts: list[Contact], brushes: Brushes | None = None) -> Walk | None:
         walk = super().walk_along(under, contacts, brushes)
-        if walk is None or walk.is_blocked:
-            return walk
-        carrier = multiply(under.velocity, under.free)
-        own = at_most(sub(walk.velocity, carrier), CLIMB * self.speed)
+        if walk and walk.is_blocked and (aslant := self._aslant(walk.walls)):
+            walk = Ground.walk_along(aslant, under, contacts, brushes)
+        if walk is None:
+            return None
+        forced, normal = multiply(under.velocity, under.free), under.free_normal
+        if any(wall.velocity != forced for wall in walk.walls):
+            # Behind a wall that draws back it keeps up, or it would run into that at every step.
+            wanted, holds = self.desired if walk.is_blocked else ZERO, [(normal, 0.0), (scale(normal, -1.0), 0.0)]
+            forced = (clip_velocity(wanted, walk.walls, False, forced, holds) or walk).velocity
+        if walk.is_blocked:
+            return walk._replace(velocity=forced)
+        own = at_most(sub(walk.velocity, forced), CLIMB * self.speed)
         if (level := length(across(own, self.up))) > self._top_speed:
             own = scale(own, self._top_speed / level)
-        return walk._replace(velocity=add(carrier, own))
+        return walk._replace(velocity=add(forced, own))
+
+    def _aslant(self, walls: list[Contact]) -> "RouteGround | None":
+        """Returns a copy that heads less squarely into the walls, and as fast along them, if it has a way along.
+
+        A place far behind a wall is nearly head-on, and the walker would go after it by fits and starts.
+        """
+        wanted = scale(self.heading, self._urge)
+        planes = [(level, 0.0) for wall in walls if (level := unit(across(wall.normal, self.up))) != ZERO]
+        along, _ = project_to_halfspaces(wanted, planes) or (ZERO, ())
+        if not self._skin / LEG < length(along) < self._urge / _SQUAREST:
+            return None
+        twin = copy(self)
+        twin.head_for(add(along, with_length(sub(wanted, along), _SQUAREST * length(along))), self._top_speed)
+        return twin

@@ -3,7 +3,7 @@
 import math
 
 from ..core.arcs import Arc
-from ..core.tolerances import skin_for
+from ..core.tolerances import CLOSED, skin_for
 from ..core.vectors import Vec, add_scaled, length, magnitude, scale
 from ..kinematic.moving_meshes import MovingMesh
 from ..kinematic.snapshot_cast import FrozenSphere, Instant
@@ -50,6 +50,8 @@ class Footing:
 
     def _cast(self, place: Vec, way: float) -> Vec | None:
         """Returns where it first touches something on its way up, for 1, or down, for -1."""
-        arc = Arc(place, scale(self._up, way * _FURTHEST * self._sphere.radius))
+        # It backs off first, since a cast passes through a moving face that it starts on.
+        reach = scale(self._up, way * self._sphere.radius)
+        arc = Arc(add_scaled(place, reach, -CLOSED), scale(reach, _FURTHEST))
         hit = self._sphere.sweep(arc)
         return arc.position_at(hit.time) if hit else None

@@ -58,6 +58,8 @@ class KeyedProperty(NamedTuple):
             obj[self.name] = 0.0
             obj.id_properties_ui(self.name).update(**self.look)
             obj.property_overridable_library_set(self.path, True)
+            # Until the evaluated object has the property too, Blender plays no keys on it.
+            obj.update_tag()
         return set_keys(obj, self.path, keys, timeline)
 
     def remove(self, obj: Any, made: Made, timeline: Timeline) -> None:

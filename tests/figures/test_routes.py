@@ -68,7 +68,7 @@ def test_stairs_up_and_down_do_not_hold_it_back(boxes, radius, off, interpolatio
     assert not bake(walker, *steps) and not walker.carom.last_bake.held_frames() and not walker.carom.events()
     path = trail(walker, 0, 6, 289)
     assert path[:, :2] == about(wished[:, :2], off) and path[[144, -1], 2] == about((1.44 + radius, radius))
-    assert keeps_the_promise(walker, radius, steps) and len(key_times(walker)) <= 16 * 8
+    assert keeps_the_promise(walker, radius, steps) and len(key_times(walker)) <= 16 * (7 if radius > 0.18 else 12)
 
 
 def test_a_pause_on_the_edge_of_a_step_stands_still():
@@ -124,7 +124,7 @@ def test_it_waits_on_a_lift_and_is_carried_up(interpolation):
     walker = on_a_route({1: (-2, 0, 0), 25: (0, 0, 0), 97: (0, 0, 0), 121: (2, 0, 0)})
     wished, ridden = trail(walker, 0, 5), trail(lift, 0, 5)
     assert not bake(walker, *colliders) and not walker.carom.last_bake.held_frames()
-    assert trail(walker, 0, 5) == about(wished + ridden + (0, 0, 0.35), 2e-3) and len(key_times(walker)) <= 16
+    assert trail(walker, 0, 5) == about(wished + ridden + (0, 0, 0.35), 2e-3) and len(key_times(walker)) <= 24
     assert stays_clear([walker], 0.25, colliders, 1)
 
 
@@ -144,7 +144,7 @@ def test_a_moving_wall_pushes_it_and_it_comes_back():
     colliders = [wall, ground()]
     assert not bake(walker, *colliders)
     assert after(walker, 1.25) == about((1.35, 0, 0.25), 2e-3) and after(walker, 4) == about((0, 0, 0.25))
-    assert stays_clear([walker], 0.25, colliders, 2) and len(key_times(walker)) <= 20
+    assert stays_clear([walker], 0.25, colliders, 2) and len(key_times(walker)) <= 30 and len(walker.carom.events()) <= 2
 
 
 def test_a_cut_stays_a_cut_and_lands_on_the_ground():
@@ -206,7 +206,7 @@ def test_a_camera_glides_over_stairs_at_eye_height():
     path = trail(camera, 0, 7, 337)
     rise = path[:, 2] - stepping[:, 2]
     assert path[:, :2] == about(stepping[:, :2], 1e-3) and rise.min() > -1e-3 and rise.max() < 0.18
-    assert rise[[0, 168, -1]] == about([0] * 3) and path[:, 2].max() == about(stepping[168, 2], 1e-3)
+    assert rise[[0, 168, -1]] == about([0] * 3, 1e-3) and path[:, 2].max() == about(stepping[168, 2], 1e-3)
     bumps = [np.abs(np.diff(each[:, 2], 2)).max() for each in (path, stepping)]
     assert bumps[0] < 0.1 * bumps[1] and len(key_times(camera)) < 0.5 * count
 

@@ -74,8 +74,9 @@ def test_it_faces_along_a_curve(follows_curve):
     round_path(walker, 193).use_curve_follow = follows_curve
     assert not bake(walker, ground())
     times = np.linspace(0.01, 7.99, 40)
-    ways = np.array([after(walker, time + 0.01) - after(walker, time - 0.01) for time in times])
-    assert ((axes(walker, times)[:, :, 0] * ways).sum(axis=1) / np.linalg.norm(ways, axis=1)).min() == about(1, 2e-4)
+    x, y, _ = trail(walker, times[0], times[-1], len(times)).T
+    # Blender's circle runs clockwise, in chords of 7.5 degrees.
+    assert np.abs((yaws(walker, times) - np.degrees(np.arctan2(-x, y)) + 180) % 360 - 180).max() < 4
     assert len(key_times(walker, "rotation_euler")) <= 24
 
 

@@ -10,7 +10,21 @@ from ..core.arcs import Arc, number_at
 from ..core.model import Slide
 from ..core.projection import project_to_halfspaces
 from ..core.tolerances import ON_PATH, SLOWEST_CATCH_UP
-from ..core.vectors import ZERO, Vec, across, add, add_scaled, at_most, dot, length, multiply, scale, sub, unit, with_length
+from ..core.vectors import (
+    ZERO,
+    Vec,
+    across,
+    add,
+    add_scaled,
+    at_most,
+    dot,
+    length,
+    multiply,
+    scale,
+    sub,
+    unit,
+    with_length,
+)
 from ..queries.contacts import Contact
 from ..response.sliding import Brushes, clip_velocity
 from .ground import Ground, Walk

@@ -4,7 +4,8 @@ import math
 
 from ..core.arcs import Arc
 from ..core.tolerances import CLOSED, skin_for
-from ..core.vectors import Vec, add_scaled, length, magnitude, scale
+from ..core.vectors import ZERO, Vec, add_scaled, length, magnitude, scale
+from ..kinematic.capsule_events import on_axis
 from ..kinematic.moving_meshes import MovingMesh
 from ..kinematic.snapshot_cast import FrozenSphere, Instant
 from ..stepped.dynamic_body import Entry
@@ -43,8 +44,10 @@ class Footing:
         return next(filter(self._has_room, places), None)
 
     def _has_room(self, place: Vec) -> bool:
-        sphere, time = self._sphere, self._entry.start
+        sphere, time, segment = self._sphere, self._entry.start, self._entry.body.segment
         if sphere.overlaps(place):
+            return False
+        if segment != ZERO and on_axis(sphere.world, self._meshes, place, segment, time, sphere.skin):
             return False
         return not any(mesh.touches(place, time, sphere.radius - sphere.skin) for mesh in self._meshes)
 

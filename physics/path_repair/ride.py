@@ -20,8 +20,6 @@ from ..stepped.dynamic_body import Entry
 
 # Samples of the ground's height within the smoothing length. They must be closer than a tread is deep.
 _SAMPLES = 48
-# The weights with which the samples within that length are blurred.
-_BLUR = np.hanning(_SAMPLES + 1) / np.hanning(_SAMPLES + 1).sum()
 # It rises by this many times what clears the samples, which may miss the very edge of a step.
 _SPARE = 1.2
 # Where something is in the way, it keeps each of these shares of its rise in turn.
@@ -41,10 +39,8 @@ def smooth_ride(trajectory: Trajectory, entry: Entry, mode: Follow) -> Trajector
     spacing = max(mode.step_smoothing, CLOSED * radius * _SAMPLES) / _SAMPLES
     grid = np.arange(math.ceil(ways[-1] / spacing) + 1) * spacing
     ground = np.interp(grid, ways, heights)
-    line = _blurred(ground, "odd")
-    line += _SPARE * _blurred(_widened(np.maximum(ground - line, 0.0)))
-    # It does not overshoot the top of the stairs.
-    line = np.minimum(line, _blurred(_widened(ground)))
+    # The line would overshoot the top of the stairs, so it is cut off there and that corner is eased in turn.
+    line = _eased(np.minimum(_eased(ground, ground, _SAMPLES), _blurred(_widened(ground))), ground, _SAMPLES // 2)
     sphere, shares = Sphere(entry.world, (1.0 - CLOSED) * radius), np.ones(len(grid))
     for share in _SHARES:
         rises = np.maximum(_spline(line, ways / spacing) - heights, 0.0) * _spline(_blurred(shares), ways / spacing)
@@ -76,15 +72,21 @@ def _profile(walk: Sequence[Pace], up: Vec, step_height: float) -> tuple[Floats,
     return np.cumsum(ways), np.cumsum(heights)
 
 
-def _blurred(values: Floats, ends: Literal["even", "odd"] = "even") -> Floats:
-    """Blurs samples over the smoothing length. With "odd" ends, a slope stays as it is up to its end."""
-    padded = np.pad(values, _SAMPLES // 2, "reflect", reflect_type=ends)
-    return np.convolve(padded, _BLUR, "valid")
+def _eased(line: Floats, ground: Floats, count: int) -> Floats:
+    """Blurs a line over so many samples, and lifts it smoothly where it is then under the ground."""
+    line = _blurred(line, count, "odd")
+    return line + _SPARE * _blurred(_widened(np.maximum(ground - line, 0.0), count), count)
 
 
-def _widened(values: Floats) -> Floats:
-    """Returns the greatest of the samples within the smoothing length round each."""
-    greatest: Floats = sliding_window_view(np.pad(values, _SAMPLES // 2, "edge"), _SAMPLES + 1).max(axis=1)
+def _blurred(values: Floats, count: int = _SAMPLES, ends: Literal["even", "odd"] = "even") -> Floats:
+    """Blurs samples over so many. With "odd" ends, a slope stays as it is up to its end."""
+    weights = np.hanning(count + 1)
+    return np.convolve(np.pad(values, count // 2, "reflect", reflect_type=ends), weights / weights.sum(), "valid")
+
+
+def _widened(values: Floats, count: int = _SAMPLES) -> Floats:
+    """Returns the greatest of so many samples round each."""
+    greatest: Floats = sliding_window_view(np.pad(values, count // 2, "edge"), count + 1).max(axis=1)
     return greatest
 
 

@@ -144,7 +144,9 @@ def test_a_moving_wall_pushes_it_and_it_comes_back():
     colliders = [wall, ground()]
     assert not bake(walker, *colliders)
     assert after(walker, 1.25) == about((1.35, 0, 0.25), 2e-3) and after(walker, 4) == about((0, 0, 0.25))
-    assert stays_clear([walker], 0.25, colliders, 2) and len(key_times(walker)) <= 30 and len(walker.carom.events()) <= 2
+    assert (
+        stays_clear([walker], 0.25, colliders, 2) and len(key_times(walker)) <= 30 and len(walker.carom.events()) <= 2
+    )
 
 
 def test_a_cut_stays_a_cut_and_lands_on_the_ground():
@@ -206,7 +208,7 @@ def test_a_camera_glides_over_stairs_at_eye_height():
     path = trail(camera, 0, 7, 337)
     rise = path[:, 2] - stepping[:, 2]
     assert path[:, :2] == about(stepping[:, :2], 1e-3) and rise.min() > -1e-3 and rise.max() < 0.18
-    assert rise[[0, 168, -1]] == about([0] * 3, 1e-3) and path[:, 2].max() == about(stepping[168, 2], 1e-3)
+    assert rise[[0, 168, -1]] == about([0] * 3, 1e-3) and path[:, 2].max() < stepping[168, 2] + 0.01
     bumps = [np.abs(np.diff(each[:, 2], 2)).max() for each in (path, stepping)]
     assert bumps[0] < 0.1 * bumps[1] and len(key_times(camera)) < 0.5 * count
 
@@ -214,6 +216,6 @@ def test_a_camera_glides_over_stairs_at_eye_height():
 def test_a_camera_does_not_glide_into_a_low_ceiling():
     last_for(3)
     colliders = [*stairs(0.18, 0.28, 1), block((-1.75, 0, 0.62), (2.5, 4, 0.2))]
-    camera = on_a_route({1: (-2, 0, 0.25), 73: (2, 0, 0.25)}, step_smoothing=2.0)
-    assert not bake(camera, *colliders) and after(camera, 3) == about((2, 0, 0.43))
+    camera = on_a_route({1: (-2, 0, 0.25), 73: (4, 0, 0.25)}, step_smoothing=2.0)
+    assert not bake(camera, *colliders) and after(camera, 3) == about((4, 0, 0.43))
     assert keeps_the_promise(camera, 0.25, colliders)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from mathutils import Matrix
 
-from support.build import bake, block, choose, clear, curves, ground, key, last_for, refusal, scene
+from support.build import add, bake, block, choose, clear, curves, ground, key, last_for, refusal, scene
 from support.playback import about, after, frame_of, key_dump, key_times, matrix_on, show, trail
 from support.walking import figure, on_a_route, ramp, round_path, stairs
 
@@ -117,6 +117,23 @@ def test_the_distance_is_that_of_the_played_keys(interpolation):
     ways = np.append(0, np.linalg.norm(np.diff(trail(walker, 0, 8, 769), axis=0), axis=1).cumsum())
     assert [walked(walker, time / 4) for time in range(33)] == about(ways[::24], 2e-3)
     assert walked(walker, 4.1) == walked(walker, 5.9) and len(key_times(walker, DISTANCE)) <= 24
+
+
+def test_an_action_constraint_plays_a_cycle_by_the_distance_and_the_foot_stays_put():
+    walker, cycle = figure({1: (0, 0, 0), 49: (1.3, 0, 0)}, "BEZIER", use_distance=True), add("Cycle")
+    key(cycle, "location", {1: (0, 0, 0), 25: (-1.4, 0, 0)})
+    bake(walker, ground())
+    foot = add("Foot", parent=walker)
+    constraint = foot.constraints.new("ACTION")
+    constraint.action, constraint.use_eval_time = cycle.animation_data.action, True
+    constraint.frame_start, constraint.frame_end = 1, 25
+    if hasattr(constraint, "action_slot"):
+        constraint.action_slot = cycle.animation_data.action_slot
+    driver = constraint.driver_add("eval_time").driver
+    distance = driver.variables.new()
+    distance.name, distance.targets[0].id, distance.targets[0].data_path = "d", walker, DISTANCE
+    driver.expression = "fmod(d / 1.4, 1)"
+    assert np.abs(trail(foot, 0, 2)).max() < 1e-3 and after(walker, 2) == about((1.3, 0, 0))
 
 
 def test_a_step_counts_by_its_tread():

@@ -27,8 +27,10 @@ _FLOOR_REACH = 12.0
 _SHAPELESS_RADIUS = 0.02
 # In radii: the steps that a walker takes. That is a stair for a person whose sphere is as tall as they are.
 _STEP_HEIGHT = 0.4
-# Shares of a person's height: their radius, and the length over which a camera glides on stairs.
-_SLIMNESS, _FOUR_TREADS = 1 / 7, 0.65
+# A share of a person's height: their radius.
+_SLIMNESS = 1 / 7
+# A share of a person's height: the length over which a camera glides on stairs.
+_FOUR_TREADS = 0.65
 # In seconds: how long a camera takes to ease off its path and back.
 _CAMERA_SMOOTHING = 0.5
 # In radii. A mesh with vertices further out than this is no ball, and would dip its corners in the floor if it spun.

@@ -21,7 +21,7 @@ from .adaptive_fit import sampled_spans
 _LEAST_LEVEL_RUN = 3
 
 
-class Stretch(NamedTuple):
+class FollowStretch(NamedTuple):
     """Some whole frames of a Follow body's path."""
 
     start: float
@@ -30,20 +30,20 @@ class Stretch(NamedTuple):
     offset: Vec | None
 
 
-def stretches_of(trajectory: Trajectory, shot: Shot) -> Iterator[Stretch]:
+def stretches_of(trajectory: Trajectory, shot: Shot) -> Iterator[FollowStretch]:
     """Divides the range into the stretches in which the body moves as its own animation does, and the repaired ones."""
     frame, last = float(shot.clock.start), float(shot.clock.end)
     own = _undisturbed if shot.body.mode.gravity == ZERO else _level_runs
     for stretch in own(trajectory, shot):
         if frame < stretch.start:
-            yield Stretch(frame, stretch.start, None)
+            yield FollowStretch(frame, stretch.start, None)
         yield stretch
         frame = stretch.end
     if frame < last:
-        yield Stretch(frame, last, None)
+        yield FollowStretch(frame, last, None)
 
 
-def _undisturbed(trajectory: Trajectory, shot: Shot) -> Iterator[Stretch]:
+def _undisturbed(trajectory: Trajectory, shot: Shot) -> Iterator[FollowStretch]:
     """Yields the stretches in which a body that does not walk was not stepped, held or crushed."""
     clock, intervals = shot.clock, trajectory.stepped + trajectory.held
     if trajectory.outcome is Outcome.CRUSHED:
@@ -52,13 +52,13 @@ def _undisturbed(trajectory: Trajectory, shot: Shot) -> Iterator[Stretch]:
     for start, end in sorted(intervals):
         first = min(math.floor(clock.frame(start) + ON_A_FRAME), clock.end - 1)
         if frame < first:
-            yield Stretch(float(frame), float(first), ZERO)
+            yield FollowStretch(float(frame), float(first), ZERO)
         frame = max(frame, math.ceil(clock.frame(end) - ON_A_FRAME), first + 1)
     if frame < clock.end:
-        yield Stretch(float(frame), float(clock.end), ZERO)
+        yield FollowStretch(float(frame), float(clock.end), ZERO)
 
 
-def _level_runs(trajectory: Trajectory, shot: Shot) -> Iterator[Stretch]:
+def _level_runs(trajectory: Trajectory, shot: Shot) -> Iterator[FollowStretch]:
     """Yields the stretches in which a walker keeps one height above or below its own animation."""
     clock, up, tolerance = shot.clock, shot.up, FIT * shot.radius
     knots = sorted(
@@ -69,6 +69,10 @@ def _level_runs(trajectory: Trajectory, shot: Shot) -> Iterator[Stretch]:
     def offset_at(time: float) -> Vec:
         return sub(position_on(trajectory.arcs, time), position_on(shot.reference_path, shot.launched + time))
 
+    def rise_at(frame: float) -> Vec:
+        height = dot(offset_at(clock.time(frame)), up)
+        return scale(up, height) if abs(height) > ON_PATH * shot.radius else ZERO
+
     def keeps(offset: Vec, frame: int) -> bool:
         # Clear of the frame's ends, on either side of which there may be a cut.
         first, last = clock.time(frame + ON_A_FRAME), clock.time(frame + 1 - ON_A_FRAME)
@@ -77,12 +81,11 @@ def _level_runs(trajectory: Trajectory, shot: Shot) -> Iterator[Stretch]:
 
     start = clock.start
     while start < clock.end:
-        height, end = dot(offset_at(clock.time(start + 0.5)), up), start
-        offset = scale(up, height) if abs(height) > ON_PATH * shot.radius else ZERO
+        offset, end = rise_at(start + 0.5), start
         while end < clock.end and keeps(offset, end):
             end += 1
         if end - start >= _LEAST_LEVEL_RUN:
-            yield Stretch(float(start), float(end), offset)
+            yield FollowStretch(float(start), float(end), rise_at((start + end) // 2 + 0.5))
         start = max(end, start + 1)
 
 

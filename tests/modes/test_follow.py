@@ -126,7 +126,7 @@ def test_a_parents_motion_is_the_wish_too():
 
 
 def test_baking_again_starts_from_the_original_and_clear_restores_it():
-    shot, wall = camera(INTO_A_WALL, "BEZIER", face_path=True, speed=5, lock_axes=(True, False, False)), wall_at(0.5)
+    shot, wall = camera(INTO_A_WALL, "BEZIER", speed=5, lock_axes=(True, False, False)), wall_at(0.5)
     key(shot, "rotation_euler", {1: (0, 0, 0), 49: (1, 2, 3)})
     original, actions = key_dump(shot), bpy.data.actions.keys()
     bake(shot, wall)

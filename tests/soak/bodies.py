@@ -188,6 +188,7 @@ def _set_mode(chance, plan, settings, mode):
     settings.smooth_angle = np.radians(chance.one_of(30, 30, chance.between(0, 60)))
     settings.key_spin = plan.speed * plan.seconds < 1000 * plan.radius and chance.happens(0.8)
     settings.catch_up = chance.one_of(2, chance.between(1.1, 10))
+    settings.use_detours = plan.takes_detours
     settings.smoothing = chance.one_of(0, plan.seconds / plan.time_scale * chance.scaled(0.02, 0.4))
 
 

@@ -26,6 +26,8 @@ class Plan:
         may_have_people = with_people and (self.mode in ("Slide", "Walk", "Follow") or self.body_count > 1)
         self.has_people = may_have_people and chance.aside(4).happens(0.4)
         self.has_door = self.has_people and self.mode == "Follow" and chance.happens(0.6)
+        # A search that finds no way takes seconds, and a random path often ends where there is none.
+        self.takes_detours = self.has_door or (with_people and chance.aside(5).happens(0.15))
         self._draw_time(chance)
         self._draw_pace(chance)
         self._haste = self._draw_haste(chance.aside(1))

@@ -1,15 +1,16 @@
 """Plans one detour: where the body leaves its path, which way it takes, and where it is back on it."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from typing import NamedTuple
 
 from ..core.arcs import Arc, parts_between, position_on, velocity_on
 from ..core.model import Follow, Trajectory
-from ..core.vectors import ZERO, Vec, add_scaled, dot, sub
+from ..core.vectors import ZERO, Vec
 from ..stepped.dynamic_body import Entry
 from .blends import timed
-from .blockages import Blockage, changes_floor, floor_gap
-from .lattice import Destination, find_way
+from .blockages import Blockage, floor_gap
+from .destinations import Destinations, next_waypoints
+from .lattice import find_way
 from .obstacles import Obstacles
 from .path_table import PathTable
 from .polyline import pulled_straight, with_berth
@@ -20,8 +21,8 @@ from .trimming import ON_THE_PATH, Trimmer, WayRound
 _PLANNED_SPEED = 0.92
 # A share of a way round. If the body cannot go so much of it before its range ends, it does not set out.
 _WORTH_STARTING = 0.6
-# A count of waypoints that are tried as the destination, if the first cannot be reached.
-_DESTINATIONS = 3
+# The share of its queries that a search gets once more, to get at least nearer to a waypoint that it cannot reach.
+_SECOND_CHOICE = 0.2
 # In radii: the way in which it turns off its path, and on to it.
 _EASING = 8.0
 # In seconds: a part of the path that is shorter than this is only rounding.
@@ -58,21 +59,22 @@ class Planner:
         table = self._table
         before = [row for row in table.waypoints if row <= blockage.since and row < blockage.noticed]
         anchor = min(max(before[-1] if before else 0, table.row_at(earliest)), table.last - 1)
-        ahead = [row for row in table.waypoints if row >= blockage.noticed]
-        goals = [row for row in ahead if row <= blockage.until][:_DESTINATIONS] or ahead[:1]
-        self._speed = (
-            _PLANNED_SPEED * self._mode.catch_up * min(table.top_speed(anchor, goals[-1]), self._mode.own_pace)
-        )
+        pace = min(table.top_speed(anchor, next_waypoints(table, blockage)[-1]), self._mode.own_pace)
+        self._speed = _PLANNED_SPEED * self._mode.catch_up * pace
         start, longest = self._place(anchor), self._speed * (self._entry.end - table.time(anchor)) / _WORTH_STARTING
         terrain = self._terrain = self._terrain_for(start, longest, table.time(blockage.noticed))
-        for goal in goals:
-            for destination in self._destinations(anchor, goal, blockage):
-                if places := (yield from find_way(terrain, start, destination, longest, queries)):
+        gap = floor_gap(self._radius, self._mode)
+        goals = Destinations(terrain, table, blockage, anchor, self._place(blockage.since), gap)
+        for choice, share in ((goals.at_waypoints, 1.0), (goals.short_of_those, _SECOND_CHOICE)):
+            until = terrain.obstacles.queries + round(share * queries)
+            for row, destination in choice():
+                if places := (yield from find_way(terrain, start, destination, longest, until)):
                     corners = yield from pulled_straight(terrain, places)
                     trimmer = Trimmer(terrain, table, blockage.since, self._is_in_time)
-                    route = trimmer.trimmed(WayRound(anchor, corners, goal), self._place)
-                    corners = yield from with_berth(terrain, route.corners)
-                    return self._in_time(route._replace(corners=corners))
+                    route = trimmer.trimmed(WayRound(anchor, corners, row), self._place)
+                    detour = self._in_time(route._replace(corners=(yield from with_berth(terrain, route.corners))))
+                    # It has been seen that there is no way on from a second choice.
+                    return detour._replace(searched=table.time(blockage.until)) if detour and share < 1.0 else detour
         return None
 
     def _place(self, row: int) -> Vec:
@@ -83,27 +85,13 @@ class Planner:
         obstacles = Obstacles(entry.world, entry.movers, time, start, reach + _EASING * self._radius)
         return Floors(obstacles, self._radius, self._mode) if any(self._mode.gravity) else Air(obstacles, self._radius)
 
-    def _destinations(self, anchor: int, goal: int, blockage: Blockage) -> Iterator[Destination]:
-        """Yields where to go for a waypoint. A walker keeps to its floor, unless its keys go to another."""
-        terrain, keyed = self._terrain, self._table.point(goal)
-        points, up = [keyed], terrain.up
-        if up != ZERO and not blockage.is_about_floor:
-            stays = add_scaled(keyed, up, dot(sub(self._place(blockage.since), keyed), up))
-            is_keyed = changes_floor(self._table, anchor, goal, up, floor_gap(self._radius, self._mode))
-            points = [keyed, stays] if is_keyed else [stays, keyed]
-        if place := next(filter(None, map(terrain.place_at, points)), None):
-            yield Destination(place)
-        if up != ZERO and not blockage.is_about_floor:
-            yield Destination(keyed, has_floor=False)
-
     def _length(self, corners: list[Vec]) -> float:
-        """Returns a route's length, with an allowance for its berth and for easing out of the path and into it."""
-        return sum(map(self._terrain.distance, corners, corners[1:])) + _EASING * self._radius
+        return sum(map(self._terrain.distance, corners, corners[1:]))
 
     def _is_in_time(self, route: WayRound) -> bool:
-        return self._length(route.corners) <= self._speed * (
-            self._table.time(route.last) - self._table.time(route.first)
-        )
+        """Whether the body gets to a route's end on time, also when that has been given its berth."""
+        time = self._table.time(route.last) - self._table.time(route.first)
+        return self._length(route.corners) <= _PLANNED_SPEED * self._speed * time
 
     def _in_time(self, route: WayRound) -> Detour | None:
         """Times a route. A body that is late at its end hurries on along the path, until it has caught up."""

@@ -6,7 +6,7 @@ from collections.abc import Generator
 from itertools import count, product
 from typing import NamedTuple
 
-from ..core.vectors import Vec, add, dot, scale, total
+from ..core.vectors import Vec, add, add_scaled, dot, scale, total
 from .terrain import Air, Terrain
 
 # A count: the queries that go into looking for a shorter way, once a long one is known.
@@ -27,6 +27,8 @@ _GREED = 1.25
 _FURTHEST_PUSH = 0.7
 # In spacings: from this near, the search tries to go straight to the goal.
 _LAST_STEP = 2.5
+# In strides: how much room a place needs all round, for strides of that length from it.
+_OPEN = 1.0
 # The share of its queries that a search through the air spends on looking from the goal, which may be shut in.
 _FROM_THE_GOAL = 0.15
 # A count of places that are tried between two chances to show progress or to cancel.
@@ -98,8 +100,8 @@ class _Lattice:
 
     def __init__(self, terrain: Terrain, start: Vec, goal: Destination, spacing: float, longest: float) -> None:
         self._terrain, self._start, self._goal, self._spacing, self._longest = terrain, start, goal, spacing, longest
-        steps = (step for step in product((-1, 0, 1), repeat=len(terrain.axes)) if 0 < sum(map(abs, step)) < 3)
-        self._steps = [(step, self._offset(step), spacing * math.hypot(*step)) for step in steps]
+        steps = (step for step in product((-1, 0, 1), repeat=len(terrain.axes)) if sum(map(abs, step)) < 3)
+        self._steps = [(step, self._offset(step)) for step in steps]
         self._queue: list[tuple[float, int, _Cell, Vec, _Node]] = []
         # For each cell, the heights at which it has been reached. A walker's lattice has several floors.
         self._heights: dict[_Cell, list[float]] = {}
@@ -117,22 +119,23 @@ class _Lattice:
         """Searches until the obstacles have answered so many queries."""
         terrain, tries = self._terrain, 0
         node: _Node | None = _Node(self._start, 0.0, None)
-        cell, point = (0,) * len(terrain.axes), self._start
+        cell = (0,) * len(terrain.axes)
         while terrain.obstacles.queries < until:
             if node:
                 if last := self._last_step(node):
                     return [*node.places(), last]
-                self._expand(node, cell, point)
+                self._expand(node, cell)
             if not self._queue:
                 break
-            node, cell, point = self._next()
+            node, cell = self._next()
             if (tries := tries + 1) % _BETWEEN_YIELDS == 0:
                 yield
         return None
 
     def _last_step(self, node: _Node) -> Vec | None:
         terrain, (point, has_floor) = self._terrain, self._goal
-        if terrain.distance(node.place, point) > _LAST_STEP * self._spacing:
+        distance = terrain.distance(node.place, point)
+        if distance > _LAST_STEP * max(self._spacing, terrain.room_at(node.place, distance)):
             return None
         if has_floor:
             return point if terrain.joins(node.place, point) else None
@@ -143,15 +146,20 @@ class _Lattice:
         goal = self._goal
         return math.dist(point, goal.point) if goal.has_floor else self._terrain.distance(point, goal.point)
 
-    def _expand(self, node: _Node, cell: _Cell, point: Vec) -> None:
+    def _expand(self, node: _Node, cell: _Cell) -> None:
         up = self._terrain.up
         height = dot(node.place, up)
         self._heights.setdefault(cell, []).append(height)
-        point = add(point, scale(up, height - dot(point, up)))
-        for step, offset, way in self._steps:
-            other = tuple(map(int.__add__, cell, step))
+        # In open space it takes strides of several cells, on a coarser lattice among the same points.
+        room = self._terrain.room_at(node.place, self._longest) / (_OPEN * self._spacing)
+        stride = 1 << int(math.log2(max(room, 1.0)))
+        base = tuple((number + stride // 2) // stride * stride for number in cell)
+        centre = add(self._start, add(self._offset(base), scale(up, height - dot(self._start, up))))
+        for step, offset in self._steps:
+            other = tuple([number + stride * more for number, more in zip(base, step, strict=True)])
             if not self._is_reached(other, height):
-                cost, left = node.cost + way, self._left(there := add(point, offset))
+                there = add_scaled(centre, offset, stride)
+                cost, left = node.cost + self._terrain.distance(node.place, there), self._left(there)
                 # A way along the lattice is longer than it will be when it has been pulled straight.
                 if cost / _GREED + left <= self._longest:
                     heapq.heappush(self._queue, (cost + _GREED * left, next(self._order), other, there, node))
@@ -160,19 +168,33 @@ class _Lattice:
         near = 2.0 * self._terrain.radius
         return any(abs(height - other) < near for other in self._heights.get(cell, ()))
 
-    def _next(self) -> tuple[_Node | None, _Cell, Vec]:
+    def _bend(self, before: _Node, target: Vec) -> _Node | None:
+        """Returns a place halfway along a blocked edge of the finest lattice, which may lead it round a door's jamb."""
+        terrain = self._terrain
+        if self._spacing > _FINEST * terrain.radius:
+            return None
+        middle = terrain.freed(scale(add(before.place, target), 0.5), _FURTHEST_PUSH * self._spacing)
+        if middle is None or (reach := terrain.go(before.place, middle)).share < 1.0:
+            return None
+        return _Node(reach.place, before.cost + math.dist(before.place, reach.place) + reach.toll, before)
+
+    def _next(self) -> tuple[_Node | None, _Cell]:
         """Tests the most promising edge. Returns the node that it leads to, if that is a new one."""
         terrain = self._terrain
         priority, _, cell, point, before = heapq.heappop(self._queue)
         if self._is_reached(cell, height := dot(point, terrain.up)):
-            return None, cell, point
+            return None, cell
         if (key := (cell, round(height / terrain.radius))) not in self._freed:
             self._freed[key] = terrain.freed(point, _FURTHEST_PUSH * self._spacing)
-        if (target := self._freed[key]) is None or (reach := terrain.go(before.place, target)).share < 1.0:
-            return None, cell, point
+        if (target := self._freed[key]) is None:
+            return None, cell
+        if (reach := terrain.go(before.place, target)).share < 1.0 and (bent := self._bend(before, target)):
+            before, reach = bent, terrain.go(bent.place, target)
+        if reach.share < 1.0:
+            return None, cell
         cost = before.cost + math.dist(before.place, reach.place) + reach.toll
         if reach.toll and priority < (tolled := before.cost + reach.toll + _GREED * self._left(point)):
             heapq.heappush(self._queue, (tolled, next(self._order), cell, point, before))
-            return None, cell, point
+            return None, cell
         is_new = not self._is_reached(cell, dot(reach.place, terrain.up))
-        return _Node(reach.place, cost, before) if is_new else None, cell, point
+        return _Node(reach.place, cost, before) if is_new else None, cell

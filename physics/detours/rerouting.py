@@ -15,7 +15,7 @@ from .path_table import PathTable
 # A count: the most detours of one body between two cuts. Each makes it follow its whole path again.
 _MOST_DETOURS = 50
 # A count: the most queries of the obstacles in the search for a body that would be stuck for good. They take some 10 s.
-_MOST_QUERIES = 500_000
+_MOST_QUERIES = 400_000
 # The same for one that would get free again by itself.
 _FEWER_QUERIES = 50_000
 # A count: after so many searches in vain it looks for a way only if the body is stuck for good.

@@ -68,6 +68,10 @@ class Terrain(ABC):
     def eased(self, place: Vec) -> Vec:
         """Returns a place nearby that has more of the berth, and that can be reached from this one."""
 
+    def room_at(self, place: Vec, limit: float) -> float:
+        """Returns how far the body is known to be free in all directions, up to a limit."""
+        return 0.0
+
     def distance(self, a: Vec, b: Vec) -> float:
         """Returns the length of the part of a way that the body chooses."""
         return length(across(sub(b, a), self.up))
@@ -109,6 +113,9 @@ class Air(Terrain):
             if gone + distance - self._least >= whole:
                 return Reach(target, 1.0)
             last, gone = gone, min(gone + max(distance - self._least, _LEAST_STEP * self.radius), whole)
+
+    def room_at(self, place: Vec, limit: float) -> float:
+        return self.obstacles.nearest(place, limit + self.radius)[0] - self.radius
 
     def place_at(self, point: Vec) -> Vec | None:
         return self.freed(point, self.radius)

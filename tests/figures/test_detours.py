@@ -278,3 +278,15 @@ def test_straight_routes_between_connected_places_arrive(kind, walks, seed):
         assert path_of(body)[-1, :2] == about(goal[:2], 0.05) and path_of(body)[-1, 2] == about(goal.z, 0.3)
         assert stands_clear(body, level) if walks else keeps_the_promise(body, 0.25, [level], between=1)
         bpy.data.objects.remove(body)
+
+
+@pytest.mark.parametrize("make", [camera, figure])
+def test_a_path_that_ends_where_there_is_no_way_is_followed_as_far_as_there_is(make):
+    body = make(ACROSS if make is camera else ON_FOOT)
+    assert "finds no way round" in bake(body, hall(wall(0, 2), wall(3)))
+    assert after(body, 8)[:2] == about((2.95 - body.carom.last_bake.radius, 0), 1e-3)
+
+
+def test_a_figure_finds_a_door_that_is_hardly_wider_than_itself():
+    body, level = figure(ON_FOOT), hall(wall(0, 2.13, 2.1 * RADIUS))
+    assert not bake(body, level) and after(body, 8) == about(ON_FOOT[8], 1e-3) and stands_clear(body, level)

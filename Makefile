@@ -77,6 +77,7 @@ bench: .venv/4.5/ready
 	.venv/4.5/bin/python benchmarks/aim.py
 	.venv/4.5/bin/python benchmarks/kicks.py
 	.venv/4.5/bin/python benchmarks/tracks.py
+	.venv/4.5/bin/python benchmarks/routes.py
 	.venv/4.5/bin/python benchmarks/ball_per_note.py
 	.venv/4.5/bin/python benchmarks/preview.py
 

@@ -9,9 +9,9 @@ from ..core.vectors import Vec, across, dot, length, sub
 from ..stepped.dynamic_body import Entry
 from .path_table import PathTable
 
-# In radii: a body is waiting if it is this far behind its place on the path, and slow.
+# In radii: a body that has had to wait is stuck once it is this far behind its place on the path.
 _FAR_BEHIND = 4.0
-# A share of its path's speed, below which it is slow.
+# A share of its path's speed, below which it is waiting.
 _SLOW = 0.25
 # In radii: a mover this near to the centre may be what it waits for.
 _BESIDE = 1.1
@@ -40,12 +40,14 @@ def _at_walls(entry: Entry, table: PathTable, path: Trajectory, up: Vec) -> Iter
     radius = entry.body.radius
     for number, (start, end) in enumerate(path.held, 1):
         first, last = table.row_at(start), min(table.row_at(end) + 1, table.last)
+        has_waited = False
         for row in range(first + 1, last + 1):
             time = table.time(row)
             place, speed = position_on(path.arcs, time), length(velocity_on(path.arcs, time))
-            is_behind = length(across(sub(place, table.point(row)), up)) > _FAR_BEHIND * radius
-            is_waiting = is_behind and speed < _SLOW * table.top_speed(first, row)
-            if is_waiting and not any(mover.touches(place, time, _BESIDE * radius) for mover in entry.movers):
+            lag = length(across(sub(place, table.point(row)), up))
+            if not has_waited and lag > radius and speed < _SLOW * table.top_speed(first, row):
+                has_waited = not any(mover.touches(place, time, _BESIDE * radius) for mover in entry.movers)
+            if has_waited and lag > _FAR_BEHIND * radius:
                 yield Blockage(first, row, last)
                 break
         else:

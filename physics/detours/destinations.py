@@ -31,7 +31,8 @@ class Destinations:
 
     def at_waypoints(self) -> Iterator[tuple[int, Destination]]:
         """Yields the next waypoints that the body misses, each with its row. A walker may have to take any floor."""
-        for row in next_waypoints(self._table, self._blockage):
+        rows = next_waypoints(self._table, self._blockage)
+        for row in dict.fromkeys([self._table.bend_beyond(self._blockage.noticed, rows[0]), *rows]):
             if place := self._place_on(row):
                 yield row, Destination(place)
             if self._terrain.up != ZERO and not self._blockage.is_about_floor:

@@ -14,7 +14,7 @@ from .lattice import find_way
 from .obstacles import Obstacles
 from .path_table import PathTable
 from .polyline import pulled_straight, with_berth
-from .terrain import Air, Floors, Terrain
+from .terrain import Floors, OpenSpace, Terrain
 from .trimming import ON_THE_PATH, Trimmer, WayRound
 
 # A share of the speed that Catch Up allows. The rest is for the follower, should it fall behind.
@@ -25,6 +25,8 @@ _WORTH_STARTING = 0.6
 _SECOND_CHOICE = 0.2
 # In radii: the way in which it turns off its path, and on to it.
 _EASING = 8.0
+# The share of its time that a detour may spend on setting off from a pause, and on stopping for one.
+_FROM_REST = 0.07
 # In seconds: a part of the path that is shorter than this is only rounding.
 _SPLICE = 1e-9
 # A share of its first and its last line that the body may spend on turning. The rest is for the next corner.
@@ -43,7 +45,7 @@ class Detour(NamedTuple):
     short_by: float
 
 
-class Planner:
+class DetourPlanner:
     """Plans detours from one reference path, given the trajectory that sliding along that has led to."""
 
     _terrain: Terrain
@@ -58,7 +60,10 @@ class Planner:
         """Returns a detour that leaves the path no sooner than `earliest`, or None if so many queries find none."""
         table = self._table
         before = [row for row in table.waypoints if row <= blockage.since and row < blockage.noticed]
-        anchor = min(max(before[-1] if before else 0, table.row_at(earliest)), table.last - 1)
+        anchor = before[-1] if before else 0
+        if not blockage.is_about_floor:
+            anchor = table.bend_beyond(blockage.since, anchor)
+        anchor = min(max(anchor, table.row_at(earliest)), table.last - 1)
         pace = min(table.top_speed(anchor, next_waypoints(table, blockage)[-1]), self._mode.own_pace)
         self._speed = _PLANNED_SPEED * self._mode.catch_up * pace
         start, longest = self._place(anchor), self._speed * (self._entry.end - table.time(anchor)) / _WORTH_STARTING
@@ -83,7 +88,11 @@ class Planner:
     def _terrain_for(self, start: Vec, reach: float, time: float) -> Terrain:
         entry = self._entry
         obstacles = Obstacles(entry.world, entry.movers, time, start, reach + _EASING * self._radius)
-        return Floors(obstacles, self._radius, self._mode) if any(self._mode.gravity) else Air(obstacles, self._radius)
+        return (
+            Floors(obstacles, self._radius, self._mode)
+            if any(self._mode.gravity)
+            else OpenSpace(obstacles, self._radius)
+        )
 
     def _length(self, corners: list[Vec]) -> float:
         return sum(map(self._terrain.distance, corners, corners[1:]))
@@ -138,10 +147,16 @@ class Planner:
                 place = position_on(reference, time) if time <= table.time(table.last) else table.point(table.last)
                 ends.append(Arc(place, ZERO, ZERO, 0.0, time))
                 continue
-            easing = min(_EASING * self._radius, distance(corner, neighbour)) / speed
+            easing = _TURNING * min(_EASING * self._radius, distance(corner, neighbour)) / speed
+            if table.is_still(table.row_at(time) - (side > 0.0)):
+                # It keeps to a pause, and so has to gather speed on the way.
+                ends.append(
+                    Arc(position_on(reference, time), ZERO, ZERO, min(easing, _FROM_REST * (end - start)), time)
+                )
+                continue
             # It begins to turn before the corner, as far as the range allows.
             room = time - table.time(0) if side > 0.0 else table.time(table.last) - time
-            easing = min(_TURNING * easing, 2.0 * room)
+            easing = min(easing, 2.0 * room)
             time -= 0.5 * side * easing
             ends.append(Arc(position_on(reference, time), velocity_on(reference, time), ZERO, easing, time))
         return timed(self._terrain, corners, *ends)

@@ -7,7 +7,7 @@ from itertools import count, product
 from typing import NamedTuple
 
 from ..core.vectors import Vec, add, add_scaled, dot, scale, total
-from .terrain import Air, Terrain
+from .terrain import OpenSpace, Terrain
 
 # A count: the queries that go into looking for a shorter way, once a long one is known.
 _SECOND_LOOK = 40_000
@@ -85,7 +85,7 @@ def _either_way(
     terrain: Terrain, start: Vec, goal: Destination, spacing: float, longest: float, until: int
 ) -> Generator[None, None, list[Vec] | None]:
     """Searches one lattice. A walker's ways cannot be turned round, since it drops further than it climbs."""
-    if isinstance(terrain, Air):
+    if isinstance(terrain, OpenSpace):
         now = terrain.obstacles.queries
         backwards = _Lattice(terrain, goal.point, Destination(start), spacing, longest)
         if found := (yield from backwards.search(now + round(_FROM_THE_GOAL * (until - now)))):

@@ -20,6 +20,10 @@ _INTERVAL = 0.05
 _MOST_PLACES = 4_000
 # In radii: a path that bends less than this off a straight line has no waypoint there.
 _CORNER = 6.0
+# In radii: the same for a gentle bend.
+_BEND = 0.5
+# In radii: how far along the path a bend has to be from a blockage, for a detour to begin or end there.
+_WELL_AWAY = 8.0
 # A share of its top speed, below which a path stands still.
 _STILL = 0.01
 # In seconds: standing still for so long is a pause.
@@ -44,6 +48,7 @@ class PathTable:
         steps = np.linalg.norm(np.diff(self._level, axis=0), axis=1)
         #: The length of the path up to each row, and its speed from each to the next.
         self.ways, self.speeds = np.concatenate(((0.0,), np.cumsum(steps))), steps / np.diff(self.times)
+        self._is_still = self.speeds <= _STILL * self.speeds.max(initial=0.0)
         self.last = len(self.times) - 1
 
     def _flattened(self, points: Floats) -> Floats:
@@ -75,12 +80,26 @@ class PathTable:
     @cached_property
     def waypoints(self) -> list[int]:
         """The rows at which the path begins, ends, stops for a pause, sets off again, or turns a wide corner."""
-        is_still = self.speeds <= _STILL * self.speeds.max(initial=0.0)
-        runs = np.flatnonzero(np.diff(is_still, prepend=False, append=False)).reshape(-1, 2)
+        runs = np.flatnonzero(np.diff(self._is_still, prepend=False, append=False)).reshape(-1, 2)
         pauses = runs[np.diff(self.times[runs]).ravel() >= _PAUSE]
         stops = sorted({0, self.last, *pauses.ravel().tolist()})
         found = (self.corners(a, b, _CORNER * self._radius) for a, b in pairwise(stops))
         return [0, *(row for rows in found for row in rows)]
+
+    def bend_beyond(self, row: int, waypoint: int) -> int:
+        """Returns the first gentle bend that is well away from a row, on the way to a waypoint, or else that waypoint.
+
+        Where the path is curved, a detour between such bends keeps the rest of the curve.
+        """
+        first, last = sorted((row, waypoint))
+        bends = sorted(self.corners(first, last, _BEND * self._radius), key=lambda bend: abs(bend - row))
+        return next(
+            (bend for bend in bends if abs(self.ways[bend] - self.ways[row]) >= _WELL_AWAY * self._radius), waypoint
+        )
+
+    def is_still(self, row: int) -> bool:
+        """Whether the path stands still from this row to the next."""
+        return bool(self._is_still[min(max(row, 0), self.last - 1)])
 
     def corners(self, first: int, last: int, tolerance: float) -> list[int]:
         """Returns the rows after `first` of a polyline that keeps near to the path, up to and with `last`."""

@@ -9,7 +9,7 @@ from ..core.model import Follow, Outcome, Trajectory, note_times
 from ..core.vectors import scale, unit
 from ..stepped.dynamic_body import Entry
 from .blockages import blockages
-from .detour import Detour, Planner
+from .detour import Detour, DetourPlanner
 from .path_table import PathTable
 
 # A count: the most detours of one body between two cuts. Each makes it follow its whole path again.
@@ -53,7 +53,7 @@ def rerouted(entry: Entry, mode: Follow, wish: Sequence[Arc], follow: Following)
         table = PathTable(found.reference, entry.body.radius, up)
         if not found.detours:
             mode = replace(mode, own_pace=table.top_speed(0, table.last))
-        planner, detour = Planner(entry, mode, found.reference, table, found.trajectory), None
+        planner, detour = DetourPlanner(entry, mode, found.reference, table, found.trajectory), None
         for blockage in blockages(entry, mode, table, found.trajectory, up):
             if table.time(blockage.noticed) > max(earliest, given_up) and (
                 failures < _MOST_FAILURES or blockage.until == table.last

@@ -37,7 +37,7 @@ _SAFE_SLOPE = 0.97
 _COMPASS = 8
 
 
-class Reach(NamedTuple):
+class Headway(NamedTuple):
     """How far a body gets along a line."""
 
     place: Vec
@@ -57,7 +57,7 @@ class Terrain(ABC):
         self.obstacles, self.radius, self._least = obstacles, radius, (1.0 - _LEEWAY) * radius
 
     @abstractmethod
-    def go(self, start: Vec, target: Vec) -> Reach:
+    def go(self, start: Vec, target: Vec) -> Headway:
         """Goes straight towards a target. A walker goes by its level part."""
 
     @abstractmethod
@@ -80,7 +80,7 @@ class Terrain(ABC):
         """Whether the body gets from one place to the other, and not to a floor above or below that."""
         return self.arrives(self.go(start, end), end)
 
-    def arrives(self, reach: Reach, end: Vec) -> bool:
+    def arrives(self, reach: Headway, end: Vec) -> bool:
         return reach.share == 1.0 and math.dist(reach.place, end) <= 2.0 * self.radius
 
     def freed(self, point: Vec, furthest: float) -> Vec | None:
@@ -99,19 +99,19 @@ class Terrain(ABC):
         return None
 
 
-class Air(Terrain):
+class OpenSpace(Terrain):
     """The terrain of a body that flies."""
 
     axes = AXES
 
-    def go(self, start: Vec, target: Vec) -> Reach:
+    def go(self, start: Vec, target: Vec) -> Headway:
         whole, way, gone, last = math.dist(start, target), unit(sub(target, start)), 0.0, 0.0
         while True:
             distance = self.obstacles.nearest(add_scaled(start, way, gone), self.radius + whole - gone)[0]
             if distance < self._least:
-                return Reach(add_scaled(start, way, last), last / whole if whole else 0.0)
+                return Headway(add_scaled(start, way, last), last / whole if whole else 0.0)
             if gone + distance - self._least >= whole:
-                return Reach(target, 1.0)
+                return Headway(target, 1.0)
             last, gone = gone, min(gone + max(distance - self._least, _LEAST_STEP * self.radius), whole)
 
     def room_at(self, place: Vec, limit: float) -> float:
@@ -146,7 +146,7 @@ class Floors(Terrain):
         # A sphere rolls over an edge that it meets at no more than the steepest slope.
         self._step = max(mode.step_height, (1.0 - self._level) * radius) + _LEEWAY * radius
 
-    def go(self, start: Vec, target: Vec) -> Reach:
+    def go(self, start: Vec, target: Vec) -> Headway:
         up, radius, way = self.up, self.radius, across(sub(target, start), self.up)
         count = max(math.ceil(length(way) / (_STRIDE * radius)), 1)
         stride, size = scale(way, 1.0 / count), length(way) / count
@@ -154,7 +154,7 @@ class Floors(Terrain):
         foothold, slope = (ground[0], ground[1]) if ground[1] >= self._level else (ground[0], 1.0)
         if foothold < dot(start, up) - 2.0 * radius - self._step:
             foothold = dot(start, up) - radius
-        place, firm, hanging, toll = start, Reach(start, 0.0), 0.0, 0.0
+        place, firm, hanging, toll = start, Headway(start, 0.0), 0.0, 0.0
         for number in range(1, count + 1):
             ahead = add(place, stride)
             ramp = (size + hanging) * self._steepest
@@ -166,7 +166,7 @@ class Floors(Terrain):
             if standing and self._is_open(place, standing):
                 toll += _DROP_COST * (foothold - height) * (foothold - height > self._step + ramp)
                 place, foothold, slope, hanging = standing, height, upright, 0.0
-                firm = Reach(place, number / count, toll)
+                firm = Headway(place, number / count, toll)
                 continue
             # It hangs on to the last foothold over a crack, a leaning riser or a brink.
             hanging += size

@@ -87,6 +87,8 @@ class Trimmer:
             return terrain.joins(place, rest[-1])
         number = min(range(len(rest)), key=lambda n: math.dist(rest[n], place))
         spare = open_for - self._lead(terrain.distance(place, rest[number]))
-        onward = WayRound(table.row_on(row, spare), [table.point(table.row_on(row, spare)), *rest[number:]], last)
-        is_worth_it = spare >= _WORTH_RETURNING * terrain.radius
-        return is_worth_it and self._is_in_time(onward) and terrain.joins(place, rest[number])
+        if spare < _WORTH_RETURNING * terrain.radius:
+            return False
+        leaves = table.row_on(row, spare)
+        onward = WayRound(leaves, [terrain.go(place, table.point(leaves)).place, *rest[number:]], last)
+        return self._is_in_time(onward) and terrain.joins(*onward.corners[:2])

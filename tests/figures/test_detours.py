@@ -290,3 +290,13 @@ def test_a_path_that_ends_where_there_is_no_way_is_followed_as_far_as_there_is(m
 def test_a_figure_finds_a_door_that_is_hardly_wider_than_itself():
     body, level = figure(ON_FOOT), hall(wall(0, 2.13, 2.1 * RADIUS))
     assert not bake(body, level) and after(body, 8) == about(ON_FOOT[8], 1e-3) and stands_clear(body, level)
+
+
+def test_on_a_curved_path_it_leaves_only_the_part_that_is_blocked():
+    circle = {
+        time / 4: (3 * math.cos(math.tau * time / 48), 3 * math.sin(math.tau * time / 48), 1.6) for time in range(49)
+    }
+    shot = camera(circle, seconds=12)
+    assert not bake(shot, hall([((-0.05, 0.05), (1.5, 4), (0, 3))])) and speeds(shot).min() > 0.8
+    assert [after(shot, time) for time in (0.25, 6, 9, 12)] == about([circle[time] for time in (0.25, 6, 9, 12)])
+    assert np.linalg.norm(path_of(shot)[:, :2], axis=1).min() > 0.9

@@ -10,9 +10,9 @@ from bpy.types import Scene, ViewLayer
 from ..animation.clock import Clock
 from ..animation.timeline import Timeline
 from ..base.language import say
-from ..base.messages import quoted
+from ..base.messages import RefusalError, quoted
 from ..base.notices import Notice, warnings_among
-from ..base.progress import Stopwatch, collecting_seldom, measured
+from ..base.progress import Stopwatch, collecting_seldom, measured, run_to_end
 from ..colouring.bodies import renew_colours
 from ..inputs.collider_cache import ColliderCache
 from ..inputs.rigid_bodies import make_rigid, make_shape_safe, take_back_rigid
@@ -54,11 +54,34 @@ def bake(
     """Bakes the selected bodies, and yields its progress from 0 to 1.
 
     Closed at any yield, or raising `RefusalError`, it has changed nothing. If it `takes_in`, it also bakes the baked
-    bodies that these did meet or would meet.
+    bodies that these did meet or would meet. A camera that rides on one of them is baked after the last yield.
     """
+    first, riders = selection.in_turns()
     with collecting_seldom(), closing(Timeline(scene, view_layer)) as timeline:
+        if riders.bodies:
+            # Whatever is wrong with their set-up is refused while nothing has changed.
+            yield from measured(read_shots(riders, timeline), lambda _: 0.0)
+            timeline.close()
         # A function of its own, whose objects are gone before the garbage collector is back to look at them.
-        return (yield from _run_stages(selection, timeline, takes_in))
+        summary = yield from _run_stages(first, timeline, takes_in)
+    if riders.bodies:
+        _bake_riders(bake(scene, view_layer, riders, takes_in), summary)
+    return summary
+
+
+def _bake_riders(work: Generator[float, None, Summary], summary: Summary) -> None:
+    """Bakes the cameras that ride on bodies which now have their keys, and adds them to the summary.
+
+    The scene has changed by now, so this cannot be interrupted, and a refusal is only a warning.
+    """
+    try:
+        later = run_to_end(work)
+    except RefusalError as refusal:
+        summary.warnings.append(str(refusal))
+        return
+    for name in ("bodies", "impacts", "keys", "warnings", "notes", "taken_in"):
+        setattr(summary, name, getattr(summary, name) + getattr(later, name))
+    summary.seconds = {stage: seconds + later.seconds[stage] for stage, seconds in summary.seconds.items()}
 
 
 def _run_stages(selection: Selection, timeline: Timeline, takes_in: bool) -> Generator[float, None, Summary]:

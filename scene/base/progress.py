@@ -30,6 +30,16 @@ def rescaled(work: Generator[float, None, _Result], first: float, last: float) -
     return measured(work, lambda share: first + (last - first) * share)
 
 
+def run_to_end(work: Generator[_Step, None, _Result]) -> _Result:
+    """Runs `work` without a pause, and returns its result."""
+    while True:
+        try:
+            next(work)
+        except StopIteration as finished:
+            result: _Result = finished.value
+            return result
+
+
 def in_turn(works: Iterable[Iterator[None]]) -> Iterator[None]:
     """Advances each of the works by one step and then yields, until all are done."""
     going = list(works)

@@ -16,6 +16,7 @@ from ..animation.timeline import Timeline, frame_rate
 from ..base import float32
 from ..base.language import say
 from ..base.messages import RefusalError
+from ..base.progress import run_to_end
 from ..base.tolerances import FINEST_GAP
 from ..probe.animation_probe import live_drivers
 from ..probe.dependencies import influences
@@ -82,13 +83,8 @@ def paced(clock: Clock, timeline: Timeline) -> Generator[float, None, Clock]:
 
 def paced_at_once(clock: Clock, timeline: Timeline) -> Clock:
     """Returns what `paced` does, without pauses, and leaves the scene as the user had it."""
-    work = paced(clock, timeline)
     try:
-        while True:
-            next(work)
-    except StopIteration as done:
-        found: Clock = done.value
-        return found
+        return run_to_end(paced(clock, timeline))
     finally:
         if is_mixed(timeline.scene):
             timeline.restore()

@@ -147,7 +147,7 @@ class Preview:
         try:
             if bodies and self._read is None:
                 _check_count(bodies, say("Select fewer"))
-                yield from self._read_scene(BakeIsland(selection, scene, view_layer), scene, view_layer)
+                yield from self._read_scene(BakeIsland(selection.in_turns()[0], scene, view_layer), scene, view_layer)
             while self._read and not (yield from self._simulate(self._read)):
                 island, self._read = self._read.island, None
                 island.widen()

@@ -10,6 +10,8 @@ from ..animation.key_tables import CONSTANT, INTERPOLATION, TIME, VALUE, read_ke
 from ..animation.own_modifiers import modifiers_read
 from .animation_probe import is_simulated, live_constraints, live_drivers, modifier_inputs, pointers, targets_of
 
+_CARRYING = {"CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS"}
+
 
 def influences(obj: Object) -> set[Object]:
     """Returns the object and all the objects that it refers to, however indirectly."""
@@ -18,6 +20,16 @@ def influences(obj: Object) -> set[Object]:
         fresh = {other for other in _referred(pending.pop()) if isinstance(other, Object)} - found
         found |= fresh
         pending += fresh
+    return found
+
+
+def carriers(obj: Object) -> list[Object]:
+    """Returns the object and all that take it along, nearest first: parents, and the targets of its constraints."""
+    found = [obj]
+    for each in found:
+        held = (c for c in live_constraints(each) if c.type in _CARRYING)
+        others = (each.parent, *(target for constraint in held for target in targets_of(constraint)))
+        found += [other for other in dict.fromkeys(others) if other and other not in found]
     return found
 
 

@@ -14,6 +14,7 @@ from ..base.language import say
 from ..base.messages import RefusalError, quoted
 from ..properties.settings import settings_of
 from .animation_probe import ancestors
+from .dependencies import carriers
 from .detail import is_shown
 
 #: The value of `MADE_FOR` on the object that shows the bodies of an emission as instances.
@@ -51,6 +52,11 @@ def _moves_as_a_body(obj: Object) -> bool:
     return bool(settings_of(obj).enabled or obj.get(MADE_FOR) == INSTANCER)
 
 
+def ridden_bodies(obj: Object) -> list[Object]:
+    """Returns the bodies that carry a camera with a subject. It can be baked only once those have their keys."""
+    return [other for other in carriers(obj)[1:] if settings_of(other).enabled] if settings_of(obj).watches() else []
+
+
 class Selection:
     """The bodies of a bake and the colliders of each, as the selected objects and their settings decide."""
 
@@ -77,6 +83,13 @@ class Selection:
         wider.bodies = self.bodies + sorted(wider.taken_in, key=lambda obj: obj.name_full)
         return wider
 
+    def in_turns(self) -> tuple["Selection", "Selection"]:
+        """Returns two copies: with the bodies that can be baked now, and with the cameras that ride on those."""
+        first, later, chosen = copy(self), copy(self), set(self.bodies)
+        later.bodies = [obj for obj in self.bodies if not chosen.isdisjoint(ridden_bodies(obj))]
+        first.bodies = [obj for obj in self.bodies if obj not in later.bodies]
+        return first, later
+
     @cached_property
     def bodies_in_view_layer(self) -> list[Object]:
         return [obj for obj in self._view_layer.objects if obj.is_property_set("carom") and settings_of(obj).enabled]
@@ -84,7 +97,8 @@ class Selection:
     @property
     def obstacles(self) -> list[Object]:
         """The bodies that keep their animation, and that others meet."""
-        fixed = (obj for obj in self.bodies_in_view_layer if settings_of(obj).locked or obj in self._held)
+        held = self._held.union(*map(ridden_bodies, self.bodies)).difference(self.bodies)
+        fixed = (obj for obj in self.bodies_in_view_layer if settings_of(obj).locked or obj in held)
         return [obj for obj in fixed if is_shown(obj, self._view_layer)]
 
     def is_part_of_a_body(self, obj: Object) -> bool:

@@ -15,7 +15,7 @@ from ..base.notices import Notice
 from ..probe.animation_probe import AnimationProbe, is_animated
 from ..probe.conflicts import is_linked
 from ..probe.detail import is_shown
-from ..probe.selection import Selection
+from ..probe.selection import Selection, ridden_bodies
 from ..properties.events import others_in
 from ..properties.settings import settings_of
 from ..simulate.solving import Solved
@@ -29,12 +29,15 @@ _ROUNDS_ONE_AT_A_TIME = 8
 
 
 def other_baked_bodies(selection: Selection, view_layer: ViewLayer) -> list[Object]:
-    """Returns the bodies that a bake could take in: those not selected that are baked or kept, unlocked and shown."""
-    chosen = set(selection.bodies)
+    """Returns the bodies that a bake could take in: those not selected that are baked or kept, unlocked and shown.
+
+    A camera that rides on a body is never baked together with that, so neither is taken in for the other.
+    """
+    chosen = set(selection.bodies).union(*map(ridden_bodies, selection.bodies))
     others = (obj for obj in selection.bodies_in_view_layer if obj not in chosen and not settings_of(obj).locked)
     records = ((obj, settings_of(obj).last_bake) for obj in others)
     baked = (obj for obj, record in records if (record.exists() or record.kept_shots_json) and record.is_readable())
-    return [obj for obj in baked if is_shown(obj, view_layer)]
+    return [obj for obj in baked if is_shown(obj, view_layer) and not ridden_bodies(obj)]
 
 
 class BakeIsland:

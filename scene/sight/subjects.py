@@ -21,8 +21,8 @@ from ..inputs.geometry import Reading, read_bounds
 from ..inputs.motion_sampling import sample
 from ..inputs.point_tracks import PointTrack
 from ..inputs.shot import Shot, Subject
-from ..probe.animation_probe import AnimationProbe, ancestors, live_constraints, targets_of
-from ..probe.dependencies import influences, key_frames
+from ..probe.animation_probe import AnimationProbe, ancestors
+from ..probe.dependencies import carriers, influences, key_frames
 from ..probe.detail import is_rendered
 from ..probe.selection import Selection, has_geometry
 from ..properties.settings import settings_of
@@ -35,7 +35,6 @@ _SWAY = 0.25
 _MIDDLE_BITS = 12
 # A factor on the two radii: a camera keeps this far from a subject that is a body, so that they do not collide.
 _APART = 1.05
-_CARRYING = {"CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS"}
 
 
 def read_subject(
@@ -45,7 +44,7 @@ def read_subject(
     settings, clock = shot.settings, shot.clock
     target, baked = settings.sight_subject, {other.obj: other for other in shots}
     _check(shot, selection)
-    carrier = next((baked[obj] for obj in _carriers(target) if obj in baked), None)
+    carrier = next((baked[obj] for obj in carriers(target) if obj in baked), None)
     sources = influences(target) - {shot.obj}
     track = _SubjectTrack(shot, carrier, key_frames(sources - {carrier.obj} if carrier else sources))
     if not track.bone:
@@ -68,7 +67,7 @@ def _check(shot: Shot, selection: Selection) -> None:
         )
     elif not math.isfinite(settings.sight_distance + settings.sight_ease):
         text = say('"{name}" has a setting that is infinite or not a number. Type it in again', name=name)
-    elif shot.obj in _carriers(target):
+    elif shot.obj in carriers(target):
         text = say(
             '"{subject}" moves with "{name}", so it cannot be its subject. Choose another',
             subject=target.name,
@@ -78,25 +77,9 @@ def _check(shot: Shot, selection: Selection) -> None:
         text = say('The subject of "{name}" has no bone "{bone}". Choose another', name=name, bone=bone)
     elif shot.body.segment != ZERO:
         text = say('"{name}" is a capsule, and Keep in Sight needs a sphere. Set Shape to Sphere', name=name)
-    elif leader := next((obj for obj in _carriers(shot.obj)[1:] if obj in selection.bodies), None):
-        text = say(
-            '"{name}" is carried by "{carrier}", which is being baked too. Bake "{carrier}" first, by itself',
-            name=name,
-            carrier=leader.name,
-        )
     else:
         return
     raise RefusalError(text)
-
-
-def _carriers(obj: Object) -> list[Object]:
-    """Returns the object and all that take it along, nearest first: parents, and the targets of its constraints."""
-    found = [obj]
-    for each in found:
-        held = (c for c in live_constraints(each) if c.type in _CARRYING)
-        others = (each.parent, *(target for constraint in held for target in targets_of(constraint)))
-        found += [other for other in dict.fromkeys(others) if other and other not in found]
-    return found
 
 
 def _radius_of(target: Object, baked: dict[Object, Shot]) -> float:

@@ -169,13 +169,29 @@ def doorway():
 
 def test_a_camera_parented_to_a_figure_goes_through_the_door_after_it():
     subject, walls = launch(figure(), (1, 0, 0), mode="FOLLOW", shape="CAPSULE"), doorway()
-    key(subject, "location", {1: (-4, 0, 0), 193: (8, 0, 0)})
+    key(subject, "location", {1: (-4, 0, 0), 97: (0, 0.25, 0), 193: (8, 0, 0)})
     shot = camera(subject)
     shot.parent, shot.location = subject, (-3, 1, 2.4)
-    assert 'Bake "Figure" first' in refusal(shot, subject, *walls)
-    bake(subject, *walls)
-    assert not bake(shot, *walls) and after(shot, 8) == about((5, 1, 2.4))
+    shot.carom.sight_ease = math.nan
+    choose(shot, subject, *walls)
+    before = scene_dump()
+    assert "not a number" in refusal(shot, subject, *walls) and scene_dump() == before
+    shot.carom.sight_ease = 1.0
+    assert not bake(shot, subject, *walls) and after(shot, 8) == about((5, 1, 2.4))
     assert not hidden_frames(shot, subject, walls, (0, 0, 0.9)) and keeps_the_promise(shot, 0.2, walls)
+    together = key_dump(shot)
+    bake(subject)
+    bake(shot)
+    assert key_dump(shot) == together and not changes(shot) and not changes(subject)
+
+
+def test_a_camera_gives_way_to_the_body_that_it_rides_on():
+    subject = launch(add("Ball"), (1, 0, 0), mode="SLIDE", radius=0.6)
+    shot = camera(subject, {1: (-2, 0.5, 0), 193: (2, 0.5, 0)})
+    shot.parent = subject
+    bake(shot, subject, ground(-2))
+    bake(subject)
+    assert after(subject, 8) == about((8, 0, 0)) and stay_apart([shot, subject], 2)
 
 
 @pytest.mark.slow

@@ -171,7 +171,8 @@ class _Camera:
             envelope, before = Envelope(lines.times, limits, sight.ease), limits.copy()
             reaches = envelope.at(lines.times)
             for number in np.flatnonzero(reaches[:-1] < 1.0).tolist():
-                if (reach := self._with_room(lines.take(np.array([number])), reaches[number])) < reaches[number]:
+                line = lines.take(slice(number, number + 1))
+                if (reach := self._with_room(line, reaches[number], is_hidden[number])) < reaches[number]:
                     limits[number] = min(limits[number], reach)
             yield float(lines.times[-1])
             if (limits == before).all():
@@ -183,15 +184,20 @@ class _Camera:
         share = 1.0 - (1.0 - reaches) * np.maximum(1.0 - self._sight.least / (size(lines.ways) + TINY), 0.0)
         return [*map(as_vec, (lines.origins + lines.ways * share).T.tolist())]
 
-    def _with_room(self, line: SightLines, reach: float) -> float:
-        """Returns the greatest reach up to this one at which the camera has room, or this one if there is none."""
-        sphere, time = self._sphere, float(line.times[0])
+    def _with_room(self, line: SightLines, reach: float, is_hidden: bool) -> float:
+        """Returns the greatest reach up to this one at which the camera has room, or this one if there is none.
+
+        Where its own path has no room and is not hidden, it only slides, as any Follow body would.
+        """
+        if self._has_room(line, reach) or not (is_hidden or self._has_room(line, 1.0)):
+            return reach
         stride = _STRIDE * self._radius / max(float(size(line.ways)[0]) - self._sight.least, self._radius)
-        for tried in np.arange(reach, 0.0, -stride).tolist():
-            (place,) = self._places(line, np.array([tried]))
-            if not (sphere.overlaps(place) or any(mover.touches(place, time, sphere.radius) for mover in self._movers)):
-                return float(tried)
-        return reach
+        tries = np.arange(reach - stride, 0.0, -stride).tolist()
+        return next((tried for tried in tries if self._has_room(line, tried)), reach)
+
+    def _has_room(self, line: SightLines, reach: float) -> bool:
+        sphere, time, (place,) = self._sphere, float(line.times[0]), self._places(line, np.array([reach]))
+        return not (sphere.overlaps(place) or any(mover.touches(place, time, sphere.radius) for mover in self._movers))
 
     def _eased(self, take: _Take, envelope: Envelope, start: float, end: float) -> Iterator[Arc]:
         """Yields the camera's arcs between two times, none of which has a corner of either path in it."""

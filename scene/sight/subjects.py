@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Vector
 
-from ...physics import Placement
+from ...physics import Piece, Placement
 from ...physics.core.arrays import Floats
 from ...physics.core.vectors import ZERO
 from ...physics.sight.watch import Sight
@@ -49,7 +49,12 @@ def read_subject(
     track = _SubjectTrack(shot, carrier, key_frames(sources - {carrier.obj} if carrier else sources))
     if not track.bone:
         track.middles = yield from _middles(shot, timeline, probe)
-    yield from (0.0 for _ in sample([track], timeline, shot.shared))
+    if len(track.middles) > 1 or probe.changes(target):
+        yield from (0.0 for _ in sample([track], timeline, shot.shared))
+    else:
+        with revealed(timeline.scene, timeline.view_layer, track.objects):
+            placement = track.read(Reading(timeline.depsgraph(), set()), clock.start)
+        track.pieces = [Piece.held(shot.shared.time(clock.start), shot.shared.time(clock.end), placement)]
     shot.notices.extend(track.notices)
     least = max(settings.sight_distance, _APART * (shot.body.radius + _radius_of(target, baked)))
     names = frozenset(obj.name for obj in _parts(shot, timeline))

@@ -259,6 +259,13 @@ def test_a_wall_that_leaves_no_room_at_the_least_distance_is_told_of():
     assert keeps_the_promise(shot, 0.2, [wall]) and not hidden_frames(shot, subject, [wall])
 
 
+def test_a_camera_that_walks_comes_in_from_the_ground():
+    subject, colliders = add("Subject", location=(0, 0, 1)), [ground(), pillar()]
+    shot = camera(subject, PASSING, use_gravity=True)
+    assert not bake(shot, *colliders) and after(shot, 8) == about((8, -4, 0.2), 1e-3)
+    assert not hidden_frames(shot, subject, colliders) and keeps_the_promise(shot, 0.2, colliders)
+
+
 def changes(obj):
     bpy.context.view_layer.update()
     return internal("scene.staleness.bake_inputs").Inputs(scene(), bpy.context.view_layer).changes(obj)

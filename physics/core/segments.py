@@ -13,6 +13,14 @@ from .arrays import Floats
 from .tolerances import TINY
 from .vectors import ZERO, Vec, add, add_scaled, dot, scale, sub, unit
 
+# In radians: more than segments differ by that are rounded to be shared, and too little to show in any depth.
+_ROUNDED = 1e-4
+
+
+def are_parallel(segment: Vec, other_segment: Vec) -> bool:
+    """Whether two segments point the same way, but for rounding. One without length is parallel to all."""
+    return ZERO in (segment, other_segment) or math.dist(unit(segment), unit(other_segment)) <= _ROUNDED
+
 
 def corners_between(segment: Vec, other_segment: Vec) -> tuple[Vec, Vec, Vec]:
     """Returns what a body's lower centre meets of the other, as a triangle without area about the other's."""
@@ -25,7 +33,7 @@ def offset_between(place: Vec, segment: Vec, other_place: Vec, other_segment: Ve
     if segment == ZERO == other_segment:
         return offset
     offset, both = sub(offset, other_segment), add(segment, other_segment)
-    return add_scaled(offset, both, _clamped(-dot(offset, both) / dot(both, both)))
+    return add_scaled(offset, both, _clamped(-dot(offset, both) / (dot(both, both) + TINY)))
 
 
 def distance_between(place: Vec, segment: Vec, other_place: Vec, other_segment: Vec) -> float:

@@ -5,6 +5,9 @@ from dataclasses import replace
 
 from bpy.types import Object
 
+from ...physics.core.segments import are_parallel
+from ...physics.core.vectors import ZERO
+from ...physics.kinematic.moving_ball import MovingBall
 from ..animation.clock import Clock
 from ..animation.timeline import Timeline
 from ..base.language import say
@@ -82,6 +85,7 @@ def read_shots(
             with concerning(shot.name):
                 subject = yield from measured(read_subject(shot, shots, selection, timeline, probe), lambda _: done)
             shots[number] = replace(shot, subject=subject)
+    _check_capsules_are_parallel(shots)
     _warn_of_free_flight(shots)
     return shots, clock
 
@@ -101,6 +105,23 @@ def _warn_of_driving(shots: list[PlannedShot], driving: set[Object]) -> None:
             name=shot.name,
         )
         shot.notices.append(Notice(say("It drives Time Scale"), text))
+
+
+def _check_capsules_are_parallel(shots: list[Shot]) -> None:
+    """Refuses capsules that may meet but stand at an angle, because gravity turns between their first frames."""
+    kinds = {(shot.segment, shot.body.layers): shot for shot in shots if shot.segment != ZERO}
+    for shot in kinds.values():
+        others = [(other.name, other.segment) for other in kinds.values() if other.body.layers & shot.body.layers]
+        others += [(mover.name, mover.segment) for mover in shot.movers if isinstance(mover, MovingBall)]
+        if other := next((name for name, segment in others if not are_parallel(shot.segment, segment)), None):
+            raise RefusalError(
+                say(
+                    '"{name}" and "{other}" are capsules that do not stand the same way up, since gravity turns. '
+                    "Start them on one frame, or switch off Collide with Bodies",
+                    name=shot.name,
+                    other=other,
+                )
+            )
 
 
 def _warn_of_free_flight(shots: list[Shot]) -> None:

@@ -1,11 +1,11 @@
 """Capsules against balls and against each other, judged by brute force on what Blender plays."""
 
-import bpy
 import numpy as np
 import pytest
 
 from support import internal
-from support.build import bake, ball, block, ground, key, last_for, scene
+from support.build import add, bake, ball, block, gliding, ground, key, last_for, refusal, scene, sheet, wall_at
+from support.emitting import fill, jar, marble, spheres
 from support.heaps import bead
 from support.playback import about, after, frame_of, key_dump, key_times, pace, show
 
@@ -166,15 +166,12 @@ def test_a_ball_that_starts_in_the_waist_is_moved_out(aside, start):
     figure = person()
     inside = ball((aside, 0, 1), radius=0.1, use_scene_range=False, frame_start=start, frame_end=49)
     bake(inside, figure)
-    show(start)
-    assert deepest_overlap([figure, inside]) <= 0.02 or start > 1
-    for seconds in (0.5, 2):
+    for seconds in ((start - 1) / 24, 2):
         assert np.linalg.norm((after(inside, seconds) - after(figure, seconds))[:2]) >= 0.348
 
 
 def test_a_held_capsule_pushes_a_ball_with_its_waist():
-    carried, hand = person(), bpy.data.objects.new("Hand", None)
-    scene().collection.objects.link(hand)
+    carried, hand = person(), add("Hand")
     key(hand, "location", {1: (0, 0, 0.25), 49: (2, 0, 0.25)})
     pin = carried.carom.pins.add()
     pin.kind, pin.target, pin.frame = "HOLD", hand, 1
@@ -192,3 +189,58 @@ def test_a_baked_capsule_is_baked_again_if_a_ball_would_meet_it(height, is_taken
     bake(shot)
     assert (key_dump(walker) != before) == is_taken_in
     assert deepest_overlap([walker, shot]) <= 0.02
+
+
+def test_a_sleeping_ball_that_leans_on_a_waist_drops_when_the_capsule_leaves():
+    last_for(3)
+    figure = follower({0: (0, 0, 0), 2: (0, 0, 0), 2.5: (-1, 0, 0)})
+    ramp, leaning = sheet((0.6, 0, 1.2), (0.3, 0, 0.3), (0, 1, 0)), bead((0.41, 0, 1.152))
+    bake(leaning, figure, ramp)
+    assert after(leaning, 1.5) == about(after(leaning, 1.9), 1e-6)
+    assert after(leaning, 1.9)[0] == about(0.35, 2e-3)
+    assert after(leaning, 3)[2] < 0.5
+    assert touch_but_stay_apart(figure, leaning)
+
+
+def test_a_walker_does_not_take_another_figure_for_a_step(standing):
+    walker = person((-1, 0, 0), (1, 0, 0), use_gravity=True, step_height=0.5)
+    bake(walker, ground(), *scene().objects)
+    assert after(walker, 2)[2] == about(0, 1e-3)
+    assert touch_but_stay_apart(walker, standing)
+
+
+@pytest.mark.parametrize("count", [1, 30])
+def test_a_capsule_that_is_carried_off_pushes_balls_with_its_waist(count):
+    """Thirty balls make a heap."""
+    last_for(1)
+    rider, paddle = person(), gliding(block((-0.76, 0, 0.3), (1, 0.1, 0.1)), (1, 0, 0))
+    paddle.carom_collider.response = "STOP"
+    spots = np.mgrid[:3, :2, :5].reshape(3, -1).T[:count] * 0.201 + (0.5, -0.05, 0.7)
+    floating = [ball(spot, radius=0.1, bounciness=0) for spot in spots]
+    bake(rider, paddle, *floating)
+    assert rider.carom.last_bake.outcome == "CAUGHT"
+    assert touch_but_stay_apart(rider, *floating)
+
+
+def test_keys_that_are_too_coarse_for_a_meeting_at_the_waist_are_warned_of():
+    scene().frame_end, scene().frame_start = 900_004, 900_000
+    figure, shot = person((-3, 0, 0), (130, 0, 0)), ball((1, 0, 1), (-170, 0, 0), 0.05)
+    walls = [wall_at(x) for x in (-3.5, 3.3)]
+    bake(figure, shot, *walls)
+    assert "cannot be kept out of" in " ".join(figure.carom.last_bake.warnings() + shot.carom.last_bake.warnings())
+
+
+@pytest.mark.parametrize("is_locked", [False, True])
+def test_capsules_that_stand_at_an_angle_are_refused(is_locked):
+    key(scene(), "gravity", {1: (0, 0, -9.81), 10: (0, 0, 9.81)})
+    first, later = person(locked=is_locked), person((2, 0, 0), use_scene_range=False, frame_start=20, frame_end=49)
+    assert "do not stand the same way up" in refusal(later, first, ball((9, 0, 0)))
+
+
+def test_fill_leaves_room_for_a_capsule_in_the_container():
+    statue = person(height=0.7, radius=0.08)
+    bake(statue)
+    statue.carom.locked = True
+    centres = spheres(fill(marble(), jar(), count=14))[0]
+    assert centres[:, 2].max() > 0.3
+    assert np.linalg.norm(centres[:, :2], axis=1).min() == about(0.18, 0.002)

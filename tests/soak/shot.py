@@ -102,6 +102,8 @@ class Shot:
         for number, ball in enumerate(self.balls):
             self._check_sense(ball, seen.film.frames, seen.film.centres[:, number], warnings)
         kept = {pair: depth for pair, depth in seen.depths.items() if pair not in seen.breaches}
+        if any("takes a way round" in note for record in records for note in record.notes()):
+            self.result["tags"].append("a detour")
         self.result |= {
             "messages": warnings,
             "checksum": zlib.crc32(

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from ..core.arcs import Arc
-from ..core.model import Body
+from ..core.model import Body, Follow, Slide
 from ..core.tolerances import PROMISED_DEPTH
 from ..core.triangle import FACE
 from ..core.vectors import ZERO, Vec, across, dot, length, sub
@@ -27,7 +27,7 @@ class Pace(NamedTuple):
 
     arc: Arc
     own: Arc  # the same, less the velocity of its ground
-    is_on_ground: bool
+    is_on_ground: bool  # that is level enough to stand on
     slope: Vec | None  # the normal of the face that it walks on. On a step or in the air it has none
 
     def speed_at(self, time: float, up: Vec) -> float:
@@ -40,8 +40,10 @@ def paces(
     arcs: Sequence[Arc], body: Body, up: Vec, world: World, movers: Sequence[KinematicCollider], epoch: float = 0.0
 ) -> Iterator[Pace]:
     """Yields the parts of a driven body's arcs. `epoch` is the time of the movers' clock at their time 0."""
-    sphere = Sphere(world, (1.0 + PROMISED_DEPTH) * body.radius)
-    walks, level = body.mode.gravity != ZERO, steepest_cosine(getattr(body.mode, "max_slope", 0.0))
+    mode = cast(Slide | Follow, body.mode)
+    floats = mode.step_height if isinstance(mode, Follow) and mode.step_smoothing else 0.0
+    sphere = Sphere(world, (1.0 + PROMISED_DEPTH) * body.radius + floats)
+    walks, level = mode.gravity != ZERO, steepest_cosine(mode.max_slope)
     for whole in arcs:
         count = math.ceil(whole.duration / _LONGEST_PART) if movers or whole[1:3] != (ZERO, ZERO) else 1
         for number in range(count):
@@ -61,5 +63,7 @@ def paces(
                 own = arc._replace(velocity=sub(arc.velocity, under.velocity))
                 if length(across(own.velocity_at(0.5 * arc.duration), up)) < _STANDING * body.radius:
                     own = own._replace(velocity=ZERO, acceleration=ZERO)
-            is_slope = under and under.feature == FACE and dot(under.normal, up) >= level
-            yield Pace(arc, own, under is not None, under.normal if under and is_slope else None)
+            if under and dot(under.normal, up) >= level:
+                yield Pace(arc, own, True, under.normal if under.feature == FACE else None)
+            else:
+                yield Pace(arc, own, False, None)

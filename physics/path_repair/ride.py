@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ..core.arcs import Arc, parabola_through
 from ..core.arrays import Floats
 from ..core.model import Follow, Trajectory
-from ..core.tolerances import CLOSED, FIT
+from ..core.tolerances import CLOSED, ON_PATH
 from ..core.vectors import ZERO, Vec, across, add_scaled, dot, length, scale, sub, unit
 from ..modes.gait import Pace, paces
 from ..queries.sphere import Sphere
@@ -34,7 +34,8 @@ def smooth_ride(trajectory: Trajectory, entry: Entry, mode: Follow) -> Trajector
     if not mode.step_smoothing or mode.gravity == ZERO:
         return trajectory
     up, radius = unit(scale(mode.gravity, -1.0)), entry.body.radius
-    walk = list(paces(trajectory.arcs, entry.body, up, entry.world, entry.movers))
+    on_foot = replace(entry.body, mode=replace(mode, step_smoothing=0.0))
+    walk = list(paces(trajectory.arcs, on_foot, up, entry.world, entry.movers))
     ways, heights = _profile(walk, up, mode.step_height)
     spacing = max(mode.step_smoothing, CLOSED * radius * _SAMPLES) / _SAMPLES
     grid = np.arange(math.ceil(ways[-1] / spacing) + 1) * spacing
@@ -44,7 +45,7 @@ def smooth_ride(trajectory: Trajectory, entry: Entry, mode: Follow) -> Trajector
     sphere, shares = Sphere(entry.world, (1.0 - CLOSED) * radius), np.ones(len(grid))
     for share in _SHARES:
         rises = np.maximum(_spline(line, ways / spacing) - heights, 0.0) * _spline(_blurred(shares), ways / spacing)
-        rises[rises < 0.1 * FIT * radius] = 0.0
+        rises[rises < ON_PATH * radius] = 0.0
         arcs = [_raised(pace.arc, rises[2 * i : 2 * i + 3].tolist(), up) for i, pace in enumerate(walk)]
         blocked = [
             2 * i + 1 for i, arc in enumerate(arcs) if arc is not walk[i].arc and _is_blocked(arc, sphere, entry)

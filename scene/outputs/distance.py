@@ -12,6 +12,9 @@ from ..base.language import phrase
 from ..inputs.shot import Shot
 from .keyed_property import KeyedProperty
 
+# In radii a second: a change of speed as slight as this needs no key of its own, even at a crawl.
+_SLIGHT = 0.2
+
 DISTANCE_PROPERTY = KeyedProperty(
     DISTANCE, "distance", phrase("Distance Walked"), {"min": 0.0, "description": "How far it has walked"}
 )
@@ -21,13 +24,14 @@ def distance_keys(shot: Shot, trajectory: Trajectory) -> KeyTable:
     """Returns the keys of the distance. It goes on from that of a kept shot, and otherwise from 0."""
     kept = curves_for(shot.obj, DISTANCE_PATH).get(0) if shot.settings.last_bake.kept_shots_json else None
     distance, up, arcs = kept.evaluate(shot.first_frame) if kept else 0.0, shot.up, []
+    arriving = 0.0
     for pace in shot.paces(trajectory):
         start, duration = pace.arc.start, pace.arc.duration
         first, middle, last = (pace.speed_at(share * duration, up) for share in (0.0, 0.5, 1.0))
-        arcs.append(
-            Arc((distance, 0.0, 0.0), (first, 0.0, 0.0), ((last - first) / duration, 0.0, 0.0), duration, start)
-        )
-        distance += duration * (first + 4.0 * middle + last) / 6.0
+        leaving = arriving if first and arriving and abs(first - arriving) < _SLIGHT * shot.radius else first
+        bend = (last - leaving) / duration
+        arcs.append(Arc((distance, 0.0, 0.0), (leaving, 0.0, 0.0), (bend, 0.0, 0.0), duration, start))
+        distance, arriving = distance + duration * (first + 4.0 * middle + last) / 6.0, last
     spans = keyed_in_frames(list(fitted_spans(Trajectory(arcs=arcs), shot.radius)), shot.clock, FIT * shot.radius)
     if shot.first_frame > shot.clock.start:
         spans = Track(spans).between(shot.first_frame, shot.clock.end)

@@ -33,7 +33,7 @@ def explain_miss(shot: Shot, trajectory: Trajectory, has_crossings: bool, among:
     is_touching = trajectory.impacts or any(
         _is_touching(shot, arc) for arc in (*trajectory.arcs[:2], trajectory.arcs[-1])
     )
-    if is_touching:
+    if is_touching or (shot.follows and shot.body.mode.gravity != ZERO):
         _note_a_fall(shot, trajectory)
     elif shot.follows:
         text = say('Nothing is in the way of "{name}", so it keeps its own path', name=shot.name)

@@ -213,6 +213,12 @@ def test_a_camera_glides_over_stairs_at_eye_height():
     assert bumps[0] < 0.1 * bumps[1] and len(key_times(camera)) < 0.5 * count
 
 
+def test_a_camera_that_glides_still_falls_down_a_shaft():
+    camera = on_a_route({1: (-1, 0, 5), 25: (2, 0, 5)}, step_smoothing=1.0, use_detours=False)
+    bake(camera, ground(), block((-2, 0, 2), (4, 4, 4)), wall_at(0.6))
+    assert after(camera, 2) == about((0.35, 0, 0.25), 1e-3)
+
+
 def test_a_camera_does_not_glide_into_a_low_ceiling():
     last_for(3)
     colliders = [*stairs(0.18, 0.28, 1), block((-1.75, 0, 0.62), (2.5, 4, 0.2))]

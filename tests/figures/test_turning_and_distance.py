@@ -154,6 +154,13 @@ def test_what_the_ground_carries_does_not_count(interpolation):
     assert yaws(walker, [0, 1, 2]) == about([0] * 3, 0.5) and yaws(rider, [0, 1, 2]) == about([0] * 3, 0.5)
 
 
+def test_a_camera_that_glides_up_moving_stairs_counts_only_its_own_way():
+    (steps,) = stairs(0.18, 0.28, 12)
+    key(steps, "location", {1: (0, 0, 0), 49: (1, 0, 0.6)})
+    walker = figure({1: (-1, 0, 0), 49: (4, 0, 0)}, use_distance=True, step_smoothing=1.1)
+    assert not bake(walker, steps) and not walker.carom.last_bake.notes() and walked(walker, 2) == about(4, 5e-3)
+
+
 def test_the_distance_goes_by_a_speed_ramp():
     key(scene().carom, "time_scale", {1: 1.0, 20: 0.0, 30: 0.0, 49: 2.0}, "BEZIER")
     walker = slider(face_path=True)

@@ -37,11 +37,19 @@ class Pace(NamedTuple):
 
 
 def paces(
-    arcs: Sequence[Arc], body: Body, up: Vec, world: World, movers: Sequence[KinematicCollider], epoch: float = 0.0
+    arcs: Sequence[Arc],
+    body: Body,
+    up: Vec,
+    world: World,
+    movers: Sequence[KinematicCollider],
+    epoch: float = 0.0,
+    floats: float = 0.0,
 ) -> Iterator[Pace]:
-    """Yields the parts of a driven body's arcs. `epoch` is the time of the movers' clock at their time 0."""
+    """Yields the parts of a driven body's arcs. `epoch` is the time of the movers' clock at their time 0.
+
+    Its ground may be as far as `floats` under it.
+    """
     mode = cast(Slide | Follow, body.mode)
-    floats = mode.step_height if isinstance(mode, Follow) and mode.step_smoothing else 0.0
     sphere = Sphere(world, (1.0 + PROMISED_DEPTH) * body.radius + floats)
     walks, level = mode.gravity != ZERO, steepest_cosine(mode.max_slope)
     for whole in arcs:

@@ -34,8 +34,7 @@ def smooth_ride(trajectory: Trajectory, entry: Entry, mode: Follow) -> Trajector
     if not mode.step_smoothing or mode.gravity == ZERO:
         return trajectory
     up, radius = unit(scale(mode.gravity, -1.0)), entry.body.radius
-    on_foot = replace(entry.body, mode=replace(mode, step_smoothing=0.0))
-    walk = list(paces(trajectory.arcs, on_foot, up, entry.world, entry.movers))
+    walk = list(paces(trajectory.arcs, entry.body, up, entry.world, entry.movers))
     ways, heights = _profile(walk, up, mode.step_height)
     spacing = max(mode.step_smoothing, CLOSED * radius * _SAMPLES) / _SAMPLES
     grid = np.arange(math.ceil(ways[-1] / spacing) + 1) * spacing

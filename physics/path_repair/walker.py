@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from ..core.arcs import Arc
 from ..core.model import Follow, Outcome, note_times
 from ..core.tolerances import CLOSED, NEAR
-from ..core.vectors import ZERO, Vec, across, dot, length, scale, unit
+from ..core.vectors import ZERO, Vec, across, dot, length, scale, sub, unit
 from ..modes.route import CLIMB, LEG, Route, RouteWalk
 from ..multibody.scheduler import Crowd
+from ..queries.depenetration import NoRoomError
 from ..stepped.dynamic_body import Entry
 from ..stepped.traveller import Traveller
 from .follower import Follower
@@ -32,10 +34,23 @@ class Walker:
         self._mode, self._up = mode, unit(scale(mode.gravity, -1.0))
         body = replace(entry.body, velocity=ZERO, max_impacts=0, exposure=None)
         footing = Footing(entry, self._up)
-        # It is freed from walls and other bodies as any Follow body is.
-        freed = Follower(entry._replace(body=replace(body, position=footing.out_of_the_ground(body.position))), mode)
+        freed = self._freed(entry._replace(body=body), footing.out_of_the_ground(body.position))
         self.position, self.slid, self.trajectory = footing.on_the_ground(freed.position), freed.slid, freed.trajectory
         self._entry = entry._replace(body=replace(body, position=self.position))
+
+    def _freed(self, entry: Entry, lifted: Vec) -> Follower:
+        """Frees it from walls and other bodies as any Follow body is freed, after it has been lifted out of the ground.
+
+        One that only grazes a desk is not lifted on to that, but pushed aside.
+        """
+        body, mode = entry.body, self._mode
+        if (climb := math.dist(lifted, body.position) - mode.step_height) > 0.0:
+            with suppress(NoRoomError):
+                aside = Follower(entry, mode)
+                rise = dot(sub(aside.position, body.position), self._up)
+                if aside.trajectory.pushed_out and -CLOSED * body.radius <= rise < climb - body.radius:
+                    return aside
+        return Follower(entry._replace(body=replace(body, position=lifted)), mode)
 
     def run(self, reference: Sequence[Arc]) -> Iterator[float]:
         """Makes `trajectory`, yielding the time reached."""

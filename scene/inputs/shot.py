@@ -160,7 +160,9 @@ class Shot(LaunchedShot):
 
     def paces(self, trajectory: Trajectory) -> list[Pace]:
         """Returns its path in short parts, each with the ground that it is on."""
-        return list(paces(trajectory.arcs, self.body, self.up, self.world, self.movers, self.launched))
+        mode = self.body.mode
+        floats = mode.step_height if isinstance(mode, Follow) and mode.step_smoothing else 0.0
+        return list(paces(trajectory.arcs, self.body, self.up, self.world, self.movers, self.launched, floats))
 
     def held_times(self) -> list[tuple[float, float]]:
         """Returns the start and the end of each hold that lasts, counted from the body's own first frame."""

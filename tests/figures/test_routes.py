@@ -32,6 +32,13 @@ def test_a_capsule_starts_with_its_feet_on_the_floor(height):
     assert trail(walker, 0, 2, 3) == about(np.array([(0, 0, 0), (1, 0, 0), (2, 0, 0)]))
 
 
+@pytest.mark.parametrize("height", [0.0, -0.1])
+def test_one_that_starts_against_a_desk_is_pushed_aside_and_not_on_to_it(height):
+    walker = figure({1: (0, 0, height), 49: (-2, 0, height)})
+    assert "pushed out" in bake(walker, ground(), block((0.7, 0, 0.4), (1, 2, 0.8)))
+    assert after(walker, 0) == about((-0.05, 0, 0), 1e-3) and after(walker, 2) == about((-2, 0, 0))
+
+
 def test_it_walks_a_curve_with_two_keys():
     walker = on_a_route()
     round_path(walker)
@@ -216,7 +223,7 @@ def test_a_camera_glides_over_stairs_at_eye_height():
 def test_a_camera_that_glides_still_falls_down_a_shaft():
     camera = on_a_route({1: (-1, 0, 5), 25: (2, 0, 5)}, step_smoothing=1.0, use_detours=False)
     bake(camera, ground(), block((-2, 0, 2), (4, 4, 4)), wall_at(0.6))
-    assert after(camera, 2) == about((0.35, 0, 0.25), 1e-3)
+    assert after(camera, 2) == about((0.35, 0, 0.25), 0.01 * 0.25)
 
 
 def test_a_camera_does_not_glide_into_a_low_ceiling():

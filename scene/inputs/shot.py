@@ -6,7 +6,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 from bpy.types import Object
 
@@ -160,8 +160,7 @@ class Shot(LaunchedShot):
 
     def paces(self, trajectory: Trajectory) -> list[Pace]:
         """Returns its path in short parts, each with the ground that it is on."""
-        mode = self.body.mode
-        floats = mode.step_height if isinstance(mode, Follow) and mode.step_smoothing else 0.0
+        floats = cast(Follow, self.body.mode).step_height if self.follows and self.settings.step_smoothing else 0.0
         return list(paces(trajectory.arcs, self.body, self.up, self.world, self.movers, self.launched, floats))
 
     def held_times(self) -> list[tuple[float, float]]:

@@ -62,6 +62,9 @@ class BuiltTrack:
         originals = (original_among(alike, name) for name, alike in holders.items())
         # A plate that was deleted is in no collection, and lives on since the ball remembers it.
         members = [obj for obj in originals if obj and (obj in inside or not obj.users_collection)]
+        # A shot that has been kept goes on playing, so the plates that it has passed are scenery from then on.
+        struck = {event.other for event in self._settings.last_bake.kept_events()}
+        members = [obj for obj in members if obj.name not in struck and (obj[NUMBER] or struck.isdisjoint(holders))]
         self.plates: list[Any] = sorted(members, key=lambda obj: obj[NUMBER])
         self.present = [obj for obj in self.plates if obj in inside]
 

@@ -27,6 +27,18 @@ def test_building_again_replaces_the_plates_and_keeps_their_material():
     assert inventory()[0][:6] == before[:6] and plates_of(body)[0].data.materials[0].name == "Brass"
 
 
+def test_the_plates_that_a_kept_shot_has_struck_stay():
+    body = marble()
+    struck = poses(plate for plate in build(body, TIMES) if plate["carom_frame"] < 45)
+    scene().frame_set(45)
+    bpy.ops.carom.keep_and_continue()
+    for seed in (1, 2):
+        build(body, TIMES, seed=seed)
+        assert len(plates_of(body)) == len(struck) + len(TIMES) and not body.carom.last_bake.warnings()
+    assert len(struck) == 4 and poses(scene().objects[name] for name, _ in struck) == struck
+    assert [event.frame for event in body.carom.events()] == about(45 + 24 * TIMES, 0.024)
+
+
 def test_the_plates_before_a_chosen_note_stay():
     body = marble()
     before = poses(build(body, TIMES))

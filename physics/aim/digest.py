@@ -9,7 +9,9 @@ from ..geometry.world import World
 from ..kinematic.collider import KinematicCollider
 
 # What a mover works out from its other attributes as it is asked. All the others count, also any that are added later.
-_MOVER_CACHES = frozenset({"_triangles", "_vertices", "_clusters", "_tree", "_extruded", "_world", "at_rest", "is_original"})
+_MOVER_CACHES = frozenset(
+    {"_triangles", "_vertices", "_clusters", "_tree", "_extruded", "_world", "at_rest", "is_original"}
+)
 
 
 def digest(value: object) -> bytes:

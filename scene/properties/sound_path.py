@@ -5,7 +5,7 @@ from typing import Any
 
 from bpy.app import version
 
-from ..base.language import CONTEXT
+from ..base.language import CONTEXT, phrase
 
 #: Format 1 stored the path itself under this name.
 _STORED_PATH = "sound_path"
@@ -41,7 +41,7 @@ def set_path(settings: Any, path: str) -> None:
 #: The arguments of the property.
 SOUND_PATH: dict[str, Any] = {
     "name": "Sound File",
-    "description": "The file of the sound. Setting it loads that file as the sound",
+    "description": phrase("The file of the sound. Setting it loads that file as the sound"),
     "subtype": "FILE_PATH",
     "options": {"PATH_SUPPORTS_BLEND_RELATIVE"} if version >= (4, 5, 0) else set(),
     "translation_context": CONTEXT,

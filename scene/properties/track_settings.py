@@ -80,9 +80,7 @@ class TrackSettings:
         default=True,
         **STORED,
     )
-    track_flash: BoolProperty(
-        name="Flash When Struck", description="The new plates glow when they are struck", **STORED
-    )
+    track_flash: BoolProperty(name="Plates Flash", description="The new plates glow when they are struck", **STORED)
     track_recoil: BoolProperty(
-        name="Recoil When Struck", description="The new plates give way when they are struck", **STORED
+        name="Plates Recoil", description="The new plates give way when they are struck", **STORED
     )

@@ -24,6 +24,7 @@ STILLS = (
     "pour",
     "free_kick",
     "tune",
+    "figure_walk",
 )
 FILM, FILM_SIZE = range(8, 84, 2), (576, 324)
 SCREENSHOTS = ROOT / "build/screenshots"

@@ -1,16 +1,17 @@
 """Plans one detour: where the body leaves its path, which way it takes, and where it is back on it."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
 
 from ..core.arcs import Arc, parts_between, position_on, velocity_on
 from ..core.model import Follow, Trajectory
 from ..core.vectors import ZERO, Vec
+from ..kinematic.collider import KinematicCollider
 from ..stepped.dynamic_body import Entry
 from .blends import timed
 from .blockages import Blockage, floor_gap
 from .destinations import Destinations, next_waypoints
-from .lattice import find_way
+from .lattice import Destination, find_way
 from .obstacles import Obstacles
 from .path_table import PathTable
 from .polyline import pulled_straight, with_berth
@@ -67,12 +68,9 @@ class DetourPlanner:
         pace = min(table.top_speed(anchor, next_waypoints(table, blockage)[-1]), self._mode.own_pace)
         self._speed = _PLANNED_SPEED * self._mode.catch_up * pace
         start, longest = self._place(anchor), self._speed * (self._entry.end - table.time(anchor)) / _WORTH_STARTING
-        terrain = self._terrain = self._terrain_for(start, longest, table.time(blockage.noticed))
-        gap = floor_gap(self._radius, self._mode)
-        goals = Destinations(terrain, table, blockage, anchor, self._place(blockage.since), gap)
-        for choice, share in ((goals.at_waypoints, 1.0), (goals.short_of_those, _SECOND_CHOICE)):
-            until = terrain.obstacles.queries + round(share * queries)
-            for row, destination in choice():
+        for terrain, goals, share in self._attempts(blockage, anchor, longest):
+            self._terrain, until = terrain, terrain.obstacles.queries + round(share * queries)
+            for row, destination in goals:
                 if places := (yield from find_way(terrain, start, destination, longest, until)):
                     corners = yield from pulled_straight(terrain, places)
                     trimmer = Trimmer(terrain, table, blockage.since, self._is_in_time)
@@ -82,17 +80,30 @@ class DetourPlanner:
                     return detour._replace(searched=table.time(blockage.until)) if detour and share < 1.0 else detour
         return None
 
+    def _attempts(
+        self, blockage: Blockage, anchor: int, reach: float
+    ) -> Iterator[tuple[Terrain, Iterator[tuple[int, Destination]], float]]:
+        """Yields the searches to make in turn: the terrain, the destinations, and the share of the queries."""
+        entry, mode, radius, time = self._entry, self._mode, self._radius, self._table.time(blockage.noticed)
+
+        def among(movers: Sequence[KinematicCollider]) -> tuple[Terrain, Destinations]:
+            obstacles = Obstacles(entry.world, movers, time, self._place(anchor), reach + _EASING * radius)
+            terrain = Floors(obstacles, radius, mode) if any(mode.gravity) else OpenSpace(obstacles, radius)
+            held_at = self._place(blockage.since)
+            return terrain, Destinations(terrain, self._table, blockage, anchor, held_at, floor_gap(radius, mode))
+
+        terrain, goals = among(entry.movers)
+        yield terrain, goals.at_waypoints(), 1.0
+        # What is still to move may be a door that opens. That goes for all but what holds the body now.
+        here = self._place(blockage.noticed)
+        staying = [m for m in entry.movers if m.still_until(time) >= m.times[-1] or m.touches(here, time, 2.0 * radius)]
+        if len(staying) < len(entry.movers):
+            opened, its_goals = among(staying)
+            yield opened, its_goals.at_waypoints(), 1.0
+        yield terrain, goals.short_of_those(), _SECOND_CHOICE
+
     def _place(self, row: int) -> Vec:
         return position_on(self._path.arcs, self._table.time(row))
-
-    def _terrain_for(self, start: Vec, reach: float, time: float) -> Terrain:
-        entry = self._entry
-        obstacles = Obstacles(entry.world, entry.movers, time, start, reach + _EASING * self._radius)
-        return (
-            Floors(obstacles, self._radius, self._mode)
-            if any(self._mode.gravity)
-            else OpenSpace(obstacles, self._radius)
-        )
 
     def _length(self, corners: list[Vec]) -> float:
         return sum(map(self._terrain.distance, corners, corners[1:]))

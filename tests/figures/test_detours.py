@@ -300,3 +300,12 @@ def test_on_a_curved_path_it_leaves_only_the_part_that_is_blocked():
     assert not bake(shot, hall([((-0.05, 0.05), (1.5, 4), (0, 3))])) and speeds(shot).min() > 0.8
     assert [after(shot, time) for time in (0.25, 6, 9, 12)] == about([circle[time] for time in (0.25, 6, 9, 12)])
     assert np.linalg.norm(path_of(shot)[:, :2], axis=1).min() > 0.9
+
+
+def test_it_heads_for_a_door_that_is_still_shut_and_waits_there_until_it_opens():
+    level, door = hall(wall(0, 2)), block((0, 2, 1.05), (0.06, 0.88, 2.08))
+    key(door, "location", {170: (0, 2, 1.05), 180: (0, 3, 1.05)})
+    body = figure(ON_FOOT, seconds=14)
+    assert not bake(body, level, door)
+    assert -0.4 < after(body, 6.9)[0] < -0.3 and 1.55 < after(body, 6.9)[1] < 2.45
+    assert after(body, 14) == about(ON_FOOT[8], 1e-3)

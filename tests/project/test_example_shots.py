@@ -149,3 +149,16 @@ def test_the_marble_plays_ode_to_joy_in_the_mixdown():
         # Earlier notes ring on smoothly, so the onset is where the upper partials set in.
         roughness = np.abs(np.diff(samples[start - 960 : start + 960], 2))
         assert abs((roughness > 0.3 * roughness.max()).argmax() - 960) < 96, f"{name} at {time} s"
+
+
+@pytest.mark.slow
+def test_the_figure_finds_both_doors_and_the_stairs_from_two_keys():
+    objects = open_example("figure_walk")
+    figure, record = objects["Figure"], objects["Figure"].carom.last_bake
+    path = np.array([on_frame(figure, frame) for frame in range(1, 401)])
+    assert path[0] == about((0.8, 3.9, 0), 0.002) and path[-1] == about((9.6, 6, 2.8), 0.002) and not record.warnings()
+    for x, door in ((4, 1.55), (8, 2.55)):
+        assert door + record.radius < path[(path[:, 0] > x).argmax(), 1] < door + 0.9 - record.radius
+    level = np.linalg.norm(np.diff(path[:, :2], axis=0), axis=1)
+    assert level[:280].min() > 0.02 and np.abs(np.diff(path[:, 2])).max() < 0.2
+    assert figure["carom_distance"] == pytest.approx(level.sum(), rel=0.03)

@@ -266,6 +266,8 @@ class Trajectory:
     #: The times in which it took a way round, and how far from its path the last of those has left it at the end.
     detours: list[tuple[float, float]] = field(default_factory=list)
     short_by: float = 0.0
+    #: The times at which a walker is keyed to be on a floor to which it has found no way.
+    missed_floors: list[float] = field(default_factory=list)
     #: The part of `pushed_out` that made room among other bodies.
     eased: float = 0.0
     #: The arcs that a heap has recorded up to `packed_until`, which are not among the others yet. See `unpacked`.
@@ -310,6 +312,7 @@ class Trajectory:
             squeezed=[(start + by, end + by) for start, end in self.squeezed],
             held=[(start + by, end + by) for start, end in self.held],
             detours=[(start + by, end + by) for start, end in self.detours],
+            missed_floors=[time + by for time in self.missed_floors],
             jumps=[time + by for time in self.jumps],
         )
 

@@ -64,7 +64,8 @@ def _on_wrong_floors(entry: Entry, mode: Follow, table: PathTable, path: Traject
         falling = max(-dot(velocity_on(path.arcs, time), up), 0.0)
         has_fallen = falling**2 > 2.0 * length(mode.gravity) * gap and above < 0.0
         if abs(above) > gap and (has_fallen or changes_floor(table, first, last, up, gap)):
-            yield Blockage(last, last, last, is_about_floor=True)
+            until = table.last if table.ways[last] == table.ways[-1] else last
+            yield Blockage(last, last, until, is_about_floor=True)
 
 
 def floor_gap(radius: float, mode: Follow) -> float:

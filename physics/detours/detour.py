@@ -56,10 +56,12 @@ class DetourPlanner:
     ) -> None:
         self._entry, self._mode, self._reference, self._table, self._path = entry, mode, reference, table, path
         self._radius, self._speed = entry.body.radius, 0.0
+        #: Whether the last `plan` had any place to look for a way to.
+        self.has_searched = False
 
     def plan(self, blockage: Blockage, earliest: float, queries: int) -> Generator[None, None, Detour | None]:
         """Returns a detour that leaves the path no sooner than `earliest`, or None if so many queries find none."""
-        table = self._table
+        table, self.has_searched = self._table, False
         before = [row for row in table.waypoints if row <= blockage.since and row < blockage.noticed]
         anchor = before[-1] if before else 0
         if not blockage.is_about_floor:
@@ -71,6 +73,7 @@ class DetourPlanner:
         for terrain, goals, share in self._attempts(blockage, anchor, longest):
             self._terrain, until = terrain, terrain.obstacles.queries + round(share * queries)
             for row, destination in goals:
+                self.has_searched = True
                 if places := (yield from find_way(terrain, start, destination, longest, until)):
                     corners = yield from pulled_straight(terrain, places)
                     trimmer = Trimmer(terrain, table, blockage.since, self._is_in_time)

@@ -32,6 +32,7 @@ class Rerouted(NamedTuple):
     reference: Sequence[Arc]
     trajectory: Trajectory
     detours: list[Detour]
+    missed_floors: list[float]
 
     def noted_on(self, trajectory: Trajectory) -> Trajectory:
         """Adds the detours to a trajectory's records. They count as times in which it is off its path."""
@@ -42,12 +43,13 @@ class Rerouted(NamedTuple):
                 note_times(merged, *interval)
             setattr(trajectory, name, merged)
         trajectory.short_by = self.detours[-1].short_by if self.detours else 0.0
+        trajectory.missed_floors = self.missed_floors
         return trajectory
 
 
 def rerouted(entry: Entry, mode: Follow, wish: Sequence[Arc], follow: Following) -> Generator[float, None, Rerouted]:
     """Follows a path without cuts, with detours if the mode takes those. It yields the time reached."""
-    found = Rerouted(mode, wish, (yield from follow(mode, wish)), [])
+    found = Rerouted(mode, wish, (yield from follow(mode, wish)), [], [])
     up, failures, earliest, given_up = scale(unit(mode.gravity), -1.0), 0, entry.start, -1.0
     while mode.takes_detours and len(found.detours) < _MOST_DETOURS and _may_be_blocked(found.trajectory, any(up)):
         table = PathTable(found.reference, entry.body.radius, up)
@@ -63,10 +65,13 @@ def rerouted(entry: Entry, mode: Follow, wish: Sequence[Arc], follow: Following)
                 )
                 if detour := (yield from _at(table.time(blockage.since), work)):
                     break
+                if blockage.is_about_floor and planner.has_searched:
+                    found.missed_floors.append(table.time(blockage.noticed))
                 failures, given_up = failures + 1, table.time(blockage.until)
         if not detour:
             break
-        found = Rerouted(mode, detour.reference, (yield from follow(mode, detour.reference)), [*found.detours, detour])
+        trajectory = yield from follow(mode, detour.reference)
+        found = Rerouted(mode, detour.reference, trajectory, [*found.detours, detour], found.missed_floors)
         earliest = detour.searched
     return found
 

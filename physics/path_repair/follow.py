@@ -86,6 +86,7 @@ def _joined(earlier: Trajectory, later: Trajectory) -> Trajectory:
         stepped=earlier.stepped + later.stepped,
         held=earlier.held + later.held,
         detours=earlier.detours + later.detours,
+        missed_floors=earlier.missed_floors + later.missed_floors,
         short_by=later.short_by or earlier.short_by,
         squeezed=earlier.squeezed + later.squeezed,
         crushed_by=earlier.crushed_by or later.crushed_by,

@@ -24,7 +24,7 @@ from ..base.notices import Notice, warnings_among
 from .events import Event, unpack_events
 
 #: The version of the stored data. Raise it, and add a migration, when a stored name or layout changes.
-FORMAT_VERSION = 7
+FORMAT_VERSION = 8
 
 #: For every stored property: it cannot be keyed, a library override can change it, and its label is in our context.
 STORED: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}, "translation_context": CONTEXT}

@@ -131,6 +131,14 @@ def _about_the_path(shot: Shot, trajectory: Trajectory, frame: float) -> Iterato
     if detours := [(shot.clock.frame(start), shot.clock.frame(end)) for start, end in trajectory.detours]:
         text = say('"{name}" takes a way round in frames {frames}', name=name, frames=listed_frames(detours))
         yield Notice(say("Takes a way round"), text, detours[0][0], is_warning=False)
+    for missed in map(shot.clock.frame, trajectory.missed_floors[:1]):
+        text = say(
+            '"{name}" finds no way in time to the floor that it is keyed to at frame {frame:.0f}. '
+            "Give it stairs, raise Step Height or Catch Up, or key it on the level",
+            name=name,
+            frame=missed,
+        )
+        yield Notice(say("On another floor than its keys"), text, missed)
     if trajectory.short_by:
         text = say(
             '"{name}" is still on its way round at the end, {length} from its path. '

@@ -112,8 +112,10 @@ class Places:
         draw = random.Random(seed)
         while count:
             ways = self.ways_from(start := draw.choice(self._all))
-            if len(ways) > 0.1 * len(self._all):
-                end, count = draw.choice(list(ways)), count - 1
+            end = draw.choice(list(ways))
+            # At the rim of the grid, a capsule's round foot may lean on a slope that the rays miss.
+            if len(ways) > 0.1 * len(self._all) and all(len([*self._neighbours(each)]) == 4 for each in (start, end)):
+                count -= 1
                 yield self._in_world(start), self._in_world(end), ways[end]
 
     def _in_world(self, place):

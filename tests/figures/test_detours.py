@@ -309,3 +309,14 @@ def test_it_heads_for_a_door_that_is_still_shut_and_waits_there_until_it_opens()
     assert not bake(body, level, door)
     assert -0.4 < after(body, 6.9)[0] < -0.3 and 1.55 < after(body, 6.9)[1] < 2.45
     assert after(body, 14) == about(ON_FOOT[8], 1e-3)
+
+
+def test_a_figure_says_so_if_no_stairs_lead_to_the_floor_that_it_is_keyed_to():
+    body, level = (
+        figure({0: (-4, 0, 0), 6: (4, 0, 2.8)}),
+        boxes([((-6, 6), (-4, 4), (0, 6)), ((1.5, 6), (-4, 4), (2.6, 2.8))]),
+    )
+    assert "no way in time to the floor" in bake(body, level) and after(body, 8) == about((4, 0, 0), 1e-3)
+    clear(body)
+    key(body, "location", {145: (4, 0, 1.5)})
+    assert not bake(body), "a height at which there is no floor says nothing"

@@ -156,7 +156,9 @@ def test_the_figure_finds_both_doors_and_the_stairs_from_two_keys():
     objects = open_example("figure_walk")
     figure, record = objects["Figure"], objects["Figure"].carom.last_bake
     path = np.array([on_frame(figure, frame) for frame in range(1, 401)])
-    assert path[0] == about((0.8, 3.9, 0), 0.002) and path[-1] == about((9.6, 6, 2.8), 0.002) and not record.warnings()
+    # The capsule is what keeps to the path, and its nose puts that beside the origin.
+    ends = [on_frame(figure, frame, (*record.middle[:2], 0)) - (*record.middle[:2], 0) for frame in (1, 400)]
+    assert ends == about([(0.8, 3.9, 0), (9.6, 6, 2.8)], 0.002) and not record.warnings()
     for x, door in ((4, 1.55), (8, 2.55)):
         assert door + record.radius < path[(path[:, 0] > x).argmax(), 1] < door + 0.9 - record.radius
     level = np.linalg.norm(np.diff(path[:, :2], axis=0), axis=1)

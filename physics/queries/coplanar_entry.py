@@ -59,8 +59,11 @@ def inlay_time(sphere: Sphere, arc: Arc, support: Contact) -> float:
     if (inlays := known[key]) is None:
         return math.inf
     track = arc._replace(position=add_scaled(arc.position, support.normal, -support.distance), start=0.0)
-    # So that every arc makes progress, even along the very edge of a triangle that turns out not to act.
-    soonest = travel_time(slack, math.hypot(*arc.velocity), math.hypot(*arc.acceleration))
+    # So that every arc makes progress, even along the very edge of a triangle that turns out not to act. Less than a
+    # skin would count as a stall.
+    soonest = travel_time(
+        max(slack, CLEAR_SKINS * sphere.skin), math.hypot(*arc.velocity), math.hypot(*arc.acceleration)
+    )
     return max(_first_entry(world, inlays, track, slack + tolerance, slack, _MOST_HALVINGS), soonest)
 
 

@@ -71,7 +71,8 @@ class Destinations:
             stays = add_scaled(keyed, up, dot(sub(self._held_at, keyed), up))
             is_keyed = changes_floor(self._table, self._anchor, row, up, self._floor_gap)
             points = [keyed, stays] if is_keyed else [stays, keyed]
-        return next(filter(None, map(self._terrain.place_at, points)), None)
+        places = filter(None, map(self._terrain.place_at, points))
+        return next((place for place in places if not self._terrain.obstacles.pierces(place)), None)
 
 
 def next_waypoints(table: PathTable, blockage: Blockage) -> list[int]:

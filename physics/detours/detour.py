@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..core.arcs import Arc, parts_between, position_on, velocity_on
 from ..core.model import Follow, Trajectory
-from ..core.vectors import ZERO, Vec
+from ..core.vectors import ZERO, Vec, across, length, sub, unit
 from ..kinematic.collider import KinematicCollider
 from ..stepped.dynamic_body import Entry
 from .blends import timed
@@ -20,8 +20,6 @@ from .trimming import ON_THE_PATH, Trimmer, WayRound
 
 # A share of the speed that Catch Up allows. The rest is for the follower, should it fall behind.
 _PLANNED_SPEED = 0.92
-# A share of a way round. If the body cannot go so much of it before its range ends, it does not set out.
-_WORTH_STARTING = 0.6
 # The share of its queries that a search gets once more, to get at least nearer to a waypoint that it cannot reach.
 _SECOND_CHOICE = 0.2
 # In radii: the way in which it turns off its path, and on to it.
@@ -69,7 +67,7 @@ class DetourPlanner:
         anchor = min(max(anchor, table.row_at(earliest)), table.last - 1)
         pace = min(table.top_speed(anchor, next_waypoints(table, blockage)[-1]), self._mode.own_pace)
         self._speed = _PLANNED_SPEED * self._mode.catch_up * pace
-        start, longest = self._place(anchor), self._speed * (self._entry.end - table.time(anchor)) / _WORTH_STARTING
+        start, longest = self._place(anchor), self._longest_from(table.time(anchor))
         for terrain, goals, share in self._attempts(blockage, anchor, longest):
             self._terrain, until = terrain, terrain.obstacles.queries + round(share * queries)
             for row, destination in goals:
@@ -90,7 +88,7 @@ class DetourPlanner:
         entry, mode, radius, time = self._entry, self._mode, self._radius, self._table.time(blockage.noticed)
 
         def among(movers: Sequence[KinematicCollider]) -> tuple[Terrain, Destinations]:
-            obstacles = Obstacles(entry.world, movers, time, self._place(anchor), reach + _EASING * radius)
+            obstacles = Obstacles(entry, movers, time, self._place(anchor), reach + _EASING * radius)
             terrain = Floors(obstacles, radius, mode) if any(mode.gravity) else OpenSpace(obstacles, radius)
             held_at = self._place(blockage.since)
             return terrain, Destinations(terrain, self._table, blockage, anchor, held_at, floor_gap(radius, mode))
@@ -104,6 +102,12 @@ class DetourPlanner:
             opened, its_goals = among(staying)
             yield opened, its_goals.at_waypoints(), 1.0
         yield terrain, goals.short_of_those(), _SECOND_CHOICE
+
+    def _longest_from(self, time: float) -> float:
+        """Returns the longest way that is worth setting out on: it must leave less to go than being stuck does."""
+        table, up = self._table, unit(self._mode.gravity)
+        stuck = length(across(sub(self._place(table.last), table.point(table.last)), up))
+        return self._speed * (self._entry.end - time) + stuck
 
     def _place(self, row: int) -> Vec:
         return position_on(self._path.arcs, self._table.time(row))
@@ -123,7 +127,7 @@ class DetourPlanner:
         is_back = needed <= table.times[route.last :]
         row = route.last + int(is_back.argmax()) if is_back.any() else table.last
         end = table.time(row) if is_back.any() else float(needed[-1])
-        if self._speed * (self._entry.end - start) < _WORTH_STARTING * way:
+        if way > self._longest_from(start):
             return None
         chase = (
             [table.point(each) for each in table.corners(route.last, row, ON_THE_PATH * self._radius)]

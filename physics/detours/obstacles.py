@@ -5,22 +5,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..core.vectors import Vec
+from ..core.tolerances import SKIN
+from ..core.vectors import ZERO, Vec
 from ..geometry.bvh import CandidateTree, measure
-from ..geometry.world import World
+from ..kinematic.capsule_events import on_axis
 from ..kinematic.collider import KinematicCollider
 from ..kinematic.moving_meshes import MovingMesh
+from ..stepped.dynamic_body import Entry
 
 
 class Obstacles:
     """The still triangles round a place, and the movers as they are at one time. It counts its queries."""
 
     def __init__(
-        self, world: World, movers: Sequence[KinematicCollider], time: float, centre: Vec, reach: float
+        self, entry: Entry, movers: Sequence[KinematicCollider], time: float, centre: Vec, reach: float
     ) -> None:
-        meshes = [mover.corners_at(time) for mover in movers if isinstance(mover, MovingMesh)]
+        self._entry, self._meshes, world = entry, [each for each in movers if isinstance(each, MovingMesh)], entry.world
         still = world.corners(world.overlapping(np.subtract(centre, reach), np.add(centre, reach)))
-        points = np.concatenate([still, *meshes]).reshape(-1, 3)
+        points = np.concatenate([still, *(mesh.corners_at(time) for mesh in self._meshes)]).reshape(-1, 3)
         triangles = np.arange(len(points), dtype=np.int32).reshape(-1, 3)
         self._tree = (
             CandidateTree(points, triangles, triangles[:, 0], *measure(points, triangles)) if len(points) else None
@@ -41,3 +43,10 @@ class Obstacles:
         """Casts a ray at the triangles. Returns the distance and the face's normal, or infinity for a miss."""
         self.queries += 1
         return (self._tree.cast(start, direction, limit) if self._tree else None) or (math.inf, direction)
+
+    def pierces(self, place: Vec) -> bool:
+        """Whether a face goes through a capsule here. Its extrusion is hollow, so the other queries see room."""
+        world, body = self._entry.world, self._entry.body
+        return body.segment != ZERO and bool(
+            on_axis(world, self._meshes, place, body.segment, self._time, SKIN * body.radius)
+        )

@@ -30,7 +30,7 @@ def test_it_keeps_its_settings_and_its_walk(figure):
     assert (settings.shape, settings.use_gravity, settings.face_path) == ("CAPSULE", True, True)
     assert settings.last_bake.segment[:] == about((0, 0, 1.3)) and abs(after(figure, 3)[1]) > 1.75
     assert after(figure, 6) == about((4, 0, 1.1), 1e-3) and 8.5 < figure["carom_distance"] < 10
-    assert bpy.data.objects["Camera"].carom.sight_subject == figure and after(bpy.data.objects["Camera"], 6)[0] > 0
+    assert bpy.data.objects["Camera"].carom.sight_subject == figure
 
 
 def test_clear_gives_the_figure_its_two_keys_back(figure):

@@ -320,3 +320,9 @@ def test_a_figure_says_so_if_no_stairs_lead_to_the_floor_that_it_is_keyed_to():
     clear(body)
     key(body, "location", {145: (4, 0, 1.5)})
     assert not bake(body), "a height at which there is no floor says nothing"
+
+
+def test_it_does_not_set_out_on_a_way_that_would_leave_it_further_off():
+    shot = camera({0: (-1, 0, 0), 2: (1, 0, 0)}, seconds=2)
+    assert "finds no way round" in bake(shot, block((0, 0, 0), (0.1, 6, 6)))
+    assert after(shot, 2) == about((-0.25, 0, 0), 1e-3)

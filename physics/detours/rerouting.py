@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ..core.arcs import Arc
 from ..core.model import Follow, Outcome, Trajectory, note_times
 from ..core.vectors import scale, unit
+from ..core.work import measured
 from ..stepped.dynamic_body import Entry
 from .blockages import blockages
 from .detour import Detour, DetourPlanner
@@ -63,7 +64,7 @@ def rerouted(entry: Entry, mode: Follow, wish: Sequence[Arc], follow: Following)
                 work = planner.plan(
                     blockage, earliest, _MOST_QUERIES if blockage.until == table.last else _FEWER_QUERIES
                 )
-                if detour := (yield from _at(table.time(blockage.since), work)):
+                if detour := (yield from measured(work, lambda _: entry.start)):
                     break
                 if blockage.is_about_floor and planner.has_searched:
                     found.missed_floors.append(table.time(blockage.noticed))
@@ -78,14 +79,3 @@ def rerouted(entry: Entry, mode: Follow, wish: Sequence[Arc], follow: Following)
 
 def _may_be_blocked(trajectory: Trajectory, walks: bool) -> bool:
     return trajectory.outcome in (Outcome.FINISHED, Outcome.STUCK) and bool(trajectory.held or walks)
-
-
-def _at(time: float, work: Generator[None, None, Detour | None]) -> Generator[float, None, Detour | None]:
-    """Runs work that does not advance the time."""
-    try:
-        while True:
-            next(work)
-            yield time
-    except StopIteration as finished:
-        detour: Detour | None = finished.value
-        return detour

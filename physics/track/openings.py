@@ -1,13 +1,14 @@
 """How the ball gets to the first new plate: as it is launched, or else in a way that suits the first note."""
 
 import math
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
 from ..core.model import Body
 from ..core.vectors import ZERO, Vec, add_scaled, length, scale
+from ..core.work import run_to_end
 from ..geometry.world import World
 from .legs import Incoming, TrackLeg, first_leg
 from .plates import Plate, PlateKind
@@ -35,7 +36,7 @@ def openings(problem: TrackProblem, random: Random) -> Iterator[Opening]:
     start = Incoming(body.position, ZERO, scale(body.mode.spin, body.radius))
 
     def trial(plate: Plate, end: float) -> TrackLeg | None:
-        return _finished(first_leg(problem, resting, World([plate.surface]), end))
+        return run_to_end(first_leg(problem, resting, World([plate.surface]), end))
 
     yield from (Opening(resting, rail) for rail in rails(problem, PlateKind.START, start, (0.0, first), trial, random))
     yield from (Opening(replace(body, velocity=problem.launchable(each))) for each in _launches(problem, first))
@@ -61,12 +62,3 @@ def is_playable(problem: TrackProblem, leg: TrackLeg) -> bool:
         return speed > 0.0
     least = max(problem.min_speed, math.sqrt(problem.weight * problem.body.radius))
     return speed > least and not leg.is_too_fast(problem)
-
-
-def _finished(work: Generator[None, None, TrackLeg | None]) -> TrackLeg | None:
-    while True:
-        try:
-            next(work)
-        except StopIteration as finished:
-            leg: TrackLeg | None = finished.value
-            return leg

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ..core.model import Body
 from ..core.vectors import add_scaled, length, scale, sub, unit
+from ..core.work import measured
 from ..geometry.world import World
 from .guide import Guide, guide_for
 from .hops import Hops, plate_for
@@ -119,11 +120,7 @@ class _Search:
         if rail and not space.has_room_for(rail):
             raise self._failure(0)
         work = first_leg(problem, problem.body, World([rail.surface]) if rail else problem.scenery, self._times[0])
-        try:
-            while True:
-                yield next(work) or 0.0
-        except StopIteration as finished:
-            leg = finished.value
+        leg = yield from measured(work, lambda _: 0.0)
         if leg and leg.impacts[problem.kept :]:
             space.in_the_way[leg.impacts[problem.kept].surface] += 1
         if not (leg and is_playable(problem, leg) and (space.is_clear if rail else space.is_clear_at_start)(leg)):

@@ -11,11 +11,12 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ...physics.aim.director import Failure, Problem, direct, direct_otherwise, remedy_for
 from ...physics.core.vectors import length
+from ...physics.core.work import measured
 from ...physics.goals.progress import Progress
 from ..animation.clock import Clock
 from ..animation.timeline import Timeline
 from ..base.messages import RefusalError
-from ..base.progress import measured, rescaled
+from ..base.progress import rescaled
 from ..inputs.collider_cache import ColliderCache
 from ..inputs.pins import ReadPin, read_aim_target
 from ..inputs.shot import Shot

@@ -11,13 +11,14 @@ from ...physics import Aim, Arc, Search, Solution
 from ...physics.aim.search import is_same
 from ...physics.core.tolerances import FLOAT32_EPSILON
 from ...physics.core.vectors import ZERO, Vec, with_length
+from ...physics.core.work import measured
 from ...physics.goals.trials import path_without
 from ..animation.clock import Clock
 from ..animation.timeline import Timeline, time_stretch
 from ..base.language import say
 from ..base.messages import RefusalError
 from ..base.plain_values import plain
-from ..base.progress import measured, rescaled
+from ..base.progress import rescaled
 from ..inputs.motion_sampling import sample
 from ..inputs.planning import clock_of
 from ..inputs.point_tracks import PointTrack

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 
 from bpy.types import Scene, ViewLayer
 
+from ...physics.core.work import measured, run_to_end
 from ..animation.clock import Clock
 from ..animation.timeline import Timeline
 from ..base.language import say
 from ..base.messages import RefusalError, quoted
 from ..base.notices import Notice, warnings_among
-from ..base.progress import Stopwatch, collecting_seldom, measured, run_to_end
+from ..base.progress import Stopwatch, collecting_seldom
 from ..colouring.bodies import renew_colours
 from ..inputs.collider_cache import ColliderCache
 from ..inputs.rigid_bodies import make_rigid, make_shape_safe, take_back_rigid

@@ -1,43 +1,22 @@
-"""Long work is a generator that yields how far it has got, so that it can be shown, paused and cancelled."""
+"""The progress of long work: its share of the whole, its time, and its garbage."""
 
 import gc
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
+
+from ...physics.core.work import measured
 
 # New objects between garbage collections. Python's own count is 700, but a bake makes millions, and hardly a cycle.
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
-_Step = TypeVar("_Step")
 _Result = TypeVar("_Result")
-
-
-def measured(work: Generator[_Step, None, _Result], share: Callable[[_Step], float]) -> Generator[float, None, _Result]:
-    """Runs `work` and returns its result. In place of each step it yields `share(step)`, the share that is done."""
-    with closing(work):
-        while True:
-            try:
-                step = next(work)
-            except StopIteration as finished:
-                result: _Result = finished.value
-                return result
-            yield share(step)
 
 
 def rescaled(work: Generator[float, None, _Result], first: float, last: float) -> Generator[float, None, _Result]:
     """Runs `work` and returns its result, mapping its progress from 0..1 to `first`..`last`."""
     return measured(work, lambda share: first + (last - first) * share)
-
-
-def run_to_end(work: Generator[_Step, None, _Result]) -> _Result:
-    """Runs `work` without a pause, and returns its result."""
-    while True:
-        try:
-            next(work)
-        except StopIteration as finished:
-            result: _Result = finished.value
-            return result
 
 
 def in_turn(works: Iterable[Iterator[None]]) -> Iterator[None]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ...physics.core.arrays import Floats
 from ...physics.core.vectors import as_vec
+from ...physics.core.work import measured
 from ...physics.fit.spans import Shape, Span, Spline, Values
 from ..animation.clock import Clock
 from ..animation.ramped_spans import along_ramp
@@ -16,7 +17,7 @@ from ..animation.timeline import Timeline
 from ..base.language import say
 from ..base.limits import LAST_FRAME, MOST_INSTANCE_SPANS
 from ..base.messages import RefusalError
-from ..base.progress import measured, rescaled
+from ..base.progress import rescaled
 from ..base.rotations import nearest_values, turn_matrix
 from ..inputs.launching import check_precision
 from ..inputs.shot import Shot

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from ...physics.core.arrays import Floats
+from ...physics.core.work import measured
 from ..animation.actions import played_curves
 from ..animation.timeline import Timeline, time_stretch
 from ..base.language import say
 from ..base.messages import RefusalError, quoted
-from ..base.progress import measured, rescaled
+from ..base.progress import rescaled
 from ..base.visibility import revealed
 from ..probe.animation_probe import ancestors, live_drivers
 from .curve_reading import Curves

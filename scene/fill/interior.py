@@ -9,8 +9,9 @@ import numpy as np
 from ...physics import Surface, World
 from ...physics.core.arrays import Flags, Floats
 from ...physics.core.vectors import Vec
+from ...physics.core.work import measured
 from ...physics.geometry.surface import joined
-from ..base.progress import measured, rescaled
+from ..base.progress import rescaled
 from .voxels import VoxelGrid, regions_of, spill_layers
 
 # A count of cells. A smaller region is only a stray corner of the grid.

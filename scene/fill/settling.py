@@ -10,7 +10,8 @@ from ...physics import Body, Crowd, Entry, Roll, Traveller, World
 from ...physics.core.segments import offsets_between
 from ...physics.core.vector_arrays import size
 from ...physics.core.vectors import ONES, ZERO, length
-from ..base.progress import measured, rescaled
+from ...physics.core.work import measured
+from ..base.progress import rescaled
 from .interior import Interior
 from .packing import Ball
 

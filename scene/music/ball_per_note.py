@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from bpy.types import Object, Scene, ViewLayer
 
+from ...physics.core.work import measured
 from ..animation.clock import Clock
 from ..animation.timeline import Timeline, frame_rate, time_stretch
 from ..base.language import say
 from ..base.limits import MOST_BODIES
 from ..base.messages import RefusalError
-from ..base.progress import measured, rescaled
+from ..base.progress import rescaled
 from ..emit.emission import delete
 from ..emit.emit import Emitted, Emitter, set_until_undone
 from ..emit.launches import Launch, Planner, SourcePose, numbered

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from bpy.types import FCurve, Object
 
+from ...physics.core.work import run_to_end
 from ..animation.actions import active_curves, strips_animate
 from ..animation.clock import Clock
 from ..animation.key_tables import TIME, read_points
@@ -16,7 +17,6 @@ from ..animation.timeline import Timeline, frame_rate
 from ..base import float32
 from ..base.language import say
 from ..base.messages import RefusalError
-from ..base.progress import run_to_end
 from ..base.tolerances import FINEST_GAP
 from ..probe.animation_probe import live_drivers
 from ..probe.dependencies import influences

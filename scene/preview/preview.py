@@ -10,6 +10,7 @@ from bpy.types import Object, Scene, ViewLayer
 from ...physics import Entry
 from ...physics.core.packed_arcs import unpacked
 from ...physics.core.vectors import as_vec
+from ...physics.core.work import measured
 from ...physics.multibody.holds import flights_of
 from ..aim.hand_aim import Site
 from ..animation.clock import Clock
@@ -18,7 +19,6 @@ from ..base.language import say
 from ..base.limits import MOST_PREVIEWED_BODIES
 from ..base.messages import RefusalError
 from ..base.notices import Notice
-from ..base.progress import measured
 from ..inputs.collider_cache import ColliderCache
 from ..inputs.launching import aimed_anew
 from ..inputs.shot import Shot

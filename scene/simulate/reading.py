@@ -7,6 +7,7 @@ from bpy.types import Object
 
 from ...physics.core.segments import are_parallel
 from ...physics.core.vectors import ZERO
+from ...physics.core.work import measured
 from ...physics.kinematic.moving_ball import MovingBall
 from ..animation.clock import Clock
 from ..animation.timeline import Timeline
@@ -14,7 +15,6 @@ from ..base.language import say
 from ..base.limits import MOST_BODIES, MOST_FRAME_KEYS
 from ..base.messages import RefusalError, concerning, quoted
 from ..base.notices import Notice
-from ..base.progress import measured
 from ..fields.exposing import expose
 from ..inputs.collider_cache import ColliderCache
 from ..inputs.collider_sets import ColliderSets

@@ -12,6 +12,7 @@ from ...physics import Crossing, Crowd, Entry, NoRoomError, Simulation, Trajecto
 from ...physics.core.packed_arcs import unpacked
 from ...physics.core.tolerances import SAMPLING
 from ...physics.core.vectors import ONES, ZERO
+from ...physics.core.work import measured
 from ...physics.event_loop.batch import run_in_step
 from ...physics.kinematic.capsule_events import as_capsule
 from ...physics.kinematic.moving_ball import MovingBall, met_by
@@ -19,7 +20,6 @@ from ...physics.multibody.holds import flights_of, held_balls, joined
 from ..animation.clock import Clock
 from ..base.language import say
 from ..base.messages import RefusalError, concerning, quoted
-from ..base.progress import measured
 from ..base.tolerances import ON_A_FRAME
 from ..inputs.shot import LaunchedShot, Shot
 from ..pace.ramped_motion import ramped_arcs

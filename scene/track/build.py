@@ -10,6 +10,7 @@ from typing import Any
 from bpy.types import Object, Scene, ViewLayer
 
 from ...physics.core.vectors import Vec, sub
+from ...physics.core.work import measured
 from ...physics.track.legs import first_leg
 from ...physics.track.plates import PlateKind
 from ...physics.track.problem import TrackProblem
@@ -17,7 +18,7 @@ from ...physics.track.search import FoundTrack, NoTrackError, find_track
 from ..animation.timeline import Timeline, frame_rate, time_stretch
 from ..base.language import say
 from ..base.messages import RefusalError
-from ..base.progress import collecting_seldom, measured, rescaled
+from ..base.progress import collecting_seldom, rescaled
 from ..base.units import speed_text
 from ..emit.emit import set_until_undone
 from ..inputs.planning import clock_of

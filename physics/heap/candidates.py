@@ -13,7 +13,6 @@ from ..core.tolerances import STEP_BEND, TINY
 from ..core.vector_arrays import size
 from ..geometry.world import World
 from ..kinematic.collider import KinematicCollider, boxes_meet
-from ..kinematic.moving_meshes import MovingMesh
 from ..queries.triangle_arrays import Triangles
 from ..stepped.traveller import Traveller
 from .balls import Balls
@@ -164,7 +163,7 @@ class Colliders:
     def jumps_at(self, time: float) -> bool:
         """Whether a mover that ever comes near the heap jumps, appears or vanishes at this time."""
         return any(
-            time == mover.times[-1] or (isinstance(mover, MovingMesh) and time in mover.jumps)
+            time == mover.times[-1] or time in mover.jumps
             for mover in self._movers
             if boxes_meet(self._neighbours.box, mover.box)
         )

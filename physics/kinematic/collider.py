@@ -45,6 +45,8 @@ class KinematicCollider(ABC):
 
     #: How far the surface lies outside the triangles.
     thickness = 0.0
+    #: The times at which it jumps, appears or vanishes.
+    jumps: Sequence[float] = ()
 
     def __init__(self, names: list[str], materials: list[Material], times: list[float], bounds: PieceBounds) -> None:
         (boxes, self._speeds, moves), self.names, self.materials, self.times = bounds, names, materials, times

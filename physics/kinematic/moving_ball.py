@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ..core.arcs import Arc, position_on, travel_time
+from ..core.arcs import Arc, cuts_in, position_on, travel_time
 from ..core.arrays import Floats, Indices
 from ..core.model import Body, Material
 from ..core.segments import corners_between, distance_between
+from ..core.tolerances import JUMPED_INTO
 from ..core.vectors import ZERO, Vec, add, length
 from ..geometry.aabb_tree import columns_near
 from .collider import KinematicCollider, PieceBounds, calm_time
@@ -26,6 +27,7 @@ class MovingBall(KinematicCollider):
         self._extruded: dict[Vec, MovingBall] = {}
         times = [arc.start for arc in arcs] + [arcs[-1].start + arcs[-1].duration]
         moves = [not arc.velocity == arc.acceleration == ZERO for arc in arcs]
+        self.jumps = [arcs[number + 1].start for number in cuts_in(arcs, JUMPED_INTO * radius)]
         speeds = [max(length(arc.velocity), length(arc.velocity_at(arc.duration))) for arc in arcs]
         self._spread = np.concatenate([self._corners.min(axis=0), self._corners.max(axis=0)])
         boxes = np.array([arc.box(0.0) for arc in arcs]) + self._spread

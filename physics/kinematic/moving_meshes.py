@@ -40,7 +40,6 @@ class MovingMesh(KinematicCollider):
         self.surfaces, self.pieces = surfaces, pieces
         #: The segment of the capsules that it is extruded for, or zero.
         self.segment = surfaces[0].segment
-        #: The times at which it jumps, appears or vanishes.
         self.jumps = [time for time, jump in zip(self.times, jumps, strict=False) if jump]
 
     @cached_property

@@ -244,3 +244,13 @@ def test_fill_leaves_room_for_a_capsule_in_the_container():
     centres = spheres(fill(marble(), jar(), count=14))[0]
     assert centres[:, 2].max() > 0.3
     assert np.linalg.norm(centres[:, :2], axis=1).min() == about(0.18, 0.002)
+
+
+@pytest.mark.parametrize("mode", ["REFLECT", "ROLL", "SLIDE", "FOLLOW"])
+def test_a_cut_that_puts_an_axis_through_a_centre_is_warned_of(mode, any_engine):
+    figure, floating = person(mode="FOLLOW"), ball((0, 0, 1), radius=0.1, mode=mode, lock_axes=(False, False, True))
+    key(figure, "location", {1: (-2, 0, 0), 20: (0, 0, 0)}, "CONSTANT")
+    if mode == "FOLLOW":
+        key(floating, "location", {1: (0, 0, 1), 49: (0, 0, 1)})
+    warnings = bake(floating, figure)
+    assert f'"{figure.name}"' in warnings and "frame 20" in warnings

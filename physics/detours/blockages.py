@@ -36,11 +36,11 @@ def blockages(entry: Entry, mode: Follow, table: PathTable, path: Trajectory, up
 
 
 def _at_walls(entry: Entry, table: PathTable, path: Trajectory, up: Vec) -> Iterator[Blockage]:
-    """Yields the times in which it waits at something that stands still, or is held until the end."""
+    """Yields the times in which it waits at something that stands still, or is held or far behind at the end."""
     radius = entry.body.radius
     for number, (start, end) in enumerate(path.held, 1):
         first, last = table.row_at(start), min(table.row_at(end) + 1, table.last)
-        has_waited = False
+        has_waited, lag = False, 0.0
         for row in range(first + 1, last + 1):
             time = table.time(row)
             place, speed = position_on(path.arcs, time), length(velocity_on(path.arcs, time))
@@ -53,6 +53,9 @@ def _at_walls(entry: Entry, table: PathTable, path: Trajectory, up: Vec) -> Iter
         else:
             if number == len(path.held) and path.outcome is Outcome.STUCK:
                 yield Blockage(first, min(table.row_at(path.outcome_time) + 1, last), table.last)
+            elif last == table.last and lag > _FAR_BEHIND * radius and not entry.movers:
+                # It has slid free, but too late to catch up.
+                yield Blockage(first, min(first + 1, last), last)
 
 
 def _on_wrong_floors(entry: Entry, mode: Follow, table: PathTable, path: Trajectory, up: Vec) -> Iterator[Blockage]:

@@ -326,3 +326,12 @@ def test_it_does_not_set_out_on_a_way_that_would_leave_it_further_off():
     shot = camera({0: (-1, 0, 0), 2: (1, 0, 0)}, seconds=2)
     assert "finds no way round" in bake(shot, block((0, 0, 0), (0.1, 6, 6)))
     assert after(shot, 2) == about((-0.25, 0, 0), 1e-3)
+
+
+def test_it_goes_round_a_long_slanting_wall_that_it_would_slide_along_until_too_late():
+    slant = block((0, 1, 1.6), (10, 0.1, 20))
+    slant.rotation_euler.z = math.radians(55)
+    shot = camera({0: (-6, 0, 1.6), 19: (13, 0, 1.6)}, seconds=19, use_detours=False)
+    assert not bake(shot, slant) and np.linalg.norm(after(shot, 19) - (13, 0, 1.6)) > 1
+    shot.carom.use_detours = True
+    assert not bake(shot) and after(shot, 19) == about((13, 0, 1.6))

@@ -9,7 +9,7 @@ sys.path.insert(0, str(Path(__file__).parent))
 from driving import HEADERS, install, is_running, pause, photograph, press, run, select, toggle, viewport
 
 # In pixels below the sidebar's top: for a plain object, and then for a source with only that panel open.
-PLAIN_HEADER, PLAIN_FILL_ROW = 223, 284
+PLAIN_HEADER, PLAIN_FILL_ROW = 254, 315
 FILL_ROW, COLOUR_ROW = 461, 556
 
 

@@ -330,3 +330,11 @@ def note_times(intervals: list[tuple[float, float]], start: float, end: float) -
         first, last = intervals.pop()
         start, end = first if first < start else start, last if last > end else end
     intervals.append((start, end))
+
+
+def merged_times(intervals: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    """Returns the intervals in order. Those that meet become one."""
+    merged: list[tuple[float, float]] = []
+    for start, end in sorted(intervals):
+        note_times(merged, start, end)
+    return merged

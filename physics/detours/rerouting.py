@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..core.arcs import Arc
-from ..core.model import Follow, Outcome, Trajectory, note_times
+from ..core.model import Follow, Outcome, Trajectory, merged_times
 from ..core.vectors import scale, unit
 from ..core.work import measured
 from ..stepped.dynamic_body import Entry
@@ -38,11 +38,10 @@ class Rerouted(NamedTuple):
     def noted_on(self, trajectory: Trajectory) -> Trajectory:
         """Adds the detours to a trajectory's records. They count as times in which it is off its path."""
         windows = [(detour.start, detour.end) for detour in self.detours]
-        for name in ("held", "stepped", "detours") if windows else ():
-            merged: list[tuple[float, float]] = []
-            for interval in sorted(getattr(trajectory, name) + windows):
-                note_times(merged, *interval)
-            setattr(trajectory, name, merged)
+        if windows:
+            trajectory.held = merged_times(trajectory.held + windows)
+            trajectory.stepped = merged_times(trajectory.stepped + windows)
+            trajectory.detours = merged_times(trajectory.detours + windows)
         trajectory.short_by = self.detours[-1].short_by if self.detours else 0.0
         trajectory.missed_floors = self.missed_floors
         return trajectory

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import cast
 
 from ..core.arcs import Arc, cuts_in
-from ..core.model import Follow, Outcome, Trajectory, note_times
+from ..core.model import Follow, Outcome, Trajectory, merged_times
 from ..core.tolerances import CLOSED
 from ..core.vectors import ZERO, Vec
 from ..detours.rerouting import rerouted
@@ -68,10 +68,7 @@ def _smoothed(entry: Entry, mode: Follow, wish: Sequence[Arc], plain: Trajectory
     smooth = follower.trajectory
     if smooth.outcome is not Outcome.FINISHED or smooth.squeezed:
         return plain
-    stepped: list[tuple[float, float]] = []
-    for interval in sorted(changed + smooth.stepped):
-        note_times(stepped, *interval)
-    return replace(plain, arcs=smooth.arcs, stepped=stepped, breach=smooth.breach)
+    return replace(plain, arcs=smooth.arcs, stepped=merged_times(changed + smooth.stepped), breach=smooth.breach)
 
 
 def _joined(earlier: Trajectory, later: Trajectory) -> Trajectory:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..core.arcs import Arc, cuts_in, parabola_through, parts_between
 from ..core.arrays import Floats
-from ..core.model import Follow, Outcome, Trajectory, note_times
+from ..core.model import Follow, Outcome, Trajectory, merged_times, note_times
 from ..core.tolerances import CLOSED, PROMISED_DEPTH, TINY
 from ..core.vector_arrays import size
 from ..core.vectors import ZERO, Vec, as_vec
@@ -90,16 +90,9 @@ def _combined(repairs: list[Trajectory], changes: Intervals) -> Trajectory:
         arcs=repairs[-1].arcs,
         jumps=repairs[-1].jumps,
         impacts=repairs[-1].impacts or told.impacts,
-        stepped=_merged([times for repair in repairs for times in repair.stepped]),
-        held=_merged(changes + [times for repair in repairs for times in repair.held]),
+        stepped=merged_times([times for repair in repairs for times in repair.stepped]),
+        held=merged_times(changes + [times for repair in repairs for times in repair.held]),
     )
-
-
-def _merged(intervals: Intervals) -> Intervals:
-    merged: Intervals = []
-    for start, end in sorted(intervals):
-        note_times(merged, start, end)
-    return merged
 
 
 class _Take(NamedTuple):
@@ -126,7 +119,7 @@ class _Camera:
         cuts = [(path[n].start, path[n + 1].start) for n in cuts_in(path, CLOSED * self._radius)]
         cuts += [(subject[n].start, subject[n + 1].start) for n in cuts_in(subject, _JUMP * self._radius)]
         step = self._sight.frame_time / _STEPS_A_FRAME
-        for (_, start), (end, until) in pairwise([(first, first), *_merged(cuts), (last, last)]):
+        for (_, start), (end, until) in pairwise([(first, first), *merged_times(cuts), (last, last)]):
             if (start := max(start, first)) < (end := min(end, last)):
                 steps = np.arange(math.floor(start / step + 1.5), math.ceil(end / step - 0.5))
                 own, seen = (_between(arcs, start, end) for arcs in (path, subject))
@@ -146,7 +139,7 @@ class _Camera:
             envelope = yield from self._envelope(take.lines)
             first, stop = take.lines.times[[0, -1]].tolist()
             time = first
-            for start, end in _merged([(a, min(b, stop)) for a, b in envelope.dips() if a < stop]):
+            for start, end in merged_times([(a, min(b, stop)) for a, b in envelope.dips() if a < stop]):
                 arcs += _between(path, time, start)
                 arcs += self._eased(take, envelope, start, end)
                 changes.append((start if start > first else before_cut, end if end < stop else take.until))

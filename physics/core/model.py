@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from .arcs import Arc, number_at
 from .environment import Exposure
+from .solid import Solid
 from .vectors import ONES, ZERO, Vec, add, add_scaled, multiply, sub, unit
 
 
@@ -133,7 +134,7 @@ Nudges = tuple[Nudge | None, ...]
 
 @dataclass(frozen=True)
 class Body:
-    """A sphere to simulate: where and how it starts, and its mode."""
+    """A sphere, a capsule or a solid to simulate: where and how it starts, and its mode."""
 
     position: Vec
     velocity: Vec  # at launch; for Slide, what it always wants
@@ -148,6 +149,8 @@ class Body:
     #: A capsule is its sphere swept from `position` by this vector, which points up and never turns. Its world and
     #: its moving meshes are extruded the other way, so against those it is the sphere at `position`.
     segment: Vec = ZERO
+    #: With this it has the shape of a mesh. Its arcs are those of `position`, and its strides give its turning.
+    solid: Solid | None = None
 
     def nudge_at(self, impact: int) -> Nudge | None:
         """Returns the nudge of the impact with this number, counted from 0. A driven body takes none."""

@@ -197,6 +197,7 @@ def _write_record(result: BodyKeys, timeline: Timeline) -> None:
     record.crossing_count, record.pace_json = result.crossing_count, result.pace
     record.radius, record.middle, record.held_json = shot.radius, shot.middle, json.dumps(result.held)
     record.offset, record.segment = shot.offset, shot.segment
+    record.reach = shot.body.solid.shape.reach if shot.body.solid else 0.0
     if result.pin_results or record.pins_json:
         record.pins_json = json.dumps(result.pin_results) if result.pin_results else ""
     if settings.use_rigid_body:

@@ -102,6 +102,21 @@ class Pin(PropertyGroup):
         subtype="XYZ",
         **STORED,
     )
+    side_up: EnumProperty(
+        name="Side Up",
+        description="For the Rest of a solid: the object's own axis that is to point up in the end",
+        items=[
+            ("ANY", "Any", "", 0),
+            ("X", "X", "", 1),
+            ("Y", "Y", "", 2),
+            ("Z", "Z", "", 3),
+            ("NEGATIVE_X", "-X", "", 4),
+            ("NEGATIVE_Y", "-Y", "", 5),
+            ("NEGATIVE_Z", "-Z", "", 6),
+        ],
+        default="ANY",
+        **STORED,
+    )
     solved_frame: FloatProperty(description="The frame on which the last Solve met it, or 0", **STORED)
     nudges_json: StringProperty(description="For Hold: the nudges of the flight that follows", **STORED)
 
@@ -167,8 +182,11 @@ class PinSettings:
         """Returns all that a bake reads of its pins and nudges, but the targets. It is empty if it is not directed."""
         if not self.is_directed():
             return {}
-        names = [name for name in Pin.__annotations__ if name != "target"]
-        pins = [[plain(getattr(pin, name)) for name in names] for pin in self.pins]
+        names = [name for name in Pin.__annotations__ if name not in ("target", "side_up")]
+        # A side is listed only if one is asked for, so that bakes from before that setting stay up to date.
+        pins = [
+            [plain(getattr(pin, name)) for name in names] + [pin.side_up] * (pin.side_up != "ANY") for pin in self.pins
+        ]
         limits = self.nudge_angle, self.nudge_bounce
         return {"pins": pins, "nudges": self.nudges_json, "nudge_limits": limits, "use_loop": self.use_loop}
 

@@ -24,7 +24,7 @@ from ..base.notices import Notice, warnings_among
 from .events import Event, unpack_events
 
 #: The version of the stored data. Raise it, and add a migration, when a stored name or layout changes.
-FORMAT_VERSION = 8
+FORMAT_VERSION = 9
 
 #: For every stored property: it cannot be keyed, a library override can change it, and its label is in our context.
 STORED: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}, "translation_context": CONTEXT}
@@ -149,6 +149,7 @@ class BakeRecord(PropertyGroup):
     middle: FloatVectorProperty(description="The sphere's centre in the object's own space", subtype="XYZ", **STORED)
     offset: FloatVectorProperty(description="From there to a capsule's lower centre, in the world", **STORED)
     segment: FloatVectorProperty(description="From a capsule's lower centre to its upper one, in the world", **STORED)
+    reach: FloatProperty(description="From there to a solid's furthest point, in the world. Others have 0", **STORED)
     impact_count: IntProperty(**STORED)
     crossing_count: IntProperty(**STORED)
     key_count: IntProperty(**STORED)

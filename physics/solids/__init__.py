@@ -1,0 +1,1 @@
+"""The engine for solids, and for the balls that are near them."""

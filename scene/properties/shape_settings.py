@@ -58,14 +58,14 @@ class ShapeSettings:
     )
     joint_min: FloatProperty(
         name="Lower Limit",
-        description="How far the joint can go back from its pose on the first frame: an angle in radians, or a distance",
+        description="How far the joint can go back from its pose on the first frame, in radians or as a distance",
         default=-0.5,
         precision=3,
         **STORED,
     )
     joint_max: FloatProperty(
         name="Upper Limit",
-        description="How far the joint can go on from its pose on the first frame: an angle in radians, or a distance",
+        description="How far the joint can go on from its pose on the first frame, in radians or as a distance",
         default=0.5,
         precision=3,
         **STORED,
@@ -80,7 +80,7 @@ class ShapeSettings:
     )
     joint_spring: FloatProperty(
         name="Spring",
-        description="The stiffness of a spring that pulls the joint to its rest: in newtons for each metre of a slider, "
+        description="How stiffly a spring pulls the joint to its rest: in newtons for each metre of a slider, "
         "and in newton metres for each radian of a hinge. At 0 there is none",
         min=0.0,
         soft_max=1000.0,

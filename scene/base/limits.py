@@ -11,6 +11,12 @@ MOST_TRIANGLES = 10_000_000
 MOST_COLLIDER_INSTANCES = 1_000_000
 #: Bodies in one bake, and objects in one emission.
 MOST_BODIES = 20_000
+#: Solids in one bake.
+MOST_SOLIDS = 1_000
+#: Triangles of one solid's mesh. All are read to find its hull and its mass.
+MOST_SOLID_TRIANGLES = 1_000_000
+#: Triangles of a concave part on a joint. It is simulated with them all.
+MOST_CONCAVE_TRIANGLES = 20_000
 #: Bodies in one emission that shows them as instances.
 MOST_INSTANCES = 100_000
 #: Spans of motion that such an emission stores. Each is a vertex of its mesh.

@@ -164,7 +164,7 @@ class Reading:
 
     def parts(self, owner: Any, is_body: Callable[[Object], bool], with_shading: bool | None) -> list[Part]:
         """Returns the parts of one of the owners. If `with_shading` is None, they have no triangles either."""
-        if _shows_one_mesh(owner):
+        if shows_one_mesh(owner):
             evaluated = owner.evaluated_get(self.depsgraph)
             with _mesh_of(evaluated) as mesh:
                 matrices = np.array(evaluated.matrix_world, np.float64)[None, :3]
@@ -172,12 +172,12 @@ class Reading:
                     [Part(_read_mesh(mesh, with_shading), matrices, material_of(owner))] if len(mesh.polygons) else []
                 )
         if with_shading not in self._parts:
-            owners = {other for other in self._owners if not _shows_one_mesh(other)}
+            owners = {other for other in self._owners if not shows_one_mesh(other)}
             self._parts[with_shading] = _read_parts(self.depsgraph, owners, is_body, with_shading)
         return self._parts[with_shading].get(owner, [])
 
 
-def _shows_one_mesh(obj: Any) -> bool:
+def shows_one_mesh(obj: Any) -> bool:
     """Whether the object is a mesh that cannot have instances, so that it can be read without a walk over them."""
     is_plain = obj.type == "MESH" and obj.instance_type == "NONE"
     return is_plain and not any(modifier.type in {"NODES", "PARTICLE_SYSTEM"} for modifier in modifiers_read(obj))

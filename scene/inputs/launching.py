@@ -1,6 +1,7 @@
 """The second stage of reading a body: its place and its sphere on its first frame, and then its launch."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import cast
 
@@ -27,7 +28,7 @@ from .launcher import Launcher
 from .modes import read_mode
 from .pins import nudges_of
 from .planning import check_settings
-from .shot import LaunchedShot, PlacedShot, PlannedShot, Shot
+from .shot import FittedSolid, LaunchedShot, PlacedShot, PlannedShot, Shot
 from .sphere import Bounds, FittedSphere, fitted_shape
 from .transform_chain import Pose
 
@@ -44,18 +45,22 @@ def place_shot(
     depsgraph: Depsgraph,
     bounds: Bounds | None,
     probe: AnimationProbe,
+    read_solid: Callable[[PlannedShot, Pose], FittedSolid | None],
 ) -> PlacedShot:
-    """Reads a body's pose and fits its sphere. The scene must show the body at its start."""
+    """Reads a body's pose, and fits its sphere unless it is a solid. The scene must show the body at its start."""
     axes = np.array([row[:3] for row in shot.obj.evaluated_get(depsgraph).matrix_world[:3]])
     mode = read_mode(shot.obj, timeline.scene, shot.notices)
     if shot.follows:
         mode = replace(cast(Follow, mode), smoothing=shot.settings.smoothing * shot.clock.scale)
     pose = shot.chain.shown_pose(shot.first_frame, depsgraph)
-    sphere = fitted_shape(shot.obj, bounds, axes, timeline.scene, shot.clock.start)
+    if fitted := read_solid(shot, pose):
+        solid, sphere = fitted.solid, _inner_sphere(fitted)
+    else:
+        solid, sphere = None, fitted_shape(shot.obj, bounds, axes, timeline.scene, shot.clock.start)
     if shot.settings.has_automatic_steps():
         mode = replace(cast(Follow, mode), step_height=_step_height(sphere, shot.settings.is_capsule()))
     middle, sizes = sphere.middle, np.sqrt((axes * axes).sum(axis=0))
-    if bounds and (bounds[1] > bounds[0]).any():
+    if bounds and not solid and (bounds[1] > bounds[0]).any():
         _check_fitted_sphere(shot, middle, probe)
     if bounds and shot.settings.is_capsule() and sphere.radius != shot.settings.radius:
         _note_a_t_pose(shot, sphere.radius, float(bounds[1][2] - bounds[0][2]))
@@ -64,7 +69,16 @@ def place_shot(
         swing = pose.arm(middle, shot.start.placed_at) - pose.arm(middle)
         pose = replace(pose, location=pose.location + swing)
     axes /= np.where(sizes > 0.0, sizes, 1.0)
-    return shot.extended(PlacedShot, start_values=start_values, pose=pose, axes=axes, mode=mode, **sphere._asdict())
+    return shot.extended(
+        PlacedShot, start_values=start_values, pose=pose, axes=axes, mode=mode, solid=solid, **sphere._asdict()
+    )
+
+
+def _inner_sphere(fitted: FittedSolid) -> FittedSphere:
+    """Returns the sphere at a solid's position, as wide as the solid is thin."""
+    radius = fitted.solid.shape.half_thickness
+    is_off_centre = np.abs(fitted.position).max() > SKIN * radius
+    return FittedSphere(np.linalg.solve(fitted.stretch, fitted.position) if is_off_centre else np.zeros(3), radius)
 
 
 def _step_height(sphere: FittedSphere, is_capsule: bool) -> float:
@@ -114,7 +128,8 @@ def launch_shot(shot: PlacedShot, shared: Clock) -> LaunchedShot:
     """Makes the simulator's body. Reading an inherited velocity changes the scene's frame."""
     shot, in_hand = _let_go(shot)
     settings, pose, clock = shot.settings, shot.pose, shot.clock
-    free = ONES if shot.follows else as_vec(tuple(0.0 if locked else 1.0 for locked in settings.lock_axes))
+    is_unlocked = shot.follows or settings.is_jointed()
+    free = ONES if is_unlocked else as_vec(tuple(0.0 if locked else 1.0 for locked in settings.lock_axes))
     inherited = ZERO
     if settings.inherit_velocity and not shot.follows:
         frame = shot.first_frame
@@ -135,10 +150,22 @@ def launch_shot(shot: PlacedShot, shared: Clock) -> LaunchedShot:
     centre = as_vec((pose.centre(shot.middle) + shot.offset).tolist())
     check_precision(shot, centre, clock.start)
     check_precision(shot, as_vec(pose.parent[:3, 3].tolist()), clock.start, is_parent=True)
-    velocity, radius = _velocity(shot, launcher), shot.radius + settings.margin
+    velocity, radius = _velocity(shot, launcher), shot.radius + (0.0 if shot.solid else settings.margin)
     nudges = nudges_of(settings.nudges_json, settings) if settings.nudges_json else ()
     most, layers = settings.max_bounces, settings.layers()
-    body = Body(centre, velocity, radius, shot.mode, free, most, settings.mass, layers, nudges, segment=shot.segment)
+    body = Body(
+        centre,
+        velocity,
+        radius,
+        shot.mode,
+        free,
+        most,
+        settings.mass,
+        layers,
+        nudges,
+        segment=shot.segment,
+        solid=shot.solid,
+    )
     return shot.extended(
         LaunchedShot, launcher=launcher, body=body, launched=shared.time(clock.start), shared=shared, in_hand=in_hand
     )
@@ -176,13 +203,13 @@ def aimed_anew(shot: Shot) -> Shot:
 
 
 def _velocity(shot: PlannedShot, launcher: Launcher) -> Vec:
-    return ZERO if shot.follows else launcher.velocity(shot.settings.direction[:], shot.settings.speed)
+    return ZERO if shot.follows else launcher.velocity(shot.settings.direction[:], shot.settings.launch_speed())
 
 
 def check_direction(shot: LaunchedShot) -> None:
     """Refuses a speed that has no direction to go in."""
     settings = shot.settings
-    if shot.follows or not settings.speed:
+    if shot.follows or not settings.launch_speed():
         return
     if not any(settings.direction):
         raise RefusalError(

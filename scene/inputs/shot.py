@@ -12,6 +12,7 @@ from bpy.types import Object
 
 from ...physics import Arc, Body, Entry, Follow, Reflect, Roll, Slide, Trajectory, Traveller, World
 from ...physics.core.arrays import Floats
+from ...physics.core.solid import Solid
 from ...physics.core.vectors import AXES, Vec, multiply, scale, unit
 from ...physics.kinematic.collider import KinematicCollider
 from ...physics.kinematic.moving_meshes import MovingMesh
@@ -38,6 +39,16 @@ class Subject(NamedTuple):
     sight: Sight
     #: The body of the same bake that it is, or rides on. Until that is solved, `sight` has only the offset from it.
     carrier: Object | None
+
+
+class FittedSolid(NamedTuple):
+    """A body's solid, and how that lies in its object."""
+
+    solid: Solid
+    #: The body's position from the object's origin, in the axes and at the size of the shape.
+    position: Floats
+    #: From the object's own space to those: its scale, with any mirror or shear. (3, 3).
+    stretch: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,8 +105,9 @@ class PlacedShot(PlannedShot):
     start_values: dict[str, list[float]]  # the location and rotation, where they are not what the scene plays
     pose: Pose
     axes: Floats  # the object's unit axes in the world, as columns
-    middle: Floats  # the sphere's centre in the object's own space
-    radius: float  # without the margin
+    middle: Floats  # the sphere's centre, or the solid's position, in the object's own space
+    radius: float  # without the margin. For a solid: half its least thickness
+    solid: Solid | None
     #: For a capsule, in the world: from `middle` to its lower centre, and from that to its upper one.
     offset: Vec
     segment: Vec

@@ -60,15 +60,18 @@ class Children:
         """Returns the descendants whose bounds give an empty or an armature its radius, unless Radius has been set.
 
         Those are the rendered ones, if there are any. For any other body the list is empty. A capsule always has them,
-        since they tell where its feet are.
+        since they tell where its feet are, and so has a solid.
         """
-        if not _takes_its_children(body) or not (settings_of(body).is_capsule() or _is_unset(body, "radius")):
+        if not _takes_its_children(body):
+            return []
+        settings = settings_of(body)
+        if not (settings.is_capsule() or settings.must_be_solid() or _is_unset(body, "radius")):
             return []
         parts = [obj for obj in self._below(body) if has_geometry(obj) and not obj.get(MADE_FOR)]
         return [obj for obj in parts if is_rendered(obj)] or parts
 
     def of_automatic(self, bodies: Sequence[Object]) -> dict[Object, list[Object]]:
-        """Returns `shaping` for each of the bodies whose radius is automatic, and for each capsule."""
+        """Returns `shaping` for each of the bodies whose radius is automatic, and for each capsule and solid."""
         return {body: self.shaping(body) for body in bodies if settings_of(body).is_fitted()}
 
     def _below(self, obj: Object) -> Iterator[Object]:

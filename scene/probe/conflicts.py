@@ -94,7 +94,8 @@ def _check_constraints(obj: Object, keys_rotation: bool) -> None:
     harmless += [c for c in reshaping_constraints(obj) if not keys_rotation or _acts_as(c) in _SCALING]
     for constraint in live_constraints(obj):
         if constraint not in harmless:
-            only_spin = settings_of(obj).spins() and _acts_as(constraint) in _TURNING
+            settings = settings_of(obj)
+            only_spin = settings.spins() and not settings.must_be_solid() and _acts_as(constraint) in _TURNING
             other_way = say(", or switch off Key Spin") if only_spin else ""
             if constraint.type == "FOLLOW_PATH":
                 other_way = say(", or set Mode to Follow")

@@ -488,8 +488,8 @@ class BodySettings(
         return sum(1 << bit for bit, flag in enumerate(self.collision_layers[:]) if flag) if self.collide_bodies else 0
 
     def spins(self) -> bool:
-        """Whether its spin is keyed. Face Along Path overrides that."""
-        return bool(self.mode == "ROLL" and self.key_spin and not self.face_path)
+        """Whether its spin is keyed. Face Along Path overrides that. A solid's always is."""
+        return bool(self.mode == "ROLL" and (self.key_spin or self.must_be_solid()) and not self.face_path)
 
     def copy_from(self, other: "BodySettings") -> None:
         """Copies every setting but Lock from another body, and not its pins, bake, emission or colours."""

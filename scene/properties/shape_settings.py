@@ -97,12 +97,28 @@ class ShapeSettings:
 
     def may_be_solid(self: Any) -> bool:
         """Whether it is a solid, or would be if its mesh is plainly no ball."""
-        is_automatic = self.shape == "AUTO" and (self.use_auto_radius or self.joint != "FREE")
-        return bool(self.mode == "ROLL" and (self.shape == "MESH" or is_automatic))
+        is_automatic = self.mode == "ROLL" and self.shape == "AUTO" and self.use_auto_radius
+        return bool(self.must_be_solid() or (is_automatic and not self.needs_a_sphere()))
+
+    def must_be_solid(self: Any) -> bool:
+        """Whether it is a solid whatever its mesh is like."""
+        return bool(self.mode == "ROLL" and (self.shape == "MESH" or (self.shape == "AUTO" and self.joint != "FREE")))
+
+    def needs_a_sphere(self: Any) -> bool:
+        """Whether it is set to do something that only a sphere can."""
+        return bool(self.face_path or not self.key_spin or self.use_loop or self.has_holds())
+
+    def has_holds(self: Any) -> bool:
+        return any(pin.kind == "HOLD" for pin in self.pins)
 
     def is_jointed(self: Any) -> bool:
         """Whether it is a solid on a hinge or a slider. With a joint, Automatic is always the mesh."""
-        return bool(self.joint != "FREE" and self.may_be_solid())
+        return bool(self.joint != "FREE" and self.must_be_solid())
+
+    def launch_speed(self: Any) -> float:
+        """Returns the Speed that it is launched with. A hinge has none, and a slider none until it has been set."""
+        is_still = self.is_jointed() and (self.joint == "HINGE" or not self.is_property_set("speed"))
+        return 0.0 if is_still else float(self.speed)
 
     def is_capsule(self: Any) -> bool:
         """Whether it is a capsule. In Reflect and Roll a body is never one, whatever Shape says."""
@@ -110,4 +126,4 @@ class ShapeSettings:
 
     def is_fitted(self: Any) -> bool:
         """Whether its geometry has a say in its shape. It always tells a capsule where its feet are."""
-        return bool(self.use_auto_radius or self.is_capsule())
+        return bool(self.use_auto_radius or self.is_capsule() or self.must_be_solid())

@@ -28,6 +28,7 @@ from ..probe.conflicts import check_editable
 from ..probe.frame_handlers import foreign_handlers, scripted_objects
 from ..probe.resting_effects import resting_effects
 from ..probe.selection import Selection
+from ..shapes.checks import check_joint_is_still
 from ..sight.subjects import read_subject
 from .solving import interacting
 from .starts import StartReader
@@ -65,6 +66,7 @@ def read_shots(
     collider_sets, launched = ColliderSets(selection, timeline, probe, planned, collider_cache), []
     for shot in (yield from StartReader(selection, timeline, collider_sets, probe).read(planned)):
         with concerning(shot.name):
+            check_joint_is_still(shot)
             launched.append(launch_shot(shot, clock.without_ramp() if shot.follows else clock))
             if shot.obj not in aimed:
                 check_direction(launched[-1])
@@ -128,7 +130,8 @@ def _warn_of_free_flight(shots: list[Shot]) -> None:
     """Warns of each body that has nothing at all to meet."""
     meeting = interacting(shots)
     for shot in shots:
-        if not (shot.world.triangle_count or shot.movers or shot.triggers or shot.pins or shot in meeting):
+        has_colliders = shot.world.triangle_count or shot.movers or shot.triggers
+        if not (has_colliders or shot.pins or shot in meeting or shot.settings.is_jointed()):
             moves = say("nothing holds it back") if shot.follows else say("it flies freely")
             if shot.body.exposure and shot.body.exposure.response:
                 moves = say("only forces steer it")

@@ -17,6 +17,8 @@ from ..probe.dependencies import influences, session_numbers
 from ..probe.detail import RenderDetail
 from ..probe.selection import Selection
 from ..properties.settings import settings_of
+from ..shapes.checks import check_solid_count
+from ..shapes.solids import SolidReader
 
 # A count of distinct first frames. Visiting up to this many is quicker than finding out that there is no need.
 _FEW_FRAMES = 2
@@ -30,6 +32,7 @@ class StartReader:
     ) -> None:
         self._selection, self._timeline, self._collider_sets, self._probe = selection, timeline, collider_sets, probe
         self._children = Children()
+        self._solids: list[str] = []
         self._start_values: dict[PlannedShot, dict[str, list[float]]] = {}
         self._placed: dict[PlannedShot, PlacedShot] = {}
 
@@ -73,6 +76,9 @@ class StartReader:
         RenderDetail(shapes, timeline).show()
         with revealed(timeline.scene, timeline.view_layer, shapes.union(shot.obj for shot in shots)):
             depsgraph = timeline.depsgraph()
+            solids = SolidReader(depsgraph, fitted, self._probe)
+            self._solids += solids.names
+            check_solid_count(self._solids)
             bounds = fitting_bounds(depsgraph, fitted)
             sharing: dict[int, list[Object]] = {key: [] for key in lists}
             for body, objects in colliders.items():
@@ -83,7 +89,7 @@ class StartReader:
                 with concerning(shot.name):
                     values = self._start_values[shot]
                     self._placed[shot] = place_shot(
-                        shot, values, timeline, depsgraph, bounds.get(shot.obj), self._probe
+                        shot, values, timeline, depsgraph, bounds.get(shot.obj), self._probe, solids.read
                     )
 
     def _is_same_on_every_frame(self, shots: list[PlannedShot]) -> bool:

@@ -12,7 +12,7 @@ _PHYSICS = (
     "stepped islands heap hulls solids multibody detours path_repair sight goals aim track fit"
 )
 _SCENE = (
-    "base properties animation probe pace inputs fields sight simulate keys sound outputs "
+    "base properties animation probe pace inputs shapes fields sight simulate keys sound outputs "
     "colouring staleness revision baking aim preview guidance presets emit fill music track export headless"
 )
 #: Each may import only those before it.

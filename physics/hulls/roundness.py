@@ -1,0 +1,49 @@
+"""Tells a ball from a mesh that is plainly none."""
+
+import math
+
+import numpy as np
+
+from ..core.arrays import Floats
+from .widths import supports
+
+# Directions in which a mesh is measured.
+_COUNT = 128
+# No ball reaches less far in one direction than this share of its furthest. An icosahedron has 0.79, a cylinder 0.71.
+_FLATTEST = 0.75
+# A share of the radius. A smooth ball's radii are within this of each other, but for seams, holes and logos.
+_ROUND = 0.1
+# The directions in which those may stand out, and those in which they may fall short.
+_STRAYS = 6
+# A coarse ball has at most so many points. Its faces are far from its sphere, but its points are on it.
+_COARSE = 100
+# A share of the radius: how much the distances of those points from its middle may differ.
+_ON_A_SPHERE = 0.06
+
+
+def _even_directions() -> Floats:
+    """Returns unit vectors that are spread evenly over a sphere, along a Fibonacci spiral, and their opposites."""
+    numbers = np.arange(_COUNT // 2)
+    heights, angles = (2 * numbers + 1) / _COUNT, numbers * math.pi * (3.0 - math.sqrt(5.0))
+    across = np.sqrt(1.0 - heights * heights)
+    half = np.column_stack([across * np.cos(angles), across * np.sin(angles), heights])
+    return np.concatenate([half, -half])
+
+
+_DIRECTIONS = _even_directions()
+# Takes the reaches along those to the centre of the sphere that fits them best.
+_TO_CENTRE = np.linalg.pinv(_DIRECTIONS)
+
+
+def is_ball(points: Floats) -> bool:
+    """Whether a sphere can stand for the hull of these points."""
+    reaches = supports(points, _DIRECTIONS)
+    centre = _TO_CENTRE @ reaches
+    radii = np.sort(reaches - _DIRECTIONS @ centre)
+    if radii[0] < _FLATTEST * radii[-1]:
+        return False
+    if radii[_STRAYS] >= (1.0 - _ROUND) * radii[-1 - _STRAYS]:
+        return True
+    corners = points[np.unique([(points @ direction).argmax() for direction in _DIRECTIONS])]
+    distances = np.linalg.norm(corners - centre, axis=1)
+    return bool(len(corners) <= _COARSE and distances.min() >= (1.0 - _ON_A_SPHERE) * distances.max())

@@ -1,0 +1,1 @@
+"""Tells which bodies are solids, and reads their shapes and their joints."""

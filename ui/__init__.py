@@ -1,4 +1,4 @@
-"""The Carom tab of the 3D viewport's sidebar, the Object menu's entry, the preview's overlay, and the gizmo."""
+"""The Carom tab of the 3D viewport's sidebar, the Object menu's entry, and what the viewport draws."""
 
 from .menus import CAROM_MT_object, attach_menu, detach_menu
 from .panels.advanced import CAROM_PT_advanced, CAROM_PT_bodies, CAROM_PT_keys, CAROM_PT_range, CAROM_PT_shape
@@ -23,6 +23,7 @@ from .panels.surface import CAROM_PT_surface, CAROM_PT_surface_physics
 from .panels.target import CAROM_PT_target, CAROM_PT_target_more
 from .switches import attach_switches, detach_switches
 from .viewport.gizmo import CAROM_GGT_launch, CAROM_GT_handle, CAROM_GT_pin
+from .viewport.joints import attach_joints, detach_joints
 
 # Blender shows the panels in this order.
 CLASSES = (
@@ -81,9 +82,11 @@ def attach() -> None:
     attach_switches()
     attach_impact_list()
     attach_menu()
+    attach_joints()
 
 
 def detach() -> None:
+    detach_joints()
     detach_menu()
     detach_impact_list()
     detach_switches()

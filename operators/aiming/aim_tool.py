@@ -52,7 +52,7 @@ class CAROM_OT_aim(Baking):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        cls.poll_message_set(say("It needs the 3D viewport, and an active body that is launched along some free axis"))
+        cls.poll_message_set(say("It needs the 3D viewport, and an active body on no joint that can be launched"))
         return bool(Job.running is None and context.area and context.area.type == "VIEW_3D" and can_be_aimed(context))
 
     def invoke(self, context: Any, event: Any) -> Result:

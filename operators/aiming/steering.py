@@ -19,11 +19,11 @@ FINE = 0.1
 
 
 def can_be_aimed(context: Any) -> bool:
-    """Whether the active object is a local body that is launched, and has a free axis."""
+    """Whether the active object is a local body that is launched, has a free axis and is on no joint."""
     obj = context.active_object
     if obj is None or obj.library or settings_of(obj).mode == "FOLLOW" or all(settings_of(obj).lock_axes):
         return False
-    return obj in selection_in(context).bodies
+    return not settings_of(obj).is_jointed() and obj in selection_in(context).bodies
 
 
 def site_of(obj: Any) -> Site | None:

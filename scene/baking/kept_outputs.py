@@ -29,7 +29,7 @@ from ..base.visibility import HIDING_PATHS
 from ..outputs.markers import hardest_on_each_frame
 from ..outputs.old_sounds import starting_after
 from ..outputs.ownership import TRACES, Claims
-from ..outputs.points_and_path import ELAPSED, Path, Traces, path_data, points_data
+from ..outputs.points_and_path import ELAPSED, Path, Traces, drawn_radius, path_data, points_data
 from ..outputs.registry import strike_out
 from ..outputs.writer import hard_enough
 from ..probe.selection import KEPT_TRACE
@@ -122,4 +122,4 @@ def _shorten_traces(obj: Object, frame: float, traces: Traces, scene: Any) -> No
         line = Path(np.column_stack([np.interp(times, frames, column) for column in places.T]), times)
         if elapsed := path.data.attributes.get(ELAPSED):
             line = line._replace(elapsed=np.interp(times, frames, [item.value for item in elapsed.data]))
-        traces.show(path, path_data(path.data.name, line, record.radius, scene), obj)
+        traces.show(path, path_data(path.data.name, line, drawn_radius(record.radius, record.reach), scene), obj)

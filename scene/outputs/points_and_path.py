@@ -1,5 +1,6 @@
 """Objects for geometry nodes to build on: a point at each impact, and the path as a curve."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from ...physics import Trajectory
 from ...physics.core.arrays import Floats
 from ...physics.core.tolerances import FIT
 from ...physics.fit.polyline import Polyline
+from ...physics.fit.solid_points import SolidPoints
 from ..animation.own_modifiers import MADE_FOR, ensure_effect
 from ..animation.timeline import frame_rate
 from ..base.node_builder import Nodes
@@ -36,18 +38,27 @@ class Path(NamedTuple):
     elapsed: Floats | None = None
 
 
+def drawn_radius(radius: float, reach: float) -> float:
+    """Returns the radius that lines and marks go by. A solid's lies between half its thickness and its reach."""
+    return math.sqrt(radius * reach) if reach else radius
+
+
 def path_of(shot: Shot, trajectory: Trajectory) -> Path:
-    """Returns the path of a body's centre from its launch on."""
-    line = Polyline(trajectory.arcs[bool(shot.clock.wait) :])
-    times = line.times(5.0 * FIT * shot.radius)
+    """Returns the path of a body's centre from its launch on. For a hinged part it is that of the tip."""
+    line, solid = Polyline(trajectory.arcs[bool(shot.clock.wait) :]), shot.body.solid
+    times, places_at = line.times(5.0 * FIT * shot.radius), line.at
+    if solid and solid.joint and solid.joint.is_hinge:
+        hinged = SolidPoints(solid, trajectory)
+        times, places_at = hinged.tip_times(5.0 * FIT * shot.radius), hinged.tip_at
+        times = times[times >= line.start]
     clock, frames = shot.clock, shot.clock.frames(times)
     if clock.ramp:
         # A tracer's head goes from point to point at a steady pace.
         knots = np.array([frames[0], *clock.ramp.knots_between(frames[0], clock.end), clock.end])
         frames = np.union1d(frames, knots[:-1] + np.diff(knots) * np.linspace(0.0, 1.0, _RAMP_POINTS + 1)[:, None])
         times = clock.times(frames)
-        return Path(line.at(times), frames, (times - times[0]) * clock.fps)
-    return Path(line.at(times), frames)
+        return Path(places_at(times), frames, (times - times[0]) * clock.fps)
+    return Path(places_at(times), frames)
 
 
 def points_data(name: str, impacts: Sequence[Event], scene: Any) -> Any:

@@ -27,7 +27,7 @@ from .flash import remove_flash, write_flash
 from .hiding import check_hiding, remove_hiding, write_hiding
 from .markers import add_markers, hardest_on_each_frame
 from .ownership import TRACES, Claims, claim
-from .points_and_path import Path, Traces, path_data, path_of, points_data, remove_traces
+from .points_and_path import Path, Traces, drawn_radius, path_data, path_of, points_data, remove_traces
 from .pulse import PULSE_PROPERTY, pulse_keys
 from .registry import enter, strike_out
 from .squash import remove_squash, write_squash
@@ -141,6 +141,9 @@ def plan_outputs(
                 say('"{name}" is no mesh, curve or text, so it cannot flash or squash. Bake a mesh', name=shot.name),
             )
         )
+    elif settings.use_squash and shot.body.solid:
+        text = say('"{name}" is a solid, which does not squash. For that, set Shape to Sphere', name=shot.name)
+        shot.notices.append(Notice(say("A solid does not squash"), text, is_warning=False))
     elif settings.use_squash:
         _check_count([shot.name], len(outputs.impacts), MOST_SQUASHES, say("squashes"), say("Squash and Stretch"))
         outputs.squash = yield from squash_keys(shot, outputs.impacts, centres)
@@ -238,10 +241,11 @@ class OutputWriter:
             data = points_data(f"{shot.name} Impacts", outputs.impacts, scene)
             record.points_object = traces.show(record.points_object, data, shot.obj)
         if outputs.path:
-            data = path_data(f"{shot.name} Path", outputs.path, shot.radius, scene)
+            radius = drawn_radius(shot.radius, shot.body.solid.shape.reach if shot.body.solid else 0.0)
+            data = path_data(f"{shot.name} Path", outputs.path, radius, scene)
             record.path_object = path = traces.show(record.path_object, data, shot.obj)
             if shot.settings.use_tracer:
-                write_tracer(path, shot.settings, shot.radius, (outputs.path.frames[0], outputs.path.frames[-1]))
+                write_tracer(path, shot.settings, radius, (outputs.path.frames[0], outputs.path.frames[-1]))
 
     def _remove_outputs(self, bodies: Sequence[Object], plans: dict[Object, Outputs]) -> None:
         """Removes the outputs of the bodies' last bakes.
@@ -262,7 +266,7 @@ class OutputWriter:
                 DISTANCE_PROPERTY.remove(obj, made, self._timeline)
             if not (is_planned and settings.use_flash):
                 remove_flash(obj, self._timeline)
-            if not (is_planned and settings.use_squash):
+            if not is_planned or plans[obj].squash is None:
                 remove_squash(obj, self._timeline)
             remove_dead_keys(obj, self._timeline)
             for name, stays in zip(TRACES, (settings.use_points, _has_path(settings)), strict=True):

@@ -2,21 +2,25 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ...physics import Outcome, Trajectory
+from ...physics import Impact, Outcome, Trajectory
 from ...physics.core.arcs import position_on
 from ...physics.core.arrays import Flags, Floats
+from ...physics.core.solid import Solid
 from ...physics.core.vectors import ZERO, Vec
 from ...physics.fit.polyline import Polyline
+from ...physics.fit.solid_points import SolidPoints
 from ..base.language import phrase, say
 from ..base.tolerances import ON_A_FRAME
 from ..inputs.shot import Shot
+from ..outputs.points_and_path import drawn_radius
 from ..properties.record import PinResults
 from ..simulate.diagnostics import is_misplaced
+from .outlines import outline_of
 
 # In radii: how far the drawn line may be from the path. A smaller value needs more points.
 _TOLERANCE = 0.02
@@ -30,6 +34,10 @@ _MOST_IMPACTS = 1_000
 _MOST_TICKS = 4_000
 # A count: each body's share of the impacts and of the ticks is at least this, however many bodies there are.
 _LEAST_PER_BODY = 10
+# A count of the impacts of solids that are drawn, shared among all bodies. Each shows its hardest, or none.
+_MOST_OUTLINES = 24
+# A count: the most of those for one solid. Its outlines overlap where it rattles to rest.
+_MOST_OUTLINES_EACH = 6
 _ENDINGS = {
     Outcome.FINISHED: phrase("Ends"),
     Outcome.AT_REST: phrase("Rests"),
@@ -82,6 +90,8 @@ class Picture:
     #: A capsule's segment, and its lower centre at the start.
     segment: Vec = ZERO
     start: Vec | None = None
+    #: A solid's outlines, as pairs of points: at the impacts that are drawn, and at its end.
+    outlines: tuple[Floats, Floats] | None = None
 
 
 def refused_picture(place: Vec, radius: float) -> Picture:
@@ -95,7 +105,9 @@ def picture_of(shot: Shot, trajectory: Trajectory, among: int, is_finished: bool
     `among` is how many bodies are drawn. The trajectory may be on any clock.
     """
     line, clock = Polyline(trajectory.arcs[:_MOST_ARCS]), shot.clock
-    picture = Picture(shot.radius, None, "", impact_count=len(trajectory.impacts))
+    solid = shot.body.solid
+    radius = drawn_radius(shot.radius, solid.shape.reach if solid else 0.0)
+    picture = Picture(radius, None, "", impact_count=len(trajectory.impacts))
     if shot.settings.is_capsule():
         picture.segment, picture.start = shot.segment, trajectory.arcs[0].position
     times = line.times(_TOLERANCE * shot.radius)
@@ -107,7 +119,11 @@ def picture_of(shot: Shot, trajectory: Trajectory, among: int, is_finished: bool
     picture.tick_frames = np.arange(math.ceil(clock.start / stride) * stride, last + 1, stride, np.float64)
     picture.ticks = line.at(line.start + clock.times(picture.tick_frames))
     most_impacts = max(_MOST_IMPACTS // among, _LEAST_PER_BODY)
-    if impacts := [i for i in trajectory.impacts[:most_impacts] if i.time <= line.end]:
+    impacts = [impact for impact in trajectory.impacts[: None if solid else most_impacts] if impact.time <= line.end]
+    if solid:
+        impacts = _main_impacts(impacts, line, solid, min(_MOST_OUTLINES // among, _MOST_OUTLINES_EACH))
+        times = _add_solid(picture, solid, trajectory, impacts, times, is_refused)
+    if impacts:
         picture.centres = line.at(np.array([impact.time for impact in impacts]))
         picture.contacts, picture.normals = np.array([(i.point, i.normal) for i in impacts]).transpose(1, 0, 2)
     if is_finished:
@@ -115,6 +131,35 @@ def picture_of(shot: Shot, trajectory: Trajectory, among: int, is_finished: bool
         picture.impact_frames = [clock.frame(impact.time) for impact in impacts]
         picture.pins, picture.pin_results = list(_drawn_pins(shot)), shot.pin_results
     return picture
+
+
+def _main_impacts(impacts: list[Impact], line: Polyline, solid: Solid, most: int) -> list[Impact]:
+    """Returns a solid's hardest impacts in order of time, without those at about the place of a harder one."""
+    chosen: list[Impact] = []
+    speeds = np.array([impact.speed for impact in impacts])
+    places = line.at(np.array([impact.time for impact in impacts]))
+    while len(chosen) < most and speeds.any():
+        hardest = int(speeds.argmax())
+        chosen.append(impacts[hardest])
+        speeds[np.linalg.norm(places - places[hardest], axis=1) < solid.shape.reach] = 0.0
+    return sorted(chosen)
+
+
+def _add_solid(
+    picture: Picture, solid: Solid, trajectory: Trajectory, impacts: list[Impact], times: Floats, is_refused: bool
+) -> Floats:
+    """Adds a solid's outlines, and returns the times of the line's points. A hinged part's line is that of its tip."""
+    count = min(len(trajectory.arcs), _MOST_ARCS)
+    points = SolidPoints(solid, replace(trajectory, arcs=trajectory.arcs[:count], strides=trajectory.strides[:count]))
+    outlines = points.at(np.array([*(impact.time for impact in impacts), times[-1]]), outline_of(solid.shape))
+    picture.outlines = outlines[:-1], outlines[-1:]
+    if solid.joint:
+        # They would lie on top of each other.
+        picture.ticks, picture.tick_frames = picture.ticks[:0], picture.tick_frames[:0]
+    if solid.joint and solid.joint.is_hinge:
+        times = points.tip_times(_TOLERANCE * picture.radius)
+        picture.line, picture.fails = points.tip_at(times), np.full(len(times) - 1, is_refused)
+    return times
 
 
 def _drawn_pins(shot: Shot) -> Iterator[DrawnPin]:

@@ -1,1 +1,1 @@
-"""What is drawn in the 3D viewport: the preview and the gizmo."""
+"""What is drawn in the 3D viewport: the preview, the gizmo and the joints."""

@@ -10,6 +10,8 @@ from gpu_extras.batch import batch_for_shader
 
 Colour = tuple[float, float, float, float]
 
+# A share of the usual opacity: what is behind a surface still shows this much.
+_HIDDEN_OPACITY = 0.3
 _LINES = "POLYLINE_UNIFORM_COLOR"
 _DOTS = "POINT_UNIFORM_COLOR" if bpy.app.version >= (4, 5, 0) else "UNIFORM_COLOR"
 
@@ -43,6 +45,19 @@ class Strokes:
             shader.uniform_float("viewportSize", state.viewport_get()[2:])
             shader.uniform_float("lineWidth", self._width * ui_scale())
         self._batch.draw(shader)
+
+
+def draw_in_space(strokes: list[Strokes]) -> None:
+    """Draws strokes twice: faintly through all surfaces, and then in full where nothing hides them."""
+    gpu.state.blend_set("ALPHA")
+    gpu.state.depth_mask_set(False)
+    for test, opacity in (("NONE", _HIDDEN_OPACITY), ("LESS_EQUAL", 1.0)):
+        gpu.state.depth_test_set(test)
+        for stroke in strokes:
+            stroke.draw(opacity)
+    gpu.state.depth_test_set("NONE")
+    gpu.state.point_size_set(1.0)
+    gpu.state.blend_set("NONE")
 
 
 def segments(line: Any) -> Any:

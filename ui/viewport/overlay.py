@@ -5,7 +5,6 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import bpy
-import gpu
 import numpy as np
 from bpy.types import SpaceView3D
 from bpy_extras.view3d_utils import location_3d_to_region_2d
@@ -13,7 +12,7 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from ...operators.live import Live
 from ...physics.core.vectors import ZERO, Vec, unit
 from ...scene.preview.overlay_data import Picture
-from .drawing import Colour, Strokes, circle, draw_text, segments, text_width, ui_scale
+from .drawing import Colour, Strokes, circle, draw_in_space, draw_text, segments, text_width, ui_scale
 
 _PATH: Colour = (0.25, 0.8, 1.0, 1.0)
 _TICKS: Colour = (1.0, 1.0, 1.0, 0.9)
@@ -22,8 +21,6 @@ _END: Colour = (0.45, 1.0, 0.5, 1.0)
 _PIN: Colour = (1.0, 0.45, 0.85, 1.0)
 _PIN_TEXT: Colour = (1.0, 0.85, 1.0, 1.0)
 _FAILURE: Colour = (1.0, 0.2, 0.15, 1.0)
-# A share of the usual opacity: what is behind a surface still shows this much.
-_HIDDEN_OPACITY = 0.3
 # In radii: the length of an impact's drawn normal. It is over 2, so that it reaches out of the sphere.
 _NORMAL_LENGTH = 3.5
 # In radii: the sphere of a pin. It is larger than that of an impact, which it may share its place with.
@@ -97,12 +94,13 @@ def parts_of(picture: Picture) -> list[tuple[Any, Colour, float, bool]]:
             return _spheres(centres, radius, normals)
         return _capsules(centres, radius, picture.segment)
 
+    at_impacts, at_end = picture.outlines or (shapes(picture.centres, picture.normals), shapes([picture.end or ZERO]))
     return [
         (line[~picture.fails], _PATH, 2.0, False),
         (line[picture.fails], _FAILURE, 3.0, False),
-        (shapes(picture.centres, normals=picture.normals), _IMPACTS, 1.0, False),
+        (at_impacts, _IMPACTS, 1.0, False),
         (normals, _IMPACTS, 2.0, False),
-        (shapes([picture.end] if picture.end else []), _END, 2.0, False),
+        (at_end if picture.end else at_end[:0], _END, 2.0, False),
         (shapes([place for place, _ in picture.failures]), _FAILURE, 2.5, False),
         (_spheres([pin.place for pin in picture.pins if pin.is_met], _PIN_SIZE * radius), _PIN, 2.0, False),
         (_spheres([pin.place for pin in picture.pins if not pin.is_met], _PIN_SIZE * radius), _FAILURE, 2.5, False),
@@ -119,17 +117,7 @@ def _strokes_of(picture: Picture) -> list[Strokes]:
 
 
 def _draw_paths() -> None:
-    """Draws the pictures twice: faintly through all surfaces, and then in full where nothing hides them."""
-    strokes = [stroke for picture in _pictures().values() for stroke in _strokes_of(picture)]
-    gpu.state.blend_set("ALPHA")
-    gpu.state.depth_mask_set(False)
-    for test, opacity in (("NONE", _HIDDEN_OPACITY), ("LESS_EQUAL", 1.0)):
-        gpu.state.depth_test_set(test)
-        for stroke in strokes:
-            stroke.draw(opacity)
-    gpu.state.depth_test_set("NONE")
-    gpu.state.point_size_set(1.0)
-    gpu.state.blend_set("NONE")
+    draw_in_space([stroke for picture in _pictures().values() for stroke in _strokes_of(picture)])
 
 
 def _draw_labels() -> None:

@@ -1,0 +1,54 @@
+"""Where the points of a solid are along its trajectory."""
+
+import math
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.model import Trajectory
+from ..core.solid import Solid
+from .arc_table import ArcTable
+from .orientation import Orientation
+from .polyline import Polyline
+
+# A count: the most points on the path of a hinged part, however often it turns. It bounds the cost of drawing that.
+_MOST_POINTS = 50_000
+# A share of the furthest point's distance from the axis. All points so near to that one make up the tip.
+_TIP = 0.5
+
+
+class SolidPoints:
+    """Places points that are given in a solid's own axes. The trajectory must have a stride for each arc."""
+
+    def __init__(self, solid: Solid, trajectory: Trajectory) -> None:
+        self._solid, self._line = solid, Polyline(trajectory.arcs)
+        self._orientation = Orientation(ArcTable(trajectory), float(np.finfo(np.float32).max))
+
+    def at(self, times: Floats, points: Floats) -> Floats:
+        """Returns where the points are in the world at each of these times, as (times, points, 3)."""
+        turns, arms = self._orientation.at(times)[:, None], points @ self._solid.turn.T
+        twice: Floats = 2.0 * np.cross(turns[..., 1:], arms)
+        turned: Floats = arms + turns[..., :1] * twice + np.cross(turns[..., 1:], twice)
+        return self._line.at(times)[:, None] + turned
+
+    def tip_at(self, times: Floats) -> Floats:
+        """Returns where the tip of a hinged part is at these times, as (n, 3)."""
+        return self.at(times, _tip_of(self._solid)[None])[:, 0]
+
+    def tip_times(self, tolerance: float) -> Floats:
+        """Returns sample times between which straight lines stay within `tolerance` of the tip's path."""
+        table = self._orientation.table
+        turned, ends = np.append(0.0, self._orientation.angles.cumsum()), np.append(table.start, self._line.end)
+        step = max(math.sqrt(8.0 * tolerance / self._solid.shape.reach), turned[-1] / _MOST_POINTS)
+        return np.union1d(ends, np.interp(np.arange(step, turned[-1], step), turned, ends))
+
+
+def _tip_of(solid: Solid) -> Floats:
+    """Returns the middle of a hinged part's end that is furthest from its axis, in its own axes."""
+    assert solid.joint
+    points, axis = solid.shape.points, np.array(solid.joint.axis) @ solid.turn
+    arms = points - np.outer(points @ axis, axis)
+    furthest = arms[np.linalg.norm(arms, axis=1).argmax()]
+    is_near = np.linalg.norm(arms - furthest, axis=1) <= _TIP * np.linalg.norm(furthest)
+    tip: Floats = points[is_near].mean(axis=0)
+    return tip

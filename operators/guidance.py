@@ -9,11 +9,12 @@ from bpy.props import EnumProperty, IntProperty
 from ..scene.aim.pin_solver import PinSolver
 from ..scene.baking.bake import Summary, bake
 from ..scene.base.language import CONTEXT, say
-from ..scene.base.messages import RefusalError
+from ..scene.base.messages import RefusalError, quoted
 from ..scene.emit.emission import select_only
 from ..scene.guidance.cures import cure_for
 from ..scene.guidance.example import build_example
 from ..scene.guidance.quick_start import quick_start
+from ..scene.guidance.solid_start import SOLID_KINDS, start_solids
 from ..scene.probe.animation_probe import AnimationProbe
 from ..scene.probe.conflicts import check_editable
 from ..scene.probe.selection import Selection
@@ -30,6 +31,8 @@ KINDS = [
     ("WALKER", "Walker", "Walk over the ground, up steps and along walls", "ARMATURE_DATA", 2),
     ("CAMERA", "Camera", "Keep to the object's own animation, but stay out of walls", "CAMERA_DATA", 3),
     ("FIGURE", "Figure", "Walk the object's own animation on the ground, upright and facing its way", "USER", 4),
+    ("SOLID", "Domino or Die", "Make the selected objects solids that lie still until they are hit", "MESH_CUBE", 5),
+    ("HINGE", "Hinged Part", "Make the selected objects turn about their origins, like see-saws", "CON_ROTLIMIT", 6),
 ]
 
 
@@ -53,8 +56,9 @@ class CAROM_OT_quick_start(CaromOperator):
 
     def execute(self, context: Any) -> Result:
         obj = context.active_object
+        site = self.kind, obj, context.selected_objects, context.scene, context.view_layer
         try:
-            floor = quick_start(self.kind, obj, context.selected_objects, context.scene, context.view_layer)
+            bodies, floor = start_solids(*site) if self.kind in SOLID_KINDS else ([obj], quick_start(*site))
         except RefusalError as refusal:
             self.report({"ERROR"}, str(refusal))
             return {"CANCELLED"}
@@ -62,6 +66,12 @@ class CAROM_OT_quick_start(CaromOperator):
         context.window_manager.carom_preview = True
         if self.kind in ("CAMERA", "FIGURE") and not AnimationProbe().changes(obj):
             self.report({"INFO"}, say('"{name}" is a body. Key its location, and press Bake', name=obj.name))
+        elif self.kind in SOLID_KINDS:
+            names = quoted([body.name for body in bodies])
+            self.report(
+                {"INFO"},
+                say("{names} will lie still until pushed. Select what pushes too, and press Bake", names=names),
+            )
         elif floor:
             self.report({"INFO"}, say('"{name}" had nothing to meet, so it got a floor. Press Bake', name=obj.name))
         else:

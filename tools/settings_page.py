@@ -24,6 +24,11 @@ SECTIONS = [
         "use_detours step_smoothing",
     ),
     (
+        "Motion, for a solid",
+        "obj.carom",
+        "joint joint_axis use_joint_limits joint_min joint_max joint_damping joint_spring joint_rest",
+    ),
+    (
         "Motion, More",
         "obj.carom",
         "rolling_resistance spin_bounce smooth_angle inertia inertia_factor keep_speed normals max_bounces "
@@ -34,7 +39,7 @@ SECTIONS = [
     ("Motion, Keep in Sight", "obj.carom", "use_sight sight_*"),
     ("Colliders", "obj.carom", "collider_* remembered_colliders"),
     ("Target and Pins", "obj.carom", "aim_* pins use_loop solve_* nudge_*"),
-    ("A pin", "obj.carom.pins[0]", "kind target bone frame end_frame launch spin"),
+    ("A pin", "obj.carom.pins[0]", "kind target side_up bone frame end_frame launch spin"),
     (
         "Effects",
         "obj.carom",

@@ -17,6 +17,7 @@ from ..probe.selection import Selection
 from ..properties.scene_settings import time_scale
 from ..properties.settings import BodySettings, settings_of
 from . import first_launch
+from .masses import weigh_ball
 from .meshes import add_floor
 from .survey import Survey, survey
 
@@ -46,10 +47,8 @@ def quick_start(kind: str, obj: Object, selected: Sequence[Object], scene: Any, 
 
     In a scene with nothing to collide with it adds a floor, and returns that.
     """
-    check_editable(obj)
+    check_can_start(obj)
     settings = settings_of(obj)
-    if settings.locked:
-        raise RefusalError(say('"{name}" is locked. Switch off Lock first', name=obj.name))
     selection = Selection(view_layer, [other for other in selected if not settings_of(other).enabled], obj)
     colliders = selection.selected_colliders or selection.visible_colliders
     view_layer.update()
@@ -60,17 +59,28 @@ def quick_start(kind: str, obj: Object, selected: Sequence[Object], scene: Any, 
         view_layer.update()
         site = survey(obj, [floor], selection, view_layer.depsgraph)
     settings.enabled, settings.mode = True, _MODES[kind]
-    if selection.selected_colliders and not floor:
-        settings.collider_source = "SELECTED"
-        settings.remember([(collider.name, collider) for collider in colliders])
-    else:
-        settings.collider_source = "VISIBLE"
+    choose_colliders(settings, [] if floor else selection.selected_colliders)
     if not (site.has_shape or settings.is_property_set("radius")) and site.world.size:
         fitting = _SLIMNESS * settings.height if kind == "FIGURE" else _SHAPELESS_RADIUS * site.world.size
-        settings.radius = min(settings.radius, _two_digits(fitting))
+        settings.radius = min(settings.radius, two_digits(fitting))
         site = site._replace(radius=settings.radius)
     _set_motion(kind, obj, site, scene)
+    if kind == "BALL":
+        weigh_ball(obj, site.radius, view_layer)
     return floor
+
+
+def check_can_start(obj: Object) -> None:
+    check_editable(obj)
+    if settings_of(obj).locked:
+        raise RefusalError(say('"{name}" is locked. Switch off Lock first', name=obj.name))
+
+
+def choose_colliders(settings: BodySettings, selected: Sequence[Object]) -> None:
+    """Makes the body collide with the selected colliders, or with all that is visible if there are none."""
+    settings.collider_source = "SELECTED" if selected else "VISIBLE"
+    if selected:
+        settings.remember([(collider.name, collider) for collider in selected])
 
 
 def _set_motion(kind: str, obj: Object, site: Survey, scene: Any) -> None:
@@ -84,7 +94,7 @@ def _set_motion(kind: str, obj: Object, site: Survey, scene: Any) -> None:
         _launch(settings, first_launch.for_a_ricochet(site))
     elif kind == "WALKER":
         seconds = max(scene.frame_end - scene.frame_start, 1) * (time_scale(scene) or 1.0) / frame_rate(scene)
-        settings.use_gravity, settings.step_height = True, _two_digits(_STEP_HEIGHT * site.radius)
+        settings.use_gravity, settings.step_height = True, two_digits(_STEP_HEIGHT * site.radius)
         _launch(settings, first_launch.for_a_walker(site, seconds))
     elif kind == "FIGURE":
         _make_a_figure(obj)
@@ -101,7 +111,7 @@ def _make_a_figure(obj: Any) -> None:
     settings.face_path = not is_turned
     if obj.type == "CAMERA":
         settings.forward_axis, settings.up_axis = "NEGATIVE_Z", "Y"
-        settings.step_smoothing = _two_digits(_FOUR_TREADS * settings.height)
+        settings.step_smoothing = two_digits(_FOUR_TREADS * settings.height)
     else:
         # Figures are modelled and imported to face -Y.
         along = obj.matrix_world.to_3x3().normalized()[1]
@@ -111,12 +121,13 @@ def _make_a_figure(obj: Any) -> None:
 
 def _launch(settings: BodySettings, velocity: Vec) -> None:
     """Sets Speed and Direction, in numbers that are easy to read."""
-    settings.direction_space, settings.speed = "WORLD", _two_digits(length(velocity))
+    settings.direction_space, settings.speed = "WORLD", two_digits(length(velocity))
     if velocity != ZERO:
         settings.direction = [round(part, 3) + 0.0 for part in unit(velocity)]
 
 
-def _two_digits(value: float) -> float:
+def two_digits(value: float) -> float:
+    """Rounds a setting to a number that is easy to read."""
     return float(f"{value:.2g}")
 
 

@@ -29,6 +29,7 @@ from .emit_settings import EmitSettings, Emitting
 from .events import Event
 from .follow_settings import FollowSettings
 from .heap_settings import Colouring, FillSettings, PictureSettings
+from .joint_fields import JointFields
 from .output_settings import FlashSettings, OutputSettings
 from .pin_settings import SOLVE_SETTINGS, PinSettings
 from .record import STORED, BakeRecord
@@ -54,6 +55,7 @@ class BodySettings(
     AimSettings,
     BallSettings,
     ShapeSettings,
+    JointFields,
     FollowSettings,
     PinSettings,
     OutputSettings,
@@ -498,8 +500,10 @@ class BodySettings(
         others = (name for group in (*groups, *music) for name in group.__annotations__ if name != "sound_path")
         for name in (*PATH_SETTINGS, *SOLVE_SETTINGS, *others):
             setattr(self, name, getattr(other, name))
-        if not other.is_property_set("step_height"):
-            self.property_unset("step_height")
+        # A figure and a slider tell whether these have been set.
+        for name in ("step_height", "speed"):
+            if not other.is_property_set(name):
+                self.property_unset(name)
         if other.sound_path and not other.sound:
             self.sound_path = other.sound_path
         self.remember(other.remembered())

@@ -54,7 +54,7 @@ class ShapeSettings:
         **STORED,
     )
     use_joint_limits: BoolProperty(
-        name="Limits", description="Stop the joint at a lowest and a highest angle or distance", **STORED
+        name="Use Limits", description="Stop the joint at a lowest and a highest angle or distance", **STORED
     )
     joint_min: FloatProperty(
         name="Lower Limit",

@@ -16,7 +16,7 @@ def all_settings():
 def test_every_setting_has_a_tooltip_and_a_line_in_the_manual():
     manual = (checkout.ROOT / "docs/reference/settings.md").read_text(encoding="utf-8")
     for prop in all_settings():
-        if prop.identifier not in {
+        if not prop.is_hidden and prop.identifier not in {
             "rna_type",
             "name",
             "last_bake",
@@ -31,7 +31,7 @@ def test_every_setting_has_a_tooltip_and_a_line_in_the_manual():
 
 def test_enums_keep_the_numbers_that_files_store():
     properties = [*all_settings(), internal("scene.properties.record").BakeRecord.bl_rna.properties["outcome"]]
-    properties.append(internal("scene.properties.pin_settings").Pin.bl_rna.properties["kind"])
+    properties += internal("scene.properties.pin_settings").Pin.bl_rna.properties
     assert {p.identifier: {i.identifier: i.value for i in p.enum_items} for p in properties if p.type == "ENUM"} == {
         "mode": {"REFLECT": 0, "SLIDE": 1, "ROLL": 2, "FOLLOW": 3},
         "fill_by": {"LEVEL": 0, "COUNT": 1},
@@ -39,7 +39,10 @@ def test_enums_keep_the_numbers_that_files_store():
         "track_space": {"AUTO": 0, "FLAT": 1, "SPACE": 2},
         "tune_source": {"MIDI": 0, "MARKERS": 1},
         "tune_sound": {"IMPACTS": 0, "RECORDING": 1, "NONE": 2},
-        "shape": {"AUTO": 0, "SPHERE": 1, "CAPSULE": 2},
+        "shape": {"AUTO": 0, "SPHERE": 1, "CAPSULE": 2, "MESH": 3},
+        "joint": {"FREE": 0, "HINGE": 1, "SLIDER": 2},
+        "joint_axis": {"X": 0, "Y": 1, "Z": 2},
+        "side_up": {"ANY": 0, "X": 1, "Y": 2, "Z": 3, "NEGATIVE_X": 4, "NEGATIVE_Y": 5, "NEGATIVE_Z": 6},
         "throw_by": {"ARC": 0, "TIME": 1},
         "throw_missing": {"OCTAVE": 0, "NEAREST": 1},
         "picture_fit": {"FIT": 0, "CROP": 1, "STRETCH": 2},

@@ -4,8 +4,8 @@ from typing import Any
 
 from ...scene.base.language import caption
 from ...scene.properties.settings import BodySettings
-from ...scene.properties.shape_settings import CAPSULE_MODES
 from .common import BodyPanel, LaunchedPanel, fields, label
+from .roles import shows_a_solid
 
 
 class CAROM_PT_advanced(BodyPanel):
@@ -41,8 +41,12 @@ class CAROM_PT_shape(_Advanced):
     bl_label = "Shape"
 
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
-        if settings.mode in CAPSULE_MODES:
+        is_solid = shows_a_solid(context)
+        if settings.mode != "REFLECT":
             fields(layout, settings, "shape")
+            _say_what_it_is(layout, settings, is_solid)
+        if is_solid:
+            return
         fields(layout, settings, "use_auto_radius")
         draw_radius(context, layout, settings)
         if settings.use_auto_radius and settings.last_bake.radius not in (0.0, settings.radius):
@@ -50,6 +54,16 @@ class CAROM_PT_shape(_Advanced):
             used.enabled = False
             fields(used, settings.last_bake, "radius")
         fields(layout, settings, "margin")
+
+
+def _say_what_it_is(layout: Any, settings: BodySettings, is_solid: bool) -> None:
+    """Draws what Automatic has chosen in Roll, or that the mode has no use for the chosen shape."""
+    row = layout.row()
+    row.active = False
+    if settings.shape == "AUTO" and settings.mode == "ROLL":
+        label(row, caption("It uses its mesh") if is_solid else caption("It uses a sphere"), "INFO")
+    elif settings.shape in ("CAPSULE", "MESH") and not (is_solid or settings.is_capsule()):
+        label(row, caption("In this mode it is a sphere"), "INFO")
 
 
 class CAROM_PT_range(_Advanced):
@@ -68,6 +82,10 @@ class CAROM_PT_keys(_Advanced):
 
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
         fields(layout, settings, "key_mode")
+        if shows_a_solid(context):
+            # A bake refuses a solid that has this on, so it must be in reach.
+            fields(layout, settings, *["face_path"] * settings.face_path)
+            return
         if settings.mode == "ROLL":
             fields(layout, settings, "key_spin", active=not settings.face_path)
         if settings.mode in LaunchedPanel.modes:

@@ -6,6 +6,7 @@ from ...scene.animation.own_modifiers import can_show_effects
 from ...scene.base.language import caption
 from ...scene.properties.settings import BodySettings
 from .common import BodyPanel, draw_sound, fields, shows_progress
+from .roles import shows_a_solid
 
 
 class CAROM_PT_effects(BodyPanel):
@@ -25,7 +26,10 @@ class CAROM_PT_effects(BodyPanel):
         _option(layout, settings, "use_pulse")
         if settings.use_pulse or settings.use_flash:
             fields(layout, settings, "pulse_length")
-        _option(layout, settings, "use_squash", "squash", "stretch", "squash_length", active=has_faces)
+        if not shows_a_solid(context):
+            _option(layout, settings, "use_squash", "squash", "stretch", "squash_length", active=has_faces)
+        elif settings.use_squash:
+            fields(layout, settings, "use_squash", active=False)
         _option(layout, settings, "use_tracer", "tracer_length", "tracer_width", "tracer_color", "tracer_strength")
         if settings.walks():
             fields(layout, settings, "use_distance")

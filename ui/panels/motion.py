@@ -7,17 +7,23 @@ from ...scene.properties.settings import BodySettings
 from .advanced import draw_facing, draw_radius
 from .common import BodyPanel, LaunchedPanel, fields, label, under_its_name
 from .presets import CAROM_PT_presets, draw_preset
+from .roles import shows_a_solid
 
 
 class CAROM_PT_motion(BodyPanel):
     bl_label = "Motion"
 
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
-        if settings.mode != "FOLLOW":
+        if solid := shows_a_solid(context):
+            _draw_joint(layout, settings)
+        if settings.mode != "FOLLOW" and not settings.is_jointed():
             fields(layout, settings, "speed")
             under_its_name(layout, settings, "direction")
+        if settings.mode != "FOLLOW":
             layout.separator()
-        if settings.mode == "ROLL":
+        if solid:
+            fields(layout, settings, "mass", "restitution", "friction")
+        elif settings.mode == "ROLL":
             draw_preset(context, layout, CAROM_PT_presets, context.active_object)
             fields(layout, settings, "restitution", "friction")
         elif settings.mode == "REFLECT":
@@ -32,6 +38,26 @@ class CAROM_PT_motion(BodyPanel):
                 _draw_walking(layout, settings)
                 fields(layout, settings, "step_smoothing")
             draw_facing(layout, settings)
+
+
+def _draw_joint(layout: Any, settings: BodySettings) -> None:
+    """Draws Joint, and the settings of a hinge or a slider in the units that they have for it."""
+    layout.row().prop(settings, "joint", expand=True)
+    if settings.joint == "FREE":
+        return
+    kind = settings.joint.lower()
+    layout.row().prop(settings, "joint_axis", expand=True)
+    fields(layout, settings, "use_joint_limits")
+    if settings.use_joint_limits:
+        limits = layout.column(align=True)
+        limits.alert = not settings.joint_min <= 0.0 <= settings.joint_max
+        fields(limits, settings, f"{kind}_min", f"{kind}_max")
+    fields(layout, settings, "joint_damping", "joint_spring")
+    fields(layout, settings, f"{kind}_rest", active=settings.joint_spring > 0.0)
+    if settings.joint == "SLIDER":
+        fields(layout, settings, "slider_speed")
+        if settings.slider_speed:
+            under_its_name(layout, settings, "direction")
 
 
 def _draw_walking(layout: Any, settings: BodySettings) -> None:
@@ -50,6 +76,9 @@ class CAROM_PT_motion_more(LaunchedPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
+        if shows_a_solid(context):
+            _draw_more_of_a_solid(layout, settings)
+            return
         if settings.mode == "ROLL":
             fields(layout, settings, "rolling_resistance", "spin_bounce", "smooth_angle", "inertia")
             if settings.inertia == "CUSTOM":
@@ -60,13 +89,29 @@ class CAROM_PT_motion_more(LaunchedPanel):
             layout.row().prop(settings, "normals", expand=True)
         fields(layout, settings, "max_bounces")
         layout.separator()
+        _draw_launch(layout, settings)
+
+
+def _draw_more_of_a_solid(layout: Any, settings: BodySettings) -> None:
+    if settings.joint == "FREE":
+        fields(layout, settings, "rolling_resistance")
+    fields(layout, settings, "max_bounces")
+    layout.separator()
+    _draw_launch(layout, settings)
+
+
+def _draw_launch(layout: Any, settings: BodySettings) -> None:
+    """Draws the rarer settings of the launch. A hinge takes only a spin, and a slider only a velocity."""
+    joint = settings.joint if settings.is_jointed() else "FREE"
+    if joint != "HINGE":
         layout.row().prop(settings, "direction_space", expand=True)
-        row = layout.row(align=True, heading=caption("Lock Axes"), translate=False)
-        for index, axis in enumerate("XYZ"):
-            row.prop(settings, "lock_axes", index=index, text=axis, toggle=True, translate=False)
+        if joint == "FREE":
+            row = layout.row(align=True, heading=caption("Lock Axes"), translate=False)
+            for index, axis in enumerate("XYZ"):
+                row.prop(settings, "lock_axes", index=index, text=axis, toggle=True, translate=False)
         fields(layout, settings, "inherit_velocity")
-        if settings.mode == "ROLL":
-            under_its_name(layout, settings, "spin")
+    if settings.mode == "ROLL" and joint != "SLIDER":
+        under_its_name(layout, settings, "spin")
 
 
 class CAROM_PT_air(BodyPanel):
@@ -76,7 +121,9 @@ class CAROM_PT_air(BodyPanel):
     modes = ("REFLECT", "ROLL")
 
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
-        if settings.mode == "ROLL":
+        if shows_a_solid(context):
+            fields(layout, settings, "drag")
+        elif settings.mode == "ROLL":
             fields(layout, settings, "drag", "lift", "spin_drag")
             fields(layout, settings, "half_lift_spin", active=bool(settings.lift or settings.spin_drag))
             fields(layout, settings, "spin_fade")
@@ -90,6 +137,10 @@ class CAROM_PT_at_speed(BodyPanel):
     bl_parent_id = "CAROM_PT_motion_more"
     bl_options = {"DEFAULT_CLOSED"}
     modes = ("ROLL",)
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return super().poll(context) and not shows_a_solid(context)
 
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
         fields(layout, settings, "restitution_falloff")

@@ -9,6 +9,7 @@ from ...scene.emit.emission import source_of
 from ...scene.probe.selection import has_geometry
 from ...scene.properties.collider_settings import sound_values, surface_values
 from ...scene.properties.settings import settings_of
+from ...scene.shapes.choice import is_solid
 
 # How many bodies are asked whether they collide with an object. An emission's thousands all say the same.
 _MOST_ASKED = 100
@@ -31,6 +32,12 @@ class _Cache:
     answer = False
 
 
+class _SolidCache(_Cache):
+    """The same for `shows_a_solid`."""
+
+    question: object = None
+
+
 def role_of(context: Any) -> Role:
     """Returns the role of the active object. A body that its own keys have hidden still counts as selected."""
     obj = context.active_object
@@ -45,6 +52,17 @@ def role_of(context: Any) -> Role:
     if question != _Cache.question:
         _Cache.question, _Cache.answer = question, _is_collider(obj, context.view_layer)
     return Role.COLLIDER if _Cache.answer else Role.PLAIN
+
+
+def shows_a_solid(context: Any) -> bool:
+    """Whether the active body has the shape of its mesh."""
+    obj = context.active_object
+    if (settings := settings_of(obj)).must_be_solid() or not settings.may_be_solid():
+        return settings.must_be_solid()
+    # Reading a dense mesh takes too long for each redraw.
+    if (question := (obj.session_uid, running_tracker().ask())) != _SolidCache.question:
+        _SolidCache.question, _SolidCache.answer = question, is_solid(obj, context.view_layer.depsgraph)
+    return _SolidCache.answer
 
 
 def _is_collider(obj: Any, view_layer: Any) -> bool:

@@ -12,6 +12,14 @@ from .common import LaunchedPanel, button, fields
 class CAROM_PT_target(LaunchedPanel):
     bl_label = "Target and Pins"
 
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        if not super().poll(context):
+            return False
+        # A jointed body has no launch to aim. What is left from before stays in reach, so that it can be removed.
+        settings = settings_of(context.active_object)
+        return not settings.is_jointed() or settings.is_directed() or settings.aim_target is not None
+
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
         fields(layout, settings, "aim_target")
         if settings.aim_target is not None:

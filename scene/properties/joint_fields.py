@@ -1,0 +1,57 @@
+"""The panel's fields for a joint's settings, each with its unit. They store nothing of their own."""
+
+from typing import Any
+
+from bpy.props import FloatProperty
+
+from ..base.language import CONTEXT, phrase
+
+_ANGLE = {"subtype": "ANGLE", "step": 100, "precision": 1}
+_DISTANCE = {"subtype": "DISTANCE", "step": 0.1, "precision": 4}
+_SPEED = {"unit": "VELOCITY", "step": 10, "get": lambda settings: settings.launch_speed()}
+
+
+def _standing_for(name: str, label: str, unit: dict[str, Any]) -> dict[str, Any]:
+    """Returns the arguments of a property that reads and writes the named one."""
+    return {
+        "name": label,
+        "options": {"HIDDEN", "SKIP_SAVE"},
+        "translation_context": CONTEXT,
+        "get": lambda settings: getattr(settings, name),
+        "set": lambda settings, value: setattr(settings, name, value),
+        **unit,
+    }
+
+
+class JointFields:
+    """Mixed into `BodySettings`. See there for why `bpy` is no global here."""
+
+    hinge_min: FloatProperty(
+        description="How far it can turn back from its pose on the first frame. Scripts set joint_min",
+        **_standing_for("joint_min", phrase("Lower Limit"), _ANGLE),
+    )
+    hinge_max: FloatProperty(
+        description="How far it can turn on from its pose on the first frame. Scripts set joint_max",
+        **_standing_for("joint_max", phrase("Upper Limit"), _ANGLE),
+    )
+    hinge_rest: FloatProperty(
+        description="The angle from its pose on the first frame at which the spring is slack. Scripts set joint_rest",
+        **_standing_for("joint_rest", phrase("Spring Rest"), _ANGLE),
+    )
+    slider_min: FloatProperty(
+        description="How far it can slide back from its place on the first frame. Scripts set joint_min",
+        **_standing_for("joint_min", phrase("Lower Limit"), _DISTANCE),
+    )
+    slider_max: FloatProperty(
+        description="How far it can slide on from its place on the first frame. Scripts set joint_max",
+        **_standing_for("joint_max", phrase("Upper Limit"), _DISTANCE),
+    )
+    slider_rest: FloatProperty(
+        description="How far from its place on the first frame the spring is slack. Scripts set joint_rest",
+        **_standing_for("joint_rest", phrase("Spring Rest"), _DISTANCE),
+    )
+    slider_speed: FloatProperty(
+        description="How fast it sets off. Only the part of Direction along its axis counts. Scripts set speed",
+        min=0.0,
+        **_standing_for("speed", phrase("Speed"), _SPEED),
+    )

@@ -110,6 +110,8 @@ class CAROM_OT_emit(Job):
                 outcome=outcome,
             ),
         )
+        if result.note:
+            self.report({"INFO"}, result.note)
         report_taken_in(self, result.taken_in)
         report_warnings(self, result.warnings)
 

@@ -19,7 +19,11 @@ MOST_SOLID_TRIANGLES = 1_000_000
 MOST_CONCAVE_TRIANGLES = 20_000
 #: Bodies in one emission that shows them as instances.
 MOST_INSTANCES = 100_000
-#: Spans of motion that such an emission stores. Each is a vertex of its mesh.
+#: Solids in one emission of instances that do not meet each other.
+MOST_SOLID_INSTANCES = 10_000
+#: Bodies that an emission makes solids of while Shape is Automatic. More are spheres, which bake far faster.
+MOST_AUTOMATIC_SOLIDS = 200
+#: Spans of motion that an emission of instances stores. Each is a vertex of its mesh.
 MOST_INSTANCE_SPANS = 5_000_000
 #: Frames in one body's range.
 MOST_FRAMES = 100_000

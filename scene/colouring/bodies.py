@@ -121,7 +121,7 @@ def _colours_of(bodies: Sequence[Object], picture: Any, name: str, timeline: Tim
                 centres[obj] = matrix[:3] @ (*settings_of(obj).last_bake.middle, 1.0)
     if not centres:
         return {}
-    radius = max(settings_of(obj).last_bake.radius for obj in centres)
+    radius = max(settings_of(obj).last_bake.reach or settings_of(obj).last_bake.radius for obj in centres)
     endings = Endings(np.array(list(centres.values())), radius, max(ending))
     return dict(zip(centres, picture_colours(picture, endings, name, timeline), strict=True))
 

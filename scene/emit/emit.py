@@ -12,6 +12,7 @@ import bpy
 from bpy.types import Object, Scene, ViewLayer
 from mathutils import Vector
 
+from ...physics.core.work import measured
 from ..animation.clock import Clock
 from ..animation.own_modifiers import MADE_FOR, check_node_groups
 from ..animation.timeline import Timeline
@@ -20,6 +21,8 @@ from ..base.language import say
 from ..base.limits import MOST_BODIES, MOST_INSTANCES
 from ..base.messages import RefusalError
 from ..base.progress import collecting_seldom, rescaled
+from ..guidance.survey import survey
+from ..inputs.modes import read_mode
 from ..inputs.planning import clock_of
 from ..outputs.writer import wants_outputs
 from ..pace.time_scale import paced
@@ -34,7 +37,9 @@ from .instances import EmittedInstances, solve_instances
 from .launches import Launch, Planner, stem_of
 from .objects import make_bodies, make_template
 from .playback_nodes import play, span_mesh
+from .solids import check_solid_source, note_on_spheres
 from .source import Source
+from .spacing import Spacer
 
 # The share of the progress after the launches that goes to making the objects. Baking them takes the rest.
 _MADE = 0.1
@@ -49,6 +54,7 @@ class Emitted:
     impacts: int | None  # None if they were not baked
     warnings: list[str]
     taken_in: list[str]  # the baked bodies that the new ones meet, and that were baked with them
+    note: str
 
 
 def emit(
@@ -161,12 +167,15 @@ class Emitter:
     planned_share = 0.05
     #: Whether Shrink applies.
     shrinks = True
+    #: Whether a source that is plainly no ball gives solids.
+    makes_solids = True
 
     def __init__(self, scene: Scene, view_layer: ViewLayer, selected: Sequence[Object], source: Object) -> None:
         self._scene, self._view_layer, self._source, self._undo = scene, view_layer, source, ExitStack()
         self._settings, self._selection = settings_of(source), Selection(view_layer, selected, source)
         self._template: Any = None
         self._taken_in: list[str] = []
+        self._note = ""
         self._instances: EmittedInstances | None = None
 
     @property
@@ -205,6 +214,7 @@ class Emitter:
 
     def _check_settings(self) -> None:
         check_count(self._source)
+        check_solid_source(self._source)
         _check_launch_settings(self._source, self._clock)
 
     def _run(self) -> Generator[float, None, Emitted]:
@@ -224,7 +234,7 @@ class Emitter:
         if not self.makes_instances:
             impacts, warnings = yield from rescaled(self._bake_objects(launches), self.planned_share, 1.0)
         warnings = self._warnings + planner.warnings + _condensed(warnings)
-        return Emitted(self._source.name, len(launches), impacts, warnings, self._taken_in)
+        return Emitted(self._source.name, len(launches), impacts, warnings, self._taken_in, self._note)
 
     def _plan(self, timeline: Timeline) -> Generator[float, None, tuple[list[Launch], Planner]]:
         """Works out the launches, yielding its progress."""
@@ -233,12 +243,23 @@ class Emitter:
         surface = (settings.emit_surface or obj) if settings.emit_from_faces and not strikes else None
         source = Source(obj, surface, first, timeline)
         source.check_known(min(math.ceil(self._clock.later(first, settings.emit_launch_frames - 1)), self._clock.end))
-        planner = Planner(obj, source, self._clock, strikes)
-        return (yield from planner.launches()), planner
+        points = source.solid_points()
+        self._note = "" if points is None else note_on_spheres(obj)
+        planner = Planner(obj, source, self._clock, strikes, None if self._note else points)
+        launches = yield from planner.launches()
+        if planner.points is not None and settings.emit_collide:
+            source.show(first)
+            world = survey(obj, self._selection.colliders_of(obj), self._selection, timeline.depsgraph()).world
+            spacer = Spacer(planner, obj.rotation_mode, world, read_mode(obj, self._scene, []).gravity)
+            launches = yield from measured(spacer.spaced(launches, self._clock), lambda _: 1.0)
+        return launches, planner
 
     def _make_template(self, timeline: Timeline) -> Any:
         """Returns the object that the bodies are copied from."""
-        return make_template(self._source, self._remembered, timeline)
+        template = make_template(self._source, self._remembered, timeline)
+        if self._note or not self.makes_solids:
+            settings_of(template).shape = "SPHERE"
+        return template
 
     def _complete(self, body: Object, launch: Launch) -> None:
         """Gives a new object whatever it needs besides its launch, before it is baked."""

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...physics.core.arrays import Floats
+from ...physics.core.solid import Solid
 from ...physics.core.vectors import as_vec
 from ...physics.core.work import measured
 from ...physics.fit.spans import Shape, Span, Spline, Values
@@ -29,6 +30,7 @@ from ..simulate.reading import read_shots
 from ..simulate.solving import Solved, solve
 from .launches import Launch
 from .objects import set_launch
+from .solids import SolidCopies
 
 # In frames: beyond any that Blender can show, so that a span which reaches it never ends.
 _ALWAYS = 2.0 * LAST_FRAME
@@ -57,7 +59,7 @@ class EmittedInstances(NamedTuple):
     #: For each body, the frames of its launch and its end.
     lives: Floats
     middle: Floats
-    radius: float  # the largest
+    radius: float  # the largest, or the furthest reach of a solid
     impacts: int
     warnings: list[str]
 
@@ -82,9 +84,9 @@ def solve_instances(
     set_launch(template, smallest._replace(clock=smallest.clock.over(*frames)))
     (model,), clock = yield from rescaled(read_shots(selection, timeline), 0.0, _READING_SHARE)
     timeline.restore()
-    shots = []
+    shots, copies = [], SolidCopies(model)
     for launch in launches:
-        shots.append(_shot_for(launch, model, extent, clock))
+        shots.append(_shot_for(launch, model, extent, clock, copies.solid_for(launch)))
         yield _READING_SHARE
     found: dict[str, list[InstanceChannel]] = {}
     impacts = spans = 0
@@ -101,13 +103,15 @@ def solve_instances(
     warnings = [notice.text for shot in (model, *shots) for notice in shot.notices if notice.is_warning]
     lives = np.array([(shot.clock.start + shot.clock.subframe, shot.clock.end) for shot in shots])
     channels = [channel for shot in shots for channel in found[shot.name]]
-    return EmittedInstances(channels, lives, model.middle, max(shot.radius for shot in shots), impacts, warnings)
+    radius = max(shot.solid.shape.reach if shot.solid else shot.radius for shot in shots)
+    return EmittedInstances(channels, lives, model.middle, radius, impacts, warnings)
 
 
-def _shot_for(launch: Launch, model: Shot, extent: Floats | None, clock: Clock) -> Shot:
+def _shot_for(launch: Launch, model: Shot, extent: Floats | None, clock: Clock, solid: Solid | None) -> Shot:
     """Makes one instance's shot from the template's."""
     mode = model.pose.rotation_mode
-    radius = launch.sphere_radius(extent, mode)
+    radius = solid.shape.half_thickness if solid else launch.sphere_radius(extent, mode)
+    margin = 0.0 if solid else model.settings.margin
     pose = replace(
         model.pose, location=np.array(launch.location), rotation=launch.rotation, scale=np.array(launch.scale)
     )
@@ -125,7 +129,8 @@ def _shot_for(launch: Launch, model: Shot, extent: Floats | None, clock: Clock) 
         notices=[],
         pose=pose,
         radius=radius,
-        body=replace(model.body, position=centre, velocity=velocity, radius=radius + model.settings.margin),
+        solid=solid,
+        body=replace(model.body, position=centre, velocity=velocity, radius=radius + margin, solid=solid),
         launched=clock.time(launch.clock.start),
         is_instance=True,
     )

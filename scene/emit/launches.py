@@ -5,7 +5,7 @@ from collections.abc import Generator
 from typing import Any, NamedTuple
 
 import numpy as np
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 from ...physics.core.arrays import Floats
 from ...physics.core.tolerances import FIT, SKIN
@@ -15,7 +15,7 @@ from ..animation.clock import Clock
 from ..base import float32
 from ..base.language import say
 from ..base.messages import RefusalError
-from ..base.rotations import in_own_mode, turn_matrix
+from ..base.rotations import in_own_mode, nearest_values, turn_matrix
 from ..base.tolerances import ON_A_FRAME
 from ..inputs.transform_chain import velocity_of
 from ..properties.settings import settings_of
@@ -72,23 +72,27 @@ class SourcePose(NamedTuple):
     rotation: Values
     scale: Floats
     arm: Floats  # from the origin to the centre
-    radius: float
+    radius: float  # for a solid, that of the sphere about `centre` that holds it
     direction: Vec
 
 
 class Planner:
     """Works out the launch of each body from the source's settings and the random numbers."""
 
-    def __init__(self, obj: Any, source: Source, clock: Clock, strikes: Strikes | None) -> None:
-        self._strikes = strikes
+    def __init__(
+        self, obj: Any, source: Source, clock: Clock, strikes: Strikes | None, points: Floats | None = None
+    ) -> None:
+        """If the bodies are solids, `points` are those of the source's mesh, in its own space."""
+        self._strikes, self.points = strikes, points
         self._obj, self.source, self._clock, self._settings = obj, source, clock, settings_of(obj)
-        self._free = as_vec(tuple(0.0 if locked else 1.0 for locked in self._settings.lock_axes))
-        bounds = source.bounds() if self._settings.use_auto_radius else None
+        self.free = as_vec(tuple(0.0 if locked else 1.0 for locked in self._settings.lock_axes))
+        bounds = source.bounds() if self._settings.use_auto_radius or points is not None else None
         #: The size of the source's bounds, if its radius goes by them.
         self.extent: Floats | None = None
-        self._middle = np.zeros(3)
+        #: The middle of those bounds.
+        self.middle = np.zeros(3)
         if bounds is not None and (bounds[1] > bounds[0]).any():
-            self.extent, self._middle = bounds[1] - bounds[0], (bounds[0] + bounds[1]) / 2
+            self.extent, self.middle = bounds[1] - bounds[0], (bounds[0] + bounds[1]) / 2
         self.warnings: list[str] = []
         self._has_inherited = False
 
@@ -160,8 +164,10 @@ class Planner:
                 )
             )
         rotation, scales = tuple(in_own_mode(obj, turn[:], "QUATERNION")), np.array(sizes[:])
-        arm = turn_matrix(rotation, obj.rotation_mode) @ (scales * self._middle)
+        arm = turn_matrix(rotation, obj.rotation_mode) @ (scales * self.middle)
         radius = settings.radius if self.extent is None else float((self.extent * np.abs(scales)).max()) / 2
+        if self.points is not None:
+            radius = float(np.linalg.norm((self.points - self.middle) * scales, axis=1).max())
         direction = np.array(settings.direction[:])
         if settings.direction_space == "LOCAL":
             direction = axes / np.abs(scales) @ direction
@@ -171,7 +177,7 @@ class Planner:
         """Refuses if the source has no direction that it can launch in."""
         obj, settings = self._obj, self._settings
         is_aimed = settings.speed and not (self._strikes or (view.faces and settings.emit_along_normals))
-        if is_aimed and length(multiply(aim, self._free)) <= SKIN:
+        if is_aimed and length(multiply(aim, self.free)) <= SKIN:
             raise RefusalError(
                 say(
                     '"{name}" has a speed, but no direction along an axis that it can move on. '
@@ -181,14 +187,14 @@ class Planner:
             )
 
     def _centre(self, view: View) -> Floats:
-        centre: Floats = view.matrix[:3, :3] @ self._middle + view.matrix[:3, 3]
+        centre: Floats = view.matrix[:3, :3] @ self.middle + view.matrix[:3, 3]
         return centre
 
     def _launch(self, name: str, draw: Draw, pose: SourcePose, faces: Faces | None, inherited: Vec | None) -> Launch:
         """Returns one body's launch: from an impact, from a spot on the faces, or else from the source's centre."""
         settings, centre, axis = self._settings, pose.centre, pose.direction
         size = varied(settings.emit_size, settings.emit_size_variation, draw.size)
-        gap = (1.0 + FIT) * size * pose.radius + settings.margin
+        gap = (1.0 + FIT) * size * pose.radius + (settings.margin if self.points is None else 0.0)
         if self._strikes:
             strike = self._strikes.drawn(draw.face)
             centre = strike.point + strike.normal * gap
@@ -202,8 +208,10 @@ class Planner:
                 normal = -normal
             centre = faces.point(spot) + normal * gap
             inherited = self._inherited(self._frame_of(draw), spot)
-        direction = within_cone(axis, settings.emit_spread, self._free, draw)
+        direction = within_cone(axis, settings.emit_spread, self.free, draw)
         speed = varied(settings.speed, settings.emit_speed_variation, draw.speed)
+        if self.points is not None and speed:
+            pose = self._swung(pose, direction)
         if inherited and any(inherited):
             velocity = add(scale(direction, speed), inherited)
             direction, speed = unit(velocity), length(velocity)
@@ -218,6 +226,15 @@ class Planner:
                 )
             )
         return Launch(name, self._clock_of(draw), stored[:3], pose.rotation, stored[3:6], stored[6:9], *stored[9:])
+
+    def _swung(self, pose: SourcePose, direction: Vec) -> SourcePose:
+        """Returns the pose turned as the source's direction is turned into this one, so that no two land alike."""
+        if not any(pose.direction):
+            return pose
+        swing = np.array(Vector(pose.direction).rotation_difference(direction).to_matrix(), np.float64)
+        mode = self._obj.rotation_mode
+        rotation = nearest_values(swing @ turn_matrix(pose.rotation, mode), mode, pose.rotation)
+        return pose._replace(rotation=rotation, arm=swing @ pose.arm)
 
     def _inherited(self, frame: float, spot: Spot | None) -> Vec | None:
         """Returns the velocity of a spot on the surface, or else of the source's centre.
@@ -243,6 +260,6 @@ class Planner:
                 )
             return view.faces.point(spot)
 
-        velocity = multiply(as_vec((velocity_of(place_at, frame) * self._clock.launch_fps(frame)).tolist()), self._free)
+        velocity = multiply(as_vec((velocity_of(place_at, frame) * self._clock.launch_fps(frame)).tolist()), self.free)
         self._has_inherited |= any(velocity)
         return velocity

@@ -17,6 +17,9 @@ from ..inputs.geometry import read_bounds
 from ..inputs.start import Start
 from ..probe.animation_probe import TRANSFORM_PATHS, AnimationProbe, is_animated, is_simulated, live_constraints
 from ..probe.detail import RenderDetail
+from ..properties.settings import settings_of
+from ..shapes.choice import solids_among
+from ..shapes.meshes import MeshReader
 from .faces import Faces
 
 
@@ -66,6 +69,20 @@ class Source:
         self.show(self._first_frame)
         with revealed(timeline.scene, timeline.view_layer, [self._obj]):
             return read_bounds(timeline.depsgraph(), {self._obj: ()}).get(self._obj)
+
+    def solid_points(self) -> Floats | None:
+        """Returns the points of its mesh at the first frame, in its own space, if a copy of it is a solid."""
+        obj, timeline = self._obj, self._timeline
+        if not settings_of(obj).may_be_solid():
+            return None
+        self.show(self._first_frame)
+        with revealed(timeline.scene, timeline.view_layer, [obj]):
+            # A copy has no children.
+            depsgraph, alone = timeline.depsgraph(), {obj: ()}
+            if not solids_among(depsgraph, alone):
+                return None
+            mesh = MeshReader(depsgraph, alone).mesh(obj, with_triangles=False)
+            return mesh.points(np.eye(3)) if mesh.parts else None
 
     def view(self, frame: float) -> View:
         """Returns the source's matrix and the surface's faces at a frame. Each is read only once."""

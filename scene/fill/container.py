@@ -78,7 +78,8 @@ def other_bodies(
         for obj in sorted(bodies, key=lambda obj: obj.name_full):
             record, matrix = settings_of(obj).last_bake, np.array(obj.evaluated_get(depsgraph).matrix_world, np.float64)
             centre = as_vec((matrix[:3] @ (*record.middle, 1.0) + record.offset[:]).tolist())
-            balls.append(Ball(centre, record.radius + settings_of(obj).margin, segment=as_vec(record.segment)))
+            radius = record.reach or record.radius + settings_of(obj).margin
+            balls.append(Ball(centre, radius, segment=as_vec(record.segment)))
     return balls
 
 

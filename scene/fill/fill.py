@@ -20,6 +20,7 @@ from ..base.units import length_text
 from ..emit.emit import Emitted, Emitter, check_count
 from ..emit.launches import Launch, Planner, SourcePose, numbered
 from ..emit.random_draws import any_turn
+from ..emit.solids import check_is_a_ball
 from ..emit.source import Source
 from ..inputs.modes import read_mode
 from ..inputs.planning import check_settings
@@ -81,12 +82,13 @@ class _Filler(Emitter):
     """Makes one fill."""
 
     planned_share = 0.8
-    shrinks = False
+    shrinks = makes_solids = False
     container_names: list[str]
 
     def _check_settings(self) -> None:
         source, settings = self._source, self._settings
         self.container_names = [obj.name for obj in container_objects(source, self._selection)]
+        check_is_a_ball(source, say("Fill"))
         if settings.fill_by == "COUNT":
             check_count(source)
         if not math.isfinite(settings.emit_size + settings.emit_size_variation + settings.fill_level):

@@ -18,6 +18,7 @@ from ..emit.emission import delete
 from ..emit.emit import Emitted, Emitter, set_until_undone
 from ..emit.launches import Launch, Planner, SourcePose, numbered
 from ..emit.objects import set_launch
+from ..emit.solids import check_is_a_ball
 from ..emit.source import Source
 from ..inputs.shot import Shot
 from ..probe.selection import Selection
@@ -74,7 +75,7 @@ class _Player(Emitter):
     """Makes the balls of one tune."""
 
     planned_share = 0.4
-    makes_instances = False
+    makes_instances = makes_solids = False
     bakes = True
     instruments: list[Object]
     balls: dict[str, _Ball]
@@ -85,6 +86,7 @@ class _Player(Emitter):
             raise RefusalError(
                 say('"{name}" has a setting that is infinite or not a number. Type it in again', name=source.name)
             )
+        check_is_a_ball(source, say("One Ball per Note"))
         self._first_frame = self._clock.start
         self._notes = read_tune(source, self._scene, self._first_frame)
         self._count = sum(len(note.pitches) for note in self._notes)

@@ -29,6 +29,7 @@ from ..music.tune import read_tune
 from ..probe.selection import Selection
 from ..properties.settings import settings_of
 from ..revision.bake_island import other_baked_bodies
+from ..shapes.choice import is_solid
 from ..simulate.reading import read_shots
 from ..simulate.solving import traveller_of
 from .members import NUMBER, BuiltTrack, delete_plates
@@ -131,6 +132,10 @@ class _Builder:
         self.notes = read_tune(ball, scene, self._first_frame)
         check_ball(ball, len(self.notes))
         check_soundtrack(ball)
+        view_layer.update()
+        if is_solid(ball, view_layer.depsgraph):
+            set_until_undone(settings, {"shape": "SPHERE"}, undo)
+            self._remarks.append(say('The Shape of "{name}" is now Sphere, which a track needs', name=ball.name))
         self._kept, self._replaced = self._kept_plates(), self._last.replaced_from(settings.track_from_note)
         if not self._kept:
             self._last.give_back_launch(undo)

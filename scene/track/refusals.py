@@ -30,6 +30,7 @@ def check_ball(ball: Object, count: int) -> None:
         (ball.mode != "OBJECT", say("it is being edited. Go to Object Mode")),
         (settings.locked, say("it is locked. Switch off Lock")),
         (settings.mode not in ("REFLECT", "ROLL"), say("it does not bounce. Set Mode to Roll or Reflect")),
+        (settings.must_be_solid(), say("it is a solid. Set Shape to Sphere")),
         (
             not (settings.restitution if settings.mode == "ROLL" else settings.bounciness),
             say("its Bounciness is 0. Raise that"),

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from bpy.types import Object
 
 from ...physics.core.vectors import ZERO, Vec, length, unit
@@ -34,8 +33,6 @@ _SLIMNESS = 1 / 7
 _FOUR_TREADS = 0.65
 # In seconds: how long a camera takes to ease off its path and back.
 _CAMERA_SMOOTHING = 0.5
-# In radii. A mesh with vertices further out than this is no ball, and would dip its corners in the floor if it spun.
-_ROUND = 1.15
 # In m/s²: the gravity that a launch is fitted to, if the scene has none.
 _EARTH = 9.81
 # The least rolling resistance that a launch is fitted to. Without any, no speed would be slow enough.
@@ -88,7 +85,7 @@ def _set_motion(kind: str, obj: Object, site: Survey, scene: Any) -> None:
     if kind == "BALL":
         gravity, resistance = length(scene.gravity[:]) or _EARTH, max(settings.rolling_resistance, _LEAST_RESISTANCE)
         _launch(settings, first_launch.for_a_ball(site, gravity, resistance))
-        settings.key_spin = _is_round(obj, site)
+        settings.key_spin = True
     elif kind == "RICOCHET":
         settings.use_gravity = False
         _launch(settings, first_launch.for_a_ricochet(site))
@@ -129,14 +126,3 @@ def _launch(settings: BodySettings, velocity: Vec) -> None:
 def two_digits(value: float) -> float:
     """Rounds a setting to a number that is easy to read."""
     return float(f"{value:.2g}")
-
-
-def _is_round(obj: Any, site: Survey) -> bool:
-    """Whether a mesh stays inside its sphere as it turns. Any other kind of object is taken to."""
-    if obj.type != "MESH" or not site.has_shape or obj.mode == "EDIT":
-        return True
-    points = np.empty((len(obj.data.vertices), 3), np.float32)
-    obj.data.vertices.foreach_get("co", points.ravel())
-    matrix = np.array(obj.matrix_world, np.float64)
-    distances = np.linalg.norm(points @ matrix[:3, :3].T + matrix[:3, 3] - site.centre, axis=1)
-    return bool(obj.modifiers) or bool(distances.max(initial=0.0) <= _ROUND * site.radius)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from bpy.types import Depsgraph, Object
 
-from ...physics import Surface, World, still_mesh
+from ...physics import Body, Surface, World, still_mesh
 from ...physics.core.arcs import Arc
 from ...physics.core.vectors import ZERO, Vec
 from ...physics.geometry.surface import joined
 from ...physics.kinematic.collider import KinematicCollider
 from ...physics.kinematic.extruded_mesh import extruded_mesh, own_segment
-from ...physics.kinematic.moving_ball import MovingBall, met_by
+from ...physics.kinematic.moving_ball import met_by
 from ...physics.kinematic.moving_meshes import MovingMesh
 from ..animation.clock import Clock
 from ..animation.timeline import Timeline
@@ -32,7 +32,7 @@ from .collider_cache import ColliderCache
 from .geometry import read_surfaces
 from .motion_sampling import MotionTrack, sample
 from .moving_colliders import ColliderTrack
-from .obstacles import read_obstacles
+from .obstacles import BallObstacle, ReadSolids, SolidObstacle, read_obstacles
 from .point_tracks import ReferencePathTrack
 from .shot import LaunchedShot, PlannedShot, Shot
 from .sphere import FittedSphere
@@ -47,18 +47,32 @@ class _ColliderSet:
     bodies: list[Object] = field(default_factory=list)
 
 
+class _LockedBodies:
+    """The locked bodies on one clock, once they have been sampled."""
+
+    def __init__(self, obstacles: Sequence[BallObstacle | SolidObstacle] = ()) -> None:
+        self._balls = [(each.layers, each.ball()) for each in obstacles if isinstance(each, BallObstacle)]
+        self._solids = [(each.layers, each.mesh()) for each in obstacles if isinstance(each, SolidObstacle)]
+        self._extruded = cache(extruded_mesh)
+
+    def met_by(self, body: Body) -> list[KinematicCollider]:
+        """Returns those that share a layer with a body, as it meets them."""
+        solids = (self._extruded(mesh, body.segment) for layers, mesh in self._solids if layers & body.layers)
+        return [*met_by(body, self._balls), *solids]
+
+
 class _Surroundings(NamedTuple):
-    """What the bodies of one set can meet. `balls` are the locked bodies, each with its layers."""
+    """What the bodies of one set can meet."""
 
     world: World
     movers: list[MovingMesh]
     triggers: list[MovingMesh]
-    balls: list[tuple[int, MovingBall]]
+    locked: _LockedBodies
 
     def of(self, shot: LaunchedShot) -> tuple[World, Sequence[KinematicCollider], list[MovingMesh]]:
         """Returns the world, the movers and the triggers of one body."""
-        balls = met_by(shot.body, self.balls)
-        return self.world, [*self.movers, *balls] if balls else self.movers, self.triggers
+        locked = self.locked.met_by(shot.body)
+        return self.world, [*self.movers, *locked] if locked else self.movers, self.triggers
 
 
 class ColliderSets:
@@ -81,8 +95,7 @@ class ColliderSets:
         self._with_shading, self._cache = with_shading, collider_cache
         self._groups: dict[tuple[Object, ...], _ColliderSet] = {}
         self._tracks: dict[Object, ColliderTrack] = {}
-        self._balls: list[tuple[int, MovingBall]] = []
-        self._unramped_balls: list[tuple[int, MovingBall]] = []
+        self._locked = self._unramped_locked = _LockedBodies()
         self._paths: dict[Object, list[Arc]] = {}
         self._shots: dict[Object, LaunchedShot] = {}
         self._influences = cache(influences)
@@ -111,7 +124,7 @@ class ColliderSets:
             self._groups[colliders] = _ColliderSet(colliders, still)
         self._groups[colliders].bodies += bodies
 
-    def sample(self, shots: Sequence[LaunchedShot], clock: Clock) -> Iterator[float]:
+    def sample(self, shots: Sequence[LaunchedShot], clock: Clock, read_solids: ReadSolids) -> Iterator[float]:
         """Samples the motion of colliders, locked bodies and Follow bodies' own animation, on this clock.
 
         It changes the frame, and yields the share that is done.
@@ -128,14 +141,15 @@ class ColliderSets:
             *(track for track in fresh if keys[track] not in self._cache.tracks),
             *reference_paths.values(),
         ]
-        obstacles = read_obstacles(self._selection.obstacles, shots, self._timeline, self._probe, clock)
+        obstacles = read_obstacles(self._selection.obstacles, shots, self._timeline, self._probe, clock, read_solids)
         tracks += [obstacle for obstacle in obstacles if not obstacle.pieces]
         if tracks:
             knocking = [shot.obj for shot in shots if shot.settings.use_rigid_body]
             yield from sample(tracks, self._timeline, clock, knots, knocking)
         self._tracks = {obj: self._cache.tracks.setdefault(keys[t], t) for t in fresh for obj in t.objects}
-        self._balls = [(obstacle.layers, obstacle.ball()) for obstacle in obstacles]
-        self._unramped_balls = [(each.layers, each.unramped.ball()) for each in obstacles if each.unramped]
+        self._locked = self._unramped_locked = _LockedBodies(obstacles)
+        if clock.ramp:
+            self._unramped_locked = _LockedBodies([each.unramped or each for each in obstacles])
         for shot, reference_path in reference_paths.items():
             self._paths[shot.obj] = reference_path.arcs()
             shot.notices.extend(reference_path.notices)
@@ -254,8 +268,8 @@ class ColliderSets:
                 meshes.append(still_mesh(replace(passed[0], points=points, triangles=triangles), 0.0, clock.duration))
         meshes = [extruded_mesh(mesh, segment) for mesh in meshes]
         movers, triggers = ([mesh for mesh in meshes if mesh.material.passes == flag] for flag in (False, True))
-        balls = self._balls if clock.ramp else self._unramped_balls or self._balls
-        return _Surroundings(self._cache.world(still, segment), movers, triggers, balls)
+        locked = self._locked if clock.ramp else self._unramped_locked
+        return _Surroundings(self._cache.world(still, segment), movers, triggers, locked)
 
     def _tracks_of(self, group: _ColliderSet) -> list[ColliderTrack]:
         return list({self._tracks[obj]: None for obj in group.colliders if obj in self._tracks})

@@ -21,8 +21,10 @@ from .sphere import FittedSphere
 class PointTrack(MotionTrack):
     """The sampled path of one point of an object, by default its origin."""
 
-    def __init__(self, obj: Object, frames: tuple[int, int], radius: float, knots: set[float]) -> None:
-        super().__init__(obj, frames, radius, 8.0 * ON_PATH, knots)
+    def __init__(
+        self, obj: Object, frames: tuple[int, int], radius: float, knots: set[float], tolerance: float = 8.0 * ON_PATH
+    ) -> None:
+        super().__init__(obj, frames, radius, tolerance, knots)
         self._point = np.zeros((1, 3))
         self._on_last_frame = Placement(np.eye(4)[:3], self._point)
 
@@ -45,6 +47,14 @@ class PointTrack(MotionTrack):
         if frame == self.frames[1]:
             self._on_last_frame = placement
         return placement
+
+    def hold(self, evaluated: Object, clock: Clock) -> None:
+        """Makes it stand as it is evaluated now throughout, so that it need not be sampled."""
+        placement = Placement(self.matrix_of(evaluated), self._point)
+        plain = clock.without_ramp()
+        self.pieces = [Piece.held(plain.time(self.frames[0]), plain.time(self.frames[1]), placement)]
+        if clock.ramp:
+            self.follow_ramp(clock)
 
     def _take_jump(self, held: Piece) -> bool:
         """Adds the piece and returns True, since a cut in a path is known by the one held arc before it."""

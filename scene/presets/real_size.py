@@ -82,11 +82,13 @@ def make_real(obj: Any, ball: RealBall, scene: Any, view_layer: Any) -> Generato
     settings, selection = settings_of(obj), Selection(view_layer, [obj], obj)
     with closing(Timeline(scene, view_layer)) as timeline:
         (shot,), _ = yield from read_shots(selection, timeline, [obj])
-    if not _is_near(shot.radius, ball.radius):
-        view_layer.update()
-        has_shape = survey(obj, [], selection, view_layer.depsgraph).has_shape
-        factor = ball.radius / shot.radius
-        pose, shift = shot.pose, _settling(shot, ball.radius, selection, view_layer)
+    view_layer.update()
+    site = survey(obj, [], selection, view_layer.depsgraph)
+    # A solid's own radius is half its thickness, and a ball's size is its length.
+    radius, has_shape = site.radius if shot.solid else shot.radius, site.has_shape
+    if not _is_near(radius, ball.radius):
+        factor = ball.radius / radius
+        pose, shift = shot.pose, _settling(shot, factor, selection, view_layer)
         shift = pose.to_parent @ shift + (1.0 - factor) * (pose.arm(shot.middle) - pose.delta_location)
         # Keys would undo a change of Location.
         path = "delta_location" if curves_for(obj, "location") or is_animated(obj, ("location",)) else "location"
@@ -127,18 +129,23 @@ def _check_is_free(obj: Any, path: str) -> None:
         )
 
 
-def _settling(shot: Shot, radius: float, selection: Selection, view_layer: Any) -> Floats:
-    """Returns how far the centre must move for a ball of this radius to lie on the same floor, if it lies on one."""
+def _settling(shot: Shot, factor: float, selection: Selection, view_layer: Any) -> Floats:
+    """Returns how far the centre must move for it to lie on the same floor once it is scaled, if it lies on one."""
     body, up = shot.body, with_length(shot.body.mode.gravity, -1.0)
     # Before the first bake, its colliders may not have been chosen yet.
     colliders = selection.colliders_of(shot.obj) or selection.visible_colliders
     world = survey(shot.obj, colliders, selection, view_layer.depsgraph).world
-    touches = Sphere(world, (1.0 + _LYING) * body.radius).touches(body.position)
+    height, margin = shot.radius, shot.settings.margin
+    if shot.solid:
+        height, margin = -float((shot.solid.shape.points @ shot.solid.turn.T @ up).min()), 0.0
+    if height <= 0.0 or shot.settings.is_jointed():
+        return np.zeros(3)
+    touches = Sphere(world, (1.0 + _LYING) * (height + margin)).touches(body.position)
     floors = [each for each in touches if dot(each.normal, up) > _FLOOR_COSINE]
     floor = min(floors, key=lambda each: each.distance, default=None)
-    if floor is None or floor.distance < (1.0 - _LYING) * shot.radius:
+    if floor is None or floor.distance < (1.0 - _LYING) * height:
         return np.zeros(3)
-    shift: Floats = np.array(floor.normal) * (radius + shot.settings.margin - floor.distance)
+    shift: Floats = np.array(floor.normal) * (factor * height + margin - floor.distance)
     return shift
 
 

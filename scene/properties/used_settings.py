@@ -17,12 +17,29 @@ def _if_any_on(*switches: str) -> Callable[[BodySettings], bool]:
     return lambda settings: any(getattr(settings, switch) for switch in switches)
 
 
-_LAUNCH = ("direction", "direction_space", "speed", "inherit_velocity", "subframe")
+def _if_jointed_and(switch: str) -> Callable[[BodySettings], bool]:
+    return lambda settings: settings.is_jointed() and bool(getattr(settings, switch))
+
+
+def _has_speed(settings: BodySettings) -> bool:
+    return settings.mode != "FOLLOW" and not (settings.is_jointed() and settings.joint == "HINGE")
+
+
+def _has_mass(settings: BodySettings) -> bool:
+    is_met = settings.use_rigid_body or (settings.collide_bodies and settings.mode != "FOLLOW")
+    return bool(is_met or (settings.joint_spring and settings.is_jointed()))
+
+
 _BALL = ("restitution", "friction", "rolling_resistance", "drag", "spin", "spin_bounce", "inertia", "smooth_angle")
 _CONDITIONS: list[tuple[tuple[str, ...], Callable[[BodySettings], bool]]] = [
-    ((*_LAUNCH, "lock_axes", "max_bounces"), _in_mode("REFLECT", "SLIDE", "ROLL")),
+    (("direction", "direction_space", "speed"), _has_speed),
+    (("inherit_velocity", "subframe", "lock_axes", "max_bounces"), _in_mode("REFLECT", "SLIDE", "ROLL")),
     (("bounciness",), _in_mode("REFLECT")),
-    (("shape", "height"), BodySettings.is_capsule),
+    (("shape",), lambda settings: settings.is_capsule() or settings.must_be_solid()),
+    (("height",), BodySettings.is_capsule),
+    (("joint", "joint_axis", "use_joint_limits", "joint_damping", "joint_spring"), BodySettings.is_jointed),
+    (("joint_min", "joint_max"), _if_jointed_and("use_joint_limits")),
+    (("joint_rest",), _if_jointed_and("joint_spring")),
     (("keep_speed",), _in_mode("SLIDE")),
     ((*_BALL, *BallSettings.__annotations__, "key_spin"), _in_mode("ROLL")),
     (("inertia_factor",), lambda settings: settings.mode == "ROLL" and settings.inertia == "CUSTOM"),
@@ -36,7 +53,7 @@ _CONDITIONS: list[tuple[tuple[str, ...], Callable[[BodySettings], bool]]] = [
     (("turn_time",), lambda settings: settings.face_path and settings.turns_smoothly()),
     (("frame_start", "frame_end"), lambda settings: not settings.use_scene_range),
     (("collision_layers",), _if_any_on("collide_bodies")),
-    (("mass",), lambda settings: settings.use_rigid_body or (settings.collide_bodies and settings.mode != "FOLLOW")),
+    (("mass",), _has_mass),
     (("pulse_length",), _if_any_on("use_pulse", "use_flash")),
     (("flash_color", "flash_strength"), _if_any_on("use_flash")),
     (("squash", "stretch", "squash_length"), _if_any_on("use_squash")),
@@ -60,12 +77,12 @@ def changed_settings(group: Any, names: Iterable[str]) -> dict[str, Any]:
     """Returns those of the named properties that are not at their defaults, as plain values by name."""
     kind: Any = type(group)
     values = ((name, plain(getattr(group, name))) for name in names if group.is_property_set(name))
-    # A figure's Step Height is automatic until it is set, even to its default.
-    return {
-        name: value
-        for name, value in values
-        if value != _default(kind, name) or (name == "step_height" and group.is_upright())
-    }
+    return {name: value for name, value in values if value != _default(kind, name) or _counts_once_set(group, name)}
+
+
+def _counts_once_set(group: Any, name: str) -> bool:
+    """Whether it counts even at its default. Until it is set, a figure's steps are automatic and a slider is still."""
+    return bool((name == "step_height" and group.is_upright()) or (name == "speed" and group.is_jointed()))
 
 
 @cache

@@ -36,19 +36,21 @@ class SampledPath(NamedTuple):
 
     frames: Floats
     centres: Floats
-    radius: float
+    radius: float  # for a solid: that of a sphere round it, however it turns
     segment: Vec
     #: How far the true path may bulge out between two centres.
     sag: float
+    is_solid: bool
 
     @classmethod
-    def through(cls, frames: Floats, centres: Floats, radius: float, segment: Vec) -> "SampledPath":
+    def through(cls, frames: Floats, centres: Floats, radius: float, segment: Vec, is_solid: bool) -> "SampledPath":
         """Makes a path through these centres, and estimates its sag.
 
         Every second frame must lie halfway between its neighbours.
         """
         bulges = centres[1::2] - 0.5 * (centres[:-1:2] + centres[2::2])
-        return cls(frames, centres, radius, segment, min(float(np.linalg.norm(bulges, axis=1).max()) / 2, radius))
+        sag = min(float(np.linalg.norm(bulges, axis=1).max()) / 2, radius)
+        return cls(frames, centres, radius, segment, sag, is_solid)
 
     def box(self) -> Floats:
         """Returns the lowest and highest corner of a box round all that the body may touch."""
@@ -74,10 +76,9 @@ def first_contact_frame(a: SampledPath, b: SampledPath) -> float:
     offsets, smaller = a.at(frames) - b.at(frames), min(a.radius, b.radius)
     distances = least_distances(offsets[:-1].T, np.diff(offsets, axis=0).T, a.segment, b.segment)
     touching = distances <= a.radius + b.radius + _CONTACT_MARGIN * smaller + a.sag + b.sag
-    if (
-        distance_between(as_vec(offsets[0].tolist()), a.segment, ZERO, b.segment)
-        < a.radius + b.radius - _PASS_THROUGH_DEPTH * smaller
-    ):
+    at_first = distance_between(as_vec(offsets[0].tolist()), a.segment, ZERO, b.segment)
+    # What starts deep in the sphere round a solid may well be lying on it.
+    if at_first < a.radius + b.radius - _PASS_THROUGH_DEPTH * smaller and not (a.is_solid or b.is_solid):
         touching &= np.logical_or.accumulate(~touching)
     return float(frames[touching.argmax()]) if touching.any() else math.inf
 
@@ -87,7 +88,8 @@ def simulated_path(shot: Shot, trajectory: Trajectory) -> SampledPath:
     clock, arcs = shot.clock, trajectory.arcs
     frames = _sample_frames([clock.frame(arc.start) for arc in arcs], clock.launch, clock.end)
     centres = [position_on(arcs, clock.time(frame)) for frame in frames.tolist()]
-    return SampledPath.through(frames, np.array(centres), shot.body.radius, shot.body.segment)
+    radius = shot.solid.shape.reach if shot.solid else shot.body.radius
+    return SampledPath.through(frames, np.array(centres), radius, shot.body.segment, bool(shot.solid))
 
 
 def _sample_frames(corners: Sequence[float], first: float, last: float) -> Floats:
@@ -108,12 +110,13 @@ class BakedPath:
         record = settings.last_bake
         vectors = "middle", "offset", "segment"
         shape = (
-            {name: getattr(record, name) for name in ("radius", *vectors)}
+            {name: getattr(record, name) for name in ("radius", "reach", *vectors)}
             if record.exists()
             else kept_shots(obj)[-1].record
         )
         middle, self.offset, self.segment = (as_vec(shape.get(name, ZERO)) for name in vectors)
-        self.radius, self.middle = shape["radius"] + settings.margin, Vector(middle)
+        self.radius, self.middle = shape.get("reach") or shape["radius"] + settings.margin, Vector(middle)
+        self._is_solid = bool(shape.get("reach"))
         is_held = obj.constraints or (obj.parent and (obj.parent_type != "OBJECT" or probe.changes(obj.parent)))
         is_offset = any(self.middle[:]) or is_animated(obj, ("delta_location",)) or strips_animate(obj, "location")
         #: Whether its location keys alone say where it is.
@@ -148,7 +151,7 @@ class BakedPath:
 
     def through(self, middles: Floats) -> SampledPath:
         """Makes the path from where its `middle` is in the world on each of its `frames`."""
-        return SampledPath.through(self.frames, middles + self.offset, self.radius, self.segment)
+        return SampledPath.through(self.frames, middles + self.offset, self.radius, self.segment, self._is_solid)
 
     def _in_world(self, locations: Floats) -> Floats:
         """Converts values of the location to points in the world, under a parent that stands still."""

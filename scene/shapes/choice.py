@@ -28,6 +28,9 @@ def is_solid(obj: Object, depsgraph: Any) -> bool:
     settings = settings_of(obj)
     if settings.must_be_solid() or not settings.may_be_solid():
         return settings.must_be_solid()
+    if settings.use_squash and settings.last_bake.exists():
+        # Its mesh may show squashed just now.
+        return bool(settings.last_bake.reach)
     return bool(solids_among(depsgraph, {obj: Children().shaping(obj)}))
 
 
@@ -54,6 +57,5 @@ def _is_no_ball(reader: MeshReader, obj: Object, stretch: Floats) -> bool:
     mesh = reader.mesh(obj, with_triangles=False)
     if not 0 < mesh.point_count <= MOST_TRIANGLES:
         return False
-    with np.errstate(invalid="ignore"):
-        points = mesh.points(stretch)
+    points = mesh.points(stretch)
     return not _BALLS.get([points], lambda: not np.isfinite(points).all() or is_ball(points))

@@ -8,6 +8,8 @@ from bpy.types import Object
 
 from ...physics.core.arrays import Floats, Indices
 from ..base import float32
+from ..base.language import say
+from ..base.messages import RefusalError
 from ..inputs.geometry import Part, Reading, shows_one_mesh
 
 # In float32 steps. A part's place in its body is rounded to this, so that copies of a body are exactly alike.
@@ -30,7 +32,14 @@ class BodyMesh(NamedTuple):
     def points(self, stretch: Floats) -> Floats:
         """Returns all its points, multiplied by a 3 x 3 matrix."""
         placed = ((part.mesh.points, stretch @ matrix) for part in self.parts for matrix in part.matrices)
-        return np.concatenate([points @ matrix[:, :3].T + matrix[:, 3] for points, matrix in placed])
+        with np.errstate(invalid="ignore"):
+            return np.concatenate([points @ matrix[:, :3].T + matrix[:, 3] for points, matrix in placed])
+
+    def finite_points(self, stretch: Floats, name: str) -> Floats:
+        """Returns `points`, and refuses the body with this name unless they are finite."""
+        if not np.isfinite(points := self.points(stretch)).all():
+            raise RefusalError(say('"{name}" has vertices that are infinite or not a number. Delete them', name=name))
+        return points
 
     def triangles(self) -> Indices:
         """Returns all its triangles, as rows of `points`."""
@@ -56,7 +65,7 @@ class MeshReader:
         return int((body.evaluated_get(self._depsgraph).data if is_plain else body).as_pointer())
 
     def mesh(self, body: Object, with_triangles: bool) -> BodyMesh:
-        """Returns the parts that have faces. The body must not be scaled to nothing."""
+        """Returns the parts that have faces."""
         own = np.array(body.evaluated_get(self._depsgraph).matrix_world, np.float64)
         shading = False if with_triangles else None
         owners = body, *self._bodies[body]

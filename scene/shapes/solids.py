@@ -86,10 +86,7 @@ def _shape_of(obj: Object, mesh: BodyMesh, stretch: Floats) -> ShapeInPlace:
         )
     if mesh.triangle_count > MOST_SOLID_TRIANGLES:
         raise _too_dense(obj, mesh, say("a solid"), MOST_SOLID_TRIANGLES)
-    with np.errstate(invalid="ignore"):
-        points, triangles = mesh.points(stretch), mesh.triangles()
-    if not np.isfinite(points).all():
-        raise RefusalError(say('"{name}" has vertices that are infinite or not a number. Delete them', name=obj.name))
+    points, triangles = mesh.finite_points(stretch, obj.name), mesh.triangles()
     try:
         if is_free:
             return _FREE.get([points, triangles], lambda: free_shape(points, triangles))

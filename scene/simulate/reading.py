@@ -29,6 +29,7 @@ from ..probe.frame_handlers import foreign_handlers, scripted_objects
 from ..probe.resting_effects import resting_effects
 from ..probe.selection import Selection
 from ..shapes.checks import check_joint_is_still
+from ..shapes.locked import read_locked_solids
 from ..sight.subjects import read_subject
 from .solving import interacting
 from .starts import StartReader
@@ -74,7 +75,7 @@ def read_shots(
     done = 0.0
     with resting_effects(timeline):
         launched = yield from measured(expose(launched, clock, timeline, probe, collider_cache), lambda _: 0.0)
-        for done in collider_sets.sample(launched, clock):
+        for done in collider_sets.sample(launched, clock, read_locked_solids):
             yield done
     shots = yield from measured(collider_sets.hand_out(clock), lambda _: done)
     for number, shot in enumerate(shots):

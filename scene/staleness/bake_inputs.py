@@ -27,6 +27,7 @@ from ..properties.scene_settings import TIME_SCALE_PATH, shows_render_detail, ti
 from ..properties.settings import PATH_SETTINGS, settings_of
 from ..properties.sound_path import file_name
 from ..properties.used_settings import used_settings
+from ..shapes.choice import is_solid
 from ..sight.subjects import shown_parts
 from .fingerprints import Fingerprints, of_animation
 from .force_inputs import ForceInputs
@@ -34,6 +35,7 @@ from .force_inputs import ForceInputs
 #: The parts of a bake's inputs, as the panel names them.
 PARTS = {
     "settings": phrase("its settings"),
+    "shape": phrase("its settings"),
     "outputs": phrase("its effects"),
     "flash": phrase("its effects"),
     "scene": phrase("the scene's settings"),
@@ -78,6 +80,7 @@ def own_values(obj: Object, scene: Scene) -> dict[str, int | None]:
     """Returns the fingerprints that are quick to take, by part: those of the body's and the scene's settings."""
     return {
         "settings": digest(used_settings(settings_of(obj), PATH_SETTINGS) | settings_of(obj).pin_values()),
+        "shape": int(settings_of(obj).may_be_solid()),
         "outputs": _of_outputs(obj),
         "flash": _of_flash(obj),
         "scene": digest(scene_values(obj, scene)),
@@ -132,7 +135,7 @@ class Inputs:
 
     def __init__(self, scene: Scene, view_layer: ViewLayer, prints: Fingerprints | None = None) -> None:
         self._scene, self._prints = scene, prints or Fingerprints()
-        self._selection = Selection(view_layer, [], None)
+        self._selection, self._view_layer = Selection(view_layer, [], None), view_layer
         self._as_rendered, self._forces = shows_render_detail(scene), ForceInputs(scene, view_layer, self._prints)
         self._colliders: dict[object, int | None] = {}
         self._sounds: dict[object, int] = {}
@@ -201,6 +204,8 @@ class Inputs:
         changed = [part for part, value in now.items() if None not in (value, noted.get(part)) and value != noted[part]]
         if "sounds" in changed and not {"colliders", "targets"}.isdisjoint(changed):
             changed.remove("sounds")  # its fingerprint follows theirs
+        if "shape" in changed and ("settings" in changed or self._keeps_its_shape(obj)):
+            changed.remove("shape")
         if "location" in own.baked:
             if (
                 "body" not in changed
@@ -211,13 +216,17 @@ class Inputs:
                 changed.append("timing")
         return changed
 
+    def _keeps_its_shape(self, obj: Object) -> bool:
+        """Whether it is still a solid, or still none. For a ball, Automatic and Sphere are the same."""
+        return is_solid(obj, self._view_layer.depsgraph) == bool(settings_of(obj).last_bake.reach)
+
     def _company_changed(self, obj: Object, company: list[int]) -> bool:
         """Whether another member of its company is gone, or has changed in a way that affects its path."""
         members = _members(company, self._scene)
         if len(members) < company[1]:
             return True
         others = [other for other in members if other != obj] if len(members) <= _MOST_COMPANY else []
-        parts_of_motion = {"settings", "body", "colliders", "forces", "locked", "targets", "timing"}
+        parts_of_motion = {"settings", "shape", "body", "colliders", "forces", "locked", "targets", "timing"}
         changed = sum(not parts_of_motion.isdisjoint(self._own_changes(other)) for other in others)
         # Any more than were baked are duplicates.
         return changed > len(members) - company[1]
@@ -309,7 +318,7 @@ class Inputs:
         """
         if layers not in self._locked:
             locked = [other for other in self._selection.obstacles if layers & settings_of(other).layers()]
-            prints = (self._prints.of_collider(each, self._as_rendered, False) for each in locked)
+            prints = (self._prints.of_locked(each, self._as_rendered) for each in locked)
             self._locked[layers] = sorted(prints) if len(locked) <= _MOST_COMPANY and self._can_read(locked) else None
         return self._locked[layers]
 

@@ -211,6 +211,13 @@ class Fingerprints:
             self._set_ups[key] = number, {n for source in sources for n in session_numbers(source)}
         return digest((self._set_ups[key][0], digest(surface_values(obj))))
 
+    def of_locked(self, obj: Any, as_rendered: bool) -> int:
+        """Returns the fingerprint of a locked body. That of a solid covers the children that make its mesh."""
+        settings, own = settings_of(obj), self.of_collider(obj, as_rendered, False)
+        if not (settings.must_be_solid() or (settings.last_bake.reach and settings.may_be_solid())):
+            return own
+        return digest((own, sorted(self._of_object(child, as_rendered) for child in self._children.shaping(obj))))
+
     def of_sound(self, obj: Any, as_rendered: bool) -> int:
         """Returns the fingerprint of the sound settings of a collider and of what it instances, or 0 if it has none.
 

@@ -1,0 +1,114 @@
+"""Solids that are locked, taken into another bake, or out of date."""
+
+import bpy
+import numpy as np
+import pytest
+
+from support import internal
+from support.build import add, bake, ball, block, choose, gliding, ground, key, launch, primitive, scene
+from support.judge import keeps_the_promise
+from support.playback import after, pace
+from support.rolling import weightless
+
+
+def roller(obj, **settings):
+    return launch(obj, (0, 0, 0), **{"mode": "ROLL", **settings})
+
+
+def changes(obj):
+    bpy.context.view_layer.update()
+    return internal("scene.staleness.bake_inputs").Inputs(scene(), bpy.context.view_layer).changes(obj)
+
+
+@pytest.mark.parametrize("kind", ["still", "gliding", "children"])
+def test_a_ball_bounces_off_the_faces_of_a_locked_solid(kind):
+    wall = plank = block((3, 0, 0), (0.2, 4, 4))
+    if kind == "children":
+        wall = plank.parent = add("Wall", location=(0, 0, 0.5))
+    roller(wall, locked=True)
+    if kind == "gliding":
+        gliding(wall, (-1, 0, 0))
+    bake(body := ball((0, 1.5, 1), (3, 0, 0)))
+    (event,), speed = body.carom.events(), 4 if kind == "gliding" else 3
+    assert event.other == wall.name and event.frame == pytest.approx(1 + 24 * 2.65 / speed, abs=0.01)
+    assert pace(body, 1.5) == pytest.approx((3 - 2 * speed, 0, 0), abs=1e-2)
+    wall.carom.collision_layers = [layer == 1 for layer in range(len(wall.carom.collision_layers))]
+    bake(body)
+    assert not body.carom.events()
+
+
+def test_a_locked_solid_that_turns_strikes_a_ball_and_a_capsule():
+    paddle = roller(block((0, 0, 0), (4, 0.1, 1)), locked=True, joint="HINGE", joint_axis="Z")
+    key(paddle, "rotation_euler", {1: (0, 0, 0), 49: (0, 0, 2)})
+    figure = ball((-1, -1, -1), mode="SLIDE", shape="CAPSULE")
+    bake(body := ball((1, 1, 0)), figure)
+    keeps_the_promise(body, 0.25, [paddle])
+    assert np.linalg.norm(after(body, 2) - (1, 1, 0)) > 1 and np.linalg.norm(after(figure, 2) + 1) > 0.5
+
+
+def test_a_locked_cube_that_was_baked_as_a_sphere_stays_one():
+    weightless()
+    bake(cube := roller(block((3, 0, 0), 2), shape="SPHERE"))
+    cube.carom.shape, cube.carom.locked = "AUTO", True
+    bake(body := ball((0, 0.95, 0.95), (3, 0, 0)))
+    assert not body.carom.events()
+
+
+def test_to_edit_a_locked_solids_child_puts_the_others_out_of_date():
+    plank = block((3, 0, 0), (0.2, 4, 4))
+    plank.parent = roller(add("Wall"), locked=True, shape="MESH")
+    bake(body := ball((0, 0, 0), (3, 0, 0)))
+    assert changes(body) == []
+    plank.location.x = 2
+    assert changes(body) == ["locked"]
+
+
+def test_a_ball_baked_alone_takes_in_the_solids_that_it_lies_on_or_will_meet(capfd):
+    weightless()
+    plank = roller(block((0, 0, 0), (4, 1, 0.1)), joint="HINGE")
+    on_it, far = roller(block((-1.8, 0, 0.15), 0.2)), roller(block((0, 9, 0), (0.1, 2, 2)))
+    body = roller(primitive("ico_sphere", radius=0.1, location=(0.5, 0, 0.15)))
+    bake(body, plank, on_it, far)
+    choose(body)
+    selection = internal("scene.probe.selection").Selection(bpy.context.view_layer, [body], body)
+    island = internal("scene.revision.bake_island").BakeIsland(selection, scene(), bpy.context.view_layer)
+    assert island.selection.taken_in == {plank, on_it}
+    body.location = (-3, 9.8, 0.8)
+    launch(body, (3, 0, 0))
+    bake(body)
+    assert f'Also baked "{plank.name}", "{on_it.name}", "{far.name}"' in capfd.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("mesh", "settings", "edit", "expected"),
+    [
+        ("cube", {}, {"shape": "SPHERE"}, ["shape"]),
+        ("cube", {"shape": "SPHERE"}, {"shape": "AUTO"}, ["shape"]),
+        ("cube", {}, {"joint": "HINGE"}, ["settings"]),
+        ("cube", {}, {"joint_damping": 1, "joint_axis": "X", "joint_spring": 2}, []),
+        ("cube", {"joint": "HINGE"}, {"joint_axis": "X"}, ["settings"]),
+        ("cube", {"joint": "HINGE"}, {"joint_min": -1, "joint_rest": 1, "speed": 3}, []),
+        ("cube", {"joint": "HINGE", "use_joint_limits": True}, {"joint_min": -1}, ["settings"]),
+        ("cube", {"joint": "SLIDER", "joint_spring": 1, "collide_bodies": False}, {"mass": 2}, ["settings"]),
+        ("ico_sphere", {}, {"shape": "SPHERE", "joint": "HINGE", "joint_damping": 1}, []),
+        ("ico_sphere", {"shape": "SPHERE"}, {"shape": "AUTO"}, []),
+        ("ico_sphere", {}, {"shape": "MESH"}, ["settings"]),
+    ],
+)
+def test_only_the_shape_and_joint_settings_in_use_put_a_bake_out_of_date(mesh, settings, edit, expected):
+    scene().frame_end = 3
+    bake(body := roller(primitive(mesh, location=(0, 0, 3)), **settings), ground())
+    assert changes(body) == []
+    for name, value in edit.items():
+        setattr(body.carom, name, value)
+    assert changes(body) == expected
+
+
+def test_a_solids_mesh_counts_without_automatic_radius_and_a_sliders_speed_once_it_is_set():
+    scene().frame_end = 3
+    body = roller(block((0, 0, 3), 1), joint="SLIDER", use_auto_radius=False)
+    body.carom.property_unset("speed")
+    bake(body)
+    body.carom.speed = body.carom.speed
+    body.data.vertices[0].co.x = -0.4
+    assert changes(body) == ["settings", "body"]

@@ -44,7 +44,7 @@ class ArcTable:
     def _set_columns(self, columns: Floats) -> None:
         """Makes the named arrays, as views of one table of 24 rows."""
         self._columns, vectors = columns, columns[:-3].reshape(-1, 3, columns.shape[1])
-        self._position, self.spin, self.spin_rate = vectors[0], vectors[3], vectors[4]
+        self._position, self.velocity, self.acceleration, self.spin, self.spin_rate = vectors[:5]
         #: Two for each arc, which are the same on one surface and zero in the air.
         self.normals: Floats = vectors[5:]
         self.duration, self.start, self.roughness = columns[-3:]

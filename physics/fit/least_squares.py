@@ -56,8 +56,34 @@ def handle_offsets(aa: Floats, ab: Floats, bb: Floats, a_miss: Floats, b_miss: F
     return (bb * a_miss - ab * b_miss) / determinant, (aa * b_miss - ab * a_miss) / determinant
 
 
+def through_samples(samples: Floats, rows: Rows, firsts: Indices, lasts: Indices) -> tuple[Floats, Floats]:
+    """Fits a cubic from each of the samples `firsts` to that in `lasts`. The first row of `samples` has their times.
+
+    Returns the offsets of both inner control points from the chord, one above the other, and each row's residuals.
+    """
+    first = samples.take(firsts, axis=1)
+    ways, offsets = rows.spread(samples.take(lasts, axis=1) - first), samples.take(rows.source, axis=1)
+    offsets -= rows.spread(first)
+    u = offsets[0] / ways[0]
+    miss, bulge = offsets[1:] - ways[1:] * u, 3.0 * u * (1.0 - u)
+    b = bulge * u
+    a = bulge - b
+    leaving, arriving = handle_offsets(*map(rows.sum, (a * a, a * b, b * b, a * miss, b * miss)))
+    miss -= rows.spread(leaving) * a
+    miss -= rows.spread(arriving) * b
+    return np.concatenate([leaving, arriving]), miss
+
+
 def pieces_for(excess: Floats) -> Indices:
     """Returns into how many pieces to split spans whose errors are `excess` times what is allowed."""
     return np.minimum(np.maximum(np.ceil(_SPARE_FACTOR * excess ** (1 / _ERROR_ORDER)), 2), _MOST_PIECES).astype(
         np.intp
     )
+
+
+def divided(starts: Floats, lengths: Floats, counts: Indices) -> Floats:
+    """Returns the times that divide each interval into its count of equal parts, without its ends."""
+    if not len(counts):
+        return starts
+    rows = Rows.of(np.ones_like(counts), counts)
+    return rows.spread(starts) + rows.spread(lengths / counts) * rows.source

@@ -18,6 +18,8 @@ from .least_squares import Rows
 _LONGEST_STEP = 1.0
 # In radians a second: a ball counts as spinning so much faster, so that one without spin can close its loop too.
 _LEAST_SPIN = 1e-6
+# In radians a second: no spin is faster.
+_ANY_SPIN = 1e30
 _IDENTITY = np.array((1.0, 0.0, 0.0, 0.0))
 
 
@@ -37,13 +39,20 @@ def inverse(turns: Floats) -> Floats:
     return turns * (1.0, -1.0, -1.0, -1.0)
 
 
+def turned(turns: Floats, vectors: Floats) -> Floats:
+    """Returns the vectors, which are columns, each turned by its quaternion. Either may be a single one."""
+    real, axis = turns.T[0], turns.T[1:]
+    twice = 2.0 * cross(axis, vectors)
+    return vectors + real * twice + cross(axis, twice)
+
+
 class Orientation:
     """A ball's orientation as a function of time.
 
     Its spin is slowed to at most `fastest` radians a second. `start` is the orientation at the launch.
     """
 
-    def __init__(self, table: ArcTable, fastest: float, start: Floats = _IDENTITY) -> None:
+    def __init__(self, table: ArcTable, fastest: float = _ANY_SPIN, start: Floats = _IDENTITY) -> None:
         self.table, self._start = table, start
         ending = table.spin + table.spin_rate * table.duration
         #: The fastest spin in each arc, before it is slowed.
@@ -68,10 +77,10 @@ class Orientation:
         ends = np.append(self.table.start, self.table.start[-1] + self.table.duration[-1])
         w, *axis = product(inverse(self.at(ends[-1:])), self._start)[0]
         shares = (self.angles + _LEAST_SPIN * self.table.duration) * ~self.table.during(holds)
-        sine, turned = math.hypot(*axis), np.append(0.0, shares.cumsum())
+        sine, so_far = math.hypot(*axis), np.append(0.0, shares.cumsum())
         missing = np.multiply(axis, math.copysign(2.0 * math.atan2(sine, abs(w)), w) / max(sine, TINY))
         series = np.array((missing, ZERO, ZERO))[:, :, None]
-        return product(self.at(times), _step_rotation(series, np.interp(times, ends, turned / max(turned[-1], TINY))))
+        return product(self.at(times), _step_rotation(series, np.interp(times, ends, so_far / max(so_far[-1], TINY))))
 
     @cached_property
     def _steps(self) -> tuple[Floats, Floats, Floats]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...physics.core.arrays import Floats
+from ...physics.core.arrays import Flags, Floats
 from ...physics.fit.spans import Shape, Span, Track, Values
 from ..base import float32
 from ..base.tolerances import COARSE_FRAME, FINEST_GAP, SNAP, UNMERGED
@@ -21,6 +21,29 @@ def safe_gap(start: float, end: float) -> float:
 def least_gap(time: float, shape: Shape) -> float:
     """Returns the shortest span, in frames, that can be stored at this time. A curved one needs room for handles."""
     return max(FINEST_GAP, float32.step(time) * (3 if shape is Shape.CURVED else 1))
+
+
+def least_gaps(times: Floats) -> Floats:
+    """Returns `least_gap` for a straight span at each of the times."""
+    return np.maximum(FINEST_GAP, float32.steps(times))
+
+
+def on_stored_frames(frames: Floats, rounding: Callable[[Floats], Floats] = np.rint) -> Floats:
+    """Rounds frames to those that Blender can store and go to."""
+    grids = float32.steps(np.maximum(np.abs(frames), 1.0))
+    return rounding(frames / grids) * grids
+
+
+def on_shared_grids(times: Floats, is_moving: Flags) -> Floats:
+    """Returns stored key times with both ends of each moving span on the grid that keeps Blender's playback exact."""
+    if max(-times[0], times[-1]) < COARSE_FRAME:
+        return times
+    times = times.copy()
+    for number in np.flatnonzero(is_moving).tolist():
+        start, end = times[number : number + 2].tolist()
+        if (grid := _shared_grid(start, end)) and end - start >= 3 * grid:
+            times[number : number + 2] = math.ceil(start / grid) * grid, math.floor(end / grid) * grid
+    return times
 
 
 def held_for(key: float) -> float:

@@ -191,7 +191,7 @@ def _write_record(result: BodyKeys, timeline: Timeline) -> None:
     """Stores the result in the body's bake record, and adds or takes back its rigid body."""
     shot = result.shot
     settings, record = shot.settings, shot.settings.last_bake
-    record.format_version, record.key_count = FORMAT_VERSION, len(result.splines["location"].times)
+    record.format_version, record.key_count = FORMAT_VERSION, result.key_count
     record.outcome, record.outcome_frame = result.outcome.name, result.outcome_frame
     record.events_json, record.impact_count = result.events, result.impact_count
     record.crossing_count, record.pace_json = result.crossing_count, result.pace

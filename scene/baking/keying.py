@@ -2,8 +2,10 @@
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
+from functools import reduce
 
 from ...physics import Outcome
+from ...physics.core.vector_arrays import merged
 from ...physics.fit.arc_table import ArcTable
 from ...physics.fit.spans import Spline
 from ..base.progress import in_turn
@@ -11,6 +13,7 @@ from ..inputs.shot import LaunchedShot
 from ..keys.channels import ChannelFitter
 from ..keys.path_keys import exact_spans, rough_stretches, table_of
 from ..keys.playback_overlap import PlaybackOverlapCheck
+from ..keys.solid_keys import SolidFitter
 from ..outputs.writer import Outputs, plan_outputs, wants_outputs
 from ..pace.baked_pace import pack_pace
 from ..properties.events import pack_events, unpack_events
@@ -43,6 +46,12 @@ class BodyKeys:
     pin_results: PinResults | None
     pace: str
 
+    @property
+    def key_count(self) -> int:
+        """The number of its location's keys. For a solid, it is that of the frames with a key of either channel."""
+        keyed = self.splines.values() if self.shot.body.solid else [self.splines["location"]]
+        return len(reduce(merged, (spline.times for spline in keyed)))
+
 
 class KeyBatch:
     """Fits keys to solved bodies, a group at a time, and collects them in `keyed`. Its methods work in steps."""
@@ -58,12 +67,15 @@ class KeyBatch:
         self._overlap_check = PlaybackOverlapCheck()
 
     def add(self, solved: Solved) -> Iterator[None]:
-        """Checks a body's trajectory and queues it. It keys the group once that is full."""
+        """Checks a body's trajectory and keys it, if it is a solid. Others wait until their group is full."""
         yield
         trajectory = solved.trajectory
         diagnose(solved.shot, trajectory)
-        self._waiting.append((solved, table_of(trajectory)))
         self.count += 1
+        if solved.shot.body.solid:
+            yield from self._key_solid(solved)
+            return
+        self._waiting.append((solved, table_of(trajectory)))
         self._arcs += len(trajectory.arcs)
         if len(self._waiting) >= _GROUP_BODIES or self._arcs >= _GROUP_ARCS:
             yield from self._key_waiting()
@@ -72,6 +84,12 @@ class KeyBatch:
         """Keys the bodies that still wait, and then checks whether any overlap as their keys play."""
         yield from self._key_waiting()
         yield from self._overlap_check.check()
+
+    def _key_solid(self, solved: Solved) -> Iterator[None]:
+        fitter = SolidFitter(solved.shot, solved.trajectory)
+        yield from fitter.on_frames() if solved.shot.settings.key_mode == "FRAMES" else fitter.exact()
+        self.fitted += 1
+        self.keyed.append((yield from _body_keys(solved, fitter)))
 
     def _key_waiting(self) -> Iterator[None]:
         """Fits the keys of the waiting bodies, taking each step for all of them before the next."""
@@ -100,7 +118,7 @@ class KeyBatch:
             self.keyed.append((yield from _body_keys(solved, fitter)))
 
 
-def _body_keys(solved: Solved, fitter: ChannelFitter) -> Generator[None, None, BodyKeys]:
+def _body_keys(solved: Solved, fitter: ChannelFitter | SolidFitter) -> Generator[None, None, BodyKeys]:
     """Gathers a body's fitted keys, its events and its planned outputs into one record."""
     (shot, trajectory, crossings), clock = solved, solved.shot.clock
     events = [("IMPACT", clock.frame(i.time), i.point, i.normal, i.speed, i.surface) for i in trajectory.impacts]

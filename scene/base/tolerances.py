@@ -28,3 +28,7 @@ CURVED_PLAYBACK = 8 * FLOAT32_EPSILON
 JUMP = 4.0
 # In radians: how far a ball's keyed rotation may stray. Its skin is then off by 0.3 % of the radius.
 SPIN_STRAY = 3e-3
+# A share of half its least thickness: how far any point of a solid may stray, by location and rotation together.
+SOLID_STRAY = 5e-3
+# The same as a share of the radius of any other body that it can meet. That may be far smaller, and strays too.
+COMPANY_STRAY = 4e-3

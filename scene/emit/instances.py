@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...physics import Trajectory
 from ...physics.core.arrays import Floats
 from ...physics.core.solid import Solid
 from ...physics.core.vectors import as_vec
@@ -24,6 +25,7 @@ from ..inputs.launching import check_precision
 from ..inputs.shot import Shot
 from ..keys.path_keys import exact_spans, on_ramp, table_of
 from ..keys.rotation_keys import RotationKeys
+from ..keys.solid_keys import SolidFitter
 from ..probe.selection import Selection
 from ..simulate.diagnostics import diagnose
 from ..simulate.reading import read_shots
@@ -143,17 +145,30 @@ def _channels(solved: Solved, shrink: float) -> Generator[None, None, list[Insta
     shot, trajectory = solved.shot, solved.trajectory
     settings, clock, pose = shot.settings, shot.clock, shot.pose
     diagnose(shot, trajectory)
-    table = table_of(trajectory)
-    path = on_ramp(normal_path := exact_spans(trajectory, table, shot), shot)
-    rotation = RotationKeys(shot, trajectory, table, normal_path)
-    spline = yield from rotation.exact([span for span in path if span.end > span.start])
-    turning = _of_spline(spline) if spline else _constant(pose.rotation, clock)
+    motion = yield from (_solid_motion if shot.body.solid else _sphere_motion)(shot, trajectory)
     launch = clock.start + clock.subframe
     sizes = tuple(pose.scale), tuple(pose.scale * (1.0 - shrink))
     shrinking = [Span.straight(clock.to_normal(launch), clock.to_normal(clock.end), *sizes)]
     sizing = _of_spans(along_ramp(shrinking, clock, _SIZE_STRAY * np.abs(pose.scale).max(), (launch, clock.end)))
-    channels = [_starting_at(launch, channel) for channel in (_of_spans(path), turning, sizing)]
+    channels = [_starting_at(launch, channel) for channel in (*motion, sizing)]
     return channels if settings.use_hide else [_held_for_ever(channel) for channel in channels]
+
+
+def _sphere_motion(shot: Shot, trajectory: Trajectory) -> Generator[None, None, list[InstanceChannel]]:
+    """Returns the channels of a sphere's centre and of its rotation."""
+    table = table_of(trajectory)
+    path = on_ramp(normal_path := exact_spans(trajectory, table, shot), shot)
+    rotation = RotationKeys(shot, trajectory, table, normal_path)
+    spline = yield from rotation.exact([span for span in path if span.end > span.start])
+    return [_of_spans(path), _of_spline(spline) if spline else _constant(shot.pose.rotation, shot.clock)]
+
+
+def _solid_motion(shot: Shot, trajectory: Trajectory) -> Generator[None, None, list[InstanceChannel]]:
+    """Returns the channels of a solid's centre of mass and of its rotation: the keys of one with its origin there."""
+    pose = replace(shot.pose, location=np.array(shot.body.position))
+    fitter = SolidFitter(replace(shot, pose=pose, middle=np.zeros(3)), trajectory)
+    yield from fitter.exact()
+    return [*map(_of_spline, fitter.splines.values())]
 
 
 def _of_spans(spans: Sequence[Span]) -> InstanceChannel:

@@ -35,6 +35,22 @@ _MOST_KEYS_A_FRAME = 32
 _PARENT_FIT = 0.1 * FIT
 
 
+def pose_reader(shot: Shot, trajectory: Trajectory, tolerance: float) -> Callable[[float], Pose] | None:
+    """Returns the function that gives a body's pose at a frame, or None if one pose serves for all.
+
+    A parent's motion may be interpolated, and is then true to `tolerance` where the body is.
+    """
+    chain, off_centre, is_turned = shot.chain, bool(shot.middle.any()), len(shot.paths) > 1
+
+    def ridden_pose(frame: float) -> Pose:
+        centre = position_on(trajectory.arcs, shot.clock.time(frame))
+        return chain.ridden_pose(shot.pose, frame, np.array(centre), tolerance)
+
+    if chain.is_steady(off_centre, is_turned):
+        return None
+    return cache(ridden_pose if chain.only_rides(off_centre, is_turned) else chain.played_pose)
+
+
 class ChannelFitter:
     """Turns the path of one body's centre into splines for its location and rotation channels.
 
@@ -53,23 +69,14 @@ class ChannelFitter:
         self._pauses: list[tuple[float, float]] = []
         self._shot, self._trajectory, self._off_centre = shot, trajectory, bool(shot.middle.any())
         self._gap = key_gap(shot.clock)
+        pose_at = pose_reader(shot, trajectory, _PARENT_FIT * shot.radius)
         #: Whether it can be keyed without a look at other frames.
-        self.is_steady = shot.chain.is_steady(self._off_centre, len(shot.paths) > 1)
-        self._pose_at: Callable[[float], Pose] = (
-            (lambda _: shot.pose) if self.is_steady else cache(shot.chain.played_pose)
-        )
-        if not self.is_steady and shot.chain.only_rides(self._off_centre, len(shot.paths) > 1):
-            self._pose_at = cache(self._ridden_pose)
+        self.is_steady = pose_at is None
+        self._pose_at: Callable[[float], Pose] = pose_at or (lambda _: shot.pose)
         self._jumps = [] if self.is_steady else jump_frames(shot.obj)
         # In radii: how far sampled keys may miss the path.
         self._tolerance = FIT
-        self._rotation = RotationKeys(shot, trajectory, table, path, None if self.is_steady else self._pose_at)
-
-    def _ridden_pose(self, frame: float) -> Pose:
-        """Returns the pose at this frame, for a body whose pose changes only by its parent's matrix."""
-        shot = self._shot
-        centre = position_on(self._trajectory.arcs, shot.clock.time(frame))
-        return shot.chain.ridden_pose(shot.pose, frame, np.array(centre), _PARENT_FIT * shot.radius)
+        self._rotation = RotationKeys(shot, trajectory, table, path, pose_at)
 
     def _locations(self, centres: Floats, pose: Pose, rotation: Values | None) -> Floats:
         """Returns the values of the location channel that put the sphere's centre at these points of the world."""

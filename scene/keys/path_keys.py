@@ -73,9 +73,14 @@ def exact_spans(
     fitted = fitted_spans(trajectory, radius, stretches)
     spans = [span.retimed(clock.frame(span.start), clock.frame(span.end)) for span in fitted]
     spans[-1] = spans[-1].retimed(spans[-1].start, clock.frame(shot.clock.duration) if shot.clock.ramp else clock.end)
-    if max(map(abs, chain.from_iterable([span.last for span in spans]))) > float32.LARGEST:
-        raise RefusalError(say('"{name}" flies further than a key can hold. Lower its speed', name=shot.name))
+    check_within_float32(shot, max(map(abs, chain.from_iterable([span.last for span in spans]))))
     return spans
+
+
+def check_within_float32(shot: Shot, coordinate: float) -> None:
+    """Refuses a body that gets to a coordinate of this size, if a key cannot hold that."""
+    if coordinate > float32.LARGEST:
+        raise RefusalError(say('"{name}" flies further than a key can hold. Lower its speed', name=shot.name))
 
 
 def on_ramp(spans: list[Span], shot: Shot) -> list[Span]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...physics.core.arrays import Floats, Indices
 from ...physics.core.vector_arrays import merged, size
-from ...physics.fit.least_squares import Rows, handle_offsets, pieces_for
+from ...physics.fit.least_squares import Rows, pieces_for, through_samples
 from ...physics.fit.spans import Shape, Spline
 from ..base.tolerances import SPIN_STRAY
 from .rotation_charts import Chart
@@ -34,7 +34,9 @@ def fitted(frames: Floats, chart: Chart, knots: Indices) -> Generator[None, None
     while True:
         yield
         rows = Rows.of(firsts, lasts)
-        bends, excess = _least_squares(samples, chart.weights, rows, firsts, lasts)
+        bends, miss = through_samples(samples, rows, firsts, lasts)
+        miss *= chart.weights.take(rows.source, axis=1)
+        excess = rows.max(size(miss)) / SPIN_STRAY
         good = (excess <= 1.0) | (rows.counts < 4)
         done.append(np.concatenate([firsts[None], bends]).compress(good, axis=1))
         if good.all():
@@ -74,21 +76,3 @@ def _with_likely_keys(frames: Floats, chart: Chart, knots: Indices) -> Indices:
     rows = Rows.of(np.ones_like(counts), counts)
     shares = rows.spread(counted[knots[:-1]]) + rows.spread(needed / counts) * rows.source
     return merged(knots, counted.searchsorted(shares))
-
-
-def _least_squares(
-    samples: Floats, weights: Floats, rows: Rows, firsts: Indices, lasts: Indices
-) -> tuple[Floats, Floats]:
-    """Returns the offsets of each span's inner control points from its chord, and its error over what is allowed."""
-    first = samples.take(firsts, axis=1)
-    ways, offsets = rows.spread(samples.take(lasts, axis=1) - first), samples.take(rows.source, axis=1)
-    offsets -= rows.spread(first)
-    u = offsets[0] / ways[0]
-    miss, bulge = offsets[1:] - ways[1:] * u, 3.0 * u * (1.0 - u)
-    b = bulge * u
-    a = bulge - b
-    leaving, arriving = handle_offsets(*map(rows.sum, (a * a, a * b, b * b, a * miss, b * miss)))
-    miss -= rows.spread(leaving) * a
-    miss -= rows.spread(arriving) * b
-    miss *= weights.take(rows.source, axis=1)
-    return np.concatenate([leaving, arriving]), rows.max(size(miss)) / SPIN_STRAY

@@ -14,25 +14,20 @@ from ...physics.fit.orientation import Orientation, inverse, product
 from ...physics.fit.spans import Span, Spline, Values
 from ..base import float32
 from ..base.language import say
-from ..base.limits import MOST_TURNS
-from ..base.messages import RefusalError
 from ..base.notices import Notice
 from ..base.rotations import nearest_values, turn_matrix
 from ..base.tolerances import SPIN_STRAY
 from ..inputs.shot import Shot
 from ..inputs.transform_chain import Pose
-from .rotation_charts import Chart, chart_of, quaternion_of
+from .rotation_charts import Chart, chart_of, quaternion_of, times_near
 from .rotation_fit import fitted
+from .spin_limits import check_turns, first_faster_than, warn_if_too_fast_for_frames
 
 # In radians: the turn between two samples. The fit is checked only at samples, so a larger one could hide errors.
 _SAMPLE_TURN = 0.2
 # In radians: the most that a ball turns between two keys at the least gap. A faster spin is shown slower.
 _FASTEST_TURN = 1.0
-# In least gaps between keys: where samples are added on both sides of a close pass by gimbal lock, ever sparser.
-_GRADED_OFFSETS = np.outer((-1.0, 1.0), np.append(0.0, 1.45 ** np.arange(30))).ravel()
-# In steps between the samples already there: how far from the pass those are added.
-_GRADED_REACH = 3.0
-# A count: the most rounds of adding them. Each charts all samples again.
+# A count: the most rounds of adding samples near gimbal lock. Each charts all samples again.
 _MOST_REFINEMENTS = 2
 # In radians. A sudden change of spin gets a key if it would show this much within one sample.
 _SUDDEN = 0.02
@@ -53,20 +48,11 @@ class Spinning:
         self._shot, self._gap = shot, gap
         clock, pose = shot.clock, shot.pose
         self._fastest = _FASTEST_TURN * clock.least_fps / gap
-        self._space_turn, start = _space_turn_of(pose), quaternion_of(pose.rotation, pose.rotation_mode)
+        self._space_turn, start = space_turn_of(pose), quaternion_of(pose.rotation, pose.rotation_mode)
         self._orientation = Orientation(
             table, self._fastest, start if self._space_turn[0] == 1.0 else product(self._space_turn, start)
         )
-        if (turns := self._orientation.angles.sum() / math.tau) > MOST_TURNS:
-            raise RefusalError(
-                say(
-                    '"{name}" would turn {turns:,.0f} times, over the limit of {limit:,}. '
-                    "Shorten its range, lower its speed or spin, or switch off Key Spin",
-                    name=shot.name,
-                    turns=turns,
-                    limit=MOST_TURNS,
-                )
-            )
+        check_turns(shot, self._orientation)
         # If the channel's space turns: the frames at which it was read. `_space_turn` then has a row for each.
         self._space_frames: Floats | None = None
         # The frames on which that space jumps, so that the channel must too.
@@ -80,7 +66,7 @@ class Spinning:
         frames = np.union1d(frames, [frame - early for frame in self._switches for early in (0.0, self._gap)])
         turns = [self._space_turn]
         for frame in frames[1:].tolist():
-            turn = _space_turn_of(pose_at(frame))
+            turn = space_turn_of(pose_at(frame))
             turns.append(turn if turn @ turns[-1] >= 0.0 else -turn)
             yield
         if np.ptp(turns, axis=0).any():
@@ -89,14 +75,7 @@ class Spinning:
     def on_frames(self) -> list[Values]:
         """Returns the channel's values on each whole frame. It warns if the ball spins too fast for those."""
         clock = self._shot.clock
-        if (frame := self._first_too_fast_for_frames()) is not None:
-            text = say(
-                '"{name}" spins more than half a turn a frame from frame {frame:.2f}, which keys on frames cannot '
-                "hold. Set Keys to Exact",
-                name=self._shot.name,
-                frame=frame,
-            )
-            self._shot.notices.append(Notice(say("Spins too fast for its keys"), text, frame))
+        warn_if_too_fast_for_frames(self._shot, self._orientation)
         return self._values_at(np.arange(clock.start, clock.end + 1.0))
 
     def exact(self, shared: Floats | None = None) -> Generator[None, None, Spline]:
@@ -104,7 +83,7 @@ class Spinning:
 
         It yields between steps, which several balls can take in turn.
         """
-        if (frame := self._first_faster_than(self._fastest)) is not None:
+        if (frame := first_faster_than(self._shot.clock, self._orientation, self._fastest)) is not None:
             text = say(
                 '"{name}" spins faster than keys can hold from frame {frame:.2f}, so its spin is shown slower',
                 name=self._shot.name,
@@ -148,33 +127,9 @@ class Spinning:
 
     def _samples_near(self, passes: Floats, frames: Floats, knots: Floats) -> Floats:
         """Returns the frames to sample round these close passes by a singularity, but for those among `frames`."""
-        after = np.minimum(frames.searchsorted(passes, "right"), len(frames) - 1)
-        steps = ((frames[after] - frames[after - 1]) / self._gap)[:, None]
-        near = (np.abs(_GRADED_OFFSETS) <= _GRADED_REACH * steps) & (steps > 2.0)
-        wanted = self._on_lattice(knots, (passes[:, None] + _GRADED_OFFSETS * self._gap)[near])
+        wanted = self._on_lattice(knots, times_near(passes, frames, self._gap))
         fresh: Floats = wanted[frames[frames.searchsorted(wanted)] != wanted]
         return merged(fresh, fresh[:0]) if len(fresh) else fresh
-
-    def _first_too_fast_for_frames(self) -> float | None:
-        """Returns the first frame from which the ball makes over half a turn in a frame, if it ever does."""
-        clock, orientation = self._shot.clock, self._orientation
-        if clock.ramp is None:
-            return self._first_faster_than(math.pi * clock.fps)
-        times = clock.times(np.arange(clock.start, clock.end + 1.0))
-        table = orientation.table
-        turned = np.interp(times, np.append(table.start, clock.duration), np.append(0.0, orientation.angles.cumsum()))
-        over = np.flatnonzero(np.diff(turned) > math.pi)
-        return float(clock.start + over[0]) if len(over) else None
-
-    def _first_faster_than(self, fastest: float) -> float | None:
-        """Returns the first frame at which the spin exceeds `fastest` radians a second, if it ever does."""
-        table = self._orientation.table
-        if not len(over := np.flatnonzero(self._orientation.peaks > fastest)):
-            return None
-        start, rate = size(table.spin[:, over[:1]])[0], size(table.spin_rate[:, over[:1]])[0]
-        return self._shot.clock.frame(
-            float(table.start[over[0]] + ((fastest - start) / rate if start < fastest else 0.0))
-        )
 
     def _rotations_at(self, frames: Floats) -> Floats:
         """Returns the ball's orientation at these frames, as quaternions in the channel's own space."""
@@ -258,7 +213,7 @@ class Spinning:
         return clear
 
 
-def _space_turn_of(pose: Pose) -> Floats:
+def space_turn_of(pose: Pose) -> Floats:
     """Returns the rotation of the space in which the rotation channel acts, as a quaternion."""
     if (pose.parent[:3, :3] @ pose.delta_turn == np.eye(3)).all():
         return np.array((1.0, 0.0, 0.0, 0.0))

@@ -43,7 +43,8 @@ def turned(turns: Floats, vectors: Floats) -> Floats:
     """Returns the vectors, which are columns, each turned by its quaternion. Either may be a single one."""
     real, axis = turns.T[0], turns.T[1:]
     twice = 2.0 * cross(axis, vectors)
-    return vectors + real * twice + cross(axis, twice)
+    result: Floats = vectors + real * twice + cross(axis, twice)
+    return result
 
 
 class Orientation:

@@ -72,7 +72,7 @@ class PoseFit:
         return knots
 
     def splines(self, knots: Indices, time_error: float) -> tuple[Spline, Spline]:
-        """Returns the splines of the location and of the rotation. Each has only those knots at which its cubic changes.
+        """Returns the splines of the location and of the rotation. Each has only the knots at which its cubic changes.
 
         Keys that only one of them has put the two out of step by up to `time_error`. Where that would show, it has all.
         """
@@ -130,7 +130,9 @@ class PoseFit:
         # Of two that Blender would merge, the lesser waits for a round in which it proves to be needed.
         close = np.flatnonzero(times[kinks[1:]] - times[kinks[:-1]] < self._gap)
         kinks = np.delete(kinks, close + (errors[close] >= errors[close + 1]))
-        firsts, lasts, start, end, excess = (x[worst <= 1.0] for x in (firsts, lasts, start, end, excess))
+        is_smooth = worst <= 1.0
+        firsts, lasts = firsts[is_smooth], lasts[is_smooth]
+        start, end, excess = times[firsts], times[lasts], excess[is_smooth]
         pieces = np.minimum(pieces_for(excess), np.maximum((end - start) / (2.0 * self._gap), 2.0).astype(np.intp))
         wanted = divided(start, end - start, pieces)
         after = times.searchsorted(wanted)

@@ -51,7 +51,7 @@ class BodyDef:
         self.mode, self.radius, self.mass, self.free, self.skin = mode, body.radius, body.mass, body.free, skin
         #: A capsule's segment, and how far the body reaches from its `position` with that.
         self.segment, self.extent = body.segment, body.radius + length(body.segment)
-        self.nudge_at = body.nudge_at
+        self.nudge_at, self.solid = body.nudge_at, body.solid
         #: The bits of the collision layers.
         self.layers = body.layers
         #: What a Slide body always tries to move at.

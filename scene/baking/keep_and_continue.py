@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from bpy.types import Object, Scene, ViewLayer
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 from ...physics.core.vectors import ZERO
 from ..animation.actions import curves_for, editable_bag, write_note
@@ -32,6 +32,7 @@ from ..properties.scene_settings import time_scale
 from ..properties.settings import settings_of
 from ..revision.bake_island import BakeIsland, leave_companies_unless_met
 from ..revision.kept_shots import KeptShot, add_note, begin_note
+from .kept_joints import count_joint_from, joint_coordinate
 from .kept_outputs import keep_outputs
 
 # In frames: the time over which a body's spin is measured. The fastest spin that keys show makes less than half a
@@ -60,12 +61,14 @@ def keep_and_continue(selected: Sequence[Object], scene: Scene, view_layer: View
         timeline.restore()
         keep_outputs(shots, frame, timeline)
         for obj, window in windows.items():
+            middle = _moving_point(obj)
+            count_joint_from(obj, joint_coordinate(obj, channels[obj].start, frame))
             _keep_keys(obj, shots[obj], timeline)
             _continue_nudges(obj, frame)
             _keep_record(obj, shots[obj])
             _start_from(obj, frame, channels[obj], scene)
             if not _continues_in_hand(obj, frame, channels[obj].start):
-                _continue_motion(obj, matrices[window][obj], matrices[0.0][obj], window / paces[obj].fps)
+                _continue_motion(obj, matrices[window][obj], matrices[0.0][obj], window / paces[obj].fps, middle)
                 _continue_ramped(obj, paces[obj].state(frame))
         renew_collider_effects(timeline)
     return bodies, frame
@@ -210,17 +213,23 @@ def _continues_in_hand(obj: Object, frame: float, start: float) -> bool:
     return False
 
 
-def _continue_motion(obj: Object, before: Matrix, now: Matrix, seconds: float) -> None:
+def _moving_point(obj: Object) -> Vector:
+    """Returns the point of a baked body that tells whether it moves. A solid may pivot about an origin at its edge."""
+    record = settings_of(obj).last_bake
+    return Vector(record.middle if record.reach else ZERO)
+
+
+def _continue_motion(obj: Object, before: Matrix, now: Matrix, seconds: float, middle: Vector) -> None:
     """Sets the launch so that, baked as it is left, the body goes on as it arrives.
 
-    `before` and `now` are its world matrices, `seconds` of simulated time apart.
+    `before` and `now` are its world matrices, `seconds` of simulated time apart. `middle` is from `_moving_point`.
     A Slide body keeps its speed and direction settings.
     """
     settings = settings_of(obj)
     if settings.mode == "SLIDE":
         settings.inherit_velocity = False
         return
-    settings.speed, settings.spin, settings.inherit_velocity = 0.0, ZERO, before.translation != now.translation
+    settings.speed, settings.spin, settings.inherit_velocity = 0.0, ZERO, before @ middle != now @ middle
     if settings.spins() and before != now:
         turn = now.to_quaternion() @ before.to_quaternion().conjugated()
         axis = np.array(turn[1:]) * np.copysign(1.0, turn.w)

@@ -48,6 +48,10 @@ class Start:
         mode, first = obj.rotation_mode, own.first_key(turn)
         is_placed = self._has_unkeyed_start("location", now)
         self.placed_at = list(getattr(obj, turn)) if is_placed else first
+        if is_placed and settings_of(obj).last_bake.reach and not settings_of(obj).is_jointed():
+            # Turned back, a solid that has been put down on the floor would be in it.
+            self._moved[turn] = self.placed_at
+            return
         if "location" in own.baked:
             self._moved.setdefault("location", own.first_key("location"))
         if turn in self._moved:

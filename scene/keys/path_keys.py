@@ -189,6 +189,9 @@ class _ShortCuts:
         time, doubled = shot.launched + shot.clock.time(frame), add(cut, sub(cut, true))
         for other in others_at(shot, time):
             before, after = (other.distance_from(place, shot.body.segment, time) for place in (true, doubled))
+            # The surface of a solid may be anywhere within its reach.
+            if other.solid and min(before, after) < radius + other.solid.shape.reach:
+                return False
             if after < min(before, radius + other.radius) - SHORT_CUT * min(radius, other.radius):
                 return False
         return True

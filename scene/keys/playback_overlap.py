@@ -45,9 +45,8 @@ def is_run_into(shot: Shot, place: Vec, frame: float) -> bool:
     time, reach = shot.launched + shot.clock.time(frame), (1.0 - SHORT_CUT) * shot.body.radius
     if any(mover.touches(place, time, reach) for mover in shot.movers):
         return True
-    return any(
-        other.distance_from(place, shot.body.segment, time) < reach + other.radius for other in others_at(shot, time)
-    )
+    spheres = (other for other in others_at(shot, time) if not other.solid)
+    return any(other.distance_from(place, shot.body.segment, time) < reach + other.radius for other in spheres)
 
 
 def others_at(shot: Shot, time: float) -> Iterator[Traveller]:
@@ -129,7 +128,7 @@ def _already_warned_from(shot: Shot, trajectory: Trajectory) -> float:
 
 
 class PlaybackOverlapCheck:
-    """Compares the keys of bodies that meet, if a rounded time can matter at their speeds."""
+    """Compares the keys of spheres and capsules that meet, if a rounded time can matter at their speeds."""
 
     def __init__(self) -> None:
         self._bodies: list[tuple[Shot, list[Span], float]] = []

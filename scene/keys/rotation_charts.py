@@ -86,7 +86,7 @@ def chart_of(turns: Floats, times: Floats, mode: str, start: Sequence[float], si
 
 
 def times_near(passes: Floats, times: Floats, gap: float) -> Floats:
-    """Returns the times to sample round these close passes by a singularity, where `times` are more than `gap` apart."""
+    """Returns the times to sample round close passes by a singularity, where `times` are more than `gap` apart."""
     after = np.minimum(times.searchsorted(passes, "right"), len(times) - 1)
     steps = ((times[after] - times[after - 1]) / gap)[:, None]
     near = (np.abs(_GRADED_OFFSETS) <= _GRADED_REACH * steps) & (steps > 2.0)

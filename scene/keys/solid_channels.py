@@ -41,11 +41,12 @@ class SolidChannels:
         self._start, self._space = quaternion_of(pose.rotation, pose.rotation_mode), space_turn_of(pose)
         # If it turns about one of the rotation channel's own axes: the values at the angle 0, and those of a radian.
         self._own_axis: tuple[Floats, Floats] | None = None
-        if (joint := shot.body.solid.joint) and not pose_at:
-            self._axis = np.array(joint.axis)
-            self._own_axis = self._along_own_axis() if joint.is_hinge else None
+        joint = shot.body.solid.joint
+        self._axis = np.array(joint.axis) if joint else np.zeros(3)
         if not (pose_at or motion.orientation.peaks.any()):
-            self._axis, self._own_axis = np.zeros(3), (np.array(pose.rotation), np.zeros(len(pose.rotation)))
+            self._own_axis = np.array(pose.rotation), np.zeros(len(pose.rotation))
+        elif joint and joint.is_hinge:
+            self._own_axis = self._along_own_axis()
 
     @property
     def has_one_angle(self) -> bool:

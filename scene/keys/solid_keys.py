@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ...physics import Trajectory
-from ...physics.core.arrays import Floats, Indices
+from ...physics.core.arrays import Floats
 from ...physics.core.tolerances import FLOAT32_EPSILON
 from ...physics.core.vector_arrays import merged, size
 from ...physics.fit.arc_table import ArcTable
@@ -50,7 +50,7 @@ def tolerance_of(shot: Shot) -> float:
     """Returns how far the keys may take any point of a solid from where it was simulated."""
     layers, name = shot.body.layers, shot.name
     radii = [other.radius for other in shot.company if other.layers & layers and other.name != name]
-    radii += [mover.radius for mover in shot.movers if isinstance(mover, MovingBall)]
+    radii += [mover.thickness for mover in shot.movers if isinstance(mover, MovingBall)]
     return min(SOLID_STRAY * shot.body.radius, COMPANY_STRAY * min(radii, default=np.inf))
 
 
@@ -66,7 +66,9 @@ class SolidFitter:
         self.splines: dict[str, Spline] = {}
         self._shot, self._trajectory, self._table = shot, trajectory, ArcTable(trajectory)
         self._motion, self._tolerance = SolidMotion(self._table), tolerance_of(shot)
-        pose_at = None if shot.is_instance else pose_reader(shot, trajectory, _PARENT_FIT * self._tolerance)
+        # A joint is refused if its parent moves it.
+        is_fixed = shot.is_instance or (shot.body.solid and shot.body.solid.joint)
+        pose_at = None if is_fixed else pose_reader(shot, trajectory, _PARENT_FIT * self._tolerance)
         #: Whether it can be keyed without a look at other frames.
         self.is_steady = pose_at is None
         self._channels = SolidChannels(shot, self._motion, self._tolerance, pose_at)
@@ -102,7 +104,7 @@ class SolidFitter:
         table, keys, most = (yield from self._sampled(frames)), needed, _MOST_GROWTH * len(frames)
         while True:
             frames, table, chart = yield from self._charted(frames, table)
-            fit = self._fit(frames, table, chart, np.bincount(_nearest(frames, kinks), sharpness, len(frames)))
+            fit = self._fit(frames, table, chart, _at_nearest(frames, kinks, sharpness))
             knots = fit.split(frames.searchsorted(keys))
             yield
             if not len(fresh := _with_room(fit.times_needed(knots), frames)):
@@ -114,7 +116,8 @@ class SolidFitter:
             frames, table = yield from self._with_samples(frames, table, fresh)
         knots = fit.thinned(knots, frames.searchsorted(needed))
         time_error = max(SNAP, float32.step(max(-clock.start, clock.end)))
-        self._store(*map(self._playable, fit.splines(knots, time_error)), chart)
+        location, turning = map(self._playable, fit.splines(knots, time_error))
+        self._store(location, turning, chart)
 
     def _sampled(self, frames: Floats) -> Generator[None, None, Floats]:
         table = yield from self._channels.sampled(frames)
@@ -197,9 +200,10 @@ class SolidFitter:
         self.splines = {"location": location, turn: charted._replace(controls=controls)}
 
 
-def _nearest(frames: Floats, wanted: Floats) -> Indices:
-    """Returns the number of the frame that is nearest to each of those wanted."""
-    return (0.5 * (frames[1:] + frames[:-1])).searchsorted(wanted)
+def _at_nearest(frames: Floats, times: Floats, amounts: Floats) -> Floats:
+    """Returns for each frame the sum of the amounts whose times are nearest to it."""
+    nearest = (0.5 * (frames[1:] + frames[:-1])).searchsorted(times)
+    return np.asarray(np.bincount(nearest, amounts, len(frames)), np.float64)
 
 
 def _with_room(wanted: Floats, frames: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """How far Blender plays a solid from where it was simulated, by brute force. A bake can be given its trajectory."""
 
 from contextlib import contextmanager
+from itertools import pairwise
 from unittest.mock import patch
 
 import numpy as np
@@ -52,7 +53,7 @@ def in_steps(motion, step=0.002, breaks=(), rests=()):
         times = np.unique([*np.arange(0, length - step / 9, step), *breaks, *np.ravel(rests), length]).tolist()
         times = [t for t in times if t <= length and not any(start < t < end for start, end in rests)]
         trajectory = physics.Trajectory(stepped=[(0.0, length)])
-        for start, end in zip(times, times[1:], strict=False):
+        for start, end in pairwise(times):
             (first, _), (middle, spin), (last, _) = map(motion, (start, (start + end) / 2, end))
             points = (tuple(np.add(shot.body.position, way).tolist()) for way in (first, middle, last))
             arc = internal("physics.core.arcs").parabola_through(*points, end - start, start)

@@ -13,8 +13,11 @@ PLACE, TURN = slice(0, 3), slice(3, None)
 _WIDEST_GAP = 1 / 7.5
 # A share of a span's time: that gap is then divided into parts of this length, which serve its halves too.
 _FILLED_GAP = 1 / 16
-# A share of a kink's sharpness times its distance from the nearer key: about the error that a cubic leaves there.
-_KINK_ERROR = 0.1
+# A share of a kink's sharpness times its distance from the nearer key: about the error that a cubic leaves there, if
+# it is close to that key.
+_KINK_ERROR = 1.0
+# The same in the middle of a span.
+_MIDDLE_KINK_ERROR = 0.1
 # A share of the largest such error in a span. Kinks with more get their keys in the same round.
 _AMONG_THE_WORST = 0.3
 # In tolerances. A span that bends by less is keyed as a straight one, which is easier to edit.
@@ -82,10 +85,9 @@ class PoseFit:
         weights, lengths = rows.max(self._weights[:, :-1]), self._times[lasts] - self._times[firsts]
         ways = self._samples[1:].take(lasts, axis=1) - self._samples[1:].take(firsts, axis=1)
         speeds = (np.abs(ways) + 3.0 * np.abs(bends).max(axis=0)) * weights / lengths
-        is_slow = (size(speeds[PLACE]) + size(speeds[TURN])) * time_error <= 1.0
+        is_free = np.minimum(size(speeds[PLACE]), size(speeds[TURN])) * time_error <= 1.0
         found = []
         for part in (PLACE, TURN):
-            is_free = is_slow | ~speeds[PLACE].any(axis=0) | ~speeds[TURN].any(axis=0)
             is_same = _goes_on(ways[part], bends[:, part], weights[part], lengths)
             found.append(self._spline(part, knots, is_same & is_free[1:] & is_free[:-1], bends[:, part]))
         return found[0], found[1]
@@ -123,7 +125,8 @@ class PoseFit:
         times, rows = self._times, Rows.of(firsts, lasts)
         start, end, inner = times[firsts], times[lasts], times[rows.source]
         room = np.minimum(inner - rows.spread(start), rows.spread(end) - inner)
-        errors = _KINK_ERROR * self._sharpness[rows.source] * room
+        shares = _KINK_ERROR * (_MIDDLE_KINK_ERROR / _KINK_ERROR) ** (room * rows.spread(2.0 / (end - start)))
+        errors = shares * self._sharpness[rows.source] * room
         worst = rows.max(errors)
         is_chosen = errors > rows.spread(np.maximum(_AMONG_THE_WORST * worst, 1.0))
         kinks, errors = rows.source[is_chosen], errors[is_chosen]

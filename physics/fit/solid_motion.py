@@ -16,6 +16,10 @@ _LONGEST_STEP = 0.015
 _SAMPLES_OF_AN_ARC = 16
 # A share of the tolerance. If the kinks at its ends bend a step by more, its middle is sampled too.
 _SLIGHT_BEND = 0.05
+# In seconds. It stands in for the length of a step that has next to none.
+_SHORTEST_STEP = 1e-6
+# In seconds. A kink is too slight to be worth a key if its jump in speed takes longer than this to cover the tolerance.
+_KINK_TIME = 0.005
 # In seconds. A shorter rest between two motions needs no keys of its own.
 _SHORTEST_REST = 0.05
 
@@ -67,10 +71,14 @@ class SolidMotion:
         jumps = np.zeros((6, len(table.start) + 1))
         jumps[:3, 1:-1] = table.velocity[:, 1:] - arriving[:, :-1]
         jumps[3:, 1:-1] = (table.spin[:, 1:] - table.spin[:, :-1]) * reach
-        sizes, changes = size(jumps), size(jumps[:, 1:] - jumps[:, :-1])
-        is_long = table.duration > _LONGEST_STEP
-        changes[is_long] = np.inf
-        sharpness = np.minimum(sizes[1:-1], np.minimum(changes[1:], changes[:-1]))
+        sizes, is_long = size(jumps), table.duration > _LONGEST_STEP
+        # Steps follow a smooth change of speed by jumps that go with their lengths.
+        steps = np.concatenate([[0.0], np.minimum(table.duration, _LONGEST_STEP), [0.0]])
+        lengths = np.maximum(steps[1:] + steps[:-1], _SHORTEST_STEP)
+        changes = size(np.diff(jumps / lengths))
+        sharpness = np.minimum(sizes[1:-1], np.minimum(changes[1:], changes[:-1]) * lengths[1:-1])
+        sharpness = np.where(is_long[1:] | is_long[:-1], sizes[1:-1], sharpness)
+        sharpness *= sharpness * _KINK_TIME > tolerance
         is_bent = np.maximum(sizes[1:], sizes[:-1]) * table.duration > 8.0 * _SLIGHT_BEND * tolerance
         counts = np.where(is_long, _SAMPLES_OF_AN_ARC, 1 + is_bent)
         if follows_turns:

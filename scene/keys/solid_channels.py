@@ -14,8 +14,10 @@ from ..inputs.transform_chain import Pose
 from .rotation_charts import Chart, axes_of, chart_of, quaternion_of
 from .spin_keys import space_turn_of
 
-#: The rows of a table of samples: the location, and the length in the world of one of its units.
-LOCATION, UNIT = slice(0, 3), 3
+#: The rows of a table of samples: the location.
+LOCATION = slice(0, 3)
+#: The next row: the length in the world of one of the location's units.
+UNIT = 3
 # The other rows: the rotation as a quaternion, or else only a hinge's angle.
 _TURN = slice(4, None)
 # A share of the rotation's tolerance: how near to a singularity counts as on it, and to an axis as along it.

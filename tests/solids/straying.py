@@ -50,8 +50,8 @@ def in_steps(motion, step=0.002, breaks=(), rests=()):
     def made(shot):
         clock, zero = shot.clock, (0.0, 0.0, 0.0)
         length = clock.duration - clock.wait
-        times = np.unique([*np.arange(0, length - step / 9, step), *breaks, *np.ravel(rests), length]).tolist()
-        times = [t for t in times if t <= length and not any(start < t < end for start, end in rests)]
+        times = np.unique([*np.arange(0, length - step / 9, step), *breaks, *np.ravel(rests)]).tolist()
+        times = [t for t in times if t < length and not any(start < t < end for start, end in rests)] + [length]
         trajectory = physics.Trajectory(stepped=[(0.0, length)])
         for start, end in pairwise(times):
             (first, _), (middle, spin), (last, _) = map(motion, (start, (start + end) / 2, end))

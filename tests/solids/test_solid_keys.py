@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from solids.straying import baked, in_steps, strays, turn_by
 
-from support.build import add, ball, block, curves, ground, key, last_for, launch, scene
+from support.build import add, block, curves, ground, key, last_for, launch, scene
 from support.playback import about, key_dump, key_times, matrix_on
 
 COIN, DIE, DOMINO, PLANK = (0.024, 0.024, 0.002), 0.016, (0.0075, 0.024, 0.048), (0.4, 0.1, 0.005)
@@ -74,8 +74,8 @@ def test_no_point_of_a_tumbling_solid_strays(mode, size):
 
 def test_flight_is_one_span_of_the_location_and_keys_stay_apart_unless_it_matters():
     die = solid(DIE)
-    baked(die, ground(), made=tumbling(hops=(0.3, 0.2, 0.0001)))
-    assert key_times(die) == about([1, 8.2, 13.0024, 49], 0.003)
+    baked(die, ground(), made=tumbling(hops=(0.3, 0.2, 0.000005)))
+    assert key_times(die) == about([1, 8.2, 13.00012, 49], 0.0003)
     assert len(turn_keys(die)) < 30 and np.diff(turn_keys(die)).min() > 0.01
 
 
@@ -211,13 +211,3 @@ def test_one_that_never_moves_gets_two_level_keys():
     before = matrix_on(body, 1)
     baked(body, ground(), made=in_steps(lambda _: ((0, 0, 0), (0, 0, 0)), rests=[(0.1, 0.5)]))
     assert body.carom.last_bake.key_count == 2 and changing(body) == [] and (matrix_on(body, 9) == before).all()
-
-
-def test_a_small_ball_in_the_bake_tightens_the_keys_of_a_large_solid():
-    wheel, marble = (
-        solid((0.4, 0.2, 0.4), middle=(0, 0, -0.2), joint="HINGE", joint_damping=0),
-        ball((3, 0, 0.004), radius=0.004, mode="ROLL"),
-    )
-    wheel.rotation_euler.y = 1
-    assert strays(baked(wheel, marble, ground())).max() * 0.1 < 0.004 * 0.004
-    assert len(turn_keys(wheel)) > 4

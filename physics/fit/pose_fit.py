@@ -23,11 +23,11 @@ _AMONG_THE_WORST = 0.3
 # In tolerances. A span that bends by less is keyed as a straight one, which is easier to edit.
 _STRAIGHT = 0.02
 # In tolerances. Spans of one channel that are this near to a single cubic become that.
-_SAME_CUBIC = 0.02
+_SAME_CUBIC = 0.15
+# In tolerances. That is tried where neither of two spans would be led further than this by the other's slope and bend.
+_SAME_COURSE = 1.0
 # A count: the passes that try to do without a key, each over every other one.
 _THINNING_PASSES = 2
-# Two spans are tried as one if the fourth roots of their errors, which go with their lengths, add up to less than this.
-_WORTH_JOINING = 1.5
 
 
 class PoseFit:
@@ -152,5 +152,5 @@ def _goes_on(ways: Floats, bends: Floats, weights: Floats, lengths: Floats) -> F
     after, before = shorter / lengths[1:], shorter / lengths[:-1]
     slope = (ways + 3.0 * leaving)[:, 1:] * after - (ways - 3.0 * arriving)[:, :-1] * before
     curve = 3.0 * ((arriving - 2.0 * leaving)[:, 1:] * after**2 - (leaving - 2.0 * arriving)[:, :-1] * before**2)
-    is_same: Flags = size((np.abs(slope) + np.abs(curve)) * weights) <= _SAME_CUBIC
+    is_same: Flags = size((np.abs(slope) + np.abs(curve)) * weights) <= _SAME_COURSE
     return is_same

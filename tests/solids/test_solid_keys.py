@@ -74,8 +74,8 @@ def test_no_point_of_a_tumbling_solid_strays(mode, size):
 
 def test_flight_is_one_span_of_the_location_and_keys_stay_apart_unless_it_matters():
     die = solid(DIE)
-    baked(die, ground(), made=tumbling(hops=(0.3, 0.2, 0.000005)))
-    assert key_times(die) == about([1, 8.2, 13.00012, 49], 0.0003)
+    baked(die, ground(), made=tumbling(hops=(0.3, 0.2, 0.000002)))
+    assert key_times(die) == about([1, 8.2, 13, 49], 0.0003)
     assert len(turn_keys(die)) < 30 and np.diff(turn_keys(die)).min() > 0.01
 
 

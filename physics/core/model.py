@@ -237,6 +237,7 @@ class Outcome(Enum):
     TOO_MANY_IMPACTS = "over the limit of impacts"
     TOO_MANY_STEPS = "over the limit of steps"
     TOO_MANY_HEAP_STEPS = "in a heap that is over the limit of steps"
+    TOO_MANY_SOLID_STEPS = "among solids that are over the limit of steps"
 
 
 @dataclass

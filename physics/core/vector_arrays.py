@@ -5,7 +5,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Floats
+from .arrays import Floats, Indices
 
 _Array = TypeVar("_Array", bound=NDArray[Any])
 
@@ -29,3 +29,9 @@ def merged(a: _Array, b: _Array) -> _Array:
 
 def cross(a: Floats, b: Floats) -> Floats:
     return np.array((a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]))
+
+
+def ranges(firsts: Indices, counts: Indices) -> Indices:
+    """Returns runs of consecutive numbers, end to end. Each begins at one of `firsts`, and is one of `counts` long."""
+    numbers: Indices = (firsts - counts.cumsum() + counts).repeat(counts) + np.arange(counts.sum())
+    return numbers

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Indices
 from ..core.model import ModeSettings
-from ..core.vectors import as_vec, scale
+from ..core.vectors import ZERO, as_vec, scale
 from ..response.materials import mixed_between
 from ..response.rolling_resistance import resisting_torque
 from ..stepped.traveller import Traveller
@@ -27,8 +27,9 @@ class Air(NamedTuple):
 class Balls:
     """The constants and the state of each member. While a body is a member, these stand in for its own."""
 
-    def __init__(self, bodies: Sequence[Traveller]) -> None:
-        count, self.bodies = len(bodies), bodies
+    def __init__(self, bodies: Sequence[Traveller], spare: int = 0) -> None:
+        """The arrays get `spare` columns after those of the bodies."""
+        count, self.bodies = len(bodies) + spare, bodies
         #: Masses are multiples of this, so that float32 holds any scene's impulses.
         self._unit_mass = float(np.median([body.mass for body in bodies]))
         self._constants = table = np.ones((25, count))
@@ -36,7 +37,7 @@ class Balls:
         self.radius, self.mass, self.inverse_inertia, self.weight, self.resisting_arm = table[9:14]
         self.longest_step, self.least_hop, self.smooth_cosine, self.end, self.kind, self.driven = table[14:20]
         self._air = table[20:]
-        self.segment = np.array([body.segment for body in bodies]).T
+        self.segment = np.array([body.segment for body in bodies] + [ZERO] * spare).T
         self.has_capsules = bool(self.segment.any())
         self.is_ballistic = np.zeros(count, bool)
         self.layers = np.zeros(count, np.int64)
@@ -72,6 +73,18 @@ class Balls:
         body, motion = self.bodies[number], self.motion[:, number].tolist()
         body.position = as_vec(self.position[:, number].tolist())
         body.motion[:] = *motion[:3], *scale(motion[3:], body.radius)
+        return body
+
+    def release(self, number: int, time: float) -> Traveller:
+        """Gives a member that leaves at this time its own state back, and returns it. It is still present."""
+        body = self.store(number)
+        body.trajectory.packed_until, body.was_stepped = time, True
+        body.contacts.clear()
+        if body.exposure:
+            body.feel_pull(time)
+        body.sleep.restart(body.position, time)
+        self.is_member[number] = self.is_awake[number] = False
+        self.motion[:, number] = 0.0
         return body
 
     def _constants_of(self, body: Traveller) -> tuple[float, ...]:

@@ -1,32 +1,19 @@
 """The heap's broad phase against colliders: the triangles that each ball may touch in a step."""
 
 import math
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Flags, Floats, Indices
-from ..core.model import Material
+from ..core.arrays import Floats, Indices
 from ..core.tolerances import STEP_BEND, TINY
 from ..core.vector_arrays import size
-from ..geometry.world import World
-from ..kinematic.collider import KinematicCollider, boxes_meet
 from ..queries.triangle_arrays import Triangles
 from ..stepped.traveller import Traveller
 from .balls import Balls
+from .collider_table import ColliderTable, corner_motion_at
 from .neighbours import Neighbours
-
-Collider = World | KinematicCollider
-
-
-class ColliderPart(NamedTuple):
-    """One named surface of a collider."""
-
-    owner: Collider
-    name: str
-    material: Material
 
 
 class Candidates(NamedTuple):
@@ -82,31 +69,13 @@ class MovingCandidates(NamedTuple):
         )
 
 
-class Colliders:
+class Colliders(ColliderTable):
     """All that the members can meet besides each other. Still triangles are listed for as long as a ball's margin."""
 
     def __init__(self, balls: Balls, neighbours: Neighbours) -> None:
+        super().__init__(len(balls.radius))
         self._balls, self._neighbours = balls, neighbours
-        self.parts: list[ColliderPart] = []
-        #: For each of those: how far its surface lies outside its triangles, and whether it stops bodies.
-        self.thickness, self.stops = np.zeros(0), np.zeros(0, bool)
         self.still = Candidates(np.zeros((3, 0), np.intp), Triangles.of(np.zeros((3, 3, 0))))
-        # For each collider: the place of its first part, and which balls meet it.
-        self._worlds: dict[World, tuple[int, Flags]] = {}
-        self._movers: dict[KinematicCollider, tuple[int, Flags]] = {}
-
-    def add(self, collider: Collider, numbers: Indices | int) -> None:
-        """Makes these balls meet a collider."""
-        known: dict[Collider, tuple[int, Flags]] = self._worlds if isinstance(collider, World) else self._movers  # type: ignore[assignment]
-        if collider not in known:
-            known[collider] = len(self.parts), np.zeros_like(self._balls.is_member)
-            self.parts += [
-                ColliderPart(collider, *part) for part in zip(collider.names, collider.materials, strict=True)
-            ]
-            thickness = 0.0 if isinstance(collider, World) else collider.thickness
-            self.thickness = np.append(self.thickness, [thickness] * len(collider.names))
-            self.stops = np.append(self.stops, np.array([material.stops for material in collider.materials], bool))
-        known[collider][1][numbers] = True
 
     def add_those_of(self, body: Traveller, number: int) -> None:
         """Makes the ball `number` meet this body's world and its movers."""
@@ -119,7 +88,7 @@ class Colliders:
         balls, is_kept = self._balls, self._balls.is_member.copy()
         is_kept[numbers] = False
         found = [self.still.take(np.flatnonzero(is_kept[self.still.labels[0]]))]
-        for world, (first, meets) in self._worlds.items():
+        for world, (first, meets) in self.worlds.items():
             own = numbers[meets[numbers]]
             centres, reaches = (
                 self._neighbours.anchors.take(own, axis=1),
@@ -136,41 +105,14 @@ class Colliders:
     def moving(self, start: float, end: float) -> MovingCandidates | None:
         """Returns the movers' triangles that come within the members' margins, in a time that no piece ends in."""
         balls, neighbours, found = self._balls, self._neighbours, []
-        for mover in self._movers_at(start):
-            (first, meets), piece = self._movers[mover], mover.piece_at(start)
+        for mover in self.movers_at(start, neighbours.box):
+            (first, meets), piece = self.movers[mover], mover.piece_at(start)
             own = np.flatnonzero(meets & balls.is_member)
             reaches = balls.radius[own] + neighbours.margins[own]
             columns, indices = mover.near_many(piece, neighbours.anchors.take(own, axis=1), reaches, start, end)
             if len(columns):
-                (position, velocity, acceleration), time = (
-                    mover.corner_motion(piece, indices),
-                    start - mover.times[piece],
-                )
-                position = position + (velocity + acceleration * (0.5 * time)) * time
                 labels = np.array((own[columns], first + mover.parts_of(indices), indices))
-                found.append((labels, np.array((position, velocity + acceleration * time, acceleration))))
+                found.append((labels, corner_motion_at(mover, indices, start)))
         if not found:
             return None
         return MovingCandidates(*(np.concatenate(each, axis=-1) for each in zip(*found, strict=True)))
-
-    def next_change(self, time: float) -> float:
-        """Returns when a piece next ends or begins, of any mover that ever comes near the heap."""
-        later = (
-            mover for mover in self._movers if time < mover.times[-1] and boxes_meet(self._neighbours.box, mover.box)
-        )
-        return min((mover.times[bisect_right(mover.times, time)] for mover in later), default=math.inf)
-
-    def jumps_at(self, time: float) -> bool:
-        """Whether a mover that ever comes near the heap jumps, appears or vanishes at this time."""
-        return any(
-            time == mover.times[-1] or time in mover.jumps
-            for mover in self._movers
-            if boxes_meet(self._neighbours.box, mover.box)
-        )
-
-    def _movers_at(self, time: float) -> Iterator[KinematicCollider]:
-        return (
-            each
-            for each in self._movers
-            if each.times[0] <= time < each.times[-1] and boxes_meet(self._neighbours.box, each.box)
-        )

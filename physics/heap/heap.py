@@ -121,12 +121,11 @@ class Heap:
             endings |= answer_surfaces(self.balls, time)
         ended = self._release(sorted({*endings, *stuck}))
         for body in ended:
-            body.contacts.update(body.position, time, arriving=True)
-            stops = [each for each in body.contacts.surfaces if each.material.stops]
-            if body.number in stuck and stops:
-                body.stick_to(min(stops, key=lambda each: each.gap).contact, time)
+            if body.number in stuck:
+                body.stick_to_what_stops_it(time)
             else:
-                body.stop(endings.get(body.number, Outcome.CAUGHT), time)
+                body.contacts.update(body.position, time, arriving=True)
+                body.stop(endings[body.number], time)
             if body.is_carried:
                 self.remove_obstacles([body.number])
                 self.add_mover(body)
@@ -165,15 +164,7 @@ class Heap:
         bodies = []
         for number in numbers:
             self.recorder.end_rest(number)
-            body = self.balls.store(number)
-            body.trajectory.packed_until, body.was_stepped = self.time, True
-            body.contacts.clear()
-            if body.exposure:
-                body.feel_pull(self.time)
-            body.sleep.restart(body.position, self.time)
-            bodies.append(body)
-        self.balls.is_member[numbers] = self.balls.is_awake[numbers] = False
-        self.balls.motion[:, numbers] = 0.0
+            bodies.append(self.balls.release(number, self.time))
         return bodies
 
     def plan(self) -> float:
@@ -181,10 +172,14 @@ class Heap:
         balls, time, colliders = self.balls, self.time, self.colliders
         self._restore_ignored()
         steer(balls, self.neighbours, time)
-        latest = min(colliders.next_change(time), self._pulls.next_look(time), float(balls.end[balls.is_present].min()))
+        latest = min(
+            colliders.next_change(time, self.neighbours.box),
+            self._pulls.next_look(time),
+            float(balls.end[balls.is_present].min()),
+        )
         if len(woken := self._pulls.woken(time)):
             self._sleep.restart(woken, time)
-        if colliders.jumps_at(time):
+        if colliders.jumps_at(time, self.neighbours.box):
             self._sleep.rouse(balls.is_member, time)
         duration, awake = min(self._longest_step(), latest - time), np.flatnonzero(balls.is_awake)
         moves = balls.motion[:3].take(awake, axis=1) * duration

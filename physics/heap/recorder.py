@@ -9,10 +9,10 @@ from .balls import Balls
 
 # A count of steps, after which they are handed over. Each time costs a little for every body.
 _MOST_STEPS = 200
-# In radii: a ball that has slept is shown where it lay until it is further off, so that being woken costs no keys.
-_UNMOVED = 1e-3
-# In radians: the same for how far it has turned.
-_UNTURNED = 1e-2
+#: In radii: a ball that has slept is shown where it lay until it is further off, so that being woken costs no keys.
+UNMOVED = 1e-3
+#: In radians: the same for how far it has turned.
+UNTURNED = 1e-2
 
 
 class Recorder:
@@ -41,7 +41,7 @@ class Recorder:
         if is_resting.any():
             self._turned[numbers] += size(motion[6:9]) * (end - start)
             shown = self._resting_at.take(numbers, axis=1)
-            stays = (size(ends - shown) <= _UNMOVED * balls.radius[numbers]) & (self._turned[numbers] <= _UNTURNED)
+            stays = (size(ends - shown) <= UNMOVED * balls.radius[numbers]) & (self._turned[numbers] <= UNTURNED)
             positions, is_new = np.where(is_resting, shown, positions), is_new & ~(is_resting & stays)
             self.resting_since[numbers[is_new]] = np.nan
         arcs = self._add(numbers[is_new], start, positions.compress(is_new, axis=1))

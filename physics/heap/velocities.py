@@ -15,8 +15,8 @@ from .rows import ConstraintRows, Limits, Singles, axes_of, turning_jacobian
 _ROUNDS = 32
 # In radii over a longest step: the solve ends when a round changes no speed by more.
 _SETTLED = 1e-4
-# The share of a sudden rise in load that the next step starts from. With all of it, a heap would bounce after a blow.
-_JOLT_KEPT = 0.5
+#: The share of a sudden rise in load that the next step starts from. With all of it, a heap would bounce after a blow.
+JOLT_KEPT = 0.5
 
 
 def free_motion(balls: Balls, awake: Awake, contacts: Contacts, start: Floats, duration: float) -> Floats:
@@ -94,7 +94,7 @@ def solve_velocities(
 
     # A jolt is no guide to the next step's load.
     pushes = impulses[0, :count]
-    shares = np.minimum(1.0 / duration, loads / np.maximum(pushes, TINY, dtype=np.float64) + _JOLT_KEPT / usual)
+    shares = np.minimum(1.0 / duration, loads / np.maximum(pushes, TINY, dtype=np.float64) + JOLT_KEPT / usual)
     contacts.force[:, chosen] = dot(axes, impulses[:, :count], 1) * shares  # type: ignore[arg-type]
     balls.resistance[:, awake.numbers] = 0.0
     balls.resistance[:, numbers] = dot(turning_axes, impulses[:, count:], 1) / duration  # type: ignore[arg-type]

@@ -44,6 +44,10 @@ class MovingBall(KinematicCollider):
     def centre_at(self, time: float) -> Vec:
         return position_on(self._arcs, time)
 
+    def arc_at(self, time: float) -> Arc:
+        """Returns the rest of the arc that its centre is on at this time."""
+        return self._arcs[self.piece_at(time)].from_time(time)
+
     def _corner_arcs(self, piece: int, index: int) -> Sequence[Arc]:
         arc = self._arcs[piece]
         return [arc._replace(position=add(arc.position, corner)) for corner in self._corners.tolist()]

@@ -3,7 +3,7 @@
 Each body runs ahead in the event engine, up to a horizon of its own, and its path is checked against the others'. At
 the earliest meeting, all that touch there are halted and answer together. Those that part go on alone again, and
 those that stay in contact are stepped as an island. A large island goes into the heap, which takes in all that come
-near it.
+near it. Solids have an engine of their own, which does the same.
 """
 
 import math
@@ -21,6 +21,7 @@ from ..islands.island import Island
 from ..islands.island_step import step
 from ..kinematic.collider import KinematicCollider
 from ..response.hops import hop_height
+from ..solids.engine import SolidEngine
 from ..stepped.constraints import ContactConstraint
 from ..stepped.spawn_overlap import Neighbour, resolve_spawn_overlap
 from ..stepped.squeeze import has_room
@@ -35,6 +36,7 @@ from .prediction import (
     next_look_ahead,
     run_ahead,
 )
+from .solid_rounds import SolidRounds
 from .timetable import Timetable
 
 # In seconds: two meetings this close together are a rattle that keys could not show.
@@ -54,6 +56,7 @@ _OVER_A_LIMIT = {
     Outcome.TOO_MANY_IMPACTS,
     Outcome.TOO_MANY_STEPS,
     Outcome.TOO_MANY_HEAP_STEPS,
+    Outcome.TOO_MANY_SOLID_STEPS,
 }
 
 
@@ -69,7 +72,9 @@ class Crowd:
         self._schedules, self._keeps_packed = timetable.schedules, keeps_packed
         # Weakly, since a cycle would keep every body until the garbage collector has searched them all.
         itself = weakref.proxy(self)
-        self._rounds = HeapRounds(timetable, partial(Crowd._set_off, itself), partial(Crowd._go_on, itself))
+        handing_back = partial(Crowd._set_off, itself), partial(Crowd._go_on, itself)
+        self._rounds = HeapRounds(timetable, *handing_back)
+        self._solids = SolidRounds(timetable, *handing_back) if any(body.solid for body in travellers) else None
         self._last_met: dict[tuple[Traveller, Traveller | KinematicCollider], float] = {}
         for body in travellers:
             timetable.at(body.start, partial(self._admit, body), body)
@@ -83,13 +88,19 @@ class Crowd:
     def heap(self) -> Heap | None:
         return self._rounds.heap
 
+    @property
+    def solids(self) -> SolidEngine | None:
+        return self._solids.engine if self._solids else None
+
     def run(self) -> Generator[float, None, None]:
         """Fills the trajectories, yielding the time reached now and then."""
-        timetable, rounds = self._timetable, self._rounds
-        self._timetable.over_a_limit = yield from ease_starts(timetable.bodies)
+        timetable, rounds, engine = self._timetable, self._rounds, self.solids
+        self._timetable.over_a_limit = yield from ease_starts([body for body in timetable.bodies if not body.solid])
         for number, action in enumerate(timetable.events(), 1):
             action()
-            if number % _EVENTS_BETWEEN_YIELDS == 0 or (rounds.heap and rounds.heap.time == timetable.time):
+            if engine and engine.step:
+                yield engine.time
+            elif number % _EVENTS_BETWEEN_YIELDS == 0 or (rounds.heap and rounds.heap.time == timetable.time):
                 yield timetable.time
         self.flush()
         for body in timetable.bodies:
@@ -101,13 +112,18 @@ class Crowd:
             del body.contacts, body.controller
 
     def flush(self) -> None:
-        """Hands all that the heap has recorded so far to the trajectories, as packed arcs."""
+        """Hands all that the heap or the solids have recorded so far to the trajectories, as packed arcs."""
+        if engine := self.solids:
+            engine.recorder.flush(engine.time if engine.step else engine.until)
         if self.heap:
             self.heap.recorder.flush(self.heap.until)
 
     def _admit(self, body: Traveller) -> None:
         """Brings a body in at its start."""
         body.position = body.simulation.position
+        if body.solid and self._solids:
+            self._solids.take([body])
+            return
         if resolve_spawn_overlap(body, partial(self._neighbours, body), self._timetable.time):
             body.take_up_ground()
         else:
@@ -126,6 +142,9 @@ class Crowd:
     def _set_off(self, body: Traveller) -> None:
         """Starts a body on a path of its own."""
         schedule, time = self._schedules[body], self._timetable.time
+        if body.solid:
+            self._timetable.over_a_limit = body if body.trajectory.outcome in _OVER_A_LIMIT else self.over_a_limit
+            return
         schedule.look_ahead, schedule.set_off = first_look_ahead(body, time - schedule.set_off), time
         self._extend_horizon(body)
 
@@ -193,6 +212,8 @@ class Crowd:
         pairs, schedules, now = self._timetable.watch(bodies, paths), self._schedules, self._timetable.time
         for body in bodies if self.heap else ():
             self._rounds.watch(body)
+        for body in bodies if self._solids else ():
+            self._solids.watch(body)
         for body, other in pairs:
             time = first_meeting(body, other, now, min(schedules[body].horizon, schedules[other].horizon))
             # One flight of a body may end just where its next begins.
@@ -241,10 +262,14 @@ class Crowd:
             return
         if met and _lasts(nearest := min(met, key=lambda constraint: constraint.gap), since):
             nearest.settle()
-        if island.is_large() and self._is_collapsing(island):
-            self._rounds.take(island.members)
+        if island.is_large() and self._may_hand_over(island) and self._is_collapsing(island):
+            (self._solids or self._rounds).take(island.members)
         else:
             self._go_on(island, must_step=not since)
+
+    def _may_hand_over(self, island: Island) -> bool:
+        """Whether an engine in arrays can take the island. That of solids steers no driven body."""
+        return not (self._solids and any(body.mode.is_driven for body in island.members))
 
     def _is_collapsing(self, island: Island) -> bool:
         """Counts an impact in a large island. Returns whether there have been so many that it is as good as a heap."""
@@ -264,12 +289,14 @@ class Crowd:
             self._schedules[body].island = None
         stays_whole = must_step and all(not body.is_fixed(time) and time < body.end for body in island.members)
         pending, alone = ([island], []) if stays_whole else island.split()
-        large = [part for part in pending if part.is_a_heap(self._timetable.close_by(part))]
+        large = [
+            part for part in pending if part.is_a_heap(self._timetable.close_by(part)) and self._may_hand_over(part)
+        ]
         going, ended = _stepped([part for part in pending if part not in large], must_step)
         # Their old boxes would lead the first to be checked against paths that are not there yet.
         self._timetable.broad_phase.remove(island.members)
         for part in large:
-            self._rounds.take(part.members)
+            (self._solids or self._rounds).take(part.members)
         for body in alone + ended:
             if time >= body.end and not body.is_fixed(time):
                 body.stop(Outcome.FINISHED, time)

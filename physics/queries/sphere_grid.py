@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Indices
 from ..core.segments import offsets_between
-from ..core.vector_arrays import dot, size
+from ..core.vector_arrays import dot, ranges, size
 
 # A count: with no more pairs than this, testing them all is quicker than building a grid.
 _FEW_PAIRS = 20_000
@@ -75,5 +75,4 @@ def _in_neighbouring_cells(points: Floats, others: Floats, cell: float) -> tuple
     middles, other_keys = ((_COLUMNS @ strides[:2])[:, None] + keys[order]).ravel(), other_keys[other_order]
     firsts = other_keys.searchsorted(middles - 1)
     counts = other_keys.searchsorted(middles + 2) - firsts
-    places = (firsts - counts.cumsum() + counts).repeat(counts) + np.arange(counts.sum())
-    return np.tile(order, len(_COLUMNS)).repeat(counts), near[other_order][places]
+    return np.tile(order, len(_COLUMNS)).repeat(counts), near[other_order][ranges(firsts, counts)]

@@ -75,3 +75,10 @@ def limited(nudge: Nudge, most_angle: float, most_bounce: float) -> Nudge | None
 def tilt_angle(nudge: Nudge, normal: Vec) -> float:
     """Returns the angle by which a nudge tilts this normal."""
     return math.atan(length(across(nudge.tilt, normal)))
+
+
+def nudging_impulse(nudge: Nudge, normal: Vec, impulse: float, restitution: float) -> Vec:
+    """Returns the impulse that a nudge adds at a solid's point of contact. It tilts the blow, and scales its rebound."""
+    return scale(
+        add_scaled(across(nudge.tilt, normal), normal, nudge.bounce * restitution / (1.0 + restitution)), impulse
+    )

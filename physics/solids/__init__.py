@@ -1,1 +1,1 @@
-"""The engine for solids, and for the balls that are near them."""
+"""Moves solids, and the balls that are near them, step by step."""

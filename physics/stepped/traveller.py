@@ -14,6 +14,7 @@ from ..core.tolerances import NEAR, STEP_BEND
 from ..core.vectors import ZERO, Vec, add, add_scaled, at_most, scale, sub
 from ..event_loop.glide_run import GlideRun, is_alike_in
 from ..event_loop.simulator import Simulation
+from ..geometry.world import World
 from ..kinematic.glide import Glide, glide_velocity, glide_with
 from ..kinematic.initial_overlap import freed_start
 from ..kinematic.moving_ball import MovingBall
@@ -34,6 +35,7 @@ from .stepped_mode import SteppedMode
 from .sticking import record_carried
 from .walk_controller import WalkController
 
+_NO_WORLD = World()
 _MAY_GO_ON = {Outcome.FINISHED, Outcome.AT_REST}
 _MAY_BE_PUSHED = {Outcome.STOPPED, Outcome.CAUGHT, Outcome.STUCK}
 # A glide is left this many longest steps before its end, so that the change of motion falls among steps.
@@ -61,7 +63,13 @@ class Traveller(DynamicBody):
     """
 
     def __init__(self, number: int, entry: Entry) -> None:
-        """Frees the body from what it starts in. Raises `NoRoomError` if it has no room."""
+        """Frees the body from what it starts in. Raises `NoRoomError` if it has no room.
+
+        A solid is never run by itself. It only keeps its records here, and its own engine finds it room.
+        """
+        self.entry, self.solid = entry, entry.body.solid
+        if self.solid:
+            entry = entry._replace(world=_NO_WORLD, movers=())
         self._body = body = replace(
             entry.body, position=freed_start(entry.world, entry.movers, entry.body, entry.start)
         )
@@ -280,6 +288,14 @@ class Traveller(DynamicBody):
             trajectory.crushed_by = []
         self._as_mover = None
         self.halt_alone(time)
+
+    def stick_to_what_stops_it(self, time: float) -> None:
+        """Makes it go with the nearest Stop surface that it touches, or stand where it is if it finds none."""
+        self.contacts.update(self.position, time, arriving=True)
+        if stops := [each for each in self.contacts.surfaces if each.material.stops]:
+            self.stick_to(min(stops, key=lambda each: each.gap).contact, time)
+        else:
+            self.stop(Outcome.CAUGHT, time)
 
     def stick_to(self, contact: Contact, time: float) -> None:
         """Makes it go with a Stop surface from now on."""

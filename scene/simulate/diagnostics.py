@@ -6,6 +6,7 @@ from ...physics import MOST_IMPACTS, MOST_SPEED, MOST_STEPS, Outcome, Trajectory
 from ...physics.core.tolerances import PROMISED_OVERLAP
 from ...physics.core.vectors import magnitude
 from ...physics.heap.heap import MOST_HEAP_STEPS
+from ...physics.solids.engine import MOST_SOLID_STEPS
 from ..base.language import phrase, say
 from ..base.messages import RefusalError, listed_frames, quoted
 from ..base.notices import Notice
@@ -56,6 +57,16 @@ def _check_outcome(shot: Shot, trajectory: Trajectory, frame: float) -> None:
                 "{frame:.2f}. Use fewer or larger bodies, or shorten the range",
                 name=shot.name,
                 limit=MOST_HEAP_STEPS,
+                frame=frame,
+            )
+        )
+    if trajectory.outcome is Outcome.TOO_MANY_SOLID_STEPS:
+        raise RefusalError(
+            say(
+                '"{name}" and the bodies that it can meet pass the limit of {limit:,} steps of solids at frame '
+                "{frame:.2f}. Use fewer or thicker solids and softer springs, or shorten the range",
+                name=shot.name,
+                limit=MOST_SOLID_STEPS,
                 frame=frame,
             )
         )

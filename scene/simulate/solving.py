@@ -92,7 +92,7 @@ def _solve_known(shots: Sequence[Shot], clock: Clock, under_way: UnderWay) -> It
     for shot in others:
         if shot in meeting:
             continue
-        if shot.movers or shot.holds:
+        if shot.movers or shot.holds or shot.body.solid:
             yield from _solve_together([shot], clock, under_way)
         else:
             apart.setdefault(shot.world, []).append(shot)

@@ -1,0 +1,1 @@
+"""Finds what solids, and the balls that are near them, touch."""

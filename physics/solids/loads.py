@@ -1,0 +1,94 @@
+"""The loads, the friction and the rolling resistance of lasting contact in one step."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Flags, Floats, Indices
+from ..core.graphs import firsts_of
+from ..core.tolerances import TINY
+from ..core.vector_arrays import dot
+from ..heap.rows import ConstraintRows, Limits, Singles, turning_jacobian
+from ..heap.velocities import JOLT_KEPT
+from ..solid_contacts.contacts import ContactPoints
+from ..solid_contacts.members import Members
+from .approaches import curving
+from .contact_rows import ContactLaws, jacobian_of
+
+# A count: the most rounds of the solver among bodies of one mass. What it leaves is mended in the following steps.
+_ROUNDS = 48
+# At most so many times as many, for a heavy body on light ones.
+_MOST_CONTRAST = 16.0
+# In scales over a longest step: the solve ends when a round changes no speed by more.
+_SETTLED = 5e-5
+
+
+class Loads(NamedTuple):
+    """What the contacts do in a step."""
+
+    change: Floats  # of the motions
+    forces: Floats  # for each contact, as a guess for the next step
+    resistance: Floats  # for each body: the torque of rolling resistance, likewise
+
+
+def rounds_for(members: Members, contacts: ContactPoints, rounds: int) -> int:
+    """Returns so many rounds of the solver, and more if heavy bodies touch light ones."""
+    masses = members.mass[contacts.sides.compress(members.is_awake[contacts.sides].all(axis=0), axis=1)]
+    return round(rounds * min(np.sqrt((masses / masses[::-1]).max(initial=1.0)), _MOST_CONTRAST))
+
+
+def solve_loads(
+    members: Members, laws: ContactLaws, contacts: ContactPoints, motion: Floats, duration: float, lags: Floats
+) -> Loads:
+    """Finds the impulses with which no contact ends the step deeper than it is, or than touching.
+
+    `motion` is the mean in the step without them. They also answer for what the free forces have done to each body in
+    its lag, which is the second half of its last step.
+    """
+    count, coefficients, steps = len(contacts), laws.of(contacts), members.longest_steps()
+    axes, jacobian = jacobian_of(members, members.position, contacts)
+    spans, usual = 0.5 * duration + lags[contacts.sides].max(axis=0), steps[contacts.sides].min(axis=0)
+    guess = dot(axes, contacts.force[:, None])  # type: ignore[arg-type]
+    loads = np.maximum(guess[0], 0.0)
+    resisted, places, torques = _resisted(members, contacts, loads * coefficients.resistance)
+    turning = turning_jacobian(axes.take(places, axis=2))
+    turning[9:] = -turning[3:6]
+    rows = ConstraintRows(
+        np.concatenate([contacts.sides, contacts.sides.take(places, axis=1)], axis=1),
+        np.concatenate([jacobian, turning], axis=2),
+        members.inertia_at(members.turn, members.is_awake),
+    )
+    errors, table = rows.speeds(motion), np.zeros((8, count + len(places)), np.float32)
+    own = curving(members, contacts, motion)[1] * (0.5 * duration) - contacts.velocity
+    errors[:, :count] += dot(axes, own[:, None])  # type: ignore[arg-type]
+    errors[0, :count] += np.maximum(contacts.gap, 0.0) / duration
+    errors[:, count:] -= dot(turning[3:6], contacts.spin[:, None, places])  # type: ignore[arg-type]
+    limits, impulses, settled = Limits(*table[:4]), table[4:7], table[7]
+    limits.most[:count], limits.friction[:count] = np.inf, coefficients.lasting_friction
+    limits.most[count:] = limits.grip[count:] = torques * spans[places]
+    limits.least[count:] = -limits.most[count:]
+    impulses[:, :count] = guess * spans
+    impulses[:, count:] = dot(turning[3:6], members.resistance[:, None, resisted]) * spans[places]  # type: ignore[arg-type]
+    settled[:count] = contacts.scale * (_SETTLED / usual)
+    settled[count:] = settled[places] / members.reach[resisted]
+    found: Singles = rows.solve(errors, impulses, limits, settled, rounds_for(members, contacts, _ROUNDS))
+
+    # A jolt is no guide to the next step's load.
+    shares = np.minimum(1.0 / spans, loads / np.maximum(found[0, :count], TINY, dtype=np.float64) + JOLT_KEPT / usual)
+    resistance = np.zeros_like(members.resistance)
+    resistance[:, resisted] = dot(turning[3:6], found[:, count:], 1) / spans[places]  # type: ignore[arg-type]
+    return Loads(rows.response(found), dot(axes, found[:, :count], 1) * shares, resistance)  # type: ignore[arg-type]
+
+
+def _resisted(members: Members, contacts: ContactPoints, loads: Floats) -> tuple[Indices, Indices, Floats]:
+    """Returns the bodies that meet rolling resistance, and for each its contact with the heaviest load, and the torque.
+
+    The torque acts between the two sides of that contact, so that it leaves their angular momentum as it is.
+    """
+    numbers, loads = contacts.sides.ravel(), np.concatenate([loads, loads])
+    torques = np.bincount(numbers, loads, len(members.radius)) * members.resisting_arm * members.is_awake
+    is_resisted: Flags = torques[numbers] > 0.0
+    order = np.flatnonzero(is_resisted)
+    order = order[np.lexsort((-loads[order], numbers[order]))]
+    heaviest = order[firsts_of(numbers[order])]
+    return numbers[heaviest], heaviest % len(contacts), torques[numbers[heaviest]]

@@ -1,0 +1,42 @@
+"""Records the steps of solids. Unlike a ball's, every slightest turn of theirs counts."""
+
+import numpy as np
+
+from ..core.arrays import Flags, Floats, Indices
+from ..core.vector_arrays import size
+from ..heap.recorder import UNMOVED, UNTURNED, Recorder
+from ..solid_contacts.members import Members
+
+
+class SolidRecorder(Recorder):
+    """It holds back the moves of a body that is shown at rest, and adds them to the step in which that sets off."""
+
+    def __init__(self, members: Members) -> None:
+        super().__init__(members)
+        self._members, self._held_back = members, np.zeros_like(members.motion)
+
+    def begin(self, numbers: Indices) -> None:
+        super().begin(numbers)
+        self._held_back[:, numbers] = 0.0
+
+    def end_flights(self, is_struck: Flags) -> None:
+        """Makes these bodies start a new arc with their next step, since their motions have changed."""
+        self._flies[is_struck] = False
+
+    def add_moves(self, start: float, duration: float, moves: Floats, is_free: Flags) -> None:
+        """Takes a step that begins where the members are."""
+        members, is_resting = self._members, self.resting_since <= start
+        moves, positions = moves + self._held_back, members.position - self._held_back[:3]
+        stays = is_resting & (members.speeds(moves) <= UNMOVED * members.radius) & (size(moves[3:]) <= UNTURNED)
+        self._held_back = moves * stays
+        own = np.flatnonzero(members.is_awake & ~stays)
+        flies = (is_free & ~is_resting & members.is_ballistic & ~members.is_jointed)[own]
+        pull = members.gravity.take(own, axis=1) * (is_free & ~members.is_jointed)[own]
+        motion = moves.take(own, axis=1) / duration
+        motion[:3] -= pull * (0.5 * duration)
+        # A flight at a steady spin is one arc.
+        is_new = ~(flies & self._flies[own]) | members.is_uneven[own]
+        self._flies[own], self.resting_since[own] = flies, np.nan
+        arcs = self._add(own[is_new], start, positions.take(own[is_new], axis=1))
+        arcs["motion"][:, :3] = np.concatenate([motion[:3], pull, motion[3:]]).T[is_new].reshape(-1, 3, 3)
+        arcs["is_step"] = True

@@ -1,0 +1,102 @@
+"""One step of the solids: the loads, the poses at its end, and what is touched there.
+
+It is a leapfrog step. The free forces act for half of it, the contacts answer, the bodies move at constant motions, and
+the free forces act again. A body that would strike something on the way stops there, and has its impact at the end.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Flags, Floats
+from ..core.vector_arrays import dot
+from ..solid_contacts.contacts import ContactPoints, Touches
+from ..solid_contacts.members import Members, Poses
+from ..solid_contacts.touch_finder import TouchFinder
+from .approaches import Approaches, curving
+from .contact_rows import ContactLaws
+from .free_motion import kicked, tumbling, turned_with
+from .grazes import first_graze
+from .loads import solve_loads
+from .overlaps import are_too_deep, pushed_apart
+
+# A count: the most times that bodies are pushed apart at the end of a step, and measured again.
+_MOST_PUSHES = 5
+# A contact is solved for if it would close within so many steps, with its unseen speed added.
+_STEPS_AHEAD = 2.0
+
+
+class Instant(NamedTuple):
+    """The state between two steps, besides the members' own."""
+
+    time: float
+    touches: Touches
+    approaches: Approaches
+    #: For each body: the seconds of free forces in its motion that its contacts have not answered yet.
+    lags: Floats
+    #: The bodies that are awake, and the pushers that move.
+    is_active: Flags
+
+
+class SolidStep:
+    """One try at a step. It changes nothing about the members, who stay at its start."""
+
+    def __init__(self, members: Members, finder: TouchFinder, laws: ContactLaws, start: Instant, end: float) -> None:
+        self._members, self._finder, self._start, self.end = members, finder, start, end
+        self.duration = duration = end - start.time
+        contacts, approaches = start.touches.contacts, start.approaches
+        is_live = members.is_awake[contacts.sides].any(axis=0)
+        #: Whether nothing has acted on each body but the free forces.
+        self.is_free = np.ones_like(members.is_awake)
+        self.is_free[contacts.sides.compress(approaches.is_loaded, axis=1)] = False
+        self._motion = kicked(members, members.motion, members.poses, 0.5 * duration, self.is_free)
+        mean = tumbling(members, self._motion, duration)
+        ways = (np.maximum(approaches.closing, 0.0) + approaches.unseen) * (_STEPS_AHEAD * duration)
+        is_lasting = approaches.is_closed | approaches.is_loaded | (~approaches.is_blow & (contacts.gap < ways))
+        self._loaded, self.resistance = contacts.take(np.flatnonzero(is_lasting & is_live)), members.resistance * 0.0
+        self.is_free[:] = True
+        if len(self._loaded):
+            change, self._loaded.force[:], self.resistance = solve_loads(
+                members, laws, self._loaded, mean, duration, start.lags
+            )
+            self._motion, mean = self._motion + change, mean + change
+            self.is_free = ~change.any(axis=0)
+        #: For each body: its shift and its rotation vector.
+        self.moves: Floats = mean * duration
+        if len(contacts):
+            velocities, accelerations = curving(members, contacts, mean)
+            gaps = contacts.gap + dot(velocities + accelerations * (0.5 * duration), contacts.normal) * duration
+            self._push_apart(members.poses, contacts, gaps)
+        self.poses, self.touches = members.poses, start.touches
+
+    def _push_apart(self, poses: Poses, contacts: ContactPoints, gaps: Floats) -> bool:
+        """Adds to the moves what undoes any overlap that is too deep. Returns whether that has moved anything."""
+        members = self._members
+        if not are_too_deep(contacts, gaps).any():
+            return False
+        pushes = pushed_apart(members, poses, contacts, gaps, members.is_awake)
+        self.moves += pushes
+        self.is_free &= ~pushes.any(axis=0)
+        return bool(pushes.any())
+
+    def graze(self) -> float | None:
+        """Returns the share of the step at which two solids cut a corner of each other, if any do."""
+        return first_graze(self._members, self._start.touches.unguarded, self.moves, self.duration)
+
+    def finish(self) -> bool:
+        """Finds `poses`, `motion` and `touches` at the end. Returns whether all overlaps could be undone."""
+        members, finder, start = self._members, self._finder, self._start
+        for pushes_left in range(_MOST_PUSHES, -1, -1):
+            # A trajectory holds spins as float32, and must give the very same turn.
+            self.moves[3:] = (self.moves[3:] / self.duration).astype(np.float32).astype(np.float64) * self.duration
+            coordinate = members.coordinate + dot(members.freedom, self.moves)
+            self.poses = poses = members.poses.moved(self.moves)._replace(coordinate=coordinate)
+            motion = turned_with(members, self._motion, poses)
+            self.motion = kicked(members, motion, poses, 0.5 * self.duration, self.is_free)
+            finder.pushers.place(poses.position, self.motion, self.end)
+            self.touches = finder.find(poses, self.motion, self.end, start.is_active, start.touches)
+            contacts = self.touches.contacts
+            if not (pushes_left and self._push_apart(poses, contacts, contacts.gap)):
+                break
+        finder.hand_on_forces(self._loaded, members.poses, contacts, poses)
+        return not are_too_deep(contacts, contacts.gap)[members.is_awake[contacts.sides].any(axis=0)].any()

@@ -1,0 +1,75 @@
+"""Chooses the length of a step: short enough that nothing passes through anything, and ending on a lone impact."""
+
+import math
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.tolerances import TINY
+from ..core.vector_arrays import cross, dot, size
+from ..solid_contacts.contacts import ContactPoints, Gaps, Touches
+from ..solid_contacts.members import Members
+from ..solid_contacts.tolerances import ALLOWANCE, CHORD_ERROR, LONGEST_STEP
+from .approaches import Approaches, curving
+
+# In radians: the most that an uneven solid turns in a step, since its axis of spin wanders.
+_TUMBLE = 0.2
+# In radii of a ball, or in reaches of a solid: the most that it slides along what it touches in a step.
+_SLIDE = 0.35
+# In scales: a contact with a wider gap does not count as touching for these limits.
+_CLOSE = 0.1
+# A count of bodies: if so many have an impact in one step, it is not cut short, and they wait for its end.
+_THRONG = 4.0
+# The share of a step that is taken in any case, or a rattle would never end.
+_LEAST_SHARE = 0.06
+
+
+def step_length(members: Members, touches: Touches, approaches: Approaches) -> float:
+    """Returns the seconds that the next step may last."""
+    is_awake, motion = members.is_awake, members.motion
+    longest = float(members.longest_steps().min(where=is_awake, initial=LONGEST_STEP))
+    falling = members.gravity * (is_awake * 0.5 * longest)
+    rates = [
+        1.0 / longest,
+        ((members.speeds(motion) + size(falling)) / touches.room).max(where=members.is_present, initial=0.0),
+        (size(motion[3:]) * members.is_uneven).max() / _TUMBLE,
+        _closing_rate(members, touches.gaps, falling),
+        _contact_rate(members, touches.contacts),
+    ]
+    return _up_to_an_impact(touches.contacts, approaches, 1.0 / float(max(rates)))
+
+
+def _closing_rate(members: Members, gaps: Gaps, falling: Floats) -> float:
+    """Returns the steps a second at which no pair closes by more than its gap and its allowance in one."""
+    if not len(gaps):
+        return 0.0
+    own, axes = members.motion.take(gaps.sides, axis=1), gaps.normal[:, None]
+    swings = (size(cross(own[3:], axes)) * members.turning_reach[gaps.sides]).sum(axis=0)
+    along = dot(own[:3] + falling.take(gaps.sides, axis=1), axes)
+    closing = along[1] - along[0] + swings + gaps.advance
+    return float((closing / (np.maximum(gaps.gap, 0.0) + ALLOWANCE * gaps.margin)).max())
+
+
+def _contact_rate(members: Members, contacts: ContactPoints) -> float:
+    """Returns the steps a second at which the points that touch keep near their chords, and stay under the bodies."""
+    if not len(close := np.flatnonzero(contacts.gap < _CLOSE * contacts.scale)):
+        return 0.0
+    contacts = contacts.take(close)
+    velocities, accelerations = curving(members, contacts, members.motion)
+    bending = np.abs(dot(accelerations, contacts.normal)) / (8.0 * CHORD_ERROR * contacts.scale)
+    sliding = size(velocities) / (_SLIDE * members.reach[contacts.sides].min(axis=0))
+    return max(math.sqrt(bending.max()), float(sliding.max()))
+
+
+def _up_to_an_impact(contacts: ContactPoints, approaches: Approaches, duration: float) -> float:
+    """Returns the time to the first impact, if that is within the duration and few others are."""
+    closing, pull = approaches.closing, approaches.pull
+    is_due = (
+        approaches.is_blow & ~approaches.is_closed & (contacts.gap < (closing + pull * (0.5 * duration)) * duration)
+    )
+    if not is_due.any():
+        return duration
+    gaps, closing, pull = contacts.gap[is_due], closing[is_due], pull[is_due]
+    times = 2.0 * gaps / (np.sqrt(np.maximum(closing * closing + 2.0 * pull * gaps, 0.0)) + closing + TINY)
+    others = len(set(contacts.sides[0, is_due].tolist())) - 1
+    return min(max(float(times.min()), duration * max(others / (_THRONG - 1.0), _LEAST_SHARE)), duration)

@@ -212,8 +212,9 @@ class Crowd:
         pairs, schedules, now = self._timetable.watch(bodies, paths), self._schedules, self._timetable.time
         for body in bodies if self.heap else ():
             self._rounds.watch(body)
-        for body in bodies if self._solids else ():
-            self._solids.watch(body)
+        if self._solids:
+            for body in bodies:
+                self._solids.watch(body)
         for body, other in pairs:
             time = first_meeting(body, other, now, min(schedules[body].horizon, schedules[other].horizon))
             # One flight of a body may end just where its next begins.

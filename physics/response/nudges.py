@@ -78,7 +78,7 @@ def tilt_angle(nudge: Nudge, normal: Vec) -> float:
 
 
 def nudging_impulse(nudge: Nudge, normal: Vec, impulse: float, restitution: float) -> Vec:
-    """Returns the impulse that a nudge adds at a solid's point of contact. It tilts the blow, and scales its rebound."""
+    """Returns the impulse that a nudge adds at a solid's contact, to tilt the blow and to scale its rebound."""
     return scale(
         add_scaled(across(nudge.tilt, normal), normal, nudge.bounce * restitution / (1.0 + restitution)), impulse
     )

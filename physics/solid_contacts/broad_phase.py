@@ -77,7 +77,7 @@ class SolidBroadPhase:
         """Returns the furthest that any point of each body's surface has moved."""
         chords = np.sqrt(np.maximum(3.0 - np.einsum("nij,nij->n", anchors.turn, poses.turn), 0.0))
         ways: Floats = size(poses.position - anchors.position) + chords * self._members.turning_reach
-        return ways * self._members.is_present
+        return np.where(self._members.is_present, ways, 0.0)
 
     def _relist(self, poses: Poses, motion: Floats) -> None:
         members = self._members

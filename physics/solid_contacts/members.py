@@ -53,7 +53,7 @@ class Members(Balls):
         count = len(self.radius)
         #: The column of the colliders.
         self.ground = count - 1
-        shapes = [body.solid and body.solid.shape for body in bodies]
+        shapes = [body.solid.shape if body.solid else None for body in bodies]
         self.pieces = Pieces(shapes + [None] * (spheres + 1))
         self.is_solid = np.array([bool(shape) for shape in shapes] + [False] * (spheres + 1))
         self.turn, self.coordinate = np.tile(np.eye(3), (count, 1, 1)), np.zeros(count)
@@ -65,7 +65,7 @@ class Members(Balls):
         self.middle, self.half_sides = np.zeros((2, 3, count))
         #: In its own axes. A free solid is `uneven` if its axis of spin wanders in flight.
         self.own_inertia, self.own_inverse = np.zeros((2, count, 3, 3))
-        self.is_uneven, self.is_hinge, self.is_slider = np.zeros((3, count), bool)
+        self.is_uneven, self.is_jointed, self.is_hinge, self.is_slider = np.zeros((4, count), bool)
         self.inverse_mass = np.zeros((3, count))
         #: For a joint: the motion that a unit of its speed is, and its centre of mass in its own axes.
         self.freedom, self.centre_of_mass = np.zeros((6, count)), np.zeros((3, count))
@@ -79,10 +79,6 @@ class Members(Balls):
     @property
     def poses(self) -> Poses:
         return Poses(self.position, self.turn, self.coordinate)
-
-    @property
-    def is_jointed(self) -> Flags:
-        return self.is_hinge | self.is_slider
 
     def admit(self, bodies: Sequence[Traveller]) -> Indices:
         """Makes members of solids at their launch, and of balls that have been halted. Returns their columns."""
@@ -113,7 +109,11 @@ class Members(Balls):
         axis, centre = solid.turn.T @ joint.axis, np.array(solid.shape.centre_of_mass)
         moment = axis @ solid.shape.inertia @ axis + centre @ centre - (centre @ axis) ** 2
         self.mobility[number] = mobility = 1.0 / (self.mass[number] * (moment if joint.is_hinge else 1.0))
-        self.is_hinge[number], self.is_slider[number] = joint.is_hinge, not joint.is_hinge
+        self.is_jointed[number], self.is_hinge[number], self.is_slider[number] = (
+            True,
+            joint.is_hinge,
+            not joint.is_hinge,
+        )
         self.freedom[:, number] = freedom = np.roll((*joint.axis, 0.0, 0.0, 0.0), 3 * joint.is_hinge)
         self.motion[:, number] = freedom * (freedom @ self.motion[:, number])
         self.inverse_mass[:, number] = 0.0 if joint.is_hinge else mobility
@@ -142,4 +142,5 @@ class Members(Balls):
         """Returns a lower bound on the distance from each point to one of these bodies: that to a solid's bounds."""
         own = self.poses.in_own_axes(numbers, points) - self.middle.take(numbers, axis=1)
         gaps: Floats = size(np.maximum(np.abs(own) - self.half_sides.take(numbers, axis=1), 0.0))
-        return gaps - np.where(self.is_solid[numbers], 0.0, self.radius[numbers])
+        gaps -= np.where(self.is_solid[numbers], 0.0, self.radius[numbers])
+        return gaps

@@ -106,7 +106,7 @@ class NarrowPhase:
         gaps.normal[2] += closest.distance == 0.0
         np.minimum(radii, members.reach[b], out=gaps.margin)
         scales = np.minimum(radii, members.radius[b])
-        near = np.flatnonzero(gaps.gap < gaps.margin)
+        near: Indices = np.flatnonzero(gaps.gap < gaps.margin)
         near = near[np.lexsort(((gaps.gap - KEPT_OVERLAP * scales * closest.is_face)[near], a[near]))]
         near = _in_sight(near, a, corners - centres[:, None], gaps.normal, KEPT_OVERLAP * scales - closest.distance)
         contacts = ContactPoints(labels.take(near, axis=1))

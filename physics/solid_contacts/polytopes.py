@@ -77,7 +77,7 @@ def _merged_faces(shape: SolidShape) -> Polytopes:
     heights = np.abs(((apexes - points[tails[own]]) * units[sides]).sum(axis=2))
     is_flat = heights.max(axis=0) <= _COPLANAR * shape.half_thickness
     _, faces = np.unique(components(sides[:, is_flat], len(triangles)), return_inverse=True)
-    normals = np.array([np.bincount(faces, each) for each in areas.T])
+    normals = np.array([np.bincount(faces, each) for each in areas.T], np.float64)
     normals /= size(normals)
     is_crease = faces[sides[0]] != faces[sides[1]]
     edges = np.column_stack([tails[own], heads[own]])[is_crease]
@@ -125,9 +125,9 @@ class Placed(NamedTuple):
         return cls(table, rows, turns, points, normals, offsets)
 
     def take(self, chosen: Indices) -> "Placed":
-        rows, points, normals, offsets = (each.take(chosen, axis=0) for each in (self.rows, *self[3:]))
+        points, normals, offsets = (each.take(chosen, axis=0) for each in (self.points, self.normals, self.offsets))
         turns = None if self.turns is None else self.turns.take(chosen, axis=0)
-        return Placed(self.table, rows, turns, points, normals, offsets)
+        return Placed(self.table, self.rows[chosen], turns, points, normals, offsets)
 
     def wings_of(self, pieces: Indices, edges: Indices) -> Floats:
         """Returns the wings of one edge of each of these pieces, in the world: (n, 2, 3)."""

@@ -105,7 +105,7 @@ class Pushers:
 
     def arrive(self, time: float) -> Flags:
         """Makes present those that are there at this time. Returns the columns of those that move."""
-        is_moving = np.zeros_like(self._members.is_present)
+        is_moving: Flags = np.zeros_like(self._members.is_present)
         for pusher, (columns, _) in self._spheres.items():
             start, end = (
                 (pusher.start, pusher.end) if isinstance(pusher, Traveller) else (pusher.times[0], pusher.times[-1])

@@ -38,8 +38,10 @@ class TouchFinder:
         self._members, self.colliders = members, ColliderTable(len(members.radius))
         self.pushers, self.mounts = Pushers(members), Mounts(members)
         self.broad_phase = SolidBroadPhase(members, self.colliders, self.pushers, self.mounts)
-        # For each joint: the part that its limits stand for. For each part, and for none: whether it is a mover's.
-        self._limit_parts, self._is_movers = np.zeros_like(members.layers), np.zeros(1, bool)
+        # For each joint: the part that its limits stand for.
+        self._limit_parts = np.zeros_like(members.layers)
+        # For each part, and last for none: whether it is a mover's.
+        self._is_movers: Flags = np.zeros(1, bool)
 
     def add(self, body: Traveller) -> None:
         """Makes a new member meet its colliders, and the limits of its joint."""
@@ -61,7 +63,7 @@ class TouchFinder:
         """Returns the name of what is on one side of a contact."""
         bodies, column = self._members.bodies, int(contacts.sides[side, row])
         if column == self._members.ground:
-            return self.colliders.parts[contacts.parts[row]].name
+            return self.colliders.parts[int(contacts.parts[row])].name
         return bodies[column].name if column < len(bodies) else self.pushers.names[column - len(bodies)]
 
     def find(self, poses: Poses, motion: Floats, time: float, is_active: Flags, before: Touches | None) -> Touches:
@@ -80,7 +82,7 @@ class TouchFinder:
         return Touches(ContactPoints.joined(all_contacts), Gaps.joined(gaps), narrow.unguarded, room)
 
     def are_on_movers(self, rows: ContactPoints | Gaps) -> Flags:
-        return self._is_movers[rows.parts]
+        return self._is_movers.take(rows.parts)
 
     def _unchanged(self, rows: ContactPoints | Gaps, is_active: Flags) -> Indices:
         is_there = self._members.is_present & ~is_active

@@ -40,7 +40,7 @@ class ContactLaws:
         return Coefficients(*looked_up(self._cached, kinds.max(axis=0), others))
 
     def _of_kinds(self, kind: int, other: int) -> Coefficients:
-        """`other` is twice a body's kind, or else is odd and counts the colliders' parts. The first odd one is plain."""
+        """`other` is twice a body's kind, or else it is odd and counts a plain surface and then the parts."""
         modes, (place, is_surface) = self._members.modes, divmod(other, 2)
         if not is_surface:
             return between_balls(modes[kind], modes[place])

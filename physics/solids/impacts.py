@@ -40,7 +40,7 @@ class Blows(NamedTuple):
 
 def solve_impacts(members: Members, laws: ContactLaws, contacts: ContactPoints, approaches: Approaches) -> Blows:
     """Changes the members' motions, so that none of these closed contacts is struck any more."""
-    blows = Blows(*np.zeros((2, len(contacts))), np.zeros_like(members.is_awake))
+    blows = Blows(np.zeros(len(contacts)), np.zeros(len(contacts)), np.zeros_like(members.is_awake))
     is_pair = members.is_awake[contacts.sides].all(axis=0)
     for _ in range(_MOST_ROUNDS):
         if not (is_struck := approaches.is_blow & members.is_awake[contacts.sides].any(axis=0)).any():
@@ -91,7 +91,7 @@ class _Round:
         impulses = rows.solve(errors, impulses, limits, table[10], rounds_for(members, self._contacts, _SOLVER_ROUNDS))
         impulses *= self._without_gain(impulses, groups)
         members.motion += rows.response(impulses)
-        return impulses[0].astype(np.float64)
+        return np.asarray(impulses[0], np.float64)
 
     def _without_gain(self, impulses: Singles, groups: Indices) -> Floats:
         """Returns the share of its impulse that each contact may have, so that no group gains energy.
@@ -99,6 +99,8 @@ class _Round:
         With friction or several contacts, Newton's law of restitution alone can ask for a gain.
         """
         changes = self._rows.speeds(self._rows.response(impulses))
-        taken, given = (np.bincount(groups, dot(impulses, each))[groups] for each in (-2.0 * self._before, changes))
+        taken, given = (
+            np.bincount(groups, (impulses * each).sum(axis=0))[groups] for each in (-2.0 * self._before, changes)
+        )
         shares = np.clip(taken / np.maximum(given, TINY), 0.0, 1.0)
         return np.where(np.bincount(groups, self._is_powered)[groups] > 0.0, 1.0, shares)

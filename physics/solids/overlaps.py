@@ -21,7 +21,8 @@ _BY_MASS = 0.5
 
 
 def are_too_deep(contacts: ContactPoints, gaps: Floats) -> Flags:
-    return gaps < -DEEPEST_OVERLAP * contacts.scale
+    is_deep: Flags = gaps < -DEEPEST_OVERLAP * contacts.scale
+    return is_deep
 
 
 def pushed_apart(
@@ -47,5 +48,5 @@ def pushed_apart(
         np.inf,
         _SETTLED * contacts.scale,
     )
-    moves: Floats = rows.response(rows.solve(errors, pushes, limits, settled, rounds_for(members, contacts, _ROUNDS)))
-    return moves
+    pushes = rows.solve(errors, pushes, limits, settled, rounds_for(members, contacts, _ROUNDS))
+    return rows.response(pushes).astype(np.float64)

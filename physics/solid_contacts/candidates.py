@@ -7,7 +7,7 @@ import numpy as np
 from ..core.arrays import Floats, Indices
 from ..heap.collider_table import advanced
 from .members import Poses
-from .polytopes import Placed, Polytopes, triangle_polytopes
+from .polytopes import PlacedPieces, Polytopes, triangle_polytopes
 
 #: Stands for the collider's part and its triangle, in a pair of two members.
 NO_PART = -1
@@ -29,18 +29,20 @@ class PiecePairs(NamedTuple):
     def take(self, chosen: Indices) -> "PiecePairs":
         return PiecePairs(self.labels.take(chosen, axis=1), self.tables, self.motion)
 
-    def placed(self, first: Poses, second: Poses | None, elapsed: Floats | None = None) -> tuple[Placed, Placed]:
+    def placed(
+        self, first: Poses, second: Poses | None, elapsed: Floats | None = None
+    ) -> tuple[PlacedPieces, PlacedPieces]:
         """Returns both sides in these poses, which have a column for each pair. Colliders have none.
 
         A mover's triangles are shown as they are after `elapsed`, if that is given.
         """
-        own, rows = Placed.of(self.tables[0], self.labels[4], first.turn, first.position), self.labels[5]
+        own, rows = PlacedPieces.of(self.tables[0], self.labels[4], first.turn, first.position), self.labels[5]
         if second:
-            return own, Placed.of(self.tables[1], rows, second.turn, second.position)
+            return own, PlacedPieces.of(self.tables[1], rows, second.turn, second.position)
         if self.motion is None or elapsed is None:
-            return own, Placed.of(self.tables[1], rows)
+            return own, PlacedPieces.of(self.tables[1], rows)
         corners = advanced(self.motion.take(rows, axis=3), elapsed)[0]
-        return own, Placed.of(triangle_polytopes(corners), np.arange(len(rows)))
+        return own, PlacedPieces.of(triangle_polytopes(corners), np.arange(len(rows)))
 
 
 class BallTriangles(NamedTuple):

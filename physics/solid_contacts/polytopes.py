@@ -105,7 +105,7 @@ def joined_polytopes(tables: Sequence[Polytopes]) -> Polytopes:
     return Polytopes._make(map(np.concatenate, zip(*padded, strict=True)))
 
 
-class Placed(NamedTuple):
+class PlacedPieces(NamedTuple):
     """Some rows of a table, each with its points and its planes in the world."""
 
     table: Polytopes
@@ -116,7 +116,9 @@ class Placed(NamedTuple):
     offsets: Floats
 
     @classmethod
-    def of(cls, table: Polytopes, rows: Indices, turns: Floats | None = None, places: Floats | None = None) -> "Placed":
+    def of(
+        cls, table: Polytopes, rows: Indices, turns: Floats | None = None, places: Floats | None = None
+    ) -> "PlacedPieces":
         """Turns each piece by one of `turns`, and moves it to one of the columns of `places`."""
         points, normals, offsets = (each.take(rows, axis=0) for each in (table.points, table.normals, table.offsets))
         if turns is not None and places is not None:
@@ -124,10 +126,10 @@ class Placed(NamedTuple):
             points, offsets = points @ turns.transpose(0, 2, 1) + shifts, offsets + (shifts @ normals)[:, 0]
         return cls(table, rows, turns, points, normals, offsets)
 
-    def take(self, chosen: Indices) -> "Placed":
+    def take(self, chosen: Indices) -> "PlacedPieces":
         points, normals, offsets = (each.take(chosen, axis=0) for each in (self.points, self.normals, self.offsets))
         turns = None if self.turns is None else self.turns.take(chosen, axis=0)
-        return Placed(self.table, self.rows[chosen], turns, points, normals, offsets)
+        return PlacedPieces(self.table, self.rows[chosen], turns, points, normals, offsets)
 
     def wings_of(self, pieces: Indices, edges: Indices) -> Floats:
         """Returns the wings of one edge of each of these pieces, in the world: (n, 2, 3)."""

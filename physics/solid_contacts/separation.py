@@ -11,7 +11,7 @@ import numpy as np
 from ..core.arrays import Flags, Floats, Indices
 from ..core.tolerances import TINY
 from ..core.vector_arrays import cross, dot, ranges, size
-from .polytopes import Placed
+from .polytopes import PlacedPieces
 from .tolerances import LIP
 
 # The sine of an angle: edges nearer to parallel than this give no axis and do not cross.
@@ -52,7 +52,7 @@ class _EdgePairs(NamedTuple):
     second: Floats
 
 
-def separation(a: Placed, b: Placed, scales: Floats, margins: Floats) -> Separation:
+def separation(a: PlacedPieces, b: PlacedPieces, scales: Floats, margins: Floats) -> Separation:
     """Measures each piece of `a` against the same one of `b`, and finds the contacts with gaps under the margins.
 
     Beyond its margin, a pair's gap may be understated.
@@ -72,14 +72,14 @@ def separation(a: Placed, b: Placed, scales: Floats, margins: Floats) -> Separat
     return Separation(*found[:3], *(np.concatenate([old[..., kept], new], axis=-1) for old, new in contacts))
 
 
-def gaps_along(a: Placed, b: Placed, axes: Floats) -> Floats:
+def gaps_along(a: PlacedPieces, b: PlacedPieces, axes: Floats) -> Floats:
     """Returns the gap between each two pieces along a given axis."""
     columns = np.ascontiguousarray(axes.T)[:, :, None]
     gaps: Floats = (a.points @ columns).min(axis=(1, 2)) - (b.points @ columns).max(axis=(1, 2))
     return gaps
 
 
-def _measured(a: Placed, b: Placed, scales: Floats, margins: Floats, reaches: Floats) -> Separation:
+def _measured(a: PlacedPieces, b: PlacedPieces, scales: Floats, margins: Floats, reaches: Floats) -> Separation:
     """Does what `separation` does, with only the edges and the corners that may be within `reaches` of the other."""
     over_b, over_a = a.points @ b.normals, b.points @ a.normals
     over_b -= b.offsets[:, None]
@@ -116,13 +116,13 @@ def _measured(a: Placed, b: Placed, scales: Floats, margins: Floats, reaches: Fl
     return Separation(*whole, near[pairs[kept]], points.take(kept, axis=1), gaps[kept])
 
 
-def _is_near(pieces: Placed, beyond: Indices, is_open: Flags) -> Flags:
+def _is_near(pieces: PlacedPieces, beyond: Indices, is_open: Flags) -> Flags:
     """Returns which corners of the open pairs are beyond none of the other piece's planes."""
     is_near: Flags = ~beyond.any(axis=2) & pieces.table.is_point.take(pieces.rows, axis=0) & is_open[:, None]
     return is_near
 
 
-def _near_edges(pieces: Placed, beyond: Indices) -> tuple[Indices, Floats]:
+def _near_edges(pieces: PlacedPieces, beyond: Indices) -> tuple[Indices, Floats]:
     """Returns the pairs and the rows of the edges that do not have both ends beyond one of the other's planes.
 
     `beyond` has a bit for each corner and each such plane.
@@ -138,7 +138,9 @@ def _near_edges(pieces: Placed, beyond: Indices) -> tuple[Indices, Floats]:
     return pairs, np.concatenate([tails, along / lengths, [lengths], pieces.wings_of(pairs, edges).reshape(-1, 6).T])
 
 
-def _edge_pairs(a: Placed, b: Placed, beyond_b: Indices, beyond_a: Indices, reaches: Floats) -> _EdgePairs | None:
+def _edge_pairs(
+    a: PlacedPieces, b: PlacedPieces, beyond_b: Indices, beyond_a: Indices, reaches: Floats
+) -> _EdgePairs | None:
     pairs_of_b, second = _near_edges(b, beyond_a)
     if not len(pairs_of_b):
         return None
@@ -186,7 +188,7 @@ def _prefer_planes(
 
 
 def _corners_over(
-    pieces: Placed, heights: Floats, is_near: Flags, facing: Floats, slack: Floats, halfway: Floats
+    pieces: PlacedPieces, heights: Floats, is_near: Flags, facing: Floats, slack: Floats, halfway: Floats
 ) -> tuple[Indices, Floats, Floats]:
     """Casts rays from the near corners along the axis, and returns the contacts of those that meet the other piece.
 

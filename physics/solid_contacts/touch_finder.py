@@ -82,7 +82,8 @@ class TouchFinder:
         return Touches(ContactPoints.joined(all_contacts), Gaps.joined(gaps), narrow.unguarded, room)
 
     def are_on_movers(self, rows: ContactPoints | Gaps) -> Flags:
-        return self._is_movers.take(rows.parts)
+        are_on_movers: Flags = self._is_movers[rows.parts]
+        return are_on_movers
 
     def _unchanged(self, rows: ContactPoints | Gaps, is_active: Flags) -> Indices:
         is_there = self._members.is_present & ~is_active

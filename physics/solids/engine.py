@@ -20,7 +20,7 @@ from .impacts import solve_impacts
 from .recorder import SolidRecorder
 from .sleep import SolidSleep
 from .starts import Starts
-from .step import Instant, SolidStep
+from .step import SolidStep, StepStart
 from .step_length import step_length
 
 #: The steps of all the members together. The limit bounds a bake's memory and its time.
@@ -54,7 +54,7 @@ class SolidEngine:
         #: The bodies that have ended of late, and are for the caller to take.
         self.ended: list[Traveller] = []
         self._touches: Touches | None = None
-        self._start: Instant | None = None
+        self._start: StepStart | None = None
         self._lags = np.zeros_like(members.size)
         # The columns that have come or changed since the last measurement, and the bodies among them that just start.
         self._is_fresh, self._is_launched = np.zeros((2, len(members.size)), bool)
@@ -150,7 +150,7 @@ class SolidEngine:
         if self.work > MOST_SOLID_STEPS:
             self._stop({int(members.is_member.argmax()): Outcome.TOO_MANY_SOLID_STEPS})
         elif members.is_member.any() and (is_active.any() or self._has_moving_colliders()):
-            self._start = Instant(time, touches, approaches, self._lags, is_active)
+            self._start = StepStart(time, touches, approaches, self._lags, is_active)
             duration = step_length(members, touches, approaches)
             # Even steps up to the next change, so that the last is no sliver.
             self._take_step(

@@ -9,7 +9,7 @@ from ..core.vector_arrays import ranges
 from ..solid_contacts.candidates import PiecePairs
 from ..solid_contacts.contacts import Unguarded
 from ..solid_contacts.members import Members
-from ..solid_contacts.polytopes import Placed
+from ..solid_contacts.polytopes import PlacedPieces
 from ..solid_contacts.separation import gaps_along, separation
 from ..solid_contacts.tolerances import LIP
 
@@ -52,7 +52,7 @@ def first_graze(members: Members, unguarded: list[Unguarded], moves: Floats, dur
 
 def _placed(
     members: Members, pairs: PiecePairs, moves: Floats, shares: Floats, duration: float
-) -> tuple[Placed, Placed]:
+) -> tuple[PlacedPieces, PlacedPieces]:
     """Returns both sides of each pair as they are at its share of the step."""
     a, b = pairs.labels[:2]
     first = members.poses.of(a).moved(moves.take(a, axis=1) * shares)

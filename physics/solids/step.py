@@ -26,7 +26,7 @@ _MOST_PUSHES = 5
 _STEPS_AHEAD = 2.0
 
 
-class Instant(NamedTuple):
+class StepStart(NamedTuple):
     """The state between two steps, besides the members' own."""
 
     time: float
@@ -41,7 +41,7 @@ class Instant(NamedTuple):
 class SolidStep:
     """One try at a step. It changes nothing about the members, who stay at its start."""
 
-    def __init__(self, members: Members, finder: TouchFinder, laws: ContactLaws, start: Instant, end: float) -> None:
+    def __init__(self, members: Members, finder: TouchFinder, laws: ContactLaws, start: StepStart, end: float) -> None:
         self._members, self._finder, self._start, self.end = members, finder, start, end
         self.duration = duration = end - start.time
         contacts, approaches = start.touches.contacts, start.approaches

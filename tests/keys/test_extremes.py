@@ -179,10 +179,10 @@ PINNED = {
 def test_a_shot_of_the_soak(name, monkeypatch):
     for module in ("physics.path_repair.follower", "physics.event_loop.simulator"):
         monkeypatch.setattr(internal(module), "MOST_STEPS", 20_000)
-    assert Shot(*PINNED[name], with_weather=False, with_people=False).run()["failures"] == []
+    assert Shot(*PINNED[name], with_weather=False, with_people=False, solid_share=0).run()["failures"] == []
 
 
 @pytest.mark.one_version
 def test_a_slide_round_an_edge_does_not_stall_at_a_twin_with_another_grip():
     """It is far from the origin, where the skin is thick."""
-    assert Shot(14, 937).run()["failures"] == []
+    assert Shot(14, 937, solid_share=0).run()["failures"] == []

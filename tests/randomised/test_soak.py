@@ -5,15 +5,15 @@ import json
 import bpy
 import numpy as np
 import pytest
-from soak.bodies import Ball
 from soak.chance import Chance
 from soak.excuses import excuse_for
 from soak.figures import table
-from soak.inspection import Breach, Inspection
+from soak.plan import SOLID_SHARE
 from soak.pool import run_shots
 from soak.run import main
 from soak.shot import Shot
 
+from support.brute_force.inspection import Ball, Breach, Inspection
 from support.build import ball, gliding, key, sheet, wall_at
 
 needs_python = pytest.mark.skipif(bool(bpy.app.binary_path), reason="The workers need the bpy wheel")
@@ -26,7 +26,7 @@ def keyed(places, radius=0.25, length=0):
 
 
 def breaches(balls, still=(), moving=()):
-    return list(Inspection(balls, list(still), list(moving), 1, 49, Chance(0, 0)).breaches.values())
+    return list(Inspection(balls, list(still), list(moving), 1, 49, Chance(0, 0).between).breaches.values())
 
 
 @pytest.mark.parametrize("number", range(8))
@@ -86,7 +86,7 @@ def test_only_a_warning_about_that_breach_excuses_it():
 @pytest.mark.slow
 @needs_python
 def test_a_worker_gives_the_result_that_a_replay_gives():
-    (result,) = run_shots([3], 1, [0, 100])
+    (result,) = run_shots([3], 1, [0, 100, SOLID_SHARE])
     again = Shot(0, 3).run()
     assert [result[name] for name in ("impacts", "samples")] == [again["impacts"], again["samples"]]
     assert "FAILURES: none" in table([result], 1.0)
@@ -95,7 +95,7 @@ def test_a_worker_gives_the_result_that_a_replay_gives():
 @pytest.mark.slow
 @needs_python
 def test_a_shot_that_outlasts_the_watchdog_is_a_hang():
-    (result,) = run_shots([3], 1, [0, 1e-4])
+    (result,) = run_shots([3], 1, [0, 1e-4, SOLID_SHARE])
     assert (result["number"], result["failures"][0][0]) == (3, "hang")
 
 

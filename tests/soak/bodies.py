@@ -1,30 +1,17 @@
 """Draws the bodies of a shot."""
 
-from typing import NamedTuple
-
 import numpy as np
 from mathutils import Matrix
 
 from . import shapes
 from .arena import mesh_object
 from .chance import turn
-from .geometry import clearance, origin_to_segments
+from support.brute_force.geometry import clearance, origin_to_segments
+from support.brute_force.inspection import Ball
 from support.build import add, key, launch, scene
 
 _NONE = np.zeros(3)
 _DRIVEN = "Slide", "Walk", "Follow"
-
-
-class Ball(NamedTuple):
-    """What the judge needs to know of a body."""
-
-    obj: object
-    radius: float  # with its margin
-    middle: np.ndarray  # the sphere's centre, in the object's own space
-    start: np.ndarray  # that centre in the world, before the bake
-    #: For a capsule, in the world: from `middle` to its lower centre, which `start` is, and from that to its upper one.
-    offset: np.ndarray = _NONE
-    axis: np.ndarray = _NONE
 
 
 def upright():
@@ -48,23 +35,26 @@ def draw_ball(chance, plan, arena, triangles, others):
     margin = radius * chance.scaled(0.01, 0.5) if chance.happens(0.15) else 0.0
     length = min(radius * chance.one_of(5, chance.scaled(0.02, 6)), plan.size) if is_capsule else 0.0
     axis = length * upright()[:, 2]
-    start = _start(chance, plan, arena, triangles, radius + margin, axis, others, walks or mode in ("Walk", "Roll"))
+    start = draw_start(chance, plan, arena, triangles, radius + margin, axis, others, walks or mode in ("Walk", "Roll"))
     obj, middle, offset = (
         _capsule(chance, plan, radius, length) if is_capsule else (*_object(chance, plan, radius), _NONE)
     )
-    heading = _target(chance, triangles, others) - start
+    heading = draw_target(chance, triangles, others) - start
     if not heading.any() or chance.happens(0.12):
         heading = np.array(chance.one_of((1, 0, 0), (0, -1, 0), (0, 0, -1), (1, 1, 0), (1, 1, -1)), float)
     elif mode in ("Walk", "Roll") and heading[:2].any() and chance.happens(0.5):
         heading[2] = 0
     speed = 0.0 if chance.happens(0.08 if mode in ("Roll", "Reflect, falling") else 0.01) else plan.speed
     launch(obj, heading / np.linalg.norm(heading), speed=speed, radius=radius, margin=margin)
-    _set_mode(chance, plan, obj.carom, mode)
-    _set_options(chance, plan, obj.carom)
+    set_mode(chance, plan, obj.carom, mode)
+    set_options(chance, plan, obj.carom)
     if plan.is_crowd and chance.happens(0.8):
         obj.carom.restitution = obj.carom.bounciness = chance.between(0, 0.5)
         obj.carom.speed, obj.carom.max_bounces = speed * chance.between(0, 0.2), 0
         obj.carom.mass = chance.scaled(0.01, 100) if chance.happens(0.05) else 1
+    if not is_capsule:
+        # With an automatic radius, a Roll body whose mesh is a box would be a solid.
+        obj.carom.shape = "SPHERE" if obj.data else "AUTO"
     if walks:
         obj.carom.use_gravity = True
         plan.tags.add("a Follow body that walks")
@@ -81,7 +71,7 @@ def draw_ball(chance, plan, arena, triangles, others):
     return Ball(obj, radius + margin, middle, start, offset, axis)
 
 
-def _start(chance, plan, arena, triangles, radius, axis, others, likes_ground):
+def draw_start(chance, plan, arena, triangles, radius, axis, others, likes_ground):
     for _ in range(30):
         spot = arena.in_world(chance.between(-0.9, 0.9, 3))
         if plan.is_crowd and others:
@@ -112,7 +102,7 @@ def _along(chance, ball):
     return ball.start + ball.axis * chance.between(0, 1) if ball.axis.any() else ball.start
 
 
-def _target(chance, triangles, others):
+def draw_target(chance, triangles, others):
     """Another body, or a vertex, an edge or a face."""
     if others and chance.happens(0.7):
         other = chance.one_of(*others)
@@ -170,7 +160,7 @@ def _place(chance, plan, obj, middle, offset):
     return lambda centre: to_parent @ (centre - offset - origin) - arm
 
 
-def _set_mode(chance, plan, settings, mode):
+def set_mode(chance, plan, settings, mode):
     settings.mode = {"Reflect, falling": "REFLECT", "Walk": "SLIDE"}.get(mode, mode.upper())
     settings.use_gravity = mode in ("Reflect, falling", "Walk")
     settings.normals = chance.one_of("FACE", "FACE", "SMOOTH")
@@ -192,7 +182,7 @@ def _set_mode(chance, plan, settings, mode):
     settings.smoothing = chance.one_of(0, plan.seconds / plan.time_scale * chance.scaled(0.02, 0.4))
 
 
-def _set_options(chance, plan, settings):
+def set_options(chance, plan, settings):
     settings.max_bounces, settings.mass = plan.most_impacts, chance.one_of(1, chance.scaled(0.1, 10))
     settings.face_path = chance.happens(0.12)
     if plan.start < 0:

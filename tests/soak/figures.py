@@ -33,6 +33,7 @@ def table(results, seconds):
     yield from (f"{title:<46}{count:>10,}" for title, count in counts.items())
     yield from _greatest("Deepest in a face, short of a breach", checked, "depth", ".3%")
     yield from _greatest("Deepest in another body, short of a breach", checked, "overlap", ".3%")
+    yield from _greatest("Deepest of a solid, short of a breach", checked, "solid_depth", ".3%")
     yield from _greatest("Slowest bake, in processor seconds", results, "bake_seconds", ".1f")
     yield f"{'Processor seconds':<46}{sum(result.get('seconds', 0) for result in results):>10,.0f}"
     yield f"{'Seconds':<46}{seconds:>10,.0f}"

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+#: The share of the shots that have solids.
+SOLID_SHARE = 0.1
 _MODES = {"Reflect": 17, "Reflect, falling": 15, "Slide": 13, "Walk": 14, "Roll": 28, "Follow": 13}
 _FRAME_RATES = (12, 1), (24, 1), (24, 1), (25, 1), (30, 1.001), (60, 1), (120, 1)
 _TOP_SPEED = 10_000
@@ -10,7 +12,7 @@ _FARTHEST = 800_000
 
 
 class Plan:
-    def __init__(self, chance, with_people=True):
+    def __init__(self, chance, with_people, solid_share):
         #: What is in the shot, for the table of figures.
         self.tags = set()
         self.mode, self.radius = chance.weighted(_MODES), chance.scaled(0.0005, 5)
@@ -21,7 +23,13 @@ class Plan:
             self.body_count, self.moves = chance.whole(10, 20), chance.happens(0.4)
             self.mode = chance.one_of("Roll", "Roll", "Roll", "Reflect, falling")
             self.tags.add("a crowd")
-        self.is_busy = self.moves or self.body_count > 1
+        #: How many solids there are besides those bodies.
+        self.solid_count = 0
+        if chance.aside(6).happens(solid_share):
+            self.solid_count = chance.whole(4, 8) if self.is_crowd else chance.one_of(1, 1, 2, 2, 3)
+            self.body_count = chance.whole(0, 6) if self.is_crowd else chance.one_of(0, 0, 1, 1, 2)
+            self.mode = self.mode if self.body_count and chance.happens(0.6) else "Roll"
+        self.is_busy = self.moves or self.body_count > 1 or self.solid_count > 0
         #: Whether its Slide and Follow bodies may be capsules, walk their paths, and have a wall in their way.
         may_have_people = with_people and (self.mode in ("Slide", "Walk", "Follow") or self.body_count > 1)
         self.has_people = may_have_people and chance.aside(4).happens(0.4)
@@ -37,7 +45,7 @@ class Plan:
             way = chance.direction()
             self.middle = way / np.abs(way).max() * distance * self.radius
             self.tags.add("over 1,000 radii from the origin")
-        if self.body_count > 1:
+        if self.body_count + self.solid_count > 1:
             self.tags.add("several bodies")
         if self.speed > 1000:
             self.tags.add("over 1 km/s")

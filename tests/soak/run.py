@@ -10,6 +10,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from soak.figures import table
+from soak.plan import SOLID_SHARE
 from soak.pool import run_shots
 
 
@@ -17,6 +18,7 @@ def read_options(arguments):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shots", type=int, default=10_000, help="how many to draw")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--solids", type=float, default=SOLID_SHARE, help="the share of the shots that have solids")
     parser.add_argument("--jobs", type=int, default=2, help="worker processes")
     parser.add_argument("--patience", type=float, default=300, help="seconds after which a shot counts as a hang")
     parser.add_argument("--replay", type=int, nargs="+", metavar="NUMBER", help="run only these, with their messages")
@@ -46,7 +48,7 @@ def main(command_line=None):
     results = [json.loads(line) for line in whole_lines(options.log)] if options.resume else []
     done = {result["number"] for result in results}
     numbers = [number for number in options.replay or range(options.shots) if number not in done]
-    arguments = [options.seed, options.patience, *([options.save.resolve()] if options.save else [])]
+    arguments = [options.seed, options.patience, options.solids, *([options.save.resolve()] if options.save else [])]
     with options.log.open("w") as log:
         log.writelines(json.dumps(result) + "\n" for result in results)
         log.flush()

@@ -10,21 +10,23 @@ from .arena import Arena
 from .bodies import draw_ball, upright
 from .chance import Chance
 from .excuses import excuse_for, kind_of
-from .film import shown_triangles
-from .geometry import clearance, passes_through
-from .inspection import DEPTH, ROUNDING, Inspection
-from .plan import Plan
+from .plan import SOLID_SHARE, Plan
+from .solids import draw_solid
 from .weather import add_weather
+from support.brute_force.film import shown_triangles
+from support.brute_force.geometry import clearance, passes_through
+from support.brute_force.inspection import DEPTH, ROUNDING, Inspection
+from support.brute_force.solid_inspection import SolidInspection
 from support.build import choose, scene
 from support.playback import key_dump
 
 
 class Shot:
-    def __init__(self, seed, number, with_weather=True, with_people=True):
+    def __init__(self, seed, number, with_weather=True, with_people=True, solid_share=SOLID_SHARE):
         """Replaces the open file."""
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
         self._chance = chance = Chance(seed, number)
-        self.plan = plan = Plan(chance, with_people)
+        self.plan = plan = Plan(chance, with_people, solid_share)
         scene().render.fps, scene().render.fps_base = plan.fps, plan.fps_base
         scene().carom.time_scale = plan.time_scale
         if plan.start > 0:
@@ -37,11 +39,17 @@ class Shot:
         self._triangles, self.balls = shown_triangles(arena.still + arena.moving)[0], []
         for _ in range(plan.body_count):
             self.balls.append(draw_ball(chance, plan, arena, self._triangles, self.balls))
-        choose(*(ball.obj for ball in self.balls), *arena.still, *arena.moving, *arena.triggers)
+        self.solids, spheres = [], [*self.balls]
+        for _ in range(plan.solid_count):
+            solid, sphere = draw_solid(chance, plan, arena, self._triangles, spheres)
+            self.solids.append(solid)
+            spheres.append(sphere)
+        self.bodies, self._spheres = self.balls + self.solids, spheres
+        choose(*(ball.obj for ball in self.bodies), *arena.still, *arena.moving, *arena.triggers)
         if with_weather:
-            add_weather(chance.aside(3), plan, arena, self.balls)
+            add_weather(chance.aside(3), plan, arena, self.bodies)
         self.result = {"number": number, "mode": plan.mode, "tags": sorted(plan.tags), "failures": []}
-        self.result |= {"radius": plan.radius, "speed": self.balls[0].obj.carom.speed, "start": plan.start}
+        self.result |= {"radius": plan.radius, "speed": self.bodies[0].obj.carom.speed, "start": plan.start}
 
     def run(self):
         if self.bake():
@@ -69,7 +77,7 @@ class Shot:
         self.result["refusal"] = kind = kind_of(message)
         self.result["messages"] = [message]
         if kind == "has no room":
-            ball = next(ball for ball in self.balls if f'"{ball.obj.name}"' in message)
+            ball = next(ball for ball in self._spheres if f'"{ball.obj.name}"' in message)
             if self._has_room(ball):
                 self._fail("needless refusal", message)
         elif kind not in ("too far for keys", "is driven past"):
@@ -88,32 +96,44 @@ class Shot:
         return False
 
     def judge(self):
-        arena, records = self.arena, [ball.obj.carom.last_bake for ball in self.balls]
-        seen = Inspection(self.balls, arena.still, arena.moving, self.plan.start, self.plan.end, self._chance)
+        arena, records = self.arena, [ball.obj.carom.last_bake for ball in self.bodies]
+        setting = arena.still, arena.moving, self.plan.start, self.plan.end, self._chance.between
+        of_balls = [Inspection(self.balls, *setting)] if self.balls else []
+        of_solids = [SolidInspection(self.bodies, *setting)] if self.solids else []
+        looks = of_balls + of_solids
+        breaches = {pair: breach for seen in looks for pair, breach in seen.breaches.items()}
+        depths = {pair: depth for seen in looks for pair, depth in seen.depths.items()}
         warnings = list(dict.fromkeys(warning for record in records for warning in record.warnings()))
-        bodies, still = [ball.obj.name for ball in self.balls], [obj.name for obj in arena.still]
+        bodies, still = [ball.obj.name for ball in self.bodies], [obj.name for obj in arena.still]
         excused = set()
-        for pair, breach in seen.breaches.items():
+        for pair, breach in breaches.items():
             if excuse := excuse_for(breach, warnings, bodies, still):
                 excused.add(excuse)
             else:
-                depth = f", up to {seen.depths[pair]:.2%}" if breach.kind == "deep" else ""
+                depth = f", up to {depths[pair]:.2%}" if breach.kind == "deep" else ""
                 self._fail(breach.kind, f'"{breach.body}" and "{breach.other}" at frame {breach.frame:.5f}{depth}')
-        for number, ball in enumerate(self.balls):
-            self._check_sense(ball, seen.film.frames, seen.film.centres[:, number], warnings)
-        kept = {pair: depth for pair, depth in seen.depths.items() if pair not in seen.breaches}
+        for number, ball in enumerate(self.bodies):
+            film = looks[0 if number < len(self.balls) else -1].film
+            self._check_sense(ball, film.frames, film.centres[:, number], warnings)
+        for solid in (solid for solid in self.solids if not solid.obj.carom.last_bake.reach):
+            self._fail("baked as a sphere", solid.obj.name)
+        kept, kept_by_solids = (
+            {pair: depth for seen in group for pair, depth in seen.depths.items() if pair not in breaches}
+            for group in (of_balls, of_solids)
+        )
         if any("takes a way round" in note for record in records for note in record.notes()):
             self.result["tags"].append("a detour")
         self.result |= {
             "messages": warnings,
             "checksum": zlib.crc32(
-                repr([(key_dump(ball.obj), ball.obj.carom.events()) for ball in self.balls]).encode()
+                repr([(key_dump(ball.obj), ball.obj.carom.events()) for ball in self.bodies]).encode()
             ),
             "warnings": sorted({kind_of(warning) for warning in warnings}),
             "excused": sorted(excused),
             "impacts": sum(record.impact_count for record in records),
-            "touched": any(record.impact_count for record in records) or any(d > -DEPTH for d in seen.depths.values()),
-            "samples": len(seen.film.frames),
+            "touched": any(record.impact_count for record in records) or any(d > -DEPTH for d in depths.values()),
+            "samples": sum(len(seen.film.frames) for seen in looks),
+            "solid_depth": max(kept_by_solids.values(), default=0.0),
             "depth": max([depth for pair, depth in kept.items() if pair[1] not in bodies], default=0.0),
             "overlap": max([depth for pair, depth in kept.items() if pair[1] in bodies], default=0.0),
         }

@@ -1,4 +1,4 @@
-"""A Blender that reads shots' numbers, and answers each with a line of JSON. Arguments: SEED SECONDS [BLEND]."""
+"""A Blender that answers each shot's number with a line of JSON. Arguments: SEED SECONDS SHARE [BLEND]."""
 
 import faulthandler
 import json
@@ -13,7 +13,7 @@ import checkout
 from .shot import Shot
 
 
-def main(seed, patience, blend=None):
+def main(seed, patience, solid_share, blend=None):
     # Blender prints its reports, so the answers need a channel of their own.
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
@@ -23,7 +23,7 @@ def main(seed, patience, blend=None):
         faulthandler.dump_traceback_later(float(patience), exit=True)
         began = time.process_time()
         try:
-            shot = Shot(int(seed), int(line))
+            shot = Shot(int(seed), int(line), solid_share=float(solid_share))
             if blend:  # in case the bake never ends
                 bpy.ops.wm.save_as_mainfile(filepath=blend)
             result = shot.run()

@@ -1,9 +1,9 @@
-"""What Blender plays: the spheres' centres, the capsules' lower ones and the colliders' triangles, frame by frame."""
+"""What Blender plays: the bodies' matrices and centres, and the colliders' triangles, frame by frame."""
 
 import bpy
 import numpy as np
 
-from support.playback import show
+from ..playback import show
 
 
 def shown_triangles(objects):
@@ -28,13 +28,13 @@ def playable(frames):
 
 
 class Film:
-    """Samples, in the order in which they were taken."""
+    """Samples, in the order in which they were taken. A capsule's centre is its lower one."""
 
     def __init__(self, balls, moving):
         self._balls, self._moving = balls, moving
         triangles, self.owners = shown_triangles(moving)
         self.frames, self.centres = np.empty(0), np.empty((0, len(balls), 3))
-        self.triangles = np.empty((0, *triangles.shape))
+        self.matrices, self.triangles = np.empty((0, len(balls), 4, 4)), np.empty((0, *triangles.shape))
 
     def take(self, frames):
         """Returns the numbers of the new samples."""
@@ -49,5 +49,6 @@ class Film:
         centres += [ball.offset for ball in self._balls]
         triangles = np.reshape(triangles, (len(frames), *self.triangles.shape[1:]))
         self.frames, self.centres = np.append(self.frames, frames), np.concatenate([self.centres, centres])
+        self.matrices = np.concatenate([self.matrices, matrices])
         self.triangles = np.concatenate([self.triangles, triangles])
         return np.arange(len(self.frames) - len(frames), len(self.frames))

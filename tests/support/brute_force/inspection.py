@@ -1,4 +1,4 @@
-"""Looks for breaches of the promise in what Blender plays. It shares no code with the add-on.
+"""Looks for breaches of the promise of spheres and capsules.
 
 Wherever the line between two samples comes too near something, the time between them is halved, for as long as
 Blender has a time to give. So a corner that is clipped for a microsecond is found too.
@@ -9,16 +9,29 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..build import curves
+from ..judge import HELD
 from . import geometry
 from .film import Film, playable, shown_triangles
-from support.build import curves
-from support.judge import HELD
 
 # Shares of the radius, and of the smaller radius.
 DEPTH, OVERLAP = 0.01, 0.02
 # A share of the largest coordinate: three to seven float32 steps.
 ROUNDING = 4e-7
 _BOX_TESTS_AT_ONCE = 1_000_000
+_NONE = np.zeros(3)
+
+
+class Ball(NamedTuple):
+    """What the judge needs to know of a body."""
+
+    obj: object
+    radius: float  # with its margin
+    middle: np.ndarray  # the sphere's centre, in the object's own space
+    start: np.ndarray  # that centre in the world, before the bake
+    #: For a capsule, in the world: from `middle` to its lower centre, which `start` is, and from that to its upper one.
+    offset: np.ndarray = _NONE
+    axis: np.ndarray = _NONE
 
 
 class Breach(NamedTuple):
@@ -30,31 +43,36 @@ class Breach(NamedTuple):
 
 
 class Inspection:
-    def __init__(self, balls, still, moving, first, last, chance):
+    def __init__(self, balls, still, moving, first, last, between):
+        """`between(low, high, count)` draws random numbers."""
         self._balls, self._still, self._moving = balls, still, moving
         self._triangles, self._owners = shown_triangles(still)
         self._is_exact = [ball.obj.carom.key_mode == "EXACT" for ball in balls]
         self.film = Film(balls, moving)
         #: For each body and each thing that it meets: the first breach, or else the greatest depth.
         self.breaches, self.depths = {}, {}
-        samples = self.film.take(self._first_frames(first, last, chance))
+        samples = self.film.take(self._first_frames(first, last, between))
         for sample, number in np.argwhere(~np.isfinite(self.film.centres).all(axis=2))[:1]:
             self._note(Breach(self.film.frames[sample], balls[number].obj.name, "", "not finite"))
             return
+        self._begin(samples[:1])
         self._look_at(samples)
         if any(self._is_exact):
             self._look_between(samples[:-1], samples[1:])
 
-    def _first_frames(self, first, last, chance):
+    def _begin(self, first_sample):
+        """For what can be worked out only once there is a film."""
+
+    def _first_frames(self, first, last, between):
         whole = np.arange(first, last + 1.0)
         if not any(self._is_exact):
             return whole
-        paths = [curve for ball in self._balls for curve in curves(ball.obj) if _moves_centre(curve, ball)]
+        paths = [curve for ball in self._balls for curve in curves(ball.obj) if self._moves(curve, ball)]
         keys = np.unique([point.co.x for curve in paths for point in curve.keyframe_points])
-        inside = keys[:-1] + np.diff(keys) * chance.between(0, 1, len(keys) - 1)
+        inside = keys[:-1] + np.diff(keys) * between(0, 1, len(keys) - 1)
         just_before = np.nextafter(keys.astype(np.float32), np.float32(-np.inf))
         held = np.concatenate([keys - HELD, keys + HELD])
-        frames = np.concatenate([whole, keys, held, inside, just_before, chance.between(first, last, len(whole))])
+        frames = np.concatenate([whole, keys, held, inside, just_before, between(first, last, len(whole))])
         return np.unique(playable(frames).clip(first, last))
 
     def _look_between(self, early, late):
@@ -68,12 +86,19 @@ class Inspection:
             early, late = early[has_room & is_doubtful], late[has_room & is_doubtful]
             between = film.take(middles[has_room & is_doubtful])
             self._look_at(between)
-            here = film.centres[between]
-            strays = geometry.origin_to_segments(film.centres[early] - here, film.centres[late] - here)
-            bends = np.tile(np.maximum(strays - _rounding(here), 0) / 2, (2, 1))
+            strays = self._strays(early, between, late) - rounding(film.centres[between])
+            bends = np.tile(np.maximum(strays, 0) / 2, (2, 1))
             early, late = np.concatenate([early, between]), np.concatenate([between, late])
             is_doubtful = self._doubts(early, late, bends)
             early, late, bends, is_doubtful = (rows[is_doubtful] for rows in (early, late, bends, is_doubtful))
+
+    def _moves(self, curve, ball):
+        return curve.data_path == "location" or ball.middle.any()
+
+    def _strays(self, early, between, late):
+        """How far each body is from the line between two samples, at a third."""
+        centres = self.film.centres
+        return geometry.origin_to_segments(centres[early] - centres[between], centres[late] - centres[between])
 
     def _look_at(self, samples):
         film = self.film
@@ -83,16 +108,14 @@ class Inspection:
             centres = film.centres[mine, number]
             for rows, triangles, _, names in self._near(mine, mine, number, np.full(len(mine), ball.radius)):
                 depths = (
-                    ball.radius
-                    - geometry.axis_distances(centres[rows], ball.axis, triangles)
-                    - _rounding(centres[rows])
+                    ball.radius - geometry.axis_distances(centres[rows], ball.axis, triangles) - rounding(centres[rows])
                 )
                 self._note_depths(ball, names, film.frames[mine[rows]], depths / ball.radius, DEPTH)
         for (i, a), (j, b) in combinations(enumerate(self._balls), 2):
             both = samples if self._is_exact[i] and self._is_exact[j] else samples[is_whole]
             here, there = film.centres[both, i], film.centres[both, j]
             distances = geometry.origin_to_segments(here - there - b.axis, here - there + a.axis)
-            depths = (a.radius + b.radius - distances - _rounding(here)) / min(a.radius, b.radius)
+            depths = (a.radius + b.radius - distances - rounding(here)) / min(a.radius, b.radius)
             self._note_depths(a, np.full(len(both), b.obj.name), film.frames[both], depths, OVERLAP)
 
     def _doubts(self, early, late, bends, is_last_look=False):
@@ -102,12 +125,12 @@ class Inspection:
         for number, ball in exact:
             for rows, triangles, later, names in self._near(early, late, number, ball.radius + bends[:, number]):
                 firsts, lasts = film.centres[early[rows], number], film.centres[late[rows], number]
-                least = (1 - DEPTH) * ball.radius - _rounding(firsts) + bends[rows, number]
-                is_hit = _comes_near(firsts, lasts, ball.axis, triangles, later, None if is_last_look else least)
+                least = (1 - DEPTH) * ball.radius - rounding(firsts) + bends[rows, number]
+                is_hit = comes_near(firsts, lasts, ball.axis, triangles, later, None if is_last_look else least)
                 doubts[self._hits(ball, names[is_hit], rows[is_hit], late, is_last_look)] = True
         for (i, a), (j, b) in combinations(exact, 2) if not is_last_look else ():
             firsts, lasts = (film.centres[ends, i] - film.centres[ends, j] for ends in (early, late))
-            least = a.radius + b.radius - OVERLAP * min(a.radius, b.radius) - _rounding(film.centres[early, i])
+            least = a.radius + b.radius - OVERLAP * min(a.radius, b.radius) - rounding(film.centres[early, i])
             axes = np.tile([-a.axis, b.axis, b.axis], (len(early), 1, 1))
             rows = np.flatnonzero(geometry.segment_distances(firsts, lasts, axes) < least + bends[:, i] + bends[:, j])
             doubts[self._hits(a, np.full(len(rows), b.obj.name), rows, late, is_last_look)] = True
@@ -134,12 +157,12 @@ class Inspection:
         batch = _BOX_TESTS_AT_ONCE // (len(self._triangles) + 9 * len(film.owners) + 1)
         for first in range(0, len(early), batch):
             part = slice(first, first + batch)
-            rows, found = _boxes_meet(low[part], high[part], *still_box)
+            rows, found = boxes_meet(low[part], high[part], *still_box)
             if len(rows):
                 yield rows + first, self._triangles[found], None, _names(self._still)[self._owners[found]]
             before, after = film.triangles[early[part]], film.triangles[late[part]]
             swept = np.concatenate([before, after], axis=2)
-            rows, found = _boxes_meet(low[part], high[part], swept.min(axis=2), swept.max(axis=2))
+            rows, found = boxes_meet(low[part], high[part], swept.min(axis=2), swept.max(axis=2))
             if len(rows):
                 yield rows + first, before[rows, found], after[rows, found], _names(self._moving)[film.owners[found]]
 
@@ -155,7 +178,7 @@ class Inspection:
         self.breaches[pair] = min(self.breaches.get(pair, breach), breach)
 
 
-def _comes_near(firsts, lasts, axis, triangles, later, least):
+def comes_near(firsts, lasts, axis, triangles, later, least):
     """Whether a centre, or a capsule's whole axis, passes through each triangle or comes nearer than `least`."""
 
     def as_seen(points):
@@ -169,11 +192,7 @@ def _comes_near(firsts, lasts, axis, triangles, later, least):
     return is_hit if least is None else is_hit | (geometry.segment_distances(firsts, lasts, triangles) < least)
 
 
-def _moves_centre(curve, ball):
-    return curve.data_path == "location" or ball.middle.any()
-
-
-def _rounding(centres):
+def rounding(centres):
     return ROUNDING * np.abs(centres).max(axis=-1, initial=0)
 
 
@@ -181,7 +200,7 @@ def _names(objects):
     return np.array([obj.name for obj in objects])
 
 
-def _boxes_meet(low, high, other_low, other_high):
+def boxes_meet(low, high, other_low, other_high):
     meet = True
     for axis in range(3):
         meet = meet & (low[:, None, axis] <= other_high[..., axis]) & (high[:, None, axis] >= other_low[..., axis])

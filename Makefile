@@ -3,7 +3,7 @@
 PYTHON ?= $(shell sh tools/find_python.sh 3.11)
 PYTHON_5_2 ?= $(shell sh tools/find_python.sh 3.13)
 BLENDER ?= blender
-UI_TESTS ?= first_minute walk_figure press_bake slow_motion hear_impacts play_tune direct_shot drag_pins emit_sparks fill_jar interrupt_bake
+UI_TESTS ?= first_minute walk_figure press_bake slow_motion hear_impacts play_tune direct_shot drag_pins emit_sparks fill_jar tip_see_saw interrupt_bake
 SHOTS ?= bullet marble_machine pool pinball camera_walk grinder note rally loop pour free_kick tune figure_walk
 JOBS ?= auto
 PYTEST = -m pytest -n $(JOBS) --maxprocesses 8 --dist worksteal

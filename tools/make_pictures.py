@@ -38,7 +38,7 @@ CUTS = {
     "impacts.jpg": ("impacts", VIEWPORT),
     "emit.png": ("emitted", VIEWPORT),
     "panel.png": ("example", SIDEBAR),
-    "starts.png": ("factory", (*SIDEBAR[:3], 351)),
+    "starts.png": ("factory", (*SIDEBAR[:3], 382)),
     "result.png": ("impact_list", (*SIDEBAR[:3], 600)),
 }
 

@@ -8,7 +8,7 @@ from ..core.arrays import Floats
 from ..core.model import Trajectory
 from ..core.solid import Solid
 from .arc_table import ArcTable
-from .orientation import Orientation
+from .orientation import Orientation, turned
 from .polyline import Polyline
 
 # A count: the most points on the path of a hinged part, however often it turns. It bounds the cost of drawing that.
@@ -22,14 +22,13 @@ class SolidPoints:
 
     def __init__(self, solid: Solid, trajectory: Trajectory) -> None:
         self._solid, self._line = solid, Polyline(trajectory.arcs)
-        self._orientation = Orientation(ArcTable(trajectory), float(np.finfo(np.float32).max))
+        self._orientation = Orientation(ArcTable(trajectory))
 
     def at(self, times: Floats, points: Floats) -> Floats:
         """Returns where the points are in the world at each of these times, as (times, points, 3)."""
-        turns, arms = self._orientation.at(times)[:, None], points @ self._solid.turn.T
-        twice: Floats = 2.0 * np.cross(turns[..., 1:], arms)
-        turned: Floats = arms + turns[..., :1] * twice + np.cross(turns[..., 1:], twice)
-        return self._line.at(times)[:, None] + turned
+        turns, arms = self._orientation.at(times), np.tile(self._solid.turn @ points.T, len(times))
+        arms = turned(turns.repeat(len(points), axis=0), arms).T.reshape(len(times), len(points), 3)
+        return self._line.at(times)[:, None] + arms
 
     def tip_at(self, times: Floats) -> Floats:
         """Returns where the tip of a hinged part is at these times, as (n, 3)."""
@@ -38,9 +37,9 @@ class SolidPoints:
     def tip_times(self, tolerance: float) -> Floats:
         """Returns sample times between which straight lines stay within `tolerance` of the tip's path."""
         table = self._orientation.table
-        turned, ends = np.append(0.0, self._orientation.angles.cumsum()), np.append(table.start, self._line.end)
-        step = max(math.sqrt(8.0 * tolerance / self._solid.shape.reach), turned[-1] / _MOST_POINTS)
-        return np.union1d(ends, np.interp(np.arange(step, turned[-1], step), turned, ends))
+        angles, ends = np.append(0.0, self._orientation.angles.cumsum()), np.append(table.start, self._line.end)
+        step = max(math.sqrt(8.0 * tolerance / self._solid.shape.reach), angles[-1] / _MOST_POINTS)
+        return np.union1d(ends, np.interp(np.arange(step, angles[-1], step), angles, ends))
 
 
 def _tip_of(solid: Solid) -> Floats:

@@ -55,7 +55,7 @@ def quick_start(kind: str, obj: Object, selected: Sequence[Object], scene: Any, 
         floor = add_floor(site.centre, site.radius, reach, scene.collection)
         view_layer.update()
         site = survey(obj, [floor], selection, view_layer.depsgraph)
-    settings.enabled, settings.mode = True, _MODES[kind]
+    settings.enabled, settings.mode, settings.joint = True, _MODES[kind], "FREE"
     choose_colliders(settings, [] if floor else selection.selected_colliders)
     if not (site.has_shape or settings.is_property_set("radius")) and site.world.size:
         fitting = _SLIMNESS * settings.height if kind == "FIGURE" else _SHAPELESS_RADIUS * site.world.size

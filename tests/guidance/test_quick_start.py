@@ -9,6 +9,7 @@ import pytest
 from support.build import add, bake, block, choose, key, primitive, scene, sheet
 from support.busy import named, out_of_date
 from support.judge import keeps_the_promise
+from support.outputs import vertices_on
 from support.playback import about, on_frame
 from support.previewing import picture
 from support.snapshot import differences, snapshot
@@ -90,13 +91,21 @@ def test_selected_meshes_are_its_only_colliders_and_otherwise_all_that_are_visib
     assert ball.carom.events()[0].other == shelf.name
 
 
-@pytest.mark.parametrize("kind", ["BALL", "RICOCHET", "WALKER"])
+@pytest.mark.parametrize("kind", ["RICOCHET", "WALKER"])
 def test_the_factory_cube_gets_a_floor_and_keeps_its_corners_out_of_it(kind):
     bpy.ops.wm.read_homefile(use_factory_startup=True)
     settings = start(kind, cube := named("Cube"))
     assert not bake(cube) and not settings.last_bake.notes()
     assert min(on_frame(cube, frame)[2] for frame in range(1, 251)) > -0.011 and not any(cube.rotation_euler)
     assert math.dist(on_frame(cube, 250), (0, 0, 0)) > 2
+
+
+def test_the_factory_cube_tumbles_as_a_bouncing_ball_and_ends_flat_on_its_floor():
+    bpy.ops.wm.read_homefile(use_factory_startup=True)
+    settings = start("BALL", cube := named("Cube"))
+    assert not bake(cube) and settings.last_bake.reach == about(3**0.5)
+    assert min(vertices_on(cube, frame)[:, 2].min() for frame in range(1, 251)) > -1.02
+    assert on_frame(cube, 250)[2] == about(0, 0.02)
 
 
 def test_a_refused_start_changes_nothing():

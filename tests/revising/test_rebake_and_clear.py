@@ -216,7 +216,7 @@ def test_a_saved_file_keeps_events_colliders_and_the_way_back(tmp_path):
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
     shot = bpy.data.objects['a"]b\\']
     assert (shot.carom.events(), events[0].other) == (events, '=墙,"1"')
-    assert shot.carom.last_bake.format_version == 8
+    assert shot.carom.last_bake.format_version == 9
     bake(shot)
     assert rebounds(shot)
     clear(shot)

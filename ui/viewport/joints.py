@@ -13,9 +13,9 @@ from ...scene.properties.settings import settings_of
 from .drawing import Colour, Strokes, draw_in_space, draw_text, ui_scale
 
 _AXIS: Colour = (1.0, 1.0, 1.0, 0.9)
-_TRAVEL: Colour = (1.0, 0.6, 0.15, 1.0)
-_REST: Colour = (0.7, 0.6, 1.0, 1.0)
-_TEXT: Colour = (1.0, 0.9, 0.75, 1.0)
+_TRAVEL: Colour = (1.0, 0.45, 0.85, 1.0)
+_REST: Colour = (0.45, 0.35, 1.0, 1.0)
+_TEXT: Colour = (1.0, 0.85, 1.0, 1.0)
 # How many selected objects are looked at for each redraw. An emission has thousands.
 _MOST_ASKED = 500
 # How many joints are drawn, which bounds the time of a redraw.

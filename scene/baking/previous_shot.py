@@ -93,6 +93,8 @@ def _restore_settings(obj: Object, shot: KeptShot) -> None:
         setattr(settings, name, shot.settings.get(name, default))
     if "step_height" not in shot.settings:
         settings.property_unset("step_height")
+    if "speed" not in shot.settings and settings.is_jointed():
+        settings.property_unset("speed")
 
 
 def _restore_record(obj: Object, shot: KeptShot, scene: Scene, mixer: Mixer) -> None:

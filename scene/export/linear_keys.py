@@ -29,8 +29,9 @@ PARENT_STRAY_ANGLE = 2e-5
 _LARGEST_TURN = 0.5
 # In frames: no key is added nearer than this to another, since Blender's importers merge close keys.
 _LEAST_GAP = 0.0125
-# Shares of the time between two keys, where the motion is checked. Uneven, so that no whole turns can go unseen.
-_PROBES = np.array((0.21, 0.5, 0.77))
+# Shares of the time between two keys, where the motion is checked. Uneven, so that no whole turns can go unseen,
+# not even a round hundred.
+_PROBES = np.array((0.210031, 0.5, 0.77))
 # Values that differ by less than this share of their size are the same but for rounding.
 _ROUNDING = 16 * FLOAT32_EPSILON
 # The share of its size that a hidden node shrinks to, since neither format keys visibility.

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...physics.core.arrays import Floats
+from ...physics.core.vectors import ZERO
 from ...physics.core.work import measured
 from ..animation.actions import played_curves
 from ..animation.timeline import Timeline, time_stretch
@@ -17,6 +18,7 @@ from ..base.messages import RefusalError, quoted
 from ..base.progress import rescaled
 from ..base.visibility import revealed
 from ..probe.animation_probe import ancestors, live_drivers
+from ..revision.kept_shots import baked_shape
 from .curve_reading import Curves
 from .emission_keys import emission_modifier, instance_tracks, shape_of
 from .linear_keys import (
@@ -37,6 +39,8 @@ from .nodes import Node
 from .playback import Moment, Playback, PlayedInstance, Reader
 from .squash_nodes import squash_nodes
 
+# A share of half a solid's least thickness: how far its location, and its rotation too, may take a point of it.
+_SOLID_STRAY = 3e-3
 # A share of a matrix column's length. Matrices that differ by less count as equal, which allows for Blender's float32.
 _SAME = 2e-5
 # The share of the progress that is done once the scene has been played.
@@ -125,8 +129,9 @@ class NodeReader:
         if parent and _must_leave_parent(obj, local, worlds):
             parent, outer, is_keyed = None, np.eye(4)[None], False
         node.parent = parent and self._node_of[parent]
-        stray = STRAY / max(np.abs(outer[:, :3, :3]).max(), 1.0)
-        angle = PARENT_STRAY_ANGLE if obj in self._parents else STRAY_ANGLE
+        stray, angle = _tolerances(obj, worlds[0])
+        stray /= max(np.abs(outer[:, :3, :3]).max(), 1.0)
+        angle = min(angle, PARENT_STRAY_ANGLE) if obj in self._parents else angle
         if is_keyed:
             node.track = fitted(lambda times: poses_of(curves.local(times)), curves.corners(frames), stray, angle)
         else:
@@ -225,6 +230,16 @@ def _must_leave_parent(obj: Any, local: Floats, worlds: Floats) -> bool:
         return True
     # No node can undo its parent's uneven scale.
     return _is_sheared(local) and not _is_sheared(worlds)
+
+
+def _tolerances(obj: Any, world: Floats) -> tuple[float, float]:
+    """Returns how far an object's location and its rotation may stray. For a solid, that goes by its thickness."""
+    shape = baked_shape(obj) if obj.is_property_set("carom") else {}
+    if not shape.get("reach"):
+        return STRAY, STRAY_ANGLE
+    stray = _SOLID_STRAY * shape["radius"]
+    reach = shape["reach"] + np.linalg.norm(world[:3, :3] @ shape.get("middle", ZERO))
+    return min(stray, STRAY), min(stray / reach, STRAY_ANGLE)
 
 
 def _are_same(first: Floats, second: Floats) -> bool:

@@ -23,7 +23,7 @@ from ..base.visibility import revealed
 from ..inputs.shot import Shot
 from ..probe.animation_probe import AnimationProbe, is_animated
 from ..properties.settings import settings_of
-from .kept_shots import kept_shots
+from .kept_shots import baked_shape
 
 # Spheres that come within this share of the smaller radius may touch: keys stray a little from the true path.
 _CONTACT_MARGIN = 0.05
@@ -107,13 +107,7 @@ class BakedPath:
         ranged = scene if settings.use_scene_range else settings
         #: The range that its next bake would have.
         self._range = ranged.frame_start, max(ranged.frame_end, ranged.frame_start + 1)
-        record = settings.last_bake
-        vectors = "middle", "offset", "segment"
-        shape = (
-            {name: getattr(record, name) for name in ("radius", "reach", *vectors)}
-            if record.exists()
-            else kept_shots(obj)[-1].record
-        )
+        shape, vectors = baked_shape(obj), ("middle", "offset", "segment")
         middle, self.offset, self.segment = (as_vec(shape.get(name, ZERO)) for name in vectors)
         self.radius, self.middle = shape.get("reach") or shape["radius"] + settings.margin, Vector(middle)
         self._is_solid = bool(shape.get("reach"))

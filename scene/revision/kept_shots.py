@@ -63,6 +63,14 @@ def kept_shots(obj: Object) -> list[KeptShot]:
     return [KeptShot(**fields) for fields in json.loads(settings_of(obj).last_bake.kept_shots_json or "[]")]
 
 
+def baked_shape(obj: Object) -> dict[str, Any]:
+    """Returns by name what the record of a body's bake, or else of its last kept shot, has of its shape."""
+    record = settings_of(obj).last_bake
+    if record.exists():
+        return {name: getattr(record, name) for name in ("radius", "reach", "middle", "offset", "segment")}
+    return shots[-1].record if (shots := kept_shots(obj)) else {}
+
+
 def store_kept_shots(obj: Object, shots: Sequence[KeptShot]) -> None:
     """Replaces the body's kept shots by these."""
     settings_of(obj).last_bake.kept_shots_json = json.dumps([vars(shot) for shot in shots]) if shots else ""

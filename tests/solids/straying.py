@@ -7,8 +7,19 @@ from unittest.mock import patch
 import numpy as np
 
 from support import internal
-from support.build import bake
+from support.build import bake, block, launch
 from support.playback import key_times, matrix_on
+
+COIN, DIE, DOMINO, PLANK = (0.024, 0.024, 0.002), 0.016, (0.0075, 0.024, 0.048), (0.4, 0.1, 0.005)
+
+
+def solid(size, place=(0.1, 0.2, 0.5), middle=(0, 0, 0), mode="XYZ", **settings):
+    """`middle` is where its centre lies from its origin, in its own sizes."""
+    body = launch(block(place, size), (0, 0, 0), mode="ROLL", shape="MESH", **settings)
+    for vertex in body.data.vertices:
+        vertex.co = np.add(vertex.co, middle)
+    body.rotation_mode = mode
+    return body
 
 
 @contextmanager

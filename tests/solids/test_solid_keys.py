@@ -4,23 +4,13 @@ import math
 
 import numpy as np
 import pytest
-from solids.straying import baked, in_steps, strays, turn_by
+from solids.straying import COIN, DIE, DOMINO, PLANK, baked, in_steps, solid, strays, turn_by
 
-from support.build import add, block, curves, ground, key, last_for, launch, scene
+from support.build import add, ball, curves, ground, key, last_for, scene
 from support.playback import about, key_dump, key_times, matrix_on
 
-COIN, DIE, DOMINO, PLANK = (0.024, 0.024, 0.002), 0.016, (0.0075, 0.024, 0.048), (0.4, 0.1, 0.005)
 MODES = "XYZ", "ZXY", "YXZ", "QUATERNION", "AXIS_ANGLE"
 TURNS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
-
-
-def solid(size, place=(0.1, 0.2, 0.5), middle=(0, 0, 0), mode="XYZ", **settings):
-    """`middle` is where its centre lies from its origin, in its own sizes."""
-    body = launch(block(place, size), (0, 0, 0), mode="ROLL", shape="MESH", **settings)
-    for vertex in body.data.vertices:
-        vertex.co = np.add(vertex.co, middle)
-    body.rotation_mode = mode
-    return body
 
 
 def turn_keys(body):
@@ -211,3 +201,13 @@ def test_one_that_never_moves_gets_two_level_keys():
     before = matrix_on(body, 1)
     baked(body, ground(), made=in_steps(lambda _: ((0, 0, 0), (0, 0, 0)), rests=[(0.1, 0.5)]))
     assert body.carom.last_bake.key_count == 2 and changing(body) == [] and (matrix_on(body, 9) == before).all()
+
+
+def test_a_small_ball_in_the_bake_tightens_the_keys_of_a_large_solid():
+    wheel, marble = (
+        solid((0.4, 0.2, 0.4), middle=(0, 0, -0.2), joint="HINGE", joint_damping=0),
+        ball((3, 0, 0.004), radius=0.004, mode="ROLL"),
+    )
+    wheel.rotation_euler.y = 1
+    assert strays(baked(wheel, marble, ground())).max() * 0.1 < 0.004 * 0.004
+    assert len(turn_keys(wheel)) > 4

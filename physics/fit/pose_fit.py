@@ -89,6 +89,9 @@ class PoseFit:
         found = []
         for part in (PLACE, TURN):
             is_same = _goes_on(ways[part], bends[:, part], weights[part], lengths)
+            # A rest stays exactly level.
+            is_level = ~speeds[part].any(axis=0)
+            is_same &= is_level[1:] == is_level[:-1]
             found.append(self._spline(part, knots, is_same & is_free[1:] & is_free[:-1], bends[:, part]))
         return found[0], found[1]
 

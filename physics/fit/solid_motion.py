@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ..core.arrays import Floats
-from ..core.vector_arrays import size
+from ..core.arrays import Floats, Indices
+from ..core.tolerances import TINY
+from ..core.vector_arrays import dot, size
 from .arc_table import ArcTable
 from .least_squares import divided
 from .orientation import Orientation
@@ -36,10 +37,7 @@ class SolidMotion:
         self._offsets = (controls[:, 1:] - controls[:, :1]) * ~self._stands
 
     def positions_at(self, times: Floats) -> Floats:
-        table = self._table
-        arcs = table.start[1:].searchsorted(times, "right")
-        duration = table.duration[arcs]
-        u = np.divide(times - table.start[arcs], duration, out=np.zeros_like(times), where=duration > 0.0).clip(0, 1)
+        arcs, u = self._places(times)
         v, offsets = 1.0 - u, self._offsets.take(arcs, axis=2)
         bulge = 3.0 * v * (v * offsets[:, 0] + u * offsets[:, 1])
         positions: Floats = self._firsts.take(arcs, axis=1) + u * (bulge + u * u * offsets[:, 2])
@@ -47,10 +45,19 @@ class SolidMotion:
 
     def angles_at(self, times: Floats, axis: Floats) -> Floats:
         """Returns how far it has turned by these times, with all whole turns, if it turns only about this axis."""
-        table = self._table
-        return np.interp(
-            times, self._ends, np.append(0.0, (np.add.reduce(axis[:, None] * table.spin) * table.duration).cumsum())
+        table, (arcs, shares) = self._table, self._places(times)
+        steady, gained = dot(axis[:, None], table.spin) * table.duration, dot(axis[:, None], table.spin_rate)
+        gained *= 0.5 * table.duration**2
+        angles: Floats = np.append(0.0, (steady + gained).cumsum())[arcs] + shares * (
+            steady[arcs] + shares * gained[arcs]
         )
+        return angles
+
+    def _places(self, times: Floats) -> tuple[Indices, Floats]:
+        """Returns for each time the number of its arc, and the share of that which has passed."""
+        table = self._table
+        arcs = table.start[1:].searchsorted(times, "right")
+        return arcs, ((times - table.start[arcs]) / np.maximum(table.duration[arcs], TINY)).clip(0.0, 1.0)
 
     def rests(self) -> Floats:
         """Returns the start and the end of each time in which it neither moves nor turns, as (2, n)."""
@@ -70,7 +77,7 @@ class SolidMotion:
         arriving = table.velocity + table.acceleration * table.duration
         jumps = np.zeros((6, len(table.start) + 1))
         jumps[:3, 1:-1] = table.velocity[:, 1:] - arriving[:, :-1]
-        jumps[3:, 1:-1] = (table.spin[:, 1:] - table.spin[:, :-1]) * reach
+        jumps[3:, 1:-1] = (table.spin[:, 1:] - (table.spin + table.spin_rate * table.duration)[:, :-1]) * reach
         sizes, is_long = size(jumps), table.duration > _LONGEST_STEP
         # Steps follow a smooth change of speed by jumps that go with their lengths.
         steps = np.concatenate([[0.0], np.minimum(table.duration, _LONGEST_STEP), [0.0]])

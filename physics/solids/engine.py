@@ -104,7 +104,9 @@ class SolidEngine:
 
     def _commit(self, step: SolidStep) -> None:
         members, contacts = self.members, step.touches.contacts
-        self.recorder.add_moves(self.time, step.duration, step.moves * members.is_awake, step.is_free)
+        self.recorder.add_moves(
+            self.time, step.duration, step.moves * members.is_awake, step.is_free, step.joint_accelerations()
+        )
         members.position[:], members.turn[:], members.coordinate[:] = step.poses
         members.motion[:], members.resistance[:] = step.motion, step.resistance
         self._sleep.note_step(step.moves, step.end)

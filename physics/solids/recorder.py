@@ -23,20 +23,20 @@ class SolidRecorder(Recorder):
         """Makes these bodies start a new arc with their next step, since their motions have changed."""
         self._flies[is_struck] = False
 
-    def add_moves(self, start: float, duration: float, moves: Floats, is_free: Flags) -> None:
-        """Takes a step that begins where the members are."""
+    def add_moves(self, start: float, duration: float, moves: Floats, is_free: Flags, of_joints: Floats) -> None:
+        """Takes a step that begins where the members are. `of_joints` are the accelerations of joints."""
         members, is_resting = self._members, self.resting_since <= start
         moves, positions = moves + self._held_back, members.position - self._held_back[:3]
         stays = is_resting & (members.speeds(moves) <= UNMOVED * members.radius) & (size(moves[3:]) <= UNTURNED)
         self._held_back = moves * stays
         own = np.flatnonzero(members.is_awake & ~stays)
         flies = (is_free & ~is_resting & members.is_ballistic & ~members.is_jointed)[own]
-        pull = members.gravity.take(own, axis=1) * (is_free & ~members.is_jointed)[own]
-        motion = moves.take(own, axis=1) / duration
-        motion[:3] -= pull * (0.5 * duration)
+        pull = of_joints.take(own, axis=1)
+        pull[:3] += members.gravity.take(own, axis=1) * (is_free & ~members.is_jointed)[own]
+        motion = moves.take(own, axis=1) / duration - pull * (0.5 * duration)
         # A flight at a steady spin is one arc.
         is_new = ~(flies & self._flies[own]) | members.is_uneven[own]
         self._flies[own], self.resting_since[own] = flies, np.nan
         arcs = self._add(own[is_new], start, positions.take(own[is_new], axis=1))
-        arcs["motion"][:, :3] = np.concatenate([motion[:3], pull, motion[3:]]).T[is_new].reshape(-1, 3, 3)
+        arcs["motion"] = np.concatenate([motion[:3], pull[:3], motion[3:], pull[3:]]).T[is_new].reshape(-1, 4, 3)
         arcs["is_step"] = True

@@ -12,6 +12,7 @@ from ..core.arrays import Flags, Floats
 from ..core.vector_arrays import dot
 from ..solid_contacts.contacts import ContactPoints, Touches
 from ..solid_contacts.members import Members, Poses
+from ..solid_contacts.tolerances import TOUCHING
 from ..solid_contacts.touch_finder import TouchFinder
 from .approaches import Approaches, curving
 from .contact_rows import ContactLaws
@@ -78,6 +79,21 @@ class SolidStep:
         self.moves += pushes
         self.is_free &= ~pushes.any(axis=0)
         return bool(pushes.any())
+
+    def joint_accelerations(self) -> Floats:
+        """Returns the accelerations of the joints that swing freely, once the step is finished. All others have none.
+
+        With them, a joint's steps make one smooth curve, which takes few keys. Near a contact it keeps to its chord.
+        """
+        members, duration = self._members, self.duration
+        changes = (self.motion - members.motion) * (self.is_free & members.is_jointed & members.is_awake)
+        if changes.any():
+            bends = members.speeds(changes) * (duration / 8.0)
+            for contacts in (self._start.touches.contacts, self.touches.contacts):
+                is_close = contacts.gap < bends[contacts.sides].sum(axis=0) + TOUCHING * contacts.scale
+                changes[:, contacts.sides.compress(is_close, axis=1)] = 0.0
+        accelerations: Floats = changes / duration
+        return accelerations
 
     def graze(self) -> float | None:
         """Returns the share of the step at which two solids cut a corner of each other, if any do."""

@@ -51,6 +51,11 @@ def turn_by(vector):
     return np.eye(3) + np.sin(angle) * across + (1 - np.cos(angle)) * across @ across
 
 
+def turn_in(stride, seconds):
+    """Only a hinge's spin changes within an arc, and that keeps its axis."""
+    return turn_by(np.multiply(stride.spin, seconds) + np.multiply(stride.spin_rate, seconds**2 / 2))
+
+
 def in_steps(motion, step=0.002, breaks=(), rests=()):
     """For `baked`: the trajectory of `motion(time)`, which gives the way moved and the angular velocity.
 
@@ -95,13 +100,13 @@ def strays(result, frames=None):
     points = np.array([(*vertex.co, 1) for vertex in body.data.vertices])
     turns = [np.eye(3)]
     for arc, stride in zip(arcs, trajectory.strides, strict=True):
-        turns.append(turn_by(np.multiply(stride.spin, arc.duration)) @ turns[-1])
+        turns.append(turn_in(stride, arc.duration) @ turns[-1])
     arms = (points @ matrix_on(body, shot.first_frame).T)[:, :3] - arcs[0].position
     starts, found = np.array([arc.start for arc in arcs]), []
     for frame in frames_to_judge(body) if frames is None else frames:
         number = max(starts.searchsorted(time := shot.clock.time(frame), "right") - 1, 0)
         elapsed = time - starts[number]
-        turn = turn_by(np.multiply(trajectory.strides[number].spin, elapsed)) @ turns[number]
+        turn = turn_in(trajectory.strides[number], elapsed) @ turns[number]
         true = arms @ turn.T + arcs[number].position_at(elapsed)
         found.append(np.linalg.norm((points @ matrix_on(body, frame).T)[:, :3] - true, axis=1).max())
     return np.array(found) / shot.body.radius

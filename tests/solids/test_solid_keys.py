@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 import pytest
-from solids.straying import COIN, DIE, DOMINO, PLANK, baked, in_steps, solid, strays, turn_by
+from solids.straying import COIN, DIE, DOMINO, PLANK, baked, frames_to_judge, in_steps, solid, strays, turn_by
 
-from support.build import add, ball, curves, ground, key, last_for, scene
+from support.build import add, ball, curves, ground, key, last_for, launch, primitive, scene
 from support.playback import about, key_dump, key_times, matrix_on
 
 MODES = "XYZ", "ZXY", "YXZ", "QUATERNION", "AXIS_ANGLE"
@@ -211,3 +211,35 @@ def test_a_small_ball_in_the_bake_tightens_the_keys_of_a_large_solid():
     wheel.rotation_euler.y = 1
     assert strays(baked(wheel, marble, ground())).max() * 0.1 < 0.004 * 0.004
     assert len(turn_keys(wheel)) > 4
+
+
+@pytest.mark.parametrize("joint", ["HINGE", "SLIDER"])
+def test_a_simulated_joint_that_swings_widely_has_few_keys(joint):
+    part = solid((0.02, 0.02, 1), (0, 0, 2), (0, 0, -0.5), joint=joint, joint_damping=0)
+    if joint == "HINGE":
+        part.rotation_euler.y = 1.5
+    else:
+        part.carom.joint_spring, part.carom.joint_rest = 12, 0.5
+    assert strays(baked(part, ground(-1))).max() < 0.005
+    assert 4 < part.carom.last_bake.key_count < 22
+
+
+def test_a_simulated_coin_rattles_to_rest_and_is_never_in_the_floor():
+    coin = launch(primitive("cylinder", radius=0.012, depth=0.002, location=(0, 0, 0.03)), (0.1, 0, 0), mode="ROLL")
+    coin.carom.spin, coin.carom.restitution = (20, 10, 5), 0.4
+    result = baked(coin, ground())
+    assert strays(result).max() < 0.005 and not coin.carom.last_bake.warnings()
+    points = np.array([(*vertex.co, 1) for vertex in coin.data.vertices])
+    frames = (turn_keys(coin)[:, None] + (-9e-5, 0, 9e-5, 0.003)).ravel()
+    assert min((points @ matrix_on(coin, frame)[2]).min() for frame in frames) > -0.01 * 0.001
+
+
+def test_a_marble_that_rattles_on_a_hinge_takes_no_short_cut_into_it_and_gets_no_warning():
+    scene().frame_end, scene().frame_start = 3012, 3000
+    scene().render.fps = 12
+    paddle = solid((0.2, 0.1, 0.02), (0, 0, 0), joint="HINGE", joint_axis="Z", restitution=1)
+    marble = ball((0.05, 0, 0.0111), (0, 0, 0.5), 0.001, mode="ROLL", restitution=0.95, mass=0.001)
+    baked(paddle, marble, ground(0.0122))
+    heights = [matrix_on(marble, frame)[2, 3] for frame in frames_to_judge(marble)]
+    assert marble.carom.last_bake.impact_count > 20 and min(heights) > 0.011 - 1e-5
+    assert not paddle.carom.last_bake.warnings() + marble.carom.last_bake.warnings()

@@ -97,7 +97,9 @@ def sprung(kind, mode="XYZ", scale=1):
     return part
 
 
-@pytest.mark.parametrize(("kind", "mode", "scale"), [("HINGE", "XYZ", 1), ("HINGE", "QUATERNION", -1), ("SLIDER", "XYZ", -1)])
+@pytest.mark.parametrize(
+    ("kind", "mode", "scale"), [("HINGE", "XYZ", 1), ("HINGE", "QUATERNION", -1), ("SLIDER", "XYZ", -1)]
+)
 def test_a_joint_goes_on_with_its_limits_and_its_spring_in_place_and_gets_them_back(kind, mode, scale):
     part = sprung(kind, mode, scale)
     bake(part, ground(-5))

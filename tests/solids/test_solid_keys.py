@@ -234,12 +234,13 @@ def test_a_simulated_coin_rattles_to_rest_and_is_never_in_the_floor():
     assert min((points @ matrix_on(coin, frame)[2]).min() for frame in frames) > -0.01 * 0.001
 
 
-def test_a_marble_that_rattles_on_a_hinge_takes_no_short_cut_into_it_and_gets_no_warning():
-    scene().frame_end, scene().frame_start = 3012, 3000
+def test_a_marble_that_rattles_on_a_hinge_takes_no_short_cuts_and_gets_no_warning():
+    scene().frame_end, scene().frame_start = 3001, 3000
     scene().render.fps = 12
     paddle = solid((0.2, 0.1, 0.02), (0, 0, 0), joint="HINGE", joint_axis="Z", restitution=1)
     marble = ball((0.05, 0, 0.0111), (0, 0, 0.5), 0.001, mode="ROLL", restitution=0.95, mass=0.001)
     baked(paddle, marble, ground(0.0122))
     heights = [matrix_on(marble, frame)[2, 3] for frame in frames_to_judge(marble)]
     assert marble.carom.last_bake.impact_count > 20 and min(heights) > 0.011 - 1e-5
+    assert all(np.abs(key_times(marble) - impact.frame).min() < 1e-3 for impact in marble.carom.events()[:20])
     assert not paddle.carom.last_bake.warnings() + marble.carom.last_bake.warnings()

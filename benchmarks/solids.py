@@ -2,15 +2,14 @@
 
 python benchmarks/solids.py [--rounds N] [--frames N] [dominoes:100 dice:50]
 
-A row of dominoes is toppled by the first, which leans. Dice are thrown together into a tray. The rigid body cannot solve
-things so small, so its scene is twenty times as large, and its gravity too. Both then move at the same pace.
+A row of dominoes is toppled by the first, which leans. Dice are thrown together into a tray. The rigid body cannot
+solve things so small, so its scene is twenty times as large, and its gravity too. Both then move at the same pace.
 """
 
 import argparse
 import statistics
 import time
 
-import bmesh
 import bpy
 import numpy as np
 
@@ -22,10 +21,9 @@ LOSSES = {"dominoes": {"restitution": 0.2, "friction": 0.5}, "dice": {"restituti
 
 
 def box_mesh(sides):
-    mesh, made = bpy.data.meshes.new("Box"), bmesh.new()
-    bmesh.ops.create_cube(made, size=1)
-    bmesh.ops.scale(made, vec=sides, verts=made.verts)
-    made.to_mesh(mesh)
+    mesh, corners = bpy.data.meshes.new("Box"), (np.indices((2, 2, 2)).reshape(3, -1).T - 0.5) * sides
+    faces = [(1, 3, 2, 0), (6, 7, 5, 4), (4, 5, 1, 0), (3, 7, 6, 2), (2, 6, 4, 0), (5, 7, 3, 1)]
+    mesh.from_pydata(corners.tolist(), [], faces)
     return mesh
 
 

@@ -31,8 +31,7 @@ class Mounts:
         It is mounted in what it overlaps, in what it only rubs, and in what would keep it from moving either way.
         """
         members, (a, b) = self._members, contacts.sides
-        other = a + b - number
-        is_fixture = members.is_jointed[other] | ((other == members.ground) & (contacts.labels[3] >= 0))
+        is_fixture = members.is_jointed[contacts.sides].all(axis=0) | (contacts.labels[3] != NO_PART)
         contacts = contacts.take(
             np.flatnonzero(((a == number) | (b == number)) & is_fixture & (contacts.gap < _TOUCHED * contacts.scale))
         )

@@ -9,6 +9,7 @@ from ..core.arrays import Flags
 from ..core.model import Outcome
 from ..heap.pulls import Pulls
 from ..solid_contacts.contacts import Touches
+from ..solid_contacts.manifolds import hand_on_forces
 from ..solid_contacts.members import Members
 from ..solid_contacts.pushers import pusher_columns
 from ..solid_contacts.touch_finder import TouchFinder
@@ -191,7 +192,7 @@ class SolidEngine:
             self._sleep.stir(sides.compress(is_fresh[sides].any(axis=0), axis=1).ravel(), self.time)
         if old:
             renewed = np.flatnonzero(is_fresh[old.contacts.sides].any(axis=0) | self.finder.are_on_movers(old.contacts))
-            self.finder.hand_on_forces(old.contacts.take(renewed), members.poses, touches.contacts, members.poses)
+            hand_on_forces(members, old.contacts.take(renewed), touches.contacts, members.poses)
             self._touches = touches = touches._replace(unguarded=touches.unguarded + old.unguarded)
         is_fresh[:] = False
         return touches

@@ -11,6 +11,7 @@ import numpy as np
 from ..core.arrays import Flags, Floats
 from ..core.vector_arrays import dot
 from ..solid_contacts.contacts import ContactPoints, Touches
+from ..solid_contacts.manifolds import hand_on_forces
 from ..solid_contacts.members import Members, Poses
 from ..solid_contacts.tolerances import TOUCHING
 from ..solid_contacts.touch_finder import TouchFinder
@@ -114,5 +115,5 @@ class SolidStep:
             contacts = self.touches.contacts
             if not (pushes_left and self._push_apart(poses, contacts, contacts.gap)):
                 break
-        finder.hand_on_forces(self._loaded, members.poses, contacts, poses)
+        hand_on_forces(members, self._loaded, contacts, poses)
         return not are_too_deep(contacts, contacts.gap)[members.is_awake[contacts.sides].any(axis=0)].any()

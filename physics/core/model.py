@@ -152,6 +152,11 @@ class Body:
     #: With this it has the shape of a mesh. Its arcs are those of `position`, and its strides give its turning.
     solid: Solid | None = None
 
+    @property
+    def reach(self) -> float:
+        """Its radius, or that of the sphere round a solid however it turns."""
+        return self.solid.shape.reach if self.solid else self.radius
+
     def nudge_at(self, impact: int) -> Nudge | None:
         """Returns the nudge of the impact with this number, counted from 0. A driven body takes none."""
         return self.nudges[impact] if impact < len(self.nudges) and not self.mode.is_driven else None

@@ -10,6 +10,7 @@ from bpy.types import Depsgraph
 
 from ...physics import Body, Follow
 from ...physics.core.arrays import Floats
+from ...physics.core.solid import Solid
 from ...physics.core.tolerances import SKIN
 from ...physics.core.vectors import ONES, ZERO, Vec, as_vec, magnitude, multiply, scale
 from ..animation.clock import Clock
@@ -191,7 +192,14 @@ def _let_go(shot: PlacedShot) -> tuple[PlacedShot, Pose | None]:
         in_hand = in_hand.centred_on(pose.centre(middle), middle)
     elif frame not in keyed["location"]:
         pose = pose.centred_on(in_hand.centre(middle), middle)
-    return replace(shot, pose=pose), in_hand
+    return replace(shot, pose=pose, solid=shot.solid and _turned(shot.solid, shot.pose, pose)), in_hand
+
+
+def _turned(solid: Solid, before: Pose, after: Pose) -> Solid:
+    """Returns a solid as it is once its object has turned from one pose to another."""
+    left, _, right = np.linalg.svd(after.world_turn() @ before.world_turn().T)
+    joint = solid.joint and solid.joint._replace(axis=as_vec((left @ right @ solid.joint.axis).tolist()))
+    return replace(solid, turn=left @ right @ solid.turn, joint=joint)
 
 
 def aimed_anew(shot: Shot) -> Shot:

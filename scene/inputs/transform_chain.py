@@ -90,9 +90,14 @@ class Pose:
         turn: Floats = left @ right * np.sign(np.linalg.det(linear))
         return turn
 
+    def world_turn(self) -> Floats:
+        """Returns the object's rotation in the world, as a 3 x 3 matrix."""
+        turn: Floats = self.space_turn() @ turn_matrix(self.rotation, self.rotation_mode)
+        return turn
+
     def turned_like(self, other: "Pose") -> "Pose":
         """Returns this pose with the rotation that gives it the other's orientation in the world."""
-        turn = self.space_turn().T @ other.space_turn() @ turn_matrix(other.rotation, other.rotation_mode)
+        turn = self.space_turn().T @ other.world_turn()
         return replace(self, rotation=nearest_values(turn, self.rotation_mode, self.rotation))
 
     def centred_on(self, centre: Floats, middle: Floats) -> "Pose":

@@ -88,8 +88,7 @@ def simulated_path(shot: Shot, trajectory: Trajectory) -> SampledPath:
     clock, arcs = shot.clock, trajectory.arcs
     frames = _sample_frames([clock.frame(arc.start) for arc in arcs], clock.launch, clock.end)
     centres = [position_on(arcs, clock.time(frame)) for frame in frames.tolist()]
-    radius = shot.solid.shape.reach if shot.solid else shot.body.radius
-    return SampledPath.through(frames, np.array(centres), radius, shot.body.segment, bool(shot.solid))
+    return SampledPath.through(frames, np.array(centres), shot.body.reach, shot.body.segment, bool(shot.solid))
 
 
 def _sample_frames(corners: Sequence[float], first: float, last: float) -> Floats:

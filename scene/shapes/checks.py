@@ -13,9 +13,10 @@ from ..base.language import say
 from ..base.limits import MOST_SOLIDS
 from ..base.messages import RefusalError, quoted
 from ..base.notices import Notice
-from ..inputs.shot import PlacedShot, PlannedShot
+from ..inputs.shot import FittedSolid, PlacedShot, PlannedShot
 from ..inputs.transform_chain import Pose
 from ..probe.animation_probe import AnimationProbe
+from ..probe.conflicts import reshaping_constraints
 from ..probe.dependencies import influences, key_frames
 
 # A share of a parent's scale. Its axes differ by this much from rounding alone.
@@ -53,6 +54,20 @@ def check_solid_settings(shot: PlannedShot) -> None:
         raise RefusalError(
             say(
                 '"{name}" is a solid, which cannot be held. Remove its Hold pins, or set Shape to Sphere',
+                name=shot.name,
+            )
+        )
+
+
+def check_constraints(shot: PlannedShot, fitted: FittedSolid) -> None:
+    """Refuses a constraint that scales a solid whose centre of mass is off its origin."""
+    is_off_centre = np.abs(fitted.position).max() > HULL_TOLERANCE * fitted.solid.shape.half_thickness
+    if is_off_centre and (reshaping := reshaping_constraints(shot.obj)):
+        raise RefusalError(
+            say(
+                'The constraint "{constraint}" would swing "{name}" about an origin that is off centre. '
+                "Disable it, or set the origin to its centre of mass",
+                constraint=reshaping[0].name,
                 name=shot.name,
             )
         )

@@ -16,7 +16,7 @@ from ..inputs.shot import FittedSolid, PlannedShot
 from ..inputs.transform_chain import Pose
 from ..probe.animation_probe import AnimationProbe
 from ..properties.settings import settings_of
-from .checks import check_parent_scale, check_solid_settings, note_unused_shape, warn_of_reshaping
+from .checks import check_constraints, check_parent_scale, check_solid_settings, note_unused_shape, warn_of_reshaping
 from .choice import solids_among
 from .joints import read_joint
 from .memo import ArrayMemo
@@ -57,10 +57,11 @@ class SolidReader:
         if (key := (self._meshes.key(obj), stretch.tobytes(), joint is None)) not in self._shapes:
             self._shapes[key] = _shape_of(obj, self._meshes.mesh(obj, with_triangles=True), stretch)
         shape, position = self._shapes[key]
-        solid = Solid(shape, turn, joint)
-        check_parent_scale(shot, solid, pose)
+        fitted = FittedSolid(Solid(shape, turn, joint), position, stretch)
+        check_constraints(shot, fitted)
+        check_parent_scale(shot, fitted.solid, pose)
         warn_of_reshaping(shot, self._solids[obj], self._probe)
-        return FittedSolid(solid, position, stretch)
+        return fitted
 
 
 def _turn_and_stretch(linear: Floats, pose: Pose) -> tuple[Floats, Floats]:

@@ -30,6 +30,8 @@ def explain_miss(shot: Shot, trajectory: Trajectory, has_crossings: bool, among:
     has_colliders = shot.world.triangle_count or shot.movers or shot.triggers
     if among > _MOST_BODIES or not has_colliders or has_crossings or trajectory.held or shot.pins:
         return
+    if shot.solid and shot.solid.joint:
+        return
     is_touching = trajectory.impacts or any(
         _is_touching(shot, arc) for arc in (*trajectory.arcs[:2], trajectory.arcs[-1])
     )
@@ -69,10 +71,14 @@ def _note_a_fall(shot: Shot, trajectory: Trajectory) -> None:
 
 
 def _is_touching(shot: Shot, arc: Arc) -> bool:
-    """Whether the body is on a surface in the middle of an arc."""
-    place, reach = arc.position_at(0.5 * arc.duration), _TOUCHING * shot.body.radius
+    """Whether the body is on a surface or a solid in the middle of an arc. For a solid: whether it may be."""
+    place, reach = arc.position_at(0.5 * arc.duration), _TOUCHING * shot.body.reach
     time = shot.launched + arc.start + 0.5 * arc.duration
-    return Sphere(shot.world, reach).overlaps(place) or any(mover.touches(place, time, reach) for mover in shot.movers)
+    if Sphere(shot.world, reach).overlaps(place) or any(mover.touches(place, time, reach) for mover in shot.movers):
+        return True
+    solids = (other for other in shot.company if other.solid and other.entry.body is not shot.body)
+    met = (other for other in solids if other.entry.body.layers & shot.body.layers and other.is_there(time))
+    return any(math.dist(place, other.position_at(time)) < reach + other.entry.body.reach for other in met)
 
 
 def _reason(shot: Shot, trajectory: Trajectory) -> tuple[str, str, str, tuple[float, ...]]:

@@ -42,7 +42,7 @@ def baked_scene():
     instance_on_points(cloud, primitive("cone", location=(0, -20, 0)))
     key(door.modifiers.new("Bevel", "BEVEL"), "width", {1: 0.1, 30: 0.2})
     door.driver_add("scale", 0).driver.expression = "1 + frame / 100"
-    body = launch(primitive("cube", size=0.5), (4, 0, 0), mode="ROLL", use_squash=True, use_pulse=True)
+    body = launch(primitive("cube", size=0.5), (4, 0, 0), mode="ROLL", shape="SPHERE", use_squash=True, use_pulse=True)
     bake(body, wall, door, cloud)
     assert not changed(body)
     return body, wall, door, cloud

@@ -3,11 +3,12 @@
 import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix
 
 from support import internal
 from support.build import add, bake, ball, block, choose, gliding, ground, key, launch, primitive, scene
-from support.judge import keeps_the_promise
-from support.playback import after, pace
+from support.judge import keeps_the_promise, triangles_of
+from support.playback import after, pace, show
 from support.rolling import weightless
 
 
@@ -44,6 +45,32 @@ def test_a_locked_solid_that_turns_strikes_a_ball_and_a_capsule():
     bake(body := ball((1, 1, 0)), figure)
     keeps_the_promise(body, 0.25, [paddle])
     assert np.linalg.norm(after(body, 2) - (1, 1, 0)) > 1 and np.linalg.norm(after(figure, 2) + 1) > 0.5
+
+
+def test_what_hangs_on_a_joint_or_lies_on_a_solid_gets_no_note_of_missing():
+    scene().frame_end = 6
+    plank = roller(block((0, 0, 5), (4, 1, 0.1)), joint="HINGE", use_joint_limits=True, joint_min=0, joint_max=0)
+    on_it, marble = roller(block((1, 0, 5.15), 0.2)), roller(primitive("uv_sphere", radius=0.1, location=(-1, 0, 5.15)))
+    standing, lost = roller(block((9, 0, 1), (0.2, 0.2, 2))), roller(block((99, 0, 1), 1))
+    bake(plank, on_it, marble, standing, lost, ground())
+    assert [obj for obj in (plank, on_it, marble, standing, lost) if obj.carom.last_bake.notices()] == [lost]
+
+
+@pytest.mark.parametrize("case", ["mirrored", "children", "let go"])
+def test_an_off_centre_solid_plays_as_it_was_simulated(case):
+    scene().frame_end = 37
+    body = mesh = block((0, 0, 0.5), (0.1, -0.2 if case == "mirrored" else 0.2, 0.3))
+    mesh.data.transform(Matrix.Translation((0.7, -0.2, 0.4)))
+    mesh.rotation_euler = (0.3, -0.5, 1.1)
+    if case == "children":
+        body = mesh.parent = add("Body", location=(1, 0, 0.2), rotation_euler=(0, 0.2, 1))
+    if case == "let go":
+        held = body.constraints.new("CHILD_OF")
+        held.target, held.set_inverse_pending = add("Hand", rotation_euler=(0.6, 0, 1)), False
+        key(held, "influence", {0: 1, 1: 0}, "CONSTANT")
+    bake(roller(body, spin=(3, 1, 2), restitution=0.1), ground())
+    lowest = [show(frame) or triangles_of(mesh)[..., 2].min() for frame in np.arange(1, 37.1, 0.5)]
+    assert min(lowest) > -0.001 and lowest[-1] < 0.001
 
 
 def test_a_locked_cube_that_was_baked_as_a_sphere_stays_one():

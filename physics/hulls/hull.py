@@ -17,6 +17,8 @@ from .widths import heights_over, principal_axes, supports, thinnest_direction, 
 HULL_TOLERANCE = 0.004
 # A share of that tolerance, which planes are held to. A point over an edge is further away than from either plane.
 _OVER_A_PLANE = 0.9
+# A share of that tolerance. Coarser rounding counts as part of the shape, since the mesh plays with it.
+_MOST_NOISE = 0.125
 # In radians. Over an edge that turns by more, planes between those of its faces are checked too.
 _SHARP = math.radians(40.0)
 # The corners at which a hull is grown rather than refined. The engine's cost goes with their square.
@@ -50,8 +52,9 @@ class Hull(NamedTuple):
 
 def convex_hull(points: Floats, noise: float) -> Hull:
     """Returns the hull of points that are not in one plane. `noise` is how far rounding may have moved each."""
-    builder = _Builder(points, noise)
     half = float(widths(points, principal_axes(points)).min()) / 2
+    noise = min(noise, _MOST_NOISE * HULL_TOLERANCE * half)
+    builder = _Builder(points, noise)
     while True:
         inner, is_close = builder.refine(HULL_TOLERANCE * half, _MOST_GROWTH * half)
         guess, half = half, min(half, float(widths(points, thinnest_direction(inner)[None])[0]) / 2)
@@ -59,7 +62,7 @@ def convex_hull(points: Floats, noise: float) -> Hull:
             break
     tolerance = HULL_TOLERANCE * half
     # One that is to be grown needs no more than its flat sides from the points that its sample left out.
-    while builder.take_in(points, inner, tolerance if is_close else float(np.ptp(inner.points))):
+    while builder.take_in(points, inner, tolerance if is_close else math.inf):
         inner, is_close = builder.refine(tolerance, _MOST_GROWTH * half)
     if is_close:
         return Hull(inner, inner, half)
@@ -124,8 +127,10 @@ class _Builder:
         )
         slack = np.full(len(offsets), self._slack(tolerance))
         slack[: len(faces.areas)][self._is_flat_side(faces.areas)] = self._slack(0.0)
+        if not (is_held := np.isfinite(slack)).any():
+            return False
         # A little more, so that each point that is taken in is sure to be added or covered.
-        outside = points[heights_over(points, normals, offsets + slack) > self._noise / 2]
+        outside = points[heights_over(points, normals[is_held], (offsets + slack)[is_held]) > self._noise / 2]
         if len(outside):
             self._use(np.concatenate([self._candidates.T, _sample_of(outside)]))
         return bool(len(outside))

@@ -19,6 +19,10 @@ _STRAYS = 6
 _COARSE = 100
 # A share of the radius: how much the distances of those points from its middle may differ.
 _ON_A_SPHERE = 0.06
+# A mesh with more points is measured by just one in each cell of a grid.
+_MANY_POINTS = 20_000
+# The cells along each side of that grid.
+_CELLS = 64
 
 
 def _even_directions() -> Floats:
@@ -35,8 +39,21 @@ _DIRECTIONS = _even_directions()
 _TO_CENTRE = np.linalg.pinv(_DIRECTIONS)
 
 
+def _thinned(points: Floats) -> Floats:
+    """Returns one point of each cell that has any."""
+    cells = np.zeros(len(points), np.int64)
+    for axis in points.T:
+        low, size = axis.min(), np.ptp(axis) or 1.0
+        cells = cells * (_CELLS + 1) + ((axis - low) * (_CELLS / size)).astype(np.int64)
+    rows = np.full((_CELLS + 1) ** 3, -1)
+    rows[cells] = np.arange(len(points))
+    thinned: Floats = points[rows[rows >= 0]]
+    return thinned
+
+
 def is_ball(points: Floats) -> bool:
     """Whether a sphere can stand for the hull of these points."""
+    points = _thinned(points) if len(points) > _MANY_POINTS else points
     reaches = supports(points, _DIRECTIONS)
     centre = _TO_CENTRE @ reaches
     radii = np.sort(reaches - _DIRECTIONS @ centre)

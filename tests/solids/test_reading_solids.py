@@ -115,6 +115,7 @@ def cut(obj, cutter, operation):
 BALLS = {
     "icosahedron": lambda: primitive("ico_sphere", subdivisions=1),
     "icosphere": lambda: primitive("ico_sphere", subdivisions=2),
+    "dense": lambda: primitive("ico_sphere", subdivisions=7),
     "coarse": lambda: primitive("uv_sphere", segments=8, ring_count=4),
     "seams": lambda: reshaped(primitive("uv_sphere"), lambda p: p * (0.95 if np.abs(p).min() < 1e-3 else 1)),
     "logo": lambda: reshaped(primitive("uv_sphere"), lambda p: p * (1.08 if p[0] > 0.95 else 1)),
@@ -127,6 +128,7 @@ NO_BALLS = {
     "cube": lambda: primitive("cube"),
     "die": lambda: modified(primitive("cube"), "BEVEL", width=0.5, segments=6),
     "round die": lambda: cut(primitive("cube"), primitive("uv_sphere", radius=1.3), "INTERSECT"),
+    "dense card": lambda: primitive("grid", x_subdivisions=150, y_subdivisions=150),
     "can": lambda: primitive("cylinder"),
     "coin": lambda: primitive("cylinder", depth=0.1),
     "pill": lambda: reshaped(primitive("uv_sphere"), lambda p: np.add(p, (0, 0, math.copysign(0.4, p[2])))),
@@ -218,13 +220,22 @@ def test_a_joint_is_refused_only_if_its_parent_moves_within_the_range():
     assert "fixed in the world" in refusal(part)
 
 
+def test_a_hold_pin_keeps_an_automatic_body_a_sphere_and_is_refused_on_a_mesh_body():
+    body = roller(cube())
+    pin = body.carom.pins.add()
+    pin.kind, pin.target, pin.frame, pin.end_frame = "HOLD", add("Hand", location=(2, 0, 2)), 10, 20
+    assert not shot_of(body).body.solid
+    body.carom.shape = "MESH"
+    assert "Remove its Hold pins" in refusal(body)
+
+
 def not_a_number(obj):
     obj.data.vertices[0].co.x = math.nan
     return obj
 
 
-def constrained(obj):
-    obj.constraints.new("COPY_ROTATION").target = add("Target")
+def constrained(obj, kind="COPY_ROTATION"):
+    obj.constraints.new(kind).target = add("Target")
     return obj
 
 
@@ -243,6 +254,7 @@ def cube():
         (lambda: not_a_number(cube()), {}, "not a number"),
         (lambda: constrained(cube()), {"key_spin": False}, "Disable or apply it"),
         (lambda: primitive("torus", major_segments=128, minor_segments=80), {"joint": "HINGE"}, "limit of 20,000"),
+        (lambda: constrained(off_centre_box(), "COPY_SCALE"), {}, "origin to its centre of mass"),
         (cube, {"face_path": True}, "Face Along Path"),
         (cube, {"use_loop": True}, "Make a Loop"),
         (cube, {"joint": "HINGE", "joint_spring": math.nan}, "not a number"),

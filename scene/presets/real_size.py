@@ -145,6 +145,8 @@ def _settling(shot: Shot, factor: float, selection: Selection, view_layer: Any) 
     floor = min(floors, key=lambda each: each.distance, default=None)
     if floor is None or floor.distance < (1.0 - _LYING) * height:
         return np.zeros(3)
+    # A solid's hull may be a little larger than its mesh, which is what lies on the floor.
+    height = min(height, floor.distance) if shot.solid else height
     shift: Floats = np.array(floor.normal) * (factor * height + margin - floor.distance)
     return shift
 

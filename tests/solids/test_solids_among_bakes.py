@@ -73,6 +73,23 @@ def test_an_off_centre_solid_plays_as_it_was_simulated(case):
     assert min(lowest) > -0.001 and lowest[-1] < 0.001
 
 
+def test_real_size_gives_a_solid_the_balls_length_and_leaves_it_on_its_floor():
+    ground()
+    choose(egg := roller(primitive("uv_sphere", location=(0, 0, 1), scale=(1.5, 1, 1))))
+    real = internal("scene.presets.real_size")
+    list(real.make_real(egg, real.RealBall(0.15, 0.4), scene(), bpy.context.view_layer))
+    bpy.context.view_layer.update()
+    assert egg.dimensions[:] == pytest.approx((0.3, 0.2, 0.2), abs=1e-5)
+    assert triangles_of(egg)[..., 2].min() == pytest.approx(0, abs=1e-5)
+
+
+def test_a_dense_solid_that_is_placed_on_the_floor_is_warned_of_only_if_its_mesh_is_in_that():
+    scene().frame_end = 3
+    egg, floor = roller(primitive("uv_sphere", location=(0, 0, 1), scale=(1.5, 1, 1))), ground()
+    assert not bake(egg, floor)
+    assert "pushed out" in bake(roller(primitive("uv_sphere", location=(9, 0, 0.9), scale=(1.5, 1, 1))), floor)
+
+
 def test_a_locked_cube_that_was_baked_as_a_sphere_stays_one():
     weightless()
     bake(cube := roller(block((3, 0, 0), 2), shape="SPHERE"))
@@ -88,6 +105,13 @@ def test_to_edit_a_locked_solids_child_puts_the_others_out_of_date():
     assert changes(body) == []
     plank.location.x = 2
     assert changes(body) == ["locked"]
+
+
+def test_a_solid_lands_on_a_locked_one_and_is_held_there():
+    scene().frame_end = 19
+    table, die = roller(block((0, 0, 0.5), (2, 1, 1)), locked=True), roller(block((0.8, 0.3, 1.1), 0.1))
+    assert not bake(die, ground())
+    assert after(die, 0.75) == pytest.approx((0.8, 0.3, 1.05), abs=1e-3) and die.carom.events()[0].other == table.name
 
 
 def test_a_ball_baked_alone_takes_in_the_solids_that_it_lies_on_or_will_meet(capfd):

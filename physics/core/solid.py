@@ -31,6 +31,8 @@ class SolidShape:
     #: Half its least thickness, which the promise and the tolerances go by. It is also the body's `radius`.
     half_thickness: float
     centre_of_mass: Vec = ZERO
+    #: About how far it may stand out of its mesh, if that is dense or flat.
+    growth: float = 0.0
 
     @cached_property
     def reach(self) -> float:

@@ -49,6 +49,12 @@ class Hull(NamedTuple):
     inner: Polyhedron
     half_thickness: float
 
+    @property
+    def growth(self) -> float:
+        """How far its corners are outside the faces of `inner`."""
+        is_grown = self.faces is not self.inner
+        return float(heights_over(self.faces.points, self.inner.normals, self.inner.offsets).max()) if is_grown else 0.0
+
 
 def convex_hull(points: Floats, noise: float) -> Hull:
     """Returns the hull of points that are not in one plane. `noise` is how far rounding may have moved each."""

@@ -50,6 +50,8 @@ class _Bulk(NamedTuple):
     hull: Hull
     #: None if it is open.
     moments: Moments | None
+    #: The thickness that a flat mesh has been given on each side.
+    padding: float = 0.0
 
 
 def free_shape(points: Floats, triangles: Indices) -> ShapeInPlace:
@@ -57,8 +59,8 @@ def free_shape(points: Floats, triangles: Indices) -> ShapeInPlace:
     bulk = _bulk(points, triangles)
     hull, inner = bulk.hull, bulk.hull.inner
     moments = bulk.moments or volume_moments(inner.points, Shells(inner.triangles, np.zeros(len(inner.areas), int)))
-    corners = hull.faces.points - moments.centre
-    shape = SolidShape(corners, hull.faces.triangles, True, moments.inertia(), hull.half_thickness)
+    corners, growth = hull.faces.points - moments.centre, hull.growth + bulk.padding
+    shape = SolidShape(corners, hull.faces.triangles, True, moments.inertia(), hull.half_thickness, growth=growth)
     return ShapeInPlace(shape, bulk.middle + moments.centre)
 
 
@@ -94,7 +96,7 @@ def _bulk(points: Floats, triangles: Indices) -> _Bulk:
     if sizes[0] <= least:
         thickness = max(FLAT_THICKNESS * breadth, least)
         points, triangles, moments = _thickened(points, triangles, axes[0] * thickness / 2, noise)
-        return _Bulk(points, triangles, middle, noise, convex_hull(points, noise), moments)
+        return _Bulk(points, triangles, middle, noise, convex_hull(points, noise), moments, thickness / 2)
     hull = convex_hull(points, noise)
     return _Bulk(points, triangles, middle, noise, hull, _enclosed(points, triangles, hull))
 

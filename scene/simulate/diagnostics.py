@@ -105,12 +105,13 @@ def is_misplaced(shot: Shot, trajectory: Trajectory) -> bool:
     """Whether the artist has put the body inside something, so that it had to be pushed out.
 
     A body that goes on from a kept shot may overlap by as much as the promise allows. Emitted bodies are placed at
-    random, so they are expected to start in each other.
+    random, so they are expected to start in each other. A solid's hull may reach into what its mesh only touches.
     """
     if not trajectory.pushed_out:
         return False
     is_emitted = shot.is_instance or shot.settings.emitted_by() is not None
     pushed_out = trajectory.pushed_out - (trajectory.eased if is_emitted else 0.0)
+    pushed_out -= shot.solid.shape.growth if shot.solid else 0.0
     return pushed_out > (PROMISED_OVERLAP * shot.body.radius if shot.settings.last_bake.kept_shots_json else 0.0)
 
 

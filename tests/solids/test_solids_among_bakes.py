@@ -83,10 +83,10 @@ def test_real_size_gives_a_solid_the_balls_length_and_leaves_it_on_its_floor():
     assert triangles_of(egg)[..., 2].min() == pytest.approx(0, abs=1e-5)
 
 
-def test_a_dense_solid_that_is_placed_on_the_floor_is_warned_of_only_if_its_mesh_is_in_that():
+def test_a_dense_or_flat_solid_that_is_placed_on_the_floor_is_warned_of_only_if_its_mesh_is_in_that():
     scene().frame_end = 3
     egg, floor = roller(primitive("uv_sphere", location=(0, 0, 1), scale=(1.5, 1, 1))), ground()
-    assert not bake(egg, floor)
+    assert not bake(egg, floor) and not bake(roller(primitive("plane", location=(-9, 0, 0))), floor)
     assert "pushed out" in bake(roller(primitive("uv_sphere", location=(9, 0, 0.9), scale=(1.5, 1, 1))), floor)
 
 

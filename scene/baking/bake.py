@@ -201,7 +201,7 @@ def _write_record(result: BodyKeys, timeline: Timeline) -> None:
     if result.pin_results or record.pins_json:
         record.pins_json = json.dumps(result.pin_results) if result.pin_results else ""
     if settings.use_rigid_body:
-        is_ball = settings.use_auto_radius and not (shot.middle.any() or settings.is_capsule())
+        is_ball = settings.use_auto_radius and not (shot.middle.any() or settings.is_capsule() or shot.solid)
         make_rigid(shot.obj, is_ball, shot.clock.end, timeline)
     elif record.made_rigid_body or record.made_animated:
         take_back_rigid(shot.obj, timeline)

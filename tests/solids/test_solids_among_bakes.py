@@ -163,3 +163,9 @@ def test_a_solids_mesh_counts_without_automatic_radius_and_a_sliders_speed_once_
     body.carom.speed = body.carom.speed
     body.data.vertices[0].co.x = -0.4
     assert changes(body) == ["settings", "body"]
+
+
+def test_a_solid_pushes_rigid_bodies_with_its_hull():
+    scene().frame_end = 3
+    bake(body := roller(block((0, 0, 3), 1), use_rigid_body=True), ground())
+    assert body.rigid_body.collision_shape == "CONVEX_HULL"

@@ -167,7 +167,7 @@ def _set_up(obj: Object, scene: Scene) -> tuple[Any, ...]:
     )
     sources = [block and block.session_uid for block in blocks]
     values = used_settings(settings, _OTHER_SETTINGS) | settings.pin_values()
-    return obj.name, values, settings.mass, scene_values(obj, scene), sources
+    return obj.name, values, settings.mass, settings.may_be_solid(), scene_values(obj, scene), sources
 
 
 def _body_settings(obj: Object) -> object:
@@ -176,7 +176,7 @@ def _body_settings(obj: Object) -> object:
     return (
         settings
         and settings.enabled
-        and (settings.locked, used_settings(settings, PATH_SETTINGS), settings.pin_values())
+        and (settings.locked, settings.may_be_solid(), used_settings(settings, PATH_SETTINGS), settings.pin_values())
     )
 
 

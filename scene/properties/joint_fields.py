@@ -4,19 +4,21 @@ from typing import Any
 
 from bpy.props import FloatProperty
 
-from ..base.language import CONTEXT, phrase
+from ..base.language import phrase
+from .record import STORED
 
 _ANGLE = {"subtype": "ANGLE", "step": 100, "precision": 1}
 _DISTANCE = {"subtype": "DISTANCE", "step": 0.1, "precision": 4}
+_STIFFNESS = {"min": 0.0, "soft_max": 1000.0, "precision": 4}
 _SPEED = {"unit": "VELOCITY", "step": 10, "get": lambda settings: settings.launch_speed()}
 
 
 def _standing_for(name: str, label: str, unit: dict[str, Any]) -> dict[str, Any]:
     """Returns the arguments of a property that reads and writes the named one."""
     return {
+        **STORED,
         "name": label,
         "options": {"HIDDEN", "SKIP_SAVE"},
-        "translation_context": CONTEXT,
         "get": lambda settings: getattr(settings, name),
         "set": lambda settings, value: setattr(settings, name, value),
         **unit,
@@ -34,6 +36,10 @@ class JointFields:
         description="How far it can turn on from its pose on the first frame. Scripts set joint_max",
         **_standing_for("joint_max", phrase("Upper Limit"), _ANGLE),
     )
+    hinge_spring: FloatProperty(
+        description="The torque of its spring, for each radian from the rest. Scripts set joint_spring",
+        **_standing_for("joint_spring", phrase("Spring (N·m/rad)"), _STIFFNESS),
+    )
     hinge_rest: FloatProperty(
         description="The angle from its pose on the first frame at which the spring is slack. Scripts set joint_rest",
         **_standing_for("joint_rest", phrase("Spring Rest"), _ANGLE),
@@ -45,6 +51,10 @@ class JointFields:
     slider_max: FloatProperty(
         description="How far it can slide on from its place on the first frame. Scripts set joint_max",
         **_standing_for("joint_max", phrase("Upper Limit"), _DISTANCE),
+    )
+    slider_spring: FloatProperty(
+        description="The force of its spring, for each metre from the rest. Scripts set joint_spring",
+        **_standing_for("joint_spring", phrase("Spring (N/m)"), _STIFFNESS),
     )
     slider_rest: FloatProperty(
         description="How far from its place on the first frame the spring is slack. Scripts set joint_rest",

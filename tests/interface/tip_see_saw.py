@@ -10,8 +10,8 @@ from mathutils import Euler
 sys.path.insert(0, str(Path(__file__).parent))
 from driving import add_block, install, photograph, press, preview, run, select, settle, viewport
 
-# In pixels below the sidebar's top: the two quick starts, and the Use Limits tick of a hinge.
-SOLID_ROW, HINGE_ROW, LIMITS_ROW = 160, 188, 325
+# In pixels below the sidebar's top: the Hinged Part button, and the Use Limits tick of a hinge.
+HINGE_ROW, LIMITS_ROW = 188, 325
 
 
 def block(name, location, size):
@@ -40,8 +40,8 @@ def hinge():
     marble.carom.enabled, marble.carom.mode, marble.carom.speed, marble.carom.mass = True, "ROLL", 0, 0.005
     marble.carom.collider_source = "VISIBLE"
     select(plank, marble)
-    yield 0.5
-    yield from settle()
+    while not (marble.session_uid in preview().pictures and preview().is_done):
+        yield 0.1
     yield from photograph("hinge_preview")
     yield from press("LEFTMOUSE")
     while not plank.carom.last_bake.exists():
@@ -64,7 +64,7 @@ def slider():
 def die():
     obj = block("Die", (-0.1, -0.4, 0.08), (0.016, 0.016, 0.016))
     look_at((0.05, -0.4, 0.02), 0.45)
-    yield from press("LEFTMOUSE", across=0.7, down=SOLID_ROW)
+    bpy.ops.carom.quick_start(kind="SOLID")
     assert obj.carom.shape == "MESH" and obj.carom.speed == 0, "the quick start made no solid"
     obj.carom.shape, obj.carom.speed, obj.carom.spin, obj.carom.restitution = "AUTO", 0.7, (9, 14, 4), 0.5
     pin = obj.carom.pins.add()

@@ -61,6 +61,15 @@ def test_the_quick_start_makes_the_selected_dominoes_solids_that_stand_until_the
     assert not bake(*row) and [vertices_on(domino, 49) for domino in row] == about(before, 1e-4)
 
 
+def test_what_stands_still_gets_no_note_that_it_misses():
+    low, high, plank = block((0, 0, 0.02), 0.04), block((0, 0, 0.06), (0.01, 0.02, 0.04)), block((1, 0, 1), 0.1)
+    ground()
+    start("SOLID", low, high)
+    start("HINGE", plank)
+    bake(low, high, plank)
+    assert [obj.carom.last_bake.notices() for obj in (low, high, plank)] == [[], [], []]
+
+
 def test_solids_in_an_empty_scene_get_a_floor_under_the_lowest():
     row = dominoes(2)
     row[1].location.z = -1
@@ -115,6 +124,20 @@ def test_the_panels_fields_write_the_joints_settings_and_store_nothing():
     assert settings.speed == settings.slider_speed == 2
 
 
+def test_a_library_override_keeps_what_is_typed_into_the_fields(tmp_path):
+    jointed(block((0, 0, 0), 1), joint_max=0.25)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "library.blend"))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (_, linked):
+        linked.objects = ["Cube"]
+    scene().collection.objects.link(obj := linked.objects[0].override_create(remap_local_usages=True))
+    assert not obj.carom.is_property_readonly("hinge_max") and obj.carom.is_property_overridable_library("hinge_max")
+    obj.carom.hinge_max = 0.75
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+    assert (scene().objects[0].carom.joint_max, scene().objects[0].carom.joint_min) == (0.75, -0.5)
+
+
 def test_copied_settings_carry_the_joint_and_leave_a_slider_at_rest():
     first, second = dominoes(2)
     values = {"mode": "ROLL", "shape": "MESH", "joint": "SLIDER", "joint_axis": "Z", "use_joint_limits": True}
@@ -163,7 +186,7 @@ def test_the_preview_draws_a_dies_edges_where_the_bake_leaves_them():
     assert same_points(at_end, vertices_on(die, 49), 2e-4)
 
 
-def test_a_curved_solid_is_drawn_with_cuts_through_it():
+def test_a_curved_solid_is_drawn_with_cuts_through_it_until_it_is_made_a_sphere():
     pill = primitive("uv_sphere", radius=0.01, location=(0, 0, 1))
     pill.scale.x = 2
     choose(launch(pill, (0, 0, 0), mode="ROLL"))
@@ -171,6 +194,8 @@ def test_a_curved_solid_is_drawn_with_cuts_through_it():
     arms = (drawn.outlines[1][0] - drawn.end) / (0.02, 0.01, 0.01)
     assert np.linalg.norm(arms, axis=1) == about([1] * len(arms), 0.03)
     assert np.ptp(arms, axis=0) == about((2, 2, 2), 0.03)
+    pill.carom.shape = "SPHERE"
+    assert picture(pill).outlines is None
 
 
 def test_the_preview_follows_a_pendulums_tip_and_keeps_up_with_its_joint_and_its_mesh():

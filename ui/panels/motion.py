@@ -52,7 +52,7 @@ def _draw_joint(layout: Any, settings: BodySettings) -> None:
         limits = layout.column(align=True)
         limits.alert = not settings.joint_min <= 0.0 <= settings.joint_max
         fields(limits, settings, f"{kind}_min", f"{kind}_max")
-    fields(layout, settings, "joint_damping", "joint_spring")
+    fields(layout, settings, "joint_damping", f"{kind}_spring")
     fields(layout, settings, f"{kind}_rest", active=settings.joint_spring > 0.0)
     if settings.joint == "SLIDER":
         fields(layout, settings, "slider_speed")
@@ -95,7 +95,7 @@ class CAROM_PT_motion_more(LaunchedPanel):
 def _draw_more_of_a_solid(layout: Any, settings: BodySettings) -> None:
     if settings.joint == "FREE":
         fields(layout, settings, "rolling_resistance")
-    fields(layout, settings, "max_bounces")
+    fields(layout, settings, "spin_bounce", "max_bounces")
     layout.separator()
     _draw_launch(layout, settings)
 
@@ -122,7 +122,7 @@ class CAROM_PT_air(BodyPanel):
 
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
         if shows_a_solid(context):
-            fields(layout, settings, "drag")
+            fields(layout, settings, *["drag"] * (not settings.is_jointed()))
         elif settings.mode == "ROLL":
             fields(layout, settings, "drag", "lift", "spin_drag")
             fields(layout, settings, "half_lift_spin", active=bool(settings.lift or settings.spin_drag))
@@ -137,10 +137,6 @@ class CAROM_PT_at_speed(BodyPanel):
     bl_parent_id = "CAROM_PT_motion_more"
     bl_options = {"DEFAULT_CLOSED"}
     modes = ("ROLL",)
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return super().poll(context) and not shows_a_solid(context)
 
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
         fields(layout, settings, "restitution_falloff")

@@ -9,6 +9,8 @@ from .old_paces import OldPaces
 
 # The first format in which a Follow body could walk, and face along its path.
 _WALKING_FORMAT = 8
+# The first format in which a body could be a solid.
+_SOLIDS_FORMAT = 9
 
 
 def upgrade_file() -> None:
@@ -20,6 +22,7 @@ def upgrade_file() -> None:
         if obj.is_property_set("carom") and not obj.library:
             load_stored_path(settings_of(obj))
             _untick_unused(settings_of(obj))
+            _keep_emitted_sphere(settings_of(obj))
     for scene in bpy.data.scenes:
         # Before the fingerprints are renewed, which tell of the scene as it was baked.
         paces = OldPaces(scene)
@@ -28,6 +31,13 @@ def upgrade_file() -> None:
         if bodies := [obj for obj in scene.objects if not obj.library and needs_fingerprints(obj)]:
             layer = bpy.context.view_layer if scene == bpy.context.scene else None
             Inputs(scene, layer or scene.view_layers[0]).adopt(bodies)
+
+
+def _keep_emitted_sphere(settings: BodySettings) -> None:
+    """Keeps a body of an older emission a sphere. It was placed as one, and there may be too many for solids."""
+    is_older = settings.emission.source and settings.emission.format_version < _SOLIDS_FORMAT
+    if is_older and settings.mode == "ROLL" and not settings.is_property_set("shape"):
+        settings.shape = "SPHERE"
 
 
 def _untick_unused(settings: BodySettings) -> None:

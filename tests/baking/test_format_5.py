@@ -45,3 +45,7 @@ def test_it_is_not_out_of_date_and_its_stored_colours_can_be_removed(objects):
     assert ball.active_material.name == "Marble Paint Coloured"
     bpy.ops.carom.remove_colours()
     assert (ball.active_material.name, ball.material_slots[0].link, ball.color[:]) == ("Marble Paint", "DATA", (1,) * 4)
+
+
+def test_its_emitted_balls_stay_spheres_and_their_source_stays_automatic(objects):
+    assert (objects["Marble 001"].carom.shape, objects["Marble"].carom.shape) == ("SPHERE", "AUTO")

@@ -19,7 +19,7 @@ _TEXT: Colour = (1.0, 0.85, 1.0, 1.0)
 # How many selected objects are looked at for each redraw. An emission has thousands.
 _MOST_ASKED = 500
 # How many joints are drawn, which bounds the time of a redraw.
-_MOST_DRAWN = 32
+_MOST_DRAWN = 16
 
 _handles: list[Any] = []
 

@@ -4,7 +4,7 @@ A row acts along a normal and two tangents. It has a lever arm on either side, a
 inertia, so nothing here is particular to spheres. A motion is a column of six: a velocity and an angular velocity.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,10 +67,17 @@ class ConstraintRows:
 
     def __init__(self, sides: Indices, jacobian: Singles, inertia: Inertia) -> None:
         self.sides, self._jacobian, self._inertia = sides, jacobian, inertia
+        #: Whether the last `solve` ended early.
+        self.is_settled = False
         self._count = count = inertia.inverse_mass.shape[1]
         self._places = (sides[:, None] + count * _SIX).reshape(12, -1)
         self._inverse = np.zeros((6, 6, count), np.float32)
         self._inverse[(0, 1, 2), (0, 1, 2)], self._inverse[3:, 3:] = inertia
+
+    def with_mobilities(self, factors: Floats) -> Self:
+        """Returns the same rows between bodies whose inverse masses are so many times as great."""
+        inertia = Inertia._make((each * factors).astype(np.float32) for each in self._inertia)
+        return type(self)(self.sides, self._jacobian, inertia)
 
     def speeds(self, motion: Floats | Singles) -> Singles:
         """Returns how fast the first side moves in relation to the second."""
@@ -85,16 +92,20 @@ class ConstraintRows:
         changes: Singles = np.einsum("ijn,jn->in", self._inverse, sums.reshape(6, -1))
         return changes
 
+    def _per_side(self) -> tuple[Singles, Singles, Singles, Singles]:
+        """Returns the inverse masses, the Jacobian's linear and angular parts, and the spins that the rows give."""
+        inverse_inertia = self._inertia.inverse_inertia.take(self.sides, axis=2)
+        linear, angular = self._jacobian.reshape(2, 2, 3, 3, -1).swapaxes(0, 1)
+        turning = np.einsum("jksm,skim->sjim", inverse_inertia, angular)
+        return self._inertia.inverse_mass.take(self.sides, axis=1), linear, angular, turning
+
     def inverse_masses(self) -> Singles:
         """Returns the speed that a unit of impulse gives, as (side, along or across the normal, n).
 
         Across it, that is the greater of the two tangents', so that friction opposes the slip. It is 0 where locks
         allow no motion.
         """
-        inverse_mass = self._inertia.inverse_mass.take(self.sides, axis=1)
-        inverse_inertia = self._inertia.inverse_inertia.take(self.sides, axis=2)
-        linear, angular = self._jacobian.reshape(2, 2, 3, 3, -1).swapaxes(0, 1)
-        turning = np.einsum("jksm,skim->sjim", inverse_inertia, angular)
+        inverse_mass, linear, angular, turning = self._per_side()
         inverse: Singles = np.einsum("sjim,sjim->sim", turning, angular)
         inverse += np.einsum("sjim,jsm->sim", linear * linear, inverse_mass)
         np.maximum(inverse[:, 1], inverse[:, 2], out=inverse[:, 1])
@@ -112,6 +123,7 @@ class ConstraintRows:
         inverse = np.einsum("sim,sm->im", self.inverse_masses(), splits).take((0, 1, 1), axis=0)
         masses = (inverse > 0.0) / np.maximum(inverse, TINY_SINGLE)
         jacobian, errors, tolerance, ahead = self._jacobian * masses, errors * masses, settled * masses, impulses
+        self.is_settled = False
         for number in range(1, rounds + 1):
             found = np.einsum("jim,jm->im", jacobian, self.response(ahead).take(self._places, mode="wrap"))
             found += errors
@@ -119,10 +131,29 @@ class ConstraintRows:
             project(found, limits)
             change, impulses = found - impulses, found
             if not number % _ROUNDS_BETWEEN_TESTS and (np.abs(change) <= tolerance).all():
+                self.is_settled = True
                 break
             has_overshot = np.einsum("im,im,im->", ahead - found, change, inverse) > 0.0
             ahead = found if has_overshot else found + change
         return impulses
+
+
+class CoupledRows(ConstraintRows):
+    """Rows with friction on bodies that are no balls, where a push along the normal also makes the contact slip."""
+
+    def inverse_masses(self) -> Singles:
+        """Returns values that are raised by as much as a contact's three rows can add up, or `solve` would overshoot."""
+        inverse_mass, linear, angular, turning = self._per_side()
+        block = np.einsum("sjim,sjkm->iksm", turning, angular)
+        block += np.einsum("sjim,sjkm->iksm", linear * inverse_mass.swapaxes(0, 1)[:, :, None], linear)
+        along, across = block[0, 0], 0.5 * (block[1, 1] + block[2, 2])
+        across += np.hypot(block[1, 1] - across, block[1, 2])
+        coupling = np.hypot(block[0, 1], block[0, 2]) / np.maximum(
+            np.sqrt(np.abs(along)) * np.sqrt(across), TINY_SINGLE
+        )
+        along *= along > LEAST_LEVERAGE**2 * across
+        inverse: Singles = np.stack([along, across], axis=1) * (1.0 + np.minimum(coupling, 1.0))[:, None]
+        return inverse
 
 
 def project(impulses: Singles, limits: Limits) -> None:

@@ -63,7 +63,7 @@ class Gaps(_Table):
 
 
 class Unguarded(NamedTuple):
-    """Pairs of pieces whose nearest points are no contact, since they lie beside each other as seen along the axis."""
+    """Pairs of pieces that do not touch. Their contacts, if they have any, need not be where they would first meet."""
 
     pairs: PiecePairs
     gaps: Gaps

@@ -39,8 +39,16 @@ class NarrowPhase:
         for batch in near.pieces:
             heights = sum(a.points.shape[1] * b.offsets.shape[1] for a, b in (batch.tables, batch.tables[::-1]))
             chosen, most = self._active(batch), max(_MOST_HEIGHTS // heights, 1)
+            is_slow = heights > _FEW_HEIGHTS and batch.motion is None
+            if len(chosen) and (is_slow or not batch.is_on_colliders):
+                bounds = self._gaps_as_before(batch, chosen) if is_slow else self._sphere_gaps(batch.labels[:4, chosen])
+                if (is_far := bounds.gap > bounds.margin).any():
+                    yield ContactPoints(batch.labels[:4, :0]), bounds.take(np.flatnonzero(is_far))
+                    chosen = chosen[~is_far]
             for first in range(0, len(chosen), most):
-                yield from self._of_pieces(batch.take(chosen[first : first + most]), heights > _FEW_HEIGHTS)
+                yield (found := self._of_pieces(batch.take(own := chosen[first : first + most]), is_slow))
+                if is_slow:
+                    batch.axes[:, own] = found[1].normal
         if batches := [(batch, chosen) for batch in near.triangles if len(chosen := self._active(batch))]:
             yield self._of_triangles(batches)
         if near.balls.shape[1]:
@@ -61,23 +69,30 @@ class NarrowPhase:
         np.minimum(self._members.radius[a], self._members.radius[b], out=gaps.margin)
         return gaps
 
-    def _of_pieces(self, batch: PiecePairs, is_slow: bool) -> Iterator[Found]:
-        members, poses = self._members, self._poses
-        if not batch.is_on_colliders:
-            spheres = self._sphere_gaps(batch.labels[:4])
-            if (is_far := spheres.gap > spheres.margin).any():
-                yield ContactPoints(batch.labels[:4, :0]), spheres.take(np.flatnonzero(is_far))
-                if is_far.all():
-                    return
-                batch = batch.take(np.flatnonzero(~is_far))
-        (a, b), gaps = batch.labels[:2], Gaps(batch.labels[:4])
-        gaps.margin[:] = scales = np.minimum(members.radius[a], members.radius[b])
-        if is_slow and batch.motion is None:
-            ways = members.speeds(self._motion) * members.longest_steps()
-            np.clip((ways[a] + ways[b]) / ALLOWANCE, _LEAST_MARGIN * scales, scales, out=gaps.margin)
-        found = separation(
-            *batch.placed(poses.of(a), None if batch.is_on_colliders else poses.of(b)), scales, gaps.margin
-        )
+    def _margins(self, sides: Indices, is_slow: bool) -> Floats:
+        """Returns the gaps within which contacts are looked for. Slow pairs get only what their speeds call for."""
+        members = self._members
+        scales: Floats = members.radius[sides].min(axis=0)
+        if not is_slow:
+            return scales
+        ways = (members.speeds(self._motion) * members.longest_steps())[sides].sum(axis=0)
+        margins: Floats = np.clip(ways / ALLOWANCE, _LEAST_MARGIN * scales, scales)
+        return margins
+
+    def _gaps_as_before(self, batch: PiecePairs, chosen: Indices) -> Gaps:
+        """Returns the gaps along the axes that separated some pairs before, or else along the lines between them."""
+        pairs, gaps = batch.take(chosen), Gaps(batch.labels[:4].take(chosen, axis=1))
+        gaps.normal[:], gaps.margin[:] = batch.axes.take(chosen, axis=1), self._margins(gaps.sides, True)
+        if not (batch.is_on_colliders or (is_known := gaps.normal.any(axis=0)).all()):
+            gaps.normal[:] = np.where(is_known, gaps.normal, self._sphere_gaps(gaps.labels).normal)
+        gaps.gap[:] = pairs.gaps_along(gaps.normal, self._poses.of(gaps.sides[0]), self._poses.of(gaps.sides[1]))
+        return gaps
+
+    def _of_pieces(self, batch: PiecePairs, is_slow: bool) -> Found:
+        (a, b), gaps, poses = batch.labels[:2], Gaps(batch.labels[:4]), self._poses
+        scales, gaps.margin[:] = self._margins(gaps.sides, False), self._margins(gaps.sides, is_slow)
+        placed = batch.placed(poses.of(a), None if batch.is_on_colliders else poses.of(b))
+        found = separation(*placed, scales, gaps.margin)
         gaps.gap[:], gaps.normal[:], pairs = found.gap, found.axis, found.pairs
         contacts = ContactPoints(gaps.labels.take(pairs, axis=1))
         contacts.normal[:], contacts.gap[:], contacts.point[:] = (
@@ -89,10 +104,10 @@ class NarrowPhase:
         if batch.motion is not None:
             _add_surface_motion(contacts, gaps, batch.motion.take(batch.labels[5], axis=3), pairs)
         is_unguarded = np.ones(len(a), bool)
-        is_unguarded[pairs[found.gaps <= found.gap[pairs] + TOUCHING * contacts.scale]] = False
+        is_unguarded[pairs[found.gaps <= TOUCHING * contacts.scale]] = False
         if len(unguarded := np.flatnonzero(is_unguarded)):
             self.unguarded.append(Unguarded(batch.take(unguarded), gaps.take(unguarded)))
-        yield contacts, gaps
+        return contacts, gaps
 
     def _of_triangles(self, batches: list[tuple[BallTriangles, Indices]]) -> Found:
         """Measures balls against triangles."""

@@ -72,13 +72,6 @@ def separation(a: PlacedPieces, b: PlacedPieces, scales: Floats, margins: Floats
     return Separation(*found[:3], *(np.concatenate([old[..., kept], new], axis=-1) for old, new in contacts))
 
 
-def gaps_along(a: PlacedPieces, b: PlacedPieces, axes: Floats) -> Floats:
-    """Returns the gap between each two pieces along a given axis."""
-    columns = np.ascontiguousarray(axes.T)[:, :, None]
-    gaps: Floats = (a.points @ columns).min(axis=(1, 2)) - (b.points @ columns).max(axis=(1, 2))
-    return gaps
-
-
 def _measured(a: PlacedPieces, b: PlacedPieces, scales: Floats, margins: Floats, reaches: Floats) -> Separation:
     """Does what `separation` does, with only the edges and the corners that may be within `reaches` of the other."""
     over_b, over_a = a.points @ b.normals, b.points @ a.normals

@@ -8,17 +8,19 @@ from ..core.arrays import Flags, Floats, Indices
 from ..core.graphs import firsts_of
 from ..core.tolerances import TINY
 from ..core.vector_arrays import dot
-from ..heap.rows import ConstraintRows, Limits, Singles, turning_jacobian
+from ..heap.rows import CoupledRows, Limits, turning_jacobian
 from ..heap.velocities import JOLT_KEPT
 from ..solid_contacts.contacts import ContactPoints
 from ..solid_contacts.members import Members
 from .approaches import curving
-from .contact_rows import ContactLaws, jacobian_of
+from .contact_rows import ContactLaws, jacobian_of, solved
 
-# A count: the most rounds of the solver among bodies of one mass. What it leaves is mended in the following steps.
-_ROUNDS = 48
-# At most so many times as many, for a heavy body on light ones.
-_MOST_CONTRAST = 16.0
+# A count: the most rounds of the solver among bodies that move briskly. What it leaves is mended in the next steps.
+_ROUNDS = 40
+# The same among bodies that have nearly stopped, which would otherwise creep and never sleep.
+_CALM_ROUNDS = 320
+# In sizes for each longest step: bodies that are all slower have nearly stopped.
+_CALM = 0.1
 # In scales over a longest step: the solve ends when a round changes no speed by more.
 _SETTLED = 5e-5
 
@@ -31,10 +33,10 @@ class Loads(NamedTuple):
     resistance: Floats  # for each body: the torque of rolling resistance, likewise
 
 
-def rounds_for(members: Members, contacts: ContactPoints, rounds: int) -> int:
-    """Returns so many rounds of the solver, and more if heavy bodies touch light ones."""
-    masses = members.mass[contacts.sides.compress(members.is_awake[contacts.sides].all(axis=0), axis=1)]
-    return round(rounds * min(np.sqrt((masses / masses[::-1]).max(initial=1.0)), _MOST_CONTRAST))
+def rounds_for(members: Members, contacts: ContactPoints, motion: Floats) -> int:
+    """Returns the most rounds of the solver for these contacts."""
+    is_brisk = members.speeds(motion) * members.longest_steps() > _CALM * members.size
+    return _ROUNDS if is_brisk[contacts.sides].any() else _CALM_ROUNDS
 
 
 def solve_loads(
@@ -53,17 +55,18 @@ def solve_loads(
     resisted, places, torques = _resisted(members, contacts, loads * coefficients.resistance)
     turning = turning_jacobian(axes.take(places, axis=2))
     turning[9:] = -turning[3:6]
-    rows = ConstraintRows(
+    rows = CoupledRows(
         np.concatenate([contacts.sides, contacts.sides.take(places, axis=1)], axis=1),
         np.concatenate([jacobian, turning], axis=2),
         members.inertia_at(members.turn, members.is_awake),
     )
-    errors, table = rows.speeds(motion), np.zeros((8, count + len(places)), np.float32)
+    table = np.zeros((11, count + len(places)), np.float32)
+    errors, impulses, limits, settled = table[:3], table[3:6], Limits(*table[6:10]), table[10]
+    errors[:] = rows.speeds(motion)
     own = curving(members, contacts, motion)[1] * (0.5 * duration) - contacts.velocity
     errors[:, :count] += dot(axes, own[:, None])  # type: ignore[arg-type]
     errors[0, :count] += np.maximum(contacts.gap, 0.0) / duration
     errors[:, count:] -= dot(turning[3:6], contacts.spin[:, None, places])  # type: ignore[arg-type]
-    limits, impulses, settled = Limits(*table[:4]), table[4:7], table[7]
     limits.most[:count], limits.friction[:count] = np.inf, coefficients.lasting_friction
     limits.most[count:] = limits.grip[count:] = torques * spans[places]
     limits.least[count:] = -limits.most[count:]
@@ -71,7 +74,7 @@ def solve_loads(
     impulses[:, count:] = dot(turning[3:6], members.resistance[:, None, resisted]) * spans[places]  # type: ignore[arg-type]
     settled[:count] = contacts.scale * (_SETTLED / usual)
     settled[count:] = settled[places] / members.reach[resisted]
-    found: Singles = rows.solve(errors, impulses, limits, settled, rounds_for(members, contacts, _ROUNDS))
+    found = solved(rows, members.mass * members.is_awake, table, rounds_for(members, contacts, members.motion))
 
     # A jolt is no guide to the next step's load.
     shares = np.minimum(1.0 / spans, loads / np.maximum(found[0, :count], TINY, dtype=np.float64) + JOLT_KEPT / usual)

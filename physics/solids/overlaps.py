@@ -8,11 +8,10 @@ from ..heap.rows import ConstraintRows, Inertia, Limits
 from ..solid_contacts.contacts import ContactPoints
 from ..solid_contacts.members import Members, Poses
 from ..solid_contacts.tolerances import DEEPEST_OVERLAP, KEPT_OVERLAP
-from .contact_rows import jacobian_of
-from .loads import rounds_for
+from .contact_rows import jacobian_of, solved
 
-# A count: the most rounds of the solver among bodies of one mass.
-_ROUNDS = 60
+# A count: the most rounds of the solver.
+_ROUNDS = 100
 # In scales: the solve ends when a round changes no gap by more.
 _SETTLED = 1e-4
 # An exponent: bodies give way by this power of their inverse mass. With 1, it would take too long to lift a heavy one
@@ -42,11 +41,6 @@ def pushed_apart(
         inertia if may_turn else Inertia(inertia.inverse_mass, np.zeros_like(inertia.inverse_inertia)),
     )
     table = np.zeros((11, len(chosen)), np.float32)
-    errors, pushes, limits, settled = table[:3], table[3:6], Limits(*table[6:10]), table[10]
-    errors[0], limits.most[:], settled[:] = (
-        gaps[chosen] + KEPT_OVERLAP * contacts.scale,
-        np.inf,
-        _SETTLED * contacts.scale,
-    )
-    pushes = rows.solve(errors, pushes, limits, settled, rounds_for(members, contacts, _ROUNDS))
-    return rows.response(pushes).astype(np.float64)
+    table[0], table[10] = gaps[chosen] + KEPT_OVERLAP * contacts.scale, _SETTLED * contacts.scale
+    Limits(*table[6:10]).most[:] = np.inf
+    return rows.response(solved(rows, is_moved * members.mass**_BY_MASS, table, _ROUNDS)).astype(np.float64)

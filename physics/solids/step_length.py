@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.tolerances import TINY
 from ..core.vector_arrays import cross, dot, size
 from ..solid_contacts.contacts import ContactPoints, Gaps, Touches
 from ..solid_contacts.members import Members
@@ -20,8 +19,12 @@ _SLIDE = 0.35
 _CLOSE = 0.1
 # A count of bodies: if so many have an impact in one step, it is not cut short, and they wait for its end.
 _THRONG = 4.0
+# A count: among no more bodies than this that are awake, every impact ends a step.
+_FEW = 6
+# An impact is looked at if it seems due within so many steps, since turning can bring it sooner.
+_DUE = 1.2
 # The share of a step that is taken in any case, or a rattle would never end.
-_LEAST_SHARE = 0.06
+_LEAST_SHARE = 0.005
 
 
 def step_length(members: Members, touches: Touches, approaches: Approaches) -> float:
@@ -36,7 +39,7 @@ def step_length(members: Members, touches: Touches, approaches: Approaches) -> f
         _closing_rate(members, touches.gaps, falling),
         _contact_rate(members, touches.contacts),
     ]
-    return _up_to_an_impact(touches.contacts, approaches, 1.0 / float(max(rates)))
+    return _up_to_an_impact(members, touches.contacts, approaches, 1.0 / float(max(rates)))
 
 
 def _closing_rate(members: Members, gaps: Gaps, falling: Floats) -> float:
@@ -61,15 +64,17 @@ def _contact_rate(members: Members, contacts: ContactPoints) -> float:
     return max(math.sqrt(bending.max()), float(sliding.max()))
 
 
-def _up_to_an_impact(contacts: ContactPoints, approaches: Approaches, duration: float) -> float:
+def _up_to_an_impact(members: Members, contacts: ContactPoints, approaches: Approaches, duration: float) -> float:
     """Returns the time to the first impact, if that is within the duration and few others are."""
     closing, pull = approaches.closing, approaches.pull
     is_due = (
-        approaches.is_blow & ~approaches.is_closed & (contacts.gap < (closing + pull * (0.5 * duration)) * duration)
+        approaches.is_blow & ~approaches.is_closed & (contacts.gap < (closing + pull * duration) * (_DUE * duration))
     )
-    if not is_due.any():
-        return duration
-    gaps, closing, pull = contacts.gap[is_due], closing[is_due], pull[is_due]
-    times = 2.0 * gaps / (np.sqrt(np.maximum(closing * closing + 2.0 * pull * gaps, 0.0)) + closing + TINY)
     others = len(set(contacts.sides[0, is_due].tolist())) - 1
-    return min(max(float(times.min()), duration * max(others / (_THRONG - 1.0), _LEAST_SHARE)), duration)
+    least = others / (_THRONG - 1.0) * (int(members.is_awake.sum()) > _FEW)
+    if others < 0 or least >= 1.0:
+        return duration
+    due, closing = contacts.take(np.flatnonzero(is_due)), closing[is_due]
+    pull = pull[is_due] - dot(curving(members, due, members.motion)[1], due.normal)
+    times = 2.0 * due.gap / (np.sqrt(np.maximum(closing * closing + 2.0 * pull * due.gap, 0.0)) + closing)
+    return min(max(float(times.min()), duration * max(least, _LEAST_SHARE)), duration)

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from ...physics.core.solid import PROMISED_SOLID_DEPTH
 from ...physics.core.tolerances import FIT, FLOAT32_EPSILON, SHORT_CUT
 from ...physics.fit.spans import Spline, Track
 from ..animation.key_times import held_for
@@ -38,11 +39,26 @@ def check_swing(shot: Shot, turning: Spline, locations: Spline) -> None:
 
     It is moved by rounding in the rotation, and by turning while Blender holds a location key.
     """
-    arm = math.hypot(*shot.pose.parent[:3, :3] @ (shot.pose.scale * shot.middle))
-    rounding = _ROUNDINGS * FLOAT32_EPSILON * np.abs(turning.controls[3]).max(axis=0)
-    frames = turning.times[:-1][arm * rounding > SHORT_CUT * shot.radius].tolist()
+    frames = _coarse_frames(shot, turning, SHORT_CUT * shot.radius)
     turns, keys = Track(turning.spans()), np.setdiff1d(locations.times, turning.times).tolist()
     frames += [key - held_for(key) for key in keys if _swing_while_held(shot, turns, key) > HELD_STRAY * shot.radius]
+    _warn_of_swing(shot, frames)
+
+
+def check_solid_swing(shot: Shot, turning: Spline) -> None:
+    """Warns if a solid is so far from its object's origin that rounding in its keyed rotation may break the promise."""
+    _warn_of_swing(shot, _coarse_frames(shot, turning, 0.5 * PROMISED_SOLID_DEPTH * shot.radius))
+
+
+def _coarse_frames(shot: Shot, turning: Spline, distance: float) -> list[float]:
+    """Returns the starts of the spans in which rounding in the rotation may move the centre by this distance."""
+    arm = math.hypot(*shot.pose.parent[:3, :3] @ (shot.pose.scale * shot.middle))
+    rounding = _ROUNDINGS * FLOAT32_EPSILON * np.abs(turning.controls[3]).max(axis=0)
+    frames: list[float] = turning.times[:-1][arm * rounding > distance].tolist()
+    return frames
+
+
+def _warn_of_swing(shot: Shot, frames: list[float]) -> None:
     if frames:
         shot.notices.append(
             Notice(

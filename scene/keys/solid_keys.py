@@ -22,7 +22,7 @@ from ..base.tolerances import COMPANY_STRAY, FINEST_GAP, SNAP, SOLID_STRAY
 from ..inputs.shot import Shot
 from ..probe.dependencies import jump_frames
 from .channels import pose_reader
-from .drift_warnings import warn_too_fast
+from .drift_warnings import check_solid_swing, warn_too_fast
 from .path_keys import check_within_float32, exact_spans, on_ramp
 from .rotation_charts import Chart, times_near
 from .rotation_keys import key_gap
@@ -40,8 +40,10 @@ _PARENT_READINGS = 4
 _PARENT_FIT = 0.05
 # In float32 steps of the coordinates: the noise in what is read of a moving parent, which no fit should follow.
 _PARENT_NOISE = 4.0
-# A factor: with so many times the samples that it began with, a fit under a parent is following jitter, and is ended.
-_MOST_GROWTH = 20
+# A count. A fit under a parent that asks for so many samples a frame is following jitter, and is ended.
+_MOST_SAMPLES_A_FRAME = 200
+# A factor: besides those, it may have so many times the samples that it began with.
+_MOST_GROWTH = 8
 # A count: the samples in each stretch of a speed ramp, any of which may have a detail of its own.
 _RAMP_SAMPLES = 4
 
@@ -101,7 +103,8 @@ class SolidFitter:
         """Fills `splines` with keys where the motion changes, also between frames."""
         clock, needed = self._shot.clock, self._needed_frames()
         kinks, sharpness, frames = self._first_samples(needed)
-        table, keys, most = (yield from self._sampled(frames)), needed, _MOST_GROWTH * len(frames)
+        table, keys = (yield from self._sampled(frames)), needed
+        most = _MOST_GROWTH * len(frames) + _MOST_SAMPLES_A_FRAME * (clock.end - clock.start)
         while True:
             frames, table, chart = yield from self._charted(frames, table)
             fit = self._fit(frames, table, chart, _at_nearest(frames, kinks, sharpness))
@@ -109,7 +112,7 @@ class SolidFitter:
             yield
             if not len(fresh := _with_room(fit.times_needed(knots), frames)):
                 break
-            if len(frames) > most and not self.is_steady:
+            if len(frames) + len(fresh) > most and not self.is_steady:
                 warn_too_fast(self._shot, float(fresh[0]))
                 break
             keys = frames[knots]
@@ -198,6 +201,7 @@ class SolidFitter:
         controls = np.einsum("ij,cjn->cin", chart.to_channel, charted.controls) + self._channels.zero[:, None]
         turn = rotation_path(self._shot.pose.rotation_mode)
         self.splines = {"location": location, turn: charted._replace(controls=controls)}
+        check_solid_swing(self._shot, self.splines[turn])
 
 
 def _at_nearest(frames: Floats, times: Floats, amounts: Floats) -> Floats:

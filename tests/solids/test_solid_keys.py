@@ -107,6 +107,18 @@ def ramped(_body):
     key(scene().carom, "time_scale", {1: 1.0, 4: 1.0, 7: 0.0, 9: 0.0, 12: 1.5}, "BEZIER")
 
 
+def whirled(body):
+    body.parent = add("Parent")
+    key(body.parent, "rotation_euler", {1: (0, 0, 0), 21: (0, 0, 20)})
+
+
+def held_and_let_go(body):
+    hold = body.constraints.new("CHILD_OF")
+    hold.target, hold.set_inverse_pending = add("Hand"), False
+    key(hold.target, "rotation_euler", {1: (0, 0, 0), 20: (1, 0, 2)})
+    key(hold, "influence", {1: 1, 6: 0, 12: 1}, "CONSTANT")
+
+
 SET_UPS = {
     "mirrored": lambda body: setattr(body, "scale", (0.0075, -0.024, 0.048)),
     "deltas": with_deltas,
@@ -114,6 +126,8 @@ SET_UPS = {
     "still parent": under,
     "moving parent": lambda body: under(body, "BEZIER"),
     "jumping parent": lambda body: under(body, "CONSTANT"),
+    "whirling parent": whirled,
+    "Child Of": held_and_let_go,
     "subframe": lambda body: setattr(body.carom, "subframe", 0.37),
     "speed ramp": ramped,
     "across frame 512": lambda _: late(505),
@@ -131,6 +145,22 @@ def test_the_keys_allow_for_all_that_places_the_object(name):
     SET_UPS[name](body)
     assert strays(baked(body, ground(-1), made=tumbling())).max() < 0.005
     assert not body.carom.last_bake.warnings()
+
+
+def test_a_parent_that_jitters_ends_the_fit_with_a_warning():
+    scene().frame_end = 3
+    whirled(body := solid(COIN))
+    curves(body.parent)[0].modifiers.new("NOISE").scale = 0.001
+    baked(body, ground(), made=tumbling())
+    assert "too jittery" in body.carom.last_bake.warnings()[0] and body.carom.last_bake.key_count < 800
+
+
+@pytest.mark.parametrize(("distance", "warns"), [(0.5, False), (30, True)])
+def test_an_origin_that_is_far_off_either_holds_or_gets_a_warning(distance, warns):
+    coin = solid(COIN, middle=(distance / COIN[0], 0, 0))
+    result = baked(coin, ground(), made=tumbling())
+    assert ["too far from its origin" in text for text in coin.carom.last_bake.warnings()] == [True] * warns
+    assert warns or strays(result).max() < 0.005
 
 
 def test_keys_on_every_frame_are_true_there_and_warn_of_a_spin_that_they_cannot_show():

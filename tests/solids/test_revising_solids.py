@@ -6,7 +6,7 @@ import math
 import bpy
 import numpy as np
 import pytest
-from solids.straying import COIN, DIE, DOMINO, PLANK, baked, in_steps, solid
+from straying import COIN, DIE, DOMINO, PLANK, baked, in_steps, solid
 
 import checkout
 from support.build import add, bake, choose, clear, ground, last_for, scene

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from solids.straying import COIN, DIE, DOMINO, PLANK, baked, frames_to_judge, in_steps, solid, strays, turn_by
+from straying import COIN, DIE, DOMINO, PLANK, baked, frames_to_judge, in_steps, solid, strays, turn_by
 
 from support.build import add, ball, curves, ground, key, last_for, launch, primitive, scene
 from support.playback import about, key_dump, key_times, matrix_on

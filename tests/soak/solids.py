@@ -10,7 +10,7 @@ from support.brute_force.forms import Form
 from support.brute_force.inspection import Ball
 from support.build import add, launch
 
-# Half the least thickness, in metres: the least that is drawn.
+# In metres: a solid that would be thinner along an axis is stretched.
 _THINNEST = 0.0005
 
 
@@ -22,10 +22,12 @@ def draw_solid(chance, plan, arena, triangles, others):
     )
     shape = kind(chance)
     reach = plan.radius * (chance.scaled(1, 3) if is_jointed else chance.one_of(1, chance.scaled(0.5, 2)))
-    reach = max(min(reach, 0.6 * plan.size), 2 * _THINNEST / np.ptp(shape.points, axis=0).min())
+    reach = min(reach, 0.6 * plan.size)
+    shape = shape.moved(linear=np.diag(np.maximum(reach, _THINNEST / np.ptp(shape.points, axis=0))))
+    reach = np.linalg.norm(shape.points, axis=1).max()
     scale = chance.one_of(np.ones(3), np.ones(3), np.full(3, reach), chance.between(0.5, 2, 3) * chance.one_of(1, -1))
     middle = chance.direction() * chance.one_of(0, chance.between(0, 1)) * reach
-    obj = mesh_object("Solid", shape.moved(middle / scale, np.diag(reach / scale)), scale=scale)
+    obj = mesh_object("Solid", shape.moved(middle / scale, np.diag(1 / scale)), scale=scale)
     start = draw_start(chance, plan, arena, triangles, reach, np.zeros(3), others, likes_ground=not is_jointed)
     heading = draw_target(chance, triangles, others) - start
     launch(obj, heading / np.linalg.norm(heading), speed=plan.speed * chance.one_of(0, 1, 1, chance.between(0, 1)))

@@ -132,7 +132,7 @@ class CAROM_OT_drag_pin(CaromOperator):
         surface = site.surface_in_sight(context.scene, context.evaluated_depsgraph_get(), obj, origin, ray, old)
         rough = along_free_axes(site.entry, old, site.resting_in_sight(surface, origin, ray, old))
         shown = next((pin for pin in getattr(_picture(context), "pins", ()) if pin.number == self._number), self._start)
-        return on_a_surface(site.entry, rough, shown.time)
+        return on_a_surface(site.entry, rough, shown.time, old)
 
     def _show(self, context: Any) -> None:
         """Shows the pin in the viewport's header, and brings the preview up to date."""

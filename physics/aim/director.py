@@ -10,12 +10,14 @@ from typing import Any, NamedTuple, TypeVar
 from ..core.vectors import length
 from ..goals.flights import Flight, Plan
 from ..goals.legs import route_of
-from ..goals.points import Goal
+from ..goals.points import LAUNCH, Goal
 from ..goals.progress import Progress, progress_of
 from ..goals.seams import SeamGoal
+from ..goals.solid_rest import SolidRestGoal
 from ..goals.trials import Trials
 from .least_nudges import LeastNudges
 from .pin_search import PinSearch
+from .rest_search import RestSearch
 
 # A share of the usual patience: for so long it keeps the parts of a shot whose goals are met, before it changes them.
 _EFFORT_TO_KEEP = 0.12
@@ -73,6 +75,8 @@ def direct(problem: Problem, effort: float = 1.0, is_quick: bool = False) -> Gen
 
     `effort` is a share of the usual patience. If it `is_quick`, the nudges need not be the least.
     """
+    if any(isinstance(goal, SolidRestGoal) for goal in problem.goals):
+        return (yield from _direct_solids(problem, effort, is_quick))
     kept = yield from _keeping(problem)
     attempts = [(problem.flights, effort)]
     if _launch_may_do(problem):
@@ -89,6 +93,26 @@ def direct(problem: Problem, effort: float = 1.0, is_quick: bool = False) -> Gen
             return least.best
     closest = search.closest()
     return Failure(problem.goals[search.depth], closest.closest, closest.start, search.wall or "")
+
+
+def _direct_solids(problem: Problem, effort: float, is_quick: bool) -> Generator[float, None, Progress | Failure]:
+    """Does what `direct` does where solids are to come to rest. The other goals are met first."""
+    search, others = RestSearch(problem.flights, problem.goals, effort), _before_the_rests(problem)
+    trial = yield from _shown(search.trials.run(problem.plan, ()), search)
+    if not (yield from _shown(progress_of(trial, others, math.inf), search)).is_complete:
+        found = yield from direct(problem._replace(goals=others), effort, is_quick)
+        if isinstance(found, Failure):
+            return found
+        trial = found.trial
+    if solved := (yield from _shown(search.run(trial), search)):
+        return solved
+    assert search.best
+    goal, trial = search.best.missed[0], search.best.trial
+    return Failure(goal, goal.distance(trial, LAUNCH), Progress(trial, problem.goals, ()), "")
+
+
+def _before_the_rests(problem: Problem) -> list[Goal]:
+    return [goal for goal in problem.goals if not isinstance(goal, SolidRestGoal)]
 
 
 def _launch_may_do(problem: Problem) -> bool:
@@ -116,6 +140,9 @@ def direct_otherwise(problem: Problem, present: Progress, seed: int) -> Generato
         is_far = any(math.dist(a.launch, b.launch) > _OTHER_LAUNCH * length(b.launch) for a, b in launches)
         return is_far or routes(found) != routes(present)
 
+    if len(_before_the_rests(problem)) < len(problem.goals):
+        among_rests = RestSearch(problem.flights, problem.goals, seed=seed)
+        return (yield from _shown(among_rests.run(present.trial, wants_another=True), among_rests))
     search = PinSearch(problem.flights, problem.goals, seed=seed)
     if found := (yield from _shown(search.run(problem.plan, is_another), search)):
         least = LeastNudges(search.trials, found)
@@ -124,7 +151,7 @@ def direct_otherwise(problem: Problem, present: Progress, seed: int) -> Generato
     return None
 
 
-def _shown(work: Generator[None, None, _Result], search: PinSearch) -> Generator[float, None, _Result]:
+def _shown(work: Generator[None, None, _Result], search: PinSearch | RestSearch) -> Generator[float, None, _Result]:
     """Runs the work, and yields the search's progress at each of its pauses."""
     while True:
         try:

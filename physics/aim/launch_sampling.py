@@ -120,6 +120,12 @@ def throw(way: Vec, time: float, gravity: Vec) -> Vec:
     return add_scaled(scale(way, 1.0 / time), gravity, -0.5 * time)
 
 
+def random_vector(random: Random) -> Vec:
+    """Returns a vector of at most unit length."""
+    direction = as_vec([random.gauss(0.0, 1.0) for _ in range(3)])
+    return with_length(direction, random.random() ** (1 / 3))
+
+
 class Launches:
     """Streams of launch velocities within one basis, for one of the flights. They are the same on every run.
 

@@ -16,6 +16,8 @@ from .unknowns import Freedom, Unknown, probed, stepped, unknowns_of
 # In an unknown's unit: the change that measures a derivative. A larger one may take another route, and a smaller one is
 # lost in rounding.
 _FINITE_DIFFERENCE = 1e-6
+# The same among solids, whose impulses are worked out in float32.
+_AMONG_SOLIDS = 1e-4
 # A nudge's unit is small, so it is changed by this many times as much.
 _FOR_A_NUDGE = 10.0
 # A count: the most Newton steps from one start. Each may cost several simulations.
@@ -111,7 +113,8 @@ class Newton:
 
     def _column(self, guess: Iterate, unknown: Unknown, residual: Floats) -> Generator[None, None, Floats]:
         """Returns the residual's derivative by one unknown, or zeros if a change either way loses a leg."""
-        size = _FINITE_DIFFERENCE * (_FOR_A_NUDGE if unknown.is_nudge else 1.0)
+        size = _AMONG_SOLIDS if self._trials.solids else _FINITE_DIFFERENCE
+        size *= _FOR_A_NUDGE if unknown.is_nudge else 1.0
         for amount in (size, -size):
             plan = probed(guess.trial.plan, unknown, amount)
             trial = yield from self._trials.run(plan, guess.reaches, guess.trial, is_probe=True)

@@ -10,7 +10,7 @@ import numpy as np
 from ..core.arcs import Arc, position_on
 from ..core.model import Nudge
 from ..core.tolerances import TINY
-from ..core.vectors import ZERO, Vec, add_scaled, angle_between, as_vec, length, multiply, scale, sub, unit, with_length
+from ..core.vectors import ZERO, add_scaled, angle_between, length, multiply, scale, sub, unit
 from ..goals.flights import Plan, replaced
 from ..goals.legs import leg_at
 from ..goals.points import LAUNCH, Goal
@@ -20,7 +20,7 @@ from ..goals.seams import SeamGoal
 from ..goals.trials import Reaches, Trial, Trials
 from ..response.nudges import limited
 from .goal_search import Candidate, GoalSearch, LaunchSampler
-from .launch_sampling import Launches, free_basis, launch_basis, level_basis
+from .launch_sampling import Launches, free_basis, launch_basis, level_basis, random_vector
 from .newton import Iterate, Newton, measured_like, step_of
 from .unknowns import Freedom, unknowns_of
 
@@ -152,14 +152,11 @@ class NextGoalSearch(GoalSearch):
         widest = _SCATTER * self.trials.flights[sampler.number].pace(controls)
         for number in range(_MOST_LEGS):
             yield (
-                sampler.plan_for(add_scaled(controls.launch, self._random_vector(), widest * number / _MOST_LEGS)),
+                sampler.plan_for(
+                    add_scaled(controls.launch, random_vector(self._random), widest * number / _MOST_LEGS)
+                ),
                 None,
             )
-
-    def _random_vector(self) -> Vec:
-        """Returns a vector of at most unit length."""
-        direction = as_vec([self._random.gauss(0.0, 1.0) for _ in range(3)])
-        return with_length(direction, self._random.random() ** (1 / 3))
 
     def _may_nudge(self) -> bool:
         """Whether nudges are tried by now."""
@@ -176,7 +173,7 @@ class NextGoalSearch(GoalSearch):
         allowed = self._open_impacts(self.after.leg, min(candidate.prospect.leg + 1, len(impacts)))
         if flight.may_spin and self.after is LAUNCH and (not allowed or random.random() < 0.5):
             rolling = amplitude * flight.pace(plan[number]) / flight.entry.body.radius
-            spin = add_scaled(plan[number].spin, self._random_vector(), rolling)
+            spin = add_scaled(plan[number].spin, random_vector(random), rolling)
             return replaced(plan, number, flight.with_plausible_spin(plan[number].with_spin(spin)))
         if not allowed:
             return None
@@ -184,7 +181,7 @@ class NextGoalSearch(GoalSearch):
         controls = plan[number].until(first)
         for impact in range(first, first + random.choice((1, 1, 2, 3))):
             tilt = scale(
-                multiply(self._random_vector(), flight.entry.body.free), amplitude * math.tan(flight.most_angle)
+                multiply(random_vector(random), flight.entry.body.free), amplitude * math.tan(flight.most_angle)
             )
             nudge = Nudge(tilt, amplitude * flight.most_bounce * random.uniform(-1.0, 1.0))
             controls = controls.with_nudge(impact, limited(nudge, flight.most_angle, flight.most_bounce))

@@ -110,6 +110,19 @@ class RestGoal(Goal):
     def due(self) -> float:
         return self.entry.end if self.time is None else self.time
 
+    @property
+    def settles_from(self) -> float:
+        """The time from which a body that has not ended must stand still."""
+        return self.due - _SETTLING
+
+    @property
+    def middle(self) -> Vec:
+        """The middle of the trigger, or else the target, when it is due."""
+        return self._inside(ZERO, self.due, math.inf)
+
+    def has_ended_by_then(self, path: Trajectory) -> bool:
+        return path.outcome in _RESTING and path.outcome_time <= self.due + self.leeway
+
     def reach(self, impacts: float) -> Reach:
         return Reach()
 
@@ -125,18 +138,18 @@ class RestGoal(Goal):
             return any(holds_sphere(trigger, place, self.radius, time) for trigger in self.triggers)
         return self.is_near(math.dist(place, position_on(self.target, time)), path, time)
 
-    def _rests(self, path: Trajectory) -> bool:
+    def is_at_rest(self, path: Trajectory) -> bool:
         """Whether it stands still from the time that it is due, or goes with a target that moves."""
-        if path.outcome in _RESTING and path.outcome_time <= self.due + self.leeway:
+        if self.has_ended_by_then(path):
             return True
-        times = (self.due - _SETTLING, self.due - 0.5 * _SETTLING, self.due, self.entry.end)
+        times = (self.settles_from, self.due - 0.5 * _SETTLING, self.due, self.entry.end)
         first, *others = (sub(position_on(path.arcs, time), position_on(self.target, time)) for time in times)
         slack = _CARRIED * self.entry.body.radius if len(self.target) > 1 else self.greatest_miss
         return all(math.dist(first, other) <= slack for other in others)
 
     def arrival(self, trial: Trial, after: Mark) -> Mark | None:
         path = trial.paths[self.flight]
-        is_met = end_of(path) + self.leeway >= self.due and self._rests(path) and self._is_in_place(path, self.due)
+        is_met = end_of(path) + self.leeway >= self.due and self.is_at_rest(path) and self._is_in_place(path, self.due)
         return Mark(self.due, len(path.impacts), len(path.impacts)) if is_met else None
 
     def distance(self, trial: Trial, after: Mark) -> float:

@@ -21,6 +21,10 @@ _BODY_COST = 1.0
 _UNSWEPT_COST = 0.35
 # The work that a `Crowd` does between two of its pauses.
 _PAUSE_COST = 16
+# The work of a step of one solid. That of more bodies grows about with the root of their number.
+_SOLID_STEP_COST = 20
+# The work of setting up a trial with solids, for each of them.
+_SOLID_COST = 60
 # A share of its duration: the arc of a probe ends no further than this from that of the trial which it is like.
 _PROBE_SHIFT = 0.01
 # Rounds of the event loop between two chances to show progress or to cancel.
@@ -52,6 +56,8 @@ class Trials:
 
     def __init__(self, flights: Sequence[Flight]) -> None:
         self.flights = flights
+        #: How many of them are solids.
+        self.solids = sum(bool(flight.entry.body.solid) for flight in flights)
         #: The work so far in arcs, which is the same on every machine, and the number of trials.
         self.work, self.count = 0.0, 0
 
@@ -64,8 +70,8 @@ class Trials:
         """
         self.count += 1
         entries = [flight.entry_for(controls) for flight, controls in zip(self.flights, plan, strict=True)]
-        is_alone = len(entries) == 1 and not entries[0].movers
-        self.work += _BODY_COST if is_alone else _BODY_COST * (1 + 2 * len(entries))
+        is_alone = len(entries) == 1 and not (entries[0].movers or self.solids)
+        self.work += _BODY_COST if is_alone else _BODY_COST * (1 + 2 * len(entries)) + _SOLID_COST * self.solids
         trial = _LoneTrial(self, plan, entries[0], like, is_probe) if is_alone else _CrowdTrial(self, plan, entries)
         yield from trial.extend(reaches)
         yield
@@ -156,10 +162,14 @@ class _CrowdTrial(Trial):
             for number, reach in reaches
         ):
             self._time = next(self._run, math.inf)
-            self._trials.work += _PAUSE_COST
+            self._trials.work += self._cost_of_a_pause()
             yield
         self._crowd.flush()
         self.paths = [unpacked(body.trajectory, body.has_strides) for body in self._bodies]
+
+    def _cost_of_a_pause(self) -> float:
+        engine = self._crowd.solids
+        return _SOLID_STEP_COST * math.sqrt(engine.members.is_awake.sum() or 1) if engine else _PAUSE_COST
 
 
 def path_without(entries: Sequence[Entry], absent: int, number: int) -> Generator[None, None, list[Arc]]:

@@ -7,6 +7,7 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ...physics import Entry, Sphere
 from ...physics.core.vectors import Vec, add, add_scaled, length, multiply, sub
+from ...physics.goals.solid_rest import nearest_approach
 from ..base.messages import RefusalError
 from ..probe.animation_probe import AnimationProbe
 from ..probe.selection import Selection
@@ -66,12 +67,15 @@ class PinDrag:
         self._solution.restore()
 
 
-def on_a_surface(entry: Entry, place: Vec, time: float) -> Vec:
+def on_a_surface(entry: Entry, place: Vec, time: float, old: Vec | None = None) -> Vec:
     """Returns a place near this one at which the body touches a collider, without a move along a locked axis.
 
-    It is the same place if no collider is near.
+    It is the same place if no collider is near. A solid stays as far from the surface as it was at the `old` place.
     """
     radius, free = entry.body.radius, entry.body.free
+    if (solid := entry.body.solid) and old:
+        touches = Sphere(entry.world, solid.shape.reach).touches(old)
+        radius = max(min((touch.distance for touch in touches), default=radius), nearest_approach(entry.body))
     for _ in range(_SETTLINGS):
         for reach in _REACHES:
             touches = Sphere(entry.world, reach * radius).touches(place)

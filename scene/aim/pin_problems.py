@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...physics import Arc, Entry, Simulation
+from ...physics import Arc, Entry, Simulation, Trajectory
 from ...physics.aim.director import Problem
 from ...physics.core.tolerances import FLOAT32_EPSILON
 from ...physics.core.vectors import ZERO, Vec, add, as_vec, multiply
@@ -44,6 +44,8 @@ class Member:
     #: The body's first flight, if this is the last of a loop.
     loops_to: "Member | None" = None
     strikers: Sequence["Member"] = ()
+    #: It lies still until something else moves it, and so is not launched itself.
+    is_knocked: bool = False
 
     @property
     def entry(self) -> Entry:
@@ -56,6 +58,8 @@ class Member:
     def flight(self) -> Flight:
         """Returns it with the limits that its body's settings give."""
         settings, flight = self.shot.settings, self.unlocked
+        if self.is_knocked:
+            return replace(flight, stored=None, may_spin=False)
         stored = flight.stored if settings.solve_launch or self.thrown_by else None
         return replace(flight, stored=stored, may_spin=flight.may_spin and settings.solve_spin)
 
@@ -76,6 +80,7 @@ class Member:
 
 #: For each flight, some others.
 Meetings = dict[Member, list[Member]]
+Paths = dict[Member, Trajectory]
 
 
 def members_of(group: Sequence[Shot], clock: Clock, directed: Sequence[Object]) -> list[Member]:
@@ -120,46 +125,74 @@ def _member(shot: Shot, entry: Entry, pins: list[ReadPin], by: ReadPin | None, i
         entry = entry._replace(end=min(entry.end, clock.time(release)))
     limits = (settings.nudge_angle, settings.nudge_bounce) if pins or settings.loops() else (0.0, 0.0)
     flight = Flight(entry, stored, multiply(inherited, body.free), turned, None, body.mode.has_spin, *limits)
+    if body.solid and body.solid.joint and body.solid.joint.is_hinge:
+        flight = replace(flight, stored=None)
     controls = Controls(launch, body.velocity, spin if body.mode.has_spin else ZERO, body.nudges)
     return Member(shot, pins, by, flight, controls, controls)
 
 
-def meetings_of(members: Sequence[Member]) -> Generator[None, None, Meetings]:
+def has_solids(members: Sequence[Member]) -> bool:
+    return any(member.shot.solid for member in members)
+
+
+def present_paths(members: Sequence[Member]) -> Generator[None, None, Paths]:
+    """Returns the flights' paths as they are now, or none if they are those of one ball."""
+    if len({member.shot for member in members}) == 1 and not has_solids(members):
+        return {}
+    trials, everyone = Trials([each.flight() for each in members]), [(n, Reach()) for n in range(len(members))]
+    trial = yield from trials.run(tuple(each.controls for each in members), everyone)
+    return dict(zip(members, trial.paths, strict=True))
+
+
+def meetings_of(members: Sequence[Member], paths: Paths) -> Meetings:
     """Returns for each flight the others that it meets now, or is pinned to strike."""
     met: Meetings = {member: [] for member in members}
-    if len({member.shot for member in members}) > 1:
-        trials, everyone = Trials([each.flight() for each in members]), [(n, Reach()) for n in range(len(members))]
-        trial = yield from trials.run(tuple(each.controls for each in members), everyone)
-        for member, path in zip(members, trial.paths, strict=True):
-            names = {impact.surface for impact in path.impacts}.union(*(pin.names for pin in member.pins))
-            met[member] = [other for other in members if other.entry.name in names]
+    for member, path in paths.items():
+        names = {impact.surface for impact in path.impacts}.union(*(pin.names for pin in member.pins))
+        met[member] = [other for other in members if other.entry.name in names]
     return met
 
 
 def choose_strikers(
-    members: Sequence[Member], met: Meetings, selected: Sequence[Object], active: Object | None
+    members: Sequence[Member], paths: Paths, met: Meetings, selected: Sequence[Object], active: Object | None
 ) -> None:
     """Gives each body that lies still, and has goals, the flights that are to strike it.
 
     Those are the ones that strike it now. Without any, they are the selected ones that have no goals of their own, and
     that move or are active. Without those it is launched itself if it may be, and otherwise struck by any selected one.
+    Among solids, a body that is moved in the end, as by a row of dominoes, is not launched either.
     """
-    for member in members:
+    is_among_solids = has_solids(members)
+    for member in (member for member in members if member.has_goals):
         layers = member.entry.body.layers
         able = [
             each
             for each in members
             if each.shot is not member.shot and each.flight().stored and each.entry.body.layers & layers
         ]
-        if member.has_goals and able and _lies_still(member.entry):
+        is_still = _waits(member, paths[member]) if is_among_solids else able and _lies_still(member.entry)
+        member.is_knocked = bool(is_among_solids and is_still and _moves_by(member, paths[member], math.inf))
+        if able and is_still:
             chosen = [other for other in able if other.shot.obj in selected]
             idle = [other for other in chosen if not other.has_goals]
             member.strikers = (
                 [other for other in able if member in met[other] and other.entry.body.velocity != ZERO]
                 or [other for other in idle if other.entry.body.velocity != ZERO]
                 or [other for other in idle if other.shot.obj == active]
-                or ([] if member.flight().stored else chosen)
+                or ([] if member.flight().stored or member.is_knocked else chosen)
             )
+
+
+def _waits(member: Member, path: Trajectory) -> bool:
+    """Whether a body among solids lies still at first. It may lie on one of them."""
+    body = member.entry.body
+    until = min([member.entry.start + _WATCHED, *(impact.time for impact in path.impacts[:1])])
+    return body.velocity == body.mode.spin == ZERO and not _moves_by(member, path, until)
+
+
+def _moves_by(member: Member, path: Trajectory, time: float) -> bool:
+    places = [arc.position_at(min(arc.duration, time - arc.start)) for arc in path.arcs if arc.start < time]
+    return any(math.dist(place, path.arcs[0].position) > _STILL * member.entry.body.radius for place in places)
 
 
 def _lies_still(entry: Entry) -> bool:
@@ -176,7 +209,10 @@ def parts_of(members: Sequence[Member], met: Meetings) -> list[list[Member]]:
     """Returns the sets of flights to solve in turn: those that have to do with each other, and then all together.
 
     A few bodies are far quicker to try than many, and what is found for them usually holds among all.
+    Solids share their steps, and may carry a ball without any impact, so among them all are solved together.
     """
+    if has_solids(members):
+        return [list(members)] * any(member.has_goals for member in members)
     part_of = {member: {member} for member in members}
     for member in members:
         for other in (*member.strikers, *met[member]):

@@ -4,11 +4,12 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ...physics import Sphere
+from ...physics import Outcome, Sphere
 from ...physics.aim.director import Failure, Limit, Remedy
 from ...physics.core.tolerances import ARRIVAL
 from ...physics.core.vectors import ZERO
 from ...physics.goals.points import Goal
+from ...physics.goals.solid_rest import SolidRestGoal
 from ...physics.multibody.holds import is_held_at_first
 from ..animation.clock import Clock
 from ..base.language import phrase, say
@@ -16,8 +17,10 @@ from ..base.messages import RefusalError, quoted
 from ..base.units import length_text
 from ..inputs.pins import ReadPin
 from ..inputs.shot import Shot
+from ..simulate.diagnostics import diagnose
 from ..simulate.pin_check import pin_text
-from .pin_problems import Member
+from .pin_problems import Member, Paths
+from .solid_advice import hindrance_to_a_solid
 
 # A factor: a limit is advised with so much to spare.
 _SPARE = 1.1
@@ -42,6 +45,13 @@ def check_pins(shot: Shot, group: Sequence[Shot], clock: Clock) -> None:
         raise RefusalError(say('"{name}" cannot loop while it waits for its launch. Set Subframe to 0', name=shot.name))
     if shot.settings.loops() and shot.holds and len(shot.holds) == sum(pin.kind == "HOLD" for pin in shot.pins):
         _check_held_seam(shot, clock)
+
+
+def check_runs_to_the_end(paths: Paths) -> None:
+    """Refuses as the bake would, if a solid has no room at its start."""
+    for member, path in paths.items():
+        if member.shot.solid and path.outcome is Outcome.NO_ROOM:
+            diagnose(member.shot, path.shifted(-member.shot.launched))
 
 
 def _check_places(shot: Shot, clock: Clock) -> None:
@@ -97,7 +107,9 @@ def hindrance_to(member: Member, pin: ReadPin | None, goal: Goal, is_alone: bool
     may_stop = body.mode.gravity != ZERO or body.max_impacts or entry.world.has_stops or body.mode.is_driven
     if pin.kind == "REST" and is_all_still and not (may_stop or body.mode.has_spin or body.exposure):
         return say("Nothing ever stops it. Give it gravity and a Bounciness under 1, or a Stop surface")
-    if pin.kind == "STRIKE" or is_in_a_trigger or len(pin.path.arcs) > 1:
+    if isinstance(goal, SolidRestGoal) and not goal.has_a_face_for_it:
+        return say("It has no face to lie on with that side up. Choose another Side Up")
+    if pin.kind == "STRIKE" or is_in_a_trigger or len(pin.path.arcs) > 1 or not pin.name:
         return ""
     place = pin.path.arcs[0].position
     offsets = [abs(a - b) * (1.0 - flag) for a, b, flag in zip(place, body.position, body.free, strict=True)]
@@ -105,6 +117,8 @@ def hindrance_to(member: Member, pin: ReadPin | None, goal: Goal, is_alone: bool
         return say(
             "Line the target up with the body along the locked axis {axis}", axis="XYZ"[offsets.index(max(offsets))]
         )
+    if body.solid:
+        return hindrance_to_a_solid(body.solid, pin, goal, is_all_still)
     if inside := Sphere(entry.world, body.radius - 2.0 * goal.greatest_miss).touches(place):
         names = quoted(sorted({entry.world.name_of(touch.triangle) for touch in inside}))
         return say("The sphere's centre cannot get so near to {names}: move the target a radius away", names=names)
@@ -145,11 +159,17 @@ def failure_text(member: Member, pin: ReadPin | None, failure: Failure, advice: 
     shot = member.shot
     wanted = say("meets {pin}", pin=pin_text(pin, clock)) if pin else say("closes its loop")
     closest = say("None comes near it")
-    if failure.miss < math.inf:
+    if isinstance(failure.goal, SolidRestGoal) and not failure.miss:
+        is_at_rest = failure.goal.is_at_rest(failure.reached.trial.paths[failure.goal.flight])
+        closest = say("The closest ends with another side up") if is_at_rest else say("The closest is still moving")
+    elif failure.miss < math.inf:
         closest = say("The closest misses by {length}", length=length_text(failure.miss, shot.obj))
     if member.strikers:
         text = phrase("{advice}. It lies still, so {strikers} had to strike it. Give it a Speed to launch it itself")
         advice = say(text, advice=advice, strikers=quoted([each.entry.name for each in member.strikers]))
+    elif member.is_knocked:
+        text = phrase("{advice}. It lies still until it is struck, so only its impacts could be nudged")
+        advice = say(text, advice=advice)
     return say(
         'No shot of "{name}" was found that {wanted}. {closest}. {advice}',
         name=shot.name,

@@ -27,8 +27,9 @@ from ..properties.settings import settings_of
 from ..revision.bake_island import BakeIsland
 from ..simulate.reading import read_shots
 from ..simulate.solving import Solved, groups_of, solve
-from .pin_problems import Member, choose_strikers, meetings_of, members_of, parts_of, problem_of
-from .pin_refusals import advice_for, check_pins, failure_text, hindrance_to, wall_advice
+from .pin_problems import Member, choose_strikers, meetings_of, members_of, parts_of, present_paths, problem_of
+from .pin_refusals import advice_for, check_pins, check_runs_to_the_end, failure_text, hindrance_to, wall_advice
+from .solid_advice import rest_advice
 from .stored_solution import StoredSolution
 
 # The share of the progress bar that reading the scene takes.
@@ -122,8 +123,10 @@ class PinSolver:
             for shot in (shot for shot in group if shot.obj in self._directed):
                 check_pins(shot, group, clock)
             members = members_of(group, clock, self._directed)
-            met = yield from measured(meetings_of(members), lambda _: _READING)
-            choose_strikers(members, met, self._selection.bodies, self._active)
+            paths = yield from measured(present_paths(members), lambda _: _READING)
+            check_runs_to_the_end(paths)
+            met = meetings_of(members, paths)
+            choose_strikers(members, paths, met, self._selection.bodies, self._active)
             self._members += members
             parts += parts_of(members, met)
         frames: dict[tuple[Object, int], float] = {}
@@ -165,12 +168,12 @@ class PinSolver:
         problem, owners = problem_of(part)
         found, hindrance = yield from self._search(problem, owners)
         if isinstance(found, Failure):
-            member, pin = owners[found.reached.depth]
+            member, pin = owners[problem.goals.index(found.goal)]
             stored: Any = pin and pin.number >= 0 and member.shot.settings.pins[pin.number]
             if pin and pin.hold and not stored.frame and stored.solved_frame and not self._is_quick:
                 stored.solved_frame = 0.0
                 return None
-            remedy, hindrance = None, hindrance or wall_advice(found)
+            remedy, hindrance = None, hindrance or wall_advice(found) or rest_advice(member, found)
             if not (hindrance or self._is_quick):
                 remedy = yield from measured(
                     remedy_for(problem, found, [each.unlocked for each in part]), lambda _: 1.0

@@ -7,6 +7,7 @@ from bpy.types import Object, Scene
 from ...physics import Aim, Sphere
 from ...physics.core.arcs import position_on
 from ...physics.core.tolerances import ARRIVAL, PROMISED_DEPTH
+from ...physics.goals.solid_rest import nearest_approach
 from ..base.language import phrase, say
 from ..base.limits import MOST_AIMED_IMPACTS
 from ..base.messages import RefusalError, counted, quoted
@@ -33,6 +34,8 @@ def checked_aim(obj: Object | None, selection: Selection, scene: Scene) -> tuple
         raise RefusalError(
             say('"{name}" follows its own animation, so it cannot be aimed. Choose another Mode', name=name)
         )
+    if settings.is_jointed():
+        raise RefusalError(say('"{name}" is on a joint, so it cannot be aimed. Aim what strikes it', name=name))
     if target is None:
         raise RefusalError(say('"{name}" has nothing to aim at. Choose a Target, or add a pin', name=name))
     _check_target(obj, target, selection)
@@ -149,7 +152,11 @@ def hindrance_to(shot: Shot, aim: Aim) -> str:
             return say(
                 "Line the target up with the body along the locked axis {axis}", axis="XYZ"[offsets.index(max(offsets))]
             )
-        if names := _touched_at_the_target(shot, aim, body.radius * (1.0 - PROMISED_DEPTH)):
+        if names := _touched_at_the_target(shot, aim, nearest_approach(body) * (1.0 - PROMISED_DEPTH)):
+            if body.solid:
+                return say(
+                    "Its centre of mass cannot get so near to {names}: move the target away", names=quoted(names)
+                )
             return say(
                 "The sphere's centre cannot get so near to {names}: move the target a radius away", names=quoted(names)
             )

@@ -6,8 +6,9 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from ...physics.core.model import Nudges
+from ...physics.core.solid import Solid
 from ...physics.core.tolerances import ARRIVAL, ARRIVAL_SHARE
-from ...physics.core.vectors import Vec, as_vec
+from ...physics.core.vectors import ZERO, Vec, as_vec
 from ...physics.multibody.holds import Hold
 from ...physics.response.nudges import limited
 from ..animation.clock import Clock
@@ -19,7 +20,7 @@ from ..base.messages import RefusalError
 from ..probe.animation_probe import AnimationProbe
 from ..probe.dependencies import influences
 from ..probe.selection import Selection
-from ..properties.pin_settings import stored_frame, unpack_nudges
+from ..properties.pin_settings import side_of, stored_frame, unpack_nudges
 from .target_tracks import TargetPath, read_target
 
 
@@ -39,6 +40,8 @@ class ReadPin(NamedTuple):
     hold: Hold | None = None
     #: Why it cannot be met whatever the body does, with the remedy.
     flaw: str = ""
+    #: For the Rest of a solid: the object's own axis that is to point up, such as "-Z". Without a `name`, anywhere.
+    side: str = ""
 
 
 def nudges_of(text: str, settings: Any) -> Nudges:
@@ -64,7 +67,7 @@ class PinReader:
         # The frame up to which the pins so far have the body in hand, and the name of that hand.
         self._held_until, self._holder = -math.inf, ""
 
-    def read(self, radius: float, start: Vec) -> Generator[float, None, list[ReadPin]]:
+    def read(self, radius: float, start: Vec, solid: Solid | None) -> Generator[float, None, list[ReadPin]]:
         """Returns the pins in time order, without those that belong before its launch. `start` is its centre then."""
         pins, found = list(self._settings.pins), list[ReadPin]()
         if len(pins) > MOST_PINS:
@@ -72,7 +75,8 @@ class PinReader:
             raise RefusalError(text)
         for number in in_time_order(pins):
             if not self._is_past(pins[number]):
-                found.append((yield from self.read_one(number, pins[number], radius, None if found else start)))
+                read = yield from self.read_one(number, pins[number], radius, None if found else start)
+                found.append(_with_side(read, side_of(pins[number]), solid))
         return found
 
     def _is_past(self, pin: Any) -> bool:
@@ -89,6 +93,10 @@ class PinReader:
             return ReadPin(number, pin.kind, name, TargetPath.still(place, own), None, flaw=flaw)
         frame, is_hold = max(pin.frame, own.launch), pin.kind == "HOLD"
         release = min(pin.end_frame or own.end, own.end) if is_hold else frame
+        time, leeway = self._time(frame) if pin.frame else None, float32.step(max(abs(frame), 1.0)) / own.fps_at(frame)
+        if target is None:
+            anywhere = ReadPin(number, pin.kind, name, TargetPath.still(ZERO, own), time, leeway)
+            return anywhere._replace(flaw=self._too_early()) if pin.frame and pin.frame <= own.launch else anywhere
         # Only a whole path shows where a pin with no frame, or a rest on something that moves, is met.
         first, last = frame if pin.frame else own.start, release if pin.frame and pin.kind != "REST" else own.end
         knots = {frame, release} if pin.frame else {release}
@@ -103,7 +111,6 @@ class PinReader:
             if pin.kind in {"STRIKE", "REST"}
             else frozenset()
         )
-        time, leeway = self._time(frame) if pin.frame else None, float32.step(max(abs(frame), 1.0)) / own.fps_at(frame)
         read = ReadPin(number, pin.kind, name, path, time, leeway, names)
         if is_hold:
             return self._with_hold(read, pin, release, radius, start)
@@ -144,11 +151,11 @@ class PinReader:
     def _flaw(self, pin: Any) -> str:
         """Returns why a pin cannot be met whatever the body does, with the remedy, or "" if there is no such reason."""
         target, end = pin.target, self._own.end
-        if target is None or self._selection.is_deleted(target):
+        if self._selection.is_deleted(target) if target else not side_of(pin):
             return say("Its target is missing. Choose one, or remove the pin")
         if not all(map(math.isfinite, (pin.frame, pin.end_frame, *pin.launch, *pin.spin))):
             return say("It has a value that is infinite or not a number. Type it in again")
-        if self._obj in (sources := influences(target)):
+        if self._obj in (sources := influences(target) if target else set()):
             return say("Its target moves with the body. Choose another")
         if pin.kind != "STRIKE" and (
             carriers := sorted(body.name for body in sources.intersection(self._selection.bodies))
@@ -156,7 +163,7 @@ class PinReader:
             return say(
                 'Its target moves with "{body}", which is baked with it. Bake that first, and lock it', body=carriers[0]
             )
-        if pin.bone and target.type == "ARMATURE" and pin.bone not in target.pose.bones:
+        if pin.bone and target and target.type == "ARMATURE" and pin.bone not in target.pose.bones:
             return say('Its target has no bone "{bone}". Choose another', bone=pin.bone)
         if pin.frame > end:
             return say("The body's range ends at frame {end}. Move the pin, or set a later end", end=end)
@@ -169,6 +176,16 @@ class PinReader:
         if pin.kind != "HOLD" and self._own.is_frozen(max(self._own.launch, self._held_until), pin.frame or end):
             return say("Time is frozen until then. Give the pin a later frame, or raise Time Scale")
         return ""
+
+
+def _with_side(pin: ReadPin, side: str, solid: Solid | None) -> ReadPin:
+    """Adds the side that is to be up, and a flaw if the body is no free solid."""
+    flaw = ""
+    if side and not solid:
+        flaw = say("A sphere has no sides. Set Side Up to Any, or set Mode to Roll and Shape to Mesh")
+    elif side and solid and solid.joint:
+        flaw = say("A part on a joint does not land on a side. Set Side Up to Any, or set Joint to Free")
+    return pin._replace(side=side, flaw=flaw or pin.flaw)
 
 
 def read_aim_target(

@@ -206,6 +206,11 @@ class PinSettings:
         return frozenset(obj for target in targets for obj in (target, *target.children_recursive))
 
 
+def side_of(pin: Any) -> str:
+    """Returns the axis that a pin wants to point up, such as "-Z", or "" if it is no Rest or any side will do."""
+    return str(pin.side_up).replace("NEGATIVE_", "-") if pin.kind == "REST" and pin.side_up != "ANY" else ""
+
+
 def stored_frame(frame: float) -> float:
     """Returns the value by which a pin names this very frame."""
     return frame or _FRAME_ZERO

@@ -112,6 +112,7 @@ class PinCheck:
 def pin_text(pin: ReadPin, clock: Clock) -> str:
     """Names a pin for a message."""
     text = say("pin {number}", number=pin.number + 1) + (say(' at "{target}"', target=pin.name) if pin.name else "")
+    text += say(" ({side} up)", side=pin.side) if pin.side else ""
     text = text if pin.number >= 0 else say('its target "{target}"', target=pin.name)
     return (
         text if pin.time is None else say("{pin} on frame {frame:g}", pin=text, frame=round(clock.frame(pin.time), 2))

@@ -82,7 +82,7 @@ def read_shots(
         if shot.settings.pins and not shot.follows:
             with concerning(shot.name):
                 reader = PinReader(shot.obj, shot.clock, clock, timeline, probe, selection)
-                pins = yield from measured(reader.read(shot.radius, shot.body.position), lambda _: done)
+                pins = yield from measured(reader.read(shot.radius, shot.body.position, shot.solid), lambda _: done)
             shots[number] = replace(shot, pins=pins, holds=holds_among(pins))
         elif shot.settings.watches():
             with concerning(shot.name):

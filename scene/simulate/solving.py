@@ -99,7 +99,13 @@ def _solve_known(shots: Sequence[Shot], clock: Clock, under_way: UnderWay) -> It
     for world, alike in apart.items():
         yield from _solve_apart(world, alike, clock, under_way)
     if meeting:
-        yield from _solve_together([shot for shot in others if shot in meeting], clock, under_way)
+        yield from _solve_together(_in_order(others, meeting), clock, under_way)
+
+
+def _in_order(shots: Sequence[Shot], meeting: set[Shot]) -> list[Shot]:
+    """Lists the bodies that may meet. Their order decides how a solid tumbles, so with pins it goes by their names."""
+    group = [shot for shot in shots if shot in meeting]
+    return sorted(group, key=lambda shot: shot.name) if any(shot.solid and shot.pins for shot in group) else group
 
 
 def _solve_apart(world: World, shots: list[Shot], clock: Clock, under_way: UnderWay) -> Iterator[Solved | float]:
@@ -160,7 +166,7 @@ def groups_of(shots: Sequence[Shot], clock: Clock) -> Generator[float, None, lis
     others = yield from measured(_solve_followers(shots, clock), lambda _: 0.0)
     meeting = interacting(others)
     groups = [[shot] for shot in others if shot not in meeting]
-    return [*groups, [shot for shot in others if shot in meeting]] if meeting else groups
+    return [*groups, _in_order(others, meeting)] if meeting else groups
 
 
 def flights_in(shots: Sequence[Shot], clock: Clock) -> list[tuple[Shot, list[Entry]]]:

@@ -7,7 +7,7 @@ from bpy.types import Menu, UIList
 
 from ...operators.live import Live
 from ...scene.base.language import CONTEXT, caption
-from ...scene.properties.pin_settings import PIN_KINDS
+from ...scene.properties.pin_settings import PIN_KINDS, side_of
 from ...scene.properties.record import PinResults
 from ...scene.properties.settings import BodySettings, settings_of
 from .common import LaunchedPanel, button, fields, label, under_its_name
@@ -28,11 +28,6 @@ def _results(obj: Any) -> PinResults:
     record = settings_of(obj).last_bake
     found = picture.pin_results if picture else record.pin_results() if record.is_readable() else None
     return found if found and len(found.frames) == len(settings_of(obj).pins) else PinResults([], [])
-
-
-def _asks_for_a_side(pin: Any) -> bool:
-    """Whether it is a Rest with a side up, which needs no target."""
-    return bool(pin.kind == "REST" and pin.side_up != "ANY")
 
 
 class CAROM_MT_add_pin(Menu):
@@ -69,10 +64,9 @@ class CAROM_UL_pins(UIList):
         pin, frames = item, _results(data.id_data).frames
         is_missed = index < len(frames) and frames[index] is None
         split = layout.split(factor=_SPLIT)
-        split.alert = is_missed or not (pin.target or _asks_for_a_side(pin))
+        split.alert = is_missed or not (pin.target or side_of(pin))
         name = pin.target.name if pin.target else caption("No target")
-        if _asks_for_a_side(pin):
-            side = layout.enum_item_name(pin, "side_up", pin.side_up)
+        if side := side_of(pin):
             name = (
                 caption("{side} up at {name}", side=side, name=name) if pin.target else caption("{side} up", side=side)
             )
@@ -109,7 +103,7 @@ class CAROM_PT_pins(_DirectedPanel):
 
 def _draw_pin(context: Any, layout: Any, settings: BodySettings, pin: Any) -> None:
     fields(layout, pin, "kind", "target")
-    if _asks_for_a_side(pin) or (pin.kind == "REST" and shows_a_solid(context)):
+    if side_of(pin) or (pin.kind == "REST" and shows_a_solid(context)):
         fields(layout, pin, "side_up")
     if pin.target and pin.target.type == "ARMATURE":
         layout.prop_search(pin, "bone", pin.target.data, "bones")

@@ -14,7 +14,7 @@ from ..goals.points import LAUNCH, Goal
 from ..goals.progress import Progress, progress_of
 from ..goals.seams import SeamGoal
 from ..goals.solid_rest import SolidRestGoal
-from ..goals.trials import Trials
+from ..goals.trials import Trial, Trials
 from .least_nudges import LeastNudges
 from .pin_search import PinSearch
 from .rest_search import RestSearch
@@ -68,6 +68,8 @@ class Problem(NamedTuple):
     flights: Sequence[Flight]
     goals: Sequence[Goal]
     plan: Plan
+    #: A trial of these flights that has been made already, perhaps of that plan.
+    tried: Trial | None = None
 
 
 def direct(problem: Problem, effort: float = 1.0, is_quick: bool = False) -> Generator[float, None, Progress | Failure]:
@@ -98,7 +100,8 @@ def direct(problem: Problem, effort: float = 1.0, is_quick: bool = False) -> Gen
 def _direct_solids(problem: Problem, effort: float, is_quick: bool) -> Generator[float, None, Progress | Failure]:
     """Does what `direct` does where solids are to come to rest. The other goals are met first."""
     search, others = RestSearch(problem.flights, problem.goals, effort), _before_the_rests(problem)
-    trial = yield from _shown(search.trials.run(problem.plan, ()), search)
+    if not ((trial := problem.tried) and trial.plan == problem.plan):
+        trial = yield from _shown(search.trials.run(problem.plan, ()), search)
     if not (yield from _shown(progress_of(trial, others, math.inf), search)).is_complete:
         found = yield from direct(problem._replace(goals=others), effort, is_quick)
         if isinstance(found, Failure):

@@ -23,6 +23,10 @@ from .launch_sampling import Launches, free_basis, launch_basis, random_vector, 
 
 # In arcs simulated, as for `PinSearch`: it gives up after so much work in which it has met no further goal.
 _PATIENCE = 350_000
+# A count: fewer tries than this are too few to give up after. In a chain reaction, each is much work.
+_LEAST_TRIES = 36
+# A factor: for the sake of those tries, it is at most so many times as patient.
+_MOST_PATIENT = 3.0
 # In seconds: how often a trial is looked at, to end it once the solids lie still.
 _LOOK = 0.2
 # A share of its pace: the first change of a launch.
@@ -79,7 +83,8 @@ class RestSearch:
         return min((met + self._patience_used()) / len(self._own), 1.0)
 
     def _patience_used(self) -> float:
-        return min((self.trials.work - self._last_gain) / (_PATIENCE * self._effort), 1.0)
+        work = (self.trials.work - self._last_gain) / _PATIENCE
+        return min(max(min(work, self._tries / _LEAST_TRIES), work / _MOST_PATIENT) / self._effort, 1.0)
 
     def run(self, start: Trial, wants_another: bool = False) -> Generator[None, None, Progress | None]:
         """Returns a plan that meets all the goals, or None. If it `wants_another`, the one that it has will not do."""

@@ -15,7 +15,7 @@ from ...physics.core.vectors import ZERO, Vec, add, as_vec, multiply
 from ...physics.goals.flights import Controls, Flight
 from ...physics.goals.points import Goal
 from ...physics.goals.seams import SeamGoal
-from ...physics.goals.trials import Reach, Trials
+from ...physics.goals.trials import Reach, Trial, Trials
 from ..animation.clock import Clock
 from ..inputs.pins import ReadPin
 from ..inputs.shot import Shot
@@ -135,13 +135,12 @@ def has_solids(members: Sequence[Member]) -> bool:
     return any(member.shot.solid for member in members)
 
 
-def present_paths(members: Sequence[Member]) -> Generator[None, None, Paths]:
-    """Returns the flights' paths as they are now, or none if they are those of one ball."""
+def present_trial(members: Sequence[Member]) -> Generator[None, None, Trial | None]:
+    """Simulates the flights as they are now, unless they are those of one ball."""
     if len({member.shot for member in members}) == 1 and not has_solids(members):
-        return {}
+        return None
     trials, everyone = Trials([each.flight() for each in members]), [(n, Reach()) for n in range(len(members))]
-    trial = yield from trials.run(tuple(each.controls for each in members), everyone)
-    return dict(zip(members, trial.paths, strict=True))
+    return (yield from trials.run(tuple(each.controls for each in members), everyone))
 
 
 def meetings_of(members: Sequence[Member], paths: Paths) -> Meetings:

@@ -13,6 +13,7 @@ from ...physics.aim.director import Failure, Problem, direct, direct_otherwise, 
 from ...physics.core.vectors import length
 from ...physics.core.work import measured
 from ...physics.goals.progress import Progress
+from ...physics.goals.trials import Trial
 from ..animation.clock import Clock
 from ..animation.timeline import Timeline
 from ..base.messages import RefusalError
@@ -27,7 +28,7 @@ from ..properties.settings import settings_of
 from ..revision.bake_island import BakeIsland
 from ..simulate.reading import read_shots
 from ..simulate.solving import Solved, groups_of, solve
-from .pin_problems import Member, choose_strikers, meetings_of, members_of, parts_of, present_paths, problem_of
+from .pin_problems import Member, choose_strikers, meetings_of, members_of, parts_of, present_trial, problem_of
 from .pin_refusals import advice_for, check_pins, check_runs_to_the_end, failure_text, hindrance_to, wall_advice
 from .solid_advice import rest_advice
 from .stored_solution import StoredSolution
@@ -123,16 +124,17 @@ class PinSolver:
             for shot in (shot for shot in group if shot.obj in self._directed):
                 check_pins(shot, group, clock)
             members = members_of(group, clock, self._directed)
-            paths = yield from measured(present_paths(members), lambda _: _READING)
+            trial = yield from measured(present_trial(members), lambda _: _READING)
+            paths = dict(zip(members, trial.paths, strict=True)) if trial else {}
             check_runs_to_the_end(paths)
             met = meetings_of(members, paths)
             choose_strikers(members, paths, met, self._selection.bodies, self._active)
             self._members += members
-            parts += parts_of(members, met)
+            parts += [(part, trial if part == members else None) for part in parts_of(members, met)]
         frames: dict[tuple[Object, int], float] = {}
-        for number, part in enumerate(parts):
+        for number, (part, trial) in enumerate(parts):
             ends = (_READING + (1.0 - _READING) * done / len(parts) for done in (number, number + 1))
-            if (found := (yield from rescaled(self._solve_part(part, clock, number), *ends))) is None:
+            if (found := (yield from rescaled(self._solve_part(part, trial, clock, number), *ends))) is None:
                 return False
             frames |= found
         return (yield from self._store(shots, frames))
@@ -159,14 +161,14 @@ class PinSolver:
         return is_done
 
     def _solve_part(
-        self, part: Sequence[Member], clock: Clock, place: int
+        self, part: Sequence[Member], tried: Trial | None, clock: Clock, place: int
     ) -> Generator[float, None, dict[tuple[Object, int], float] | None]:
         """Solves some flights, and returns the frame of each of their pins, by its body and its number.
 
         Returns None after it has let a catch that failed have another frame.
         """
         problem, owners = problem_of(part)
-        found, hindrance = yield from self._search(problem, owners)
+        found, hindrance = yield from self._search(problem._replace(tried=tried), owners)
         if isinstance(found, Failure):
             member, pin = owners[problem.goals.index(found.goal)]
             stored: Any = pin and pin.number >= 0 and member.shot.settings.pins[pin.number]

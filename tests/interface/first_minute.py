@@ -12,10 +12,12 @@ from driving import (
     ball,
     install_in_factory_scene,
     internal,
+    is_running,
     photograph,
     press,
     run,
     send,
+    settle,
     sidebar,
     tap,
     toggle,
@@ -57,8 +59,11 @@ def three_clicks():
     yield from press("LEFTMOUSE", across=0.96, down=TAB_ROW)
     yield from photograph("factory")
     yield from press("LEFTMOUSE", down=FIRST_BUTTON_ROW)
+    yield from settle()
     assert internal("operators.live").Live.preview.pictures[cube.session_uid].impact_count, "no path is shown"
     yield from press("LEFTMOUSE")
+    while is_running("bake"):
+        yield 0.1
     assert cube.visible_get() and bounces(cube), "three clicks gave no bouncing body"
     yield from photograph("three_clicks")
     for _ in range(2):

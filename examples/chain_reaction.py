@@ -51,7 +51,17 @@ def build_stands():
     for (x, z), reach in ((PIVOT, 0.018), (HUB, 0.018), ((-0.3, 0.192), 0.0), ((-0.235, 0.177), 0.0)):
         box("Post", (x - 0.005, x + 0.005), (0.03, 0.038), (TABLE, z + 0.008), WOOD)
         place, turn = (x, (0.03 - reach) / 2, z), (math.pi / 2, 0, 0)
-        add("cylinder", "Axle", STONE, metal=1, rough=0.4, location=place, rotation=turn, radius=0.0018, depth=0.03 + reach)
+        add(
+            "cylinder",
+            "Axle",
+            STONE,
+            metal=1,
+            rough=0.4,
+            location=place,
+            rotation=turn,
+            radius=0.0018,
+            depth=0.03 + reach,
+        )
     box("Post", (-0.034, -0.024), (0.03, 0.038), (TABLE, 0.185), WOOD)
 
 
@@ -63,7 +73,9 @@ def make_solids(kind, objects, colliders, **settings):
 
 
 def add_see_saw(colliders):
-    plank = add("cube", "See-saw", ORANGE, (0.08, 0.014, 0.002), location=(PIVOT[0], 0, PIVOT[1]), rotation=(0, -0.1, 0))
+    plank = add(
+        "cube", "See-saw", ORANGE, (0.08, 0.014, 0.002), location=(PIVOT[0], 0, PIVOT[1]), rotation=(0, -0.1, 0)
+    )
     limits = {"use_joint_limits": True, "joint_min": 0.0, "joint_max": 0.35}
     return make_solids("HINGE", [plank], colliders, joint_axis="Y", mass=0.01, restitution=0.1, **limits)
 

@@ -6,8 +6,10 @@ from .arrays import Floats
 from .tolerances import ROUNDING
 from .vector_arrays import size
 
-# A count: the rounds that find the mean spin of a step. Each shrinks the error by about the step's angle.
-_SPIN_ROUNDS = 3
+# A count: the most rounds that find the mean spin of a step. Each shrinks the error by about the step's angle.
+_SPIN_ROUNDS = 12
+# In radians: they end when no body's turn in the step changes by more.
+_SPIN_SETTLED = 1e-6
 _IDENTITY = np.eye(3)
 # A vector times this gives the entries of the matrix that takes its cross product.
 _CROSS_ENTRIES = np.cross(_IDENTITY[:, None], _IDENTITY).transpose(0, 2, 1).reshape(3, 9)
@@ -40,5 +42,8 @@ def mean_spins(spins: Floats, inertia: Floats, inverse_inertia: Floats, duration
     """
     momentum = applied(inertia, spins)
     for _ in range(_SPIN_ROUNDS):
+        before = spins
         spins = applied(inverse_inertia, 0.5 * (momentum + undone(rotations_by(spins * duration), momentum)))
+        if np.abs(spins - before).max() * duration <= _SPIN_SETTLED:
+            break
     return spins

@@ -63,3 +63,5 @@ class Solid:
     #: The rotation from its own axes to the world's at its launch: (3, 3), with no mirror.
     turn: Floats
     joint: Joint | None = None
+    #: Whether it has pins to meet. It then shares no steps with solids that it never comes near, however many they are.
+    is_directed: bool = False

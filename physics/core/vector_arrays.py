@@ -5,6 +5,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from .arcs import Box
 from .arrays import Floats, Indices
 
 _Array = TypeVar("_Array", bound=NDArray[Any])
@@ -29,6 +30,12 @@ def merged(a: _Array, b: _Array) -> _Array:
 
 def cross(a: Floats, b: Floats) -> Floats:
     return np.array((a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]))
+
+
+def box_round(centres: Floats, radii: Floats) -> Box:
+    """Returns the bounds of some spheres. Those of none meet no other box."""
+    low, high = (centres - radii).min(axis=1, initial=np.inf), (centres + radii).max(axis=1, initial=-np.inf)
+    return (*low.tolist(), *high.tolist())
 
 
 def ranges(firsts: Indices, counts: Indices) -> Indices:

@@ -168,8 +168,8 @@ class _CrowdTrial(Trial):
         self.paths = [unpacked(body.trajectory, body.has_strides) for body in self._bodies]
 
     def _cost_of_a_pause(self) -> float:
-        engine = self._crowd.solids
-        return _SOLID_STEP_COST * math.sqrt(engine.members.is_awake.sum() or 1) if engine else _PAUSE_COST
+        awake = [engine.members.is_awake.sum() for engine in self._crowd.solid_engines if engine.step]
+        return _SOLID_STEP_COST * math.sqrt(max(*awake, 1)) if awake else _PAUSE_COST
 
 
 def path_without(entries: Sequence[Entry], absent: int, number: int) -> Generator[None, None, list[Arc]]:

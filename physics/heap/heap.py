@@ -135,12 +135,8 @@ class Heap:
         """Ends the bodies whose time is over. Returns the groups that no longer need the heap, and leave it."""
         balls, time, recorder = self.balls, self.time, self.recorder
         over = np.flatnonzero(balls.is_present & (balls.end <= time))
-        finished = self._release(over[balls.is_member[over]].tolist())
-        for body in finished:
-            if (since := recorder.resting_since[body.number]) < time:
-                body.trajectory.outcome, body.trajectory.outcome_time = Outcome.AT_REST, float(since)
-            else:
-                body.trajectory.outcome, body.trajectory.outcome_time = Outcome.FINISHED, time
+        for body in self._release(over[balls.is_member[over]].tolist()):
+            recorder.finish(body, time)
         if len(over):
             self.remove_obstacles(over)
         members = np.flatnonzero(balls.is_member)
@@ -158,6 +154,13 @@ class Heap:
         if groups:
             self.remove_obstacles([body.number for group in groups for body in group])
         return groups
+
+    def release_all(self) -> list[Traveller]:
+        """Lets all the members leave, and returns them."""
+        numbers = np.flatnonzero(self.balls.is_member)
+        bodies = self._release(numbers.tolist())
+        self.remove_obstacles(numbers)
+        return bodies
 
     def _release(self, numbers: list[int]) -> list[Traveller]:
         """Gives these members back their own state. They are still present."""

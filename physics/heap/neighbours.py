@@ -10,7 +10,7 @@ import numpy as np
 
 from ..core.arcs import Box
 from ..core.arrays import Flags, Floats, Indices
-from ..core.vector_arrays import size
+from ..core.vector_arrays import box_round, size
 from ..queries.sphere_grid import overlapping_capsules
 from .balls import Balls, looked_up
 from .coefficients import ROWS, between_balls
@@ -61,7 +61,7 @@ class Neighbours:
         if balls.has_capsules:
             anchors = np.hstack([anchors, anchors + balls.segment.compress(balls.is_present, axis=1)])
             reaches = np.tile(reaches, 2)
-        self.box = (*(anchors - reaches).min(axis=1).tolist(), *(anchors + reaches).max(axis=1).tolist())
+        self.box = box_round(anchors, reaches)
 
     def find_pairs(self, numbers: Indices) -> None:
         """Finds the pairs of these balls again, after they have been given new anchors."""

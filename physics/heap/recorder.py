@@ -3,8 +3,10 @@
 import numpy as np
 
 from ..core.arrays import Flags, Floats, Indices
+from ..core.model import Outcome
 from ..core.packed_arcs import PACKED_ARC, Packed
 from ..core.vector_arrays import size
+from ..stepped.traveller import Traveller
 from .balls import Balls
 
 # A count of steps, after which they are handed over. Each time costs a little for every body.
@@ -58,6 +60,13 @@ class Recorder:
         """Puts a ball where it is shown, for it to go on from there by other means."""
         if not np.isnan(self.resting_since[number]):
             self._balls.position[:, number] = self._resting_at[:, number]
+
+    def finish(self, body: Traveller, time: float) -> None:
+        """Gives a body whose time is over its outcome."""
+        trajectory, since = body.trajectory, float(self.resting_since[body.number])
+        trajectory.outcome, trajectory.outcome_time = (
+            (Outcome.AT_REST, since) if since < time else (Outcome.FINISHED, time)
+        )
 
     def _add(self, numbers: Indices, start: float, positions: Floats) -> Packed:
         if len(self._steps) >= _MOST_STEPS:

@@ -142,7 +142,7 @@ class CoupledRows(ConstraintRows):
     """Rows with friction on bodies that are no balls, where a push along the normal also makes the contact slip."""
 
     def inverse_masses(self) -> Singles:
-        """Returns values that are raised by as much as a contact's three rows can add up, or `solve` would overshoot."""
+        """Returns values raised by as much as a contact's three rows can add up, or `solve` would overshoot."""
         inverse_mass, linear, angular, turning = self._per_side()
         block = np.einsum("sjim,sjkm->iksm", turning, angular)
         block += np.einsum("sjim,sjkm->iksm", linear * inverse_mass.swapaxes(0, 1)[:, :, None], linear)

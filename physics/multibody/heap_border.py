@@ -70,6 +70,13 @@ def members_near(heap: Heap, body: Traveller, reach: float, time: float) -> list
     ]
 
 
+def swept_members(heap: Heap, time: float) -> tuple[Indices, Floats, Floats]:
+    """Returns the members, and the centres and the radii of spheres that hold them for the rest of the heap's step."""
+    balls, numbers = heap.balls, np.flatnonzero(heap.balls.is_member)
+    (places, speeds), halves = _places(heap, numbers, time), 0.5 * balls.segment.take(numbers, axis=1)
+    return numbers, places + halves, balls.radius[numbers] + size(halves) + speeds * (heap.until - time)
+
+
 def _members_within(heap: Heap, centre: Floats, reach: float, layers: int) -> Indices:
     """Returns the members on these layers whose margins come within reach of a point."""
     balls, offsets = heap.balls, heap.neighbours.anchors - centre[:, None]

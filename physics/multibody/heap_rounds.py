@@ -14,10 +14,14 @@ class HeapRounds:
     """There is no `heap` until an island is first handed to it."""
 
     def __init__(
-        self, timetable: Timetable, set_off: Callable[[Traveller], None], go_on: Callable[[Island], None]
+        self,
+        timetable: Timetable,
+        set_off: Callable[[Traveller], None],
+        go_on: Callable[[Island], None],
+        after_step: Callable[[], None],
     ) -> None:
         """`set_off` takes a body that has ended in the heap, and `go_on` an island that has left it."""
-        self._timetable, self._set_off, self._go_on = timetable, set_off, go_on
+        self._timetable, self._set_off, self._go_on, self._after_step = timetable, set_off, go_on, after_step
         self.heap: Heap | None = None
         # It counts up whenever the next round is planned anew, which cancels the one planned before.
         self._round = 0
@@ -34,10 +38,7 @@ class HeapRounds:
 
     def take(self, bodies: Sequence[Traveller]) -> None:
         """Makes members of bodies that have been halted."""
-        timetable = self._timetable
-        for body in bodies:
-            timetable.forget_fixed(body, list(timetable.schedules[body].fixed_neighbours))
-        timetable.broad_phase.remove(bodies)
+        self._timetable.hand_over(bodies)
         self.interrupt().add(bodies)
 
     def watch(self, body: Traveller) -> None:
@@ -90,6 +91,7 @@ class HeapRounds:
                 self._plan(heap.until)
                 for body in self._outsiders(heap) if heap.step and heap.step.has_strayed else watched:
                     self.watch(body)
+                self._after_step()
                 return
 
     def _outsiders(self, heap: Heap) -> list[Traveller]:

@@ -3,7 +3,7 @@
 Each body runs ahead in the event engine, up to a horizon of its own, and its path is checked against the others'. At
 the earliest meeting, all that touch there are halted and answer together. Those that part go on alone again, and
 those that stay in contact are stepped as an island. A large island goes into the heap, which takes in all that come
-near it. Solids have an engine of their own, which does the same.
+near it. Solids have engines of their own, which do the same.
 """
 
 import math
@@ -73,8 +73,9 @@ class Crowd:
         # Weakly, since a cycle would keep every body until the garbage collector has searched them all.
         itself = weakref.proxy(self)
         handing_back = partial(Crowd._set_off, itself), partial(Crowd._go_on, itself)
-        self._rounds = HeapRounds(timetable, *handing_back)
-        self._solids = SolidRounds(timetable, *handing_back) if any(body.solid for body in travellers) else None
+        self._rounds = HeapRounds(timetable, *handing_back, partial(Crowd._after_heap_step, itself))
+        has_solids = any(body.solid for body in travellers)
+        self._solids = SolidRounds(timetable, self._rounds, *handing_back) if has_solids else None
         self._last_met: dict[tuple[Traveller, Traveller | KinematicCollider], float] = {}
         for body in travellers:
             timetable.at(body.start, partial(self._admit, body), body)
@@ -89,17 +90,17 @@ class Crowd:
         return self._rounds.heap
 
     @property
-    def solids(self) -> SolidEngine | None:
-        return self._solids.engine if self._solids else None
+    def solid_engines(self) -> list[SolidEngine]:
+        return self._solids.engines if self._solids else []
 
     def run(self) -> Generator[float, None, None]:
         """Fills the trajectories, yielding the time reached now and then."""
-        timetable, rounds, engine = self._timetable, self._rounds, self.solids
+        timetable, rounds, solids = self._timetable, self._rounds, self._solids
         self._timetable.over_a_limit = yield from ease_starts([body for body in timetable.bodies if not body.solid])
         for number, action in enumerate(timetable.events(), 1):
             action()
-            if engine and engine.step:
-                yield engine.time
+            if solids and (recorded := solids.recorded_until()) < math.inf:
+                yield recorded
             elif number % _EVENTS_BETWEEN_YIELDS == 0 or (rounds.heap and rounds.heap.time == timetable.time):
                 yield timetable.time
         self.flush()
@@ -113,16 +114,20 @@ class Crowd:
 
     def flush(self) -> None:
         """Hands all that the heap or the solids have recorded so far to the trajectories, as packed arcs."""
-        if engine := self.solids:
+        for engine in self.solid_engines:
             engine.recorder.flush(engine.time if engine.step else engine.until)
         if self.heap:
             self.heap.recorder.flush(self.heap.until)
+
+    def _after_heap_step(self) -> None:
+        if self._solids:
+            self._solids.watch_heap()
 
     def _admit(self, body: Traveller) -> None:
         """Brings a body in at its start."""
         body.position = body.simulation.position
         if body.solid and self._solids:
-            self._solids.take([body])
+            self._solids.launch(body)
             return
         if resolve_spawn_overlap(body, partial(self._neighbours, body), self._timetable.time):
             body.take_up_ground()
@@ -263,14 +268,10 @@ class Crowd:
             return
         if met and _lasts(nearest := min(met, key=lambda constraint: constraint.gap), since):
             nearest.settle()
-        if island.is_large() and self._may_hand_over(island) and self._is_collapsing(island):
-            (self._solids or self._rounds).take(island.members)
+        if island.is_large() and self._is_collapsing(island):
+            self._rounds.take(island.members)
         else:
             self._go_on(island, must_step=not since)
-
-    def _may_hand_over(self, island: Island) -> bool:
-        """Whether an engine in arrays can take the island. That of solids steers no driven body."""
-        return not (self._solids and any(body.mode.is_driven for body in island.members))
 
     def _is_collapsing(self, island: Island) -> bool:
         """Counts an impact in a large island. Returns whether there have been so many that it is as good as a heap."""
@@ -290,14 +291,12 @@ class Crowd:
             self._schedules[body].island = None
         stays_whole = must_step and all(not body.is_fixed(time) and time < body.end for body in island.members)
         pending, alone = ([island], []) if stays_whole else island.split()
-        large = [
-            part for part in pending if part.is_a_heap(self._timetable.close_by(part)) and self._may_hand_over(part)
-        ]
+        large = [part for part in pending if part.is_a_heap(self._timetable.close_by(part))]
         going, ended = _stepped([part for part in pending if part not in large], must_step)
         # Their old boxes would lead the first to be checked against paths that are not there yet.
         self._timetable.broad_phase.remove(island.members)
         for part in large:
-            (self._solids or self._rounds).take(part.members)
+            self._rounds.take(part.members)
         for body in alone + ended:
             if time >= body.end and not body.is_fixed(time):
                 body.stop(Outcome.FINISHED, time)

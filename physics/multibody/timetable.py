@@ -122,6 +122,12 @@ class Timetable:
         schedule.island = None
         self.cancel_events(body)
 
+    def hand_over(self, bodies: Sequence[Traveller]) -> None:
+        """Forgets the paths and the fixed neighbours of halted bodies, which go into an engine in arrays."""
+        for body in bodies:
+            self.forget_fixed(body, list(self.schedules[body].fixed_neighbours))
+        self.broad_phase.remove(bodies)
+
     def add_as_mover(self, body: Traveller, fixed: Traveller) -> KinematicCollider:
         """Makes a fixed body one of this one's movers, until `forget_fixed` is called."""
         mover = fixed.as_mover(body.segment)

@@ -10,7 +10,7 @@ from ..core.arcs import Box
 from ..core.arrays import Flags, Floats, Indices
 from ..core.rotation_arrays import applied
 from ..core.tolerances import ROUNDING
-from ..core.vector_arrays import cross, dot, size
+from ..core.vector_arrays import box_round, cross, dot, size
 from ..core.vectors import as_vec
 from ..heap.collider_table import ColliderTable, corner_motion_at
 from ..queries.sphere_grid import overlapping_spheres
@@ -86,10 +86,7 @@ class SolidBroadPhase:
         present = np.flatnonzero(members.is_present)
         centres, reaches = poses.position.take(present, axis=1), (members.reach + self.skin)[present]
         is_member = members.is_member[present]
-        self.box = (
-            *(centres - reaches).min(axis=1, where=is_member, initial=math.inf).tolist(),
-            *(centres + reaches).max(axis=1, where=is_member, initial=-math.inf).tolist(),
-        )
+        self.box = box_round(centres.compress(is_member, axis=1), reaches[is_member])
         pairs = present[np.array(overlapping_spheres(centres, reaches, centres, reaches))]
         pairs = pairs.compress((pairs[0] < pairs[1]) & members.is_member[pairs].any(axis=0), axis=1)
         meet = (members.layers[pairs[0]] & members.layers[pairs[1]] != 0) | self._pushers.are_met(pairs)

@@ -3,6 +3,7 @@
 The last column stands for the colliders, and never moves.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -49,13 +50,16 @@ class Members(Balls):
 
     def __init__(self, bodies: Sequence[Traveller], spheres: int) -> None:
         """Takes all the crowd's bodies, of which none is present yet, and the number of columns that only push."""
-        super().__init__(bodies, spheres + 1)
+        spare = spheres + 1
+        super().__init__(bodies, spare)
         count = len(self.radius)
+        # With a power of four, no rounding depends on the masses of bodies that are in other engines.
+        self._unit_mass = 4.0 ** round(math.log(self._unit_mass, 4.0))
         #: The column of the colliders.
         self.ground = count - 1
         shapes = [body.solid.shape if body.solid else None for body in bodies]
-        self.pieces = Pieces(shapes + [None] * (spheres + 1))
-        self.is_solid = np.array([bool(shape) for shape in shapes] + [False] * (spheres + 1))
+        self.pieces = Pieces(shapes + [None] * spare)
+        self.is_solid = np.array([bool(shape) for shape in shapes] + [False] * spare)
         self.turn, self.coordinate = np.tile(np.eye(3), (count, 1, 1)), np.zeros(count)
         #: The bounding radius, and that of a solid alone, since a ball's turning moves no surface.
         self.reach, self.turning_reach = np.ones(count), np.zeros(count)
@@ -79,6 +83,18 @@ class Members(Balls):
     @property
     def poses(self) -> Poses:
         return Poses(self.position, self.turn, self.coordinate)
+
+    @property
+    def is_own(self) -> Flags:
+        """The members, and the solids that have stopped. No other engine knows where those are."""
+        is_own: Flags = self.is_member | (self.is_present & self.is_solid)
+        return is_own
+
+    def copy_states(self, other: "Members", numbers: Indices) -> None:
+        """Gives bodies that have just been admitted the states that they have in another engine."""
+        for name in ("position", "motion", "resistance", "coordinate", "is_member", "is_awake"):
+            getattr(self, name)[..., numbers] = getattr(other, name)[..., numbers]
+        self.turn[numbers] = other.turn[numbers]
 
     def admit(self, bodies: Sequence[Traveller]) -> Indices:
         """Makes members of solids at their launch, and of balls that have been halted. Returns their columns."""

@@ -43,18 +43,25 @@ class Mounts:
         blocking = [contacts.parts[is_collider & ~is_mount & (leverage * sign > 0.0)] for sign in (-1.0, 1.0)]
         is_mount |= np.isin(contacts.parts, np.intersect1d(*blocking))
         if (is_mount & is_collider).any():
-            keys = _triangle_keys(contacts.labels[:, is_mount & is_collider])
+            keys = _triangle_keys(*contacts.labels[2:, is_mount & is_collider])
             self._triangles[number] = np.union1d(self._triangles.get(number, keys), keys)
         pairs = np.sort(contacts.sides[:, is_mount & (other != members.ground)], axis=0)
         self._pairs = np.union1d(self._pairs, self._pair_keys(pairs))
         return bool(is_mount.any())
+
+    def absorb(self, other: "Mounts", parts: Indices) -> None:
+        """Adds the mounts of another engine. `parts` has this engine's number for each of that one's parts."""
+        self._pairs = np.union1d(self._pairs, other._pairs)
+        for number, keys in other._triangles.items():
+            own_parts, triangles = np.divmod(keys, 1 << _INDEX_BITS)
+            self._triangles[number] = _triangle_keys(parts[own_parts], triangles)
 
     def are_free(self, labels: Indices) -> Flags:
         """Whether each pair of a body and a collider's triangle is no mount."""
         is_free = np.ones(labels.shape[1], bool)
         for number, keys in self._triangles.items():
             own = np.flatnonzero(labels[0] == number)
-            is_free[own] = ~np.isin(_triangle_keys(labels.take(own, axis=1)), keys)
+            is_free[own] = ~np.isin(_triangle_keys(*labels[2:4, own]), keys)
         return is_free
 
     def are_apart(self, pairs: Indices) -> Flags:
@@ -66,6 +73,6 @@ class Mounts:
         return keys
 
 
-def _triangle_keys(labels: Indices) -> Indices:
-    keys: Indices = (labels[2].astype(np.int64) << _INDEX_BITS) + labels[3]
+def _triangle_keys(parts: Indices, triangles: Indices) -> Indices:
+    keys: Indices = (parts.astype(np.int64) << _INDEX_BITS) + triangles
     return keys

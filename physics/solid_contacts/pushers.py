@@ -67,6 +67,10 @@ class Pushers:
     def __contains__(self, pusher: Pusher) -> bool:
         return pusher in self._spheres
 
+    def bodies(self) -> list[Traveller]:
+        """Returns the pushers that are bodies of the crowd."""
+        return [pusher for pusher in self._spheres if isinstance(pusher, Traveller)]
+
     def add(self, pusher: Pusher, number: int | None = None) -> None:
         """Brings a pusher in. A `MovingBall` is met by the member `number`, and a body by all on its layers."""
         members, first = self._members, len(self._members.bodies)

@@ -8,6 +8,7 @@ from ..heap.collider_table import ColliderPart, ColliderTable
 from ..kinematic.moving_ball import MovingBall
 from ..stepped.traveller import Traveller
 from .broad_phase import SolidBroadPhase
+from .candidates import NO_PART
 from .contacts import ContactPoints, Gaps, Touches
 from .manifolds import thinned
 from .members import Members, Poses
@@ -43,6 +44,13 @@ class TouchFinder:
         if len(self._is_movers) != len(colliders.parts) + 1:
             self._is_movers = np.array([part.owner in colliders.movers for part in colliders.parts] + [False])
         self.broad_phase.forget()
+
+    def absorb(self, other: "TouchFinder") -> None:
+        """Takes over the pushers and the mounts of another engine, whose members have been added."""
+        for body in other.pushers.bodies():
+            self.pushers.add(body)
+        places = {part: place for place, part in enumerate(self.colliders.parts)}
+        self.mounts.absorb(other.mounts, np.array([places.get(part, NO_PART) for part in other.colliders.parts]))
 
     def name_of(self, contacts: ContactPoints, row: int, side: int) -> str:
         """Returns the name of what is on one side of a contact."""

@@ -1,12 +1,13 @@
 """The solids from step to step: who joins, the impacts, the next step, and who ends."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from ..core.arrays import Flags
 from ..core.model import Outcome
+from ..core.vector_arrays import box_round
 from ..heap.pulls import Pulls
 from ..solid_contacts.contacts import Touches
 from ..solid_contacts.manifolds import hand_on_forces
@@ -35,9 +36,9 @@ _AFTER_OVERLAP = 0.3
 
 
 class SolidEngine:
-    """All the solids of a crowd and the balls near them, stepped on one clock.
+    """Some solids of a crowd and the balls near them, stepped on one clock.
 
-    Each round is `arrive`, then any `add`, and then `plan`.
+    Each round is `arrive`, then any `add` or `absorb`, and then `plan`.
     """
 
     def __init__(self, bodies: Sequence[Traveller]) -> None:
@@ -52,8 +53,9 @@ class SolidEngine:
         self.step: SolidStep | None = None
         #: The sum over all steps of the bodies that were awake.
         self.work = 0
-        #: The bodies that have ended of late, and are for the caller to take.
-        self.ended: list[Traveller] = []
+        #: As of the last `plan`: how far any point of each body moves by `until`, and a box that holds them all.
+        self.ways, self.box = np.zeros_like(members.size), box_round(np.zeros((3, 0)), np.zeros(0))
+        self._ended: list[Traveller] = []
         self._touches: Touches | None = None
         self._start: StepStart | None = None
         self._lags = np.zeros_like(members.size)
@@ -73,6 +75,16 @@ class SolidEngine:
         self._sleep.stir(numbers, self.time)
         self.recorder.begin(numbers)
 
+    def absorb(self, other: "SolidEngine") -> None:
+        """Takes over all the bodies of another engine, which stands at the same time."""
+        other.recorder.flush(self.time)
+        if len(numbers := np.flatnonzero(other.members.is_own)):
+            self.add([self.members.bodies[number] for number in numbers])
+            self.members.copy_states(other.members, numbers)
+            self.recorder.copy_rests(other.recorder, numbers)
+            self.finder.absorb(other.finder)
+        self.work, self._ended = self.work + other.work, self._ended + other.take_ended()
+
     def add_pusher(self, body: Traveller) -> None:
         """Makes the members keep out of a body that they cannot move."""
         self.finder.pushers.add(body)
@@ -82,7 +94,8 @@ class SolidEngine:
         return bool(self.members.is_member[body.number]) or body in self.finder.pushers
 
     def release(self, numbers: Sequence[int]) -> list[Traveller]:
-        """Gives these members back their own state, and forgets them."""
+        """Gives these members back their own state and all that has been recorded of them, and forgets them."""
+        self.recorder.flush(self.time)
         bodies = []
         for number in numbers:
             self.recorder.end_rest(number)
@@ -97,8 +110,7 @@ class SolidEngine:
             if step.end <= time:
                 self._commit(step)
                 if self.time < time:
-                    for _ in self.plan(time):
-                        pass
+                    self.plan(time)
             elif self.time < time:
                 self._take_step(time)
         self.time = self.until = time
@@ -118,62 +130,74 @@ class SolidEngine:
 
     def end_ranges(self) -> None:
         """Ends the bodies whose time is over."""
-        members, time = self.members, self.time
-        for number in np.flatnonzero(
-            members.is_present[: len(members.bodies)] & (members.end[: len(members.bodies)] <= time)
-        ).tolist():
-            trajectory, since = members.bodies[number].trajectory, float(self.recorder.resting_since[number])
-            if members.is_member[number]:
-                self.release([number])
-                trajectory.outcome, trajectory.outcome_time = (
-                    (Outcome.AT_REST, since) if since < time else (Outcome.FINISHED, time)
-                )
-            members.is_present[number], self._is_fresh[number] = False, True
+        members, time, count = self.members, self.time, len(self.members.bodies)
+        if len(over := np.flatnonzero((members.is_present & (members.end <= time))[:count])):
+            for body in self.release(over[members.is_member[over]].tolist()):
+                self.recorder.finish(body, time)
+            members.is_present[over], self._is_fresh[over] = False, True
 
-    def plan(self, latest: float = math.inf) -> Iterator[None]:
+    def take_ended(self) -> list[Traveller]:
+        """Returns the bodies that have stopped since the last call."""
+        ended, self._ended = self._ended, []
+        return ended
+
+    def plan(self, latest: float = math.inf) -> None:
         """Answers the impacts at this time, and takes a step that ends by `latest`. It sets `step` and `until`."""
+        members = self.members
+        self.until = min(latest, float(members.end.min(where=members.is_own, initial=math.inf)))
+        if self.work > MOST_SOLID_STEPS and members.is_member.any():
+            self._stop({int(members.is_member.argmax()): Outcome.TOO_MANY_SOLID_STEPS})
+        elif members.is_member.any():
+            self._plan_for_members()
+        self._note_ways()
+
+    def _plan_for_members(self) -> None:
+        members, finder, time = self.members, self.finder, self.time
+        is_moving = self._bring_up_to_date()
+        touches = self._measured()
+        approaches = self._answer_impacts(touches, is_moving)
+        if self._is_fresh.any():
+            touches = self._measured()
+            approaches = approaches_of(members, touches.contacts, members.motion)
+        of_movers = finder.colliders.next_change(time, finder.broad_phase.box)
+        self.until = latest = min(self.until, of_movers, finder.pushers.next_change(time), self._pulls.next_look(time))
+        is_active = members.is_awake | is_moving
+        if members.is_member.any() and (is_active.any() or self._has_moving_colliders()):
+            self._start = StepStart(time, touches, approaches, self._lags, is_active)
+            duration, left = step_length(members, touches, approaches), latest - time
+            # The last two steps before a change are even, so that the last is no sliver.
+            self._take_step(time + (duration if left > 2.0 * duration else left / math.ceil(left / duration)), latest)
+
+    def _bring_up_to_date(self) -> Flags:
+        """Takes up what happens from outside at this time. Returns the pushers that move."""
         members, finder, time = self.members, self.finder, self.time
         was_present, is_moving = members.is_present.copy(), finder.pushers.arrive(time)
         self._is_fresh |= members.is_present != was_present
         finder.pushers.place(members.position, members.motion, time)
         self._sleep.stir(self._pulls.woken(time), time)
         if self._is_launched.any():
-            yield from self._find_room()
+            self._find_room()
         if finder.colliders.jumps_at(time, finder.broad_phase.box):
             self._is_fresh |= members.is_member
-        touches = self._measured()
-        approaches = self._answer_impacts(touches, is_moving)
-        if self._is_fresh.any():
-            touches = self._measured()
-            approaches = approaches_of(members, touches.contacts, members.motion)
-        is_active, box = members.is_awake | is_moving, finder.broad_phase.box
-        changes = finder.colliders.next_change(time, box), finder.pushers.next_change(time), self._pulls.next_look(time)
-        latest = min(latest, *changes, float(members.end.min(where=members.is_member, initial=math.inf)))
-        self.until = latest
-        if self.work > MOST_SOLID_STEPS:
-            self._stop({int(members.is_member.argmax()): Outcome.TOO_MANY_SOLID_STEPS})
-        elif members.is_member.any() and (is_active.any() or self._has_moving_colliders()):
-            self._start = StepStart(time, touches, approaches, self._lags, is_active)
-            duration = step_length(members, touches, approaches)
-            # Even steps up to the next change, so that the last is no sliver.
-            self._take_step(
-                time
-                + (
-                    duration
-                    if latest - time > 2.0 * duration
-                    else (latest - time) / math.ceil((latest - time) / duration)
-                ),
-                latest,
-            )
+        return is_moving
+
+    def _note_ways(self) -> None:
+        members, is_own = self.members, self.members.is_own
+        self.ways = members.speeds(self.step.moves) if self.step else np.zeros_like(members.size)
+        centres, reaches = (
+            members.position.compress(is_own, axis=1),
+            (members.reach + self.ways + members.radius)[is_own],
+        )
+        self.box = box_round(centres, reaches)
 
     def _has_moving_colliders(self) -> bool:
         colliders, time = self.finder.colliders, self.time
         return any(mover.still_until(time) <= time for mover in colliders.movers_at(time, self.finder.broad_phase.box))
 
-    def _find_room(self) -> Iterator[None]:
+    def _find_room(self) -> None:
         members, is_launched = self.members, self._is_launched & self.members.is_member
         starts = Starts(members, self.finder, is_launched, self.time)
-        yield from starts.run()
+        starts.run()
         self._is_launched[:] = False
         self.recorder.add_rest(np.flatnonzero(is_launched & ~members.motion.any(axis=0)), self.time)
         if starts.stuck:
@@ -220,7 +244,7 @@ class SolidEngine:
 
     def _stop(self, endings: dict[int, Outcome]) -> None:
         """Ends these members. The others still meet them."""
-        for body in self.release(sorted(endings)):
+        for body in self.release(sorted(endings)) if endings else ():
             if not body.solid and endings[body.number] is Outcome.CAUGHT:
                 body.stick_to_what_stops_it(self.time)
             else:
@@ -228,7 +252,7 @@ class SolidEngine:
             self.members.is_present[body.number] = True
             if not body.solid:
                 self.add_pusher(body)
-            self.ended.append(body)
+            self._ended.append(body)
 
     def _take_step(self, end: float, latest: float = math.inf) -> None:
         """Takes a step up to `end`, or a shorter one if that cuts a corner or leaves an overlap."""

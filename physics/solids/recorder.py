@@ -19,6 +19,12 @@ class SolidRecorder(Recorder):
         super().begin(numbers)
         self._held_back[:, numbers] = 0.0
 
+    def copy_rests(self, other: "SolidRecorder", numbers: Indices) -> None:
+        """Goes on showing at rest those of these bodies that another recorder does."""
+        self.resting_since[numbers] = other.resting_since[numbers]
+        self._resting_at[:, numbers] = other._resting_at[:, numbers]
+        self._held_back[:, numbers] = other._held_back[:, numbers]
+
     def end_flights(self, is_struck: Flags) -> None:
         """Makes these bodies start a new arc with their next step, since their motions have changed."""
         self._flies[is_struck] = False

@@ -1,7 +1,5 @@
 """Finds room for bodies that start in something. They are shifted, and never turned."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from ..core.arrays import Flags, Floats, Indices
@@ -36,7 +34,7 @@ class Starts:
         contacts = self._finder.find(members.poses, members.motion * 0.0, self._time, self._is_new, None).contacts
         return contacts.take(np.flatnonzero(self._is_new[contacts.sides].any(axis=0)))
 
-    def run(self) -> Iterator[None]:
+    def run(self) -> None:
         """Moves the bodies, and notes in their trajectories how far."""
         members, finder, contacts = self._members, self._finder, self._contacts()
         for number in np.flatnonzero(self._is_new & members.is_jointed).tolist():
@@ -61,7 +59,6 @@ class Starts:
                 members.position[:, stuck] += self._lifts(stuck, random)
                 least, stale = np.inf, 0
             contacts = self._contacts()
-            yield
         depths = np.where(may_move[contacts.sides].any(axis=0), contacts.gap / contacts.scale, np.inf)
         if depths.min(initial=0.0) < -PROMISED_SOLID_DEPTH:
             row = int(depths.argmin())

@@ -57,7 +57,7 @@ class SolidReader:
         if (key := (self._meshes.key(obj), stretch.tobytes(), joint is None)) not in self._shapes:
             self._shapes[key] = _shape_of(obj, self._meshes.mesh(obj, with_triangles=True), stretch)
         shape, position = self._shapes[key]
-        fitted = FittedSolid(Solid(shape, turn, joint), position, stretch)
+        fitted = FittedSolid(Solid(shape, turn, joint, shot.settings.is_directed()), position, stretch)
         check_constraints(shot, fitted)
         check_parent_scale(shot, fitted.solid, pose)
         warn_of_reshaping(shot, self._solids[obj], self._probe)

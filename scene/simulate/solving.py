@@ -89,15 +89,21 @@ def _solve_known(shots: Sequence[Shot], clock: Clock, under_way: UnderWay) -> It
     others = yield from _solve_followers(shots, clock)
     meeting = interacting(others)
     apart: dict[World, list[Shot]] = {}
+    lone_solids = []
     for shot in others:
         if shot in meeting:
             continue
-        if shot.movers or shot.holds or shot.body.solid:
+        if shot.body.solid and not shot.settings.is_directed():
+            lone_solids.append(shot)
+        elif shot.movers or shot.holds or shot.body.solid:
             yield from _solve_together([shot], clock, under_way)
         else:
             apart.setdefault(shot.world, []).append(shot)
     for world, alike in apart.items():
         yield from _solve_apart(world, alike, clock, under_way)
+    if lone_solids:
+        # They never meet, but many are quicker when they share their steps.
+        yield from _solve_together(lone_solids, clock, under_way)
     if meeting:
         yield from _solve_together(_in_order(others, meeting), clock, under_way)
 
@@ -221,7 +227,7 @@ def _solve_together(shots: list[Shot], clock: Clock, under_way: UnderWay) -> Ite
     if travellers:
         estimate = WorkEstimate(crowd, travellers, may_settle=len(shots) > 1 and all(map(_slows_down, shots)))
         yield from measured(crowd.run(), lambda time: len(shots) * estimate.share(time))
-    company = travellers if len(shots) > 1 else ()
+    company = travellers if interacting(shots) else ()
     for shot, own in of_shot.items():
         under_way.pop(shot, None)
         # A run that passed a limit was broken off, and its one finished body gets the refusal.

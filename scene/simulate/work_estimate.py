@@ -34,7 +34,7 @@ class WorkEstimate:
         """Returns the share of the work that is done when the simulation has reached this time. It never goes back."""
         if time - self._time >= min(_INTERVAL, _INTERVAL * (self._end - self._start)):
             arcs, heap = sum(len(body.trajectory.arcs) for body in self._bodies), self._crowd.heap
-            arcs += heap.work if heap else 0
+            arcs += sum(engine.work for engine in self._crowd.solid_engines) + (heap.work if heap else 0)
             left = (arcs - self._arcs) / (time - self._time) * self._time_left(time)
             left = max(left, _ARCS_TO_SETTLE * len(self._bodies) - arcs) if self._may_settle else left
             self._share = max(self._share, arcs / (arcs + left) if left > 0.0 else 0.0)
@@ -47,9 +47,10 @@ class WorkEstimate:
         if not self._may_settle:
             return self._end - time
         heap = self._crowd.heap
-        outside = (body for body in self._bodies if not (heap and heap.balls.is_member[body.number]))
+        arrays = [*(engine.members for engine in self._crowd.solid_engines), *([heap.balls] if heap else [])]
+        outside = (body for body in self._bodies if not any(each.is_member[body.number] for each in arrays))
         speed = sum(length(body.trajectory.arcs[-1].velocity) for body in outside if body.trajectory.arcs)
-        speed += float(size(heap.balls.motion[:3]).sum()) if heap else 0.0
+        speed += sum(float(size(each.motion[:3]).sum()) for each in arrays)
         self._top_speed = max(self._top_speed, speed)
         liveliness = speed / self._top_speed if self._top_speed else 1.0
         moving = max(self._last_launch - time, 0.0) + _SETTLING + _LASTING * liveliness * (time - self._start)

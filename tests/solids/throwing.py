@@ -11,7 +11,7 @@ from support.brute_force.film import Film, playable
 from support.brute_force.forms import Form
 from support.brute_force.inspection import Ball
 from support.brute_force.solid_inspection import SolidInspection
-from support.build import bake, ball, launch, scene
+from support.build import bake, ball, block, launch, primitive, scene
 from support.playback import frame_of
 from support.rolling import LOSSLESS, as_vector
 
@@ -83,3 +83,21 @@ def played(bodies, start, end, count=60):
             halfway = turn_by(spin * seconds / 2) @ turns[i]
             rows.append(_totals(body, centres[i : i + 2].mean(axis=0), halfway, velocity, spin) / count)
     return _summed(rows)
+
+
+def box(sides, location, velocity=(0, 0, 0), **settings):
+    """It has no losses but those in `settings`."""
+    return launch(block(location, sides), velocity, **LOSSLESS | {"shape": "MESH"} | settings)
+
+
+def coin(location, velocity=(0, 0, 0), **settings):
+    obj = primitive("cylinder", radius=0.012, depth=0.002, location=location)
+    return launch(obj, velocity, **{"mode": "ROLL", "mass": 0.007} | settings)
+
+
+def bake_clear(solids, balls=(), still=(), moving=()):
+    """Bakes objects, and returns whether brute force finds none too deep."""
+    bodies = [*map(Form, solids), *(Ball(obj, obj.carom.radius, np.zeros(3), np.array(obj.location)) for obj in balls)]
+    bake_all(bodies, [*still, *moving])
+    assert inspected(bodies, still, moving).breaches == {}
+    return True

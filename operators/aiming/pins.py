@@ -45,9 +45,17 @@ class CAROM_OT_add_pin(_Pinning):
     bl_label = "Add Pin"
 
     kind: EnumProperty(name="Kind", description="What the body is to do", items=PIN_KINDS, translation_context=CONTEXT)
+    use_side: BoolProperty(
+        name="Side Up",
+        description="For a Rest: ask for a solid's Z axis to end up, in any place unless a trigger is selected",
+        options={"SKIP_SAVE"},
+        translation_context=CONTEXT,
+    )
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:
+        if properties.use_side:
+            return say("Choose the side that is up once the solid is at rest, such as the six of a die")
         return say(properties.bl_rna.properties["kind"].enum_items[properties.kind].description)
 
     def work(self, context: Any) -> Generator[float, None, str]:
@@ -62,9 +70,12 @@ class CAROM_OT_add_pin(_Pinning):
             if is_timed or kind == "REST"
             else scene.cursor.location[:]
         )
-        if target is None and kind != "STRIKE":
+        has_a_side = kind == "REST" and self.use_side
+        if target is None and kind != "STRIKE" and not has_a_side:
             target = new_marker(obj, scene, place, course.shot.radius)
         number = add_pin(obj, kind, target, stored_frame(frame) if is_timed else 0.0, course.pin_frames())
+        if has_a_side:
+            settings_of(obj).pins[number].side_up = "Z"
         return say('Added pin {number} to "{name}"', number=number + 1, name=obj.name)
 
     def _selected_target(self, context: Any) -> Any:

@@ -116,7 +116,9 @@ class NextGoalSearch(GoalSearch):
     def first_tries(self) -> Iterator[Trial | None]:
         """Refines the plan that it starts from, and then the launches that head straight for the goal."""
         far = []
-        for candidate in self.best[: self.refinements(_SAMPLES_PER_OUTCOME)]:
+        # After a solid's tumble the other legs seldom lead anywhere, and each try is dear.
+        is_solid = self._flight.entry.body.solid and self._samplers
+        for candidate in self.best[: 1 if is_solid else self.refinements(_SAMPLES_PER_OUTCOME)]:
             found = yield from self.refine(candidate)
             far += [found] if found and not self._is_near_the_start(found) else []
             yield None if found in far else found

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ..core.arcs import Arc
 from ..core.model import Nudge, Trajectory
-from ..core.vectors import ZERO, Vec, across, add, add_scaled, length, multiply, scale
+from ..core.vectors import ZERO, Vec, across, add, add_scaled, angle_between, length, multiply, scale
 from ..goals.flights import Controls, Flight, Plan, replaced
 from ..goals.legs import end_of
 from ..goals.points import Goal
@@ -30,19 +30,33 @@ _MOST_PATIENT = 3.0
 # In seconds: how often a trial is looked at, to end it once the solids lie still.
 _LOOK = 0.2
 # A share of its pace: the first change of a launch.
-_FIRST_CHANGE = 0.02
+_FIRST_CHANGE = 0.05
 # A share of the limits: the first nudge.
-_FIRST_NUDGE = 0.3
-# A factor: changes are so much larger with each try in vain, up to the limits.
-_GROWTH = 1.3
+_FIRST_NUDGE = 0.5
+# A multiple of the limits: the largest nudge that is drawn. Cut down to the limits, most of these use them in full.
+_LARGEST_NUDGE = 2.5
+# A factor: changes are so much larger after a try in vain, up to the limits.
+_GROWTH = 1.1
+# The same after a try that has left the same sides up, which is a sign that it was too timid.
+_GROWTH_WHEN_ALIKE = 1.6
+# A factor: they grow no further. A launch that is hardly more than a fall has reached its limit by then.
+_BOLDEST = 100.0
+# In radians: sides that end this near to each other are the same.
+_ALIKE = 0.5
 # A multiple of the speed at which a solid would rise by its reach. A launch with so much can turn it over in the air.
 _FLIP = 3.0
 # A count of tries: for so many, a launch must do without nudges.
-_TRIES_WITHOUT_NUDGES = 12
+_TRIES_WITHOUT_NUDGES = 8
+# The same without spin, where a launch can turn a solid only about one axis.
+_TRIES_WITHOUT_SPIN = 2
 # A count: one more impact in a row may be nudged after each so many tries.
-_TRIES_FOR_AN_IMPACT = 4
+_TRIES_FOR_AN_IMPACT = 2
 # A count: no more than these in a row.
 _MOST_IN_A_ROW = 8
+# An exponent: the chance that a try keeps the launch falls with this power of the factor by which changes have grown.
+_DOUBT = 0.5
+# In its reaches: about the furthest that nudges shift the end of a solid.
+_NUDGED_WAY = 4.0
 # A share of the time that a solid moves: a change of its launch shifts its end about as far as it would go in that.
 _LEVERAGE = 0.7
 # Shares of the change that should take it to its place: the least and the most that are tried.
@@ -77,6 +91,8 @@ class RestSearch:
         # For each flight with other goals: its first impact after those.
         self._first_free: dict[int, int] = {}
         self._last_gain, self._tries = 0.0, 0
+        # The factor by which changes have grown.
+        self._boldness = 1.0
 
     def progress(self) -> float:
         met = len(self._own) - len(self.best.missed) if self.best else 0
@@ -95,17 +111,31 @@ class RestSearch:
         if wants_another:
             self.best = Standing(start, self._own, math.inf)
         for plan in self._plans():
-            if standing := (yield from self._tried(plan)):
+            standing = yield from self._tried(plan)
+            growth = _GROWTH_WHEN_ALIKE if standing and self._is_alike(standing) else _GROWTH
+            self._boldness = min(self._boldness * growth, _BOLDEST)
+            if standing and standing.rank < self.best.rank:
                 self._keep(standing)
             if not self.best.missed:
                 break
         found = None if self.best.missed else (yield from progress_of(self.best.trial, self._goals, math.inf))
         return found if found and found.is_complete else None
 
+    def _is_alike(self, standing: Standing) -> bool:
+        """Whether the solids that show a wrong side in the best trial show the same one in this."""
+        assert self.best
+        paths = [(goal, self.best.trial.paths[goal.flight], standing.trial.paths[goal.flight]) for goal in self._own]
+        angles = [
+            angle_between(goal.top_of(old), goal.top_of(new))
+            for goal, old, new in paths
+            if old.arcs and new.arcs and not goal.shows_its_side(old)
+        ]
+        return bool(angles) and max(angles) < _ALIKE
+
     def _keep(self, standing: Standing) -> None:
         assert self.best
         if len(standing.missed) < len(self.best.missed):
-            self._last_gain, self._tries = self.trials.work, 0
+            self._last_gain, self._tries, self._boldness = self.trials.work, 0, 1.0
         self.best = standing
 
     def _standing(self, trial: Trial) -> Standing:
@@ -122,7 +152,7 @@ class RestSearch:
         return Standing(trial, missed, error)
 
     def _tried(self, plan: Plan) -> Generator[None, None, Standing | None]:
-        """Returns how a plan does, if it meets the other goals and is better than the best."""
+        """Returns how a plan does, if it meets the other goals. One that is no better than the best is cut short."""
         assert self.best
         trial = yield from self.trials.run(plan, ())
         if not (yield from progress_of(trial, self._others, math.inf)).is_complete:
@@ -132,12 +162,11 @@ class RestSearch:
         while (time := time + _LOOK) < max(goal.due for goal in self._own):
             yield from trial.extend([(goal.flight, Reach(time=time)) for goal in self._own])
             if all(rests_of(trial.paths[goal.flight])[-1:] == [True] for goal in self._own):
-                if self._standing(trial).rank >= self.best.rank:
-                    return None
+                if (standing := self._standing(trial)).rank >= self.best.rank:
+                    return standing
                 break
         yield from trial.extend([(goal.flight, Reach()) for goal in self._own])
-        standing = self._standing(trial)
-        return standing if standing.rank < self.best.rank else None
+        return self._standing(trial)
 
     def _plans(self) -> Iterator[Plan]:
         """Yields changes of the best plan, until its patience is used up or nothing can be changed."""
@@ -180,13 +209,20 @@ class RestSearch:
         assert self.best
         flights, number, random = self.trials.flights, goal.flight, self._random
         drivers, path = self._drivers(goal), self.best.trial.paths[number]
-        drivers = [n for n in drivers if flights[n].stored or flights[n].may_spin] or [number] * flights[
-            number
-        ].may_spin
+        drivers = [n for n in drivers if flights[n].stored or flights[n].may_spin]
+        drivers = drivers or ([number] if flights[number].may_spin else [])
         impacts = range(self._first_free.get(number, 0), len(path.impacts) if flights[number].may_nudge else 0)
         # A launch changes all that comes after, and so may upset the solids that are right already.
-        is_early = self._tries <= _TRIES_WITHOUT_NUDGES and len(self.best.missed) == len(self._own)
-        if impacts and not (drivers and (is_early or random.random() < 0.5)):
+        is_wrong_side = not (path.arcs and goal.shows_its_side(path))
+        lands_flat = (
+            is_wrong_side and drivers == [number] and plan[number].spin == ZERO and not flights[number].may_spin
+        )
+        first_tries = _TRIES_WITHOUT_SPIN if lands_flat else _TRIES_WITHOUT_NUDGES
+        is_early = self._tries <= first_tries and len(self.best.missed) == len(self._own)
+        # Nudges are too slight to take it to a place that is far off.
+        is_far = bool(path.arcs) and length(goal.way_to_go(path)) > _NUDGED_WAY * goal.solid.shape.reach
+        # The longer they have been tried in vain, the likelier it is that the throw is too weak for a tumble.
+        if impacts and not (drivers and (is_early or is_far or random.random() > self._boldness**-_DOUBT)):
             (first,) = random.choices(impacts, [path.impacts[each].speed ** 2 for each in impacts])
             return replaced(plan, number, self._nudged(plan[number], flights[number], first))
         if not drivers:
@@ -194,9 +230,8 @@ class RestSearch:
         driver = random.choice(drivers)
         controls = self._relaunched(plan[driver], driver, goal, path)
         # Without spin it lands as flat as it left, and only a nudge sets it tumbling.
-        if driver == number and flights[number].may_nudge and controls.spin == ZERO and not is_early:
-            is_wrong_side = not (path.arcs and goal.shows_its_side(path))
-            controls = self._nudged(controls, flights[number], impacts.start) if is_wrong_side else controls
+        if lands_flat and flights[number].may_nudge and not is_early:
+            controls = self._nudged(controls, flights[number], impacts.start)
         return replaced(plan, driver, controls)
 
     def _relaunched(self, controls: Controls, number: int, goal: SolidRestGoal, path: Trajectory) -> Controls:
@@ -206,6 +241,12 @@ class RestSearch:
         flipping = _FLIP * math.sqrt(2.0 * length(flight.gravity) * reach)
         size = min(self._grown(_FIRST_CHANGE) * pace, max(pace, flipping))
         basis, change = free_basis(flight.entry.body.free), scale(random_vector(random), size)
+        if number == goal.flight and controls.launch == ZERO:
+            # One that is not thrown yet can be turned over only by a toss.
+            change = add_scaled(scale(change, 0.5), goal.up, size)
+        elif number == goal.flight and size > pace:
+            # A higher throw tumbles more, and ends nearer to where it did than one that is faster along the floor.
+            change = add_scaled(scale(change, 0.3), goal.up, size * random.random())
         if path.arcs and number == goal.flight and (way := goal.way_to_go(path)) != ZERO and random.random() < 0.8:
             steering = _steering(way, path, flight, goal.up)
             scatter = scale(random_vector(random), length(steering) * random.random() ** 2)
@@ -219,7 +260,7 @@ class RestSearch:
 
     def _nudged(self, controls: Controls, flight: Flight, first: int) -> Controls:
         """Returns the controls with a random nudge of some impacts in a row from `first` on, and none after those."""
-        random, size = self._random, min(self._grown(_FIRST_NUDGE), 1.0)
+        random, size = self._random, min(self._grown(_FIRST_NUDGE), _LARGEST_NUDGE)
         count = random.randint(1, min(1 + self._tries // _TRIES_FOR_AN_IMPACT, _MOST_IN_A_ROW))
         # A solid often strikes several times in one bounce, and these nudges add up.
         tilt = scale(multiply(random_vector(random), flight.entry.body.free), size * math.tan(flight.most_angle))
@@ -231,8 +272,7 @@ class RestSearch:
 
     def _grown(self, first: float) -> float:
         """Returns the size of a change, which grows with the tries in vain. Now and then it is small again."""
-        tries = self._tries if self._random.random() < 0.7 else self._random.randint(1, self._tries)
-        return first * _GROWTH ** min(tries - 1, 100)
+        return float(first * self._boldness ** (1.0 if self._random.random() < 0.8 else self._random.random()))
 
 
 def _last_setting_off(path: Trajectory) -> float:

@@ -10,7 +10,7 @@ from ..core.arcs import Arc, position_on
 from ..core.arrays import Floats
 from ..core.model import Body, Trajectory
 from ..core.solid import Solid, SolidShape
-from ..core.vectors import AXES, ZERO, Vec, angle_between, as_vec, scale, sub
+from ..core.vectors import AXES, ZERO, Vec, across, angle_between, as_vec, scale, sub
 from ..fit.arc_table import ArcTable
 from ..fit.orientation import Orientation, turned
 from ..queries.sphere import Sphere
@@ -22,6 +22,8 @@ from .trials import Trial
 _LEVEL = math.radians(5.0)
 # In radians: a side that is tilted further is never up, since another is then higher.
 _STEEPEST = math.radians(45.0)
+# A multiple of the least height of its centre of mass: a solid that falls hardly ever ends with that any higher.
+_ON_EDGE = 4.0
 # In radii: a sphere this small looks for the slope under a solid.
 _PROBE = 0.1
 # A share of a triangle's area: a centre of mass that is so little beyond its edge is still over it.
@@ -76,12 +78,35 @@ class SolidRestGoal(RestGoal):
         """Whether the solid can lie on a level floor with that side up."""
         return self.side is None or self._least_tilt < _STEEPEST
 
+    @property
+    def is_on_edge(self) -> bool:
+        """Whether it would have to stand on a narrow side, as a coin on its rim or a domino on its end."""
+        if self.side is None or not self.has_a_face_for_it:
+            return False
+        normals, heights = resting_faces(self.solid.shape)
+        under = (normals @ self.solid.turn.T @ self.side).argmin()
+        return bool(heights[under] > _ON_EDGE * heights.min())
+
+    @property
+    def must_turn_over(self) -> bool:
+        """Whether another side is up at its launch, or it is thrown with a spin that takes this one away."""
+        if self.side is None:
+            return False
+        return angle_between(self.side, self.up) >= _STEEPEST or across(self.entry.body.mode.spin, self.up) != ZERO
+
+    def top_of(self, path: Trajectory) -> Vec:
+        """Returns the vector, as it pointed in the world at the launch, that is up when it is due."""
+        return as_vec((self._turn_of(path).T @ self.up).tolist())
+
+    def _turn_of(self, path: Trajectory) -> Floats:
+        """Returns the matrix of its turn from the launch until it is due."""
+        return turned(Orientation(ArcTable(path)).at(np.full(3, self.due)), np.eye(3))
+
     def shows_its_side(self, path: Trajectory) -> bool:
         """Whether the side is up when it is due. On a slope it may be as tilted as that."""
         if self.side is None:
             return True
-        turn = Orientation(ArcTable(path)).at(np.array([self.due]))
-        side = as_vec(turned(turn, np.array(self.side)[:, None])[:, 0].tolist())
+        side = as_vec((self._turn_of(path) @ self.side).tolist())
         if (tilt := angle_between(side, self.up)) >= _STEEPEST:
             return False
         allowed = _LEVEL + (self._least_tilt if self.has_a_face_for_it else 0.0)

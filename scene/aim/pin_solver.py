@@ -30,7 +30,7 @@ from ..simulate.reading import read_shots
 from ..simulate.solving import Solved, groups_of, solve
 from .pin_problems import Member, choose_strikers, meetings_of, members_of, parts_of, present_trial, problem_of
 from .pin_refusals import advice_for, check_pins, check_runs_to_the_end, failure_text, hindrance_to, wall_advice
-from .solid_advice import rest_advice
+from .solid_advice import solid_advice
 from .stored_solution import StoredSolution
 
 # The share of the progress bar that reading the scene takes.
@@ -175,7 +175,7 @@ class PinSolver:
             if pin and pin.hold and not stored.frame and stored.solved_frame and not self._is_quick:
                 stored.solved_frame = 0.0
                 return None
-            remedy, hindrance = None, hindrance or wall_advice(found) or rest_advice(member, found)
+            remedy, hindrance = None, hindrance or wall_advice(found) or solid_advice(member, found)
             if not (hindrance or self._is_quick):
                 remedy = yield from measured(
                     remedy_for(problem, found, [each.unlocked for each in part]), lambda _: 1.0

@@ -4,12 +4,25 @@ from ...physics import Sphere
 from ...physics.aim.director import Failure
 from ...physics.core.solid import Solid
 from ...physics.core.vectors import ZERO, across, length, sub
-from ...physics.goals.points import Goal
+from ...physics.goals.points import Goal, ImpactGoal
 from ...physics.goals.solid_rest import SolidRestGoal, nearest_approach, resting_faces
 from ..base.language import say
 from ..base.messages import quoted
 from ..inputs.pins import ReadPin
 from .pin_problems import Member
+
+
+def hindrance_to_a_side(goal: SolidRestGoal) -> str:
+    """Returns the remedy for what plainly keeps a solid from ending with its side up, or "" if nothing does."""
+    if not goal.has_a_face_for_it:
+        return say("It has no face to lie on with that side up. Choose another Side Up")
+    if goal.is_on_edge:
+        return say("It would have to land on a narrow side, and stay there. Choose another Side Up")
+    return _not_to_a_point() if goal.must_turn_over and not (goal.is_anywhere or goal.triggers) else ""
+
+
+def _not_to_a_point() -> str:
+    return say("A solid that tumbles can seldom be steered to a point. Clear the pin's Target, or make that a Trigger")
 
 
 def hindrance_to_a_solid(solid: Solid, pin: ReadPin, goal: Goal, is_all_still: bool) -> str:
@@ -32,9 +45,11 @@ def hindrance_to_a_solid(solid: Solid, pin: ReadPin, goal: Goal, is_all_still: b
     return ""
 
 
-def rest_advice(member: Member, failure: Failure) -> str:
-    """Returns what to try if a solid does not come to rest as it is to, or "" after any other failure."""
+def solid_advice(member: Member, failure: Failure) -> str:
+    """Returns what to try if a free solid does not land or come to rest as it is to, or "" after any other failure."""
     goal, settings = failure.goal, member.shot.settings
+    if (solid := member.shot.solid) and isinstance(goal, ImpactGoal) and failure.miss < solid.shape.reach:
+        return say("Where its centre is at an impact depends on how it is turned. Make the pin a Pass or a Strike")
     if not isinstance(goal, SolidRestGoal):
         return ""
     path, flight = failure.reached.trial.paths[goal.flight], member.flight()
@@ -43,7 +58,7 @@ def rest_advice(member: Member, failure: Failure) -> str:
     if not path.arcs or not goal.is_at_rest(path):
         return say("Give it more time, or lower its Bounciness")
     if failure.miss and not goal.triggers:
-        return say("A solid that tumbles can seldom be steered to a point. Make the target a mesh that is a Trigger")
+        return _not_to_a_point() if goal.side else say("It seldom stops at one point. Make the target a Trigger")
     if failure.miss:
         return say("Aim it roughly by hand, or make the trigger larger")
     if sum(isinstance(other, SolidRestGoal) for other in failure.reached.goals) > 1:

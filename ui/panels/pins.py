@@ -43,6 +43,9 @@ class CAROM_MT_add_pin(Menu):
         layout.separator()
         for kind, name, _, icon, _ in PIN_KINDS:
             button(layout, "carom.add_pin", caption(name), icon).kind = kind
+        if shows_a_solid(context) and not settings_of(context.active_object).is_jointed():
+            adding = button(layout, "carom.add_pin", caption("Rest with a Side Up"), "MESH_CUBE")
+            adding.kind, adding.use_side = "REST", True
         layout.separator()
         layout.prop(settings_of(context.active_object), "use_loop")
         button(layout, "carom.remove_pin", caption("Remove All Pins"), "X").every = True

@@ -64,7 +64,7 @@ def convex_hull(points: Floats, noise: float) -> Hull:
     while True:
         inner, is_close = builder.refine(HULL_TOLERANCE * half, _MOST_GROWTH * half)
         guess, half = half, min(half, float(widths(points, thinnest_direction(inner)[None])[0]) / 2)
-        if half > guess - noise:
+        if half >= guess - noise:
             break
     tolerance = HULL_TOLERANCE * half
     # One that is to be grown needs no more than its flat sides from the points that its sample left out.

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ..core.arrays import Floats
+from .hull import convex_hull
 from .widths import supports
 
 # Directions in which a mesh is measured.
@@ -19,6 +20,10 @@ _STRAYS = 6
 _COARSE = 100
 # A share of the radius: how much the distances of those points from its middle may differ.
 _ON_A_SPHERE = 0.06
+# A share of its area: the largest flat side of a coarse ball. An icosahedron has 0.05, and a dodecahedron 0.083.
+_LARGEST_SIDE = 0.066
+# The cosine of the angle within which two faces are one flat side.
+_SAME_SIDE = math.cos(math.radians(1.0))
 # A mesh with more points is measured by just one in each cell of a grid.
 _MANY_POINTS = 20_000
 # The cells along each side of that grid.
@@ -63,4 +68,11 @@ def is_ball(points: Floats) -> bool:
         return True
     corners = points[np.unique([(points @ direction).argmax() for direction in _DIRECTIONS])]
     distances = np.linalg.norm(corners - centre, axis=1)
-    return bool(len(corners) <= _COARSE and distances.min() >= (1.0 - _ON_A_SPHERE) * distances.max())
+    is_on_a_sphere = len(corners) <= _COARSE and distances.min() >= (1.0 - _ON_A_SPHERE) * distances.max()
+    return bool(is_on_a_sphere and _largest_side(points - centre) <= _LARGEST_SIDE)
+
+
+def _largest_side(points: Floats) -> float:
+    """Returns the share of their hull's area that its largest flat side has."""
+    faces = convex_hull(points, 0.0).inner
+    return float(((faces.normals @ faces.normals.T > _SAME_SIDE) @ faces.areas).max() / faces.areas.sum())

@@ -25,6 +25,8 @@ from .events import Event, unpack_events
 
 #: The version of the stored data. Raise it, and add a migration, when a stored name or layout changes.
 FORMAT_VERSION = 9
+#: The first format in which a body could be a solid.
+SOLIDS_FORMAT = 9
 
 #: For every stored property: it cannot be keyed, a library override can change it, and its label is in our context.
 STORED: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}, "translation_context": CONTEXT}

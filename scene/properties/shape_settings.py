@@ -97,8 +97,12 @@ class ShapeSettings:
 
     def may_be_solid(self: Any) -> bool:
         """Whether it is a solid, or would be if its mesh is plainly no ball."""
-        is_automatic = self.mode == "ROLL" and self.shape == "AUTO" and self.use_auto_radius
-        return bool(self.must_be_solid() or (is_automatic and not self.needs_a_sphere()))
+        return bool(self.must_be_solid() or (self.goes_by_its_mesh() and not self.needs_a_sphere()))
+
+    def goes_by_its_mesh(self: Any) -> bool:
+        """Whether it is left to a bake to choose between its mesh and a sphere."""
+        is_automatic = self.mode == "ROLL" and self.shape == "AUTO" and self.joint == "FREE"
+        return bool(is_automatic and self.use_auto_radius and self.key_spin)
 
     def must_be_solid(self: Any) -> bool:
         """Whether it is a solid whatever its mesh is like."""
@@ -106,7 +110,7 @@ class ShapeSettings:
 
     def needs_a_sphere(self: Any) -> bool:
         """Whether it is set to do something that only a sphere can."""
-        return bool(self.face_path or not self.key_spin or self.use_loop or self.has_holds())
+        return bool(self.face_path or self.use_loop or self.has_holds())
 
     def has_holds(self: Any) -> bool:
         return any(pin.kind == "HOLD" for pin in self.pins)

@@ -25,7 +25,9 @@ _EVEN_SCALE = 1e-5
 _LOOKS = 24
 
 
-def check_solid_count(names: list[str]) -> None:
+def room_for_solids(shots: Sequence[PlannedShot]) -> int:
+    """Returns how many solids a bake can have besides those that are set to be. It refuses too many of these."""
+    names = [shot.name for shot in shots if shot.settings.must_be_solid()]
     if len(names) > MOST_SOLIDS:
         raise RefusalError(
             say(
@@ -36,6 +38,18 @@ def check_solid_count(names: list[str]) -> None:
                 limit=MOST_SOLIDS,
             )
         )
+    return MOST_SOLIDS - len(names)
+
+
+def one_too_many(shot: PlannedShot) -> RefusalError:
+    """Returns why an automatic body is no solid in a bake that has no room for it."""
+    return RefusalError(
+        say(
+            '"{name}" is among more than {limit:,} solids. Bake them in batches, or set Shape to Sphere',
+            name=shot.name,
+            limit=MOST_SOLIDS,
+        )
+    )
 
 
 def check_solid_settings(shot: PlannedShot) -> None:
@@ -130,10 +144,3 @@ def warn_of_reshaping(shot: PlannedShot, children: Sequence[Object], probe: Anim
             start=shot.clock.start,
         )
         shot.notices.append(Notice(say("Its solid keeps its first size"), text, shot.clock.start))
-
-
-def note_unused_shape(shot: PlannedShot) -> None:
-    """Adds a note if a body that is no solid has Shape set to Mesh."""
-    if shot.settings.shape == "MESH":
-        text = say('"{name}" is baked as a sphere, since only a Roll body can be a solid', name=shot.name)
-        shot.notices.append(Notice(say("It is baked as a sphere"), text, is_warning=False))

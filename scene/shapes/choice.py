@@ -36,7 +36,11 @@ def is_solid(obj: Object, depsgraph: Any) -> bool:
 
 def solids_among(depsgraph: Any, bodies: Mapping[Object, Sequence[Object]]) -> list[Object]:
     """Returns those of the bodies that are solids. `bodies` maps each to the children that count as part of it."""
-    bodies = {obj: children for obj, children in bodies.items() if settings_of(obj).may_be_solid()}
+    return no_balls_among(depsgraph, {obj: parts for obj, parts in bodies.items() if settings_of(obj).may_be_solid()})
+
+
+def no_balls_among(depsgraph: Any, bodies: Mapping[Object, Sequence[Object]]) -> list[Object]:
+    """Returns those of the bodies that are set to be solids, or whose mesh is plainly no ball."""
     reader, known = MeshReader(depsgraph, bodies), dict[tuple[Any, ...], bool]()
 
     def is_no_ball(obj: Object) -> bool:

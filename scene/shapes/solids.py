@@ -16,11 +16,12 @@ from ..inputs.shot import FittedSolid, PlannedShot
 from ..inputs.transform_chain import Pose
 from ..probe.animation_probe import AnimationProbe
 from ..properties.settings import settings_of
-from .checks import check_constraints, check_parent_scale, check_solid_settings, note_unused_shape, warn_of_reshaping
-from .choice import solids_among
+from .checks import check_constraints, check_parent_scale, check_solid_settings, one_too_many, warn_of_reshaping
+from .choice import no_balls_among
 from .joints import read_joint
 from .memo import ArrayMemo
 from .meshes import BodyMesh, MeshReader
+from .notes import note_kept_sphere, note_new_solid, note_unused_shape
 
 # A share of the length of an object's axis. Its matrix is a rotation times its scale if it is this near to that.
 _UNSHEARED = 2e-6
@@ -31,19 +32,46 @@ _FREE, _JOINTED = ArrayMemo[ShapeInPlace](), ArrayMemo[ShapeInPlace]()
 class SolidReader:
     """Reads solids as a depsgraph shows them. Those with the same mesh and scale share one shape."""
 
-    def __init__(self, depsgraph: Any, bodies: Mapping[Object, Sequence[Object]], probe: AnimationProbe) -> None:
-        """`bodies` maps each body that may be a solid to the children that count as part of it."""
-        self._solids = {obj: bodies[obj] for obj in solids_among(depsgraph, bodies)}
-        self.names, self._probe = [obj.name for obj in self._solids], probe
+    def __init__(
+        self, depsgraph: Any, bodies: Mapping[Object, Sequence[Object]], probe: AnimationProbe, room: int
+    ) -> None:
+        """`bodies` maps each body that may be a solid to the children that count as part of it.
+
+        If more than `room` of the automatic ones would be solids, all of those are spheres.
+        """
+        asked = (obj for obj in bodies if settings_of(obj).must_be_solid() or settings_of(obj).goes_by_its_mesh())
+        self._solids = {obj: bodies[obj] for obj in no_balls_among(depsgraph, {obj: bodies[obj] for obj in asked})}
+        automatic = sum(each.goes_by_its_mesh() and each.may_be_solid() for each in map(settings_of, self._solids))
+        self._has_room, self._probe = automatic <= room, probe
+        #: The room for automatic solids that these leave.
+        self.room = room - automatic if self._has_room else room
         self._depsgraph, self._meshes = depsgraph, MeshReader(depsgraph, self._solids)
         self._shapes: dict[tuple[int, bytes, bool], ShapeInPlace] = {}
 
     def read(self, shot: PlannedShot, pose: Pose) -> FittedSolid | None:
-        """Returns the solid of a body with this pose, or None if it is no solid. It may add to the shot's notices."""
-        if (obj := shot.obj) not in self._solids:
+        """Returns the solid of a body with this pose, or None if it is no solid. It may add to the shot's notices.
+
+        What no solid can be or do is refused, unless Shape is Automatic. Then the body is a sphere, with a note.
+        """
+        if shot.obj not in self._solids:
             note_unused_shape(shot)
             return None
+        try:
+            fitted = self._fitted(shot, pose)
+        except RefusalError as refusal:
+            if shot.settings.must_be_solid():
+                raise
+            note_kept_sphere(shot, refusal)
+            return None
+        note_new_solid(shot)
+        warn_of_reshaping(shot, self._solids[shot.obj], self._probe)
+        return fitted
+
+    def _fitted(self, shot: PlannedShot, pose: Pose) -> FittedSolid:
+        obj = shot.obj
         check_solid_settings(shot)
+        if not (self._has_room or shot.settings.must_be_solid()):
+            raise one_too_many(shot)
         linear = np.array(obj.evaluated_get(self._depsgraph).matrix_world, np.float64)[:3, :3]
         if not (np.isfinite(linear).all() and np.linalg.det(linear) and pose.scale.all()):
             raise RefusalError(
@@ -60,7 +88,6 @@ class SolidReader:
         fitted = FittedSolid(Solid(shape, turn, joint, shot.settings.is_directed()), position, stretch)
         check_constraints(shot, fitted)
         check_parent_scale(shot, fitted.solid, pose)
-        warn_of_reshaping(shot, self._solids[obj], self._probe)
         return fitted
 
 

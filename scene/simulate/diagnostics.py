@@ -172,7 +172,16 @@ def _about_the_path(shot: Shot, trajectory: Trajectory, frame: float) -> Iterato
         yield Notice(say("Stuck"), text, frame)
     if trajectory.crushed_by:
         yield _crushed(shot, trajectory)
-    if trajectory.breach:
+    if trajectory.breach and trajectory.breach[1] == name and shot.settings.is_jointed():
+        frame = shot.clock.frame(trajectory.breach[0])
+        text = say(
+            '"{name}" is forced past a limit of its joint at frame {frame:.2f}. '
+            "Widen its limits, or keep moving colliders from pushing it so far",
+            name=name,
+            frame=frame,
+        )
+        yield Notice(say("Forced past its limit"), text, frame)
+    elif trajectory.breach:
         time, other = trajectory.breach
         remedy, frame = say("Give it more room, and animate without jumps"), shot.clock.frame(time)
         if trajectory.outcome is Outcome.CAUGHT and time >= trajectory.outcome_time:

@@ -17,7 +17,7 @@ from ..probe.dependencies import influences, session_numbers
 from ..probe.detail import RenderDetail
 from ..probe.selection import Selection
 from ..properties.settings import settings_of
-from ..shapes.checks import check_solid_count
+from ..shapes.checks import room_for_solids
 from ..shapes.solids import SolidReader
 
 # A count of distinct first frames. Visiting up to this many is quicker than finding out that there is no need.
@@ -32,7 +32,7 @@ class StartReader:
     ) -> None:
         self._selection, self._timeline, self._collider_sets, self._probe = selection, timeline, collider_sets, probe
         self._children = Children()
-        self._solids: list[str] = []
+        self._room_for_solids = 0
         self._start_values: dict[PlannedShot, dict[str, list[float]]] = {}
         self._placed: dict[PlannedShot, PlacedShot] = {}
 
@@ -41,6 +41,7 @@ class StartReader:
 
         It changes the frame.
         """
+        self._room_for_solids = room_for_solids(shots)
         yield from self._visit_first_frames(shots)
         return [self._placed[shot] for shot in shots]
 
@@ -76,9 +77,8 @@ class StartReader:
         RenderDetail(shapes, timeline).show()
         with revealed(timeline.scene, timeline.view_layer, shapes.union(shot.obj for shot in shots)):
             depsgraph = timeline.depsgraph()
-            solids = SolidReader(depsgraph, fitted, self._probe)
-            self._solids += solids.names
-            check_solid_count(self._solids)
+            solids = SolidReader(depsgraph, fitted, self._probe, self._room_for_solids)
+            self._room_for_solids = solids.room
             bounds = fitting_bounds(depsgraph, fitted)
             sharing: dict[int, list[Object]] = {key: [] for key in lists}
             for body, objects in colliders.items():

@@ -2,6 +2,7 @@
 
 import bpy
 
+from ..properties.record import SOLIDS_FORMAT
 from ..properties.settings import BodySettings, settings_of
 from ..properties.sound_path import load_stored_path
 from .bake_inputs import Inputs, needs_fingerprints
@@ -9,8 +10,6 @@ from .old_paces import OldPaces
 
 # The first format in which a Follow body could walk, and face along its path.
 _WALKING_FORMAT = 8
-# The first format in which a body could be a solid.
-_SOLIDS_FORMAT = 9
 
 
 def upgrade_file() -> None:
@@ -35,7 +34,7 @@ def upgrade_file() -> None:
 
 def _keep_emitted_sphere(settings: BodySettings) -> None:
     """Keeps a body of an older emission a sphere. It was placed as one, and there may be too many for solids."""
-    is_older = settings.emission.source and settings.emission.format_version < _SOLIDS_FORMAT
+    is_older = settings.emission.source and settings.emission.format_version < SOLIDS_FORMAT
     if is_older and settings.mode == "ROLL" and not settings.is_property_set("shape"):
         settings.shape = "SPHERE"
 

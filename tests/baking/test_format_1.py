@@ -68,6 +68,7 @@ def test_it_plays_and_is_not_out_of_date():
 @pytest.mark.parametrize("again", [False, True])
 def test_it_is_baked_again_and_cleared(again, tmp_path):
     if again:
+        named("Roll").carom.shape = "SPHERE"
         for name in BODIES:
             bake(named(name))
         reopen(tmp_path / "again.blend")
@@ -138,3 +139,13 @@ def test_a_body_brought_from_it_has_its_sound_file_and_no_notice(how):
     bpy.ops.wm.read_homefile(use_empty=True)
     bring(FILE, "Settings", "Reflect", how=how)
     assert named("Settings").carom.sound_path.endswith("click.wav") and not out_of_date(named("Reflect"))
+
+
+def test_its_cube_is_baked_again_as_a_solid_with_a_note_or_as_the_sphere_that_it_was():
+    cube = named("Roll")
+    saved = on_frame(cube, 30)
+    bake(cube)
+    assert cube.carom.last_bake.reach and "set Shape to Sphere" in "".join(cube.carom.last_bake.notes())
+    cube.carom.shape = "SPHERE"
+    bake(cube)
+    assert not cube.carom.last_bake.notes() and on_frame(cube, 30) == about(saved, 1e-3)

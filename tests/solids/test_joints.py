@@ -65,7 +65,9 @@ def test_a_light_marble_hardly_moves_a_heavy_flap():
 
 def test_a_see_saw_balances_two_marbles_by_their_arms():
     plank = jointed("HINGE", (0.4, 0.1, 0.005), mass=0.02)
-    marbles = [ideal((x, 0, 0.0105), radius=0.008, mass=mass, friction=1) for x, mass in ((0.05, 0.015), (-0.15, 0.005))]
+    marbles = [
+        ideal((x, 0, 0.0105), radius=0.008, mass=mass, friction=1) for x, mass in ((0.05, 0.015), (-0.15, 0.005))
+    ]
     last_for(0.5)
     bake(plank, *marbles)
     assert angle(plank, 0.5) == pytest.approx(0, abs=2e-3)

@@ -2,13 +2,27 @@
 
 import math
 
+import bmesh
 import bpy
 import numpy as np
 import pytest
 from mathutils import Matrix
 
 from support import internal
-from support.build import add, block, choose, collection, duplicate, ground, key, launch, polygons, primitive, refusal
+from support.build import (
+    add,
+    bake,
+    block,
+    choose,
+    collection,
+    duplicate,
+    ground,
+    key,
+    launch,
+    polygons,
+    primitive,
+    refusal,
+)
 from support.fields import read
 from support.judge import triangles_of
 
@@ -112,7 +126,29 @@ def cut(obj, cutter, operation):
     return modified(obj, "BOOLEAN", object=cutter, operation=operation)
 
 
+def dual(obj):
+    """The hull of the middles of its faces."""
+    mesh = bmesh.new()
+    for face in obj.data.polygons:
+        mesh.verts.new(face.center)
+    bmesh.ops.convex_hull(mesh, input=mesh.verts)
+    bmesh.ops.dissolve_limit(mesh, angle_limit=0.01, verts=mesh.verts, edges=mesh.edges)
+    mesh.to_mesh(obj.data)
+    return obj
+
+
+def ten_sided():
+    """A pentagonal trapezohedron, whose corners are all on one sphere."""
+    ring = [(math.cos(math.pi * i / 5), math.sin(math.pi * i / 5), 0.10557 * (-1) ** i) for i in range(10)]
+    kites = [(10 + i % 2, i, (i + 1) % 10, (i + 2) % 10) for i in range(10)]
+    return polygons([*ring, (0, 0, 1), (0, 0, -1)], kites)
+
+
 BALLS = {
+    "coarsest": lambda: primitive("uv_sphere", segments=7, ring_count=4),
+    "twelve pentagons and twenty hexagons": lambda: modified(
+        primitive("ico_sphere", subdivisions=1), "BEVEL", affect="VERTICES", width=0.35
+    ),
     "icosahedron": lambda: primitive("ico_sphere", subdivisions=1),
     "icosphere": lambda: primitive("ico_sphere", subdivisions=2),
     "dense": lambda: primitive("ico_sphere", subdivisions=7),
@@ -127,6 +163,10 @@ BALLS = {
 NO_BALLS = {
     "cube": lambda: primitive("cube"),
     "die": lambda: modified(primitive("cube"), "BEVEL", width=0.5, segments=6),
+    "d8": lambda: dual(primitive("cube")),
+    "d10": ten_sided,
+    "d12": lambda: dual(primitive("ico_sphere", subdivisions=1)),
+    "bevelled d12": lambda: modified(dual(primitive("ico_sphere", subdivisions=1)), "BEVEL", width=0.03, segments=3),
     "round die": lambda: cut(primitive("cube"), primitive("uv_sphere", radius=1.3), "INTERSECT"),
     "dense card": lambda: primitive("grid", x_subdivisions=150, y_subdivisions=150),
     "can": lambda: primitive("cylinder"),
@@ -205,7 +245,7 @@ def test_an_unevenly_scaled_parent_is_refused_only_if_it_would_bend_the_solid():
     part.parent = add("Parent", scale=(1, 2, 1))
     assert_same_points(corners_in_world(shot_of(part)), triangles_of(part))
     for joint in ("FREE", "HINGE"):
-        part.carom.joint = joint
+        part.carom.shape, part.carom.joint = "MESH", joint
         assert "uneven scale" in refusal(part)
     part.rotation_euler = (0, 0.7, 0)
     assert_same_points(corners_in_world(shot_of(part)), triangles_of(part))
@@ -271,7 +311,44 @@ def test_what_can_be_no_solid_is_refused_by_name(make, settings, words):
 @pytest.mark.parametrize(("limit", "module"), [("MOST_SOLIDS", "checks"), ("MOST_SOLID_TRIANGLES", "solids")])
 def test_too_many_solids_or_triangles_are_refused(monkeypatch, limit, module):
     monkeypatch.setattr(internal(f"scene.shapes.{module}"), limit, 2)
-    assert "over the limit of 2" in refusal(*(roller(block((2 * x, 0, 0), 1)) for x in range(3)))
+    assert "over the limit of 2" in refusal(*(roller(block((2 * x, 0, 0), 1), shape="MESH") for x in range(3)))
+
+
+@pytest.mark.parametrize(("limit", "module"), [("MOST_SOLIDS", "checks"), ("MOST_SOLID_TRIANGLES", "solids")])
+def test_automatic_bodies_over_those_limits_are_spheres(monkeypatch, limit, module):
+    monkeypatch.setattr(internal(f"scene.shapes.{module}"), limit, 2)
+    for shot in shots_of(*(roller(block((2 * x, 0, 0), 1)) for x in range(3))).values():
+        assert not shot.solid and shot.radius == 0.5 and "is baked as a sphere" in shot.notices[0].text
+
+
+def test_the_solids_that_are_set_to_be_come_before_automatic_ones(monkeypatch):
+    monkeypatch.setattr(internal("scene.shapes.checks"), "MOST_SOLIDS", 2)
+    cubes = [roller(block((2 * x, 0, 0), 1), use_scene_range=False, frame_start=1 + x) for x in range(3)]
+    cubes[2].carom.shape = "MESH"
+    key(cubes[0], "scale", {1: (1, 1, 1), 9: (2, 2, 2)})
+    assert [bool(shot.solid) for shot in shots_of(*cubes).values()] == [True, False, True]
+
+
+def under_an_uneven_parent():
+    body = cube()
+    body.parent = add("Parent", scale=(1, 1.5, 1))
+    return body
+
+
+@pytest.mark.parametrize(
+    ("make", "settings", "words"),
+    [
+        (under_an_uneven_parent, {}, "uneven scale"),
+        (lambda: block((0, 0, 2), (1, 0, 1)), {}, "scale of zero"),
+        (cube, {"face_path": True}, "Face Along Path"),
+    ],
+)
+def test_an_automatic_body_that_can_be_no_solid_is_a_sphere_with_a_note(make, settings, words):
+    body = roller(make(), **settings)
+    bake(body, ground())
+    record = body.carom.last_bake
+    assert not record.reach and any("is baked as a sphere" in note and words in note for note in record.notes())
+    assert not internal("ui.panels.roles").shows_a_solid(bpy.context)
 
 
 def test_a_solid_that_changes_size_is_warned_of():

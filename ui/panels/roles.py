@@ -4,10 +4,12 @@ from enum import Enum, auto
 from itertools import islice
 from typing import Any
 
+from ...operators.staleness import what_has_changed
 from ...operators.tracking import running_tracker
 from ...scene.emit.emission import source_of
 from ...scene.probe.selection import has_geometry
 from ...scene.properties.collider_settings import sound_values, surface_values
+from ...scene.properties.record import SOLIDS_FORMAT
 from ...scene.properties.settings import settings_of
 from ...scene.shapes.choice import is_solid
 
@@ -59,10 +61,17 @@ def shows_a_solid(context: Any) -> bool:
     obj = context.active_object
     if (settings := settings_of(obj)).must_be_solid() or not settings.may_be_solid():
         return settings.must_be_solid()
+    if settings.last_bake.format_version >= SOLIDS_FORMAT and _has_a_current_bake(context, obj):
+        # Only a bake finds all that keeps an automatic body a sphere.
+        return bool(settings.last_bake.reach)
     # Reading a dense mesh takes too long for each redraw.
     if (question := (obj.session_uid, running_tracker().ask())) != _SolidCache.question:
         _SolidCache.question, _SolidCache.answer = question, is_solid(obj, context.view_layer.depsgraph)
     return _SolidCache.answer
+
+
+def _has_a_current_bake(context: Any, obj: Any) -> bool:
+    return bool(settings_of(obj).last_bake.exists() and not what_has_changed(context, obj))
 
 
 def _is_collider(obj: Any, view_layer: Any) -> bool:

@@ -146,11 +146,10 @@ class CoupledRows(ConstraintRows):
         inverse_mass, linear, angular, turning = self._per_side()
         block = np.einsum("sjim,sjkm->iksm", turning, angular)
         block += np.einsum("sjim,sjkm->iksm", linear * inverse_mass.swapaxes(0, 1)[:, :, None], linear)
-        along, across = block[0, 0], 0.5 * (block[1, 1] + block[2, 2])
+        # Where a joint allows no motion, rounding can leave these below zero.
+        along, across = np.maximum(block[0, 0], 0.0), np.maximum(0.5 * (block[1, 1] + block[2, 2]), 0.0)
         across += np.hypot(block[1, 1] - across, block[1, 2])
-        coupling = np.hypot(block[0, 1], block[0, 2]) / np.maximum(
-            np.sqrt(np.abs(along)) * np.sqrt(across), TINY_SINGLE
-        )
+        coupling = np.hypot(block[0, 1], block[0, 2]) / np.maximum(np.sqrt(along) * np.sqrt(across), TINY_SINGLE)
         along *= along > LEAST_LEVERAGE**2 * across
         inverse: Singles = np.stack([along, across], axis=1) * (1.0 + np.minimum(coupling, 1.0))[:, None]
         return inverse

@@ -16,6 +16,7 @@ from ..stepped.traveller import Traveller
 MOST_SOLID_GROUPS = 8
 # In reaches: the radius of a solid's sphere. Solids whose spheres overlap at their launch start as one group.
 _TOGETHER = 1.25
+# The label of those that share an engine.
 _SHARED = -1
 
 

@@ -18,6 +18,7 @@ from ..heap.balls import Balls
 from ..heap.rows import Inertia
 from ..stepped.traveller import Traveller
 from .pieces import Pieces
+from .polytopes import hull_polytope
 from .tolerances import LONGEST_STEP
 
 # In radians: a step takes at most so much of a spring's swing, or of a rocking under gravity.
@@ -70,6 +71,8 @@ class Members(Balls):
         #: In its own axes. A free solid is `uneven` if its axis of spin wanders in flight.
         self.own_inertia, self.own_inverse = np.zeros((2, count, 3, 3))
         self.is_uneven, self.is_jointed, self.is_hinge, self.is_slider = np.zeros((4, count), bool)
+        #: For a free solid: the sine of its sharpest gentle crease. Without any, it has no round side.
+        self.own_crease = np.zeros(count)
         self.inverse_mass = np.zeros((3, count))
         #: For a joint: the motion that a unit of its speed is, and its centre of mass in its own axes.
         self.freedom, self.centre_of_mass = np.zeros((6, count)), np.zeros((3, count))
@@ -104,6 +107,8 @@ class Members(Balls):
         self.inverse_mass[:, numbers] = self.free[:, numbers] / self.mass[numbers]
         self.own_inverse[numbers] = np.eye(3) * self.inverse_inertia[numbers, None, None]
         for body in bodies:
+            if inverse := self.inverse_inertia[body.number]:
+                self.own_inertia[body.number] = np.eye(3) / inverse
             if body.solid:
                 self.motion[:, body.number] = *body.desired_velocity, *body.mode.spin
                 self._load_solid(body.number, body.solid)
@@ -119,6 +124,9 @@ class Members(Balls):
             self._load_joint(number, solid, solid.joint)
             return
         self.own_inertia[number], self.own_inverse[number] = inertia, np.linalg.inv(inertia)
+        cosines = -hull_polytope(shape).wings[0].prod(axis=1).sum(axis=1)
+        gentle = cosines.min(where=cosines >= self.smooth_cosine[number], initial=1.0)
+        self.own_crease[number] = math.sqrt(1.0 - gentle * gentle)
         self.is_uneven[number] = np.abs(inertia - np.eye(3) * inertia[0, 0]).max() > _EVEN * inertia[0, 0]
 
     def _load_joint(self, number: int, solid: Solid, joint: Joint) -> None:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..core.arrays import Flags, Floats, Indices
-from ..core.graphs import firsts_of
 from ..core.tolerances import TINY
 from ..core.vector_arrays import cross, dot, size
 from ..queries.triangle_arrays import Triangles
+from .ball_planes import face_the_creases, in_sight
 from .candidates import NO_PART, BallTriangles, NearPairs, PiecePairs
 from .contacts import ContactPoints, Gaps, Unguarded
 from .members import Members, Poses
@@ -21,8 +21,6 @@ _MOST_HEIGHTS = 2**21
 _FEW_HEIGHTS = 200
 # In scales: the least such margin.
 _LEAST_MARGIN = 0.15
-# A count: so many of a ball's nearest planes hide the triangles behind them.
-_MOST_PLANES = 4
 
 Found = tuple[ContactPoints, Gaps]
 
@@ -116,16 +114,19 @@ class NarrowPhase:
         corners = np.concatenate([self._in_world(batch, chosen) for batch, chosen in batches], axis=2)
         (a, b), gaps = labels[:2], Gaps(labels)
         centres, radii = poses.position.take(a, axis=1), members.radius[a]
-        closest = Triangles.of(corners).closest(centres)
+        closest = (triangles := Triangles.of(corners)).closest(centres)
+        closest.normal[2] += closest.distance == 0.0
         gaps.normal[:], gaps.gap[:] = closest.normal, closest.distance - radii
-        gaps.normal[2] += closest.distance == 0.0
         np.minimum(radii, members.reach[b], out=gaps.margin)
         scales = np.minimum(radii, members.radius[b])
         near: Indices = np.flatnonzero(gaps.gap < gaps.margin)
-        near = near[np.lexsort(((gaps.gap - KEPT_OVERLAP * scales * closest.is_face)[near], a[near]))]
-        near = _in_sight(near, a, corners - centres[:, None], gaps.normal, KEPT_OVERLAP * scales - closest.distance)
+        slack = KEPT_OVERLAP * scales
+        near = near[np.lexsort(((gaps.gap - slack * closest.is_face)[near], a[near]))]
+        face_the_creases(near, a, triangles, closest, slack)
+        near = in_sight(near, a, corners - centres[:, None], closest, slack)
         contacts = ContactPoints(labels.take(near, axis=1))
-        contacts.table[:4], contacts.scale[:] = gaps.table[:4].take(near, axis=1), scales[near]
+        contacts.normal[:], contacts.gap[:] = closest.normal.take(near, axis=1), (closest.distance - radii)[near]
+        contacts.scale[:] = scales[near]
         contacts.point[:] = centres.take(near, axis=1) - contacts.normal * radii[near]
         if any(batch.motion is not None for batch, _ in batches):
             motions = [
@@ -171,22 +172,6 @@ class NarrowPhase:
             contacts.point[:] = self._poses.position.take(own, axis=1) + arms * levers
             contacts.scale[:] = members.radius[own]
         return contacts
-
-
-def _in_sight(rows: Indices, balls: Indices, corners: Floats, normals: Floats, heights: Floats) -> Indices:
-    """Leaves out the triangles that lie wholly behind the plane of a nearer one, which the ball cannot touch.
-
-    `rows` are in order of ball and then of gap. `corners` are as seen from the ball, and so are the planes' `heights`.
-    """
-    kept = []
-    for _ in range(_MOST_PLANES):
-        is_first = firsts_of(balls[rows])
-        kept.append(rows[is_first])
-        nearest, rows = kept[-1][is_first.cumsum() - 1][~is_first], rows[~is_first]
-        tops = dot(corners.take(rows, axis=2), normals.take(nearest, axis=1)[:, None]).max(axis=0)
-        if not len(rows := rows[tops > heights[nearest]]):
-            break
-    return np.concatenate([*kept, rows])
 
 
 def _add_surface_motion(contacts: ContactPoints, gaps: Gaps, motion: Floats, pairs: Indices) -> None:

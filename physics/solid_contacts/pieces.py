@@ -44,6 +44,14 @@ class Pieces:
         self.tables |= {kind: joined_polytopes(each) for kind, each in hulls.items()}
         self._normals = np.ascontiguousarray(self.tables[TRIANGLE].normals[:, :, 0].T)
 
+    def heights_along(self, numbers: Indices, directions: Floats) -> Floats:
+        """Returns how far each of these convex solids reaches along some directions of its own, as (n, xyz, each)."""
+        heights = np.zeros(directions.shape[::2])
+        for kind in set(self.kind[numbers].tolist()):
+            own = np.flatnonzero(self.kind[numbers] == kind)
+            heights[own] = (self.tables[kind].points[self.row[numbers[own]]] @ directions[own]).max(axis=1)
+        return heights
+
     def facets_of(self, numbers: Indices) -> tuple[Indices, Indices]:
         """Returns all the facets of these solids: the place in `numbers` of each, and its row."""
         counts = self._facet_count[numbers]

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Flags, Floats
-from ..core.vector_arrays import cross, dot
+from ..core.vector_arrays import cross, dot, size
 from ..solid_contacts.contacts import ContactPoints
 from ..solid_contacts.members import Members
 from ..solid_contacts.tolerances import TOUCHING
+from .smooth_rolling import crease_sines, facet_jolts
 
 # A contact that closes more slowly than gravity makes it in so many longest steps does not bounce. Steps could not show
 # such a hop.
@@ -17,6 +18,8 @@ _UNSEEN_STEPS = 1.5
 _UNSEEN_ACROSS = 0.1
 # In scales for each longest step: the same without any gravity.
 _UNSEEN_DRIFT = 1e-3
+# In scales: a ball that is this near to a facet, and does not strike it, rolls on it.
+_SKIMMING = 0.03
 
 
 class Approaches(NamedTuple):
@@ -29,6 +32,8 @@ class Approaches(NamedTuple):
     pull: Floats
     is_closed: Flags
     is_loaded: Flags
+    #: Whether it is a ball's, with the facet beyond a gentle crease.
+    is_crease: Flags
 
     @property
     def is_blow(self) -> Flags:
@@ -51,13 +56,14 @@ def approaches_of(members: Members, contacts: ContactPoints, motion: Floats) -> 
     (a, b), steps = contacts.sides, members.longest_steps()
     step, pull = np.minimum(steps[a], steps[b]), -dot(members.gravity.take(a, axis=1), contacts.normal)
     unseen = _UNSEEN_STEPS * step * np.maximum(np.abs(pull), _UNSEEN_ACROSS * members.weight[a])
-    return Approaches(
-        -dot(point_velocities(members, contacts, motion)[2], contacts.normal),
-        unseen + _UNSEEN_DRIFT * contacts.scale / step,
-        pull * (b == members.ground),
-        contacts.gap <= TOUCHING * contacts.scale,
-        contacts.force.any(axis=0),
-    )
+    unseen += _UNSEEN_DRIFT * contacts.scale / step
+    velocities = point_velocities(members, contacts, motion)[2]
+    closing, is_loaded = -dot(velocities, contacts.normal), contacts.force.any(axis=0)
+    is_closed = contacts.gap <= TOUCHING * contacts.scale
+    is_bearing = is_loaded | ((contacts.gap <= _SKIMMING * contacts.scale) & (closing <= unseen))
+    sines = crease_sines(members, contacts, is_bearing)
+    unseen += sines * size(velocities) + facet_jolts(members, contacts, motion, closing - unseen)
+    return Approaches(closing, unseen, pull * (b == members.ground), is_closed, is_loaded, sines > 0.0)
 
 
 def curving(members: Members, contacts: ContactPoints, motion: Floats) -> tuple[Floats, Floats]:

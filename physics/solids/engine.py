@@ -58,7 +58,7 @@ class SolidEngine:
         self._ended: list[Traveller] = []
         self._touches: Touches | None = None
         self._start: StepStart | None = None
-        self._lags = np.zeros_like(members.size)
+        self._lags, self._was_on_crease = np.zeros_like(members.size), np.zeros_like(members.is_awake)
         # The columns that have come or changed since the last measurement, and the bodies among them that just start.
         self._is_fresh, self._is_launched = np.zeros((2, len(members.size)), bool)
         # Whether the last step left an overlap. Shorter tries are then no help.
@@ -122,6 +122,7 @@ class SolidEngine:
         )
         members.position[:], members.turn[:], members.coordinate[:] = step.poses
         members.motion[:], members.resistance[:] = step.motion, step.resistance
+        self._was_on_crease = step.is_on_crease
         self._sleep.note_step(step.moves, step.end)
         self._touches, self._lags, self.time = step.touches, members.is_awake * (0.5 * step.duration), step.end
         self.work += max(int(members.is_awake.sum()), _LEAST_WORK)
@@ -163,7 +164,7 @@ class SolidEngine:
         self.until = latest = min(self.until, of_movers, finder.pushers.next_change(time), self._pulls.next_look(time))
         is_active = members.is_awake | is_moving
         if members.is_member.any() and (is_active.any() or self._has_moving_colliders()):
-            self._start = StepStart(time, touches, approaches, self._lags, is_active)
+            self._start = StepStart(time, touches, approaches, self._lags, is_active, self._was_on_crease)
             duration, left = step_length(members, touches, approaches), latest - time
             # The last two steps before a change are even, so that the last is no sliver.
             self._take_step(time + (duration if left > 2.0 * duration else left / math.ceil(left / duration)), latest)

@@ -11,6 +11,7 @@ from ..core.vectors import Vec, add_scaled, as_vec, dot, scale, sub
 from ..heap.rows import ConstraintRows
 from ..response.materials import Mixed
 from ..response.nudges import Blow, Motion, nudged, nudging_impulse
+from ..solid_contacts.candidates import NO_PART
 from ..solid_contacts.contacts import ContactPoints
 from ..solid_contacts.members import Members
 from ..solid_contacts.touch_finder import TouchFinder
@@ -91,5 +92,13 @@ class SolidEvents:
         members = self._members
         for row in np.flatnonzero(contacts.gap < -PROMISED_DEPTH * contacts.scale).tolist():
             side = int(not members.is_member[contacts.sides[0, row]])
-            if (number := contacts.sides[side, row]) < len(members.bodies):
-                members.bodies[number].note_breach(self._finder.name_of(contacts, row, 1 - side), time)
+            if (number := int(contacts.sides[side, row])) < len(members.bodies):
+                members.bodies[number].note_breach(self._cause_of(contacts, row, number), time)
+
+    def _cause_of(self, contacts: ContactPoints, row: int, number: int) -> str:
+        """Names what a body overlaps in one contact. For a joint's limit, that is what presses it hardest."""
+        is_limit = (contacts.sides[1] == self._members.ground) & (contacts.labels[3] == NO_PART)
+        others = np.flatnonzero((contacts.sides == number).any(axis=0) & ~is_limit & (contacts.gap < 0.0))
+        if is_limit[row] and len(others):
+            row = int(others[contacts.gap[others].argmin()])
+        return self._finder.name_of(contacts, row, int(contacts.sides[0, row] == number))

@@ -31,6 +31,7 @@ class Loads(NamedTuple):
     change: Floats  # of the motions
     forces: Floats  # for each contact, as a guess for the next step
     resistance: Floats  # for each body: the torque of rolling resistance, likewise
+    losses: Floats  # for each contact: the energy that it has taken along its normal
 
 
 def rounds_for(members: Members, contacts: ContactPoints, motion: Floats) -> int:
@@ -80,7 +81,9 @@ def solve_loads(
     shares = np.minimum(1.0 / spans, loads / np.maximum(found[0, :count], TINY, dtype=np.float64) + JOLT_KEPT / usual)
     resistance = np.zeros_like(members.resistance)
     resistance[:, resisted] = dot(turning[3:6], found[:, count:], 1) / spans[places]  # type: ignore[arg-type]
-    return Loads(rows.response(found), dot(axes, found[:, :count], 1) * shares, resistance)  # type: ignore[arg-type]
+    change = rows.response(found)
+    losses = -found[0, :count] * rows.speeds(members.motion + 0.5 * change)[0, :count]
+    return Loads(change, dot(axes, found[:, :count], 1) * shares, resistance, losses)  # type: ignore[arg-type]
 
 
 def _resisted(members: Members, contacts: ContactPoints, loads: Floats) -> tuple[Indices, Indices, Floats]:

@@ -21,6 +21,7 @@ from .free_motion import kicked, tumbling, turned_with
 from .grazes import first_graze
 from .loads import solve_loads
 from .overlaps import are_too_deep, pushed_apart
+from .smooth_rolling import regained
 
 # A count: the most times that bodies are pushed apart at the end of a step, and measured again.
 _MOST_PUSHES = 5
@@ -38,6 +39,8 @@ class StepStart(NamedTuple):
     lags: Floats
     #: The bodies that are awake, and the pushers that move.
     is_active: Flags
+    #: The balls that met a gentle crease in the last step. Crossing one can take two.
+    was_on_crease: Flags
 
 
 class SolidStep:
@@ -56,13 +59,14 @@ class SolidStep:
         ways = (np.maximum(approaches.closing, 0.0) + approaches.unseen) * (_STEPS_AHEAD * duration)
         is_lasting = approaches.is_closed | approaches.is_loaded | (~approaches.is_blow & (contacts.gap < ways))
         self._loaded, self.resistance = contacts.take(np.flatnonzero(is_lasting & is_live)), members.resistance * 0.0
-        self.is_free[:] = True
+        self.is_free[:], self.is_on_crease = True, np.zeros_like(self.is_free)
+        self.is_on_crease[contacts.sides[0, approaches.is_crease]] = True
         if len(self._loaded):
-            change, self._loaded.force[:], self.resistance = solve_loads(
-                members, laws, self._loaded, mean, duration, start.lags
-            )
-            self._motion, mean = self._motion + change, mean + change
-            self.is_free = ~change.any(axis=0)
+            loads = solve_loads(members, laws, self._loaded, mean, duration, start.lags)
+            self._loaded.force[:], self.resistance, mean = loads.forces, loads.resistance, mean + loads.change
+            after, is_on_crease = members.motion + loads.change, self.is_on_crease | start.was_on_crease
+            self._motion += loads.change + regained(members, self._loaded, loads.losses, after, is_on_crease)
+            self.is_free = ~loads.change.any(axis=0)
         #: For each body: its shift and its rotation vector.
         self.moves: Floats = mean * duration
         if len(contacts):

@@ -42,7 +42,7 @@ def test_a_block_slides_as_far_as_friction_lets_it_and_feels_no_seams(cells):
     sliding = box((0.06, 0.04, 0.01), (-0.4, 0.013, 0.005), (2, 0.3, 0), friction=0.3)
     bake(sliding, terrain(0.5, cells, lambda x, y: 0))
     way = np.array((2, 0.3, 0)) * math.hypot(2, 0.3) / (2 * 0.3 * GRAVITY)
-    assert after(sliding, 2) == about(way + (-0.4, 0.013, 0.005), 3e-3)
+    assert after(sliding, 2) == about(np.add(way, (-0.4, 0.013, 0.005)), 3e-3)
     assert sliding.carom.last_bake.impact_count == 0
     assert len(key_times(sliding)) <= 8
 
@@ -63,7 +63,25 @@ def test_a_domino_topples_once_it_leans_past_its_edge(share):
     assert after(domino, 2)[2] == pytest.approx(DOMINO[2 if share < 1 else 0] / 2, abs=5e-5)
 
 
-@pytest.mark.parametrize("sides", [12, 32])
+@pytest.mark.parametrize(("sides", "tilt"), [(16, 0.15), (32, 0.05), (32, 0.3), (96, 0.3)])
+def test_a_cylinder_rolls_down_a_slope_with_two_thirds_of_the_pull(sides, tilt):
+    scene().gravity = GRAVITY * np.array((math.sin(tilt), 0, -math.cos(tilt)))
+    can = primitive("cylinder", vertices=sides, radius=0.05, depth=0.1, location=(0, 0, 0.05))
+    can.rotation_euler.x = math.pi / 2
+    last_for(0.5)
+    bake(launch(can, (0.2, 0, 0), mode="ROLL", friction=1, rolling_resistance=0, spin=(0, 4, 0)), ground())
+    assert after(can, 0.5)[0] == pytest.approx(0.1 + GRAVITY * math.sin(tilt) / 12, rel=0.03)
+
+
+@pytest.mark.parametrize("speed", [0.15, 0.4])
+def test_a_coin_rolls_on_its_edge_with_no_loss_and_no_gain(speed):
+    rolled = coin((0, 0, 0.012), (speed, 0, 0), spin=(0, speed / 0.012, 0), rolling_resistance=0)
+    rolled.rotation_euler.x = math.pi / 2
+    bake(rolled, ground())
+    assert 0.93 * speed < pace(rolled, 1.75, 0.25)[0] < 1.01 * speed
+
+
+@pytest.mark.parametrize("sides", [6, 8])
 def test_a_prism_rolls_down_a_slope_at_the_speed_that_its_edges_allow(sides):
     """At each edge it keeps its angular momentum about that, and between two it gains the energy of its fall.
 
@@ -79,7 +97,10 @@ def test_a_prism_rolls_down_a_slope_at_the_speed_that_its_edges_allow(sides):
     prism.rotation_euler.x, spin = math.pi / 2, arriving * (1 + kept) / 2
     last_for(1)
     bake(launch(prism, (spin * radius, 0, 0), **LOSSLESS | {"friction": 2, "spin": (0, spin, 0)}), ground())
-    assert pace(prism, 0.75, 0.25)[0] == pytest.approx(spin * side / turn, rel=0.1)
+    leans = (np.arange(100) + 0.5) * turn / 100 - turn / 2 + tilt
+    falls = radius * (math.cos(tilt - turn / 2) - np.cos(leans))
+    period = turn * np.mean(((kept * arriving) ** 2 + 2 * GRAVITY * falls / (inertia + radius**2)) ** -0.5)
+    assert pace(prism, 1 - 5 * period, 5 * period)[0] == pytest.approx(side / period, rel=0.05)
 
 
 def test_a_stack_stands_still_and_needs_no_keys():

@@ -7,9 +7,9 @@ import pytest
 from mathutils import Matrix
 from solids.throwing import bake_clear, box
 
-from support.build import GRAVITY, bake, ball, block, ground, last_for, primitive
+from support.build import GRAVITY, bake, ball, block, gliding, ground, last_for, primitive
 from support.playback import about, after, key_times, pace
-from support.rolling import ideal, spin_of, turn_of, weightless
+from support.rolling import as_vector, ideal, spin_of, turn_of, weightless
 
 
 def jointed(kind, sides, location=(0, 0, 0), velocity=(0, 0, 0), axis="Y", **settings):
@@ -81,6 +81,23 @@ def test_a_marble_tips_a_see_saw_to_its_limit_and_rolls_off():
     assert max(angle(plank, seconds) for seconds in np.linspace(0, 2, 60)) == pytest.approx(0.15, abs=1e-3)
     assert after(marble, 2)[0] > 0.2
     assert after(marble, 2)[2] == pytest.approx(0.008, abs=2e-4)
+
+
+@pytest.mark.parametrize("tilt", np.arange(1, 12, 2) / 20)
+def test_a_hinge_on_a_tilted_axis_stops_at_its_limit(tilt):
+    flap = rod(0.3, use_joint_limits=True, joint_min=-0.5, joint_max=0.5, restitution=0.3)
+    flap.rotation_euler = tilt, 1.5, 0.4
+    first = np.array(flap.rotation_euler.to_matrix())
+    bake(flap)
+    assert as_vector(first.T @ turn_of(flap, 2)) == about((0, -0.5, 0), 1e-3)
+
+
+def test_a_collider_that_forces_a_slider_past_its_limit_is_named():
+    slider = jointed("SLIDER", [0.1] * 3, axis="X", use_joint_limits=True, joint_min=0, joint_max=0.05)
+    ram = gliding(block((-0.2, 0, 0), 0.2), (0.5, 0, 0))
+    ram.name = "Ram"
+    last_for(0.25)
+    assert "Ram" in bake(slider, ram)
 
 
 def test_damping_slows_a_wheel_by_its_rate():

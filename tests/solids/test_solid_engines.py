@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from solids.throwing import bake_clear, box
 
-from support.build import bake, block, ground, last_for, primitive
+from support.build import GRAVITY, bake, block, ground, last_for, primitive
 from support.playback import about, after, pace, trail
-from support.rolling import ideal, spin_of, weightless
+from support.rolling import hoop, ideal, rolling, spin_of, weightless
 
 LOSSES = {"restitution": 0.5, "friction": 0.5}
 
@@ -25,7 +25,7 @@ def impact_frames(obj):
 def pile(place, count=14):
     """Balls that fall into a tray, and become a heap."""
     random = np.random.default_rng(0)
-    places = [np.array((*place, 0.012 + 0.021 * level)) + (*random.normal(size=2) * 0.003, 0) for level in range(count)]
+    places = [(*(place + random.normal(size=2) * 0.003), 0.012 + 0.021 * level) for level in range(count)]
     return [ideal(each, radius=0.01, mass=0.01, restitution=0.2, friction=0.3) for each in places]
 
 
@@ -109,10 +109,24 @@ def test_a_solid_that_has_stuck_to_a_stop_surface_is_in_the_way(is_ball):
     assert pace(late, 1.5) == about((-1, 0, 0), 0.01)
 
 
-@pytest.mark.parametrize("spin", [(0, 0, 0), (0, -40, 10)])
-def test_a_ball_bounces_and_rolls_beside_a_solid_as_it_does_alone(spin):
-    settings = {"spin": spin, "rolling_resistance": 0.01, "restitution": 0.6, "friction": 0.3}
-    floor, balls = ground(), [ideal((0, side, 0.25), (0.8, 0, 0), 0.05, **settings) for side in (0, 5)]
+@pytest.mark.parametrize(
+    ("spin", "height", "resistance"), [((0, 0, 0), 0.25, 0), ((0, -40, 10), 0.25, 0), ((0, 16, 0), 0.05, 0.01)]
+)
+def test_a_ball_bounces_and_rolls_beside_a_solid_as_it_does_alone(spin, height, resistance):
+    settings = {"spin": spin, "rolling_resistance": resistance, "restitution": 0.6, "friction": 0.3}
+    floor, balls = ground(), [ideal((0, side, height), (0.8, 0, 0), 0.05, **settings) for side in (0, 5)]
     fence = box((6, 0.4, 0.4), (0, 0.255, 0.2), friction=0.5)
     bake(*balls, fence, floor)
-    assert trail(balls[0], 0, 2) == about(trail(balls[1], 0, 2) - (0, 5, 0), 4e-3)
+    # Rolling resistance goes by the last step's load, so it sets in up to two steps late.
+    late = 0.02 * resistance * GRAVITY / 1.4
+    assert trail(balls[0], 0, 2) == about(trail(balls[1], 0, 2) - (0, 5, 0), 1e-3 + 2 * late)
+
+
+@pytest.mark.parametrize("speed", [0.5, 1.5])
+def test_a_ball_beside_a_solid_rolls_over_gentle_creases_as_it_does_alone(speed):
+    balls = [rolling((0, side, -0.29), (speed, 0, 0), 0.01) for side in (0, 0.5)]
+    fence = box((1, 0.1, 1), (0, 0.0615, 0), joint="SLIDER", joint_axis="X")
+    last_for(1)
+    bake(*balls, fence, hoop(0.3 / np.cos(np.pi / 48), 48))
+    assert balls[0].carom.last_bake.impact_count == 0
+    assert trail(balls[0], 0, 1) == about(trail(balls[1], 0, 1) - (0, 0.5, 0), 0.004 * speed)

@@ -94,7 +94,7 @@ class CAROM_PT_motion_more(LaunchedPanel):
 
 def _draw_more_of_a_solid(layout: Any, settings: BodySettings) -> None:
     if settings.joint == "FREE":
-        fields(layout, settings, "rolling_resistance")
+        fields(layout, settings, "rolling_resistance", "smooth_angle")
     fields(layout, settings, "spin_bounce", "max_bounces")
     layout.separator()
     _draw_launch(layout, settings)

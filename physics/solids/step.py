@@ -64,8 +64,8 @@ class SolidStep:
         if len(self._loaded):
             loads = solve_loads(members, laws, self._loaded, mean, duration, start.lags)
             self._loaded.force[:], self.resistance, mean = loads.forces, loads.resistance, mean + loads.change
-            after, is_on_crease = members.motion + loads.change, self.is_on_crease | start.was_on_crease
-            self._motion += loads.change + regained(members, self._loaded, loads.losses, after, is_on_crease)
+            is_on_crease = self.is_on_crease | start.was_on_crease
+            self._motion += loads.change + regained(members, self._loaded, loads.losses, mean, is_on_crease)
             self.is_free = ~loads.change.any(axis=0)
         #: For each body: its shift and its rotation vector.
         self.moves: Floats = mean * duration

@@ -17,6 +17,7 @@ from ...physics.event_loop.batch import run_in_step
 from ...physics.kinematic.capsule_events import as_capsule
 from ...physics.kinematic.moving_ball import MovingBall, met_by
 from ...physics.multibody.holds import flights_of, held_balls, joined
+from ...physics.solids.crossings import solid_crossings
 from ..animation.clock import Clock
 from ..base.language import say
 from ..base.messages import RefusalError, concerning, quoted
@@ -267,7 +268,9 @@ def _solved(shot: Shot, trajectory: Trajectory, start: float) -> Solved:
 
 def _crossings(shot: Shot, trajectory: Trajectory, start: float) -> list[Crossing]:
     """Finds where a trajectory on the shared clock enters and leaves triggers, with times counted from `start`."""
-    found = (crossing for trigger in shot.triggers for crossing in crossings(trajectory, shot.radius, trigger))
+    solid, found = shot.body.solid, []
+    for trigger in shot.triggers:
+        found += solid_crossings(trajectory, solid, trigger) if solid else crossings(trajectory, shot.radius, trigger)
     return [crossing._replace(time=crossing.time - start) for crossing in found]
 
 

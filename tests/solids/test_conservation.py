@@ -8,7 +8,7 @@ from solids.throwing import at_launch, bake_all, inspected, played, solid, spher
 
 from support.build import block, last_for
 from support.playback import about
-from support.rolling import weightless
+from support.rolling import spin_of, weightless
 
 CHUNKY = solid_shapes.die, solid_shapes.brick, solid_shapes.coin, solid_shapes.pill, solid_shapes.stone
 
@@ -71,7 +71,10 @@ def test_a_solid_that_bounces_round_a_room_gains_no_energy(seed, restitution, fr
     before = at_launch([body]).energy
     assert bake_all([body], [room]) > 2
     # An interval with an impact in it shows too little, so the energy is that of the best of several spells.
-    energies = [played([body], start, start + 0.05, 20).energy for start in np.arange(0.5, 1.96, 0.05)]
+    starts = np.arange(0.5, 1.96, 0.05)
+    # A tumbling solid must turn little in each interval, or its mean spin tells nothing of its energy.
+    spells = [4 / max(np.linalg.norm(spin_of(body.obj, start, 0.002)), 80) for start in starts]
+    energies = [played([body], start, start + spell, 20).energy for start, spell in zip(starts, spells, strict=True)]
     assert max(energies) <= 1.005 * before
     if (restitution, friction) == (1, 0):
         assert max(energies[-8:]) >= 0.98 * before

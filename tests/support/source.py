@@ -9,7 +9,7 @@ import checkout
 LAYERS = ["physics", "scene", "operators", "ui"]
 _PHYSICS = (
     "core fields geometry queries kinematic response modes rolling event_loop "
-    "stepped islands heap hulls solid_contacts solids multibody detours path_repair sight goals aim track fit"
+    "stepped islands heap hulls fit solid_contacts solids multibody detours path_repair sight goals aim track"
 )
 _SCENE = (
     "base properties animation probe pace inputs shapes fields sight simulate keys sound outputs "

@@ -150,8 +150,8 @@ class CoupledRows(ConstraintRows):
         along, across = np.maximum(block[0, 0], 0.0), np.maximum(0.5 * (block[1, 1] + block[2, 2]), 0.0)
         across += np.hypot(block[1, 1] - across, block[1, 2])
         coupling = np.hypot(block[0, 1], block[0, 2]) / np.maximum(np.sqrt(along) * np.sqrt(across), TINY_SINGLE)
-        along *= along > LEAST_LEVERAGE**2 * across
         inverse: Singles = np.stack([along, across], axis=1) * (1.0 + np.minimum(coupling, 1.0))[:, None]
+        inverse *= inverse > LEAST_LEVERAGE**2 * inverse[:, ::-1]
         return inverse
 
 

@@ -12,6 +12,7 @@ from ..solid_contacts.tolerances import LONGEST_STEP
 from ..solids.engine import SolidEngine
 from ..stepped.traveller import Traveller
 from .heap_rounds import HeapRounds
+from .solid_blocks import Blocks
 from .solid_border import are_near, first_near, free_groups, is_near_heap
 from .solid_groups import starting_groups
 from .timetable import Timetable
@@ -33,6 +34,7 @@ class SolidRounds:
         """`set_off` takes a body that has ended in an engine, and `go_on` an island that goes on outside."""
         self._timetable, self._heap_rounds, self._set_off, self._go_on = timetable, heap_rounds, set_off, go_on
         self._groups, self._engine_of_group = starting_groups(timetable.bodies), dict[int, SolidEngine]()
+        self._blocks = Blocks(timetable, go_on)
         self._has_outsiders = any(body.layers and not body.solid for body in timetable.bodies)
         # For each engine: the ticket of its next round, which cancels any that was planned before.
         self._rounds: dict[SolidEngine, int] = {}
@@ -69,7 +71,7 @@ class SolidRounds:
     def _watch(self, engine: SolidEngine, body: Traveller) -> None:
         timetable = self._timetable
         if body in engine.finder.pushers and not _only_pushes(body, timetable.time):
-            self._interrupt(engine).finder.pushers.remove(body)
+            self._interrupt(engine).remove_pusher(body)
         if not engine.meets(body):
             time = first_near(engine, body, timetable.time, timetable.schedules[body].horizon)
             if time is not None:
@@ -125,6 +127,7 @@ class SolidRounds:
         """Moves the bodies of two engines into the one that has more."""
         smaller, larger = sorted(map(self._interrupt, engines), key=lambda engine: engine.members.is_member.sum())
         larger.absorb(smaller)
+        self._blocks.merge(larger, smaller)
         del self._rounds[smaller]
         self._engine_of_group |= {group: larger for group, engine in self._engine_of_group.items() if engine is smaller}
 
@@ -142,6 +145,7 @@ class SolidRounds:
         if self._has_outsiders and time >= self._last_look.get(engine, -math.inf) + _STAY:
             leaving = [*map(engine.release, free_groups(engine, self._joined, time - _STAY))]
             self._last_look[engine] = time
+        self._blocks.drop_stale(engine)
         engine.plan()
         if engine.until < math.inf:
             self._plan(engine, engine.until)
@@ -149,7 +153,10 @@ class SolidRounds:
             self._set_off(body)
         for group in leaving:
             self._let_go(group)
-        self._look_round(engine)
+        if self._blocks.add(engine):
+            self._interrupt(engine).is_jammed = False
+        else:
+            self._look_round(engine)
 
     def _look_round(self, engine: SolidEngine) -> None:
         timetable = self._timetable

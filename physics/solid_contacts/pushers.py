@@ -15,6 +15,7 @@ from ..core.arrays import Flags, Floats, Indices
 from ..core.vectors import length
 from ..kinematic.moving_ball import MovingBall
 from ..stepped.traveller import Traveller
+from .contacts import ContactPoints
 from .members import Members
 
 # In radii: the spacing of a capsule's spheres. They are enlarged to cover it, by 0.3 % at most.
@@ -71,8 +72,11 @@ class Pushers:
         """Returns the pushers that are bodies of the crowd."""
         return [pusher for pusher in self._spheres if isinstance(pusher, Traveller)]
 
-    def add(self, pusher: Pusher, number: int | None = None) -> None:
-        """Brings a pusher in. A `MovingBall` is met by the member `number`, and a body by all on its layers."""
+    def add(self, pusher: Pusher, number: int | None = None) -> Indices:
+        """Brings a pusher in, and returns its columns.
+
+        A `MovingBall` is met by the member `number`, and a body by all on its layers.
+        """
         members, first = self._members, len(self._members.bodies)
         if pusher not in self._reserved:
             assert isinstance(pusher, Traveller)
@@ -87,9 +91,24 @@ class Pushers:
             members.radius[columns] = members.reach[columns] = members.size[columns] = radius
         if isinstance(pusher, MovingBall):
             self._meets[columns - first, number] = True
+        return columns
 
-    def remove(self, body: Traveller) -> None:
-        self._members.is_present[self._spheres.pop(body).columns] = False
+    def remove(self, body: Traveller) -> Indices:
+        """Takes a pusher out, and returns its columns."""
+        columns = self._spheres.pop(body).columns
+        self._members.is_present[columns] = False
+        return columns
+
+    def pressing(self, contacts: ContactPoints, is_chosen: Flags, time: float) -> list[tuple[Traveller, Traveller]]:
+        """Returns the pairs of a Slide body that can still move and one of the chosen members that it overlaps."""
+        sides, bodies = contacts.sides.compress(contacts.gap < 0.0, axis=1), self._members.bodies
+        own, other = np.concatenate([sides, sides[::-1]], axis=1)
+        return [
+            (pusher, bodies[number])
+            for pusher in self.bodies()
+            if not pusher.is_fixed(time)
+            for number in np.unique(other[np.isin(own, self._spheres[pusher].columns) & is_chosen[other]]).tolist()
+        ]
 
     def are_met(self, pairs: Indices) -> Flags:
         """Whether the second of each pair of columns is a `MovingBall` that the first, a body, meets."""

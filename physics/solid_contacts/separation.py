@@ -59,10 +59,12 @@ def separation(a: PlacedPieces, b: PlacedPieces, scales: Floats, margins: Floats
     """
     found = _measured(a, b, scales, margins, margins)
     # Far edges are left out. If one of those separates a pair, it seems to overlap, but has no point of contact near.
+    # In an overlap deeper than the margin, they are the very ones that matter.
     is_doubtful = found.gap < -2.0 * LIP * scales
     if not is_doubtful.any():
         return found
     is_doubtful[found.pairs[found.gaps > -margins[found.pairs]]] = False
+    is_doubtful |= found.gap < LIP * scales - margins
     if not len(again := np.flatnonzero(is_doubtful)):
         return found
     exact = _measured(a.take(again), b.take(again), scales[again], margins[again], np.full(len(again), np.inf))

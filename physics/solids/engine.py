@@ -61,8 +61,8 @@ class SolidEngine:
         self._lags, self._was_on_crease = np.zeros_like(members.size), np.zeros_like(members.is_awake)
         # The columns that have come or changed since the last measurement, and the bodies among them that just start.
         self._is_fresh, self._is_launched = np.zeros((2, len(members.size)), bool)
-        # Whether the last step left an overlap. Shorter tries are then no help.
-        self._is_jammed = False
+        #: Whether the last step left an overlap. Shorter tries are then no help.
+        self.is_jammed = False
 
     def add(self, bodies: Sequence[Traveller]) -> None:
         """Makes members of solids at their launch, and of balls that stand at the engine's time."""
@@ -87,7 +87,10 @@ class SolidEngine:
 
     def add_pusher(self, body: Traveller) -> None:
         """Makes the members keep out of a body that they cannot move."""
-        self.finder.pushers.add(body)
+        self._is_fresh[self.finder.pushers.add(body)] = True
+
+    def remove_pusher(self, body: Traveller) -> None:
+        self._is_fresh[self.finder.pushers.remove(body)] = True
 
     def meets(self, body: Traveller) -> bool:
         """Whether the members keep out of this body already."""
@@ -126,7 +129,7 @@ class SolidEngine:
         self._sleep.note_step(step.moves, step.end)
         self._touches, self._lags, self.time = step.touches, members.is_awake * (0.5 * step.duration), step.end
         self.work += max(int(members.is_awake.sum()), _LEAST_WORK)
-        if self._is_jammed:
+        if self.is_jammed:
             self._events.note_breaches(contacts, step.end - step.duration)
 
     def end_ranges(self) -> None:
@@ -264,8 +267,10 @@ class SolidEngine:
             self._pulls.update(time, end)
             step = SolidStep(self.members, self.finder, self._laws, self._start, end)
             if not (tries_left and (share := step.graze())):
-                if (is_clear := step.finish()) or self._is_jammed or not tries_left:
+                if (is_clear := step.finish()) or self.is_jammed or not tries_left:
                     break
                 share = _AFTER_OVERLAP
             end = time + share * (end - time)
-        self.step, self.until, self._is_jammed = step, step.end, not is_clear
+        if not is_clear:
+            step.let_movers_in()
+        self.step, self.until, self.is_jammed = step, step.end, not is_clear

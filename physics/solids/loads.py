@@ -78,7 +78,7 @@ def solve_loads(
     found = solved(rows, members.mass * members.is_awake, table, rounds_for(members, contacts, members.motion))
 
     # A jolt is no guide to the next step's load.
-    shares = np.minimum(1.0 / spans, loads / np.maximum(found[0, :count], TINY, dtype=np.float64) + JOLT_KEPT / usual)
+    shares = np.minimum(1.0 / spans, loads / np.maximum(found[0, :count], loads * spans + TINY) + JOLT_KEPT / usual)
     resistance = np.zeros_like(members.resistance)
     resistance[:, resisted] = dot(turning[3:6], found[:, count:], 1) / spans[places]  # type: ignore[arg-type]
     change = rows.response(found)

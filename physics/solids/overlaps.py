@@ -7,7 +7,7 @@ from ..core.graphs import connected
 from ..heap.rows import ConstraintRows, Inertia, Limits
 from ..solid_contacts.contacts import ContactPoints
 from ..solid_contacts.members import Members, Poses
-from ..solid_contacts.tolerances import DEEPEST_OVERLAP, KEPT_OVERLAP
+from ..solid_contacts.tolerances import DEEPEST_OVERLAP, KEPT_OVERLAP, TOUCHING
 from .contact_rows import jacobian_of, solved
 
 # A count: the most rounds of the solver.
@@ -22,6 +22,14 @@ _BY_MASS = 0.5
 def are_too_deep(contacts: ContactPoints, gaps: Floats) -> Flags:
     is_deep: Flags = gaps < -DEEPEST_OVERLAP * contacts.scale
     return is_deep
+
+
+def jammed(members: Members, contacts: ContactPoints) -> Flags:
+    """Returns the members that overlap something too deeply, and all that they touch through other members."""
+    is_deep = np.zeros_like(members.is_member)
+    is_deep[contacts.sides.compress(are_too_deep(contacts, contacts.gap), axis=1)] = True
+    is_link = members.is_member[contacts.sides].all(axis=0) & (contacts.gap <= TOUCHING * contacts.scale)
+    return connected(is_deep & members.is_member, contacts.sides.compress(is_link, axis=1))
 
 
 def pushed_apart(

@@ -106,18 +106,35 @@ class SolidStep:
 
     def finish(self) -> bool:
         """Finds `poses`, `motion` and `touches` at the end. Returns whether all overlaps could be undone."""
-        members, finder, start = self._members, self._finder, self._start
-        for pushes_left in range(_MOST_PUSHES, -1, -1):
-            # A trajectory holds spins as float32, and must give the very same turn.
-            self.moves[3:] = (self.moves[3:] / self.duration).astype(np.float32).astype(np.float64) * self.duration
-            coordinate = members.coordinate + dot(members.freedom, self.moves)
-            self.poses = poses = members.poses.moved(self.moves)._replace(coordinate=coordinate)
-            motion = turned_with(members, self._motion, poses)
-            self.motion = kicked(members, motion, poses, 0.5 * self.duration, self.is_free)
-            finder.pushers.place(poses.position, self.motion, self.end)
-            self.touches = finder.find(poses, self.motion, self.end, start.is_active, start.touches)
-            contacts = self.touches.contacts
-            if not (pushes_left and self._push_apart(poses, contacts, contacts.gap)):
+        self._measure_end()
+        for _ in range(_MOST_PUSHES):
+            if not self._push_apart(self.poses, self.touches.contacts, self.touches.contacts.gap):
                 break
-        hand_on_forces(members, self._loaded, contacts, poses)
+            self._measure_end()
+        members, contacts = self._members, self.touches.contacts
+        hand_on_forces(members, self._loaded, contacts, self.poses)
         return not are_too_deep(contacts, contacts.gap)[members.is_awake[contacts.sides].any(axis=0)].any()
+
+    def let_movers_in(self) -> None:
+        """After a `finish` that has failed: keeps the bodies out of all else, and lets what presses them overlap."""
+        members = self._members
+        is_pusher = ~members.is_own
+        is_pusher[members.ground] = False
+        for _ in range(_MOST_PUSHES):
+            contacts = self.touches.contacts
+            is_pressing = self._finder.are_on_movers(contacts) | is_pusher[contacts.sides].any(axis=0)
+            firm = contacts.take(np.flatnonzero(~is_pressing))
+            if not (is_pressing.any() and self._push_apart(self.poses, firm, firm.gap)):
+                break
+            self._measure_end()
+
+    def _measure_end(self) -> None:
+        members, finder, start = self._members, self._finder, self._start
+        # A trajectory holds spins as float32, and must give the very same turn.
+        self.moves[3:] = (self.moves[3:] / self.duration).astype(np.float32).astype(np.float64) * self.duration
+        coordinate = members.coordinate + dot(members.freedom, self.moves)
+        self.poses = poses = members.poses.moved(self.moves)._replace(coordinate=coordinate)
+        motion = turned_with(members, self._motion, poses)
+        self.motion = kicked(members, motion, poses, 0.5 * self.duration, self.is_free)
+        finder.pushers.place(poses.position, self.motion, self.end)
+        self.touches = finder.find(poses, self.motion, self.end, start.is_active, start.touches)

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 import pytest
-from solids.throwing import bake_clear, box, coin
+from solids.throwing import bake_clear, box, coin, inspected
 
+from support.brute_force.forms import Form
 from support.build import GRAVITY, bake, block, gliding, ground, key, last_for, launch, primitive, scene, terrain
 from support.playback import about, after, key_times, pace
 from support.rolling import LOSSLESS, ideal, spin_of, turn_of, weightless
@@ -169,9 +170,9 @@ def test_a_die_stays_in_a_cup_that_is_shaken():
     assert np.linalg.norm(after(die, 1) - after(cup, 1)) < 0.05
 
 
-def test_a_solid_that_a_press_leaves_no_room_gets_a_warning_that_names_a_collider():
+def test_a_solid_that_a_press_leaves_no_room_gets_a_warning_and_stays_out_of_the_floor():
     cube, press = box([0.1] * 3, (0, 0, 0.05), friction=1), gliding(block((0, 0, 0.65), 1), (0, 0, -0.2))
-    press.name = "Press"
+    press.name, form = "Press", Form(cube)
     last_for(0.5)
-    warning = bake(cube, press, ground())
-    assert "Press" in warning or "Ground" in warning
+    assert "Press" in bake(cube, press, floor := ground())
+    assert {other for _, other in inspected([form], [floor], [press]).breaches} == {"Press"}

@@ -8,7 +8,7 @@ from mathutils import Matrix
 from solids.throwing import bake_clear, box
 
 from support.build import GRAVITY, bake, ball, block, gliding, ground, last_for, primitive
-from support.playback import about, after, key_times, pace
+from support.playback import about, after, key_times, pace, trail
 from support.rolling import as_vector, ideal, spin_of, turn_of, weightless
 
 
@@ -98,6 +98,7 @@ def test_a_collider_that_forces_a_slider_past_its_limit_is_named():
     ram.name = "Ram"
     last_for(0.25)
     assert "Ram" in bake(slider, ram)
+    assert trail(slider, 0, 0.25)[:, 0].max() == pytest.approx(0.05, abs=1e-3)
 
 
 def test_damping_slows_a_wheel_by_its_rate():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from solids.throwing import bake_clear, box
 
-from support.build import GRAVITY, bake, block, ground, last_for, primitive
+from support.build import GRAVITY, bake, ball, block, ground, last_for, primitive
 from support.playback import about, after, pace, trail
 from support.rolling import hoop, ideal, rolling, spin_of, weightless
 
@@ -130,3 +130,31 @@ def test_a_ball_beside_a_solid_rolls_over_gentle_creases_as_it_does_alone(speed)
     bake(*balls, fence, hoop(0.3 / np.cos(np.pi / 48), 48))
     assert balls[0].carom.last_bake.impact_count == 0
     assert trail(balls[0], 0, 1) == about(trail(balls[1], 0, 1) - (0, 0.5, 0), 0.004 * speed)
+
+
+@pytest.mark.parametrize("settings", [{}, {"shape": "CAPSULE", "height": 0.6}])
+def test_a_slide_body_pushes_a_crate_to_a_wall_and_stops_there(settings):
+    crate, wall = box([0.4] * 3, (0, 0, 0.2), friction=0.3), block((1.2, 0, 1), (1, 4, 2))
+    pusher = ball((-0.6, 0, 0.01 if settings else 0.2), (1, 0, 0), 0.1, mode="SLIDE", **settings)
+    assert bake(pusher, crate, wall, ground()) == ""
+    assert not crate.carom.last_bake.warnings()
+    assert [after(each, 2)[0] for each in (crate, pusher)] == about((0.5, 0.2), 3e-3)
+
+
+def test_a_slide_body_slides_along_a_door_that_is_at_its_limit():
+    weightless()
+    limits = {"use_joint_limits": True, "joint_min": -0.6, "joint_max": 0.6}
+    door = box((0.04, 2, 1), (0, 0, 0), joint="HINGE", joint_axis="Z", **limits)
+    pusher = ball((-0.4, 0.5, 0), (1, 0, 0), 0.1, mode="SLIDE")
+    last_for(3)
+    assert bake_clear([door], [pusher])
+    assert after(pusher, 3)[0] > 1
+    assert after(pusher, 3)[1] > 0.85
+
+
+def test_a_walker_stands_on_a_solid():
+    crate = box((2, 2, 0.2), (0, 0, 0.1), friction=0.5)
+    walker = ball((-0.5, 0, 0.5), (0.4, 0, 0), 0.1, mode="SLIDE", use_gravity=True)
+    assert bake_clear([crate], [walker], [ground()])
+    assert after(walker, 2) == about((0.3, 0, 0.3), 5e-3)
+    assert after(crate, 2) == about((0, 0, 0.1), 5e-3)

@@ -18,7 +18,9 @@ def hull_faces(points):
     bmesh.ops.convex_hull(mesh, input=mesh.verts)
     faces = np.array([[vertex.index for vertex in face.verts] for face in mesh.faces])
     mesh.free()
-    return np.where(np.linalg.det(arms[faces])[:, None] > 0, faces, faces[:, ::-1])
+    volumes = np.linalg.det(arms[faces])
+    # Points in a row give triangles without an area, which face no way.
+    return np.where(volumes[:, None] > 0, faces, faces[:, ::-1])[np.abs(volumes) > 1e-7 * np.abs(volumes).max()]
 
 
 def _directions(vectors):
@@ -32,7 +34,7 @@ def _hull_piece(points, faces):
     normals = np.cross(points[faces[:, 1]] - points[faces[:, 0]], points[faces[:, 2]] - points[faces[:, 0]])
     normals /= norm(normals)[:, None]
     sides = {(face[i - 1], face[i]): normal for face, normal in zip(faces, normals, strict=True) for i in range(3)}
-    creases = [points[j] - points[i] for (i, j), normal in sides.items() if i < j and norm(normal - sides[j, i]) > 1e-6]
+    creases = [points[j] - points[i] for (i, j), normal in sides.items() if norm(normal - sides.get((j, i), 0)) > 1e-6]
     return Pieces(points[np.unique(faces)][None], _directions(normals)[None], _directions(np.array(creases))[None])
 
 

@@ -14,9 +14,10 @@ from .plan import SOLID_SHARE, Plan
 from .solids import draw_solid
 from .weather import add_weather
 from support.brute_force.film import shown_triangles
+from support.brute_force.forms import Form
 from support.brute_force.geometry import clearance, passes_through
 from support.brute_force.inspection import DEPTH, ROUNDING, Inspection
-from support.brute_force.solid_inspection import SolidInspection
+from support.brute_force.solid_inspection import SOLID_DEPTH, SolidInspection
 from support.build import choose, scene
 from support.playback import key_dump
 
@@ -141,7 +142,8 @@ class Shot:
     def _check_sense(self, ball, frames, centres, warnings):
         """A body that stood aside, or gave up, would keep the promise too."""
         name, settings = ball.obj.name, ball.obj.carom
-        slack = DEPTH * ball.radius + 2 * ROUNDING * max(np.abs(centres).max(), np.abs(self.plan.middle).max())
+        share = SOLID_DEPTH if isinstance(ball, Form) else DEPTH
+        slack = share * ball.radius + 2 * ROUNDING * max(np.abs(centres).max(), np.abs(self.plan.middle).max())
         was_pushed = any(warning.startswith(f'"{name}" started inside') for warning in warnings)
         shift = centres[0] - ball.start
         if settings.mode == "FOLLOW" and settings.use_gravity:

@@ -73,6 +73,7 @@ bench: .venv/4.5/ready
 	.venv/4.5/bin/python benchmarks/emission.py
 	.venv/4.5/bin/python benchmarks/crowds.py
 	.venv/4.5/bin/python benchmarks/heaps.py
+	.venv/4.5/bin/python benchmarks/solids.py
 	.venv/4.5/bin/python benchmarks/moving.py
 	.venv/4.5/bin/python benchmarks/aim.py
 	.venv/4.5/bin/python benchmarks/kicks.py

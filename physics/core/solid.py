@@ -65,3 +65,10 @@ class Solid:
     joint: Joint | None = None
     #: Whether it has pins to meet. It then shares no steps with solids that it never comes near, however many they are.
     is_directed: bool = False
+
+    def joint_inertia(self) -> float:
+        """Returns for a unit of mass what its joint has to move: the moment about a hinge, or 1 for a slider."""
+        if not (self.joint and self.joint.is_hinge):
+            return 1.0
+        axis, centre = self.turn.T @ self.joint.axis, np.array(self.shape.centre_of_mass)
+        return float(axis @ self.shape.inertia @ axis + centre @ centre - (centre @ axis) ** 2)

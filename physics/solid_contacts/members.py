@@ -131,13 +131,9 @@ class Members(Balls):
 
     def _load_joint(self, number: int, solid: Solid, joint: Joint) -> None:
         axis, centre = solid.turn.T @ joint.axis, np.array(solid.shape.centre_of_mass)
-        moment = axis @ solid.shape.inertia @ axis + centre @ centre - (centre @ axis) ** 2
-        self.mobility[number] = mobility = 1.0 / (self.mass[number] * (moment if joint.is_hinge else 1.0))
-        self.is_jointed[number], self.is_hinge[number], self.is_slider[number] = (
-            True,
-            joint.is_hinge,
-            not joint.is_hinge,
-        )
+        self.mobility[number] = mobility = 1.0 / (self.mass[number] * solid.joint_inertia())
+        self.is_hinge[number], self.is_slider[number] = joint.is_hinge, not joint.is_hinge
+        self.is_jointed[number] = True
         self.freedom[:, number] = freedom = np.roll((*joint.axis, 0.0, 0.0, 0.0), 3 * joint.is_hinge)
         self.motion[:, number] = freedom * (freedom @ self.motion[:, number])
         self.inverse_mass[:, number] = 0.0 if joint.is_hinge else mobility

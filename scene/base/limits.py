@@ -17,6 +17,8 @@ MOST_SOLIDS = 1_000
 MOST_SOLID_TRIANGLES = 1_000_000
 #: Triangles of a concave part on a joint. It is simulated with them all.
 MOST_CONCAVE_TRIANGLES = 20_000
+#: Swings a second of a part on its spring. Each takes some 40 steps.
+MOST_SPRING_SWINGS = 1_000
 #: Bodies in one emission that shows them as instances.
 MOST_INSTANCES = 100_000
 #: Solids in one emission of instances that do not meet each other.

@@ -1,5 +1,6 @@
 """Refuses what a solid cannot do, and warns where it may not be what the artist sees."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ from ...physics.core.arrays import Floats
 from ...physics.core.solid import Solid
 from ...physics.hulls.hull import HULL_TOLERANCE
 from ..base.language import say
-from ..base.limits import MOST_SOLIDS
+from ..base.limits import MOST_SOLIDS, MOST_SPRING_SWINGS
 from ..base.messages import RefusalError, quoted
 from ..base.notices import Notice
 from ..inputs.shot import FittedSolid, PlacedShot, PlannedShot
@@ -106,6 +107,21 @@ def check_parent_scale(shot: PlannedShot, solid: Solid, pose: Pose) -> None:
                 '"{name}" has a parent with an uneven scale, which would bend it as it turns. '
                 "Apply the parent's scale, clear the parent, or set Shape to Sphere",
                 name=shot.name,
+            )
+        )
+
+
+def check_spring(shot: PlannedShot, solid: Solid) -> None:
+    """Refuses a spring that is so stiff for its part's mass that the bake would take very long."""
+    stiffest = (math.tau * MOST_SPRING_SWINGS) ** 2 * shot.settings.mass * solid.joint_inertia()
+    if solid.joint and solid.joint.spring > stiffest:
+        raise RefusalError(
+            say(
+                '"{name}" would swing on its spring over {limit:,} times a second, which is the limit. '
+                "Lower Spring to under {stiffest:.2g}, or raise its Mass",
+                name=shot.name,
+                limit=MOST_SPRING_SWINGS,
+                stiffest=stiffest,
             )
         )
 

@@ -16,7 +16,14 @@ from ..inputs.shot import FittedSolid, PlannedShot
 from ..inputs.transform_chain import Pose
 from ..probe.animation_probe import AnimationProbe
 from ..properties.settings import settings_of
-from .checks import check_constraints, check_parent_scale, check_solid_settings, one_too_many, warn_of_reshaping
+from .checks import (
+    check_constraints,
+    check_parent_scale,
+    check_solid_settings,
+    check_spring,
+    one_too_many,
+    warn_of_reshaping,
+)
 from .choice import no_balls_among
 from .joints import read_joint
 from .memo import ArrayMemo
@@ -87,6 +94,7 @@ class SolidReader:
         shape, position = self._shapes[key]
         fitted = FittedSolid(Solid(shape, turn, joint, shot.settings.is_directed()), position, stretch)
         check_constraints(shot, fitted)
+        check_spring(shot, fitted.solid)
         check_parent_scale(shot, fitted.solid, pose)
         return fitted
 

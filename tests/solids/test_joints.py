@@ -7,7 +7,7 @@ import pytest
 from mathutils import Matrix
 from solids.throwing import bake_clear, box
 
-from support.build import GRAVITY, bake, ball, block, gliding, ground, last_for, primitive
+from support.build import GRAVITY, bake, ball, block, gliding, ground, last_for, primitive, refusal
 from support.playback import about, after, key_times, pace, trail
 from support.rolling import as_vector, ideal, spin_of, turn_of, weightless
 
@@ -121,6 +121,11 @@ def test_a_hinge_swings_on_its_spring():
     wheel = jointed("HINGE", (1, 0.1, 1), mass=6, joint_spring=25, joint_rest=0.5)
     bake(wheel)
     assert [angle(wheel, seconds) for seconds in (0.3, 1, 1.9)] == about(0.5 - 0.5 * np.cos((1.5, 5, 9.5)), 5e-3)
+
+
+def test_a_spring_that_is_far_too_stiff_is_refused():
+    slider = jointed("SLIDER", [0.02] * 3, mass=0.001, joint_spring=1e6)
+    assert '"Cube" would swing on its spring over 1,000 times a second' in refusal(slider)
 
 
 def test_a_sprung_plunger_gives_a_ball_its_share_of_the_energy():

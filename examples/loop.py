@@ -26,7 +26,7 @@ def main(wanted):
         ball, court, mode="ROLL", friction=0, spin=(2, 7, 0), direction=(1, 0, 1), speed=2.5, use_path=True
     )
 
-    ball.carom.use_loop = True
+    ball.carom.shape, ball.carom.use_loop = "SPHERE", True
     staging.solve_and_bake(ball)
 
     filming.show_path(ball, ORANGE)

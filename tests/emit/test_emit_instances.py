@@ -40,7 +40,7 @@ def obstacles():
         {},
         {"mode": "SLIDE", "use_auto_radius": False, "radius": 0.2, "margin": 0.05},
         {"use_gravity": True, "bounciness": 0.7, "face_path": True},
-        {"mode": "ROLL", "spin": (3, 0, 9)},
+        {"mode": "ROLL", "shape": "SPHERE", "spin": (3, 0, 9)},
     ],
     ids=["reflect", "slide", "facing", "roll"],
 )

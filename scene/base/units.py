@@ -1,4 +1,4 @@
-"""The scene's units, and lengths and speeds as text in those."""
+"""Lengths and speeds as text, in the scene's units."""
 
 from typing import Any
 
@@ -8,11 +8,6 @@ from .language import say
 
 # The significant digits of a length or a speed in a message.
 _DIGITS = 3
-
-
-def metres_per_unit(scene: Any) -> float:
-    """Returns the scene's Unit Scale. Without a unit system, Blender ignores that."""
-    return 1.0 if scene.unit_settings.system == "NONE" else float(scene.unit_settings.scale_length)
 
 
 def length_text(length: float, obj: Any = None) -> str:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ..base.units import metres_per_unit
+from ..base.unit_scale import metres_per_unit
 from ..properties.ball_settings import BallSettings
 
 # How near a setting must be to a preset's value, as a share. Blender stores it in float32.

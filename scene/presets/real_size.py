@@ -14,7 +14,7 @@ from ..animation.actions import curves_for
 from ..animation.timeline import Timeline
 from ..base.language import say
 from ..base.messages import RefusalError
-from ..base.units import metres_per_unit
+from ..base.unit_scale import metres_per_unit
 from ..guidance.survey import survey
 from ..inputs.shot import Shot
 from ..probe.animation_probe import is_animated

@@ -5,11 +5,11 @@ from typing import Any
 from bpy.props import FloatProperty
 
 from ..base.language import phrase
+from ..base.unit_scale import metres_per_unit
 from .record import STORED
 
 _ANGLE = {"subtype": "ANGLE", "step": 100, "precision": 1}
 _DISTANCE = {"subtype": "DISTANCE", "step": 0.1, "precision": 4}
-_STIFFNESS = {"min": 0.0, "soft_max": 1000.0, "precision": 4}
 _SPEED = {"unit": "VELOCITY", "step": 10, "get": lambda settings: settings.launch_speed()}
 
 
@@ -22,6 +22,25 @@ def _standing_for(name: str, label: str, unit: dict[str, Any]) -> dict[str, Any]
         "get": lambda settings: getattr(settings, name),
         "set": lambda settings, value: setattr(settings, name, value),
         **unit,
+    }
+
+
+def _stiffness(power: int) -> dict[str, Any]:
+    """Returns the arguments of a spring's field in SI units, which are the stored ones times Unit Scale to this power.
+
+    Blender shows a mass multiplied by the cube of the unit scale, and a hinge's stiffness has two lengths besides.
+    """
+
+    def factor(settings: Any) -> float:
+        scenes = settings.id_data.users_scene
+        return metres_per_unit(scenes[0]) ** power if scenes else 1.0
+
+    return {
+        "min": 0.0,
+        "soft_max": 1000.0,
+        "precision": 4,
+        "get": lambda settings: settings.joint_spring * factor(settings),
+        "set": lambda settings, value: setattr(settings, "joint_spring", value / factor(settings)),
     }
 
 
@@ -38,7 +57,7 @@ class JointFields:
     )
     hinge_spring: FloatProperty(
         description="The torque of its spring, for each radian from the rest. Scripts set joint_spring",
-        **_standing_for("joint_spring", phrase("Spring (N·m/rad)"), _STIFFNESS),
+        **_standing_for("joint_spring", phrase("Spring (N·m/rad)"), _stiffness(5)),
     )
     hinge_rest: FloatProperty(
         description="The angle from its pose on the first frame at which the spring is slack. Scripts set joint_rest",
@@ -54,7 +73,7 @@ class JointFields:
     )
     slider_spring: FloatProperty(
         description="The force of its spring, for each metre from the rest. Scripts set joint_spring",
-        **_standing_for("joint_spring", phrase("Spring (N/m)"), _STIFFNESS),
+        **_standing_for("joint_spring", phrase("Spring (N/m)"), _stiffness(3)),
     )
     slider_rest: FloatProperty(
         description="How far from its place on the first frame the spring is slack. Scripts set joint_rest",

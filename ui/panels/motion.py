@@ -3,6 +3,7 @@
 from typing import Any
 
 from ...scene.base.language import caption
+from ...scene.presets.real_size import earths_gravity
 from ...scene.properties.settings import BodySettings
 from .advanced import draw_facing, draw_radius
 from .common import BodyPanel, LaunchedPanel, fields, label, under_its_name
@@ -23,6 +24,8 @@ class CAROM_PT_motion(BodyPanel):
             layout.separator()
         if solid:
             fields(layout, settings, "mass", "restitution", "friction")
+            if earths_gravity(context.scene):
+                layout.operator("carom.real_gravity")
         elif settings.mode == "ROLL":
             draw_preset(context, layout, CAROM_PT_presets, context.active_object)
             fields(layout, settings, "restitution", "friction")
@@ -77,7 +80,7 @@ class CAROM_PT_motion_more(LaunchedPanel):
 
     def draw_settings(self, context: Any, layout: Any, settings: BodySettings) -> None:
         if shows_a_solid(context):
-            _draw_more_of_a_solid(layout, settings)
+            _draw_more_of_a_solid(context, layout, settings)
             return
         if settings.mode == "ROLL":
             fields(layout, settings, "rolling_resistance", "spin_bounce", "smooth_angle", "inertia")
@@ -92,8 +95,9 @@ class CAROM_PT_motion_more(LaunchedPanel):
         _draw_launch(layout, settings)
 
 
-def _draw_more_of_a_solid(layout: Any, settings: BodySettings) -> None:
+def _draw_more_of_a_solid(context: Any, layout: Any, settings: BodySettings) -> None:
     if settings.joint == "FREE":
+        draw_preset(context, layout, CAROM_PT_presets, context.active_object)
         fields(layout, settings, "rolling_resistance", "smooth_angle")
     fields(layout, settings, "spin_bounce", "max_bounces")
     layout.separator()

@@ -12,15 +12,24 @@ from ..base.limits import MOST_AUTOMATIC_SOLIDS, MOST_SOLID_INSTANCES, MOST_SOLI
 from ..base.messages import RefusalError
 from ..base.rotations import turn_matrix
 from ..inputs.shot import PlacedShot
+from ..probe.selection import has_geometry
 from ..properties.settings import settings_of
 from .launches import Launch
 
 
 def check_solid_source(source: Any) -> None:
-    """Refuses a source that is on a joint, or is set to emit more solids than can be simulated."""
+    """Refuses a source that is on a joint, has no mesh to copy, or is set to emit more solids than can be simulated."""
     settings, name = settings_of(source), source.name
     if settings.is_jointed():
         raise RefusalError(say('"{name}" is on a joint, so it cannot emit. Set Joint to Free', name=name))
+    if settings.must_be_solid() and not has_geometry(source):
+        raise RefusalError(
+            say(
+                '"{name}" has no faces of its own, and its copies get no children. Join the parts into one mesh, '
+                "and emit from that",
+                name=name,
+            )
+        )
     limit = MOST_SOLID_INSTANCES if settings.emit_instances and not settings.emit_collide else MOST_SOLIDS
     if settings.must_be_solid() and settings.emit_count > limit:
         other_way = say(", or make instances that do not collide with each other")

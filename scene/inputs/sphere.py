@@ -67,8 +67,12 @@ class Children:
         settings = settings_of(body)
         if not (settings.is_capsule() or settings.must_be_solid() or _is_unset(body, "radius")):
             return []
-        parts = [obj for obj in self._below(body) if has_geometry(obj) and not obj.get(MADE_FOR)]
+        parts = self.with_geometry(body)
         return [obj for obj in parts if is_rendered(obj)] or parts
+
+    def with_geometry(self, body: Object) -> list[Object]:
+        """Returns the descendants that have geometry, without other bodies and what Carom has made."""
+        return [obj for obj in self._below(body) if has_geometry(obj) and not obj.get(MADE_FOR)]
 
     def of_automatic(self, bodies: Sequence[Object]) -> dict[Object, list[Object]]:
         """Returns `shaping` for each of the bodies whose radius is automatic, and for each capsule and solid."""

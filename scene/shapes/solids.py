@@ -13,6 +13,7 @@ from ..base.language import say
 from ..base.limits import MOST_CONCAVE_TRIANGLES, MOST_SOLID_TRIANGLES
 from ..base.messages import RefusalError
 from ..inputs.shot import FittedSolid, PlannedShot
+from ..inputs.sphere import Children
 from ..inputs.transform_chain import Pose
 from ..probe.animation_probe import AnimationProbe
 from ..properties.settings import settings_of
@@ -28,7 +29,7 @@ from .choice import no_balls_among
 from .joints import read_joint
 from .memo import ArrayMemo
 from .meshes import BodyMesh, MeshReader
-from .notes import note_kept_sphere, note_new_solid, note_unused_shape
+from .notes import note_children_left_out, note_kept_sphere, note_new_solid, note_unused_shape
 
 # A share of the length of an object's axis. Its matrix is a rotation times its scale if it is this near to that.
 _UNSHEARED = 2e-6
@@ -49,7 +50,7 @@ class SolidReader:
         asked = (obj for obj in bodies if settings_of(obj).must_be_solid() or settings_of(obj).goes_by_its_mesh())
         self._solids = {obj: bodies[obj] for obj in no_balls_among(depsgraph, {obj: bodies[obj] for obj in asked})}
         automatic = sum(each.goes_by_its_mesh() and each.may_be_solid() for each in map(settings_of, self._solids))
-        self._has_room, self._probe = automatic <= room, probe
+        self._has_room, self._probe, self._children = automatic <= room, probe, Children()
         #: The room for automatic solids that these leave.
         self.room = room - automatic if self._has_room else room
         self._depsgraph, self._meshes = depsgraph, MeshReader(depsgraph, self._solids)
@@ -71,6 +72,8 @@ class SolidReader:
             note_kept_sphere(shot, refusal)
             return None
         note_new_solid(shot)
+        if not self._solids[shot.obj] and (children := self._children.with_geometry(shot.obj)):
+            note_children_left_out(shot, fitted, children, self._depsgraph)
         warn_of_reshaping(shot, self._solids[shot.obj], self._probe)
         return fitted
 

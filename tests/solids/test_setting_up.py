@@ -213,3 +213,31 @@ def test_the_preview_follows_a_pendulums_tip_and_keeps_up_with_its_joint_and_its
     rod.data.update()
     assert picture(rod).line[:, 0].max() == about(0.5 * math.sin(0.25), 0.01)
     assert not internal("operators.aiming.steering").can_be_aimed(bpy.context)
+
+
+@pytest.mark.parametrize("joint", ["HINGE", "SLIDER"])
+def test_a_spring_that_is_typed_into_the_panel_is_as_stiff_at_any_unit_scale(joint):
+    """It swings once in 2 s, for a mass of 3 kg, which as a cube of 1 m has an inertia of 0.5 kg m²."""
+    scene().unit_settings.scale_length, scene().use_gravity = 0.01, False
+    part = jointed(block((0, 0, 0), 100), joint, mass=3e6, joint_damping=0, joint_rest=0.5)
+    field, stiffness = f"{joint.lower()}_spring", (0.5 if joint == "HINGE" else 3) * math.pi**2
+    setattr(part.carom, field, stiffness)
+    bake(part)
+    show(25)
+    assert (part.rotation_euler.y if joint == "HINGE" else part.location.y) == about(1, 0.01)
+    assert getattr(part.carom, field) == pytest.approx(stiffness, rel=1e-5)
+
+
+def test_the_preview_follows_the_end_of_a_see_saw_that_has_the_guide():
+    choose(plank := jointed(block((0, 0, 1), (0.4, 0.1, 0.005)), use_joint_limits=True, spin=(0, 1, 0)))
+    assert picture(plank).line[:, 0].min() > 0.1 and guide(plank).travel[:, 0].max() > 0.2
+
+
+def test_children_that_stand_out_of_a_solid_get_a_note():
+    scene().frame_end = 3
+    plank = jointed(hung(block((1, 2, 3), (0.4, 0.1, 0.01)), (0.5, 0, 0)))
+    cup, pip = block((0.9, 0, 2), (0.05, 0.2, 2)), block((0.9, 0, 0.5), 0.05)
+    cup.name, cup.parent, pip.parent, plank.rotation_euler = "Cup", plank, plank, (0.3, 0.5, 1)
+    bake(plank)
+    (note,) = plank.carom.last_bake.notes()
+    assert 'children "Cup", so' in note

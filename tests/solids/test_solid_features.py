@@ -7,10 +7,11 @@ from itertools import combinations
 import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix
 
 import checkout
 from support import internal
-from support.build import bake, block, choose, ground, launch, primitive, scene, wall_at
+from support.build import add, bake, block, choose, ground, launch, primitive, scene, wall_at
 from support.busy import HAS_AUDIO
 from support.emitting import emit, fill, jar, lie_settled, refused, shown_instances, shown_objects
 from support.outputs import attribute, strips, vertices_on
@@ -115,6 +116,24 @@ def test_many_automatic_bodies_stay_spheres_and_many_solids_are_refused(capfd):
     assert "over the limit" in refused(source, floor, count=50_000)
     source.carom.joint = "HINGE"
     assert "on a joint, so it cannot emit" in refused(source, floor, count=2)
+
+
+def test_an_empty_with_a_solid_of_children_is_told_to_join_them_before_it_emits():
+    block((0, 0, 1), 0.1).parent = source = launch(add("Casing"), (1, 0, 0), mode="ROLL", shape="MESH")
+    assert '"Casing" has no faces of its own' in refused(source, ground(), count=2)
+
+
+@pytest.mark.parametrize("mode", ["XYZ", "QUATERNION"])
+def test_instances_of_an_uneven_solid_fly_and_first_land_as_its_objects_do(mode):
+    scene().frame_end, floor, source = 5, ground(), die(location=(0, 0, 0.12))
+    source.data.transform(Matrix.Translation((0.3, 0, 0.2)))
+    source.rotation_euler, source.scale = (0.3, 0.2, 1), (0.016, 0.01, -0.03)
+    source.rotation_mode, frames = mode, (1, 3, 4.9)
+    bodies = emit(source, floor, count=3, spread=0.5, size_variation=0.4)
+    assert any(body.carom.events()[0].frame < 4.9 for body in bodies if body.carom.events())
+    wanted = [matrices(bodies, frame) @ CORNERS.T for frame in frames]
+    instances = emit(source, instances=True)
+    assert np.array([matrices(instances, frame) @ CORNERS.T for frame in frames]) == about(wanted, 1e-4)
 
 
 def test_fill_makes_spheres_of_an_automatic_cube():

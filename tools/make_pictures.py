@@ -36,6 +36,7 @@ CUTS = {
     "trick_shot.jpg": ("solution_1", VIEWPORT),
     "pins.jpg": ("pins", VIEWPORT),
     "impacts.jpg": ("impacts", VIEWPORT),
+    "hinge.jpg": ("hinge", VIEWPORT),
     "emit.png": ("emitted", VIEWPORT),
     "panel.png": ("example", SIDEBAR),
     "starts.png": ("factory", (*SIDEBAR[:3], 382)),

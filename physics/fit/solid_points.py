@@ -15,6 +15,8 @@ from .polyline import Polyline
 _MOST_POINTS = 50_000
 # A share of the furthest point's distance from the axis. All points so near to that one make up the tip.
 _TIP = 0.5
+# Of ends that are as far to within about this share, the tip is the one on the positive side, as the joint's guide is.
+_TIE = 1e-4
 
 
 class SolidPoints:
@@ -47,7 +49,7 @@ def _tip_of(solid: Solid) -> Floats:
     assert solid.joint
     points, axis = solid.shape.points, np.array(solid.joint.axis) @ solid.turn
     arms = points - np.outer(points @ axis, axis)
-    furthest = arms[np.linalg.norm(arms, axis=1).argmax()]
+    furthest = arms[(np.linalg.norm(arms, axis=1) + _TIE * arms.sum(axis=1)).argmax()]
     is_near = np.linalg.norm(arms - furthest, axis=1) <= _TIP * np.linalg.norm(furthest)
     tip: Floats = points[is_near].mean(axis=0)
     return tip

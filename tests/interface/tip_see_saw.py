@@ -8,10 +8,10 @@ import bpy
 from mathutils import Euler
 
 sys.path.insert(0, str(Path(__file__).parent))
-from driving import add_block, install, photograph, press, preview, run, select, settle, viewport
+from driving import add_block, install, photograph, press, preview, run, select, settle, toggle, viewport
 
-# In pixels below the sidebar's top: the Hinged Part button, and the Use Limits tick of a hinge.
-HINGE_ROW, LIMITS_ROW = 188, 325
+# In pixels below the sidebar's top: the Hinged Part button, the Use Limits tick of a hinge, and a die's More.
+HINGE_ROW, LIMITS_ROW, MORE_ROW = 188, 325, 476
 
 
 def block(name, location, size):
@@ -50,6 +50,10 @@ def hinge():
     bpy.context.scene.frame_set(16)
     assert plank.rotation_euler.y > 0.1, "the marble did not tip it"
     yield from photograph("hinge")
+    # A joint has no Target panel, so Result is in that one's place.
+    yield from toggle("Motion", "Colliders", "Target")
+    yield from photograph("hinge_impacts")
+    yield from toggle("Target", "Motion")
     bpy.context.scene.frame_set(1)
 
 
@@ -75,6 +79,9 @@ def die():
     yield from settle()
     assert preview().pictures[obj.session_uid].outlines[1].shape == (1, 24, 3), "it has no outline of twelve edges"
     yield from photograph("die")
+    bpy.context.scene.unit_settings.scale_length = 0.01
+    yield from press("LEFTMOUSE", across=0.5, down=MORE_ROW)
+    yield from photograph("die_in_centimetres")
 
 
 def steps():

@@ -39,6 +39,11 @@ def _events(context: Any) -> list[Event]:
     return _unpacked(record.events_json if record and record.exists() and record.is_readable() else "")
 
 
+def _what_was_met(obj: Any, event: Event) -> str:
+    """An impact on a limit of a joint has the name of the body itself."""
+    return caption("Its limit") if event.other == obj.name else event.other
+
+
 class _Choice:
     """The row that was clicked last. Several may share a frame."""
 
@@ -83,14 +88,14 @@ class CAROM_UL_impacts(UIList):
             event, split = events[index], layout.split(factor=_SPLITS[0])
             label(split, f"{event.frame:.1f}", _ICONS[event.kind])
             split = split.split(factor=_SPLITS[1])
-            label(split, event.other)
+            label(split, _what_was_met(context.active_object, event))
             label(split, speed_text(event.speed))
 
     def filter_items(self, context: Any, data: Any, property: Any) -> Any:
         wanted, shown = self.filter_name.lower(), self.bitflag_filter_item
-        softest = settings_of(context.active_object).min_impact_speed
+        softest = settings_of(obj := context.active_object).min_impact_speed
         return [
-            shown * (wanted in event.other.lower() and (event.speed >= softest or event.kind != "IMPACT"))
+            shown * (wanted in _what_was_met(obj, event).lower() and (event.speed >= softest or event.kind != "IMPACT"))
             for event in _events(context)
         ], []
 

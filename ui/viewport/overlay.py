@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import bpy
 import numpy as np
 from bpy.types import SpaceView3D
-from bpy_extras.view3d_utils import location_3d_to_region_2d
+from bpy_extras.view3d_utils import location_3d_to_region_2d, region_2d_to_location_3d
 
 from ...operators.live import Live
 from ...physics.core.vectors import ZERO, Vec, unit
@@ -33,6 +33,8 @@ _NO_NORMAL = 1e-9
 _MOST_NUMBERS = 12
 # A count of bodies. With more, no endings are labelled, since the labels would crowd the view.
 _MOST_NAMED = 8
+# In pixels: how far a label's place is moved down, so that its text hangs under a solid's lowest corner.
+_UNDER_A_SOLID = 26.0
 
 _handles: list[Any] = []
 _strokes: "WeakKeyDictionary[Picture, list[Strokes]]" = WeakKeyDictionary()
@@ -120,6 +122,19 @@ def _draw_paths() -> None:
     draw_in_space([stroke for picture in _pictures().values() for stroke in _strokes_of(picture)])
 
 
+def _place_of_ending(picture: Picture) -> Any:
+    """Returns the place for the label of an ending. That of a solid is under its outline, where no lines cross it."""
+    if picture.outlines is None:
+        return picture.end
+    context: Any = bpy.context
+    up, end = np.array(context.region_data.view_matrix)[1, :3], picture.outlines[1][0]
+    lowest = end[(end @ up).argmin()].tolist()
+    if not (pixel := location_3d_to_region_2d(context.region, context.region_data, lowest)):
+        return lowest
+    pixel.y -= _UNDER_A_SOLID * ui_scale()
+    return region_2d_to_location_3d(context.region, context.region_data, pixel, lowest)
+
+
 def _draw_labels() -> None:
     """Draws the text of failures, pins and endings, and frame numbers along the path of the active or only body."""
     context: Any = bpy.context
@@ -129,7 +144,7 @@ def _draw_labels() -> None:
     labels += [(pin.place, pin.label, _FAILURE) for pin in pins if not pin.is_met]
     labels += [(pin.place, pin.label, _PIN_TEXT) for pin in pins if pin.is_met]
     if len(pictures) <= _MOST_NAMED:
-        labels += [(picture.end, picture.ending, _END) for picture in pictures.values() if picture.end]
+        labels += [(_place_of_ending(picture), picture.ending, _END) for picture in pictures.values() if picture.end]
     active = context.active_object and pictures.get(context.active_object.session_uid)
     if numbered := active or (next(iter(pictures.values())) if len(pictures) == 1 else None):
         frames = numbered.tick_frames

@@ -20,6 +20,7 @@ from ..goals.solid_rest import SolidRestGoal, rests_of
 from ..goals.trials import Reach, Trial, Trials
 from ..response.nudges import limited
 from .launch_sampling import Launches, free_basis, launch_basis, random_vector, within
+from .rehearsal import is_in_vain
 
 # In arcs simulated, as for `PinSearch`: it gives up after so much work in which it has met no further goal.
 _PATIENCE = 350_000
@@ -31,11 +32,11 @@ _MOST_PATIENT = 3.0
 _LOOK = 0.2
 # A share of its pace: the first change of a launch.
 _FIRST_CHANGE = 0.05
-# A share of the limits: the first nudge.
-_FIRST_NUDGE = 0.5
+# A share of the limits: the first nudge. They grow by as much with each try.
+_FIRST_NUDGE = 0.4
 # A multiple of the limits: the largest nudge that is drawn. Cut down to the limits, most of these use them in full.
 _LARGEST_NUDGE = 2.5
-# A factor: changes are so much larger after a try in vain, up to the limits.
+# A factor: changes of a launch are so much larger after a try in vain, up to the limits.
 _GROWTH = 1.1
 # The same after a try that has left the same sides up, which is a sign that it was too timid.
 _GROWTH_WHEN_ALIKE = 1.6
@@ -111,7 +112,9 @@ class RestSearch:
         if wants_another:
             self.best = Standing(start, self._own, math.inf)
         for plan in self._plans():
-            standing = yield from self._tried(plan)
+            if (promising := (yield from self._rehearsed(plan))) == self.best.trial.plan:
+                continue
+            standing = yield from self._tried(promising)
             growth = _GROWTH_WHEN_ALIKE if standing and self._is_alike(standing) else _GROWTH
             self._boldness = min(self._boldness * growth, _BOLDEST)
             if standing and standing.rank < self.best.rank:
@@ -120,6 +123,17 @@ class RestSearch:
                 break
         found = None if self.best.missed else (yield from progress_of(self.best.trial, self._goals, math.inf))
         return found if found and found.is_complete else None
+
+    def _rehearsed(self, plan: Plan) -> Generator[None, None, Plan]:
+        """Returns the plan without the nudges that are forecast to leave a wrong side up."""
+        assert self.best
+        best = self.best.trial
+        for goal in self.best.missed:
+            path, number = best.paths[goal.flight], goal.flight
+            is_tried = plan[number] != best.plan[number] and path.arcs and not goal.shows_its_side(path)
+            if is_tried and (yield from is_in_vain(self.trials, goal, best, plan[number])):
+                plan = replaced(plan, number, best.plan[number])
+        return plan
 
     def _is_alike(self, standing: Standing) -> bool:
         """Whether the solids that show a wrong side in the best trial show the same one in this."""
@@ -239,7 +253,7 @@ class RestSearch:
         flight, random, reach = self.trials.flights[number], self._random, goal.solid.shape.reach
         controls, pace = controls.until(self._first_free.get(number, 0)), flight.pace(controls)
         flipping = _FLIP * math.sqrt(2.0 * length(flight.gravity) * reach)
-        size = min(self._grown(_FIRST_CHANGE) * pace, max(pace, flipping))
+        size = min(self._share_to_change() * pace, max(pace, flipping))
         basis, change = free_basis(flight.entry.body.free), scale(random_vector(random), size)
         if number == goal.flight and controls.launch == ZERO:
             # One that is not thrown yet can be turned over only by a toss.
@@ -260,7 +274,7 @@ class RestSearch:
 
     def _nudged(self, controls: Controls, flight: Flight, first: int) -> Controls:
         """Returns the controls with a random nudge of some impacts in a row from `first` on, and none after those."""
-        random, size = self._random, min(self._grown(_FIRST_NUDGE), _LARGEST_NUDGE)
+        random, size = self._random, min(_FIRST_NUDGE * self._tries, _LARGEST_NUDGE)
         count = random.randint(1, min(1 + self._tries // _TRIES_FOR_AN_IMPACT, _MOST_IN_A_ROW))
         # A solid often strikes several times in one bounce, and these nudges add up.
         tilt = scale(multiply(random_vector(random), flight.entry.body.free), size * math.tan(flight.most_angle))
@@ -270,9 +284,9 @@ class RestSearch:
             controls = controls.with_nudge(impact, limited(nudge, flight.most_angle, flight.most_bounce))
         return controls
 
-    def _grown(self, first: float) -> float:
-        """Returns the size of a change, which grows with the tries in vain. Now and then it is small again."""
-        return float(first * self._boldness ** (1.0 if self._random.random() < 0.8 else self._random.random()))
+    def _share_to_change(self) -> float:
+        """Returns a share of a launch, which grows with the tries in vain. Now and then it is small again."""
+        return float(_FIRST_CHANGE * self._boldness ** (1.0 if self._random.random() < 0.8 else self._random.random()))
 
 
 def _last_setting_off(path: Trajectory) -> float:

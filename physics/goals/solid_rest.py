@@ -52,6 +52,11 @@ def rests_of(path: Trajectory) -> list[bool]:
     return [arc.velocity == arc.acceleration == stride.spin == ZERO for arc, stride in pairs]
 
 
+def turn_by(path: Trajectory, time: float) -> Floats:
+    """Returns the matrix of a solid's turn from its launch until this time."""
+    return turned(Orientation(ArcTable(path)).at(np.full(3, time)), np.eye(3))
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class SolidRestGoal(RestGoal):
     """Where a tumbling solid ends is chaotic, so this is met by `RestSearch`."""
@@ -96,17 +101,13 @@ class SolidRestGoal(RestGoal):
 
     def top_of(self, path: Trajectory) -> Vec:
         """Returns the vector, as it pointed in the world at the launch, that is up when it is due."""
-        return as_vec((self._turn_of(path).T @ self.up).tolist())
-
-    def _turn_of(self, path: Trajectory) -> Floats:
-        """Returns the matrix of its turn from the launch until it is due."""
-        return turned(Orientation(ArcTable(path)).at(np.full(3, self.due)), np.eye(3))
+        return as_vec((turn_by(path, self.due).T @ self.up).tolist())
 
     def shows_its_side(self, path: Trajectory) -> bool:
         """Whether the side is up when it is due. On a slope it may be as tilted as that."""
         if self.side is None:
             return True
-        side = as_vec((self._turn_of(path) @ self.side).tolist())
+        side = as_vec((turn_by(path, self.due) @ self.side).tolist())
         if (tilt := angle_between(side, self.up)) >= _STEEPEST:
             return False
         allowed = _LEVEL + (self._least_tilt if self.has_a_face_for_it else 0.0)

@@ -132,7 +132,7 @@ class BakeIsland:
                 yield obj
         layers, company = settings_of(body).layers(), company_of(body)
         if self._until == math.inf and _is_a_pinned_solid(body):
-            # Solids share their steps, so what Solve has found holds only among all the same bodies.
+            # A near miss changes the steps of a solid, so what Solve has found holds only among the same bodies.
             yield from (obj for obj in self._others if settings_of(obj).layers() & layers)
         may_have_met = (any(layers & bits for bits in self._layers) or company) and not _awaits_next_shot(body)
         if may_have_met and (path := self._path(body)):

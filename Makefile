@@ -4,7 +4,7 @@ PYTHON ?= $(shell sh tools/find_python.sh 3.11)
 PYTHON_5_2 ?= $(shell sh tools/find_python.sh 3.13)
 BLENDER ?= blender
 UI_TESTS ?= first_minute walk_figure press_bake slow_motion hear_impacts play_tune direct_shot drag_pins emit_sparks fill_jar tip_see_saw interrupt_bake
-SHOTS ?= bullet marble_machine pool pinball camera_walk grinder note rally loop pour free_kick tune figure_walk
+SHOTS ?= bullet marble_machine pool pinball camera_walk grinder note rally loop pour free_kick tune figure_walk chain_reaction
 JOBS ?= auto
 PYTEST = -m pytest -n $(JOBS) --maxprocesses 8 --dist worksteal
 PIP_INSTALL = -m pip install --quiet --disable-pip-version-check
@@ -77,6 +77,7 @@ bench: .venv/4.5/ready
 	.venv/4.5/bin/python benchmarks/moving.py
 	.venv/4.5/bin/python benchmarks/aim.py
 	.venv/4.5/bin/python benchmarks/kicks.py
+	.venv/4.5/bin/python benchmarks/sides.py
 	.venv/4.5/bin/python benchmarks/tracks.py
 	.venv/4.5/bin/python benchmarks/routes.py
 	.venv/4.5/bin/python benchmarks/ball_per_note.py

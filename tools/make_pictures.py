@@ -25,6 +25,8 @@ STILLS = (
     "free_kick",
     "tune",
     "figure_walk",
+    "chain_reaction",
+    "chain_reaction_six",
 )
 FILM, FILM_SIZE = range(8, 84, 2), (576, 324)
 SCREENSHOTS = ROOT / "build/screenshots"

@@ -9,7 +9,8 @@ from support.emitting import emitted_by, shown_instances
 from support.examples import open_example
 from support.judge import distance_to, keeps_the_promise, stay_apart, stays_clear, triangles_of
 from support.outputs import mixdown, strips
-from support.playback import about, on_frame, show
+from support.pinning import turn_between
+from support.playback import about, matrix_on, on_frame, show
 
 
 def solids(body):
@@ -164,3 +165,20 @@ def test_the_figure_finds_both_doors_and_the_stairs_from_two_keys():
     level = np.linalg.norm(np.diff(path[:, :2], axis=0), axis=1)
     assert level[:280].min() > 0.02 and np.abs(np.diff(path[:, 2])).max() < 0.2
     assert figure["carom_distance"] == pytest.approx(level.sum(), rel=0.03)
+
+
+@pytest.mark.one_version
+def test_the_chain_reaction_runs_link_by_link_and_the_die_lands_on_six():
+    objects = open_example("chain_reaction")
+    die, frames = objects["Die"], np.arange(1, scene().frame_end + 1)
+    links = [objects[name] for name in ("See-saw", "Wheel", *(f"Domino {n}" for n in range(1, 7)), "Die")]
+    turns = np.array([[turn_between(matrix_on(obj, 1), matrix_on(obj, frame)) for frame in frames] for obj in links])
+    starts = (turns > 0.05).argmax(axis=1)
+    assert starts[0] > 5 and (np.diff(starts) >= 0).all() and starts[-1] > starts[2] > starts[0]
+    assert turns[0].max() == about(np.radians(20), 0.01) and turns[2:-1, -1].min() > 0.4
+    assert on_frame(die, frames[-1])[2] == about(0.008) and matrix_on(die, frames[-1])[2, 2] == about(1)
+    # The pips are the faces that have the second material, and six of them are on top.
+    centres = np.array([die.matrix_world @ face.center for face in die.data.polygons if face.material_index])
+    top = centres[centres[:, 2] > 0.0145] - on_frame(die, frames[-1])
+    assert len({tuple(cell) for cell in np.round(top @ matrix_on(die, frames[-1])[:3, :2] / 0.00416) + 0}) == 6
+    assert not [text for obj in (objects["Marble"], *links) for text in obj.carom.last_bake.warnings()]

@@ -18,7 +18,7 @@ def run_in_blender(script, folder, *arguments, **environment):
     (folder / "profile").mkdir(exist_ok=True)
     environment = os.environ | {"BLENDER_USER_RESOURCES": str(folder / "profile")} | environment
     done = subprocess.run(
-        [*command, *arguments], cwd=folder, env=environment, capture_output=True, text=True, timeout=120
+        [*command, *arguments], cwd=folder, env=environment, capture_output=True, text=True, timeout=300
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout

@@ -42,6 +42,8 @@ _GROWTH = 1.1
 _GROWTH_WHEN_ALIKE = 1.6
 # A factor: they grow no further. A launch that is hardly more than a fall has reached its limit by then.
 _BOLDEST = 100.0
+# A count: it gives up after so many such tries in a row, since nothing that it may change turns the solid over.
+_MOST_ALIKE = 30
 # In radians: sides that end this near to each other are the same.
 _ALIKE = 0.5
 # A multiple of the speed at which a solid would rise by its reach. A launch with so much can turn it over in the air.
@@ -111,15 +113,17 @@ class RestSearch:
         self.best = self._standing(start)
         if wants_another:
             self.best = Standing(start, self._own, math.inf)
+        alike = 0
         for plan in self._plans():
             if (promising := (yield from self._rehearsed(plan))) == self.best.trial.plan:
                 continue
             standing = yield from self._tried(promising)
-            growth = _GROWTH_WHEN_ALIKE if standing and self._is_alike(standing) else _GROWTH
-            self._boldness = min(self._boldness * growth, _BOLDEST)
+            alike = alike + 1 if standing and self._is_alike(standing) else 0
+            self._boldness = min(self._boldness * (_GROWTH_WHEN_ALIKE if alike else _GROWTH), _BOLDEST)
             if standing and standing.rank < self.best.rank:
                 self._keep(standing)
-            if not self.best.missed:
+                alike = 0
+            if not self.best.missed or alike == _MOST_ALIKE:
                 break
         found = None if self.best.missed else (yield from progress_of(self.best.trial, self._goals, math.inf))
         return found if found and found.is_complete else None

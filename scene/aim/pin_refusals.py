@@ -20,7 +20,7 @@ from ..inputs.shot import Shot
 from ..simulate.diagnostics import diagnose
 from ..simulate.pin_check import pin_text
 from .pin_problems import Member, Paths
-from .solid_advice import hindrance_to_a_side, hindrance_to_a_solid
+from .solid_advice import hindrance_to_a_rest, hindrance_to_a_solid
 
 # A factor: a limit is advised with so much to spare.
 _SPARE = 1.1
@@ -107,7 +107,7 @@ def hindrance_to(member: Member, pin: ReadPin | None, goal: Goal, is_alone: bool
     may_stop = body.mode.gravity != ZERO or body.max_impacts or entry.world.has_stops or body.mode.is_driven
     if pin.kind == "REST" and is_all_still and not (may_stop or body.mode.has_spin or body.exposure):
         return say("Nothing ever stops it. Give it gravity and a Bounciness under 1, or a Stop surface")
-    if isinstance(goal, SolidRestGoal) and (hindrance := hindrance_to_a_side(goal)):
+    if isinstance(goal, SolidRestGoal) and (hindrance := hindrance_to_a_rest(goal, is_all_still)):
         return hindrance
     if pin.kind == "STRIKE" or is_in_a_trigger or len(pin.path.arcs) > 1 or not pin.name:
         return ""

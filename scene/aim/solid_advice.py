@@ -12,8 +12,10 @@ from ..inputs.pins import ReadPin
 from .pin_problems import Member
 
 
-def hindrance_to_a_side(goal: SolidRestGoal) -> str:
-    """Returns the remedy for what plainly keeps a solid from ending with its side up, or "" if nothing does."""
+def hindrance_to_a_rest(goal: SolidRestGoal, is_all_still: bool) -> str:
+    """Returns the remedy for what plainly keeps a solid from resting with its side up, or "" if nothing does."""
+    if is_all_still and not goal.entry.world.triangle_count and goal.entry.body.mode.gravity != ZERO:
+        return say("It has nothing to land on. Select a floor too, or choose one under Colliders")
     if not goal.has_a_face_for_it:
         return say("It has no face to lie on with that side up. Choose another Side Up")
     if goal.is_on_edge:

@@ -229,6 +229,21 @@ def test_a_rest_that_cannot_be_is_refused_with_a_remedy(make, side, place, remed
     assert f'"{body.name}"' in text and remedy in text
 
 
+def test_a_die_without_a_floor_is_refused():
+    scene().frame_end = 6
+    pin(body := die(), "REST", None, side_up="Z")
+    assert "It has nothing to land on. Select a floor too" in refused(body)
+
+
+@pytest.mark.slow
+def test_a_die_that_is_only_shoved_is_not_turned_over():
+    scene().frame_end = 8
+    body, striker = lying_die(), marble((-0.02, 0, HALF), (0.3, 0, 0), solve_launch=False)
+    pin(body, "REST", None, side_up="NEGATIVE_Z")
+    text = refused(body, striker, ground())
+    assert '"Die"' in text and "let it fall further so that it tumbles. It lies still until it is struck" in text
+
+
 @pytest.mark.slow
 def test_a_die_passes_a_point_on_its_frame_and_then_lands_on_six():
     body = die(solve_spin=True)

@@ -24,6 +24,13 @@ def rotations_by(vectors: Floats) -> Floats:
     return matrices
 
 
+def rotation_vector(matrix: Floats) -> Floats:
+    """Returns that of one matrix, which turns by less than half a turn."""
+    sines = 0.5 * (matrix - matrix.T)[(2, 0, 1), (1, 2, 0)]
+    vector: Floats = sines / np.sinc(np.arctan2(size(sines), 0.5 * (matrix.trace() - 1.0)) / np.pi)
+    return vector
+
+
 def applied(matrices: Floats, vectors: Floats) -> Floats:
     products: Floats = np.einsum("nij,jn->in", matrices, vectors)
     return products

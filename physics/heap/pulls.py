@@ -35,6 +35,9 @@ class Pulls:
                     self._environments.append(environment)
                 self._places[body.number] = self._environments.index(environment)
 
+    def remove(self, numbers: Indices) -> None:
+        self._places[numbers] = -1
+
     def next_look(self, time: float) -> float:
         """Returns the time at which a step must end, for a knot or for a look at the sleepers."""
         looks = [math.inf]

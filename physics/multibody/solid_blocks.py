@@ -77,7 +77,7 @@ def _is_stale(members: Members, pusher: Traveller, body: Traveller, block: _Bloc
     number = body.number
     way = np.linalg.norm(members.position[:, number] - block.position)
     way += np.linalg.norm(members.turn[number] - block.turn) * members.turning_reach[number]
-    return bool(not members.is_own[number] or way > PROMISED_DEPTH * min(body.radius, pusher.radius))
+    return bool(not members.is_member[number] or way > PROMISED_DEPTH * min(body.radius, pusher.radius))
 
 
 def _still_copy(body: Traveller, pusher: Traveller, position: Floats, turn: Floats) -> KinematicCollider:

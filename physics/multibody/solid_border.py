@@ -29,7 +29,7 @@ def are_near(engine: SolidEngine, other: SolidEngine) -> bool:
     if not boxes_meet(engine.box, other.box):
         return False
     for own, theirs in ((engine, other), (other, engine)):
-        numbers, members = np.flatnonzero(theirs.members.is_own), theirs.members
+        numbers, members = np.flatnonzero(theirs.members.is_member), theirs.members
         reaches = (members.reach + theirs.ways + _JOINING * members.radius)[numbers]
         if not _reach_into(own, members.position.take(numbers, axis=1), reaches, members.layers[numbers]):
             return False
@@ -46,7 +46,7 @@ def is_near_heap(engine: SolidEngine, heap: Heap, time: float) -> bool:
 
 def _reach_into(engine: SolidEngine, centres: Floats, reaches: Floats, layers: Indices) -> bool:
     """Whether any of these spheres reaches the bounds of one of the engine's bodies on its layers, during the step."""
-    members, own = engine.members, np.flatnonzero(engine.members.is_own)
+    members, own = engine.members, np.flatnonzero(engine.members.is_member)
     if not len(own):
         return False
     swept = (members.reach + engine.ways)[own]
@@ -67,7 +67,7 @@ def first_near(engine: SolidEngine, body: Traveller, start: float, end: float) -
         speed, ways = max(length(arc.velocity), length(arc.velocity_at(arc.duration))), engine.ways
         distances = size(members.position - half - np.array(arc.position_at(0.5 * arc.duration))[:, None])
         is_near = distances - ways < members.reach + radius + near + 0.5 * speed * arc.duration
-        numbers, elapsed = np.flatnonzero(is_near & members.is_own & (members.layers & body.layers != 0)), 0.0
+        numbers, elapsed = np.flatnonzero(is_near & members.is_member & (members.layers & body.layers != 0)), 0.0
         while len(numbers) and elapsed < arc.duration:
             centre = half + np.array(arc.position_at(elapsed))[:, None]
             if (gap := float((members.box_gaps(numbers, centre) - ways[numbers]).min()) - radius) <= near:
@@ -83,7 +83,7 @@ def free_groups(engine: SolidEngine, joined: Floats, latest: float) -> list[list
     members = engine.members
     if not len(balls := np.flatnonzero(members.is_member & ~members.is_solid)):
         return []
-    others: Indices = np.flatnonzero(members.is_own)
+    others: Indices = np.flatnonzero(members.is_member)
     ways = 2.0 * members.speeds(members.motion) * members.longest_steps().min()
     reaches = (1.0 + _LEAVING) * members.radius[balls]
     own, other = overlapping_spheres(

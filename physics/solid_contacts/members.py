@@ -73,6 +73,8 @@ class Members(Balls):
         self.is_uneven, self.is_jointed, self.is_hinge, self.is_slider = np.zeros((4, count), bool)
         #: For a free solid: the sine of its sharpest gentle crease. Without any, it has no round side.
         self.own_crease = np.zeros(count)
+        #: A solid that has stopped.
+        self.is_fixed = np.zeros(count, bool)
         self.inverse_mass = np.zeros((3, count))
         #: For a joint: the motion that a unit of its speed is, and its centre of mass in its own axes.
         self.freedom, self.centre_of_mass = np.zeros((6, count)), np.zeros((3, count))
@@ -87,15 +89,9 @@ class Members(Balls):
     def poses(self) -> Poses:
         return Poses(self.position, self.turn, self.coordinate)
 
-    @property
-    def is_own(self) -> Flags:
-        """The members, and the solids that have stopped. No other engine knows where those are."""
-        is_own: Flags = self.is_member | (self.is_present & self.is_solid)
-        return is_own
-
     def copy_states(self, other: "Members", numbers: Indices) -> None:
         """Gives bodies that have just been admitted the states that they have in another engine."""
-        for name in ("position", "motion", "resistance", "coordinate", "is_member", "is_awake"):
+        for name in ("position", "motion", "resistance", "coordinate"):
             getattr(self, name)[..., numbers] = getattr(other, name)[..., numbers]
         self.turn[numbers] = other.turn[numbers]
 
@@ -142,6 +138,16 @@ class Members(Balls):
         self.stiffness[number] = joint.spring / self._unit_mass * mobility
         self.damping[number], self.rest[number], self.resisting_arm[number] = joint.damping, joint.rest, 0.0
         self.turning_reach[number] *= joint.is_hinge
+
+    def fix(self, number: int) -> None:
+        """Takes a solid's motion away, and all that could give it any."""
+        self.is_fixed[number] = self.is_ballistic[number] = True
+        self.is_uneven[number] = self.is_jointed[number] = self.is_hinge[number] = self.is_slider[number] = False
+        for array in (self.motion, self.inverse_mass, self.gravity, self.unlocked_gravity, self.freedom):
+            array[:, number] = 0.0
+        for array in (self.own_inverse, self.own_crease, self.stiffness, self.weight, self.resisting_arm):
+            array[number] = 0.0
+        self.limits[:, number] = -np.inf, np.inf
 
     def longest_steps(self) -> Floats:
         """Returns the longest step in seconds that each body allows while it is awake."""

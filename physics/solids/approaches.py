@@ -59,6 +59,8 @@ def approaches_of(members: Members, contacts: ContactPoints, motion: Floats) -> 
     unseen += _UNSEEN_DRIFT * contacts.scale / step
     velocities = point_velocities(members, contacts, motion)[2]
     closing, is_loaded = -dot(velocities, contacts.normal), contacts.force.any(axis=0)
+    if members.is_fixed.any():
+        closing *= (members.is_member & ~members.is_fixed)[contacts.sides].any(axis=0)
     is_closed = contacts.gap <= TOUCHING * contacts.scale
     is_bearing = is_loaded | ((contacts.gap <= _SKIMMING * contacts.scale) & (closing <= unseen))
     sines = crease_sines(members, contacts, is_bearing)

@@ -9,7 +9,7 @@ from ..core.arrays import Flags
 from ..core.model import Outcome
 from ..core.vector_arrays import box_round
 from ..heap.pulls import Pulls
-from ..solid_contacts.contacts import Touches
+from ..solid_contacts.contacts import ContactPoints, Touches
 from ..solid_contacts.manifolds import hand_on_forces
 from ..solid_contacts.members import Members
 from ..solid_contacts.pushers import pusher_columns
@@ -24,6 +24,7 @@ from .sleep import SolidSleep
 from .starts import Starts
 from .step import SolidStep, StepStart
 from .step_length import step_length
+from .stopped import StoppedSolids
 
 #: The steps of all the members together. The limit bounds a bake's memory and its time.
 MOST_SOLID_STEPS = 20_000_000
@@ -33,6 +34,8 @@ _LEAST_WORK = 50
 _MOST_TRIES = 4
 # The share of its length at which a step is tried again, if it left an overlap.
 _AFTER_OVERLAP = 0.3
+# The outcomes with which a solid stays in its engine. Any other is over a limit.
+_STAYING = {Outcome.CAUGHT, Outcome.STOPPED}
 
 
 class SolidEngine:
@@ -47,6 +50,7 @@ class SolidEngine:
         self.finder = TouchFinder(members)
         self._laws = ContactLaws(members, self.finder.colliders)
         self._events = SolidEvents(members, self.finder, self._laws)
+        self._stopped = StoppedSolids(members, self.finder.colliders)
         self._sleep, self.recorder, self._pulls = SolidSleep(members), SolidRecorder(members), Pulls(members)
         #: The members stand at `time`. Their paths are known up to `until`, by `step` or because all sleep.
         self.time = self.until = -math.inf
@@ -57,6 +61,7 @@ class SolidEngine:
         self.ways, self.box = np.zeros_like(members.size), box_round(np.zeros((3, 0)), np.zeros(0))
         self._ended: list[Traveller] = []
         self._touches: Touches | None = None
+        self._measured_at = -math.inf
         self._start: StepStart | None = None
         self._lags, self._was_on_crease = np.zeros_like(members.size), np.zeros_like(members.is_awake)
         # The columns that have come or changed since the last measurement, and the bodies among them that just start.
@@ -78,16 +83,21 @@ class SolidEngine:
     def absorb(self, other: "SolidEngine") -> None:
         """Takes over all the bodies of another engine, which stands at the same time."""
         other.recorder.flush(self.time)
-        if len(numbers := np.flatnonzero(other.members.is_own)):
+        if len(numbers := np.flatnonzero(other.members.is_member)):
             self.add([self.members.bodies[number] for number in numbers])
             self.members.copy_states(other.members, numbers)
             self.recorder.copy_rests(other.recorder, numbers)
             self.finder.absorb(other.finder)
+            self._stopped.absorb(other._stopped)
+            self._pulls.remove(np.flatnonzero(self.members.is_fixed))
         self.work, self._ended = self.work + other.work, self._ended + other.take_ended()
 
     def add_pusher(self, body: Traveller) -> None:
         """Makes the members keep out of a body that they cannot move."""
         self._is_fresh[self.finder.pushers.add(body)] = True
+        self.finder.broad_phase.forget()
+        # Those that start just now may start in it.
+        self._is_launched[[each.number for each in self.members.bodies if each.start == self.time]] = True
 
     def remove_pusher(self, body: Traveller) -> None:
         self._is_fresh[self.finder.pushers.remove(body)] = True
@@ -127,7 +137,8 @@ class SolidEngine:
         members.motion[:], members.resistance[:] = step.motion, step.resistance
         self._was_on_crease = step.is_on_crease
         self._sleep.note_step(step.moves, step.end)
-        self._touches, self._lags, self.time = step.touches, members.is_awake * (0.5 * step.duration), step.end
+        self._touches, self._lags = step.touches, members.is_awake * (0.5 * step.duration)
+        self.time = self._measured_at = step.end
         self.work += max(int(members.is_awake.sum()), _LEAST_WORK)
         if self.is_jammed:
             self._events.note_breaches(contacts, step.end - step.duration)
@@ -137,7 +148,8 @@ class SolidEngine:
         members, time, count = self.members, self.time, len(self.members.bodies)
         if len(over := np.flatnonzero((members.is_present & (members.end <= time))[:count])):
             for body in self.release(over[members.is_member[over]].tolist()):
-                self.recorder.finish(body, time)
+                if not members.is_fixed[body.number]:
+                    self.recorder.finish(body, time)
             members.is_present[over], self._is_fresh[over] = False, True
 
     def take_ended(self) -> list[Traveller]:
@@ -148,9 +160,9 @@ class SolidEngine:
     def plan(self, latest: float = math.inf) -> None:
         """Answers the impacts at this time, and takes a step that ends by `latest`. It sets `step` and `until`."""
         members = self.members
-        self.until = min(latest, float(members.end.min(where=members.is_own, initial=math.inf)))
+        self.until = min(latest, float(members.end.min(where=members.is_member, initial=math.inf)))
         if self.work > MOST_SOLID_STEPS and members.is_member.any():
-            self._stop({int(members.is_member.argmax()): Outcome.TOO_MANY_SOLID_STEPS})
+            self._end(int(members.is_member.argmax()), Outcome.TOO_MANY_SOLID_STEPS)
         elif members.is_member.any():
             self._plan_for_members()
         self._note_ways()
@@ -186,33 +198,33 @@ class SolidEngine:
         return is_moving
 
     def _note_ways(self) -> None:
-        members, is_own = self.members, self.members.is_own
+        members, is_member = self.members, self.members.is_member
         self.ways = members.speeds(self.step.moves) if self.step else np.zeros_like(members.size)
-        centres, reaches = (
-            members.position.compress(is_own, axis=1),
-            (members.reach + self.ways + members.radius)[is_own],
-        )
-        self.box = box_round(centres, reaches)
+        reaches = members.reach + self.ways + members.radius
+        self.box = box_round(members.position.compress(is_member, axis=1), reaches[is_member])
 
     def _has_moving_colliders(self) -> bool:
         colliders, time = self.finder.colliders, self.time
         return any(mover.still_until(time) <= time for mover in colliders.movers_at(time, self.finder.broad_phase.box))
 
     def _find_room(self) -> None:
-        members, is_launched = self.members, self._is_launched & self.members.is_member
+        members, is_launched = self.members, self._is_launched & self.members.is_member & ~self.members.is_fixed
         starts = Starts(members, self.finder, is_launched, self.time)
         starts.run()
         self._is_launched[:] = False
+        self.recorder.begin(np.flatnonzero(is_launched))
         self.recorder.add_rest(np.flatnonzero(is_launched & ~members.motion.any(axis=0)), self.time)
         if starts.stuck:
             number, members.bodies[starts.stuck[0]].trajectory.started_in = starts.stuck
-            self._stop({number: Outcome.NO_ROOM})
+            self._end(number, Outcome.NO_ROOM)
 
     def _measured(self) -> Touches:
         """Returns what is touched now. Bodies that come, go or change wake those that they touch."""
         members, old, is_fresh = self.members, self._touches, self._is_fresh
-        if old and not is_fresh.any():
+        # While all slept, a mover may have set off.
+        if old and not is_fresh.any() and (self._measured_at == self.time or not self.finder.colliders.movers):
             return old
+        self._measured_at = self.time
         self.finder.broad_phase.forget()
         self._touches = touches = self.finder.find(members.poses, members.motion, self.time, is_fresh, old)
         for each in filter(None, (old, touches)):
@@ -243,20 +255,30 @@ class SolidEngine:
             self.recorder.end_flights(blows.has_answered)
             approaches = approaches_of(members, contacts, members.motion)
         caught = self._events.caught(contacts, is_struck | (approaches.is_loaded & approaches.is_closed))
-        self._stop(dict.fromkeys(caught, Outcome.CAUGHT) | endings)
+        for number, outcome in sorted((dict.fromkeys(caught, Outcome.CAUGHT) | endings).items()):
+            self._stop(number, outcome, contacts)
         return approaches
 
-    def _stop(self, endings: dict[int, Outcome]) -> None:
-        """Ends these members. The others still meet them."""
-        for body in self.release(sorted(endings)) if endings else ():
-            if not body.solid and endings[body.number] is Outcome.CAUGHT:
-                body.stick_to_what_stops_it(self.time)
-            else:
-                body.stop(endings[body.number], self.time)
-            self.members.is_present[body.number] = True
-            if not body.solid:
-                self.add_pusher(body)
-            self._ended.append(body)
+    def _stop(self, number: int, outcome: Outcome, contacts: ContactPoints) -> None:
+        """Stops a member at these contacts. The others still meet it."""
+        if self.members.is_solid[number] and outcome in _STAYING:
+            self._stopped.add(number, outcome, contacts, self.time)
+            self._pulls.remove(np.array([number]))
+            self.recorder.end_flights(np.array([number]))
+            self._is_fresh[number] = True
+        else:
+            self._end(number, outcome)
+
+    def _end(self, number: int, outcome: Outcome) -> None:
+        """Lets a member go with this outcome. A ball is a pusher from then on."""
+        (body,) = self.release([number])
+        if outcome is Outcome.CAUGHT:
+            body.stick_to_what_stops_it(self.time)
+        else:
+            body.stop(outcome, self.time)
+        if not body.solid:
+            self.add_pusher(body)
+        self._ended.append(body)
 
     def _take_step(self, end: float, latest: float = math.inf) -> None:
         """Takes a step up to `end`, or a shorter one if that cuts a corner or leaves an overlap."""
@@ -265,6 +287,7 @@ class SolidEngine:
         for tries_left in range(_MOST_TRIES - 1, -1, -1):
             end = min(max(end, math.nextafter(time, math.inf)), latest)
             self._pulls.update(time, end)
+            self._stopped.carry(time, end)
             step = SolidStep(self.members, self.finder, self._laws, self._start, end)
             if not (tries_left and (share := step.graze())):
                 if (is_clear := step.finish()) or self.is_jammed or not tries_left:

@@ -32,7 +32,7 @@ class SolidEvents:
         """
         members, speeds, endings = self._members, np.concatenate([blows.speeds, blows.speeds]), {}
         numbers = contacts.sides.ravel()
-        order = np.flatnonzero((speeds > 0.0) & members.is_awake[numbers])
+        order = np.flatnonzero((speeds > 0.0) & (members.is_awake & ~members.is_fixed)[numbers])
         order = order[np.lexsort((-speeds[order], numbers[order]))]
         before, after = members.speeds(arriving), size(members.motion[:3])
         for place in order[firsts_of(numbers[order])].tolist():
@@ -69,7 +69,8 @@ class SolidEvents:
         mixed, normal = Mixed(restitution, friction, slip_share - 1.0, *rest), body.trajectory.impacts[-1].normal
         swing = np.cross(members.motion[3:, other], contact.point[:, 0] - members.position[:, other])
         velocity: Vec = as_vec((members.motion[:3, other] + swing + contact.velocity[:, 0]).tolist())
-        share = members.mass[other] / (members.mass[number] + members.mass[other]) if members.is_awake[other] else 1.0
+        may_yield = members.is_awake[other] and not members.is_fixed[other]
+        share = members.mass[other] / (members.mass[number] + members.mass[other]) if may_yield else 1.0
         carrier, before = add_scaled(body.velocity, sub(velocity, body.velocity), share), arriving[:, number].tolist()
         motions = Motion(as_vec(before), scale(before[3:], body.radius)), Motion(body.velocity, body.spin)
         is_mirrored = body.mode.loses_whole_speed and other == members.ground
@@ -81,9 +82,8 @@ class SolidEvents:
         """Returns the bodies that are pressed on a Stop surface, or have struck one."""
         if not (stops := self._finder.colliders.stops).any():
             return []
-        is_caught = (
-            is_pressed & (contacts.parts >= 0) & stops[contacts.parts] & self._members.is_member[contacts.sides[0]]
-        )
+        may_stop = self._members.is_member & ~self._members.is_fixed
+        is_caught = is_pressed & (contacts.parts >= 0) & stops[contacts.parts] & may_stop[contacts.sides[0]]
         numbers: list[int] = np.unique(contacts.sides[0, is_caught]).tolist()
         return numbers
 

@@ -25,9 +25,9 @@ class SolidRecorder(Recorder):
         self._resting_at[:, numbers] = other._resting_at[:, numbers]
         self._held_back[:, numbers] = other._held_back[:, numbers]
 
-    def end_flights(self, is_struck: Flags) -> None:
+    def end_flights(self, chosen: Flags | Indices) -> None:
         """Makes these bodies start a new arc with their next step, since their motions have changed."""
-        self._flies[is_struck] = False
+        self._flies[chosen] = False
 
     def add_moves(self, start: float, duration: float, moves: Floats, is_free: Flags, of_joints: Floats) -> None:
         """Takes a step that begins where the members are. `of_joints` are the accelerations of joints."""
@@ -36,7 +36,7 @@ class SolidRecorder(Recorder):
         stays = is_resting & (members.speeds(moves) <= UNMOVED * members.radius) & (size(moves[3:]) <= UNTURNED)
         self._held_back = moves * stays
         own = np.flatnonzero(members.is_awake & ~stays)
-        flies = (is_free & ~is_resting & members.is_ballistic & ~members.is_jointed)[own]
+        flies = (is_free & ~is_resting & members.is_ballistic & ~(members.is_jointed | members.is_fixed))[own]
         pull = of_joints.take(own, axis=1)
         pull[:3] += members.gravity.take(own, axis=1) * (is_free & ~members.is_jointed)[own]
         motion = moves.take(own, axis=1) / duration - pull * (0.5 * duration)

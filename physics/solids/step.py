@@ -118,7 +118,7 @@ class SolidStep:
     def let_movers_in(self) -> None:
         """After a `finish` that has failed: keeps the bodies out of all else, and lets what presses them overlap."""
         members = self._members
-        is_pusher = ~members.is_own
+        is_pusher = ~members.is_member
         is_pusher[members.ground] = False
         for _ in range(_MOST_PUSHES):
             contacts = self.touches.contacts

@@ -161,6 +161,15 @@ def test_a_belt_takes_a_block_up_to_its_speed():
     assert after(crate, 1.5) == about((1.5 - 1 / (2 * 0.2 * GRAVITY), 0, 0.05), 3e-3)
 
 
+@pytest.mark.parametrize("way", [(0, 0, 1), (1, 0, 0)])
+def test_a_sleeping_die_wakes_as_its_box_suddenly_sets_off(way):
+    crate, die = block((0, 0, 0), 0.06), box([0.016] * 3, (-0.022, 0, -0.022), friction=0.4)
+    key(crate, "location", {1: (0, 0, 0), 25: (0, 0, 0), 31: np.multiply(way, 0.5)})
+    last_for(1.25)
+    assert bake_clear([die], moving=[crate])
+    assert after(die, 1.2) - after(crate, 1.2) == about((-0.022, 0, -0.022), 2e-4)
+
+
 def test_a_die_stays_in_a_cup_that_is_shaken():
     cup, die = block((0, 0, 0), 0.06), box([0.016] * 3, (0, 0, 0), restitution=0.4, friction=0.4)
     key(cup, "location", {1 + 3 * beat: (0.03 * (beat % 2), 0, 0.05 * (beat % 2)) for beat in range(9)}, "BEZIER")

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from solids.throwing import bake_clear, box
 
-from support.build import GRAVITY, bake, ball, block, ground, last_for, primitive
-from support.playback import about, after, pace, trail
+from support.build import GRAVITY, bake, ball, block, gliding, ground, key, last_for, primitive
+from support.playback import about, after, on_frame, pace, trail
 from support.rolling import hoop, ideal, rolling, spin_of, weightless
 
 LOSSES = {"restitution": 0.5, "friction": 0.5}
@@ -85,6 +85,43 @@ def test_solids_from_afar_meet_and_keep_their_states():
     assert bake_clear([spinning, striker])
     assert [after(each, 2) for each in (spinning, striker)] == about([(2, 0, 0), (-0.1, 0, 0)], 5e-3)
     assert spin_of(spinning, 1.5) == about((3, 0, 0), 0.02)
+
+
+def test_a_dart_rides_along_with_the_turning_board_that_it_has_stuck_to():
+    weightless()
+    board, dart = block((0, 0, 0), (0.1, 2, 2)), box((0.2, 0.02, 0.02), (-1.15, 0.5, 0), (2, 0, 0))
+    board.carom_collider.response = "STOP"
+    key(board, "rotation_euler", {1: (0, 0, 0), 25: (0, 0, 0), 37: (2, 0, 1), 43: (2, 0, 1), 49: (1, 0, 1)}, "BEZIER")
+    assert bake_clear([dart], moving=[board])
+    assert dart.carom.last_bake.outcome == "CAUGHT"
+    assert dart.carom.last_bake.outcome_frame == pytest.approx(13, abs=0.01)
+    for seconds in (0.8, 1.3, 1.6, 2):
+        assert after(dart, seconds, (0.5, 0, 0)) == about(after(board, seconds, (-0.5, 0.25, 0)), 5e-4)
+
+
+def test_a_collider_that_runs_over_a_stuck_solid_gets_a_warning():
+    floor, stuck = ground(), box([0.1] * 3, (0, 0, 0.1))
+    floor.carom_collider.response = "STOP"
+    plough = gliding(block((-0.5, 0, 0.1), 0.2), (0.5, 0, 0))
+    plough.name = "Plough"
+    last_for(0.75)
+    assert '"Plough" at frame 17.' in bake(stuck, floor, plough)
+    assert after(stuck, 0.75) == about((0, 0, 0.05), 3e-4)
+
+
+def test_a_solid_stops_after_its_last_bounce():
+    dropped = box([0.1] * 3, (0, 0, 1), (1, 0, 0), restitution=0.8, max_bounces=1)
+    bake(dropped, ground())
+    assert dropped.carom.last_bake.outcome == "STOPPED"
+    assert after(dropped, 2) == about(on_frame(dropped, dropped.carom.last_bake.outcome_frame), 1e-4)
+    assert after(dropped, 2)[2] == pytest.approx(0.05, abs=3e-4)
+
+
+def test_a_solid_that_starts_in_a_ball_which_cannot_give_way_is_pushed_out():
+    weightless()
+    cube = box([0.1] * 3, (0.1, 0, 0))
+    assert "pushed out" in bake(cube, ball((0, 0, 0), (0, 0.01, 0), 0.1, mode="SLIDE"))
+    assert after(cube, 0)[0] == pytest.approx(0.15, abs=1e-3)
 
 
 def test_a_wheel_stays_mounted_when_its_engine_is_taken_over():

@@ -172,18 +172,11 @@ def _about_the_path(shot: Shot, trajectory: Trajectory, frame: float) -> Iterato
         yield Notice(say("Stuck"), text, frame)
     if trajectory.crushed_by:
         yield _crushed(shot, trajectory)
-    if trajectory.breach and trajectory.breach[1] == name and shot.settings.is_jointed():
-        frame = shot.clock.frame(trajectory.breach[0])
-        text = say(
-            '"{name}" is forced past a limit of its joint at frame {frame:.2f}. '
-            "Widen its limits, or keep moving colliders from pushing it so far",
-            name=name,
-            frame=frame,
-        )
-        yield Notice(say("Forced past its limit"), text, frame)
-    elif trajectory.breach:
+    if trajectory.breach:
         time, other = trajectory.breach
         remedy, frame = say("Give it more room, and animate without jumps"), shot.clock.frame(time)
+        if shot.settings.is_jointed():
+            remedy = say("Its joint lets it give way no further. Give it more room, or check its Axis and its limits")
         if trajectory.outcome is Outcome.CAUGHT and time >= trajectory.outcome_time:
             remedy = say("It has stuck, and cannot give way to this or to anything later")
         text = phrase('"{name}" cannot be kept out of "{other}" at frame {frame:.2f}. {remedy}')

@@ -171,8 +171,8 @@ def test_a_solid_pushes_rigid_bodies_with_its_hull():
     assert body.rigid_body.collision_shape == "CONVEX_HULL"
 
 
-def test_a_slider_that_is_forced_past_its_limit_is_warned_of_in_those_words():
+def test_a_slider_that_is_forced_past_its_limit_is_told_to_check_that():
     scene().frame_end = 4
     limits = {"use_joint_limits": True, "joint_max": 0.05}
     plunger = roller(block((0, 0, 0), 1), joint="SLIDER", joint_axis="X", **limits)
-    assert "forced past a limit" in bake(plunger, gliding(block((-1.01, 0, 0), (1, 2, 2)), (1, 0, 0)))
+    assert "check its Axis and its limits" in bake(plunger, gliding(block((-1.01, 0, 0), (1, 2, 2)), (1, 0, 0)))

@@ -113,5 +113,5 @@ class _Round:
         taken, given = (
             np.bincount(groups, (impulses * each).sum(axis=0))[groups] for each in (-2.0 * self._before, changes)
         )
-        shares = np.clip(taken / np.maximum(given, TINY), 0.0, 1.0)
+        shares = np.maximum(taken, 0.0) / np.maximum(np.maximum(given, taken), TINY)
         return np.where(np.bincount(groups, self._is_powered)[groups] > 0.0, 1.0, shares)

@@ -25,7 +25,7 @@ def _stands_still(warning, frame):
     return "more times" in warning or any(int(first) - 1 <= frame <= int(last) + 1 for first, last in times)
 
 
-def excuse_for(breach, warnings, bodies, still):
+def excuse_for(breach, warnings, bodies, still, solids=()):
     """The kind of the warning that names this breach's object, and a frame by which it had not begun."""
     for warning in warnings:
         kind, frame = kind_of(warning), re.search(_FRAME, warning)
@@ -38,6 +38,8 @@ def excuse_for(breach, warnings, bodies, still):
         if (
             kind in (*_ABOUT_A_BODY, "too jerkily")
             or (kind == "cannot be kept out of" and (other in named or "anything later" in warning))
+            # A solid without room is not crushed. It stays out of what stands still, and the rest goes into it.
+            or (kind == "cannot be kept out of" and subject in solids and other not in still)
             or (kind == "is crushed" and other not in still and _stands_still(warning, breach.frame))
             or (kind == "starts inside" and other in bodies and other in named)
         ):

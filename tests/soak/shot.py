@@ -108,7 +108,7 @@ class Shot:
         bodies, still = [ball.obj.name for ball in self.bodies], [obj.name for obj in arena.still]
         excused = set()
         for pair, breach in breaches.items():
-            if excuse := excuse_for(breach, warnings, bodies, still):
+            if excuse := excuse_for(breach, warnings, bodies, still, [solid.obj.name for solid in self.solids]):
                 excused.add(excuse)
             else:
                 depth = f", up to {depths[pair]:.2%}" if breach.kind == "deep" else ""

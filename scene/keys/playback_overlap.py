@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...physics import Trajectory, Traveller
+from ...physics.core.arcs import position_on
 from ...physics.core.arrays import Floats
 from ...physics.core.segments import offsets_between
+from ...physics.core.solid import PROMISED_SOLID_DEPTH
 from ...physics.core.tolerances import FIT, PROMISED_DEPTH, PROMISED_OVERLAP, SAMPLING, SHORT_CUT
 from ...physics.core.vector_arrays import size
 from ...physics.core.vectors import Vec, as_vec, length
@@ -45,8 +47,20 @@ def is_run_into(shot: Shot, place: Vec, frame: float) -> bool:
     time, reach = shot.launched + shot.clock.time(frame), (1.0 - SHORT_CUT) * shot.body.radius
     if any(mover.touches(place, time, reach) for mover in shot.movers):
         return True
-    spheres = (other for other in others_at(shot, time) if not other.solid)
-    return any(other.distance_from(place, shot.body.segment, time) < reach + other.radius for other in spheres)
+    for other in others_at(shot, time):
+        distance = other.distance_from(place, shot.body.segment, time)
+        if not other.solid and distance < reach + other.radius:
+            return True
+        # The surface of a solid may be anywhere within its reach, so there the body must keep to its path.
+        if other.solid and distance < reach + other.solid.shape.reach and _strays(shot, place, time, other.radius):
+            return True
+    return False
+
+
+def _strays(shot: Shot, place: Vec, time: float, size: float) -> bool:
+    """Whether a place is too far from where a body with company truly is, beside something of this size."""
+    flights = (each for each in shot.company if each.name == shot.name and each.is_there(time))
+    return any(math.dist(place, each.position_at(time)) > SHORT_CUT * min(shot.body.radius, size) for each in flights)
 
 
 def others_at(shot: Shot, time: float) -> Iterator[Traveller]:
@@ -127,6 +141,23 @@ def _already_warned_from(shot: Shot, trajectory: Trajectory) -> float:
     return shot.clock.frame(min([*times, trajectory.first_crushed()]))
 
 
+def _entered_by_solids(shot: Shot, trajectory: Trajectory, centres: list[Span]) -> Iterator[Notice]:
+    """Yields a warning for each solid that a ball is too deep in at an impact, late in the timeline."""
+    if not (solids := {other.name: other.radius for other in shot.company if other.solid}):
+        return
+    spline, until = Spline.of(centres), _already_warned_from(shot, trajectory)
+    for impact in (impact for impact in trajectory.impacts if impact.surface in solids):
+        frame = shot.clock.frame(impact.time)
+        frames = float32.rounded(frame) + float32.step(frame) * np.arange(-1.0, 2.0)
+        times = [shot.clock.time(each) for each in frames.tolist()]
+        lags = [position_on(trajectory.arcs, time) for time in times] - _played_positions(spline, frames)
+        gaps = impact.speed * np.maximum(impact.time - np.array(times), 0.0)
+        allowed = min(PROMISED_DEPTH * shot.body.radius, PROMISED_SOLID_DEPTH * solids[impact.surface])
+        if frame < until and float32.step(frame) > SNAP and (lags @ impact.normal - gaps).max() > allowed:
+            yield _warning(shot.name, impact.surface, frames[0])
+            del solids[impact.surface]
+
+
 class PlaybackOverlapCheck:
     """Compares the keys of spheres and capsules that meet, if a rounded time can matter at their speeds."""
 
@@ -141,6 +172,7 @@ class PlaybackOverlapCheck:
         self._bodies.append((shot, centres, _already_warned_from(shot, trajectory)))
         if shot.settings.key_mode == "FRAMES":
             return
+        shot.notices.extend(_entered_by_solids(shot, trajectory, centres))
         step = float32.step(max(abs(shot.clock.start), abs(shot.clock.end)))
         fastest = max(length(arc.velocity) for arc in trajectory.arcs) / shot.clock.least_fps
         # Keys that had to be parted are off by more than a step.

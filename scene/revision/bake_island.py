@@ -17,7 +17,6 @@ from ..probe.conflicts import is_linked
 from ..probe.detail import is_shown
 from ..probe.selection import Selection, ridden_bodies
 from ..properties.events import others_in
-from ..properties.pin_settings import side_of
 from ..properties.settings import settings_of
 from ..simulate.solving import Solved
 from ..staleness.bake_inputs import company_of, leave_companies
@@ -131,9 +130,6 @@ class BakeIsland:
             if obj in self._outside and self._first_impact(obj, body) < self._until:
                 yield obj
         layers, company = settings_of(body).layers(), company_of(body)
-        if self._until == math.inf and _is_a_pinned_solid(body):
-            # A near miss changes the steps of a solid, so what Solve has found holds only among the same bodies.
-            yield from (obj for obj in self._others if settings_of(obj).layers() & layers)
         may_have_met = (any(layers & bits for bits in self._layers) or company) and not _awaits_next_shot(body)
         if may_have_met and (path := self._path(body)):
             for obj in self._near(path.box()):
@@ -236,13 +232,6 @@ def leave_companies_unless_met(bodies: Sequence[Object], scene: Scene, view_laye
         island = BakeIsland(Selection(view_layer, bodies, None), scene, view_layer)
         if not (island.selection.taken_in or island.notices):
             leave_companies(bodies, scene)
-
-
-def _is_a_pinned_solid(obj: Object) -> bool:
-    """Whether it has pins and is a solid, as far as its settings and its last bake tell."""
-    settings = settings_of(obj)
-    is_solid = settings.must_be_solid() or settings.last_bake.reach or any(map(side_of, settings.pins))
-    return bool(settings.pins and settings.may_be_solid() and is_solid)
 
 
 def _awaits_next_shot(obj: Object) -> bool:

@@ -29,6 +29,9 @@ from .kept_shots import baked_shape
 _CONTACT_MARGIN = 0.05
 # Spheres that start deeper in each other than this share of the smaller radius pass through until they are clear.
 _PASS_THROUGH_DEPTH = 0.5
+# In its reaches: a solid with pins counts as a sphere of this radius. A near miss changes its steps and so its tumble,
+# and what Solve has found holds only among the same bodies.
+_NEAR_MISS = 3.0
 
 
 class SampledPath(NamedTuple):
@@ -88,7 +91,8 @@ def simulated_path(shot: Shot, trajectory: Trajectory) -> SampledPath:
     clock, arcs = shot.clock, trajectory.arcs
     frames = _sample_frames([clock.frame(arc.start) for arc in arcs], clock.launch, clock.end)
     centres = [position_on(arcs, clock.time(frame)) for frame in frames.tolist()]
-    return SampledPath.through(frames, np.array(centres), shot.body.reach, shot.body.segment, bool(shot.solid))
+    radius = shot.body.reach * (_NEAR_MISS if shot.solid and shot.solid.is_directed else 1.0)
+    return SampledPath.through(frames, np.array(centres), radius, shot.body.segment, bool(shot.solid))
 
 
 def _sample_frames(corners: Sequence[float], first: float, last: float) -> Floats:
@@ -110,6 +114,7 @@ class BakedPath:
         middle, self.offset, self.segment = (as_vec(shape.get(name, ZERO)) for name in vectors)
         self.radius, self.middle = shape.get("reach") or shape["radius"] + settings.margin, Vector(middle)
         self._is_solid = bool(shape.get("reach"))
+        self.radius *= _NEAR_MISS if self._is_solid and settings.is_directed() else 1.0
         is_held = obj.constraints or (obj.parent and (obj.parent_type != "OBJECT" or probe.changes(obj.parent)))
         is_offset = any(self.middle[:]) or is_animated(obj, ("delta_location",)) or strips_animate(obj, "location")
         #: Whether its location keys alone say where it is.

@@ -5,6 +5,7 @@ import pytest
 from soak import shapes, solid_shapes
 from soak.arena import mesh_object
 from soak.chance import Chance, turn
+from soak.shot import Shot
 from solids.throwing import bake_all, inspected, solid, sphere
 
 from support.build import block, last_for, sheet
@@ -106,3 +107,16 @@ def test_a_thin_solid_at_50_metres_a_second_passes_through_nothing(seed, thin, t
     else:
         other = solid(solid_shapes.coin(chance), 0.012, (1, 0, 0), (-50, 0, 0), chance.rotation(), **settings)
         assert stay_clear([body, other])
+
+
+PINNED = {
+    "a triangle reaches further into a start than the margin": (101, 20),
+    "a ball's location is held for its spin while a solid runs into it": (102, 199),
+    "a ball's key is rounded late in the timeline": (102, 82),
+}
+
+
+@pytest.mark.one_version
+@pytest.mark.parametrize("name", PINNED)
+def test_a_shot_of_the_soak(name):
+    assert Shot(*PINNED[name], solid_share=1).run()["failures"] == []

@@ -329,3 +329,13 @@ def test_a_solid_is_not_held_and_does_not_loop(wish):
         pin(body, "HOLD", (0.1, 0, 0.1), 6)
     text = refused(body, ground())
     assert '"Die"' in text and "Shape to Sphere" in text
+
+
+@pytest.mark.parametrize(("aside", "is_taken_in"), [(0.04, True), (1, False)])
+def test_a_die_with_a_pin_takes_in_only_the_baked_bodies_that_come_near(aside, is_taken_in):
+    floor, other, body = ground(), marble((0, aside, HALF), (0, 0, 0)), lying_die()
+    bake(other, floor)
+    pin(body, "REST", None, side_up="Z")
+    launch(other, (-0.1, 0, 0))
+    bake(body, floor)
+    assert (on_frame(other, 30)[0] < -0.01) == is_taken_in

@@ -68,6 +68,9 @@ class Unguarded(NamedTuple):
     pairs: PiecePairs
     gaps: Gaps
 
+    def take(self, chosen: Indices) -> "Unguarded":
+        return Unguarded(self.pairs.take(chosen), self.gaps.take(chosen))
+
 
 class Touches(NamedTuple):
     """All that is near at one time."""

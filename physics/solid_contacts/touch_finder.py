@@ -14,6 +14,7 @@ from .manifolds import thinned
 from .members import Members, Poses
 from .mounts import Mounts
 from .narrow_phase import NarrowPhase
+from .passing import Passing
 from .pushers import Pushers
 
 
@@ -22,7 +23,7 @@ class TouchFinder:
 
     def __init__(self, members: Members) -> None:
         self._members, self.colliders = members, ColliderTable(len(members.radius))
-        self.pushers, self.mounts = Pushers(members), Mounts(members)
+        self.pushers, self.mounts, self.passing = Pushers(members), Mounts(members), Passing()
         self.broad_phase = SolidBroadPhase(members, self.colliders, self.pushers, self.mounts)
         # For each joint: the part that its limits stand for.
         self._limit_parts = np.zeros_like(members.layers)
@@ -66,17 +67,29 @@ class TouchFinder:
         """
         narrow = NarrowPhase(self._members, poses, motion, is_active)
         found = list(narrow.measure(self.broad_phase.near_pairs(poses, motion, time)))
-        contacts = thinned(self._members, ContactPoints.joined([each for each, _ in found]))
-        all_contacts, gaps = [contacts, narrow.of_limits(self._limit_parts)], [each for _, each in found]
+        contacts, gaps = ContactPoints.joined([each for each, _ in found]), [each for _, each in found]
+        unguarded = narrow.unguarded
+        if passing := self.passing:
+            passing.note(contacts)
+            contacts, gaps = contacts.take(passing.others(contacts)), [each.take(passing.others(each)) for each in gaps]
+            unguarded = [each.take(rows) for each in unguarded if len(rows := passing.others(each.gaps))]
+        all_contacts = [thinned(self._members, contacts), narrow.of_limits(self._limit_parts)]
         if before and not is_active[self._members.is_member].all():
             all_contacts.append(before.contacts.take(self._unchanged(before.contacts, is_active)))
             gaps.append(before.gaps.take(self._unchanged(before.gaps, is_active)))
         room = 0.5 * self.broad_phase.skin
-        return Touches(ContactPoints.joined(all_contacts), Gaps.joined(gaps), narrow.unguarded, room)
+        return Touches(ContactPoints.joined(all_contacts), Gaps.joined(gaps), unguarded, room)
 
     def are_on_movers(self, rows: ContactPoints | Gaps) -> Flags:
         are_on_movers: Flags = self._is_movers[rows.parts]
         return are_on_movers
+
+    def are_pressing(self, contacts: ContactPoints) -> Flags:
+        """Whether each contact is with a mover or a pusher, which nothing holds back."""
+        is_pusher = ~self._members.is_member
+        is_pusher[self._members.ground] = False
+        are_pressing: Flags = self.are_on_movers(contacts) | is_pusher[contacts.sides].any(axis=0)
+        return are_pressing
 
     def _unchanged(self, rows: ContactPoints | Gaps, is_active: Flags) -> Indices:
         is_there = self._members.is_present & ~is_active

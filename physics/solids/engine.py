@@ -142,6 +142,9 @@ class SolidEngine:
         self.work += max(int(members.is_awake.sum()), _LEAST_WORK)
         if self.is_jammed:
             self._events.note_breaches(contacts, step.end - step.duration)
+        if self.is_jammed or self.finder.passing:
+            pressing = contacts.take(np.flatnonzero(self.finder.are_pressing(contacts)))
+            self._is_fresh |= members.is_member & self.finder.passing.update(pressing)
 
     def end_ranges(self) -> None:
         """Ends the bodies whose time is over."""
@@ -180,7 +183,7 @@ class SolidEngine:
         is_active = members.is_awake | is_moving
         if members.is_member.any() and (is_active.any() or self._has_moving_colliders()):
             self._start = StepStart(time, touches, approaches, self._lags, is_active, self._was_on_crease)
-            duration, left = step_length(members, touches, approaches), latest - time
+            duration, left = step_length(members, touches, approaches, not self.is_jammed), latest - time
             # The last two steps before a change are even, so that the last is no sliver.
             self._take_step(time + (duration if left > 2.0 * duration else left / math.ceil(left / duration)), latest)
 
@@ -233,7 +236,8 @@ class SolidEngine:
         if old:
             renewed = np.flatnonzero(is_fresh[old.contacts.sides].any(axis=0) | self.finder.are_on_movers(old.contacts))
             hand_on_forces(members, old.contacts.take(renewed), touches.contacts, members.poses)
-            self._touches = touches = touches._replace(unguarded=touches.unguarded + old.unguarded)
+            if not is_fresh[members.is_member].all():
+                self._touches = touches = touches._replace(unguarded=touches.unguarded + old.unguarded)
         is_fresh[:] = False
         return touches
 

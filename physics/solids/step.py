@@ -117,12 +117,9 @@ class SolidStep:
 
     def let_movers_in(self) -> None:
         """After a `finish` that has failed: keeps the bodies out of all else, and lets what presses them overlap."""
-        members = self._members
-        is_pusher = ~members.is_member
-        is_pusher[members.ground] = False
         for _ in range(_MOST_PUSHES):
             contacts = self.touches.contacts
-            is_pressing = self._finder.are_on_movers(contacts) | is_pusher[contacts.sides].any(axis=0)
+            is_pressing = self._finder.are_pressing(contacts)
             firm = contacts.take(np.flatnonzero(~is_pressing))
             if not (is_pressing.any() and self._push_apart(self.poses, firm, firm.gap)):
                 break

@@ -27,8 +27,8 @@ _DUE = 1.2
 _LEAST_SHARE = 0.005
 
 
-def step_length(members: Members, touches: Touches, approaches: Approaches) -> float:
-    """Returns the seconds that the next step may last."""
+def step_length(members: Members, touches: Touches, approaches: Approaches, heeds_impacts: bool) -> float:
+    """Returns the seconds that the next step may last. In a jam there is no end of impacts, so none is heeded."""
     is_awake, motion = members.is_awake, members.motion
     longest = float(members.longest_steps().min(where=is_awake, initial=LONGEST_STEP))
     falling = members.gravity * (is_awake * 0.5 * longest)
@@ -39,7 +39,8 @@ def step_length(members: Members, touches: Touches, approaches: Approaches) -> f
         _closing_rate(members, touches.gaps, falling),
         _contact_rate(members, touches.contacts),
     ]
-    return _up_to_an_impact(members, touches.contacts, approaches, 1.0 / float(max(rates)))
+    duration = 1.0 / float(max(rates))
+    return _up_to_an_impact(members, touches.contacts, approaches, duration) if heeds_impacts else duration
 
 
 def _closing_rate(members: Members, gaps: Gaps, falling: Floats) -> float:

@@ -182,6 +182,6 @@ def test_a_die_stays_in_a_cup_that_is_shaken():
 def test_a_solid_that_a_press_leaves_no_room_gets_a_warning_and_stays_out_of_the_floor():
     cube, press = box([0.1] * 3, (0, 0, 0.05), friction=1), gliding(block((0, 0, 0.65), 1), (0, 0, -0.2))
     press.name, form = "Press", Form(cube)
-    last_for(0.5)
+    last_for(1)
     assert "Press" in bake(cube, press, floor := ground())
     assert {other for _, other in inspected([form], [floor], [press]).breaches} == {"Press"}

@@ -53,6 +53,11 @@ class SolidMotion:
         )
         return angles
 
+    def turned_by(self, times: Floats) -> Floats:
+        """Returns the sum of all the angles that it has turned through by these times, about whatever axes."""
+        angles: Floats = np.interp(times, self._ends, np.append(0.0, self.orientation.angles.cumsum()))
+        return angles
+
     def _places(self, times: Floats) -> tuple[Indices, Floats]:
         """Returns for each time the number of its arc, and the share of that which has passed."""
         table = self._table

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from ...physics.core.arrays import Floats
 from ...physics.core.solid import PROMISED_SOLID_DEPTH
 from ...physics.core.tolerances import FIT, FLOAT32_EPSILON, SHORT_CUT
 from ...physics.fit.spans import Spline, Track
@@ -48,6 +49,19 @@ def check_swing(shot: Shot, turning: Spline, locations: Spline) -> None:
 def check_solid_swing(shot: Shot, turning: Spline) -> None:
     """Warns if a solid is so far from its object's origin that rounding in its keyed rotation may break the promise."""
     _warn_of_swing(shot, _coarse_frames(shot, turning, 0.5 * PROMISED_SOLID_DEPTH * shot.radius))
+
+
+def check_solid_turns(shot: Shot, frames: Floats, turns: Floats, reach: float) -> None:
+    """Warns if a solid turns too far between keys that cannot be closer. Each of `turns` begins on one of `frames`."""
+    arm = reach + math.hypot(*shot.pose.parent[:3, :3] @ (shot.pose.scale * shot.middle))
+    if len(late := frames[arm * turns * turns / 8.0 > PROMISED_SOLID_DEPTH * shot.radius]):
+        text = say(
+            '"{name}" spins faster than keys can follow, and may stray from its path from frame {frame:.2f}. '
+            "Lower its speed or its spin, or bake it earlier in the timeline",
+            name=shot.name,
+            frame=late[0],
+        )
+        shot.notices.append(Notice(say("Spins too fast for keys"), text, float(late[0])))
 
 
 def _coarse_frames(shot: Shot, turning: Spline, distance: float) -> list[float]:

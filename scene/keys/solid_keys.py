@@ -22,7 +22,7 @@ from ..base.tolerances import COMPANY_STRAY, FINEST_GAP, SNAP, SOLID_STRAY
 from ..inputs.shot import Shot
 from ..probe.dependencies import jump_frames
 from .channels import pose_reader
-from .drift_warnings import check_solid_swing, warn_too_fast
+from .drift_warnings import check_solid_swing, check_solid_turns, warn_too_fast
 from .path_keys import check_within_float32, exact_spans, on_ramp
 from .rotation_charts import Chart, times_near
 from .rotation_keys import key_gap
@@ -121,6 +121,15 @@ class SolidFitter:
         time_error = max(SNAP, float32.step(max(-clock.start, clock.end)))
         location, turning = map(self._playable, fit.splines(knots, time_error))
         self._store(location, turning, chart)
+        if not self._channels.has_one_angle:
+            self._check_crowded(frames)
+
+    def _check_crowded(self, frames: Floats) -> None:
+        """Looks how far it turns between the samples that have no room for another."""
+        places, clock = np.flatnonzero(np.diff(frames) < 2.0 * least_gaps(frames[1:])), self._shot.clock
+        ends = np.array([[clock.time(frame) for frame in frames[each].tolist()] for each in (places, places + 1)])
+        before, after = self._motion.turned_by(ends)
+        check_solid_turns(self._shot, frames[places], after - before, self._channels.reach)
 
     def _sampled(self, frames: Floats) -> Generator[None, None, Floats]:
         table = yield from self._channels.sampled(frames)

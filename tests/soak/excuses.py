@@ -5,7 +5,12 @@ import re
 # In frames: messages round theirs, and late in the timeline keys are moved to times that can be stored.
 _SLACK = 0.26
 _FRAME = r"frame (-?[\d.]*\d)"
-_ABOUT_A_BODY = "may pass through surfaces", "too jittery to cancel out", "too far from its origin"
+_ABOUT_A_BODY = (
+    "may pass through surfaces",
+    "too jittery to cancel out",
+    "too far from its origin",
+    "spins faster than keys",
+)
 _KINDS = (
     *_ABOUT_A_BODY,
     *("cannot be kept out of", "is crushed", "starts inside", "too jerkily", "is stuck"),

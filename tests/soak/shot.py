@@ -79,7 +79,8 @@ class Shot:
         self.result["messages"] = [message]
         if kind == "has no room":
             ball = next(ball for ball in self._spheres if f'"{ball.obj.name}"' in message)
-            if self._has_room(ball):
+            # Only colliders are looked at for room, so nothing can be said of a ball that starts in a solid.
+            if not any(f'overlaps "{solid.obj.name}"' in message for solid in self.solids) and self._has_room(ball):
                 self._fail("needless refusal", message)
         elif kind not in ("too far for keys", "is driven past"):
             self._fail("needless refusal", message)

@@ -113,6 +113,7 @@ PINNED = {
     "a triangle reaches further into a start than the margin": (101, 20),
     "a ball's location is held for its spin while a solid runs into it": (102, 199),
     "a ball's key is rounded late in the timeline": (102, 82),
+    "a solid tumbles faster than late keys can follow": (104, 14),
 }
 
 

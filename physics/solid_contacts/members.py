@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Flags, Floats, Indices
-from ..core.rotation_arrays import rotations_by, undone
+from ..core.rotation_arrays import applied, rotations_by, undone
 from ..core.solid import Joint, Solid
 from ..core.tolerances import TINY
-from ..core.vector_arrays import size
+from ..core.vector_arrays import dot, size
 from ..heap.balls import Balls
 from ..heap.rows import Inertia
 from ..stepped.traveller import Traveller
@@ -134,6 +134,7 @@ class Members(Balls):
         self.motion[:, number] = freedom * (freedom @ self.motion[:, number])
         self.inverse_mass[:, number] = 0.0 if joint.is_hinge else mobility
         self.own_inverse[number] = np.outer(axis, axis) * mobility * joint.is_hinge
+        self.own_inertia[number] = np.outer(axis, axis) / mobility
         self.centre_of_mass[:, number], self.limits[:, number] = centre, (joint.least, joint.most)
         self.stiffness[number] = joint.spring / self._unit_mass * mobility
         self.damping[number], self.rest[number], self.resisting_arm[number] = joint.damping, joint.rest, 0.0
@@ -158,6 +159,12 @@ class Members(Balls):
         """Returns a bound on the speed of any point of each body's surface, for motions or for moves."""
         speeds: Floats = size(motion[:3]) + size(motion[3:]) * self.turning_reach
         return speeds
+
+    def energies(self, motion: Floats) -> Floats:
+        """Returns the kinetic energies that the bodies would have with these motions."""
+        spins = undone(self.turn, motion[3:])
+        doubled: Floats = self.mass * dot(motion[:3], motion[:3]) + dot(spins, applied(self.own_inertia, spins))
+        return 0.5 * doubled
 
     def inertia_at(self, turn: Floats, weights: Floats | Flags) -> Inertia:
         """Returns what an impulse does to each body when it is turned like this, times a weight for each."""

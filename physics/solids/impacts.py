@@ -18,6 +18,7 @@ from ..solid_contacts.contacts import ContactPoints
 from ..solid_contacts.members import Members
 from .approaches import Approaches, approaches_of
 from .contact_rows import ContactLaws, jacobian_of, solved
+from .wedges import shares_kept
 
 # A count: the most rounds of impacts. The next step absorbs what is still closing after them.
 _MOST_ROUNDS = 40
@@ -44,6 +45,7 @@ def solve_impacts(members: Members, laws: ContactLaws, contacts: ContactPoints, 
     blows = Blows(np.zeros(len(contacts)), np.zeros(len(contacts)), np.zeros_like(members.is_awake))
     is_pair = members.is_awake[contacts.sides].all(axis=0)
     takes_part, faint = approaches.is_loaded | ~is_pair, np.zeros(len(contacts))
+    arriving = members.motion.copy()
     for number in range(_MOST_ROUNDS):
         is_struck = approaches.is_blow & (approaches.closing > faint) & members.is_awake[contacts.sides].any(axis=0)
         if not is_struck.any():
@@ -61,6 +63,7 @@ def solve_impacts(members: Members, laws: ContactLaws, contacts: ContactPoints, 
         blows.speeds[chosen[is_first]] = speeds[is_first]
         blows.has_answered[contacts.sides.take(chosen, axis=1)] = True
         approaches = approaches_of(members, contacts, members.motion)
+    members.motion *= shares_kept(members, laws, contacts, arriving, members.motion)
     return blows
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.arrays import Flags, Floats, Indices
-from ..core.rotation_arrays import applied, undone
+from ..core.rotation_arrays import undone
 from ..core.tolerances import FLAT, TINY
 from ..core.vector_arrays import cross, dot, ranges, size
 from ..solid_contacts.contacts import ContactPoints
@@ -60,10 +60,7 @@ def regained(members: Members, contacts: ContactPoints, losses: Floats, motion: 
     if len(places := np.flatnonzero(~is_smooth)):
         normals = contacts.normal.take(rows[hardest[places]], axis=1)
         is_smooth[places] = _roll_roundly(members, numbers[places], normals, own[:, places])
-    spins = undone(members.turn[numbers], own[3:])
-    turning = dot(spins, applied(members.own_inertia[numbers], spins))
-    energies = 0.5 * (members.mass[numbers] * dot(own[:3], own[:3]) + turning)
-    shares = np.bincount(a[rows], losses[rows])[numbers] / np.maximum(energies, TINY)
+    shares = np.bincount(a[rows], losses[rows])[numbers] / np.maximum(members.energies(motion)[numbers], TINY)
     # No gentle crease takes more than this, so a greater loss is that of a landing.
     is_smooth &= np.abs(shares) <= 1.0 - np.square(members.smooth_cosine[numbers])
     factors[numbers[is_smooth]] = np.sqrt(1.0 + shares[is_smooth]) - 1.0

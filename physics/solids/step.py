@@ -22,6 +22,7 @@ from .grazes import first_graze
 from .loads import solve_loads
 from .overlaps import are_too_deep, pushed_apart
 from .smooth_rolling import regained
+from .wedges import shares_kept
 
 # A count: the most times that bodies are pushed apart at the end of a step, and measured again.
 _MOST_PUSHES = 5
@@ -63,9 +64,11 @@ class SolidStep:
         self.is_on_crease[contacts.sides[0, approaches.is_crease]] = True
         if len(self._loaded):
             loads = solve_loads(members, laws, self._loaded, mean, duration, start.lags)
-            self._loaded.force[:], self.resistance, mean = loads.forces, loads.resistance, mean + loads.change
+            shares = shares_kept(members, laws, self._loaded, mean, mean + loads.change)
+            change = loads.change + (mean + loads.change) * (shares - 1.0)
+            self._loaded.force[:], self.resistance, mean = loads.forces, loads.resistance, mean + change
             is_on_crease = self.is_on_crease | start.was_on_crease
-            self._motion += loads.change + regained(members, self._loaded, loads.losses, mean, is_on_crease)
+            self._motion += change + regained(members, self._loaded, loads.losses, mean, is_on_crease)
             self.is_free = ~loads.change.any(axis=0)
         #: For each body: its shift and its rotation vector.
         self.moves: Floats = mean * duration

@@ -114,6 +114,7 @@ PINNED = {
     "a ball's location is held for its spin while a solid runs into it": (102, 199),
     "a ball's key is rounded late in the timeline": (102, 82),
     "a solid tumbles faster than late keys can follow": (104, 14),
+    "a capsule drives a hinge through its dead centre": (104, 251),
 }
 
 

@@ -73,7 +73,7 @@ class TouchFinder:
             passing.note(contacts)
             contacts, gaps = contacts.take(passing.others(contacts)), [each.take(passing.others(each)) for each in gaps]
             unguarded = [each.take(rows) for each in unguarded if len(rows := passing.others(each.gaps))]
-        all_contacts = [thinned(self._members, contacts), narrow.of_limits(self._limit_parts)]
+        all_contacts = [thinned(self._members, self.mounts.unhidden(contacts)), narrow.of_limits(self._limit_parts)]
         if before and not is_active[self._members.is_member].all():
             all_contacts.append(before.contacts.take(self._unchanged(before.contacts, is_active)))
             gaps.append(before.gaps.take(self._unchanged(before.gaps, is_active)))

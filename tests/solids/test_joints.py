@@ -7,7 +7,7 @@ import pytest
 from mathutils import Matrix
 from solids.throwing import bake_clear, box
 
-from support.build import GRAVITY, bake, ball, block, gliding, ground, last_for, primitive, refusal
+from support.build import GRAVITY, bake, ball, block, gliding, ground, last_for, primitive, refusal, terrain
 from support.playback import about, after, key_times, pace, trail
 from support.rolling import as_vector, ideal, spin_of, turn_of, weightless
 
@@ -157,6 +157,45 @@ def test_a_lid_comes_to_lie_on_a_collider():
     lid = rod(0.2, 2.5, restitution=0.2)
     assert bake_clear([lid], still=[block((-0.15, 0, -0.052), 0.1)])
     assert angle(lid, 2) == pytest.approx(math.pi / 2, abs=1e-3)
+
+
+@pytest.mark.parametrize(("pivot", "sunk"), [(0.5, 0), (0, 0), (0, 0.002)])
+@pytest.mark.parametrize("cells", [1, 30])
+def test_a_flap_that_is_hinged_on_the_floor_falls_flat_on_it(cells, pivot, sunk):
+    flap = jointed("HINGE", (0.01, 0.1, 0.2), (0, 0, -sunk), spin=(0, 3, 0), restitution=0.2)
+    flap.data.transform(Matrix.Translation((-pivot, 0, 0.5)))
+    assert bake(flap, terrain(0.5, cells, lambda x, y: 0)) == ""
+    # With its pivot in the middle, half of its foot goes into the floor, and it is propped up a little.
+    assert (1.25 if pivot == 0 else 1.569) < angle(flap, 2) < 1.572
+
+
+@pytest.mark.parametrize("pivot", [(-0.5, 0, -0.5), (-0.5, 0, 0), (-0.45, 0, 0)])
+def test_a_lid_that_starts_shut_stays_on_its_box_and_can_be_thrown_open(pivot):
+    crate = block((0, 0, -0.1), 0.2)
+    lid = jointed("HINGE", (0.2, 0.2, 0.01), np.multiply(pivot, (0.2, 0, 0.01)) + np.array((0, 0, 0.005)))
+    lid.data.transform(Matrix.Translation(np.negative(pivot)))
+    assert bake(lid, crate) == ""
+    assert angle(lid, 2) == pytest.approx(0, abs=1e-3)
+    lid.carom.spin = 0, -8, 0
+    assert bake(lid, crate) == ""
+    assert angle(lid, 0.1) < -0.3
+    assert angle(lid, 2) == pytest.approx(0, abs=1e-3)
+
+
+def test_a_see_saw_tips_on_its_fulcrum_until_an_end_meets_the_floor():
+    plank = jointed("HINGE", (0.4, 0.1, 0.006), (0, 0, 0.053), spin=(0, 1, 0))
+    fulcrum = block((0, 0, 0.05 - 0.02 * math.sqrt(2)), (0.04, 0.12, 0.04))
+    fulcrum.rotation_euler.y = math.pi / 4
+    assert bake(plank, fulcrum, ground()) == ""
+    assert after(plank, 2, (0.5, 0, -0.5))[2] == pytest.approx(0, abs=1e-4)
+
+
+@pytest.mark.parametrize("radius", [0.001, 0.0025, 0.008])
+def test_a_plank_turns_freely_on_an_axle_of_any_thickness(radius):
+    plank = jointed("HINGE", (0.2, 0.03, 0.004), spin=(0, 5, 0), friction=1)
+    axle = primitive("cylinder", radius=radius, depth=0.06, rotation=(math.pi / 2, 0, 0))
+    assert bake(plank, axle) == ""
+    assert spin_of(plank, 1.5)[1] == pytest.approx(5, rel=0.01)
 
 
 def test_one_hinged_part_drives_another():

@@ -268,10 +268,14 @@ class Crowd:
             return
         if met and _lasts(nearest := min(met, key=lambda constraint: constraint.gap), since):
             nearest.settle()
-        if island.is_large() and self._is_collapsing(island):
+        if island.is_large() and self._may_heap(island) and self._is_collapsing(island):
             self._rounds.take(island.members)
         else:
             self._go_on(island, must_step=not since)
+
+    def _may_heap(self, island: Island) -> bool:
+        """Whether the heap can take an island. Near solids it would at once hand driven bodies back, without end."""
+        return not (self._solids and any(body.mode.is_driven for body in island.members))
 
     def _is_collapsing(self, island: Island) -> bool:
         """Counts an impact in a large island. Returns whether there have been so many that it is as good as a heap."""
@@ -291,7 +295,7 @@ class Crowd:
             self._schedules[body].island = None
         stays_whole = must_step and all(not body.is_fixed(time) and time < body.end for body in island.members)
         pending, alone = ([island], []) if stays_whole else island.split()
-        large = [part for part in pending if part.is_a_heap(self._timetable.close_by(part))]
+        large = [part for part in pending if part.is_a_heap(self._timetable.close_by(part)) and self._may_heap(part)]
         going, ended = _stepped([part for part in pending if part not in large], must_step)
         # Their old boxes would lead the first to be checked against paths that are not there yet.
         self._timetable.broad_phase.remove(island.members)

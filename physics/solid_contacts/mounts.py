@@ -23,6 +23,8 @@ _PIERCED = 1.1
 _BESIDE = 0.9
 # In the hinge's radii: a seat hides the contacts that are up to so much further from the axis than the first ones.
 _SEAT = 4.0
+# In its reaches: it hides none that are further from the axis than this.
+_WIDEST_SEAT = 0.3
 # A count of bits: a triangle's index in its collider has no more.
 _INDEX_BITS = 42
 
@@ -47,8 +49,10 @@ class Mounts:
         is_mount, is_collider = _are_mounts(contacts, ways), contacts.parts != NO_PART
         is_beside = np.abs(dot(members.freedom[3:, number, None], contacts.normal)) > _BESIDE
         is_seat = is_mount & is_collider & members.is_hinge[number] & ~is_beside
+        is_seat &= size(ways) <= (widest := _WIDEST_SEAT * members.reach[number])
         for part, arm in zip(contacts.parts[is_seat].tolist(), size(ways)[is_seat].tolist(), strict=True):
-            self._seats[number, part] = max(self._seats.get((number, part), 0.0), arm + _SEAT * members.radius[number])
+            radius = min(arm + _SEAT * members.radius[number], widest)
+            self._seats[number, part] = max(self._seats.get((number, part), 0.0), radius)
         is_dropped = is_mount & is_collider & ~(is_seat & (contacts.gap > -_PIERCED * contacts.scale))
         if len(keys := _triangle_keys(*contacts.labels[2:, is_dropped])):
             self._triangles[number] = np.union1d(self._triangles.get(number, keys), keys)

@@ -215,6 +215,7 @@ class SolidEngine:
         starts = Starts(members, self.finder, is_launched, self.time)
         starts.run()
         self._is_launched[:] = False
+        self._events.note_breaches(starts.left_over, self.time)
         self.recorder.begin(np.flatnonzero(is_launched))
         self.recorder.add_rest(np.flatnonzero(is_launched & ~members.motion.any(axis=0)), self.time)
         if starts.stuck:

@@ -28,6 +28,8 @@ class Starts:
         self._members, self._finder, self._is_new, self._time = members, finder, is_new, time
         #: After `run`: a body that has no room, and the name of what it overlaps.
         self.stuck: tuple[int, str] | None = None
+        #: After `run`: the contacts in which a jointed solid starts too deep in a pusher, since neither can be moved.
+        self.left_over = ContactPoints.joined([])
 
     def _contacts(self) -> ContactPoints:
         members = self._members
@@ -42,6 +44,9 @@ class Starts:
             while finder.mounts.add(number, contacts):
                 finder.broad_phase.forget()
                 contacts = self._contacts()
+        is_deep = contacts.gap < -PROMISED_SOLID_DEPTH * contacts.scale
+        is_held = (members.is_jointed | ~members.is_member)[contacts.sides].all(axis=0)
+        self.left_over = contacts.take(np.flatnonzero(is_deep & is_held))
         may_move, origins = self._is_new & ~members.is_jointed, members.position.copy()
         least, stale, random = np.inf, 0, np.random.default_rng(0)
         for _ in range(_MOST_ROUNDS):

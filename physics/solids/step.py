@@ -22,7 +22,7 @@ from .grazes import first_graze
 from .loads import solve_loads
 from .overlaps import are_too_deep, pushed_apart
 from .smooth_rolling import regained
-from .wedges import shares_kept
+from .wedges import MOST_GAIN, shares_kept
 
 # A count: the most times that bodies are pushed apart at the end of a step, and measured again.
 _MOST_PUSHES = 5
@@ -84,6 +84,9 @@ class SolidStep:
         if not are_too_deep(contacts, gaps).any():
             return False
         pushes = pushed_apart(members, poses, contacts, gaps, members.is_awake)
+        # At a dead centre the least move that parts two things is a long one, which could lead through others.
+        longest = -MOST_GAIN * gaps.min()
+        pushes *= longest / np.maximum(members.speeds(pushes), longest)
         self.moves += pushes
         self.is_free &= ~pushes.any(axis=0)
         return bool(pushes.any())

@@ -8,8 +8,8 @@ from ..solid_contacts.contacts import ContactPoints
 from ..solid_contacts.members import Members
 from .contact_rows import ContactLaws
 
-# A multiple of the speed of what presses it: the most that a body gains. Beyond that it jams.
-_MOST_GAIN = 20.0
+#: A multiple of the speed of what presses it: the most that a body gains. Beyond that it jams.
+MOST_GAIN = 20.0
 # A factor: one bounce at such a speed cannot raise the energy by so much, and only a wedge can.
 _WEDGED = 1.5
 
@@ -28,7 +28,7 @@ def shares_kept(members: Members, laws: ContactLaws, contacts: ContactPoints, be
     pressing, fastest = contacts.take(rows), np.zeros_like(shares)
     np.maximum.at(fastest, pressing.sides.ravel(), np.tile(speeds[rows], 2))
     energies, total = members.energies(after) * members.is_awake, members.energies(before) @ members.is_awake
-    most = np.maximum(0.5 * members.mass * np.square(_MOST_GAIN * fastest), total)
+    most = np.maximum(0.5 * members.mass * np.square(MOST_GAIN * fastest), total)
     if (is_over := (fastest > 0.0) & (energies > most) & ~members.is_fixed).any():
         law = laws.of(pressing)
         is_over[pressing.sides[:, (np.asarray(law.kick) > 0.0) | (np.asarray(law.restitution) > 1.0)]] = False

@@ -37,6 +37,8 @@ _SAFE_CLEARANCE = 1.5
 _RAMP_STRAY = 0.25 * ARRIVAL
 # A share of `FIT`. A huge one is fitted no finer than this, or it would get too many keys.
 _FINEST_SHARE = 0.1
+# In a solid's half thicknesses: the radius of a ball whose fit uses up half of that solid's promise.
+_THIN_SOLID = 4.0
 
 
 def table_of(trajectory: Trajectory) -> ArcTable | None:
@@ -52,9 +54,15 @@ def rough_stretches(bodies: Sequence[tuple[Trajectory, ArcTable | None, Shot]]) 
     rolled = {shot: Rolled(table, shot.world, shot.body.radius) for t, table, shot in bodies if table and t.strides}
     found = dict(zip(rolled, rough_spans([*rolled.values()]), strict=True)) if rolled else {}
     if stepped := {shot: table for trajectory, table, shot in bodies if table and trajectory.stepped}:
-        fitted = stepped_spans([*stepped.values()], [shot.body.radius for shot in stepped])
+        fitted = stepped_spans([*stepped.values()], [*map(_size_in_steps, stepped)])
         found |= {shot: found.get(shot, {}) | stretches for shot, stretches in zip(stepped, fitted, strict=True)}
     return [found.get(shot, {}) for _, _, shot in bodies]
+
+
+def _size_in_steps(shot: Shot) -> float:
+    """Returns the radius that the fit of a stepped ball goes by. It is less if the ball can meet a thin solid."""
+    solids = (other for other in shot.company if other.solid and other.layers & shot.body.layers)
+    return min([shot.body.radius, *(_THIN_SOLID * other.radius for other in solids)])
 
 
 def exact_spans(

@@ -115,6 +115,8 @@ PINNED = {
     "a ball's key is rounded late in the timeline": (102, 82),
     "a solid tumbles faster than late keys can follow": (104, 14),
     "a capsule drives a hinge through its dead centre": (104, 251),
+    "a hinge starts in a Follow body": (20, 14),
+    "a thick hinge is mounted in one of many instances": (20, 242),
 }
 
 

@@ -13,6 +13,8 @@ from .overlaps import Pieces, depths, triangle_pieces
 SOLID_DEPTH = 0.02
 # In the same: a jointed solid may be mounted in a triangle or a jointed solid that is this near at its start.
 _MOUNTED = 0.05
+# In its reaches: a hinge may pass through what it is mounted in up to this far from its axis.
+_SEAT = 0.3
 _BOX_TESTS_AT_ONCE = 300_000
 
 
@@ -51,6 +53,9 @@ class _Body:
 
     def centres(self, samples):
         return self._film.centres[samples, self.number]
+
+    def matrix(self, sample):
+        return self._film.matrices[sample, self.number]
 
     def turns(self, samples):
         return self.body.turns(self._film.matrices[samples, self.number])
@@ -107,6 +112,8 @@ class SolidInspection(Inspection):
             rows, mine, theirs = self._near_pieces(a, b, first_sample, first_sample, near)
             is_mount = depths((a.pieces(first_sample[rows], mine), b.pieces(first_sample[rows], theirs))) > -near
             self._mounts[a, b] = theirs[is_mount] if b.number is None or not is_mount.any() else np.arange(b.count)
+            if b.number is None and is_mount.any() and a.obj.carom.joint == "HINGE":
+                self._mounts[a, b] = np.union1d(self._mounts[a, b], _seat(a, b, first_sample))
 
     def _moves(self, curve, ball):
         return True
@@ -171,6 +178,16 @@ class SolidInspection(Inspection):
                 )
             doubts[self._hits(a, np.full(is_hit.sum(), b.obj.name), rows[is_hit], late, is_last_look)] = True
         return doubts
+
+
+def _seat(hinge, collider, first_sample):
+    """The triangles of a collider that are near the axis of a hinge which is mounted in it."""
+    matrix, reach = hinge.matrix(first_sample[0]), 2 * hinge.body.reach
+    axis = matrix[:3, "XYZ".index(hinge.obj.carom.joint_axis)]
+    axis, triangles = axis * reach / np.linalg.norm(axis), collider.corners(first_sample)[0]
+    arm = geometry.norm(hinge.placed(first_sample, hinge.body.hull.points[0])[0] - matrix[:3, 3]).max()
+    starts = np.tile(matrix[:3, 3] - axis, (len(triangles), 1))
+    return np.flatnonzero(geometry.axis_distances(starts, 2 * axis, triangles) < _SEAT * arm)
 
 
 def _boxes(thing, early, late):

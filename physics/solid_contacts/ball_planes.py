@@ -14,13 +14,19 @@ from ..queries.triangle_arrays import Closest, Triangles
 _MOST_PLANES = 4
 
 
+def _split_off_nearest(rows: Indices, balls: Indices) -> tuple[Indices, Indices, Indices]:
+    """Returns each ball's nearest row, the other rows, and for each of those its ball's nearest."""
+    is_first = firsts_of(balls[rows])
+    firsts = rows[is_first]
+    return firsts, rows[~is_first], firsts[is_first.cumsum() - 1][~is_first]
+
+
 def face_the_creases(rows: Indices, balls: Indices, triangles: Triangles, closest: Closest, slack: Floats) -> None:
     """Changes `closest` in place, where it is on an edge in the ball's nearest plane, to the triangle's own plane.
 
     Such a triangle rises from the surface that the ball is on, and the ball will meet its face.
     """
-    is_first = firsts_of(balls[rows])
-    nearest, rows = rows[is_first][is_first.cumsum() - 1][~is_first], rows[~is_first]
+    _, rows, nearest = _split_off_nearest(rows, balls)
     offsets, up = closest.normal.take(rows, axis=1) * closest.distance[rows], closest.normal.take(nearest, axis=1)
     is_low = dot(offsets, up) >= closest.distance[nearest] - slack[rows]
     normals = triangles.normal.take(rows, axis=1)
@@ -38,9 +44,8 @@ def in_sight(rows: Indices, balls: Indices, corners: Floats, closest: Closest, s
     """
     kept = []
     for _ in range(_MOST_PLANES):
-        is_first = firsts_of(balls[rows])
-        kept.append(rows[is_first])
-        nearest, rows = kept[-1][is_first.cumsum() - 1][~is_first], rows[~is_first]
+        firsts, rows, nearest = _split_off_nearest(rows, balls)
+        kept.append(firsts)
         tops = dot(corners.take(rows, axis=2), closest.normal.take(nearest, axis=1)[:, None]).max(axis=0)
         if not len(rows := rows[tops > (slack - closest.distance)[nearest]]):
             break

@@ -86,10 +86,8 @@ class _SolidCrossingFinder:
 
     def _crossing(self, time: float) -> Crossing:
         """Makes the event, at the solid's corner that is nearest to the trigger's surface."""
-        trigger, (earlier, places) = (
-            self._trigger,
-            self._points.at(np.array((time - _INSTANT, time)), self._shape.points),
-        )
+        trigger = self._trigger
+        earlier, places = self._points.at(np.array((time - _INSTANT, time)), self._shape.points)
         nearest, point, normal = 0, places[0], None
         if len(corners := trigger.faces_at(time)):
             find = _tree_of(corners - places[0]).find_nearest

@@ -24,10 +24,16 @@ def are_too_deep(contacts: ContactPoints, gaps: Floats) -> Flags:
     return is_deep
 
 
+def _deep_bodies(members: Members, contacts: ContactPoints, gaps: Floats) -> Flags:
+    """Returns the bodies on either side of the contacts that are too deep with these gaps."""
+    is_deep: Flags = np.zeros_like(members.is_member)
+    is_deep[contacts.sides.compress(are_too_deep(contacts, gaps), axis=1)] = True
+    return is_deep
+
+
 def jammed(members: Members, contacts: ContactPoints) -> Flags:
     """Returns the members that overlap something too deeply, and all that they touch through other members."""
-    is_deep = np.zeros_like(members.is_member)
-    is_deep[contacts.sides.compress(are_too_deep(contacts, contacts.gap), axis=1)] = True
+    is_deep = _deep_bodies(members, contacts, contacts.gap)
     is_link = members.is_member[contacts.sides].all(axis=0) & (contacts.gap <= TOUCHING * contacts.scale)
     return connected(is_deep & members.is_member, contacts.sides.compress(is_link, axis=1))
 
@@ -36,8 +42,7 @@ def pushed_apart(
     members: Members, poses: Poses, contacts: ContactPoints, gaps: Floats, may_move: Flags, may_turn: bool = True
 ) -> Floats:
     """Returns the least moves that undo the overlaps of contacts with these gaps. Only bodies near a deep one move."""
-    is_deep = np.zeros_like(may_move)
-    is_deep[contacts.sides.compress(are_too_deep(contacts, gaps), axis=1)] = True
+    is_deep = _deep_bodies(members, contacts, gaps)
     is_moved = connected(is_deep & may_move, contacts.sides.compress(may_move[contacts.sides].all(axis=0), axis=1))
     if not len(chosen := np.flatnonzero(is_moved[contacts.sides].any(axis=0))):
         return np.zeros_like(members.motion)

@@ -53,7 +53,7 @@ def check_solid_swing(shot: Shot, turning: Spline) -> None:
 
 def check_solid_turns(shot: Shot, frames: Floats, turns: Floats, reach: float) -> None:
     """Warns if a solid turns too far between keys that cannot be closer. Each of `turns` begins on one of `frames`."""
-    arm = reach + math.hypot(*shot.pose.parent[:3, :3] @ (shot.pose.scale * shot.middle))
+    arm = reach + _off_centre(shot)
     if len(late := frames[arm * turns * turns / 8.0 > PROMISED_SOLID_DEPTH * shot.radius]):
         text = say(
             '"{name}" spins faster than keys can follow, and may stray from its path from frame {frame:.2f}. '
@@ -64,11 +64,15 @@ def check_solid_turns(shot: Shot, frames: Floats, turns: Floats, reach: float) -
         shot.notices.append(Notice(say("Spins too fast for keys"), text, float(late[0])))
 
 
+def _off_centre(shot: Shot) -> float:
+    """Returns the distance in the world from the object's origin to the body's centre."""
+    return math.hypot(*shot.pose.parent[:3, :3] @ (shot.pose.scale * shot.middle))
+
+
 def _coarse_frames(shot: Shot, turning: Spline, distance: float) -> list[float]:
     """Returns the starts of the spans in which rounding in the rotation may move the centre by this distance."""
-    arm = math.hypot(*shot.pose.parent[:3, :3] @ (shot.pose.scale * shot.middle))
     rounding = _ROUNDINGS * FLOAT32_EPSILON * np.abs(turning.controls[3]).max(axis=0)
-    frames: list[float] = turning.times[:-1][arm * rounding > distance].tolist()
+    frames: list[float] = turning.times[:-1][_off_centre(shot) * rounding > distance].tolist()
     return frames
 
 

@@ -148,12 +148,14 @@ def _entered_by_solids(shot: Shot, trajectory: Trajectory, centres: list[Span]) 
     spline, until = Spline.of(centres), _already_warned_from(shot, trajectory)
     for impact in (impact for impact in trajectory.impacts if impact.surface in solids):
         frame = shot.clock.frame(impact.time)
+        if frame >= until or float32.step(frame) <= SNAP:
+            continue
         frames = float32.rounded(frame) + float32.step(frame) * np.arange(-1.0, 2.0)
         times = [shot.clock.time(each) for each in frames.tolist()]
         lags = [position_on(trajectory.arcs, time) for time in times] - _played_positions(spline, frames)
         gaps = impact.speed * np.maximum(impact.time - np.array(times), 0.0)
         allowed = min(PROMISED_DEPTH * shot.body.radius, PROMISED_SOLID_DEPTH * solids[impact.surface])
-        if frame < until and float32.step(frame) > SNAP and (lags @ impact.normal - gaps).max() > allowed:
+        if (lags @ impact.normal - gaps).max() > allowed:
             yield _warning(shot.name, impact.surface, frames[0])
             del solids[impact.surface]
 

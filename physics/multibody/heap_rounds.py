@@ -76,9 +76,7 @@ class HeapRounds:
         for body in heap.arrive(time):
             self._set_off(body)
         for group in heap.let_go():
-            for body in group:
-                body.contacts.update(body.position, time)
-            self._go_on(Island(group, time))
+            self._go_on(self._timetable.released(group))
         while heap.balls.is_member.any() and not self._timetable.over_a_limit:
             end, outsiders = heap.plan(), self._outsiders(heap)
             near, watched = sort_outsiders(heap, outsiders, end) if heap.balls.is_awake.any() else ([], outsiders)

@@ -115,7 +115,7 @@ class Crowd:
     def flush(self) -> None:
         """Hands all that the heap or the solids have recorded so far to the trajectories, as packed arcs."""
         for engine in self.solid_engines:
-            engine.recorder.flush(engine.time if engine.step else engine.until)
+            engine.roster.recorder.flush(engine.time if engine.step else engine.until)
         if self.heap:
             self.heap.recorder.flush(self.heap.until)
 

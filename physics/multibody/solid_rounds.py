@@ -56,7 +56,7 @@ class SolidRounds:
         group = self._groups[solid]
         if group not in self._engine_of_group:
             self._engine_of_group[group] = SolidEngine(self._timetable.bodies)
-        self._interrupt(self._engine_of_group[group]).add([solid])
+        self._interrupt(self._engine_of_group[group]).roster.add([solid])
 
     def watch(self, body: Traveller) -> None:
         """Queues a body's joining, as far as its path and those of the members are known."""
@@ -71,8 +71,8 @@ class SolidRounds:
     def _watch(self, engine: SolidEngine, body: Traveller) -> None:
         timetable = self._timetable
         if body in engine.finder.pushers and not _only_pushes(body, timetable.time):
-            self._interrupt(engine).remove_pusher(body)
-        if not engine.meets(body):
+            self._interrupt(engine).roster.remove_pusher(body)
+        if not engine.roster.meets(body):
             time = first_near(engine, body, timetable.time, timetable.schedules[body].horizon)
             if time is not None:
                 timetable.at(time, partial(self._join, engine, body), body)
@@ -86,10 +86,10 @@ class SolidRounds:
     def _join(self, engine: SolidEngine, body: Traveller) -> None:
         """Halts a ball and its island, and takes them. A body that only pushes goes on as it is."""
         timetable = self._timetable
-        if engine not in self._rounds or engine.meets(body):
+        if engine not in self._rounds or engine.roster.meets(body):
             return
         if _only_pushes(body, timetable.time):
-            self._interrupt(engine).add_pusher(body)
+            self._interrupt(engine).roster.add_pusher(body)
             return
         island = timetable.with_islands([body])
         for each in island:
@@ -106,7 +106,7 @@ class SolidRounds:
         if balls:
             self._timetable.hand_over(balls)
             self._joined[[ball.number for ball in balls]] = self._timetable.time
-            self._interrupt(engine).add(balls)
+            self._interrupt(engine).roster.add(balls)
 
     def _take_heap_if_near(self, engine: SolidEngine) -> None:
         heap, time = self._heap_rounds.heap, self._timetable.time
@@ -115,13 +115,7 @@ class SolidRounds:
         bodies = self._heap_rounds.interrupt().release_all()
         self._take(engine, [body for body in bodies if not body.mode.is_driven])
         if driven := [body for body in bodies if body.mode.is_driven]:
-            self._let_go(driven)
-
-    def _let_go(self, bodies: list[Traveller]) -> None:
-        time = self._timetable.time
-        for body in bodies:
-            body.contacts.update(body.position, time)
-        self._go_on(Island(bodies, time))
+            self._go_on(self._timetable.released(driven))
 
     def _merge(self, *engines: SolidEngine) -> None:
         """Moves the bodies of two engines into the one that has more."""
@@ -141,18 +135,18 @@ class SolidRounds:
             return
         time, leaving = self._timetable.time, []
         engine.arrive(time)
-        engine.end_ranges()
+        engine.roster.end_ranges()
         if self._has_outsiders and time >= self._last_look.get(engine, -math.inf) + _STAY:
-            leaving = [*map(engine.release, free_groups(engine, self._joined, time - _STAY))]
+            leaving = [*map(engine.roster.release, free_groups(engine, self._joined, time - _STAY))]
             self._last_look[engine] = time
         self._blocks.drop_stale(engine)
         engine.plan()
         if engine.until < math.inf:
             self._plan(engine, engine.until)
-        for body in engine.take_ended():
+        for body in engine.roster.take_ended():
             self._set_off(body)
         for group in leaving:
-            self._let_go(group)
+            self._go_on(self._timetable.released(group))
         if self._blocks.add(engine):
             self._interrupt(engine).is_jammed = False
         else:

@@ -103,6 +103,12 @@ class Timetable:
                 body.contacts.update(body.position, time)
         return Island(members, time)
 
+    def released(self, bodies: list[Traveller]) -> Island:
+        """Makes an island of bodies that have just left the heap or an engine of solids."""
+        for body in bodies:
+            body.contacts.update(body.position, self.time)
+        return Island(bodies, self.time)
+
     def with_islands(self, bodies: Iterable[Traveller]) -> list[Traveller]:
         """Returns these bodies and the other members of their islands, each once."""
         found: list[Traveller] = []

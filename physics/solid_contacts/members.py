@@ -73,6 +73,8 @@ class Members(Balls):
         self.is_uneven, self.is_jointed, self.is_hinge, self.is_slider = np.zeros((4, count), bool)
         #: For a free solid: the sine of its sharpest gentle crease. Without any, it has no round side.
         self.own_crease = np.zeros(count)
+        #: The seconds of free forces in its motion that its contacts have not answered yet.
+        self.lags = np.zeros(count)
         #: A solid that has stopped.
         self.is_fixed = np.zeros(count, bool)
         self.inverse_mass = np.zeros((3, count))
@@ -99,6 +101,7 @@ class Members(Balls):
         """Makes members of solids at their launch, and of balls that have been halted. Returns their columns."""
         numbers = self.load(bodies)
         self.is_member[numbers] = self.is_awake[numbers] = True
+        self.lags[numbers] = 0.0
         self.reach[numbers] = self.size[numbers] = self.radius[numbers]
         self.inverse_mass[:, numbers] = self.free[:, numbers] / self.mass[numbers]
         self.own_inverse[numbers] = np.eye(3) * self.inverse_inertia[numbers, None, None]

@@ -40,9 +40,7 @@ def rounds_for(members: Members, contacts: ContactPoints, motion: Floats) -> int
     return _ROUNDS if is_brisk[contacts.sides].any() else _CALM_ROUNDS
 
 
-def solve_loads(
-    members: Members, laws: ContactLaws, contacts: ContactPoints, motion: Floats, duration: float, lags: Floats
-) -> Loads:
+def solve_loads(members: Members, laws: ContactLaws, contacts: ContactPoints, motion: Floats, duration: float) -> Loads:
     """Finds the impulses with which no contact ends the step deeper than it is, or than touching.
 
     `motion` is the mean in the step without them. They also answer for what the free forces have done to each body in
@@ -50,7 +48,7 @@ def solve_loads(
     """
     count, coefficients, steps = len(contacts), laws.of(contacts), members.longest_steps()
     axes, jacobian = jacobian_of(members, members.position, contacts)
-    spans, usual = 0.5 * duration + lags[contacts.sides].max(axis=0), steps[contacts.sides].min(axis=0)
+    spans, usual = 0.5 * duration + members.lags[contacts.sides].max(axis=0), steps[contacts.sides].min(axis=0)
     guess = dot(axes, contacts.force[:, None])  # type: ignore[arg-type]
     loads = np.maximum(guess[0], 0.0)
     resisted, places, torques = _resisted(members, contacts, loads * coefficients.resistance)

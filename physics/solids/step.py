@@ -36,8 +36,6 @@ class StepStart(NamedTuple):
     time: float
     touches: Touches
     approaches: Approaches
-    #: For each body: the seconds of free forces in its motion that its contacts have not answered yet.
-    lags: Floats
     #: The bodies that are awake, and the pushers that move.
     is_active: Flags
     #: The balls that met a gentle crease in the last step. Crossing one can take two.
@@ -63,7 +61,7 @@ class SolidStep:
         self.is_free[:], self.is_on_crease = True, np.zeros_like(self.is_free)
         self.is_on_crease[contacts.sides[0, approaches.is_crease]] = True
         if len(self._loaded):
-            loads = solve_loads(members, laws, self._loaded, mean, duration, start.lags)
+            loads = solve_loads(members, laws, self._loaded, mean, duration)
             shares = shares_kept(members, laws, self._loaded, mean, mean + loads.change)
             change = loads.change + (mean + loads.change) * (shares - 1.0)
             self._loaded.force[:], self.resistance, mean = loads.forces, loads.resistance, mean + change

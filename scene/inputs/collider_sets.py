@@ -1,5 +1,6 @@
 """Gives each body its colliders: a world of those that stand still, the movers and locked bodies, and triggers."""
 
+import math
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -36,6 +37,9 @@ from .obstacles import BallObstacle, ReadSolids, SolidObstacle, read_obstacles
 from .point_tracks import ReferencePathTrack
 from .shot import LaunchedShot, PlannedShot, Shot
 from .sphere import FittedSphere
+
+# In a solid's half thicknesses: the radius of a ball whose fit uses up half of that solid's promise.
+_THIN_SOLID = 4.0
 
 
 @dataclass
@@ -98,6 +102,8 @@ class ColliderSets:
         self._locked = self._unramped_locked = _LockedBodies()
         self._paths: dict[Object, list[Arc]] = {}
         self._shots: dict[Object, LaunchedShot] = {}
+        # The layers and the half thickness of each kind of solid among the shots.
+        self._solid_kinds: set[tuple[int, float]] = set()
         self._influences = cache(influences)
         # It does not refer to `self`: a cycle would keep every shot until the collector has searched them all.
         self._key = cache(lambda obj: collider_cache.key([obj], with_shading, as_rendered, material_of(obj)))
@@ -130,6 +136,7 @@ class ColliderSets:
         It changes the frame, and yields the share that is done.
         """
         self._shots = {shot.obj: shot for shot in shots}
+        self._solid_kinds = {(shot.body.layers, shot.radius) for shot in shots if shot.solid}
         fresh = [self._track(objects, meeting) for objects, meeting in self._sampled_together()]
         reference_paths = {shot: self._reference_path(shot) for shot in shots if shot.follows}
         # All are sampled at each one's keys, also those that are known already.
@@ -174,9 +181,13 @@ class ColliderSets:
     def _reference_path(self, shot: LaunchedShot) -> ReferencePathTrack:
         """Makes the track of a Follow body's own motion, which is sampled at all the keys that make that up."""
         knots = key_frames(self._influences(shot.obj) - {shot.obj}) | set(shot.chain.own.key_frames("location"))
-        return ReferencePathTrack(
-            shot.obj, shot.clock, FittedSphere(shot.middle, shot.radius, shot.offset), shot.chain.own, knots
-        )
+        sphere = FittedSphere(shot.middle, min(shot.radius, self._coarsest_fit(shot)), shot.offset)
+        return ReferencePathTrack(shot.obj, shot.clock, sphere, shot.chain.own, knots)
+
+    def _coarsest_fit(self, shot: LaunchedShot) -> float:
+        """Returns the largest radius that a body's tolerances may go by, given the solids on its layers."""
+        thicknesses = (thickness for layers, thickness in self._solid_kinds if layers & shot.body.layers)
+        return _THIN_SOLID * min(thicknesses, default=math.inf)
 
     def _track(self, objects: list[Object], shots: list[LaunchedShot]) -> ColliderTrack:
         """Makes a track for colliders that are still to be sampled, over the ranges of the shots that may meet them."""
@@ -216,6 +227,7 @@ class ColliderSets:
                     movers=movers,
                     triggers=triggers,
                     reference_path=self._paths.get(shot.obj, ()),
+                    coarsest_fit=self._coarsest_fit(shot),
                     unramped_movers=unramped[shot.segment].of(shot)[1] if shot.clock.ramp else (),
                 )
             yield

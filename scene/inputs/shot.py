@@ -134,6 +134,8 @@ class Shot(LaunchedShot):
     movers: Sequence[KinematicCollider]
     triggers: Sequence[MovingMesh]
     reference_path: Sequence[Arc]  # a Follow body's own animation
+    #: The largest radius that the tolerances of its keys may go by, so that it keeps out of the solids on its layers.
+    coarsest_fit: float
     #: If its clock has a ramp: the movers as they are timed without it, which shows what they do in a freeze.
     unramped_movers: Sequence[KinematicCollider] = ()
     pins: Sequence[ReadPin] = ()
@@ -158,6 +160,11 @@ class Shot(LaunchedShot):
         if self.movers or self.subject or any(len(pin.path.arcs) > 1 for pin in self.pins):
             return True
         return any(mesh.still_until(mesh.times[0]) < mesh.times[-1] for mesh in self.triggers)
+
+    @property
+    def fit_radius(self) -> float:
+        """The radius that the tolerances of a sphere's keys go by. It is less than its own beside a thin solid."""
+        return min(self.body.radius, self.coarsest_fit)
 
     def entry(self, clock: Clock) -> Entry:
         """Returns the simulator's record of the body and all that it can meet, with times on the shared clock."""

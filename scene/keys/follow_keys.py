@@ -95,7 +95,7 @@ def own_spans(shot: Shot, start: float, end: float, offset: Vec, pose_at: Callab
     A segment between two of its keys stays one segment.
     """
     own, gap = shot.chain.own, safe_gap(shot.clock.start, shot.clock.end)
-    tolerance = ON_PATH * shot.radius / float(abs(shot.pose.parent[:3, :3]).max())
+    tolerance = ON_PATH * min(shot.radius, shot.coarsest_fit) / float(abs(shot.pose.parent[:3, :3]).max())
 
     def location(frame: float) -> Values:
         values = own.value("location", frame)

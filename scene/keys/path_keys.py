@@ -37,8 +37,6 @@ _SAFE_CLEARANCE = 1.5
 _RAMP_STRAY = 0.25 * ARRIVAL
 # A share of `FIT`. A huge one is fitted no finer than this, or it would get too many keys.
 _FINEST_SHARE = 0.1
-# In a solid's half thicknesses: the radius of a ball whose fit uses up half of that solid's promise.
-_THIN_SOLID = 4.0
 
 
 def table_of(trajectory: Trajectory) -> ArcTable | None:
@@ -54,15 +52,9 @@ def rough_stretches(bodies: Sequence[tuple[Trajectory, ArcTable | None, Shot]]) 
     rolled = {shot: Rolled(table, shot.world, shot.body.radius) for t, table, shot in bodies if table and t.strides}
     found = dict(zip(rolled, rough_spans([*rolled.values()]), strict=True)) if rolled else {}
     if stepped := {shot: table for trajectory, table, shot in bodies if table and trajectory.stepped}:
-        fitted = stepped_spans([*stepped.values()], [*map(_size_in_steps, stepped)])
+        fitted = stepped_spans([*stepped.values()], [shot.fit_radius for shot in stepped])
         found |= {shot: found.get(shot, {}) | stretches for shot, stretches in zip(stepped, fitted, strict=True)}
     return [found.get(shot, {}) for _, _, shot in bodies]
-
-
-def _size_in_steps(shot: Shot) -> float:
-    """Returns the radius that the fit of a stepped ball goes by. It is less if the ball can meet a thin solid."""
-    solids = (other for other in shot.company if other.solid and other.layers & shot.body.layers)
-    return min([shot.body.radius, *(_THIN_SOLID * other.radius for other in solids)])
 
 
 def exact_spans(
@@ -78,7 +70,7 @@ def exact_spans(
     stretches |= gliding_spans(trajectory, radius)
     if shot.body.exposure or feels_spin(shot.body.mode):
         stretches |= open_air_spans(trajectory, radius, stretches, _open_air_test(shot))
-    fitted = fitted_spans(trajectory, radius, stretches)
+    fitted = fitted_spans(trajectory, shot.fit_radius if shot.leads else radius, stretches)
     spans = [span.retimed(clock.frame(span.start), clock.frame(span.end)) for span in fitted]
     spans[-1] = spans[-1].retimed(spans[-1].start, clock.frame(shot.clock.duration) if shot.clock.ramp else clock.end)
     check_within_float32(shot, max(map(abs, chain.from_iterable([span.last for span in spans]))))
@@ -93,7 +85,7 @@ def check_within_float32(shot: Shot, coordinate: float) -> None:
 
 def on_ramp(spans: list[Span], shot: Shot) -> list[Span]:
     """Returns the spans of `exact_spans` in the frames that show them, which differ only with a speed ramp."""
-    usual = FIT * shot.body.radius
+    usual = FIT * shot.fit_radius
     return along_ramp(spans, shot.clock, max(min(usual, _RAMP_STRAY), _FINEST_SHARE * usual))
 
 
@@ -190,7 +182,7 @@ class _ShortCuts:
         Another body may be taking a short cut too, so each may use only half of the gap between them.
         """
         shot, radius = self._shot, self._shot.body.radius
-        if math.dist(true, cut) <= 0.5 * SHORT_CUT * radius:
+        if math.dist(true, cut) <= 0.5 * SHORT_CUT * shot.fit_radius:
             return True
         if shot.leads:
             return False

@@ -117,6 +117,8 @@ PINNED = {
     "a capsule drives a hinge through its dead centre": (104, 251),
     "a hinge starts in a Follow body": (20, 14),
     "a thick hinge is mounted in one of many instances": (20, 242),
+    "a wedge speeds a hinge up within one step": (20, 223),
+    "a ball with a parent pushes a card that is 230 times thinner": (20, 318),
 }
 
 

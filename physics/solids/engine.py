@@ -190,7 +190,7 @@ class SolidEngine:
         return approaches
 
     def _take_step(self, end: float, latest: float = math.inf) -> None:
-        """Takes a step up to `end`, or a shorter one if that cuts a corner or leaves an overlap."""
+        """Takes a step up to `end`, or a shorter one if that could miss a contact or leaves an overlap."""
         assert self._start
         time = self.time
         for tries_left in range(_MOST_TRIES - 1, -1, -1):
@@ -198,7 +198,7 @@ class SolidEngine:
             self.roster.pulls.update(time, end)
             self.roster.stopped.carry(time, end)
             step = SolidStep(self.members, self.finder, self._laws, self._start, end)
-            if not (tries_left and (share := step.graze())):
+            if not (tries_left and (share := step.shortening())):
                 if (is_clear := step.finish()) or self.is_jammed or not tries_left:
                     break
                 share = _AFTER_OVERLAP

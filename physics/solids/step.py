@@ -22,6 +22,7 @@ from .grazes import first_graze
 from .loads import solve_loads
 from .overlaps import are_too_deep, pushed_apart
 from .smooth_rolling import regained
+from .step_length import safe_share
 from .wedges import MOST_GAIN, shares_kept
 
 # A count: the most times that bodies are pushed apart at the end of a step, and measured again.
@@ -104,9 +105,11 @@ class SolidStep:
         accelerations: Floats = changes / duration
         return accelerations
 
-    def graze(self) -> float | None:
-        """Returns the share of the step at which two solids cut a corner of each other, if any do."""
-        return first_graze(self._members, self._start.touches.unguarded, self.moves, self.duration)
+    def shortening(self) -> float | None:
+        """Returns the share of the step to try instead, if a body outruns it or two solids cut each other's corner."""
+        members, touches = self._members, self._start.touches
+        share = safe_share(members, touches, self.moves, self.duration)
+        return share or first_graze(members, touches.unguarded, self.moves, self.duration)
 
     def finish(self) -> bool:
         """Finds `poses`, `motion` and `touches` at the end. Returns whether all overlaps could be undone."""

@@ -25,41 +25,58 @@ _FEW = 6
 _DUE = 1.2
 # The share of a step that is taken in any case, or a rattle would never end.
 _LEAST_SHARE = 0.005
+# A factor: a step that proves so many times too long for a body that has gained speed is taken again.
+_SURGE = 2.0
 
 
 def step_length(members: Members, touches: Touches, approaches: Approaches, heeds_impacts: bool) -> float:
     """Returns the seconds that the next step may last. In a jam there is no end of impacts, so none is heeded."""
-    is_awake, motion = members.is_awake, members.motion
-    longest = float(members.longest_steps().min(where=is_awake, initial=LONGEST_STEP))
-    falling = members.gravity * (is_awake * 0.5 * longest)
-    rates = [
-        1.0 / longest,
-        ((members.speeds(motion) + size(falling)) / touches.room).max(where=members.is_present, initial=0.0),
-        (size(motion[3:]) * members.is_uneven).max() / _TUMBLE,
-        _closing_rate(members, touches.gaps, falling),
-        _contact_rate(members, touches.contacts),
-    ]
-    duration = 1.0 / float(max(rates))
+    longest = float(members.longest_steps().min(where=members.is_awake, initial=LONGEST_STEP))
+    falling = members.gravity * (members.is_awake * 0.5 * longest)
+    duration = 1.0 / max(1.0 / longest, _safe_rate(members, touches, members.motion, falling))
     return _up_to_an_impact(members, touches.contacts, approaches, duration) if heeds_impacts else duration
 
 
-def _closing_rate(members: Members, gaps: Gaps, falling: Floats) -> float:
+def safe_share(members: Members, touches: Touches, moves: Floats, duration: float) -> float | None:
+    """Returns the share of a step that is safe, if its contacts have sped a body up too much for its length.
+
+    The length was chosen from the speeds before the step, which a wedge can multiply.
+    """
+    expected = _SURGE * members.speeds(members.motion) * duration + _SLIDE * members.radius
+    if not (members.speeds(moves) > expected)[members.is_awake].any():
+        return None
+    steps = duration * _safe_rate(members, touches, moves / duration, np.zeros_like(members.gravity))
+    return 1.0 / steps if steps > _SURGE else None
+
+
+def _safe_rate(members: Members, touches: Touches, motion: Floats, falling: Floats) -> float:
+    """Returns the steps a second at which nothing passes through anything, with `falling` added to the velocities."""
+    rates = [
+        ((members.speeds(motion) + size(falling)) / touches.room).max(where=members.is_present, initial=0.0),
+        (size(motion[3:]) * members.is_uneven).max() / _TUMBLE,
+        _closing_rate(members, touches.gaps, motion, falling),
+        _contact_rate(members, touches.contacts, motion),
+    ]
+    return float(max(rates))
+
+
+def _closing_rate(members: Members, gaps: Gaps, motion: Floats, falling: Floats) -> float:
     """Returns the steps a second at which no pair closes by more than its gap and its allowance in one."""
     if not len(gaps):
         return 0.0
-    own, axes = members.motion.take(gaps.sides, axis=1), gaps.normal[:, None]
+    own, axes = motion.take(gaps.sides, axis=1), gaps.normal[:, None]
     swings = (size(cross(own[3:], axes)) * members.turning_reach[gaps.sides]).sum(axis=0)
     along = dot(own[:3] + falling.take(gaps.sides, axis=1), axes)
     closing = along[1] - along[0] + swings + gaps.advance
     return float((closing / (np.maximum(gaps.gap, 0.0) + ALLOWANCE * gaps.margin)).max())
 
 
-def _contact_rate(members: Members, contacts: ContactPoints) -> float:
+def _contact_rate(members: Members, contacts: ContactPoints, motion: Floats) -> float:
     """Returns the steps a second at which the points that touch keep near their chords, and stay under the bodies."""
     if not len(close := np.flatnonzero(contacts.gap < _CLOSE * contacts.scale)):
         return 0.0
     contacts = contacts.take(close)
-    velocities, accelerations = curving(members, contacts, members.motion)
+    velocities, accelerations = curving(members, contacts, motion)
     bending = np.abs(dot(accelerations, contacts.normal)) / (8.0 * CHORD_ERROR * contacts.scale)
     sliding = size(velocities) / (_SLIDE * members.reach[contacts.sides].min(axis=0))
     return max(math.sqrt(bending.max()), float(sliding.max()))

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from bpy.types import Depsgraph, Object, Scene
+from mathutils import Matrix
 
 from ...physics import FARTHEST
 from ...physics.core.arrays import Floats
@@ -15,6 +16,7 @@ from ...physics.fields.mesh_shapes import FieldMesh
 from ...physics.fields.records import FieldSetup, FieldValues
 from ..base.language import say
 from ..base.messages import RefusalError
+from ..probe.animation_probe import ancestors, is_simulated
 from .finding import weight_of
 
 _NAMED_ONCE = (
@@ -75,7 +77,7 @@ class FieldReader:
         if self.obj.hide_viewport or field.type not in LAWS or not field.apply_to_location:
             return _OFF
         evaluated = self.obj.evaluated_get(depsgraph)
-        matrix = np.array(evaluated.matrix_world, np.float64)[:3]
+        matrix = np.array(_world_matrix(evaluated), np.float64)[:3]
         numbers = _numbers(field, weight_of(field.type, self._scene))
         if not (np.abs(matrix).max() <= FARTHEST and all(map(math.isfinite, numbers))):
             raise self._refusal(frame)
@@ -148,6 +150,19 @@ class FieldReader:
 def acts(setup: FieldSetup | None, values: Sequence[float]) -> bool:
     """Whether a field in this state gives any force."""
     return setup is not None and not is_idle(setup, FieldValues._make(values))
+
+
+def _world_matrix(evaluated: Any) -> Matrix:
+    """Returns an evaluated object's matrix, worked out from its parent's if a simulated rigid body carries it.
+
+    The simulation depends on the field, and the field on it. Blender breaks that cycle anywhere, and may then place
+    the field before its carrier has moved.
+    """
+    is_plain_child = evaluated.parent_type == "OBJECT" and not (evaluated.constraints or is_simulated(evaluated))
+    matrix: Matrix = evaluated.matrix_world
+    if is_plain_child and any(map(is_simulated, ancestors(evaluated))):
+        matrix = _world_matrix(evaluated.parent) @ evaluated.matrix_parent_inverse @ evaluated.matrix_basis
+    return matrix
 
 
 def _numbers(field: Any, weight: float) -> tuple[float, ...]:

@@ -147,9 +147,14 @@ def test_a_walker_feels_keyed_gravity_and_no_field():
 def test_a_field_rides_on_a_simulated_rigid_body():
     carrier = block((9, 0, 0), 1)
     bpy.ops.rigidbody.object_add()
+    # What the wind does to its own carrier differs between runs of Blender.
+    carrier.rigid_body.mass = 1e9
     breeze(48, shape="POINT", use_max_distance=True, distance_max=3).parent = carrier
     bake(body := ball((9, 0, -8)))
     assert after(body, 0.9) == about((9, 0, -8)) and after(body, 2)[0] > 9.3
+    end = after(body, 2)
+    bake(body)
+    assert after(body, 2) == about(end, 1e-4)
 
 
 def test_a_miss_under_a_field_is_not_blamed_on_gravity_or_speed():

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from ...physics import Outcome, Trajectory
 from ...physics.core.arcs import position_on
-from ...physics.core.tolerances import FIT, ON_PATH
+from ...physics.core.tolerances import FIT, ON_PATH, SHORT_CUT
 from ...physics.core.vectors import ZERO, Vec, dot, scale, sub
 from ...physics.fit.spans import Span, Values
 from ..animation.key_times import safe_gap
-from ..base.tolerances import CURVED_PLAYBACK, ON_A_FRAME
+from ..base.tolerances import CURVED_PLAYBACK, ON_A_FRAME, STRAIGHT_PLAYBACK
 from ..inputs.shot import Shot
 from ..inputs.transform_chain import Pose
 from .adaptive_fit import sampled_spans
@@ -102,7 +102,10 @@ def own_spans(shot: Shot, start: float, end: float, offset: Vec, pose_at: Callab
         return tuple(values if offset == ZERO else (values + pose_at(frame).to_parent @ offset).tolist())
 
     def is_close(frame: float, values: Values) -> bool:
-        return math.dist(values, location(frame)) <= tolerance + CURVED_PLAYBACK * math.hypot(*values)
+        size = math.hypot(*values)
+        # So far out that rounding could break the promise, only as much is allowed as no key can avoid.
+        rounding = min(CURVED_PLAYBACK * size, max(STRAIGHT_PLAYBACK * size, SHORT_CUT / ON_PATH * tolerance))
+        return math.dist(values, location(frame)) <= tolerance + rounding
 
     knots = [start]
     for frame in own.key_frames("location"):

@@ -183,6 +183,11 @@ def test_a_shot_of_the_soak(name, monkeypatch):
 
 
 @pytest.mark.one_version
+def test_a_follow_body_far_from_the_origin_keeps_the_easing_that_others_meet():
+    assert Shot(16, 939, solid_share=0).run()["failures"] == []
+
+
+@pytest.mark.one_version
 def test_a_slide_round_an_edge_does_not_stall_at_a_twin_with_another_grip():
     """It is far from the origin, where the skin is thick."""
     assert Shot(14, 937, solid_share=0).run()["failures"] == []

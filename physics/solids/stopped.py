@@ -5,9 +5,10 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.model import Outcome
 from ..core.rotation_arrays import rotation_vector
-from ..core.tolerances import TINY
+from ..core.triangle import Triangle
 from ..heap.collider_table import ColliderTable, advanced, corner_motion_at
 from ..kinematic.collider import KinematicCollider
+from ..kinematic.moving_triangle import axes_of
 from ..solid_contacts.contacts import ContactPoints
 from ..solid_contacts.members import Members
 
@@ -54,8 +55,4 @@ class StoppedSolids:
 
 def _axes_of(corners: Floats) -> Floats:
     """Returns three unit vectors that turn with a triangle, as columns. Its corners are columns too."""
-    along = corners[:, 1] - corners[:, 0]
-    normal = np.cross(along, corners[:, 2] - corners[:, 0])
-    axes = np.column_stack([along, np.cross(normal, along), normal])
-    units: Floats = axes / np.maximum(np.linalg.norm(axes, axis=0), TINY)
-    return units
+    return np.array(axes_of(Triangle(corners.T.tolist()))).T

@@ -166,6 +166,11 @@ class Shot(LaunchedShot):
         """The radius that the tolerances of a sphere's keys go by. It is less than its own beside a thin solid."""
         return min(self.body.radius, self.coarsest_fit)
 
+    @property
+    def bare_fit_radius(self) -> float:
+        """The same without its margin."""
+        return min(self.radius, self.coarsest_fit)
+
     def entry(self, clock: Clock) -> Entry:
         """Returns the simulator's record of the body and all that it can meet, with times on the shared clock."""
         start, end = clock.time(self.clock.start) + self.clock.wait, clock.time(self.clock.end)

@@ -69,8 +69,7 @@ class ChannelFitter:
         self._pauses: list[tuple[float, float]] = []
         self._shot, self._trajectory, self._off_centre = shot, trajectory, bool(shot.middle.any())
         self._gap = key_gap(shot.clock)
-        self._radius = min(shot.radius, shot.coarsest_fit)
-        pose_at = pose_reader(shot, trajectory, _PARENT_FIT * self._radius)
+        pose_at = pose_reader(shot, trajectory, _PARENT_FIT * shot.bare_fit_radius)
         #: Whether it can be keyed without a look at other frames.
         self.is_steady = pose_at is None
         self._pose_at: Callable[[float], Pose] = pose_at or (lambda _: shot.pose)
@@ -259,7 +258,8 @@ class ChannelFitter:
         """Whether this location puts the sphere at `centre`."""
         linear = self._pose_at(frame).parent[:3, :3]
         miss = linear @ np.subtract(location, self._location(centre, frame, rotation))
-        return math.hypot(*miss) <= self._tolerance * self._radius + FLOAT32_EPSILON * math.hypot(*centre)
+        tolerance = self._tolerance * self._shot.bare_fit_radius
+        return math.hypot(*miss) <= tolerance + FLOAT32_EPSILON * math.hypot(*centre)
 
     def _double_tolerance(self, frame: float) -> None:
         """Doubles the tolerance of sampled keys, and warns as it passes `SHORT_CUT`.

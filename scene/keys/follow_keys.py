@@ -60,7 +60,7 @@ def _undisturbed(trajectory: Trajectory, shot: Shot) -> Iterator[FollowStretch]:
 
 def _level_runs(trajectory: Trajectory, shot: Shot) -> Iterator[FollowStretch]:
     """Yields the stretches in which a walker keeps one height above or below its own animation."""
-    clock, up, tolerance = shot.clock, shot.up, FIT * shot.radius
+    clock, up, tolerance = shot.clock, shot.up, FIT * shot.bare_fit_radius
     knots = sorted(
         [arc.start + share * arc.duration for arc in trajectory.arcs for share in (0.0, 0.5)]
         + [arc.start - shot.launched for arc in shot.reference_path]
@@ -71,7 +71,7 @@ def _level_runs(trajectory: Trajectory, shot: Shot) -> Iterator[FollowStretch]:
 
     def rise_at(frame: float) -> Vec:
         height = dot(offset_at(clock.time(frame)), up)
-        return scale(up, height) if abs(height) > ON_PATH * shot.radius else ZERO
+        return scale(up, height) if abs(height) > ON_PATH * shot.bare_fit_radius else ZERO
 
     def keeps(offset: Vec, frame: int) -> bool:
         # Clear of the frame's ends, on either side of which there may be a cut.
@@ -95,7 +95,7 @@ def own_spans(shot: Shot, start: float, end: float, offset: Vec, pose_at: Callab
     A segment between two of its keys stays one segment.
     """
     own, gap = shot.chain.own, safe_gap(shot.clock.start, shot.clock.end)
-    tolerance = ON_PATH * min(shot.radius, shot.coarsest_fit) / float(abs(shot.pose.parent[:3, :3]).max())
+    tolerance = ON_PATH * shot.bare_fit_radius / float(abs(shot.pose.parent[:3, :3]).max())
 
     def location(frame: float) -> Values:
         values = own.value("location", frame)

@@ -152,6 +152,7 @@ class SolidBroadPhase:
         labels = np.array((numbers, np.full_like(numbers, members.ground), parts, triangles, rows, rows))
         found = NearPairs([], [], self._listed.balls)
         edges = corners[:, 1:] - corners[:, :1]
+        # A triangle without area has no plane by which a solid could slide over it, and cannot be seen.
         has_area = size(cross(edges[:, 0], edges[:, 1])) > ROUNDING * dot(edges, edges).sum(axis=0)
         is_kept = (has_area | (kinds == BALL)) & self._mounts.are_free(labels)
         for kind in np.unique(kinds[is_kept]).tolist():

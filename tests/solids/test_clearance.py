@@ -109,6 +109,17 @@ def test_a_thin_solid_at_50_metres_a_second_passes_through_nothing(seed, thin, t
         assert stay_clear([body, other])
 
 
+def test_a_face_without_area_stops_a_ball_and_not_a_solid():
+    line = mesh_object("Line", shapes.Shape(np.array([(0, -1, 0), (0, -1, 0), (0, 1, 0)], float), [(0, 1, 2)]))
+    die = solid(solid_shapes.die(Chance(9)), 0.1, (-1, 0.5, 0), (2, 0, 0))
+    marble = sphere(0.1, (-1, -0.5, 0), (2, 0, 0), restitution=1)
+    weightless()
+    last_for(1)
+    assert stay_clear([die, marble], [line])
+    assert after(die.obj, 1)[0] == pytest.approx(1, abs=1e-4)
+    assert after(marble.obj, 1)[0] == pytest.approx(-1.2, abs=1e-3)
+
+
 PINNED = {
     "a triangle reaches further into a start than the margin": (101, 20),
     "a ball's location is held for its spin while a solid runs into it": (102, 199),

@@ -18,6 +18,12 @@ _SEAT = 0.3
 _BOX_TESTS_AT_ONCE = 300_000
 
 
+def _with_area(rows, triangles):
+    """Those of the rows whose triangle has an area in any sample. A solid meets no others."""
+    a, b, c = np.moveaxis(triangles[..., rows, :, :].reshape(-1, len(rows), 3, 3), 2, 0)
+    return rows[np.cross(b - a, c - a).any(axis=(0, 2))]
+
+
 class _Collider:
     """A collider's triangles in a film. `rows` are its own among all that stand still, or all that move."""
 
@@ -95,13 +101,14 @@ class SolidInspection(Inspection):
     def _begin(self, first_sample):
         film, bodies = self.film, [_Body(body, self.film, number) for number, body in enumerate(self._balls)]
         colliders = [
-            _Collider(obj, film, np.flatnonzero(owners == number), still)
+            _Collider(obj, film, rows, still)
             for objects, owners, still in (
                 (self._still, self._owners, self._triangles),
                 (self._moving, film.owners, None),
             )
             for number, obj in enumerate(objects)
             if number in owners
+            if len(rows := _with_area(np.flatnonzero(owners == number), film.triangles if still is None else still))
         ]
         self._bodies = sorted(bodies, key=lambda body: not body.is_solid)
         self._pairs = [(a, b) for a, b in combinations(self._bodies, 2) if a.is_solid]

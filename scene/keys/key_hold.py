@@ -1,16 +1,32 @@
 """Allows for a key's hold: near a key Blender plays that key's value, while a collider or a parent moves on."""
 
-from collections.abc import Callable, Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
-from ...physics import Arc, Sphere
+import numpy as np
+
+from ...physics import Arc, Impact, Sphere
+from ...physics.core.arrays import Floats
+from ...physics.core.solid import PROMISED_SOLID_DEPTH
 from ...physics.core.tolerances import DEEPEST_FIT, FIT, NEAR, PROMISED_DEPTH, SHORT_CUT
 from ...physics.core.vectors import ZERO, Vec, as_vec, dot, length, multiply, sub
+from ...physics.fit.orientation import turned
+from ...physics.fit.solid_motion import SolidMotion
 from ...physics.fit.spans import Span, Track
-from ..animation.key_times import held_for
+from ...physics.kinematic.collider import KinematicCollider
+from ..animation.key_times import held_for, on_stored_frames
 from ..base import float32
+from ..base.tolerances import FINEST_GAP
 from ..inputs.shot import Shot
 from .drift_warnings import HELD_STRAY, warn_too_fast
-from .playback_overlap import is_run_into
+from .playback_overlap import is_run_into, others_at
+
+# In half thicknesses: how far a surface may get into a solid in a hold. The steps and the fit have the rest.
+_SOLID_ROOM = 0.01
+
+#: For a mover, and whether it is taken just before the key: each near surface's speed towards the body, and its room.
+_Surfaces = Callable[[KinematicCollider, bool], Iterable[tuple[float, float]]]
 
 
 def key_shifts(shot: Shot, spans: list[Span]) -> list[float]:
@@ -24,20 +40,77 @@ def key_shifts(shot: Shot, spans: list[Span]) -> list[float]:
 def _shift(shot: Shot, place: Vec, frame: float) -> float:
     """Returns the frames by which to move a key at this place and frame. See `key_shifts`."""
     radius, time = shot.body.radius, shot.launched + shot.clock.time(frame)
-    hold, needs = held_for(frame) + 0.5 * float32.step(frame), {-1: 0.0, 1: 0.0}
+
+    def surfaces(mover: KinematicCollider, arriving: bool) -> Iterator[tuple[float, float]]:
+        for touch in mover.touches(place, time, (1.0 + NEAR) * radius, arriving=arriving):
+            yield dot(touch.velocity, touch.normal), touch.distance - (1.0 - DEEPEST_FIT) * radius
+
+    return _shift_from(shot, frame, surfaces)
+
+
+def _shift_from(shot: Shot, frame: float, surfaces: _Surfaces) -> float:
+    """Returns the frames by which to move a key, so that these surfaces use up no more than their room in its hold."""
+    least_room, time = FIT * shot.body.radius, shot.launched + shot.clock.time(frame)
     # `needs[1]` is how much later the key must be, and `needs[-1]` how much earlier.
-    # A surface that is slower than this covers less than the least `room` in the hold.
+    hold, needs = held_for(frame) + 0.5 * float32.step(frame), {-1: 0.0, 1: 0.0}
+    # A surface that is slower than this covers less than the least room in the hold.
     fps = shot.clock.fps_at(frame)
-    harmless = FIT * radius * fps / hold
+    harmless = least_room * fps / hold
     for mover in shot.movers:
         if not mover.may_exceed(harmless, time, time):
             continue
         for side in needs:
-            for touch in mover.touches(place, time, (1.0 + NEAR) * radius, arriving=side > 0):
-                if (closing := -side * dot(touch.velocity, touch.normal) / fps) > 0.0:
-                    room = max(touch.distance - (1.0 - DEEPEST_FIT) * radius, FIT * radius)
-                    needs[side] = max(needs[side], hold - room / closing)
+            for speed, room in surfaces(mover, side > 0):
+                if (closing := -side * speed / fps) > 0.0:
+                    needs[side] = max(needs[side], hold - max(room, least_room) / closing)
     return needs[1] - needs[-1]
+
+
+class SolidKeyShifts:
+    """Does for a solid what `key_shifts` does for a sphere."""
+
+    def __init__(self, shot: Shot, motion: SolidMotion, impacts: Sequence[Impact]) -> None:
+        assert shot.solid
+        self._shot, self._motion, self._impacts = shot, motion, impacts
+        self._impact_frames = [shot.clock.frame(impact.time) for impact in impacts]
+        self._corners, self._reach = shot.solid.turn @ shot.solid.shape.points.T, shot.solid.shape.reach
+
+    def shifted(self, frames: Floats) -> Floats:
+        """Returns these key times, with each inner one moved if it needs that and its neighbours leave room."""
+        shifted = frames.copy()
+        for number in range(1, len(frames) - 1):
+            before, frame, after = shifted[number - 1 : number + 2].tolist()
+            if not (held_for(frame) and (shift := _shift_from(self._shot, frame, partial(self._surfaces, frame)))):
+                continue
+            moved = on_stored_frames(np.array(frame + shift), np.ceil if shift > 0.0 else np.floor)
+            if min(moved - before, after - moved) >= FINEST_GAP and self._is_alone(frame):
+                shifted[number] = moved
+        return shifted
+
+    def _surfaces(self, frame: float, mover: KinematicCollider, arriving: bool) -> Iterator[tuple[float, float]]:
+        """Yields the surfaces that it strikes at this frame, and those that it lies wholly in front of."""
+        shot, radius, times = self._shot, self._shot.body.radius, np.array([self._shot.clock.time(frame)])
+        time, centre = shot.launched + float(times[0]), self._motion.positions_at(times)
+        first, last = (bisect_left(self._impact_frames, frame + way * FINEST_GAP) for way in (-1, 1))
+        for impact in self._impacts[first:last]:
+            for touch in mover.touches(impact.point, shot.launched + impact.time, NEAR * radius, arriving=arriving):
+                yield dot(touch.velocity, impact.normal), _SOLID_ROOM * radius
+        if touches := mover.touches(as_vec(centre[:, 0].tolist()), time, (1.0 + NEAR) * self._reach, arriving=arriving):
+            corners = centre + turned(self._motion.orientation.at(times), self._corners)
+            for touch in touches:
+                gap = float((touch.normal @ corners).min()) - dot(touch.normal, touch.point)
+                if gap > -PROMISED_SOLID_DEPTH * radius:
+                    yield dot(touch.velocity, touch.normal), gap + _SOLID_ROOM * radius
+
+    def _is_alone(self, frame: float) -> bool:
+        """Whether no other body is near. One that it pushes would keep its own time, and be run into for longer."""
+        shot, time = self._shot, self._shot.clock.time(frame)
+        centre = as_vec(self._motion.positions_at(np.array([time]))[:, 0].tolist())
+        return all(
+            other.distance_from(centre, ZERO, shot.launched + time)
+            > (1.0 + NEAR) * (self._reach + (other.solid.shape.reach if other.solid else other.radius))
+            for other in others_at(shot, shot.launched + time)
+        )
 
 
 def check_carried(

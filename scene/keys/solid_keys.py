@@ -23,6 +23,7 @@ from ..inputs.shot import Shot
 from ..probe.dependencies import jump_frames
 from .channels import pose_reader
 from .drift_warnings import check_solid_swing, check_solid_turns, warn_too_fast
+from .key_hold import SolidKeyShifts
 from .path_keys import check_within_float32, exact_spans, on_ramp
 from .rotation_charts import Chart, times_near
 from .rotation_keys import key_gap
@@ -119,7 +120,7 @@ class SolidFitter:
             frames, table = yield from self._with_samples(frames, table, fresh)
         knots = fit.thinned(knots, frames.searchsorted(needed))
         time_error = max(SNAP, float32.step(max(-clock.start, clock.end)))
-        location, turning = map(self._playable, fit.splines(knots, time_error))
+        location, turning = (self._playable(self._shifted(each)) for each in fit.splines(knots, time_error))
         self._store(location, turning, chart)
         if not self._channels.has_one_angle:
             self._check_crowded(frames)
@@ -193,6 +194,14 @@ class SolidFitter:
             tolerance += _PARENT_NOISE * FLOAT32_EPSILON * (furthest + self._channels.reach)
         weights = np.concatenate([table[[UNIT] * 3], chart.weights * self._channels.reach]) / tolerance
         return PoseFit(frames, np.concatenate([table[LOCATION], chart.values]), weights, sharpness, key_gap(shot.clock))
+
+    def _shifted(self, spline: Spline) -> Spline:
+        """Returns the spline with its keys moved, where a mover would get in while Blender holds them."""
+        # A key must stay in step with a parent that moves.
+        if not (self._shot.movers and self.is_steady):
+            return spline
+        shifts = SolidKeyShifts(self._shot, self._motion, self._trajectory.impacts)
+        return spline._replace(times=shifts.shifted(spline.times))
 
     def _playable(self, spline: Spline) -> Spline:
         """Returns the spline with a hold before each jump of a parent, and with handles only where there is room."""

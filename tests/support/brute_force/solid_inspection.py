@@ -18,10 +18,12 @@ _SEAT = 0.3
 _BOX_TESTS_AT_ONCE = 300_000
 
 
-def _with_area(rows, triangles):
-    """Those of the rows whose triangle has an area in any sample. A solid meets no others."""
-    a, b, c = np.moveaxis(triangles[..., rows, :, :].reshape(-1, len(rows), 3, 3), 2, 0)
-    return rows[np.cross(b - a, c - a).any(axis=(0, 2))]
+def _met(rows, still):
+    """Leaves out the still triangles without an area, which a solid does not meet. One that moves may get an area."""
+    if still is None:
+        return rows
+    a, b, c = still[rows].transpose(1, 0, 2)
+    return rows[np.cross(b - a, c - a).any(axis=1)]
 
 
 class _Collider:
@@ -107,8 +109,7 @@ class SolidInspection(Inspection):
                 (self._moving, film.owners, None),
             )
             for number, obj in enumerate(objects)
-            if number in owners
-            if len(rows := _with_area(np.flatnonzero(owners == number), film.triangles if still is None else still))
+            if number in owners and len(rows := _met(np.flatnonzero(owners == number), still))
         ]
         self._bodies = sorted(bodies, key=lambda body: not body.is_solid)
         self._pairs = [(a, b) for a, b in combinations(self._bodies, 2) if a.is_solid]

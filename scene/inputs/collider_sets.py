@@ -102,8 +102,8 @@ class ColliderSets:
         self._locked = self._unramped_locked = _LockedBodies()
         self._paths: dict[Object, list[Arc]] = {}
         self._shots: dict[Object, LaunchedShot] = {}
-        # The layers and the half thickness of each kind of solid among the shots.
-        self._solid_kinds: set[tuple[int, float]] = set()
+        # For each set of layers that has solids: the least half thickness among them.
+        self._thinnest: dict[int, float] = {}
         self._influences = cache(influences)
         # It does not refer to `self`: a cycle would keep every shot until the collector has searched them all.
         self._key = cache(lambda obj: collider_cache.key([obj], with_shading, as_rendered, material_of(obj)))
@@ -136,7 +136,8 @@ class ColliderSets:
         It changes the frame, and yields the share that is done.
         """
         self._shots = {shot.obj: shot for shot in shots}
-        self._solid_kinds = {(shot.body.layers, shot.radius) for shot in shots if shot.solid}
+        for shot in (shot for shot in shots if shot.solid):
+            self._thinnest[shot.body.layers] = min(shot.radius, self._thinnest.get(shot.body.layers, math.inf))
         fresh = [self._track(objects, meeting) for objects, meeting in self._sampled_together()]
         reference_paths = {shot: self._reference_path(shot) for shot in shots if shot.follows}
         # All are sampled at each one's keys, also those that are known already.
@@ -186,7 +187,7 @@ class ColliderSets:
 
     def _coarsest_fit(self, shot: LaunchedShot) -> float:
         """Returns the largest radius that a body's tolerances may go by, given the solids on its layers."""
-        thicknesses = (thickness for layers, thickness in self._solid_kinds if layers & shot.body.layers)
+        thicknesses = (thickness for layers, thickness in self._thinnest.items() if layers & shot.body.layers)
         return _THIN_SOLID * min(thicknesses, default=math.inf)
 
     def _track(self, objects: list[Object], shots: list[LaunchedShot]) -> ColliderTrack:

@@ -95,7 +95,8 @@ def own_spans(shot: Shot, start: float, end: float, offset: Vec, pose_at: Callab
     A segment between two of its keys stays one segment.
     """
     own, gap = shot.chain.own, safe_gap(shot.clock.start, shot.clock.end)
-    tolerance = ON_PATH * shot.bare_fit_radius / float(abs(shot.pose.parent[:3, :3]).max())
+    # In the units of its location.
+    radius = shot.bare_fit_radius / float(abs(shot.pose.parent[:3, :3]).max())
 
     def location(frame: float) -> Values:
         values = own.value("location", frame)
@@ -104,8 +105,8 @@ def own_spans(shot: Shot, start: float, end: float, offset: Vec, pose_at: Callab
     def is_close(frame: float, values: Values) -> bool:
         size = math.hypot(*values)
         # So far out that rounding could break the promise, only as much is allowed as no key can avoid.
-        rounding = min(CURVED_PLAYBACK * size, max(STRAIGHT_PLAYBACK * size, SHORT_CUT / ON_PATH * tolerance))
-        return math.dist(values, location(frame)) <= tolerance + rounding
+        rounding = min(CURVED_PLAYBACK * size, max(STRAIGHT_PLAYBACK * size, SHORT_CUT * radius))
+        return math.dist(values, location(frame)) <= ON_PATH * radius + rounding
 
     knots = [start]
     for frame in own.key_frames("location"):

@@ -74,18 +74,26 @@ class SolidKeyShifts:
         self._shot, self._motion, self._impacts = shot, motion, impacts
         self._impact_frames = [shot.clock.frame(impact.time) for impact in impacts]
         self._corners, self._reach = shot.solid.turn @ shot.solid.shape.points.T, shot.solid.shape.reach
+        # The location and the rotation have most of their keys on the same frames.
+        self._moved: dict[float, float] = {}
 
     def shifted(self, frames: Floats) -> Floats:
         """Returns these key times, with each inner one moved if it needs that and its neighbours leave room."""
         shifted = frames.copy()
         for number in range(1, len(frames) - 1):
             before, frame, after = shifted[number - 1 : number + 2].tolist()
-            if not (held_for(frame) and (shift := _shift_from(self._shot, frame, partial(self._surfaces, frame)))):
-                continue
-            moved = on_stored_frames(np.array(frame + shift), np.ceil if shift > 0.0 else np.floor)
-            if min(moved - before, after - moved) >= FINEST_GAP and self._is_alone(frame):
+            if frame not in self._moved:
+                self._moved[frame] = self._wanted_frame(frame)
+            if min((moved := self._moved[frame]) - before, after - moved) >= FINEST_GAP:
                 shifted[number] = moved
         return shifted
+
+    def _wanted_frame(self, frame: float) -> float:
+        """Returns where a key at this frame is to be stored. That is the same frame, unless a mover would get in."""
+        shift = _shift_from(self._shot, frame, partial(self._surfaces, frame)) if held_for(frame) else 0.0
+        if not (shift and self._is_alone(frame)):
+            return frame
+        return float(on_stored_frames(np.array(frame + shift), np.ceil if shift > 0.0 else np.floor))
 
     def _surfaces(self, frame: float, mover: KinematicCollider, arriving: bool) -> Iterator[tuple[float, float]]:
         """Yields the surfaces that it strikes at this frame, and those that it lies wholly in front of."""

@@ -1,6 +1,6 @@
 """Keys for a solid: a location and a rotation that together keep every point of it where it was simulated."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -120,7 +120,7 @@ class SolidFitter:
             frames, table = yield from self._with_samples(frames, table, fresh)
         knots = fit.thinned(knots, frames.searchsorted(needed))
         time_error = max(SNAP, float32.step(max(-clock.start, clock.end)))
-        location, turning = (self._playable(self._shifted(each)) for each in fit.splines(knots, time_error))
+        location, turning = map(self._playable, self._shifted(fit.splines(knots, time_error)))
         self._store(location, turning, chart)
         if not self._channels.has_one_angle:
             self._check_crowded(frames)
@@ -195,13 +195,13 @@ class SolidFitter:
         weights = np.concatenate([table[[UNIT] * 3], chart.weights * self._channels.reach]) / tolerance
         return PoseFit(frames, np.concatenate([table[LOCATION], chart.values]), weights, sharpness, key_gap(shot.clock))
 
-    def _shifted(self, spline: Spline) -> Spline:
-        """Returns the spline with its keys moved, where a mover would get in while Blender holds them."""
+    def _shifted(self, splines: Iterable[Spline]) -> Iterable[Spline]:
+        """Returns the splines with their keys moved, where a mover would get in while Blender holds them."""
         # A key must stay in step with a parent that moves.
         if not (self._shot.movers and self.is_steady):
-            return spline
+            return splines
         shifts = SolidKeyShifts(self._shot, self._motion, self._trajectory.impacts)
-        return spline._replace(times=shifts.shifted(spline.times))
+        return [spline._replace(times=shifts.shifted(spline.times)) for spline in splines]
 
     def _playable(self, spline: Spline) -> Spline:
         """Returns the spline with a hold before each jump of a parent, and with handles only where there is room."""
